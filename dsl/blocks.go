@@ -27,7 +27,7 @@ func (p *parser) braced(head int, item func() bool) bool {
 			p.skipStatement(first)
 		}
 	}
-	if t := p.current(); p.nesting.suspect == 0 && t.startsLine && p.column(t) < p.column(p.tokens[head]) {
+	if t := p.current(); p.nesting.suspect == 0 && t.startsLine && t.indent < p.tokens[head].indent {
 		p.nesting.suspect = open
 	}
 	p.cursor++

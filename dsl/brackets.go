@@ -29,7 +29,7 @@ func (t lexeme) closes() bool {
 //
 // A closer that does not fit the innermost opener is either a stray, or shows
 // that some openers were left unclosed. Layout decides: it is the latter if the
-// closer leads its line or shares a line with its own opener.
+// closer shares a line with its own opener, or leads a line indented no deeper.
 func (p *parser) pairBrackets() {
 	var (
 		waiting   = map[token.Token][]int{} // open brackets, by the closer they need
@@ -51,7 +51,8 @@ func (p *parser) pairBrackets() {
 			continue
 		}
 		opener := last(waiting[t.kind])
-		if !leading && opener < lineStart && opener != innermost(waiting) {
+		laidOutAsPair := opener >= lineStart || leading && t.indent <= p.tokens[opener].indent
+		if !laidOutAsPair && opener != innermost(waiting) {
 			continue
 		}
 		p.tokens[opener].partner, p.tokens[i].partner = i, opener
@@ -97,7 +98,7 @@ func (p *parser) parenthesized() bool {
 		case t.closes():
 			opener := p.position(p.tokens[inner].start)
 			p.expected(quote(closer)).Note("%s: the %q to close is here", opener, p.tokens[inner].kind).
-				Note("close that first, or remove this %q", t.kind)
+				Note("close that first, or see whether this %q lacks its opening bracket", t.kind)
 			return false
 		case p.breaksList(inner):
 			p.brokenList(inner)

@@ -97,7 +97,7 @@ func (p *parser) pipedCall(chain *Chain) bool {
 	if next.isOnLine(token.LBRACK) {
 		d.Note("remove the type arguments: record types are inferred")
 	} else {
-		d.Note(`call an operator as "%s(...)", even with no arguments; to bring in a stream, use "merge(%[1]s)"`, name)
+		d.Note(`only an operator can follow "|": write "%s(...)", with parentheses even if it has no arguments`, name)
 	}
 	return p.at(token.OR) || p.current().endsStatement() && !p.at(token.LPAREN)
 }

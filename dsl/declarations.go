@@ -19,7 +19,7 @@ func (p *parser) file(f *File) {
 		if p.accept(token.SEMICOLON) {
 			continue
 		}
-		first, errors := p.cursor, len(p.errs)
+		first := p.cursor
 		p.nesting = nesting{}
 		var ok bool
 		if p.at(token.IMPORT) {
@@ -32,7 +32,7 @@ func (p *parser) file(f *File) {
 			importsAllowed = importsAllowed && !ok
 		}
 		// What trails a declaration that lost a bracket is part of that mistake.
-		if !ok || !p.endOfLine() || p.nesting.unsure && len(p.errs) > errors {
+		if !ok || p.nesting.unsure || !p.endOfLine() {
 			p.skipDeclaration(first)
 		}
 	}
@@ -81,7 +81,7 @@ func (p *parser) imports(f *File) bool {
 			ok = false
 		}
 		if !ok {
-			for p.cursor = min(p.cursor, len(p.tokens)-1); !p.atImportEnd(); {
+			for !p.atImportEnd() {
 				p.cursor++
 			}
 		}
@@ -198,7 +198,7 @@ func (p *parser) pipeline(f *File) bool {
 func (p *parser) declaredName(role, form string) (Text, bool) {
 	p.cursor++
 	name, ok := p.nameOnLine(role, form)
-	if t := p.current(); ok && t.isOnLine(token.LBRACK) {
+	if t := p.current(); ok && t.isOnLine(token.LBRACK) && p.following().isWord() {
 		p.errorAt(t.start, "%s cannot have type parameters", role).
 			Note("remove them: record types are inferred, and a pipeline is checked anew at each use")
 		p.cursor = p.after(p.cursor)

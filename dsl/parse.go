@@ -55,6 +55,9 @@ func ParseStreamRef(t Text) (*StreamRef, bool) {
 	if !p.at(token.IDENT) {
 		return nil, false
 	}
+	for i := range p.tokens {
+		p.tokens[i].startsLine = false // inside an argument, a line's end ends nothing
+	}
 	ref, ok := p.streamRef()
 	if !ok || !p.at(token.EOF) || len(p.errs) > 0 {
 		return nil, false
@@ -86,6 +89,9 @@ func (p *parser) checkEncoding() bool {
 	}
 	for offset, r := range p.src {
 		switch {
+		case r == '\n':
+			p.lines.AddLine(offset + 1) // the scanner has not run yet
+			continue
 		case r == 0:
 			p.errorAt(offset, "this file holds a NUL byte, so it is UTF-16 or not text").Note(saveAsUTF8)
 		case r == utf8.RuneError && !strings.HasPrefix(p.src[offset:], string(utf8.RuneError)):

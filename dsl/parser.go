@@ -41,8 +41,6 @@ func (p *parser) spanFrom(first int) Span { return p.textFrom(first).Span }
 
 func (p *parser) spelling(t lexeme) string { return p.src[t.start:t.end] }
 
-func (p *parser) column(t lexeme) int { return p.position(t.start).Column }
-
 // token gives the token at index i, or EOF past the end.
 func (p *parser) token(i int) lexeme { return p.tokens[min(i, len(p.tokens)-1)] }
 

@@ -24,7 +24,7 @@ func (p *parser) isDeclaration(i int) bool {
 // the file, or a declaration at the left margin.
 func (p *parser) isBoundary(i int) bool {
 	t := p.token(i)
-	return t.kind == token.EOF || t.startsLine && p.isDeclaration(i) && p.column(t) == 1
+	return t.kind == token.EOF || t.startsLine && p.isDeclaration(i) && t.indent == 1
 }
 
 // skipStatement moves past the broken statement that starts at token first.
@@ -42,8 +42,11 @@ func (p *parser) skipStatement(first int) {
 		if t.kind == token.ILLEGAL || (t.opens() || t.closes()) && t.partner == unpaired {
 			unbalanced = true
 		}
+		// A stray "{" takes the block's own "}" for its partner.
+		if unbalanced || t.kind == token.LBRACE && (i == first || p.tokens[p.after(i)-1].indent < head.indent) {
+			p.nesting.unsure = true
+		}
 	}
-	p.nesting.unsure = p.nesting.unsure || unbalanced
 	p.cursor = max(p.cursor, i)
 }
 
@@ -52,24 +55,27 @@ func (p *parser) resumesAt(i int, head lexeme, unbalanced bool) bool {
 	t := p.tokens[i]
 	switch {
 	case t.kind == token.RBRACE:
-		return t.partner != unpaired || t.startsLine && p.column(t) < p.column(head)
+		return t.partner != unpaired || t.startsLine && t.indent < head.indent
 	case t.kind == token.SEMICOLON:
 		return !head.kind.IsKeyword() // Go's for and if have semicolons of their own
 	case !t.startsLine || t.closes():
 		return false
 	case unbalanced:
-		return t.isWord() && p.column(t) <= p.column(head)
+		return t.isWord() && t.indent <= head.indent
 	}
-	return t.isWord() && (p.tokens[i-1].endsGoLine || p.column(t) <= p.column(head))
+	return t.isWord() && (p.tokens[i-1].endsGoLine || t.indent <= head.indent)
 }
 
 // skipDeclaration moves past the broken declaration that starts at token first.
 func (p *parser) skipDeclaration(first int) {
-	i := p.after(first)
+	i := first
+	if p.tokens[i].kind != token.EOF {
+		i = p.after(i)
+	}
 	for !p.isBoundary(i) && (i < p.cursor || !p.mayStartDeclaration(i)) {
 		i = p.after(i)
 	}
-	p.cursor = max(p.cursor, min(i, len(p.tokens)-1))
+	p.cursor = max(p.cursor, i)
 }
 
 // mayStartDeclaration also accepts Go's declarations and misspelt ones, which
@@ -79,7 +85,7 @@ func (p *parser) mayStartDeclaration(i int) bool {
 	if !t.startsLine || !t.isWord() {
 		return false
 	}
-	return p.isDeclaration(i) || p.column(t) == 1 && (t.kind.IsKeyword() || p.token(i+1).isWordOnLine())
+	return p.isDeclaration(i) || t.indent == 1 && (t.kind.IsKeyword() || p.token(i+1).isWordOnLine())
 }
 
 // braceAhead finds the "{" that ends the current line or starts the next.

@@ -11,6 +11,7 @@ type lexeme struct {
 	kind       token.Token // ILLEGAL for any token that the scanner complained of
 	start, end int         // byte offsets
 	partner    int         // index of the matching bracket, or unpaired
+	indent     int         // the column of the first token on its line
 	startsLine bool        // no token precedes it on its line; true of EOF
 	endsGoLine bool        // Go puts an implicit semicolon after it
 }
@@ -72,8 +73,14 @@ func (p *parser) scan() {
 }
 
 func (p *parser) addToken(kind token.Token, start, end int) {
-	startsLine := len(p.tokens) == 0 || strings.Contains(p.src[p.tokens[len(p.tokens)-1].end:start], "\n")
-	p.tokens = append(p.tokens, lexeme{kind: kind, start: start, end: end, partner: unpaired, startsLine: startsLine})
+	t := lexeme{kind: kind, start: start, end: end, partner: unpaired}
+	t.startsLine = len(p.tokens) == 0 || strings.Contains(p.src[last(p.tokens).end:start], "\n")
+	if t.startsLine {
+		t.indent = p.position(start).Column
+	} else {
+		t.indent = last(p.tokens).indent
+	}
+	p.tokens = append(p.tokens, t)
 }
 
 func isWholeComment(comment string) bool {
