@@ -174,11 +174,11 @@ func (p *parser) arg(closing int) *Arg {
 	for p.cursor < closing && !p.at(token.COMMA) {
 		p.cursor = p.after(p.cursor)
 	}
-	switch {
-	case p.cursor == first:
+	switch p.cursor {
+	case first:
 		p.expected("an argument").Note("remove the extra comma")
 		return nil
-	case p.cursor == value:
+	case value:
 		p.expected("a value for " + arg.Label.Value).Note("add one, or remove the option")
 		return nil
 	}

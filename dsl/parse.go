@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"bytes"
+	"fmt"
 	"go/token"
 	"strings"
 	"unicode/utf8"
@@ -32,10 +33,11 @@ const byteOrderMark = "\uFEFF"
 func Parse(path string, src []byte) (*File, error) {
 	file := &File{Path: path}
 	if len(src) > MaxFileSize {
-		var errs Diagnostics
-		errs.Add(Pos{Filename: path, Line: 1, Column: 1}, "this file is larger than the limit of %d MiB", MaxFileSize>>20).
-			Note("split it into several .df files, and keep data in files of its own")
-		return file, errs.Err()
+		return file, Diagnostics{{
+			Pos:     Pos{Filename: path, Line: 1, Column: 1},
+			Message: fmt.Sprintf("this file is larger than the limit of %d MiB", MaxFileSize>>20),
+			Notes:   []string{"split it into several .df files, and keep data in files of its own"},
+		}}.Err()
 	}
 	src = bytes.TrimPrefix(src, []byte(byteOrderMark))
 	p := newParser(path, string(bytes.ReplaceAll(src, []byte("\r\n"), []byte("\n"))))

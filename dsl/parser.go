@@ -105,22 +105,33 @@ func (p *parser) names(role, advice string) ([]Text, bool) {
 	return nil, false
 }
 
+// report is a mistake that notes can be added to. The zero report is a muted one.
+type report struct{ diagnostic *Diagnostic }
+
+// Note says what to do about the mistake.
+func (r report) Note(format string, args ...any) report {
+	if r.diagnostic == nil {
+		return r
+	}
+	return report{r.diagnostic.Note(format, args...)}
+}
+
 func (p *parser) gaveUp() bool { return len(p.errs) > MaxErrors }
 
 // errorAt reports a mistake, unless there are too many already.
-func (p *parser) errorAt(offset int, format string, args ...any) *Diagnostic {
+func (p *parser) errorAt(offset int, format string, args ...any) report {
 	if p.gaveUp() {
-		return new(Diagnostic)
+		return report{}
 	}
-	return p.errs.Add(p.position(offset), format, args...)
+	return report{p.errs.Add(p.position(offset), format, args...)}
 }
 
 // expected reports that the current token is the wrong one.
-func (p *parser) expected(what string) *Diagnostic {
+func (p *parser) expected(what string) report {
 	t := p.current()
 	switch t.kind {
 	case token.ILLEGAL: // the scanner has reported it
-		return new(Diagnostic)
+		return report{}
 	case token.EOF:
 		return p.errorAt(min(p.previous().end, t.start), "expected %s, found the end of the file", what)
 	}
@@ -129,7 +140,7 @@ func (p *parser) expected(what string) *Diagnostic {
 }
 
 // expectedOnLine is expected for something that had to be on the previous token's line.
-func (p *parser) expectedOnLine(what string) *Diagnostic {
+func (p *parser) expectedOnLine(what string) report {
 	if p.current().startsLine {
 		return p.errorAt(p.previous().end, "expected %s, found the end of the line", what)
 	}
