@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dfgen/dfgen/bench/internal/workload"
+)
+
+// benchmark is what the harness knows of a workload.
+type benchmark struct {
+	name      string
+	checksum  *uint64 // Nil if the contenders need only agree with each other.
+	data      bool    // Counts towards the geometric mean.
+	readsText bool
+}
+
+var benchmarks = []benchmark{
+	{name: workload.Barrier, checksum: new(uint64(workload.BarrierRounds))},
+	{name: workload.Epochs, checksum: new(uint64(workload.EpochCount))},
+	{name: workload.Wide, checksum: new(uint64(workload.WideEpochs))},
+	{name: workload.Chain, data: true, checksum: new(uint64(7551623231657205070))},
+	{name: workload.KeyedSmall, data: true, checksum: new(uint64(4415474295963273067))},
+	{name: workload.KeyedLarge, data: true, checksum: new(uint64(17425522554123872778))},
+	{name: workload.WordCount, data: true, readsText: true}, // The text comes with the Go release.
+	{name: workload.BFS, data: true, checksum: new(uint64(13395963))},
+	{name: workload.PageRank, data: true, checksum: new(uint64(14802888764843006217))},
+}
+
+func benchmarkNames() []string {
+	var names []string
+	for _, b := range benchmarks {
+		names = append(names, b.name)
+	}
+	return names
+}
+
+func findBenchmark(name string) (benchmark, error) {
+	names := benchmarkNames()
+	i := slices.Index(names, name)
+	if i < 0 {
+		return benchmark{}, fmt.Errorf("no workload %q: there are %s", name, strings.Join(names, ", "))
+	}
+	return benchmarks[i], nil
+}
+
+const textBytes = 500_000_000
+
+// writeText fills a temporary file with whole copies of the book in Go's test
+// data, up to textBytes or just past it.
+func writeText(ctx context.Context) (path string, err error) {
+	goroot, err := output(ctx, ".", "go", "env", "GOROOT")
+	if err != nil {
+		return "", err
+	}
+	book, err := os.ReadFile(filepath.Join(goroot, "src", "testdata", "Isaac.Newton-Opticks.txt"))
+	if err != nil {
+		return "", fmt.Errorf("reading the text for wordcount: %w", err)
+	}
+	file, err := os.CreateTemp("", "dfgen-bench-*.txt")
+	if err != nil {
+		return "", err
+	}
+	for size := 0; size < textBytes && err == nil; size += len(book) {
+		_, err = file.Write(book)
+	}
+	// Sync, so that write-back does not compete with the first runs.
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		removeText(file.Name())
+		return "", err
+	}
+	return file.Name(), nil
+}
+
+// removeText only logs a failure, which is no reason to lose the figures.
+func removeText(path string) {
+	if err := os.Remove(path); err != nil {
+		log.Print(err)
+	}
+}
