@@ -27,6 +27,8 @@ const BLOCK: usize = 1 << 13;
 
 type Edge = (u32, u32);
 type Rank = (u32, u32);
+/// A block's first node, and a sum for each of its nodes.
+type BlockSums = (u32, Vec<u32>);
 
 /// A join with the edges and a distinct, each over a hash table.
 pub fn bfs_stock(worker: &mut Worker) -> u64 {
@@ -109,12 +111,21 @@ pub fn pagerank_tuned(worker: &mut Worker) -> u64 {
                 }
             }
         };
-        fold(
-            fold(ranks, Pipeline, scatter, |_, sums| sums.into_nonzero()),
-            Exchange::new(|&(node, _): &Rank| route(node)),
-            Dense::<u32, NODES>::add_all,
-            |_, sums| sums.into_nonzero(),
-        )
+        // Whole blocks cross between cores much faster than (node, sum) pairs.
+        let blocks = fold(ranks, Pipeline, scatter, |_, sums| {
+            let firsts = (0..).step_by(BLOCK);
+            let blocks = sums.0.chunks(BLOCK).map(<[u32]>::to_vec);
+            firsts.zip(blocks).collect::<Vec<BlockSums>>()
+        });
+        let gather = |totals: &mut Dense<u32, NODES>, batch: &mut Vec<BlockSums>| {
+            for (first, sums) in batch.drain(..) {
+                for (total, sum) in totals.0[first as usize..].iter_mut().zip(sums) {
+                    *total += sum;
+                }
+            }
+        };
+        let by_block = Exchange::new(|&(first, _): &BlockSums| route(first));
+        fold(blocks, by_block, gather, |_, totals| totals.into_nonzero())
     })
 }
 
