@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// Agenda is a node's state for the times that it has yet to act on. It holds a
+// capability for the minimal ones, which cover the rest.
+type Agenda[S any] struct {
+	node   *Node
+	at     progress.Location
+	times  progress.TimeMap[S]
+	held   lattice.Antichain
+	listed bool
+}
+
+// NewAgenda makes an empty agenda that holds its capabilities at a location.
+func NewAgenda[S any](n *Node, at progress.Location) *Agenda[S] { return &Agenda[S]{node: n, at: at} }
+
+// Add gives the state for t, adding a zero one if there was none. The pointer
+// is good until the agenda changes.
+func (a *Agenda[S]) Add(t lattice.Time) (state *S, added bool) {
+	if state, added = a.times.Insert(t); added {
+		a.changed()
+	}
+	return state, added
+}
+
+// Empty reports whether no time is on the agenda.
+func (a *Agenda[S]) Empty() bool { return a.times.Empty() }
+
+// Earliest gives the minimal times, in lexicographic order. Whatever a time
+// waits for, the times before it wait for no more, so only these can be due.
+func (a *Agenda[S]) Earliest() lattice.Antichain { return a.times.Minimal() }
+
+// Take removes a time and gives its state. The capability lasts until the step commits.
+func (a *Agenda[S]) Take(t lattice.Time) S {
+	a.changed()
+	return a.times.Remove(t)
+}
+
+func (a *Agenda[S]) changed() {
+	if !a.listed {
+		a.listed = true
+		a.node.holders = append(a.node.holders, a)
+	}
+}
+
+func (a *Agenda[S]) settle() {
+	a.listed = false
+	w, wanted := a.node.Worker, a.times.Minimal()
+	for _, t := range wanted {
+		if !slices.Contains(a.held, t) {
+			w.count(progress.Change{At: a.at, Time: t, Delta: 1})
+		}
+	}
+	for _, t := range a.held {
+		if !slices.Contains(wanted, t) {
+			w.count(progress.Change{At: a.at, Time: t, Delta: -1})
+		}
+	}
+	a.held = a.held[:0]
+	for _, t := range wanted {
+		a.held = append(a.held, t) //nolint:staticcheck // There is usually one, and a call to copy it costs more.
+	}
+}

@@ -1,0 +1,43 @@
+// Package engine runs generated dataflows: workers, the queues between them,
+// and the progress protocol. Generated code calls it; programs use package flow.
+//
+// Each worker holds one node for every stateful operator or exchange, and
+// steps them in turn. A step may send batches and take capabilities at once,
+// but what it consumes or gives up counts only when it commits, after its
+// output is flushed. So the counts are safe to publish at any moment.
+package engine
+
+import "github.com/dfgen/dfgen/runtime/progress"
+
+// FitsVersion1 is mentioned by generated code. A runtime that such code no
+// longer fits drops the name, so stale output cannot compile. The cure is to
+// run go generate.
+const FitsVersion1 = true
+
+// Graph is what dfgen works out about a dataflow ahead of time.
+type Graph struct {
+	Name  string
+	Nodes []NodeSpec // upstream first
+	Table progress.Table
+}
+
+// NodeSpec describes one node.
+type NodeSpec struct {
+	Site    string // "FILE:LINE:COL: operator", which starts its errors
+	Depth   int    // the number of time coordinates
+	Inputs  []progress.Location
+	Outputs []progress.Location
+}
+
+// Program is a dataflow that is ready to run.
+type Program struct {
+	graph *Graph
+	setup Setup
+}
+
+// Setup evaluates the operators' arguments for one run, and gives the function
+// that builds each worker's nodes.
+type Setup = func(*Run) func(*Worker)
+
+// NewProgram pairs a graph with its code.
+func NewProgram(graph *Graph, setup Setup) *Program { return &Program{graph, setup} }

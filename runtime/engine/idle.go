@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"runtime"
+	"slices"
+	"time"
+)
+
+const (
+	// spinTime is about what parking and waking cost. A worker spins no longer,
+	// and stops spinning while its waits are longer than that.
+	spinTime = 50 * time.Microsecond
+	// polls is how often a spinning worker looks for mail between yields.
+	polls = 1 << 10
+)
+
+// idle returns when there may be something to do.
+func (w *Worker) idle() {
+	if !w.run.spin {
+		w.park()
+		return
+	}
+	if w.patient && w.poll() {
+		return
+	}
+	start := time.Now()
+	for w.patient && time.Since(start) < spinTime {
+		runtime.Gosched()
+		if w.poll() {
+			return
+		}
+	}
+	parked := time.Now()
+	w.park()
+	w.patient = time.Since(parked) < 4*spinTime
+}
+
+func (w *Worker) poll() bool {
+	for range polls {
+		if w.hasMail() {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *Worker) hasMail() bool { return w.signalled.Load() || w.net != nil && w.net.pending() }
+
+func (w *Worker) park() {
+	r := w.run
+	r.sleep.Lock()
+	// Senders post and then look at asleep, so one of the two sides sees the other.
+	w.asleep.Store(true)
+	if w.hasMail() {
+		w.asleep.Store(false)
+		r.sleep.Unlock()
+		return
+	}
+	if w.hopeless = len(w.sleepers) == 0 && w.expected == 0; w.hopeless {
+		r.hopeless++
+	}
+	stuck := r.hopeless == len(r.workers)
+	r.sleep.Unlock()
+	if stuck {
+		r.abort(w.stuck())
+	}
+	if len(w.sleepers) == 0 {
+		<-w.bell
+		return
+	}
+	if wait := time.Until(w.firstAlarm()); w.timer == nil {
+		w.timer = time.NewTimer(wait)
+	} else {
+		w.timer.Reset(wait)
+	}
+	select {
+	case <-w.bell:
+	case <-w.timer.C:
+		w.rouse()
+		<-w.bell
+	}
+}
+
+// rouse wakes the worker if it is parked.
+func (w *Worker) rouse() {
+	if w.asleep.Load() {
+		w.ring()
+	}
+}
+
+func (w *Worker) ring() {
+	w.run.sleep.Lock()
+	defer w.run.sleep.Unlock()
+	if w.asleep.Swap(false) {
+		if w.hopeless {
+			w.run.hopeless--
+		}
+		w.bell <- struct{}{}
+	}
+}
+
+// ActivateAt has the node stepped no later than an instant.
+func (n *Node) ActivateAt(instant time.Time) {
+	if n.alarm.IsZero() {
+		n.Worker.sleepers = append(n.Worker.sleepers, n)
+	} else if n.alarm.Before(instant) {
+		return
+	}
+	n.alarm = instant
+}
+
+func (w *Worker) firstAlarm() time.Time {
+	return slices.MinFunc(w.sleepers, func(a, b *Node) int { return a.alarm.Compare(b.alarm) }).alarm
+}
+
+func (w *Worker) ringAlarms() {
+	now := time.Now()
+	w.sleepers = slices.DeleteFunc(w.sleepers, func(n *Node) bool {
+		if n.alarm.After(now) {
+			return false
+		}
+		n.alarm = time.Time{}
+		n.Activate()
+		return true
+	})
+}

@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// Node is one worker's copy of a stateful operator or of an exchange's far
+// side, together with the fused loops that read its outputs.
+type Node struct {
+	*NodeSpec
+	Worker *Worker
+
+	// Start, if set, is called first in the first step.
+	Start func()
+	// Advance, if set, is called in each step after the queued batches.
+	Advance func()
+	// Waiting asks for a step whenever a watched frontier moves.
+	Waiting bool
+	// Linger lets this step leave partial aggregates unsent. The node must hold
+	// a capability that covers them, and be sure to step again.
+	Linger bool
+	// Stuck, if set, gives what the node did to keep the run from finishing.
+	Stuck func() error
+
+	index    int
+	queues   []inbound
+	outlets  []Buffer // written to since the last commit
+	senders  []Buffer // likewise
+	lazy     []Buffer // likewise, and allowed to linger
+	holders  []holder // changed since the last commit
+	released []progress.Change
+	full     int // lanes that are out of credit
+
+	suspended *fiber
+	alarm     time.Time
+	errands   chan func()
+	awaiting  bool
+	away      atomic.Bool // an errand is running
+	woken     atomic.Bool
+	wakeSeen  bool
+}
+
+// Buffer holds records that a step has produced and not yet sent.
+type Buffer interface {
+	// Flush sends them.
+	Flush()
+	// Commit sends them, and takes the buffer off the node's list.
+	Commit()
+}
+
+// A holder works out its capabilities when a step commits.
+type holder interface{ settle() }
+
+func (n *Node) visit() {
+	switch {
+	case n.full > 0 || n.awaiting && n.away.Load():
+		// Returning credit or the errand's end activates it again.
+	case n.suspended != nil:
+		n.carryOn()
+	default:
+		n.step()
+	}
+}
+
+func (n *Node) step() {
+	if start := n.Start; start != nil {
+		n.Start = nil
+		start()
+	}
+	for _, q := range n.queues {
+		q.drain()
+	}
+	if n.Advance != nil {
+		if len(n.released) > 0 {
+			n.commit() // so that the frontier moves past what was just consumed
+		}
+		n.Advance()
+	}
+	n.commit()
+}
+
+// commit sends the step's output, and only then gives up what covered it.
+func (n *Node) commit() {
+	n.outlets = commitAll(n.outlets)
+	if !n.Linger {
+		n.lazy = commitAll(n.lazy)
+	}
+	n.senders = commitAll(n.senders)
+	if n.Linger && n.Blocked() {
+		// The next step may be far off.
+		n.lazy = commitAll(n.lazy)
+		n.senders = commitAll(n.senders)
+	}
+	for _, h := range n.holders {
+		h.settle()
+	}
+	for _, change := range n.released {
+		n.Worker.count(change)
+	}
+	n.holders, n.released, n.Linger = n.holders[:0], n.released[:0], false
+}
+
+func commitAll(list []Buffer) []Buffer {
+	for _, buffer := range list {
+		buffer.Commit()
+	}
+	return list[:0]
+}
+
+// flushSenders keeps records from waiting on a step that is about to pause.
+func (n *Node) flushSenders() {
+	for _, sender := range n.senders {
+		sender.Flush()
+	}
+}
+
+// Defer lists a buffer that is to be committed with the first step that does not linger.
+func (n *Node) Defer(b Buffer) { n.lazy = append(n.lazy, b) }
+
+// Activate has the node stepped soon.
+func (n *Node) Activate() { n.Worker.active.Add(n.index) }
+
+// Blocked reports whether the node's readers have fallen behind, so that it
+// should end its step. It is stepped again when they have caught up.
+func (n *Node) Blocked() bool { return n.full > 0 }
+
+// Listen must be called on the worker before any call of Wake.
+func (n *Node) Listen() { n.Worker.outside = append(n.Worker.outside, n) }
+
+// Expect counts the calls of Wake that the node is waiting for, so that the
+// run is not thought stuck meanwhile.
+func (n *Node) Expect(delta int) { n.Worker.expected += delta }
+
+// Wake is Activate for other goroutines.
+func (n *Node) Wake() {
+	n.woken.Store(true)
+	n.Worker.signal()
+}
+
+// Woken reports whether Wake has been called since the last time of asking.
+func (n *Node) Woken() bool {
+	woken := n.wakeSeen
+	n.wakeSeen = false
+	return woken
+}
+
+// Index gives the node's place in the graph.
+func (n *Node) Index() int { return n.index }
+
+// Guard runs user code on a stack of the caller's making, and ends the run if it panics.
+func (n *Node) Guard(code func()) { n.Worker.run.guard(func() string { return n.Site }, code) }
+
+// Fail ends the run with an error at the node's site, and does not return.
+func (n *Node) Fail(err error) { n.Worker.run.Fail(n.Site, err) }
+
+// Watch has the node stepped, while it is Waiting, when a frontier moves.
+func (n *Node) Watch(at progress.Location) {
+	n.Worker.watchers[at] = append(n.Worker.watchers[at], n)
+}
+
+// Frontier gives the frontier at an observed location. It is good until the
+// node next sends, or asks again.
+func (n *Node) Frontier(at progress.Location) lattice.Antichain {
+	w := n.Worker
+	if w.tracker.Dirty() {
+		w.tracker.Propagate(w.onMove)
+	}
+	return w.tracker.Frontier(at)
+}
+
+// Hold takes a capability. Something that the step holds must cover it.
+func (n *Node) Hold(at progress.Location, t lattice.Time) {
+	n.Worker.count(progress.Change{At: at, Time: t, Delta: 1})
+}
+
+// Release gives up a capability when the step commits.
+func (n *Node) Release(at progress.Location, t lattice.Time) {
+	n.released = append(n.released, progress.Change{At: at, Time: t, Delta: -1})
+}
+
+// Held gives the earliest capabilities that any worker is known to hold at a location.
+func (n *Node) Held(at progress.Location) lattice.Antichain { return n.Worker.tracker.Held(at) }
+
+// PortName gives a location's name in the .df file.
+func (n *Node) PortName(at progress.Location) string { return n.Worker.run.graph.Table.Ports[at].Name }

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// Loop is fused code that takes some records, all at one time. The slice is
+// good for that call only.
+type Loop[T any] = func(at lattice.Time, records []T)
+
+// batch is the unit of sending, and counts as one pointstamp at its target.
+// Once read it goes back to its lane, which is how the lane regains credit.
+type batch[T any] struct {
+	at      lattice.Time
+	records []T
+	times   []lattice.Time // if not empty, each record's own time; at is their lower bound
+	next    *batch[T]      // in a queue or a free list
+
+	queue int // the target, as an index into Worker.queues
+	from  int // the sending worker
+	read  bool
+	lane  *Lane[T]
+}
+
+func (b *batch[T]) arrive(w *Worker) {
+	if b.read {
+		b.lane.reclaim(b)
+	} else {
+		w.queues[b.queue].(*Queue[T]).push(b)
+	}
+}
+
+type inbound interface{ drain() }
+
+// Queue holds the batches that have reached one input of a node.
+type Queue[T any] struct {
+	// Read is called for each batch, or for each run of one time within it.
+	Read Loop[T]
+
+	node        *Node
+	at          progress.Location
+	index       int
+	first, last *batch[T]
+}
+
+// NewQueue makes a queue at one of a node's inputs. Every worker must make the
+// same queues in the same order.
+func NewQueue[T any](n *Node, input int) *Queue[T] {
+	q := &Queue[T]{node: n, at: n.Inputs[input], index: len(n.Worker.queues)}
+	n.Worker.queues = append(n.Worker.queues, q)
+	n.queues = append(n.queues, q)
+	return q
+}
+
+func (q *Queue[T]) push(b *batch[T]) {
+	if q.first == nil {
+		q.first = b
+	} else {
+		q.last.next = b
+	}
+	q.last = b
+	q.node.Activate()
+}
+
+// drain leaves what arrives meanwhile to the next step, so that a cycle cannot
+// keep the worker to itself.
+func (q *Queue[T]) drain() {
+	n := q.node
+	for final := q.last; q.first != nil && !n.Blocked(); {
+		b := q.first
+		q.first, b.next = b.next, nil
+		q.read(b)
+		n.Release(q.at, b.at)
+		if b.read = true; b.from == n.Worker.index {
+			b.lane.reclaim(b)
+		} else {
+			n.Worker.net.send(b.from, b)
+		}
+		// A step that has waited or was signalled commits early: it may be slow.
+		if b == final || n.errands != nil || n.Worker.signalled.Load() {
+			break
+		}
+	}
+	if q.first != nil {
+		n.Activate()
+	}
+}
+
+func (q *Queue[T]) read(b *batch[T]) {
+	if len(b.times) == 0 {
+		q.Read(b.at, b.records)
+		return
+	}
+	start := 0
+	for i, t := range b.times {
+		if t != b.times[start] {
+			q.Read(b.times[start], b.records[start:i:i])
+			start = i
+		}
+	}
+	q.Read(b.times[start], b.records[start:])
+}

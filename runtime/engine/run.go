@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// MaxWorkers is the most workers that a run may have. Every pair has a link,
+// so memory grows with the square.
+const MaxWorkers = 512
+
+// Config is what a run's options set.
+type Config struct {
+	Workers int
+}
+
+// Run is one execution of a program.
+type Run struct {
+	graph   *Graph
+	parent  context.Context
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	workers []*Worker
+	batch   int  // if not zero, overrides the number of records in a batch
+	spin    bool // whether an idle worker may keep its processor for a moment
+
+	helpers  sync.WaitGroup
+	cleanups []cleanup
+	shared   map[any]*sync.Mutex // by the identity of a user's value
+
+	sleep    sync.Mutex
+	hopeless int // workers asleep that only another worker could wake
+}
+
+type cleanup struct {
+	site string
+	do   func(outcome error) error
+}
+
+// Run executes the program. It returns when every goroutine that it started has ended.
+func (p *Program) Run(ctx context.Context, config Config) error {
+	r, err := p.newRun(ctx, config)
+	if err != nil {
+		return err
+	}
+	connect(r.workers)
+	if build := r.prepare(p.setup); build != nil {
+		r.drive(build)
+	}
+	return r.finish()
+}
+
+func (p *Program) newRun(ctx context.Context, config Config) (*Run, error) {
+	if config.Workers < 1 || config.Workers > MaxWorkers {
+		return nil, fmt.Errorf("%s: %d workers asked for; the number must be from 1 to %d", p.graph.Name, config.Workers, MaxWorkers)
+	}
+	r := &Run{graph: p.graph, parent: ctx, workers: make([]*Worker, config.Workers)}
+	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0)
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	for i := range r.workers {
+		r.workers[i] = newWorker(r, i)
+	}
+	return r, nil
+}
+
+// prepare gives nil if the run failed first.
+func (r *Run) prepare(setup Setup) (build func(*Worker)) {
+	r.guard(nil, func() { build = setup(r) })
+	if r.ctx.Err() != nil {
+		return nil
+	}
+	return build
+}
+
+func (r *Run) drive(build func(*Worker)) {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(r.ctx, func() {
+		r.interrupt()
+		close(interrupted)
+	})
+	var workers sync.WaitGroup
+	for _, w := range r.workers {
+		workers.Go(func() {
+			defer w.stop()
+			for w.start(build); w.resume(); {
+			}
+		})
+	}
+	workers.Wait()
+	if !stop() {
+		<-interrupted
+	}
+}
+
+func (r *Run) finish() error {
+	finished := errors.New("the dataflow has finished")
+	r.cancel(finished)
+	r.helpers.Wait()
+	outcome := context.Cause(r.ctx)
+	switch {
+	case errors.Is(outcome, finished):
+		outcome = nil
+	case errors.Is(outcome, context.Cause(r.parent)) && !errors.Is(outcome, r.parent.Err()):
+		outcome = fmt.Errorf("%w: %w", r.parent.Err(), outcome)
+	}
+	all := []error{outcome}
+	for _, c := range slices.Backward(r.cleanups) {
+		if err := protect(c.site, func() error { return c.do(outcome) }); err != nil {
+			all = append(all, err)
+		}
+	}
+	if len(all) == 1 {
+		return outcome
+	}
+	return errors.Join(all...)
+}
+
+// Context ends when the run does.
+func (r *Run) Context() context.Context { return r.ctx }
+
+// Workers gives the number of workers.
+func (r *Run) Workers() int { return len(r.workers) }
+
+// OnEnd has do called once all else has stopped, with the run's error if it
+// has one. Only a Setup may ask.
+func (r *Run) OnEnd(site string, do func(outcome error) error) {
+	r.cleanups = append(r.cleanups, cleanup{site, do})
+}
+
+// Claim gives the lock for a comparable value that several operators may have
+// been given, and reports whether this is the first to ask. Only a Setup may ask.
+func (r *Run) Claim(value any) (lock *sync.Mutex, first bool) {
+	if lock = r.shared[value]; lock != nil {
+		return lock, false
+	}
+	if r.shared == nil {
+		r.shared = map[any]*sync.Mutex{}
+	}
+	r.shared[value] = new(sync.Mutex)
+	return r.shared[value], true
+}
+
+// Go runs a helper that must return when the run's context ends.
+func (r *Run) Go(site string, helper func()) {
+	r.helpers.Go(func() { r.guard(func() string { return site }, helper) })
+}

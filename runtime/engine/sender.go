@@ -1,0 +1,200 @@
+package engine
+
+import (
+	"unsafe"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+const (
+	batchBytes = 24 << 10
+	minBatch   = 16
+	maxBatch   = 1024
+	// window is how many full batches a lane may have unread before its node is
+	// blocked. A step that goes on to twice that is suspended.
+	window = 8
+)
+
+// BatchSize gives the number of records in a full batch of T.
+func BatchSize[T any](w *Worker) int {
+	if w.run.batch > 0 {
+		return w.run.batch
+	}
+	size := int(unsafe.Sizeof(*new(T)))
+	return min(max(batchBytes/max(size, 1), minBatch), maxBatch)
+}
+
+// Sender carries one loop's records to one queue, on any worker.
+type Sender[T any] struct {
+	node   *Node
+	queue  *Queue[T]
+	lanes  []Lane[T] // by worker
+	at     lattice.Time
+	turn   int
+	listed bool
+}
+
+// Lane is the part of a sender that leads to one worker.
+type Lane[T any] struct {
+	records []T
+	size    int // of a full batch
+	times   []lattice.Time
+	sender  *Sender[T]
+	to      int
+	unread  int // the cost of the batches that have not come back
+	credit  int // the most that unread should be
+	free    *batch[T]
+}
+
+// NewSender connects a node to a queue.
+func NewSender[T any](from *Node, to *Queue[T]) *Sender[T] {
+	workers := len(from.Worker.run.workers)
+	s := &Sender[T]{node: from, queue: to, lanes: make([]Lane[T], workers), turn: from.Worker.index}
+	size := BatchSize[T](from.Worker)
+	if workers > window {
+		size = max(size*window/workers, min(size, minBatch)) // there are workers² lanes
+	}
+	credit := window * size
+	if to.node.index <= from.index {
+		// A cycle of bounded queues could deadlock, so its backward edge is state.
+		credit = int(^uint(0) >> 2)
+	}
+	for i := range s.lanes {
+		s.lanes[i] = Lane[T]{size: size, sender: s, to: i, credit: credit}
+	}
+	return s
+}
+
+// Begin sets the time of the records that follow, or a lower bound on their times.
+func (s *Sender[T]) Begin(at lattice.Time) {
+	if !s.listed {
+		s.listed = true
+		s.node.senders = append(s.node.senders, s)
+	} else if at != s.at {
+		s.Flush()
+	}
+	s.at = at
+}
+
+// Local gives the lane to this worker.
+func (s *Sender[T]) Local() *Lane[T] { return &s.lanes[s.node.Worker.index] }
+
+// First gives the lane to worker zero, where sinks and whole-stream results live.
+func (s *Sender[T]) First() *Lane[T] { return &s.lanes[0] }
+
+// Owner gives the lane to the worker that owns a key's hash.
+func (s *Sender[T]) Owner(hash uint64) *Lane[T] { return &s.lanes[hash>>32*uint64(len(s.lanes))>>32] }
+
+// Modulo gives the lane to worker n % workers.
+func (s *Sender[T]) Modulo(n uint64) *Lane[T] {
+	workers := uint64(len(s.lanes))
+	if workers&(workers-1) == 0 {
+		return &s.lanes[n&(workers-1)]
+	}
+	return &s.lanes[n%workers]
+}
+
+// InTurn gives each lane in turn.
+func (s *Sender[T]) InTurn() *Lane[T] {
+	if s.turn++; s.turn == len(s.lanes) {
+		s.turn = 0
+	}
+	return &s.lanes[s.turn]
+}
+
+// Push sends a record to every worker.
+func (s *Sender[T]) Push(record T) {
+	for i := range s.lanes {
+		s.lanes[i].Push(record)
+	}
+}
+
+// PushAt sends a record to every worker, at a time of its own.
+func (s *Sender[T]) PushAt(at lattice.Time, record T) {
+	for i := range s.lanes {
+		s.lanes[i].PushAt(at, record)
+	}
+}
+
+// Flush implements [Buffer].
+func (s *Sender[T]) Flush() {
+	for i := range s.lanes {
+		if len(s.lanes[i].records) > 0 {
+			s.lanes[i].ship()
+		}
+	}
+}
+
+// Commit implements [Buffer].
+func (s *Sender[T]) Commit() {
+	s.Flush()
+	s.listed = false
+}
+
+// Push sends a record at the sender's time.
+func (l *Lane[T]) Push(record T) {
+	l.records = append(l.records, record)
+	if len(l.records) == l.size {
+		l.ship()
+	}
+}
+
+// PushAt sends a record at a time of its own. A sender uses either this or Push.
+func (l *Lane[T]) PushAt(at lattice.Time, record T) {
+	l.times = append(l.times, at)
+	l.Push(record)
+}
+
+func (l *Lane[T]) ship() {
+	s := l.sender
+	w := s.node.Worker
+	b := l.free
+	if b == nil {
+		b = &batch[T]{queue: s.queue.index, from: w.index, lane: l}
+		if len(l.records) == l.size {
+			b.records = make([]T, 0, l.size)
+		}
+	}
+	l.free, b.next, b.read, b.at = b.next, nil, false, s.at
+	b.records, l.records = l.records, b.records[:0]
+	if len(l.times) > 0 {
+		b.times, l.times = l.times, b.times[:0]
+		b.at = b.times[0]
+		for _, t := range b.times {
+			b.at = b.at.Meet(t)
+		}
+	}
+	w.count(progress.Change{At: s.queue.at, Time: b.at, Delta: 1})
+	l.owe(l.cost(b))
+	if l.to == w.index {
+		s.queue.push(b)
+	} else {
+		w.net.send(l.to, b)
+	}
+	if l.unread >= 2*l.credit {
+		s.node.suspend()
+	} else if w.signalled.Load() {
+		w.answerSignal()
+	}
+}
+
+// cost charges a small batch for a part of the buffer that it may pin.
+func (l *Lane[T]) cost(b *batch[T]) int { return max(len(b.records), l.size/window) }
+
+func (l *Lane[T]) reclaim(b *batch[T]) {
+	l.owe(-l.cost(b))
+	l.free, b.next = b, l.free
+}
+
+func (l *Lane[T]) owe(cost int) {
+	n, wasFull := l.sender.node, l.unread >= l.credit
+	l.unread += cost
+	switch isFull := l.unread >= l.credit; {
+	case isFull && !wasFull:
+		n.full++
+	case wasFull && !isFull:
+		n.full--
+		n.Activate()
+	}
+}

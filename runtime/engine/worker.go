@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/internal/bitset"
+	"github.com/dfgen/dfgen/runtime/keyed"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// cacheLine keeps what other goroutines write apart from what a worker does.
+type cacheLine [128]byte
+
+// Worker runs one copy of every node, one step at a time.
+type Worker struct {
+	_      cacheLine
+	run    *Run
+	index  int
+	nodes  []*Node
+	queues []inbound // in the same order on every worker
+	net    transport
+
+	tracker  *progress.Tracker
+	unsent   progress.Changes
+	watchers [][]*Node // by location
+	onMove   func(progress.Location)
+
+	active   bitset.Set // nodes with something to do
+	cursor   int        // the next node of this pass
+	current  *Node
+	finished bool
+	stepwise bool // resume returns after every step, for a simulation
+	fuel     int
+	seed     uint64
+	fibers
+
+	sleepers []*Node // nodes with an alarm set
+	outside  []*Node // nodes that other goroutines may wake
+	expected int     // of those, how many are waiting for that
+	timer    *time.Timer
+	patient  bool // spinning has been paying off
+
+	_         cacheLine
+	signalled atomic.Bool // the run failed, or an outside node was woken
+	asleep    atomic.Bool
+	hopeless  bool // guarded by run.sleep
+	bell      chan struct{}
+	_         cacheLine
+}
+
+func newWorker(r *Run, index int) *Worker {
+	return &Worker{run: r, index: index, seed: uint64(index), patient: true, bell: make(chan struct{}, 1)}
+}
+
+// build runs on the worker's own goroutine, so that workers start in parallel
+// and their state shares no cache lines.
+func (w *Worker) build(wire func(*Worker)) {
+	graph := w.run.graph
+	w.tracker = progress.NewTracker(&graph.Table, len(w.run.workers))
+	w.watchers = make([][]*Node, len(graph.Table.Ports))
+	w.onMove = w.frontierMoved
+	w.active = bitset.New(len(graph.Nodes))
+	w.nodes = make([]*Node, len(graph.Nodes))
+	nodes := make([]Node, len(graph.Nodes))
+	for i := range nodes {
+		nodes[i] = Node{NodeSpec: &graph.Nodes[i], Worker: w, index: i}
+		w.nodes[i] = &nodes[i]
+		w.active.Add(i)
+	}
+	wire(w)
+}
+
+// Node gives the node at an index of the graph.
+func (w *Worker) Node(index int) *Node { return w.nodes[index] }
+
+// Index gives the worker's number, from zero.
+func (w *Worker) Index() int { return w.index }
+
+// Run gives the run that the worker is part of.
+func (w *Worker) Run() *Run { return w.run }
+
+// Context ends when the run does.
+func (w *Worker) Context() context.Context { return w.run.ctx }
+
+// Seed gives a new seed for a table. The sequence is the same in every run, so
+// that a simulation replays.
+func (w *Worker) Seed() uint64 {
+	w.seed = keyed.Hash(w.seed, uint64(w.index))
+	return w.seed
+}
+
+// work steps the active nodes in passes, upstream first. All its state is in
+// the worker, because any fiber may carry on from where another left off.
+func (w *Worker) work() {
+	for !w.finished {
+		next := w.active.Take(w.cursor)
+		if next < 0 && w.tracker.Dirty() {
+			w.tracker.Propagate(w.onMove)
+			next = w.active.Take(w.cursor)
+		}
+		if next < 0 {
+			w.endPass()
+		} else {
+			w.cursor, w.current, w.fuel = next+1, w.nodes[next], tank
+			w.current.visit()
+		}
+		if w.stepwise {
+			w.pause()
+		}
+	}
+}
+
+func (w *Worker) endPass() {
+	w.cursor = 0
+	if w.net != nil {
+		if !w.unsent.Empty() {
+			w.net.broadcast(w.unsent.Take())
+		}
+		w.net.receive()
+	}
+	if w.signalled.Load() {
+		w.answerSignal()
+	}
+	if len(w.sleepers) > 0 {
+		w.ringAlarms()
+	}
+	switch {
+	case !w.active.Empty() || w.tracker.Dirty():
+	case w.tracker.Done():
+		w.finished = true
+	case !w.stepwise:
+		w.idle()
+	}
+}
+
+// count changes a pointstamp's count, here at once and elsewhere when the pass ends.
+func (w *Worker) count(change progress.Change) {
+	w.tracker.Update(change.At, change.Time, change.Delta)
+	if w.net != nil {
+		w.unsent.Add(change.At, change.Time, change.Delta)
+	}
+}
+
+func (w *Worker) frontierMoved(at progress.Location) {
+	for _, n := range w.watchers[at] {
+		if n.Waiting {
+			n.Activate()
+		}
+	}
+}
+
+// signal may be called from any goroutine.
+func (w *Worker) signal() {
+	w.signalled.Store(true)
+	w.rouse()
+}
+
+func (w *Worker) answerSignal() {
+	w.signalled.Store(false)
+	w.CheckRun()
+	for _, n := range w.outside {
+		if n.woken.Swap(false) {
+			n.wakeSeen = true
+			n.Activate()
+		}
+	}
+}
+
+// CheckRun does not return if the run has ended.
+func (w *Worker) CheckRun() {
+	if w.run.ctx.Err() != nil {
+		panic(unwind{})
+	}
+}
+
+// tank is how many records one step may produce before it lets the worker's
+// other nodes run.
+const tank = 1 << 16
+
+// Tick is called for each record of a sequence that may have no end.
+func (w *Worker) Tick() {
+	if w.fuel--; w.fuel <= 0 {
+		w.refuel()
+	}
+}
+
+func (w *Worker) refuel() {
+	w.current.flushSenders()
+	w.current.Activate()
+	w.current.suspend()
+}

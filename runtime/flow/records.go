@@ -1,0 +1,21 @@
+package flow
+
+// Keyed is an aggregate's result for one key.
+type Keyed[K comparable, V any] struct {
+	Key   K
+	Value V
+}
+
+// Joined is a pair of records with the same key.
+type Joined[K comparable, L, R any] struct {
+	Key   K
+	Left  L
+	Right R
+}
+
+// Failed is a record for which an operator's function gave an error. It appears
+// on the operator's .failed output.
+type Failed[T any] struct {
+	Record T
+	Err    error
+}

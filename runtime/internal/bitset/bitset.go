@@ -1,0 +1,38 @@
+// Package bitset is the work list of the tracker and the scheduler: a set of
+// small integers that are taken in ascending order.
+package bitset
+
+import "math/bits"
+
+// Set holds integers below the size that it was made with.
+type Set []uint64
+
+// New makes an empty set. It has a cache line of its own, since one worker
+// writes it all the time.
+func New(size int) Set { return make(Set, size/64+1, size/64+8) }
+
+// Add puts i in the set.
+func (s Set) Add(i int) { s[uint(i)/64] |= 1 << (uint(i) % 64) }
+
+// Take removes and gives the least member that is at least from, or -1.
+func (s Set) Take(from int) int {
+	mask := ^uint64(0) << (uint(from) % 64)
+	for word := uint(from) / 64; word < uint(len(s)); word++ {
+		if rest := s[word] & mask; rest != 0 {
+			s[word] ^= rest & -rest
+			return int(word)*64 + bits.TrailingZeros64(rest)
+		}
+		mask = ^uint64(0)
+	}
+	return -1
+}
+
+// Empty reports whether the set has no members.
+func (s Set) Empty() bool {
+	for _, word := range s {
+		if word != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,142 @@
+package ops
+
+import (
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/keyed"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+const (
+	// combinedKeys is the most keys that a combiner gathers before it sends them.
+	combinedKeys = 1 << 16
+	// A combiner that did not halve the records rests for a number of batches,
+	// which grows while that keeps happening.
+	firstRest   = 16
+	longestRest = 1 << 14
+)
+
+// Combiner folds records on the worker that makes them, and sends a fold only
+// the partial results. It switches itself off while keys seldom repeat.
+type Combiner[K comparable, V, A any] struct {
+	// While On, a loop folds into Groups and counts the keys that were there
+	// already in Hits. Otherwise it sends each value through Raw.
+	On     bool
+	Groups keyed.Table[K, A]
+	Hits   int
+	Raw    *engine.Sender[keyed.Entry[K, V]]
+
+	node     *engine.Node
+	partials *engine.Sender[keyed.Entry[K, A]]
+	at       lattice.Time
+	listed   bool
+	resting  int // batches until it is on again
+	rest     int
+}
+
+// NewCombiner connects a node to a fold that can merge.
+func NewCombiner[K comparable, V, A any](from *engine.Node, to *Fold[K, V, A]) *Combiner[K, V, A] {
+	c := &Combiner[K, V, A]{
+		On: true, node: from, rest: firstRest,
+		Raw: engine.NewSender(from, to.In), partials: engine.NewSender(from, to.Partials),
+	}
+	c.Groups.Init(from.Worker.Seed(), to.Own)
+	return c
+}
+
+// Begin sets the time of the records that follow.
+func (c *Combiner[K, V, A]) Begin(at lattice.Time) {
+	if !c.listed {
+		c.listed = true
+		c.node.Defer(c)
+	} else if at != c.at {
+		c.Flush()
+	}
+	c.at = at
+	if !c.On {
+		c.resting--
+		c.On = c.resting <= 0
+	}
+	if !c.On {
+		c.Raw.Begin(at)
+	}
+}
+
+// Insert is [keyed.Table.Insert], for a key that Groups.Find did not find.
+func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
+	if c.Groups.Len() == combinedKeys {
+		c.Flush()
+	}
+	return c.Groups.Insert(hash, key)
+}
+
+// Flush implements [engine.Buffer].
+func (c *Combiner[K, V, A]) Flush() {
+	keys := c.Groups.Len()
+	if keys == 0 {
+		return
+	}
+	c.partials.Begin(c.at)
+	for group := range c.Groups.Drain() {
+		c.partials.Owner(group.Hash).Push(*group)
+	}
+	if c.Hits >= keys {
+		c.rest = firstRest
+	} else if c.On {
+		c.On, c.resting, c.rest = false, c.rest, min(8*c.rest, longestRest)
+		if keys == combinedKeys {
+			c.resting = max(c.resting, longestRest/8) // such a trial is dear
+		}
+		c.Raw.Begin(c.at)
+	}
+	c.Hits = 0
+}
+
+// Commit implements [engine.Buffer].
+func (c *Combiner[K, V, A]) Commit() {
+	c.Flush()
+	c.listed = false
+}
+
+// Total is a combiner for a fold with no key. A loop keeps Value in a variable
+// of its own while it runs.
+type Total[V, A any] struct {
+	Value A
+	Any   bool // Value has a record in it
+
+	node     *engine.Node
+	partials *engine.Sender[keyed.Entry[Whole, A]]
+	at       lattice.Time
+	listed   bool
+}
+
+// NewTotal connects a node to a fold that can merge.
+func NewTotal[V, A any](from *engine.Node, to *Fold[Whole, V, A]) *Total[V, A] {
+	return &Total[V, A]{node: from, partials: engine.NewSender(from, to.Partials)}
+}
+
+// Begin sets the time of the records that follow, and gives Value and Any.
+func (t *Total[V, A]) Begin(at lattice.Time) (A, bool) {
+	if !t.listed {
+		t.listed = true
+		t.node.Defer(t)
+	} else if at != t.at {
+		t.Flush()
+	}
+	t.at = at
+	return t.Value, t.Any
+}
+
+// Flush implements [engine.Buffer].
+func (t *Total[V, A]) Flush() {
+	if t.Any {
+		t.partials.Begin(t.at)
+		t.partials.First().Push(keyed.Entry[Whole, A]{Hash: WholeHash, Value: t.Value})
+		t.Value, t.Any = *new(A), false
+	}
+}
+
+// Commit implements [engine.Buffer].
+func (t *Total[V, A]) Commit() {
+	t.Flush()
+	t.listed = false
+}

@@ -1,0 +1,237 @@
+package ops
+
+import (
+	"slices"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/internal/handle"
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// Input is a node that reads one worker's share of a source's splits, a batch
+// a step. Each split has a capability of its own.
+type Input[T any] struct {
+	*engine.Node
+	// Read is the loop that takes the records.
+	Read engine.Loop[T]
+
+	source  *Source[T]
+	sinks   []progress.Location
+	splits  []*split[T] // those that have not stopped
+	ready   splitQueue[T]
+	resting []*split[T] // idle, starved or paused
+	buffer  []T
+	size    int
+	ticks   uint64 // periods that have passed
+}
+
+type split[T any] struct {
+	reader reader[T]
+	close  func() error
+	finite bool
+
+	control handle.Control
+	at      lattice.Time
+	inEpoch uint64 // records since the time last moved
+	pace    pace
+	until   time.Time // when it may be asked again, if it is idle
+	starved bool
+	stopped bool
+	next    *split[T] // in the ready queue
+}
+
+// NewInput makes a node an input. With ahead, it keeps pace with the sinks given.
+func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Location) *Input[T] {
+	in := &Input[T]{Node: n, source: source, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
+	workers := n.Worker.Run().Workers()
+	for i, s := range source.splits {
+		// Inputs start from different workers, so that those with one split spread out.
+		if (i+n.Index())%workers == n.Worker.Index() {
+			s.control.Depth, s.pace.batch = n.Depth, 1
+			in.splits = append(in.splits, s)
+			in.ready.push(s)
+			n.Hold(n.Outputs[0], s.at)
+		}
+	}
+	n.Release(n.Outputs[0], lattice.Time{})
+	for _, sink := range sinks {
+		n.Watch(sink)
+	}
+	n.Listen()
+	n.Advance = in.advance
+	return in
+}
+
+func (in *Input[T]) advance() {
+	ticked := in.source.Period > 0 && in.followClock()
+	if len(in.resting) > 0 {
+		in.wakeSplits()
+	}
+	s := in.ready.pop()
+	if s == nil {
+		return
+	}
+	before := s.at
+	in.draw(s)
+	switch {
+	case s.stopped:
+	case in.mustRest(s):
+		in.resting = append(in.resting, s)
+	case s.finite && s.at == before:
+		in.ready.pushFront(s)
+	default:
+		in.ready.push(s)
+	}
+	if in.ready.first != nil {
+		in.Activate()
+		in.Linger = !ticked && !s.stopped && s.at == before && s.control.Signal == 0
+	}
+}
+
+// draw sends one batch from a split, and acts on what its body said.
+func (in *Input[T]) draw(s *split[T]) {
+	c, every := &s.control, in.source.Every
+	c.Signal = 0
+	limit := s.pace.batch
+	if every > 0 {
+		limit = int(min(uint64(limit), every-s.inEpoch))
+	}
+	if len(in.buffer) < limit {
+		in.buffer = make([]T, limit)
+	}
+	s.pace.start()
+	records := s.reader.read(in.Node, c, in.buffer[:limit])
+	s.pace.stop(len(records), in.size)
+	if c.Signal&handle.Failed != 0 {
+		in.Fail(c.Err)
+	}
+	if len(records) > 0 {
+		in.Read(s.at, records)
+	}
+	if c.Signal&handle.Stopped != 0 {
+		in.stop(s)
+		return
+	}
+	next := s.at
+	if s.inEpoch += uint64(len(records)); every > 0 && s.inEpoch == every {
+		var ok bool
+		if next, ok = next.Next(0); !ok {
+			in.Fail(ErrLastRound)
+		}
+	}
+	in.move(s, next.Join(c.At))
+	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
+		s.until = time.Now().Add(c.Pause)
+	}
+	if s.starved = c.Signal&handle.Starved != 0; s.starved {
+		in.Expect(1)
+	}
+}
+
+func (in *Input[T]) move(s *split[T], to lattice.Time) {
+	if to != s.at {
+		in.Hold(in.Outputs[0], to)
+		in.Release(in.Outputs[0], s.at)
+		s.at, s.inEpoch = to, 0
+	}
+}
+
+func (in *Input[T]) stop(s *split[T]) {
+	s.stopped, s.reader = true, nil
+	in.Release(in.Outputs[0], s.at)
+	if s.close != nil {
+		if err := s.close(); err != nil {
+			in.Fail(err)
+		}
+	}
+}
+
+// followClock moves every split to the epoch that the clock has reached, and
+// reports whether that is a new one.
+func (in *Input[T]) followClock() bool {
+	period := in.source.Period
+	ticks := uint64(time.Since(in.source.started) / period)
+	ticked := ticks > in.ticks
+	if ticked {
+		in.ticks = ticks
+		in.splits = slices.DeleteFunc(in.splits, func(s *split[T]) bool { return s.stopped })
+		for _, s := range in.splits {
+			in.move(s, s.at.WithEpoch(max(ticks, s.at.Epoch())))
+		}
+	}
+	if len(in.splits) > 0 {
+		in.ActivateAt(in.source.started.Add(time.Duration(ticks+1) * period))
+	}
+	return ticked
+}
+
+// wakeSplits readies the resting splits that may go on.
+func (in *Input[T]) wakeSplits() {
+	woken := in.Woken()
+	in.Waiting = false
+	still := in.resting[:0]
+	for _, s := range in.resting {
+		if s.starved && woken {
+			s.starved = false
+			in.Expect(-1)
+		}
+		if !s.until.IsZero() && !time.Now().Before(s.until) {
+			s.until = time.Time{}
+		}
+		if in.mustRest(s) {
+			still = append(still, s)
+		} else {
+			in.ready.push(s)
+		}
+	}
+	in.resting = still
+}
+
+// mustRest also sees to it that the node is stepped when the rest may be over.
+func (in *Input[T]) mustRest(s *split[T]) bool {
+	if !s.until.IsZero() {
+		in.ActivateAt(s.until)
+		return true
+	}
+	if s.starved {
+		return true
+	}
+	for _, sink := range in.sinks {
+		// The first of a frontier has its least epoch.
+		if frontier := in.Frontier(sink); len(frontier) > 0 {
+			if behind := frontier[0].Epoch(); s.at.Epoch() > behind && s.at.Epoch()-behind >= in.source.Ahead {
+				in.Waiting = true
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// splitQueue is a list of splits that take turns.
+type splitQueue[T any] struct{ first, last *split[T] }
+
+func (q *splitQueue[T]) push(s *split[T]) {
+	if q.first == nil {
+		q.first = s
+	} else {
+		q.last.next = s
+	}
+	q.last = s
+}
+
+func (q *splitQueue[T]) pushFront(s *split[T]) {
+	if s.next, q.first = q.first, s; s.next == nil {
+		q.last = s
+	}
+}
+
+func (q *splitQueue[T]) pop() *split[T] {
+	s := q.first
+	if s != nil {
+		q.first, s.next = s.next, nil
+	}
+	return s
+}

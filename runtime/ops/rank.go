@@ -1,0 +1,126 @@
+package ops
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/keyed"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Ranked is a record with the value that it is ordered by.
+type Ranked[F, T any] struct {
+	By     F
+	Record T
+}
+
+// Rank emits the records of each key and time in order, when the time is
+// complete. It is both sort and top.
+type Rank[K comparable, F, T any] struct {
+	*engine.Node
+	Keys[K]
+	In  *engine.Queue[keyed.Entry[K, Ranked[F, T]]]
+	Out engine.Outlet[T]
+
+	by       func(a, b F) int
+	tieBreak func(a, b T) int
+	reverse  bool
+	limit    int
+	ties     bool
+	open     *engine.Agenda[*keyed.Table[K, ranking[F, T]]]
+	tables   tables[K, ranking[F, T]]
+	spare    [][]Ranked[F, T]
+}
+
+type ranking[F, T any] struct {
+	records []Ranked[F, T]
+	kept    int // after the last cut, which left the worst that can still win at kept-1
+}
+
+// NewRank makes a node a sort, ascending in by and then in tieBreak.
+func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBreak func(a, b T) int) *Rank[K, F, T] {
+	r := &Rank[K, F, T]{Node: n, by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
+	r.In = engine.NewQueue[keyed.Entry[K, Ranked[F, T]]](n, 0)
+	r.In.Read = r.read
+	r.Out.Init(n)
+	r.open = engine.NewAgenda[*keyed.Table[K, ranking[F, T]]](n, n.Outputs[0])
+	n.Watch(n.Inputs[0])
+	n.Advance = func() {
+		eachDue(n, r.open, n.Depth, true, r.complete)
+		n.Waiting = !r.open.Empty()
+	}
+	return r
+}
+
+// Top keeps only the n greatest, greatest first, and with ties those equal to the last.
+func (r *Rank[K, F, T]) Top(n uint64, ties bool) {
+	r.reverse, r.limit, r.ties = true, int(min(n, uint64(r.limit))), ties
+}
+
+func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F, T]]) {
+	if r.limit == 0 {
+		return
+	}
+	slot, added := r.open.Add(at)
+	if added {
+		*slot = r.tables.get(r.Node, r.Own)
+	}
+	for i := range entries {
+		entry := &entries[i]
+		group := (*slot).Find(entry.Hash, entry.Key)
+		if group == nil {
+			group = r.insert(*slot, entry)
+		}
+		if group.kept > 0 && r.by(entry.Value.By, group.records[group.kept-1].By) < 0 {
+			continue
+		}
+		group.records = append(group.records, entry.Value)
+		if len(group.records) >= 2*max(r.limit, group.kept) {
+			r.cut(group)
+		}
+	}
+}
+
+func (r *Rank[K, F, T]) insert(groups *keyed.Table[K, ranking[F, T]], entry *keyed.Entry[K, Ranked[F, T]]) *ranking[F, T] {
+	group, added := groups.Insert(entry.Hash, entry.Key)
+	if last := len(r.spare) - 1; added && last >= 0 {
+		group.records, r.spare = r.spare[last], r.spare[:last]
+	}
+	return group
+}
+
+// cut sorts a group and drops the records that cannot be among the top.
+func (r *Rank[K, F, T]) cut(group *ranking[F, T]) {
+	records := group.records
+	slices.SortFunc(records, func(a, b Ranked[F, T]) int {
+		switch order := r.by(a.By, b.By); {
+		case order == 0:
+			return r.tieBreak(a.Record, b.Record)
+		case r.reverse:
+			return -order
+		default:
+			return order
+		}
+	})
+	keep := min(r.limit, len(records))
+	for r.ties && keep < len(records) && r.by(records[keep].By, records[keep-1].By) == 0 {
+		keep++
+	}
+	group.records, group.kept = records[:keep], keep
+}
+
+func (r *Rank[K, F, T]) complete(at lattice.Time, groups *keyed.Table[K, ranking[F, T]]) {
+	r.Out.Begin(at)
+	for group := range groups.Drain() {
+		r.cut(&group.Value)
+		records := group.Value.records
+		for i := range records {
+			r.Out.Push(records[i].Record)
+		}
+		if cap(records) <= r.Out.Size && len(r.spare) < r.Out.Size {
+			r.spare = append(r.spare, records[:0])
+		}
+	}
+	r.tables.put(groups)
+}

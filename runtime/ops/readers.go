@@ -1,0 +1,186 @@
+package ops
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/internal/handle"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// A reader draws on one split. It gives at most len(buffer) records, in the
+// buffer or not, all at the time that the split had before the call. What comes
+// after them, it signals on the control.
+type reader[T any] interface {
+	read(n *engine.Node, c *handle.Control, buffer []T) []T
+}
+
+type bodyReader[T any] struct {
+	fill    Fill[T]
+	carried bool // a call advanced, and its record is the first of the new time
+	first   T
+}
+
+func (r *bodyReader[T]) read(_ *engine.Node, c *handle.Control, buffer []T) []T {
+	count := 0
+	if r.carried {
+		buffer[0], r.carried, count = r.first, false, 1
+	}
+	count += r.fill(handle.Cast[flow.Control](c), buffer[count:])
+	if c.Signal == handle.Advanced {
+		r.first, r.carried = buffer[count], true
+	}
+	return buffer[:count]
+}
+
+type sliceReader[T any] struct{ rest []T }
+
+func (r *sliceReader[T]) read(_ *engine.Node, c *handle.Control, buffer []T) []T {
+	records := r.rest[:min(len(r.rest), len(buffer))]
+	if r.rest = r.rest[len(records):]; len(r.rest) == 0 {
+		c.Signal = handle.Stopped
+	}
+	return records
+}
+
+// seqReader pulls a buffer at a time, so a record costs no switch of stacks.
+type seqReader[T any] struct {
+	records iter.Seq[T]
+	buffer  []T
+	count   int
+	next    func() (struct{}, bool)
+	stop    func()
+}
+
+func (r *seqReader[T]) read(n *engine.Node, c *handle.Control, buffer []T) []T {
+	if r.next == nil {
+		r.next, r.stop = iter.Pull(func(full func(struct{}) bool) {
+			// A panic is caught on this stack, where its trace is.
+			n.Guard(func() { r.draw(full) })
+		})
+	}
+	r.buffer, r.count = buffer, 0
+	if _, more := r.next(); !more {
+		n.Worker.CheckRun()
+		c.Signal = handle.Stopped
+	}
+	return buffer[:r.count]
+}
+
+func (r *seqReader[T]) draw(full func(struct{}) bool) {
+	for record := range r.records {
+		r.buffer[r.count] = record
+		if r.count++; r.count == len(r.buffer) && !full(struct{}{}) {
+			return
+		}
+	}
+}
+
+func (r *seqReader[T]) end(error) error {
+	if r.stop != nil {
+		r.stop()
+	}
+	return nil
+}
+
+type pipeReader[T any] struct {
+	pipe         *handle.Pipe[T]
+	begin        func(depth int) // starts the pipe's writer, if it is ours
+	wake         func()
+	load         handle.Load[T]
+	record, mark int // how far the load has been read
+}
+
+func (r *pipeReader[T]) read(n *engine.Node, c *handle.Control, buffer []T) []T {
+	if r.wake == nil {
+		if r.wake = n.Wake; r.begin != nil {
+			r.begin(n.Depth)
+		}
+	}
+	if r.record == len(r.load.Records) && r.mark == len(r.load.Marks) {
+		closed := r.pipe.Take(&r.load, r.wake)
+		if r.record, r.mark = 0, 0; len(r.load.Records)+len(r.load.Marks) == 0 {
+			if c.Signal = handle.Starved; closed {
+				c.Signal = handle.Stopped
+			}
+			return nil
+		}
+	}
+	start, end := r.record, min(len(r.load.Records), r.record+len(buffer))
+	if r.mark < len(r.load.Marks) && r.load.Marks[r.mark].Index <= end {
+		end = r.load.Marks[r.mark].Index
+		c.AdvanceTo(r.load.Marks[r.mark].At)
+		r.mark++
+	}
+	r.record = end
+	return r.load.Records[start:end]
+}
+
+// pump calls a body that may block, and writes what it gives to a pipe.
+type pump[T any] struct {
+	source *Source[T]
+	next   func(context.Context, *flow.Control) T
+	close  func() error
+	pipe   handle.Pipe[T]
+}
+
+func (p *pump[T]) start(depth int) {
+	run, site := p.source.run, p.source.site
+	run.Go(site, func() {
+		if err := p.run(run.Context(), &handle.Control{Depth: depth}); err != nil {
+			run.Fail(site, err)
+		}
+	})
+}
+
+func (p *pump[T]) run(ctx context.Context, c *handle.Control) (err error) {
+	for inEpoch := uint64(0); err == nil; c.Signal = 0 {
+		record := p.next(ctx, handle.Cast[flow.Control](c))
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err() // even if the body stopped: the input was cut short
+		case c.Signal&handle.Failed != 0:
+			return c.Err
+		case c.Signal&handle.Stopped != 0:
+			return p.finish()
+		}
+		if c.Signal&handle.Advanced != 0 {
+			inEpoch, err = 0, p.pipe.Advance(func(lattice.Time) lattice.Time { return c.At })
+		}
+		if err == nil && c.HasRecord() {
+			inEpoch++
+			err = p.pipe.Put(ctx, record)
+		}
+		// An input that may pause must not read on past the start of an epoch.
+		every := p.source.Every
+		if err == nil && p.source.Ahead > 0 && (c.Signal&handle.Advanced != 0 || every > 0 && inEpoch%every == 0) {
+			err = p.pipe.AwaitDemand(ctx)
+		}
+		if err == nil && c.Signal&handle.Idled != 0 {
+			err = sleep(ctx, c.Pause)
+		}
+	}
+	return err
+}
+
+func (p *pump[T]) finish() error {
+	if p.close != nil {
+		if err := p.close(); err != nil {
+			return err
+		}
+	}
+	p.pipe.Close()
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,116 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/internal/handle"
+)
+
+// Source is an input's splits and options, for one run.
+type Source[T any] struct {
+	// Every, if not zero, advances the epoch after so many records of a split.
+	Every uint64
+	// Period, if not zero, advances the epoch by the clock.
+	Period time.Duration
+	// Ahead, if not zero, pauses a split that is so many epochs ahead of a sink.
+	Ahead uint64
+
+	run     *engine.Run
+	site    string
+	started time.Time
+	splits  []*split[T]
+}
+
+// NewSource starts an input with no splits.
+func NewSource[T any](run *engine.Run, site string) *Source[T] {
+	return &Source[T]{run: run, site: site, started: time.Now()}
+}
+
+// Splitter is a value that divides an input among bodies.
+type Splitter[B any] interface {
+	Splits(ctx context.Context) ([]B, error)
+}
+
+// Splits asks a value for its bodies, and has it closed when the run ends.
+func Splits[B any](run *engine.Run, site string, splitter Splitter[B]) []B {
+	adopt(run, site, splitter)
+	bodies, err := splitter.Splits(run.Context())
+	if err != nil {
+		run.Fail(site, err)
+	}
+	return bodies
+}
+
+// Signalled reports whether a body's last call did more than give a record.
+func Signalled(c *flow.Control) bool { return handle.Cast[handle.Control](c).Signal != 0 }
+
+// Fill calls a body to fill a buffer, and gives the number of records in it. It
+// stops early at a call that is [Signalled], and leaves that call's result just
+// past those records.
+type Fill[T any] = func(c *flow.Control, into []T) int
+
+// AddBody adds a split whose body does not block.
+func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
+	// A body of known size ends by itself. Reading such bodies one after another
+	// keeps few files open, and starves nothing.
+	_, finite := any(body).(interface{ Size() int64 })
+	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, finite: finite, close: adopt(s.run, s.site, body).close})
+}
+
+// AddBlocking adds a split whose body may block, and so has a goroutine.
+func AddBlocking[T, B any](s *Source[T], body B, next func(context.Context, *flow.Control) T) {
+	p := &pump[T]{source: s, next: next, close: adopt(s.run, s.site, body).close}
+	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start}})
+}
+
+// AddSlice adds a split that gives a slice's records.
+func AddSlice[T any](s *Source[T], records []T) {
+	s.splits = append(s.splits, &split[T]{reader: &sliceReader[T]{records}, finite: true})
+}
+
+// AddSeq adds a split that gives a sequence's records.
+func AddSeq[T any](s *Source[T], records iter.Seq[T]) {
+	reader := &seqReader[T]{records: records}
+	s.run.OnEnd(s.site, reader.end)
+	s.splits = append(s.splits, &split[T]{reader: reader})
+}
+
+// AddChannel adds a split that receives from a channel until it is closed.
+func AddChannel[T any](s *Source[T], records <-chan T) {
+	if records == nil {
+		s.run.Fail(s.site, errNilChannel)
+	}
+	AddBlocking(s, struct{}{}, func(ctx context.Context, c *flow.Control) (record T) {
+		open := true
+		select {
+		case record, open = <-records:
+		default:
+			select {
+			case record, open = <-records:
+			case <-ctx.Done():
+			}
+		}
+		if !open {
+			c.Stop()
+		}
+		return record
+	})
+}
+
+// AddFeed adds a split that reads a feed until it is closed.
+func AddFeed[T any](s *Source[T], feed *flow.Feed[T]) {
+	if feed == nil {
+		s.run.Fail(s.site, errors.New("the feed is nil; make one with new(flow.Feed[T])"))
+	}
+	pipe := handle.Cast[handle.Pipe[T]](feed)
+	if err := pipe.Attach(); err != nil {
+		s.run.Fail(s.site, err)
+	}
+	s.run.OnEnd(s.site, func(outcome error) error { pipe.Detach(outcome); return nil })
+	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: pipe}})
+}

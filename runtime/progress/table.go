@@ -1,0 +1,66 @@
+package progress
+
+import (
+	"sync"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Location is a port that can hold a count: an index into Table.Ports.
+type Location int32
+
+// Table is a dataflow's static reachability table.
+type Table struct {
+	Ports []Port
+	// Rows has the ports whose frontiers are observed. A row may build on
+	// earlier rows, which keeps the table linear in the size of the graph.
+	Rows []Row
+
+	once  sync.Once
+	index []portIndex
+}
+
+// Port describes a location.
+type Port struct {
+	Name    string
+	Depth   int  // the number of time coordinates there
+	Initial bool // every worker starts with a capability there, at time zero
+}
+
+// Row lists all that can hold back the frontier at one input.
+type Row struct {
+	At        Location
+	Counts    []Path // from the pointstamps at a location
+	Frontiers []Path // from the frontier of an earlier row
+}
+
+// Path is a minimal summary from a location to a row's input. Keep and Add are
+// those of a [lattice.Summary].
+type Path struct {
+	From Location
+	Keep int
+	Add  lattice.Time
+}
+
+// portIndex is the table read backwards.
+type portIndex struct {
+	row             int   // the port's own row, if it has one
+	readersOfCounts []int // rows, likewise below
+	readersOfRow    []int
+}
+
+func (t *Table) indexed() []portIndex {
+	t.once.Do(func() {
+		t.index = make([]portIndex, len(t.Ports))
+		for r, row := range t.Rows {
+			t.index[row.At].row = r
+			for _, path := range row.Counts {
+				t.index[path.From].readersOfCounts = append(t.index[path.From].readersOfCounts, r)
+			}
+			for _, path := range row.Frontiers {
+				t.index[path.From].readersOfRow = append(t.index[path.From].readersOfRow, r)
+			}
+		}
+	})
+	return t.index
+}

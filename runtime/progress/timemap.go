@@ -1,0 +1,216 @@
+package progress
+
+import (
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// fanout is the most entries in a leaf, or children in a branch.
+const fanout = 32
+
+// TimeMap maps times to values and knows its minimal times. With few times it
+// is one sorted slice. With many it is a B-tree whose nodes carry a lower
+// bound, so that finding the minimal times skips nearly all of them.
+// The zero value is empty.
+type TimeMap[V any] struct {
+	root    timeNode[V]
+	minimal lattice.Antichain
+	stale   bool // minimal needs to be found again
+}
+
+type timeNode[V any] struct {
+	entries  []timeEntry[V] // of a leaf, in lexicographic order
+	children []*timeNode[V] // of a branch, likewise; never empty ones
+	start    lattice.Time   // earlier times belong to an earlier sibling
+	floor    lattice.Time   // at or before every time below; unused in the root
+}
+
+type timeEntry[V any] struct {
+	time  lattice.Time
+	value V
+}
+
+// Empty reports whether the map has no times.
+func (m *TimeMap[V]) Empty() bool { return m.root.size() == 0 }
+
+// First gives the lexicographically least time of a map that is not empty.
+func (m *TimeMap[V]) First() lattice.Time {
+	n := &m.root
+	for len(n.children) > 0 {
+		n = n.children[0]
+	}
+	return n.entries[0].time
+}
+
+// Find gives t's value, or nil. The pointer is good until the map changes.
+func (m *TimeMap[V]) Find(t lattice.Time) *V {
+	n := &m.root
+	for len(n.children) > 0 {
+		n = n.children[n.childFor(t)]
+	}
+	if i, found := n.search(t); found {
+		return &n.entries[i].value
+	}
+	return nil
+}
+
+// Insert gives t's value, adding a zero one if there was none.
+func (m *TimeMap[V]) Insert(t lattice.Time) (value *V, added bool) {
+	n := &m.root
+	if n.size() == fanout {
+		old := *n
+		*n = timeNode[V]{children: []*timeNode[V]{&old}}
+	}
+	for len(n.children) > 0 {
+		i := n.childFor(t)
+		if n.children[i].size() == fanout {
+			n.children = slices.Insert(n.children, i+1, n.children[i].split())
+			i = n.childFor(t)
+		}
+		n = n.children[i]
+		n.floor = n.floor.Meet(t)
+	}
+	i, found := n.search(t)
+	if !found {
+		n.entries = append(n.entries, timeEntry[V]{time: t})
+		for j := len(n.entries) - 1; j > i; j-- {
+			n.entries[j], n.entries[j-1] = n.entries[j-1], n.entries[j]
+		}
+		m.stale = true
+	}
+	return &n.entries[i].value, !found
+}
+
+// Remove takes out a time that is in the map, and gives its value.
+func (m *TimeMap[V]) Remove(t lattice.Time) V {
+	m.stale = true
+	value := m.root.remove(t)
+	for len(m.root.children) == 1 {
+		m.root = *m.root.children[0]
+	}
+	return value
+}
+
+// Minimal gives the times that have no other at or before them. The result is
+// good until the next call.
+func (m *TimeMap[V]) Minimal() lattice.Antichain {
+	if m.stale {
+		m.refresh()
+	}
+	return m.minimal
+}
+
+func (m *TimeMap[V]) refresh() {
+	m.stale, m.minimal = false, m.minimal[:0]
+	if len(m.root.entries) == 1 {
+		m.minimal = append(m.minimal, m.root.entries[0].time)
+		return
+	}
+	m.root.collect(&m.minimal)
+}
+
+func (n *timeNode[V]) size() int { return len(n.entries) + len(n.children) }
+
+func (n *timeNode[V]) search(t lattice.Time) (int, bool) {
+	low, high := 0, len(n.entries)
+	for low < high {
+		middle := int(uint(low+high) / 2)
+		switch at := n.entries[middle].time; {
+		case at == t:
+			return middle, true
+		case at.Before(t):
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return low, false
+}
+
+func (n *timeNode[V]) childFor(t lattice.Time) int {
+	low, high := 1, len(n.children)
+	for low < high {
+		if middle := int(uint(low+high) / 2); t.Before(n.children[middle].start) {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return low - 1
+}
+
+// split moves the later half of a full node to a new one.
+func (n *timeNode[V]) split() *timeNode[V] {
+	later := &timeNode[V]{}
+	if len(n.children) > 0 {
+		later.children = append(make([]*timeNode[V], 0, fanout), n.children[fanout/2:]...)
+		n.children = slices.Delete(n.children, fanout/2, fanout)
+		later.start = later.children[0].start
+	} else {
+		later.entries = append(make([]timeEntry[V], 0, fanout), n.entries[fanout/2:]...)
+		n.entries = slices.Delete(n.entries, fanout/2, fanout)
+		later.start = later.entries[0].time
+	}
+	n.tighten()
+	later.tighten()
+	return later
+}
+
+// tighten raises the floor, which removals leave too low.
+func (n *timeNode[V]) tighten() {
+	if len(n.children) > 0 {
+		n.floor = n.children[0].floor
+	} else if len(n.entries) > 0 {
+		n.floor = n.entries[0].time
+	}
+	for _, child := range n.children {
+		n.floor = n.floor.Meet(child.floor)
+	}
+	for i := range n.entries {
+		n.floor = n.floor.Meet(n.entries[i].time)
+	}
+}
+
+func (n *timeNode[V]) remove(t lattice.Time) V {
+	if len(n.children) > 0 {
+		i := n.childFor(t)
+		value := n.children[i].remove(t)
+		if n.children[i].size() == 0 {
+			n.children = slices.Delete(n.children, i, i+1)
+		}
+		return value
+	}
+	i, _ := n.search(t)
+	value, last := n.entries[i].value, len(n.entries)-1
+	for ; i < last; i++ {
+		n.entries[i] = n.entries[i+1]
+	}
+	n.entries[last].value = *new(V)
+	n.entries = n.entries[:last]
+	return value
+}
+
+// collect appends the minimal times, and reports whether no later one can be.
+func (n *timeNode[V]) collect(minimal *lattice.Antichain) (done bool) {
+	for i := range n.entries {
+		if t := n.entries[i].time; !minimal.LessEq(t) {
+			if *minimal = append(*minimal, t); t.Scalar() {
+				return true
+			}
+		}
+	}
+	for _, child := range n.children {
+		if minimal.LessEq(child.floor) {
+			continue
+		}
+		found := len(*minimal)
+		if child.collect(minimal) {
+			return true
+		}
+		if len(*minimal) == found {
+			child.tighten()
+		}
+	}
+	return false
+}

@@ -1,0 +1,164 @@
+package progress
+
+import (
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/internal/bitset"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Tracker is one worker's view of the pointstamp counts, and of the frontiers
+// that follow from them.
+type Tracker struct {
+	table    *Table
+	ports    []portState
+	occupied int        // pointstamps with a positive count
+	stale    bitset.Set // rows to work out again
+	dirty    bool       // stale is not empty
+	scratch  lattice.Antichain
+}
+
+type portState struct {
+	// A count is negative when news of a batch's receipt overtakes news of its
+	// sending. Only positive counts hold a frontier.
+	positive, negative TimeMap[int32]
+	frontier           lattice.Antichain
+	*portIndex
+}
+
+// NewTracker starts from the initial capabilities of all the workers.
+func NewTracker(table *Table, workers int) *Tracker {
+	t := &Tracker{table: table, ports: make([]portState, len(table.Ports)), stale: bitset.New(len(table.Rows))}
+	index := table.indexed()
+	for at, port := range table.Ports {
+		t.ports[at].portIndex = &index[at]
+		if port.Initial {
+			t.Update(Location(at), lattice.Time{}, int32(workers))
+		}
+	}
+	t.Propagate(func(Location) {})
+	return t
+}
+
+// Update changes one count. Frontiers follow at the next Propagate.
+func (t *Tracker) Update(at Location, time lattice.Time, delta int32) {
+	port := &t.ports[at]
+	if !port.negative.Empty() && port.negative.Find(time) != nil {
+		delta += port.negative.Remove(time)
+	}
+	if delta > 0 {
+		count, added := port.positive.Insert(time)
+		if *count += delta; added {
+			t.occupied++
+			t.invalidate(port.readersOfCounts)
+		}
+		return
+	}
+	if count := port.positive.Find(time); count != nil {
+		if *count += delta; *count > 0 {
+			return
+		}
+		delta = port.positive.Remove(time)
+		t.occupied--
+		t.invalidate(port.readersOfCounts)
+	}
+	if delta < 0 {
+		count, _ := port.negative.Insert(time)
+		*count = delta
+	}
+}
+
+func (t *Tracker) invalidate(rows []int) {
+	for _, row := range rows {
+		t.stale.Add(row)
+		t.dirty = true
+	}
+}
+
+// Dirty reports whether Propagate has anything to do.
+func (t *Tracker) Dirty() bool { return t.dirty }
+
+// Propagate brings the frontiers up to date, and calls moved for each that changed.
+func (t *Tracker) Propagate(moved func(Location)) {
+	for r := t.stale.Take(0); r >= 0; r = t.stale.Take(r) {
+		row := &t.table.Rows[r]
+		port := &t.ports[row.At]
+		var changed bool
+		if t.table.Ports[row.At].Depth == 1 {
+			changed = t.moveScalar(row, &port.frontier)
+		} else {
+			changed = t.moveAntichain(row, &port.frontier)
+		}
+		if changed {
+			t.invalidate(port.readersOfRow)
+			moved(row.At)
+		}
+	}
+	t.dirty = false
+}
+
+// moveScalar serves where time is an epoch alone, so a frontier is a minimum.
+func (t *Tracker) moveScalar(row *Row, frontier *lattice.Antichain) bool {
+	var least uint64
+	open := false
+	consider := func(from lattice.Time, path *Path) {
+		if epoch := from.Epoch() + path.Add.Epoch(); epoch >= from.Epoch() && (!open || epoch < least) {
+			least, open = epoch, true
+		}
+	}
+	for i := range row.Counts {
+		if counts := &t.ports[row.Counts[i].From].positive; !counts.Empty() {
+			consider(counts.First(), &row.Counts[i])
+		}
+	}
+	for i := range row.Frontiers {
+		if earlier := t.ports[row.Frontiers[i].From].frontier; len(earlier) > 0 {
+			consider(earlier[0], &row.Frontiers[i])
+		}
+	}
+	old := *frontier
+	if !open {
+		*frontier = old[:0]
+		return len(old) > 0
+	}
+	if len(old) > 0 && old[0].Epoch() == least {
+		return false
+	}
+	*frontier = append(old[:0], lattice.Time{}.WithEpoch(least))
+	return true
+}
+
+func (t *Tracker) moveAntichain(row *Row, frontier *lattice.Antichain) bool {
+	next := t.scratch[:0]
+	for i := range row.Counts {
+		if counts := &t.ports[row.Counts[i].From].positive; !counts.Empty() {
+			next = row.Counts[i].extend(next, counts.Minimal())
+		}
+	}
+	for i := range row.Frontiers {
+		next = row.Frontiers[i].extend(next, t.ports[row.Frontiers[i].From].frontier)
+	}
+	changed := !slices.Equal(next, *frontier)
+	t.scratch, *frontier = *frontier, next
+	return changed
+}
+
+// extend adds to a frontier what the path makes of some times.
+func (p *Path) extend(frontier, times lattice.Antichain) lattice.Antichain {
+	for _, from := range times {
+		if to, ok := from.Prefix(p.Keep).Plus(p.Add); ok {
+			frontier = frontier.With(to)
+		}
+	}
+	return frontier
+}
+
+// Frontier gives the frontier at a location that has a row. The result is good
+// until the next Propagate.
+func (t *Tracker) Frontier(at Location) lattice.Antichain { return t.ports[at].frontier }
+
+// Held gives the minimal times with a positive count at a location.
+func (t *Tracker) Held(at Location) lattice.Antichain { return t.ports[at].positive.Minimal() }
+
+// Done reports whether no count is positive, so that nothing can happen again.
+func (t *Tracker) Done() bool { return t.occupied == 0 }
