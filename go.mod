@@ -21,3 +21,5 @@ require (
 	golang.org/x/tools v0.53.0 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
 )
+
+tool github.com/dfgen/dfgen/cmd/dfgen

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dfgen/dfgen/dsl"
+	"github.com/dfgen/dfgen/planner"
+	"github.com/dfgen/dfgen/templates"
+)
+
+// generate brings the folders' output up to date. It changes no file until all
+// of it is known to be good.
+func generate(ctx context.Context, folders []folder) error {
+	if err := checkOutputs(folders); err != nil {
+		return err
+	}
+	files, err := plan(ctx, folders)
+	if err != nil {
+		return err
+	}
+	code := make([][]byte, len(files))
+	for i, file := range files {
+		if code[i], err = templates.Render(file); err != nil {
+			return fmt.Errorf("%s: %w", relative(file.Source), err)
+		}
+	}
+	// Orphans go first: where names ignore case, one may be a new output's path.
+	for _, f := range folders {
+		for _, orphan := range f.orphans {
+			if err := os.Remove(orphan); err != nil {
+				return err
+			}
+		}
+	}
+	for i, file := range files {
+		if err := writeOutput(file, code[i]); err != nil {
+			return fmt.Errorf("writing %s: %w", relative(file.Output), err)
+		}
+	}
+	return nil
+}
+
+// checkOutputs refuses to generate over the user's own files. It comes before
+// planning, which would not see what they declare, and would blame the source.
+func checkOutputs(folders []folder) error {
+	var mistakes dsl.Diagnostics
+	for _, f := range folders {
+		for _, source := range f.sources {
+			output := strings.TrimSuffix(source, sourceSuffix) + outputSuffix
+			free, err := mayReplace(output)
+			if err != nil {
+				return err
+			}
+			if !free {
+				mistakes.Add(dsl.Pos{Filename: source, Line: 1, Column: 1},
+					"this file's output would overwrite %s, which dfgen did not write", filepath.Base(output)).
+					Note("rename one of the two")
+			}
+		}
+	}
+	return mistakes.Err()
+}
+
+// plan compiles the folders' sources, or gives the mistakes in all of them.
+func plan(ctx context.Context, folders []folder) ([]*planner.File, error) {
+	units := map[string][]string{}
+	for _, f := range folders {
+		if len(f.sources) > 0 {
+			units[f.unit] = append(units[f.unit], f.dir)
+		}
+	}
+	var files []*planner.File
+	var mistakes dsl.Diagnostics
+	for _, unit := range slices.Sorted(maps.Keys(units)) {
+		packages, err := planner.Load(ctx, units[unit])
+		if found, ok := errors.AsType[dsl.Diagnostics](err); ok {
+			mistakes = append(mistakes, found...)
+		} else if err != nil {
+			return nil, err
+		}
+		for _, p := range packages {
+			files = append(files, p.Files...)
+		}
+	}
+	return files, mistakes.Err()
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+// module is one that the user is working on, and not a dependency.
+type module struct{ Path, Dir string }
+
+// mainModules lists the working directory's module, or those of its workspace.
+func mainModules(ctx context.Context) ([]module, error) {
+	list := exec.CommandContext(ctx, "go", "list", "-m", "-json=Path,Dir")
+	var complaint bytes.Buffer
+	list.Stderr = &complaint
+	listed, err := list.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go list -m: %s\n%s", err.Error(), bytes.TrimSpace(complaint.Bytes()))
+	}
+	var modules []module
+	for decoder := json.NewDecoder(bytes.NewReader(listed)); decoder.More(); {
+		var m module
+		if err := decoder.Decode(&m); err != nil {
+			return nil, fmt.Errorf("go list -m: %w", err)
+		}
+		if m.Dir != "" { // outside any module, go lists a made-up one
+			modules = append(modules, m)
+		}
+	}
+	return modules, nil
+}
+
+func hasRoot(modules []module, dir string) bool {
+	return slices.ContainsFunc(modules, func(m module) bool { return m.Dir == dir })
+}
+
+func isModuleRoot(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "go.mod"))
+	return err == nil
+}
+
+// moduleRoot gives the directory of the go.mod that governs dir, or "".
+func moduleRoot(dir string) string {
+	for !isModuleRoot(dir) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+	return dir
+}
