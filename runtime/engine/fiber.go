@@ -105,7 +105,11 @@ func (n *Node) Await(code func()) {
 	n.flushSenders()
 	n.Expect(1)
 	n.away.Store(true)
-	n.errands <- code
+	if s := w.run.simulator; s != nil {
+		s.sendErrand(n, code)
+	} else {
+		n.errands <- code
+	}
 	for n.away.Load() {
 		n.awaiting = true
 		n.suspend()

@@ -137,6 +137,14 @@ func (n *Node) Expect(delta int) { n.Worker.expected += delta }
 
 // Wake is Activate for other goroutines.
 func (n *Node) Wake() {
+	if s := n.Worker.run.simulator; s != nil {
+		s.wake(n)
+	} else {
+		n.wakeNow()
+	}
+}
+
+func (n *Node) wakeNow() {
 	n.woken.Store(true)
 	n.Worker.signal()
 }

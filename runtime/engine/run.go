@@ -28,6 +28,8 @@ type Run struct {
 	batch   int  // if not zero, overrides the number of records in a batch
 	spin    bool // whether an idle worker may keep its processor for a moment
 
+	simulator *simulator // nil in a real run
+
 	helpers  sync.WaitGroup
 	cleanups []cleanup
 	shared   map[any]*sync.Mutex // by the identity of a user's value
@@ -146,5 +148,10 @@ func (r *Run) Claim(value any) (lock *sync.Mutex, first bool) {
 
 // Go runs a helper that must return when the run's context ends.
 func (r *Run) Go(site string, helper func()) {
-	r.helpers.Go(func() { r.guard(func() string { return site }, helper) })
+	guarded := func() { r.guard(func() string { return site }, helper) }
+	if r.simulator != nil {
+		r.simulator.startHelper(guarded)
+	} else {
+		r.helpers.Go(guarded)
+	}
 }
