@@ -1,0 +1,57 @@
+package random
+
+import (
+	"fmt"
+
+	"github.com/dfgen/dfgen/generated_test/random/kit"
+)
+
+func (b *builder) input() *stream {
+	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(3, 8)}
+	form, every, perEpoch := "", "", data.Longest
+	if b.oneIn(3) {
+		if form = pick(b, "Slice", "Slice", "Seqs", "Seqs", "Channels", "Bodies"); form == "Slice" {
+			data.Splits = 1
+		}
+		if !b.oneIn(4) {
+			perEpoch = b.between(1, 4)
+			every = fmt.Sprint("every: ", perEpoch)
+		}
+	} else {
+		form, data.Moving = pick(b, "Bodies", "Bodies", "Bodies", "Splitter", "BlockingBodies", "Feeds"), b.top.coordinates
+	}
+	var rows bag
+	for _, script := range data.Scripts() {
+		for i, event := range script {
+			rows = append(rows, rowAt(event.At.Plus(kit.Stamp{i / perEpoch}), event.Rec))
+		}
+	}
+	source := fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Moving: %d}.%s()", data.Seed, data.Splits, data.Longest, data.Moving, form)
+	return b.state(nil, call("input", source, every, pick(b, "", "", "ahead: 1", "ahead: 2")), func(*evaluation) bag { return rows })
+}
+
+// finish adds a sink, in the stream's own scope or outside all loops.
+func (b *builder) finish(s *stream) {
+	b.within(pick(b, s.scope, s.scope, b.top), func() {
+		if s.read && b.oneIn(3) {
+			b.pipe(s, pick(b, "discard()", "sink(new(flow.Probe))"), unchanged)
+		} else if b.oneIn(2) {
+			b.logged(s, "sink")
+		} else {
+			form := pick(b, "Func", "Func", "Writer", "Writer", "BlockingFunc")
+			b.sites = append(b.sites, b.pipe(s, fmt.Sprintf("sink(log.%s(%d))", form, len(b.sites)), unchanged).stream)
+		}
+	})
+}
+
+// logged adds a sink or an inspect whose expression logs each record that it does not refuse.
+func (b *builder) logged(in *stream, operator string) *stream {
+	expression, refusal := fmt.Sprintf("log.Put(%d, now, it)", len(b.sites)), function[bool]{}
+	if b.oneIn(8) {
+		refusal = b.refusal()
+		expression = fmt.Sprintf("log.PutUnless(%s, %d, now, it)", refusal.text, len(b.sites))
+	}
+	out := b.pipeRefusing(in, call(operator, expression), refusal.of, unchanged).stream
+	b.sites = append(b.sites, out)
+	return out
+}

@@ -1,0 +1,130 @@
+package kit
+
+import "github.com/dfgen/dfgen/runtime/flow"
+
+// Relay passes each record on after one of its summary's advances.
+type Relay struct{ Advances []Stamp }
+
+// Data picks the advance by the record's B.
+func (x *Relay) Data(op *flow.Op, r Rec, out *flow.Out[Rec]) {
+	if len(x.Advances) == 1 {
+		out.Emit(r)
+		return
+	}
+	out.EmitAt(Later(op.Time(), x.Advances[r.B%len(x.Advances)]), r)
+}
+
+// Stash holds a capability for each batch until the batch's time is complete.
+type Stash struct {
+	// Keyed says that there is an instance for each key, which may be forgotten.
+	Keyed bool
+	held  map[flow.Time][]heldBatch
+}
+
+type heldBatch struct {
+	capability *flow.Capability[Rec]
+	records    []Rec
+}
+
+// Data keeps a batch.
+func (s *Stash) Data(op *flow.Op, records []Rec, out *flow.Out[Rec]) {
+	if s.held == nil {
+		s.held = map[flow.Time][]heldBatch{}
+	}
+	s.held[op.Time()] = append(s.held[op.Time()], heldBatch{out.Hold(), append([]Rec(nil), records...)})
+	op.NotifyAt(op.Time())
+}
+
+// Notify sends what was kept: a record whose B is odd, a round later than the rest.
+func (s *Stash) Notify(op *flow.Op) {
+	for _, batch := range s.held[op.Time()] {
+		now, next := batch.capability, batch.capability.Clone()
+		next.Downgrade(now.Time().Add(1))
+		for _, r := range batch.records {
+			if r.B%2 == 0 {
+				now.Emit(r)
+			} else {
+				next.Emit(r)
+			}
+		}
+		now.Drop()
+		next.Drop()
+	}
+	if delete(s.held, op.Time()); s.Keyed && len(s.held) == 0 {
+		op.Forget()
+	}
+}
+
+// Gate reports a running total for each time that has data, and echoes queries
+// on a path of their own. A notification that came early would lower a total.
+type Gate struct{ seen History }
+
+// Data keeps a record.
+func (g *Gate) Data(op *flow.Op, r Rec) {
+	g.seen.add(op, r)
+	op.NotifyAt(op.Time())
+}
+
+// Query echoes a record.
+func (g *Gate) Query(_ *flow.Op, r Rec, echo *flow.Out[Rec]) { echo.Emit(Swap(r)) }
+
+// Notify sends the total of all data at or before its time.
+func (g *Gate) Notify(op *flow.Op, total *flow.Out[Rec]) {
+	sum := g.seen.SumUpTo(StampOf(op.Time()))
+	total.Emit(Pack(sum, sum))
+}
+
+// Weigh waits for two inputs, and adds to each left record the total of the
+// right ones at or before its time.
+type Weigh struct{ left, right History }
+
+// Left keeps a record.
+func (w *Weigh) Left(op *flow.Op, r Rec, _ *flow.Out[Rec]) {
+	w.left.add(op, r)
+	op.NotifyAt(op.Time())
+}
+
+// Right keeps a record.
+func (w *Weigh) Right(op *flow.Op, r Rec) { w.right.add(op, r) }
+
+// Notify sends the left records of its time.
+func (w *Weigh) Notify(op *flow.Op, out *flow.Out[Rec]) {
+	now := StampOf(op.Time())
+	for _, event := range w.left {
+		if event.At == now {
+			out.Emit(Pack(event.Rec.A, event.Rec.B+w.right.SumUpTo(now)))
+		}
+	}
+}
+
+// Ticker reports its worker's running total at time zero and the rounds after
+// it, with or without data. Each notification asks for the next.
+type Ticker struct {
+	Rounds int
+	seen   History
+}
+
+// Start sends the number of workers from the first of them.
+func (t *Ticker) Start(op *flow.Op, out *flow.Out[Rec]) {
+	if op.Worker() == 0 {
+		out.Emit(Pack(0, op.Workers()))
+	}
+	op.NotifyAt(op.Time())
+}
+
+// Data keeps a record.
+func (t *Ticker) Data(op *flow.Op, r Rec) { t.seen.add(op, r) }
+
+// Notify sends the total of the worker's data at or before its time.
+func (t *Ticker) Notify(op *flow.Op, out *flow.Out[Rec]) {
+	out.Emit(Pack(op.Worker(), t.seen.SumUpTo(StampOf(op.Time()))))
+	if next := op.Time().Add(1); next.Round() < uint64(t.Rounds) {
+		op.NotifyAt(next)
+	}
+}
+
+// Where shows which worker each record reached.
+type Where struct{}
+
+// Data puts the worker's number in A.
+func (*Where) Data(op *flow.Op, r Rec, out *flow.Out[Rec]) { out.Emit(Pack(op.Worker(), r.Code())) }
