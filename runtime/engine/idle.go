@@ -11,7 +11,8 @@ const (
 	// and stops spinning while its waits are longer than that.
 	spinTime = 50 * time.Microsecond
 	// polls is how often a spinning worker looks for mail between yields.
-	polls = 1 << 10
+	polls      = 1 << 10
+	mostYields = 64
 )
 
 // idle returns when there may be something to do.
@@ -24,7 +25,8 @@ func (w *Worker) idle() {
 		return
 	}
 	start := time.Now()
-	for w.patient && time.Since(start) < spinTime {
+	// The count is for a fake clock, which stands still while a goroutine runs.
+	for yields := 0; w.patient && yields < mostYields && time.Since(start) < spinTime; yields++ {
 		runtime.Gosched()
 		if w.poll() {
 			return

@@ -32,7 +32,7 @@ type Run struct {
 
 	helpers  sync.WaitGroup
 	cleanups []cleanup
-	shared   map[any]*sync.Mutex // by the identity of a user's value
+	shared   map[any]Lock // by the identity of a user's value
 
 	sleep    sync.Mutex
 	hopeless int // workers asleep that only another worker could wake
@@ -133,16 +133,19 @@ func (r *Run) OnEnd(site string, do func(outcome error) error) {
 	r.cleanups = append(r.cleanups, cleanup{site, do})
 }
 
+// Lock is held by sending to it. Unlike a mutex, it lets a fake clock run while one waits.
+type Lock chan struct{}
+
 // Claim gives the lock for a comparable value that several operators may have
 // been given, and reports whether this is the first to ask. Only a Setup may ask.
-func (r *Run) Claim(value any) (lock *sync.Mutex, first bool) {
+func (r *Run) Claim(value any) (lock Lock, first bool) {
 	if lock = r.shared[value]; lock != nil {
 		return lock, false
 	}
 	if r.shared == nil {
-		r.shared = map[any]*sync.Mutex{}
+		r.shared = map[any]Lock{}
 	}
-	r.shared[value] = new(sync.Mutex)
+	r.shared[value] = make(Lock, 1)
 	return r.shared[value], true
 }
 

@@ -19,6 +19,9 @@ func Hash(earlier, word uint64) uint64 {
 // String gives the word for a string.
 func String(s string) uint64 { return xxh3.HashString(s) }
 
+// Bytes gives the word for an array of bytes.
+func Bytes(b []byte) uint64 { return xxh3.Hash(b) }
+
 // Bool gives the word for a bool.
 func Bool(b bool) uint64 {
 	if b {

@@ -51,7 +51,7 @@ func (t *Table[K, V]) allocate(slots int) {
 	t.seed = Hash(t.seed, uint64(slots))
 	t.room = slots / 2
 	if slots <= sparseSlots {
-		t.room = max(slots/8, 2)
+		t.room = max(slots/8, min(slots/2, 4))
 	}
 }
 

@@ -41,6 +41,12 @@ type Instance[K comparable, S any] struct {
 	key   K
 }
 
+// Zero builds an instance for an operator that is given none.
+func Zero[S any]() (zero S) { return zero }
+
+// SameTime is the summary that does not advance.
+var SameTime = []lattice.Time{{}}
+
 // NewOperator makes a node a custom operator with the named inputs.
 func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...string) *Operator[K, S] {
 	o := &Operator[K, S]{Node: n, build: build}

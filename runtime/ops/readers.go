@@ -29,8 +29,11 @@ func (r *bodyReader[T]) read(_ *engine.Node, c *handle.Control, buffer []T) []T 
 	if r.carried {
 		buffer[0], r.carried, count = r.first, false, 1
 	}
-	count += r.fill(handle.Cast[flow.Control](c), buffer[count:])
-	if c.Signal == handle.Advanced {
+	signalled := r.fill(handle.Cast[flow.Control](c), buffer[count:])
+	if signalled == Filled {
+		return buffer
+	}
+	if count += signalled; c.Signal == handle.Advanced {
 		r.first, r.carried = buffer[count], true
 	}
 	return buffer[:count]

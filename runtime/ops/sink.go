@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"reflect"
-	"sync"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -22,7 +21,7 @@ type Writer[T any] interface {
 type Destination[T any] struct {
 	writer Writer[T]
 	done   func(flow.Time) error // nil if the writer has no Done
-	lock   *sync.Mutex           // shared by the sinks that have this writer
+	lock   engine.Lock           // shared by the sinks that have this writer
 }
 
 // OpenWriter readies a writer, and has it closed when the run ends.
@@ -39,14 +38,14 @@ func OpenWriter[T any](run *engine.Run, site string, writer Writer[T]) *Destinat
 
 // adopted is a user's value that a run will close.
 type adopted struct {
-	lock  *sync.Mutex
+	lock  engine.Lock
 	close func() error // nil if there is nothing to do; only the first call counts
 }
 
 // adopt has a value closed once, however the run ends and however many
 // operators were given it.
 func adopt[V any](run *engine.Run, site string, value V) adopted {
-	a, first := adopted{lock: new(sync.Mutex)}, true
+	a, first := adopted{lock: make(engine.Lock, 1)}, true
 	if reflect.ValueOf(value).Kind() == reflect.Pointer && reflect.TypeOf(value).Elem().Size() > 0 {
 		a.lock, first = run.Claim(value)
 	}
@@ -110,8 +109,8 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) *Sink[T] {
 
 func (s *Sink[T]) locked(call func() error) func() {
 	return func() {
-		s.to.lock.Lock()
-		defer s.to.lock.Unlock()
+		s.to.lock <- struct{}{}
+		defer func() { <-s.to.lock }()
 		if err := call(); err != nil {
 			s.Fail(err)
 		}
@@ -123,21 +122,12 @@ type channel[T any] chan<- T
 
 func (c channel[T]) Write(ctx context.Context, _ flow.Time, records []T) error {
 	for _, record := range records {
-		select {
-		case c <- record:
-			continue
-		default:
-		}
-		select {
-		case c <- record:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := send(ctx, c, record); err != nil {
+			return err
 		}
 	}
 	return nil
 }
-
-var errNilChannel = errors.New("the channel is nil, so it would block for ever")
 
 // OpenChannel readies a channel as a sink. It is not closed.
 func OpenChannel[T any](run *engine.Run, site string, c chan<- T) *Destination[T] {
@@ -148,18 +138,17 @@ func OpenChannel[T any](run *engine.Run, site string, c chan<- T) *Destination[T
 }
 
 // OpenProbe readies a probe, and gives the function that makes a node report to it.
-func OpenProbe(run *engine.Run, site string, probe *flow.Probe) func(*engine.Node) *engine.Node {
+func OpenProbe(run *engine.Run, site string, probe *flow.Probe) func(*engine.Node) {
 	if probe == nil {
 		run.Fail(site, errors.New("the probe is nil; make one with new(flow.Probe)"))
 	}
 	state := handle.Cast[handle.Probe](probe)
 	sink := state.Attach()
 	run.OnEnd(site, func(outcome error) error { state.Detach(outcome); return nil })
-	return func(n *engine.Node) *engine.Node {
+	return func(n *engine.Node) {
 		if n.Worker.Index() == 0 {
 			n.Watch(n.Inputs[0])
 			n.Waiting, n.Advance = true, func() { state.Publish(sink, n.Frontier(n.Inputs[0])) }
 		}
-		return n
 	}
 }

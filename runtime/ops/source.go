@@ -49,10 +49,12 @@ func Splits[B any](run *engine.Run, site string, splitter Splitter[B]) []B {
 // Signalled reports whether a body's last call did more than give a record.
 func Signalled(c *flow.Control) bool { return handle.Cast[handle.Control](c).Signal != 0 }
 
-// Fill calls a body to fill a buffer, and gives the number of records in it. It
-// stops early at a call that is [Signalled], and leaves that call's result just
-// past those records.
+// Fill calls a body to fill a buffer, and gives [Filled]. It stops early at a call
+// that is [Signalled], and gives the index at which it put that call's result.
 type Fill[T any] = func(c *flow.Control, into []T) int
+
+// Filled says that every call gave a record and nothing else.
+const Filled = -1
 
 // AddBody adds a split whose body does not block.
 func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
@@ -85,16 +87,8 @@ func AddChannel[T any](s *Source[T], records <-chan T) {
 	if records == nil {
 		s.run.Fail(s.site, errNilChannel)
 	}
-	AddBlocking(s, struct{}{}, func(ctx context.Context, c *flow.Control) (record T) {
-		open := true
-		select {
-		case record, open = <-records:
-		default:
-			select {
-			case record, open = <-records:
-			case <-ctx.Done():
-			}
-		}
+	AddBlocking(s, struct{}{}, func(ctx context.Context, c *flow.Control) T {
+		record, open := receive(ctx, records)
 		if !open {
 			c.Stop()
 		}

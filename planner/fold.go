@@ -1,0 +1,198 @@
+package planner
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// folding is how an aggregate turns values into a total.
+type folding struct {
+	value, total types.Type
+	// A record's value is what extract gives, or constant, or else the record.
+	extract  *function
+	constant code.Expr
+
+	add, merge      accumulate // merge is nil if totals cannot be combined
+	startsFromFirst bool       // a total starts as the first value, not as zero
+	inPlace         bool       // add may change what the total refers to
+	fallible        bool
+
+	key   types.Type
+	keyed bool
+}
+
+// accumulate gives the step that folds a value into a total, and sets err if it can fail.
+type accumulate func(total, value, err code.Expr) code.Step
+
+// hasFinal reports whether an aggregate keeps its state across the rounds of a loop.
+func hasFinal(op *operator) bool {
+	return op.scope.outer != nil && op.options["over"] != nil && op.options["over"].Text.Value == "epoch"
+}
+
+func summariseFold(p *planning, op *operator) {
+	if !hasFinal(op) {
+		return
+	}
+	out, final := op.outputs[0], op.output("final")
+	final.scope, out.optional = op.scope.outer, len(final.readers) > 0
+	for _, reader := range out.readers {
+		if shared(op.scope, reader.op.scope) < op.scope.depth {
+			p.errorf(reader.pos, "outside its loop, %s would give the values of every round", out.subject()).
+				Note("read %s.final for each key's last value", op.name)
+		}
+	}
+}
+
+func (p *planning) lowerFold(op *operator, f *folding) bool {
+	scope, ok := p.stateScope(op)
+	if f.fallible {
+		f.merge = nil // an error must be traced to its record
+	}
+	f.key, f.keyed = p.grouping(op.inputs[0])
+	result, unwrap := p.runtime.flow.typ("Keyed", f.key, f.total), []string(nil)
+	out, final := op.outputs[0], op.output("final")
+	if out.record = result; !f.keyed {
+		out.record, unwrap = f.total, []string{"Value"}
+	}
+	if hasFinal(op) {
+		final.record = out.record
+	}
+	over := scope < op.scope.depth
+	op.place = func(n *node) {
+		if placeStateful(n); over {
+			n.addOutput("final", final.scope.depth, n.outputs[0])
+		}
+	}
+	op.lower = func(l *loop, in *input, r record) steps {
+		contribute := func(value code.Expr) steps { return l.contribute(in, f, r, value) }
+		switch {
+		case f.extract != nil:
+			return l.evaluate(op, f.extract, r, "value", contribute)
+		case f.constant != nil:
+			return contribute(f.constant)
+		}
+		return contribute(r.value)
+	}
+	op.wire = func(n *node) {
+		p.buildKeyed(n, f.key, p.runtime.ops.name("NewFold", f.key, f.value, f.total))
+		n.build = append(n.build, assign(p.foldKernel(op, f), field(n.self, "Add")))
+		if f.merge != nil {
+			into, from := typed("into", types.NewPointer(f.total)), typed("from", f.total)
+			n.build = append(n.build, assign(lambda(vars(into, from), nil, f.merge(deref(into), from, nil)), field(n.self, "Merge")))
+		}
+		if over {
+			same, clone := p.changeDetection(f)
+			n.build = append(n.build, do(n.self, "Over", number(scope), same, clone))
+			p.readOutput(final, n.outputs[1], field(n.self, "Final"), result, unwrap...)
+		}
+		p.readOutput(out, n.outputs[0], field(n.self, "Out"), result, unwrap...)
+		if failed := op.output("failed"); f.fallible {
+			p.readOutput(failed, n.outputs[0], field(n.self, "Failed"), failed.record)
+		}
+	}
+	return ok
+}
+
+// changeDetection gives the functions that compare a total with its last
+// value, and that keep that last value from changing.
+func (p *planning) changeDetection(f *folding) (same, clone code.Expr) {
+	switch {
+	case isFlat(f.total):
+		return p.runtime.keyed.name("Same", f.total), code.Nil
+	case f.inPlace:
+		return p.runtime.ops.name("DeepEqual", f.total), p.runtime.ops.name("DeepCopy", f.total)
+	}
+	return p.runtime.ops.name("DeepEqual", f.total), code.Nil
+}
+
+// contribute gives the steps that get a value into its total: folded on the
+// spot if totals can merge, and otherwise sent to the key's owner.
+func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) steps {
+	fold := in.op.node
+	if f.merge == nil || r.perRecord {
+		return l.sendKeyed(in, field(fold.self, "In"), f.key, r, value, f.value)
+	}
+	if !f.keyed && !f.inPlace {
+		return l.contributeWhole(fold, f, r, value)
+	}
+	all, entry, via := l.hashed(r.key, f.key, value, f.value)
+	combiner, isNew := l.connection(fold, 0, r, "combiner", "pre-aggregated, then "+via.about)
+	if isNew {
+		l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewCombiner", l.node.engineNode(), fold.self), combiner))
+		l.before = append(l.before, do(combiner, "Begin", r.at))
+	}
+	key := r.key
+	if key == nil {
+		key = structOf(f.key)
+	}
+	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
+	return append(all, code.Branch{
+		If:   unary(token.NOT, field(combiner, "On")),
+		Then: steps{push(field(combiner, "Raw"), via, r, entry)},
+		Else: f.upsert(field(combiner, "Groups"), combiner, entry.Fields[0].Value, key, value, hit),
+	})
+}
+
+// contributeWhole keeps the one total in a variable of the loop's.
+func (l *loop) contributeWhole(fold *node, f *folding, r record, value code.Expr) steps {
+	sender, isNew := l.connection(fold, 0, r, "total", "pre-aggregated, then "+toFirst.about)
+	if isNew {
+		total, started := variable("total"), variable("started")
+		l.totals[sender] = [2]*code.Var{total, started}
+		l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewTotal", l.node.engineNode(), fold.self), sender))
+		l.before = append(l.before, bind(method(sender, "Begin", r.at), total, started))
+		l.after = append(l.after, code.Assign{
+			Targets: []code.Expr{field(sender, "Value"), field(sender, "Any")}, Op: token.ASSIGN, Values: []code.Expr{total, started},
+		})
+	}
+	total, started := l.totals[sender][0], l.totals[sender][1]
+	add := f.add(total, value, nil)
+	if f.startsFromFirst {
+		add = code.Branch{If: started, Then: steps{add}, Else: steps{assign(value, total)}}
+	}
+	return steps{add, assign(code.True, started)}
+}
+
+// upsert folds a value into a table. Only finding a key inlines, so that is tried first.
+func (f *folding) upsert(table, inserter, hash, key, value code.Expr, onHit ...code.Step) steps {
+	total, first := variable("total"), variable("first")
+	add := f.add(deref(total), value, nil)
+	if f.startsFromFirst {
+		add = code.Branch{If: first, Then: steps{assign(value, deref(total))}, Else: steps{add}}
+	}
+	return steps{
+		bind(method(table, "Find", hash, key), total), let(code.False, first),
+		code.Branch{If: binary(total, token.EQL, code.Nil), Then: steps{assign(method(inserter, "Insert", hash, key), total, first)}, Else: onHit},
+		add,
+	}
+}
+
+// foldKernel gives the function with which a key's owner folds a batch.
+func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
+	at, entry := p.timeParam(), variable("entry")
+	groups := typed("groups", p.runtime.keyed.pointer("Table", f.key, f.total))
+	entries := typed("entries", types.NewSlice(p.runtime.keyed.typ("Entry", f.key, f.value)))
+	hash, key, value := field(entry, "Hash"), field(entry, "Key"), field(entry, "Value")
+	if !f.fallible {
+		return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: f.upsert(groups, groups, hash, key, value)})
+	}
+	// The fold works on a copy, so that a record that fails leaves no trace of its key.
+	next, err, known, total := typed("next", f.total), typed("err", errorType), variable("known"), variable("total")
+	attempt := steps{when(notNil(known), assign(deref(known), next)), f.add(next, value, err)}
+	if f.startsFromFirst {
+		attempt = steps{code.Branch{If: notNil(known), Then: steps{assign(deref(known), next), f.add(next, value, err)}, Else: steps{assign(value, next)}}}
+	}
+	failure := steps{do(p.fused.worker, "Fail", op.site(), err)}
+	if failed, outlet := op.output("failed"), field(op.node.self, "Failed"); len(failed.readers) > 0 {
+		failure = steps{do(outlet, "Begin", at), do(outlet, "Push", structOf(failed.record, value, err))}
+	}
+	return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: slices.Concat(
+		steps{code.Declare{Var: next}, code.Declare{Var: err}, bind(method(groups, "Lookup", hash, key), known)}, attempt,
+		steps{code.Branch{If: notNil(err), Then: failure, Else: steps{
+			bind(method(groups, "Insert", hash, key), total, variable("added")), assign(next, deref(total)),
+		}}},
+	)})
+}

@@ -1,0 +1,245 @@
+package planner
+
+import (
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/dfgen/dfgen/planner/code"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// fuse writes the code: each node, and for each of its outputs one loop that
+// holds every operator up to the next nodes.
+func (p *planning) fuse() {
+	f := p.fused
+	var setup, worker steps
+	for _, n := range f.nodes {
+		if n == n.op.relay {
+			p.wireRelay(n)
+		} else {
+			n.op.wire(n)
+		}
+		worker = slices.Concat(worker, steps{code.Comment(n.op.quote())}, n.build)
+	}
+	for _, n := range f.nodes {
+		worker = append(worker, n.body...)
+	}
+	for _, op := range p.operators {
+		if len(op.setup) > 0 {
+			setup = slices.Concat(setup, steps{code.Comment(op.quote())}, op.setup, steps{code.Gap{}})
+		}
+	}
+	builder := types.NewSignatureType(nil, nil, nil, types.NewTuple(types.NewParam(0, nil, "", f.worker.Type)), nil, false)
+	setup = append(setup, code.Return{Value: lambda(vars(f.worker), nil, worker...)})
+	p.plan.Body = code.Prune(steps{code.Return{
+		Value: p.runtime.ops.call("Dataflow", address(p.plan.GraphVar), lambda(vars(f.run), builder, setup...)),
+	}})
+	p.plan.Declared = slices.Sorted(maps.Keys(p.declared))
+}
+
+// loop is a fused loop that is being written.
+type loop struct {
+	*planning
+	node      *node
+	from      int // the location whose count covers the loop's records
+	at        *code.Var
+	wiring    steps // before the loop is defined
+	before    steps // for each batch
+	after     steps
+	senders   map[senderKey]*code.Var
+	moments   map[momentKey]*moment
+	totals    map[*code.Var][2]*code.Var // by sender: a total, and whether it has a value
+	operators []*operator                // for explain, with the next
+	exchanges []exchange
+}
+
+// record is what a loop knows of the record in hand.
+type record struct {
+	value, key code.Expr
+	*moment
+	route route // set by an exchange that needs no node of its own
+}
+
+// moment is a record's time.
+type moment struct {
+	at        *code.Var
+	summary   lattice.Summary // from the loop's start
+	perRecord bool            // at differs within a batch
+	moved     *code.Var       // after a feedback, whether the time could advance
+}
+
+type momentKey struct {
+	from   *moment
+	change lattice.Summary
+}
+
+// addLoop makes a loop the reader of a node's queue or outlet. body gives what
+// it does with each element.
+func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Type, about string, body func(*loop, record) steps) {
+	l := &loop{
+		planning: p, node: n, from: from, at: p.timeParam(),
+		senders: map[senderKey]*code.Var{}, moments: map[momentKey]*moment{}, totals: map[*code.Var][2]*code.Var{},
+	}
+	records, each := typed("records", types.NewSlice(element)), variable("record")
+	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
+	inner := body(l, record{value: each, moment: start})
+	n.loops = append(n.loops, l)
+	n.body = slices.Concat(n.body, steps{code.Gap{}, code.Comment(about)}, l.wiring, steps{
+		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{code.Range{Value: each, Over: records, Body: inner}}, l.after)...),
+			field(reads, "Read")),
+	})
+}
+
+func (p *planning) timeParam() *code.Var { return typed("at", p.runtime.lattice.typ("Time")) }
+
+// readOutput adds the loop for one of a stateful operator's outputs, if
+// anything reads it. unwrap names the field of an element that is the record.
+func (p *planning) readOutput(out *output, from int, outlet code.Expr, element types.Type, unwrap ...string) {
+	if len(out.readers) == 0 && len(out.op.inputs) > 0 {
+		return
+	}
+	p.addLoop(out.op.node, from, outlet, element, "From "+out.label()+".", func(l *loop, r record) steps {
+		r.value = field(r.value, unwrap...)
+		return l.emit(out, r)
+	})
+}
+
+// emit gives what the readers of an output do with a record.
+func (l *loop) emit(out *output, r record) steps {
+	if out.key == nil || !out.op.keyUsed {
+		r.key = nil
+	}
+	var all steps
+	for _, in := range out.readers {
+		r := r
+		if keep := shared(out.scope, in.op.scope); keep < out.scope.depth {
+			all = append(all, l.retime(&r, lattice.Summary{Keep: keep}, "outer", func(next *moment) code.Step {
+				return let(method(r.at, "Prefix", number(keep)), next.at)
+			})...)
+		}
+		if in.op.relay != nil {
+			all = append(all, l.enterRelay(in.op, r)...)
+		} else {
+			all = append(all, l.apply(in, r)...)
+		}
+	}
+	return all
+}
+
+func (l *loop) apply(in *input, r record) steps {
+	l.operators = append(l.operators, in.op)
+	return append(steps{code.Comment(in.op.quote())}, in.op.lower(l, in, r)...)
+}
+
+// retime applies a summary to a record's time: once a batch if it can, and
+// otherwise in the steps that it gives.
+func (l *loop) retime(r *record, change lattice.Summary, hint string, define func(*moment) code.Step) steps {
+	key := momentKey{r.moment, change}
+	next, known := l.moments[key]
+	if known {
+		r.moment = next
+		return nil
+	}
+	next = &moment{at: variable(hint), perRecord: r.perRecord, moved: variable("advanced")}
+	next.summary, _ = r.summary.Then(change) // a loop has too few feedbacks to overflow
+	step := define(next)
+	if r.moment = next; next.perRecord {
+		return steps{step}
+	}
+	l.moments[key], l.before = next, append(l.before, step)
+	return nil
+}
+
+// relayed is the type of a relay's records, which carry their key if that is still needed.
+func (p *planning) relayed(op *operator) types.Type {
+	if key := op.inputs[0].from; key.key != nil && key.op.keyUsed && (op.keyUsed || op.place != nil) && op.kind.name != "key" {
+		return p.runtime.flow.typ("Keyed", key.key, key.record)
+	}
+	return op.record()
+}
+
+func (l *loop) enterRelay(op *operator, r record) steps {
+	via := local
+	if op.gathers {
+		via = toFirst
+	}
+	value := r.value
+	if carried := l.relayed(op); carried != op.record() {
+		value = structOf(carried, r.key, r.value)
+	}
+	return steps{l.send(op.relay, 0, op.relay.self, via, r, value)}
+}
+
+func (p *planning) wireRelay(n *node) {
+	op, carried := n.op, p.relayed(n.op)
+	p.addQueue(n, carried, func(l *loop, r record) steps {
+		if carried != op.record() {
+			r.key, r.value = field(r.value, "Key"), field(r.value, "Value")
+		}
+		return l.apply(op.inputs[0], r)
+	})
+}
+
+// addQueue makes a node a queue with a loop behind it.
+func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
+	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.engineNode(), number(0)), n.self)}
+	p.addLoop(n, n.inputs[0], n.self, element, "From the queue at "+n.op.label()+".", body)
+}
+
+// evaluate gives the steps that apply an operator's function to a record, and
+// then those for its result. A record for which it fails goes to .failed.
+func (l *loop) evaluate(op *operator, f *function, r record, hint string, then func(result code.Expr) steps) steps {
+	var results []*code.Var
+	for _, t := range f.results {
+		results = append(results, typed(hint, t))
+	}
+	err := typed("err", errorType)
+	if f.fallible {
+		results = append(results, err)
+	}
+	applied := l.expr(f, r.at, op.scope.depth, r.value)
+	all := l.capture(applied, results, f.blocks)
+	var result code.Expr
+	if len(f.results) > 0 {
+		result = results[0]
+	}
+	if !f.fallible {
+		return append(all, then(result)...)
+	}
+	return append(all, code.Branch{If: notNil(err), Then: l.fail(op, r, err), Else: then(result)})
+}
+
+// capture evaluates an expression into new variables, off the worker if it may block.
+func (l *loop) capture(value code.Expr, results []*code.Var, blocks bool) steps {
+	var all steps
+	var targets []code.Expr
+	for _, v := range results {
+		all, targets = append(all, code.Declare{Var: v}), append(targets, v)
+	}
+	step := assign(value, targets...)
+	if len(results) == 0 {
+		step = code.Do{Call: value}
+	} else if !blocks {
+		step = bind(value, results...)
+	}
+	if !blocks {
+		return steps{step}
+	}
+	return append(all, do(l.node.engineNode(), "Await", lambda(nil, nil, step)))
+}
+
+// fail sends a record to .failed, or stops the run if nothing reads that.
+func (l *loop) fail(op *operator, r record, err code.Expr) steps {
+	out := op.output("failed")
+	if out == nil || len(out.readers) == 0 {
+		return steps{do(l.fused.worker, "Fail", op.site(), err)}
+	}
+	failed := variable("failed")
+	return append(steps{let(structOf(out.record, r.value, err), failed)}, l.emit(out, r.with(failed))...)
+}
+
+func (r record) with(value code.Expr) record {
+	r.value = value
+	return r
+}

@@ -1,0 +1,197 @@
+package planner
+
+import (
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/dfgen/dfgen/dsl"
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// specialNames make an argument one that is evaluated for each record.
+var specialNames = map[string]string{"it": "the record", "now": "the record's time", "ctx": "the run's context"}
+
+// goScope is where one dataflow's arguments are typed.
+type goScope struct {
+	*goPackage
+	function *types.Func
+	params   map[types.Object]*code.Var
+	declared map[string]bool // inside arguments
+}
+
+// describeTypes writes types as the user would.
+func (s *goScope) describeTypes(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if t, ok := arg.(types.Type); ok {
+			args[i] = s.describe(t)
+		}
+	}
+	return args
+}
+
+func (s *goScope) describe(t types.Type) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == s.Types {
+			return ""
+		}
+		return p.Name()
+	})
+}
+
+// goExpr is an argument that has been parsed as Go, and then typed.
+type goExpr struct {
+	dsl.Text
+	syntax ast.Expr
+	file   *token.File
+	scope  *types.Scope
+	info   *types.Info
+	types.TypeAndValue
+	mentions map[string]bool // special names
+}
+
+func parseGo(fset *token.FileSet, text dsl.Text, problems *dsl.Diagnostics) (*goExpr, bool) {
+	syntax, err := parser.ParseExprFrom(fset, text.Pos.Filename, text.Value, parser.SkipObjectResolution)
+	e := &goExpr{Text: text, syntax: syntax}
+	if err != nil {
+		offset, message := firstSyntaxError(err)
+		problems.Add(e.position(offset), "%s", strings.ReplaceAll(message, "'EOF'", "the argument's end"))
+		return nil, false
+	}
+	e.file = fset.File(syntax.Pos())
+	return e, true
+}
+
+// position gives the place in the .df file of an offset in the text.
+func (e *goExpr) position(offset int) dsl.Pos {
+	pos, before := e.Pos, e.Value()[:min(offset, len(e.Value()))]
+	if lines := strings.Count(before, "\n"); lines > 0 {
+		pos.Line, pos.Column = pos.Line+lines, len(before)-strings.LastIndex(before, "\n")
+	} else {
+		pos.Column += len(before)
+	}
+	return pos
+}
+
+// Value gives the text.
+func (e *goExpr) Value() string { return e.Text.Value }
+
+// goExpr types an argument, in which "it" is a record of the given type, if any.
+// It gives nil after reporting a mistake.
+func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
+	e, ok := parseGo(p.Fset, text, p.problems)
+	if !ok {
+		return nil
+	}
+	// The checker finds a scope by position, so each argument has one over its own text.
+	e.scope = types.NewScope(p.Types.Scope(), token.Pos(e.file.Base()), token.Pos(e.file.Base()+e.file.Size()+1), "argument")
+	special := map[string]types.Type{"ctx": p.runtime.context.typ("Context")}
+	if record != nil {
+		special["it"], special["now"] = record, p.runtime.flow.typ("Time")
+	}
+	for name, t := range special {
+		e.scope.Insert(types.NewVar(token.NoPos, p.Types, name, t))
+	}
+	for _, outer := range []*types.Scope{p.function.Scope(), p.function.Scope().Parent()} {
+		for _, name := range outer.Names() {
+			e.scope.Insert(outer.Lookup(name))
+		}
+	}
+	if err := p.check(e, e.syntax); err != nil {
+		p.reportGo(e, err, record)
+		return nil
+	}
+	e.TypeAndValue, e.mentions = e.info.Types[e.syntax], map[string]bool{}
+	for ident, object := range e.info.Uses {
+		if special[ident.Name] != nil && object.Parent() == e.scope {
+			e.mentions[ident.Name] = true
+		}
+	}
+	for ident := range e.info.Defs {
+		p.declared[ident.Name] = true
+	}
+	if !e.IsBuiltin() && (e.Type == nil || isInvalid(e.Type)) {
+		p.errorf(e.Pos, "%s depends on Go code that does not compile", abbreviate(e.Value())).Note("%s", p.goError)
+		return nil
+	}
+	return e
+}
+
+func (p *planning) check(e *goExpr, syntax ast.Expr) error {
+	e.info = &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{},
+		Defs: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+	}
+	return types.CheckExpr(p.Fset, p.Types, token.Pos(e.file.Base()), syntax, e.info)
+}
+
+func (p *planning) reportGo(e *goExpr, err error, record types.Type) {
+	problem, _ := errors.AsType[types.Error](err)
+	message, _, _ := strings.Cut(problem.Msg, "\n")
+	pos := e.Pos
+	if p.Fset.File(problem.Pos) == e.file {
+		pos = e.position(e.file.Offset(problem.Pos))
+	}
+	d := p.errorf(pos, "%s", strings.ReplaceAll(message, `"`+flowPath+`"`, "flow"))
+	name, undefined := strings.CutPrefix(message, "undefined: ")
+	switch {
+	case !undefined:
+	case specialNames[name] != "" && record == nil:
+		d.Message = "there is no " + name + " here: this argument is evaluated once, not for each record"
+	case strings.HasPrefix(e.Value()[max(e.file.Offset(problem.Pos), 0):], name+"."):
+		d.Note("if %s is a package, import it in this file", name)
+	case p.goError != "":
+		d.Note("the package's Go code has an error: %s", p.goError)
+	default:
+		suggest(d, name, slices.Concat(e.scope.Names(), p.Types.Scope().Names()))
+	}
+}
+
+// paste gives an argument as code, with values for its special names.
+func (p *planning) paste(e *goExpr, special map[string]code.Expr) code.Expr {
+	pasted := code.Pasted{Pos: e.Pos, Text: e.Value()}
+	switch e.syntax.(type) {
+	case *ast.Ident, *ast.SelectorExpr, *ast.CallExpr, *ast.IndexExpr, *ast.IndexListExpr, *ast.ParenExpr, *ast.FuncLit, *ast.BasicLit:
+		pasted.Primary = true
+	}
+	hole := func(node ast.Node, value code.Expr) {
+		pasted.Holes = append(pasted.Holes, code.Hole{Start: e.file.Offset(node.Pos()), End: e.file.Offset(node.End()), Value: value})
+	}
+	ast.Inspect(e.syntax, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.SelectorExpr:
+			qualifier, _ := n.X.(*ast.Ident)
+			if name, ok := e.info.Uses[qualifier].(*types.PkgName); ok {
+				hole(n, code.Symbol{Package: name.Imported(), Name: n.Sel.Name})
+				return false
+			}
+		case *ast.Ident:
+			switch object := e.info.Uses[n]; {
+			case object == nil || object.Pkg() == nil:
+			case p.params[object] != nil:
+				hole(n, p.params[object])
+			case e.mentions[n.Name] && object.Parent() == e.scope:
+				hole(n, special[n.Name])
+			case object.Pkg() != p.Types && object.Parent() == object.Pkg().Scope(): // from a dot import
+				hole(n, code.Symbol{Package: object.Pkg(), Name: n.Name})
+			}
+		}
+		return true
+	})
+	return pasted
+}
+
+// abbreviate fits a piece of source into a message or a comment.
+func abbreviate(text string) string {
+	const most = 72
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > most {
+		return string(runes[:most-3]) + "..."
+	}
+	return string(runes)
+}

@@ -1,0 +1,71 @@
+package planner
+
+import "github.com/dfgen/dfgen/dsl"
+
+// kind is an entry of the operator table.
+type kind struct {
+	name    string
+	usage   string // how it is written, for messages
+	doc     string
+	inputs  []string // the first is piped; any others are positional streams
+	args    int      // positional arguments that are Go
+	options []string
+	// outputs starts with the one that a chain goes on from, or with "" if a
+	// chain ends here. The others need not be read.
+	outputs []string
+
+	variadic bool // it reads any number of streams, and is typed by the first that is known
+	custom   bool
+
+	// connect, if set, replaces the usual way of giving arguments to slots.
+	connect func(*resolver, *operator)
+	// summarise, if set, adjusts the paths, which start as every input to every
+	// output at the same time.
+	summarise func(*planning, *operator)
+	// declare, if set, types the outputs that do not depend on the inputs.
+	declare func(*planning, *operator) bool
+	// check types the outputs from the inputs, and sets the operator's lowering.
+	// It reports false after a mistake.
+	check func(*planning, *operator) bool
+}
+
+// lowering is how a typed operator becomes code.
+type lowering struct {
+	// lower gives what a loop does with a record that reaches one of the inputs.
+	lower func(l *loop, in *input, r record) steps
+	// place, if set, gives the operator a node and its locations.
+	place func(*node)
+	// wire then builds the node, and the loops that read its outputs.
+	wire func(*node)
+	// gathers says that its records first go to worker zero.
+	gathers bool
+	// sink says that ahead: waits for it.
+	sink bool
+}
+
+var kinds = map[string]*kind{}
+
+func init() {
+	for _, family := range [][]*kind{inputKinds, recordKinds, routeKinds, timeKinds, foldKinds, keyedKinds, sinkKinds} {
+		for _, k := range family {
+			kinds[k.name] = k
+		}
+	}
+}
+
+var (
+	piped    = []string{"in"}
+	plain    = []string{"out"}
+	fallible = []string{"out", "failed"}
+)
+
+// reserved has the operators and options of the language that this version lacks.
+var reserved = map[string]bool{
+	"window": true, "scan": true, "lookup": true,
+	"time:": true, "lateness:": true, "idle:": true, "decode:": true, "ttl:": true, "within:": true,
+	"concurrency:": true, "retries:": true, "backoff:": true, "timeout:": true,
+}
+
+func unsupported(problems *dsl.Diagnostics, pos dsl.Pos, what string) {
+	problems.Add(pos, "this version of dfgen does not support %s", what)
+}

@@ -1,0 +1,177 @@
+package planner
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/dfgen/dfgen/planner/code"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// instance is the Go value behind a custom operator.
+type instance struct {
+	typ     types.Type
+	builder code.Expr // a func() typ
+}
+
+// signature is what a handler's method takes and gives.
+type signature struct {
+	takes    types.Type // nil for Start and Notify
+	batched  bool
+	emitters []*output
+	fallible bool
+}
+
+// findMethods matches an instance's methods with the summaries, which types the outputs.
+func (c *custom) findMethods(p *planning) bool {
+	op := c.op
+	if !c.findInstance(p) {
+		return false
+	}
+	if c.notify != nil {
+		c.handlers = append(c.handlers, c.notify)
+	}
+	if c.method(p, "Start") != nil {
+		c.start = newHandler("Start")
+		c.start.mayNotify = c.notify != nil
+		for _, out := range op.outputs {
+			c.start.advances[out] = lattice.Antichain{{}}
+		}
+		c.handlers = append(c.handlers, c.start)
+	}
+	ok := true
+	for i, h := range c.handlers {
+		ok = c.match(p, h, i < len(op.inputs)) && ok
+	}
+	return ok
+}
+
+func (c *custom) findInstance(p *planning) bool {
+	op := c.op
+	if len(op.args) == 0 {
+		name, _ := p.Types.Scope().Lookup(op.kind.name).(*types.TypeName)
+		if name == nil {
+			p.errorf(op.pos(), "there is no Go type %s to be an instance of this operator", op.kind.name).
+				Note("declare it, or pass an instance: %s(&T{})", op.kind.name)
+			return false
+		}
+		if generic, ok := name.Type().(interface{ TypeParams() *types.TypeParamList }); ok && generic.TypeParams().Len() > 0 {
+			p.errorf(op.pos(), "the Go type %s is generic", op.kind.name).Note("pass an instance: %s(&%[1]s[T]{})", op.kind.name)
+			return false
+		}
+		c.typ = name.Type()
+		c.builder = p.runtime.ops.name("Zero", c.typ)
+		return true
+	}
+	e := p.once(op, op.args[0])
+	if e == nil {
+		return false
+	}
+	c.typ = types.Default(e.Type)
+	value := p.pasteOnce(e)
+	if build := signatureOf(c.typ); build != nil && build.Params().Len() == 0 && build.Results().Len() == 1 && build.TypeParams().Len() == 0 {
+		c.typ, value = build.Results().At(0).Type(), call(value)
+	}
+	c.builder = lambda(nil, c.typ, code.Return{Value: value})
+	return true
+}
+
+func (c *custom) method(p *planning, name string) *types.Signature {
+	found, _, _ := types.LookupFieldOrMethod(c.typ, true, p.Types, name)
+	if method, ok := found.(*types.Func); ok {
+		return method.Signature()
+	}
+	return nil
+}
+
+// match checks one method. A handler may leave out the emitters that only the notify line names.
+func (c *custom) match(p *planning, h *handler, takesRecord bool) bool {
+	op, method := c.op, c.method(p, h.method)
+	allowed := func(withImplied bool) []*output {
+		return slices.DeleteFunc(slices.Clone(op.outputs), func(out *output) bool {
+			return h.advances[out] == nil && (!withImplied || h.implied[out] == nil)
+		})
+	}
+	h.emitters = allowed(true)
+	wanted := c.wanted(p, h, takesRecord)
+	if method == nil {
+		p.errorf(op.pos(), "%s has no method %s, which operator %s needs", c.typ, h.method, op.kind.name).Note("add %s", wanted)
+		return false
+	}
+	params, results, lead := typesOf(method.Params()), typesOf(method.Results()), 1
+	if takesRecord {
+		lead++
+	}
+	if len(params) != lead+len(h.emitters) {
+		h.emitters = allowed(false)
+	}
+	h.fallible = len(results) == 1 && isError(results[0])
+	fits := len(params) == lead+len(h.emitters) && (len(results) == 0 || h.fallible) && !method.Variadic() &&
+		types.Identical(params[0], p.runtime.flow.pointer("Op"))
+	for i := 0; fits && i < len(h.emitters); i++ {
+		var args *types.TypeList
+		if args, fits = p.runtime.flow.pointsTo(params[lead+i], "Out"); !fits {
+			break
+		}
+		out := h.emitters[i]
+		if out.record != nil && !types.Identical(out.record, args.At(0)) {
+			p.errorf(op.pos(), "output %s of %s has type %s in %s, but %s in an earlier method", out.name, op.kind.name, args.At(0), h.method, out.record).
+				Note("emitters come in the order of first mention: %s", wanted)
+			return false
+		}
+		if out.record = args.At(0); h.advances[out] == nil {
+			h.advances[out] = h.implied[out]
+		}
+	}
+	if !fits {
+		p.errorf(op.pos(), "method %s of %s does not fit the summaries of operator %s", h.method, c.typ, op.kind.name).
+			Note("it is %s%s", h.method, strings.TrimPrefix(p.describe(method), "func")).Note("it must be %s, and may return an error", wanted)
+		return false
+	}
+	if isInvalid(method) {
+		p.errorf(op.pos(), "method %s of %s depends on Go code that does not compile", h.method, c.typ).Note("%s", p.goError)
+		return false
+	}
+	if takesRecord {
+		h.takes = params[1]
+	}
+	return true
+}
+
+// wanted writes the signature that a method should have.
+func (c *custom) wanted(p *planning, h *handler, takesRecord bool) string {
+	params := []string{"op *flow.Op"}
+	if takesRecord {
+		params = append(params, "record T")
+	}
+	for _, out := range h.emitters {
+		record := "..."
+		if out.record != nil {
+			record = p.describe(out.record)
+		}
+		params = append(params, fmt.Sprintf("%s *flow.Out[%s]", out.name, record))
+	}
+	return h.method + "(" + strings.Join(params, ", ") + ")"
+}
+
+// check holds the inputs to what the methods take, and to one key.
+func (c *custom) check(p *planning) bool {
+	op, ok := c.op, true
+	for _, in := range op.inputs {
+		h, record := c.handlers[in.index], in.from.record
+		h.batched = !types.AssignableTo(record, h.takes)
+		if h.batched && !types.AssignableTo(types.NewSlice(record), h.takes) {
+			p.errorf(in.pos, "input %s of %s has records of type %s, but method %s takes %s", in.name, op.kind.name, record, h.method, h.takes)
+			ok = false
+		}
+		if key, first := useKey(in), op.key(); (key == nil) != (first == nil) || key != nil && !types.Identical(key, first) {
+			p.errorf(in.pos, "inputs %s and %s of %s are not keyed alike", op.inputs[0].name, in.name, op.kind.name).
+				Note("there is an instance for each key, so key them all by one type, or none")
+			ok = false
+		}
+	}
+	c.lower(p)
+	return ok
+}

@@ -1,0 +1,167 @@
+package planner
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/dfgen/dfgen/dsl"
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// The aggregates. Each says how to fold, and fold.go does the rest.
+var foldKinds = []*kind{
+	aggregate("count", "count()", "Gives the number of records, as an int64.", 0, checkCount),
+	aggregate("sum", "sum(f)", "Gives the sum of what f gives.", 1, checkSum),
+	aggregate("min", "min(f)", "Gives the least of what f gives.", 1, checkExtreme("Min", token.LSS)),
+	aggregate("max", "max(f)", "Gives the greatest of what f gives.", 1, checkExtreme("Max", token.GTR)),
+	aggregate("reduce", "reduce(func(T, T) T)", "Combines the records with an associative and commutative function.", 1, checkReduce),
+	aggregate("fold", "fold(func(*A, T))", "Folds the records into a value that starts as zero. merge: lets workers fold apart.", 1, checkFold, "merge"),
+}
+
+func aggregate(name, usage, doc string, args int, check func(*planning, *operator) *folding, options ...string) *kind {
+	return &kind{
+		name: name, usage: usage, doc: doc, inputs: piped, args: args,
+		options: append(options, "over"), outputs: []string{"out", "final", "failed"}, summarise: summariseFold,
+		check: func(p *planning, op *operator) bool {
+			f := check(p, op)
+			return f != nil && p.lowerFold(op, f)
+		},
+	}
+}
+
+func addTo(total, value, _ code.Expr) code.Step {
+	return code.Assign{Targets: []code.Expr{total}, Op: token.ADD_ASSIGN, Values: []code.Expr{value}}
+}
+
+func checkCount(*planning, *operator) *folding {
+	return &folding{value: int64Type, total: int64Type, constant: number(1), add: addTo, merge: addTo}
+}
+
+func checkSum(p *planning, op *operator) *folding {
+	f := p.oneResult(op, op.args[0])
+	if f == nil {
+		return nil
+	}
+	if !isBasic(f.result(), types.IsNumeric) {
+		p.errorf(f.Pos, "sum needs a number, but %s gives %s", f.subject(), f.result()).Note("to combine other values, use reduce or fold")
+		return nil
+	}
+	return &folding{value: f.result(), total: f.result(), extract: f, add: addTo, merge: addTo}
+}
+
+func checkExtreme(name string, beats token.Token) func(*planning, *operator) *folding {
+	return func(p *planning, op *operator) *folding {
+		f := p.ordered(op)
+		if f == nil {
+			return nil
+		}
+		keep := func(total, value, _ code.Expr) code.Step {
+			if isBasic(f.result(), types.IsOrdered) {
+				return assign(p.runtime.ops.call(name, total, value), total)
+			}
+			return when(binary(call(p.comparer(f.result()), value, total), beats, number(0)), assign(value, total))
+		}
+		return &folding{value: f.result(), total: f.result(), extract: f, add: keep, merge: keep, startsFromFirst: true}
+	}
+}
+
+// foldFunction types an argument that must be a function of two values.
+func (p *planning) foldFunction(op *operator, arg *dsl.Arg, usage string, args func(*types.Signature) []types.Type) *function {
+	e := p.goExpr(arg.Text, op.record())
+	if e == nil {
+		return nil
+	}
+	var given []types.Type
+	if signature := signatureOf(e.Type); len(e.mentions) == 0 && (e.IsBuiltin() || e.IsValue() && signature != nil && signature.Params().Len() == 2) {
+		given = args(signature)
+	}
+	if given == nil {
+		p.errorf(e.Pos, "%s needs a %s here, which %s is not", op.kind.name, usage, e.subject())
+		return nil
+	}
+	return p.asCall(op, e, given...)
+}
+
+func checkReduce(p *planning, op *operator) *folding {
+	t := op.record()
+	usage := "func(" + p.describe(t) + ", " + p.describe(t) + ") " + p.describe(t)
+	f := p.foldFunction(op, op.args[0], usage, func(*types.Signature) []types.Type { return []types.Type{t, t} })
+	if f == nil {
+		return nil
+	}
+	if len(f.results) != 1 || !types.AssignableTo(f.result(), t) {
+		p.errorf(f.Pos, "reduce needs a %s, but %s gives no %s", usage, f.subject(), t)
+		return nil
+	}
+	p.mayFail(op, f)
+	combine := func(total, value, err code.Expr) code.Step {
+		if f.fallible {
+			return assign(p.expr(f, nil, 0, total, value), total, err)
+		}
+		return assign(p.expr(f, nil, 0, total, value), total)
+	}
+	return &folding{value: t, total: t, add: combine, merge: combine, startsFromFirst: true, fallible: f.fallible}
+}
+
+func checkFold(p *planning, op *operator) *folding {
+	t := op.record()
+	var total types.Type
+	f := p.foldFunction(op, op.args[0], "func(*A, "+p.describe(t)+")", func(signature *types.Signature) []types.Type {
+		if total = accumulatorOf(signature, t); total == nil {
+			return nil
+		}
+		return []types.Type{types.NewPointer(total), t}
+	})
+	if f == nil || !p.givesNothing(op, f) {
+		return nil
+	}
+	p.mayFail(op, f)
+	folding := &folding{value: t, total: total, add: p.inPlace(f), inPlace: true, fallible: f.fallible}
+	if arg := op.options["merge"]; arg != nil {
+		usage := "func(*" + p.describe(total) + ", " + p.describe(total) + ")"
+		merge := p.foldFunction(op, arg, usage, func(*types.Signature) []types.Type { return []types.Type{types.NewPointer(total), total} })
+		if merge == nil || !p.givesNothing(op, merge) {
+			return nil
+		}
+		if merge.fallible {
+			p.errorf(merge.Pos, "merge: cannot give an error, since there is no record to blame")
+			return nil
+		}
+		folding.merge = p.inPlace(merge)
+	}
+	return folding
+}
+
+// accumulatorOf gives A for a func(*A, T). A generic one may take T as its one type argument.
+func accumulatorOf(signature *types.Signature, record types.Type) types.Type {
+	if signature == nil {
+		return nil
+	}
+	if generic := signature.TypeParams(); generic.Len() > 0 {
+		if generic.Len() > 1 || signature.Params().At(1).Type() != generic.At(0) {
+			return nil
+		}
+		instance, _ := types.Instantiate(nil, signature, []types.Type{record}, false)
+		signature = signatureOf(instance)
+	}
+	if pointer, ok := signature.Params().At(0).Type().Underlying().(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return nil
+}
+
+func (p *planning) givesNothing(op *operator, f *function) bool {
+	if f.forEffect(); len(f.results) > 0 {
+		p.errorf(f.Pos, "%s would lose what %s returns", op.kind.name, f.subject()).Note("change the accumulator through its pointer, and return nothing or an error")
+	}
+	return len(f.results) == 0
+}
+
+func (p *planning) inPlace(f *function) accumulate {
+	return func(total, value, err code.Expr) code.Step {
+		if f.fallible {
+			return assign(p.expr(f, nil, 0, address(total), value), err)
+		}
+		return code.Do{Call: p.expr(f, nil, 0, address(total), value)}
+	}
+}

@@ -1,0 +1,223 @@
+package planner
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+var inputKinds = []*kind{{
+	name: "input", usage: "input(body)", doc: "Gives the records of a body, slice, iter.Seq, channel or feed, or of several as splits.",
+	args: 1, options: []string{"every", "ahead"}, outputs: plain, check: checkInput,
+}}
+
+// body is one way of giving records.
+type body struct {
+	record types.Type
+	// add gives the step that makes a value one of a source's splits.
+	add func(source, value code.Expr) code.Step
+}
+
+func checkInput(p *planning, op *operator) bool {
+	source := variable(op.hint() + "Source")
+	e := p.once(op, op.args[0])
+	if e == nil {
+		return false
+	}
+	record, adding := p.splitsOf(op, e, source)
+	if record == nil {
+		return false
+	}
+	op.outputs[0].record = record
+	op.setup = slices.Concat(steps{bind(call(p.runtime.ops.name("NewSource", record), p.fused.run, op.site()), source)}, op.setup, adding)
+	if !p.checkPace(op, source) {
+		return false
+	}
+	op.place = func(n *node) { n.locations[n.addOutput("out", op.scope.depth)].Initial = true }
+	op.wire = func(n *node) {
+		args := []code.Expr{n.engineNode(), source}
+		if op.options["ahead"] != nil {
+			for _, at := range p.sinksReached(op) {
+				n.locations[at].observed, args = true, append(args, number(at))
+			}
+		}
+		n.build = steps{bind(p.runtime.ops.call("NewInput", args...), n.self)}
+		p.readOutput(op.outputs[0], n.outputs[0], n.self, record)
+	}
+	return true
+}
+
+// splitsOf gives the record type of an input's argument, and the steps that add its splits.
+func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Type, steps) {
+	value, each := p.pasteOnce(e), variable("split")
+	several := func(b *body, list code.Expr) (types.Type, steps) {
+		return b.record, steps{code.Range{Value: each, Over: list, Body: steps{b.add(source, each)}}}
+	}
+	if signature := signatureOf(e.Type); signature != nil && signature.TypeParams().Len() > 0 {
+		p.errorf(e.Pos, "input cannot tell the record type of the generic function %s", e.subject()).Note("give its type arguments")
+		return nil, nil
+	}
+	if splits := methodOf(e.Type, "Splits"); splits != nil {
+		params, results := typesOf(splits.Params()), typesOf(splits.Results())
+		if len(params) == 1 && p.runtime.context.names(params[0], "Context") && len(results) == 2 && isError(results[1]) {
+			if list, ok := results[0].(*types.Slice); ok && p.bodyOf(list.Elem()) != nil {
+				return several(p.bodyOf(list.Elem()), p.runtime.ops.call("Splits", p.fused.run, op.site(), value))
+			}
+		}
+		p.errorf(e.Pos, "the Splits method of %s is a %s", e.Type, splits).Note("input needs Splits(context.Context) ([]B, error), where B is a body")
+		return nil, nil
+	}
+	element := sliceElement(e.Type)
+	if element != nil && methodOf(e.Type, "Next") == nil {
+		if b := p.bodyOf(element); b != nil && (sliceElement(element) == nil || methodOf(element, "Next") != nil) {
+			return several(b, value)
+		}
+		if p.callBody(types.NewPointer(element)) != nil {
+			p.errorf(e.Pos, "the Next method of %s needs a pointer", element).Note("for one split each, pass a []*%s", p.describe(element))
+			return nil, nil
+		}
+	}
+	b := p.bodyOf(e.Type)
+	if b == nil {
+		p.reportNoBody(e)
+		return nil, nil
+	}
+	if !p.isDirect(e) {
+		value = p.value(op, e, op.hint()+"Body")
+	}
+	return b.record, steps{b.add(source, value)}
+}
+
+func (p *planning) reportNoBody(e *goExpr) {
+	d := p.errorf(e.Pos, "input cannot read from %s, which is a %s", e.subject(), types.Default(e.Type))
+	switch next := methodOf(e.Type, "Next"); {
+	case p.bodyOf(types.NewPointer(e.Type)) != nil || methodOf(types.NewPointer(e.Type), "Splits") != nil:
+		d.Note("its methods need a pointer: write &%s", e.subject())
+	case next != nil:
+		d.Note("its Next method is a %s, and must be a func(*flow.Control) T", p.describe(next))
+	default:
+		d.Note("it takes a func(*flow.Control) T, a value with that method named Next, a slice, an iter.Seq, a channel or a *flow.Feed")
+	}
+}
+
+// bodyOf gives nil for a type that is not one split.
+func (p *planning) bodyOf(t types.Type) *body {
+	if b := p.callBody(t); b != nil {
+		return b
+	}
+	with := func(adder string, record types.Type) *body {
+		return &body{record, func(source, value code.Expr) code.Step {
+			return code.Do{Call: call(p.runtime.ops.name(adder, record), source, value)}
+		}}
+	}
+	if args, ok := p.runtime.flow.pointsTo(t, "Feed"); ok {
+		return with("AddFeed", args.At(0))
+	}
+	if channel, ok := t.Underlying().(*types.Chan); ok && channel.Dir() != types.SendOnly {
+		return with("AddChannel", channel.Elem())
+	}
+	if record := seqElement(t); record != nil {
+		return with("AddSeq", record)
+	}
+	if record := sliceElement(t); record != nil {
+		return with("AddSlice", record)
+	}
+	return nil
+}
+
+// callBody recognises a body that is called for each record.
+func (p *planning) callBody(t types.Type) *body {
+	next := methodOf(t, "Next")
+	isMethod := next != nil
+	if !isMethod {
+		next = signatureOf(t)
+	}
+	if next == nil {
+		return nil
+	}
+	params, results := typesOf(next.Params()), typesOf(next.Results())
+	blocks, fails := len(params) == 2 && p.runtime.context.names(params[0], "Context"), len(results) == 2 && isError(results[1])
+	if len(params) != 1 && !blocks || len(results) != 1 && !fails {
+		return nil
+	}
+	if _, ok := p.runtime.flow.pointsTo(params[len(params)-1], "Control"); !ok {
+		return nil
+	}
+	return &body{results[0], func(source, value code.Expr) code.Step {
+		ask := value
+		if isMethod {
+			ask = field(value, "Next")
+		}
+		c, record, err := typed("c", p.runtime.flow.pointer("Control")), variable("record"), variable("err")
+		asking := func(args ...code.Expr) steps {
+			if fails {
+				return steps{bind(call(ask, args...), record, err), when(notNil(err), do(c, "Fail", err))}
+			}
+			return steps{bind(call(ask, args...), record)}
+		}
+		if blocks {
+			ctx := typed("ctx", params[0])
+			return code.Do{Call: p.runtime.ops.call("AddBlocking", source, value,
+				lambda(vars(ctx, c), results[0], append(asking(ctx, c), code.Return{Value: record})...))}
+		}
+		into, i := typed("into", types.NewSlice(results[0])), variable("i")
+		fill := code.Range{Index: i, Over: into, Body: append(asking(c),
+			assign(record, code.Index{X: into, At: i}), when(p.runtime.ops.call("Signalled", c), code.Return{Value: i}))}
+		return code.Do{Call: p.runtime.ops.call("AddBody", source, value,
+			lambda(vars(c, into), intType, fill, code.Return{Value: p.runtime.ops.name("Filled")}))}
+	}}
+}
+
+// checkPace reads every: and ahead:.
+func (p *planning) checkPace(op *operator, source *code.Var) bool {
+	ok := true
+	for _, option := range []string{"every", "ahead"} {
+		if op.options[option] == nil {
+			continue
+		}
+		e := p.once(op, op.options[option])
+		isPeriod := e != nil && p.runtime.time.names(e.Type, "Duration")
+		if isPeriod && option == "ahead" {
+			p.errorf(e.Pos, "ahead counts epochs, and %s is a time.Duration", e.subject())
+			return false
+		}
+		if isPeriod && e.TypeAndValue.Value != nil && constant.Compare(e.TypeAndValue.Value, token.LEQ, constant.MakeInt64(0)) {
+			p.errorf(e.Pos, "every must be a positive duration")
+			return false
+		}
+		value := p.count(op, e, option, 1)
+		switch ok = ok && value != nil; {
+		case isPeriod:
+			op.setup = append(op.setup, assign(convert(value, uint64Type, e.Type), field(source, "Period")))
+		case ok:
+			op.setup = append(op.setup, assign(value, field(source, title(option))))
+		}
+	}
+	return ok
+}
+
+// sinksReached gives the locations of the sinks downstream of an operator.
+func (p *planning) sinksReached(from *operator) []int {
+	var locations []int
+	seen := map[int]bool{from.outputs[0].port: true}
+	for queue := []int{from.outputs[0].port}; len(queue) > 0; queue = queue[1:] {
+		for _, a := range p.ports.outgoing[queue[0]] {
+			if !seen[a.other] {
+				seen[a.other], queue = true, append(queue, a.other)
+			}
+		}
+	}
+	for _, op := range p.operators {
+		switch {
+		case !op.sink || !seen[op.inputs[0].port]:
+		case op.node != nil:
+			locations = append(locations, op.node.inputs[0])
+		default:
+			locations = append(locations, op.relay.inputs[0])
+		}
+	}
+	return locations
+}

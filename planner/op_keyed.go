@@ -1,0 +1,169 @@
+package planner
+
+import (
+	"go/types"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// The stateful operators that give records rather than totals.
+var keyedKinds = []*kind{
+	{
+		name: "distinct", usage: "distinct()", doc: "Passes one record for each key, or for each value if there is no key.",
+		inputs: piped, options: []string{"over"}, outputs: plain, check: checkDistinct,
+	},
+	{
+		name: "top", usage: "top(n, f)", doc: "Gives the n records with the greatest f, greatest first.",
+		inputs: piped, args: 2, options: []string{"ties"}, outputs: fallible, check: checkTop,
+	},
+	{
+		name: "sort", usage: "sort(f)", doc: "Gives all the records, in ascending order of f.",
+		inputs: piped, args: 1, outputs: fallible, check: func(p *planning, op *operator) bool { return p.checkRank(op) },
+	},
+	{
+		name: "join", usage: "join(other)", doc: "Pairs the records of two streams that have the same key.",
+		inputs: []string{"left", "right"}, options: []string{"over"}, outputs: plain, check: checkJoin,
+	},
+}
+
+// grouping gives the type of the key that an input is grouped by, and reports
+// whether that is the user's.
+func (p *planning) grouping(in *input) (types.Type, bool) {
+	if key := useKey(in); key != nil {
+		return key, true
+	}
+	return p.runtime.ops.typ("Whole"), false
+}
+
+// hashed gives the steps that hash a key, the entry that carries a value under
+// it, and the way to its owner. A nil key is that of the whole stream.
+func (p *planning) hashed(key code.Expr, keyType types.Type, value code.Expr, valueType types.Type) (steps, code.Composite, route) {
+	entry := func(hash code.Expr) code.Composite {
+		return structOf(p.runtime.keyed.typ("Entry", keyType, valueType), hash, value, key).(code.Composite)
+	}
+	if key == nil {
+		return nil, entry(p.runtime.ops.name("WholeHash")), toFirst
+	}
+	hash := variable("hash")
+	return steps{let(p.hash(key, keyType), hash)}, entry(hash), toOwner(hash)
+}
+
+// sendKeyed sends a value to the owner of a record's key.
+func (l *loop) sendKeyed(in *input, queue code.Expr, keyType types.Type, r record, value code.Expr, valueType types.Type) steps {
+	all, entry, via := l.hashed(r.key, keyType, value, valueType)
+	return append(all, l.send(in.op.node, in.index, queue, via, r, entry))
+}
+
+// buildKeyed makes a node whose state is a table of some key.
+func (p *planning) buildKeyed(n *node, key types.Type, constructor code.Expr, args ...code.Expr) {
+	n.build = steps{bind(call(constructor, append([]code.Expr{n.engineNode()}, args...)...), n.self)}
+	if own := p.owner(key); own != nil {
+		n.build = append(n.build, assign(own, field(n.self, "Own")))
+	}
+}
+
+func checkDistinct(p *planning, op *operator) bool {
+	scope, ok := p.stateScope(op)
+	key, keyed := p.grouping(op.inputs[0])
+	value, holder := op.record(), "Value"
+	if !keyed {
+		key, value, holder = op.record(), emptyType, "Key"
+	}
+	if !types.Comparable(key) {
+		p.errorf(op.pos(), "distinct cannot compare records of type %s", key).Note("put \"key(...)\" before it, to say which records are the same")
+		return false
+	}
+	op.outputs[0].record, op.place = op.record(), placeStateful
+	op.lower = func(l *loop, in *input, r record) steps {
+		carried := r.value
+		if !keyed {
+			r.key, carried = r.value, nil
+		}
+		return l.sendKeyed(in, field(op.node.self, "In"), key, r, carried, value)
+	}
+	op.wire = func(n *node) {
+		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
+		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), p.runtime.keyed.typ("Entry", key, value), holder)
+	}
+	return ok
+}
+
+func checkTop(p *planning, op *operator) bool {
+	n, ties := p.count(op, p.once(op, op.args[0]), "n", 0), code.Expr(code.False)
+	if arg := op.options["ties"]; arg != nil {
+		e := p.once(op, arg)
+		if e == nil {
+			return false
+		}
+		if !types.Identical(types.Default(e.Type), boolType) {
+			p.errorf(e.Pos, "ties: must be true or false, but %s is a %s", e.subject(), types.Default(e.Type))
+			return false
+		}
+		ties = p.value(op, e, op.hint()+"Ties")
+	}
+	return n != nil && p.checkRank(op, n, ties)
+}
+
+// checkRank serves sort, and top if it has that one's arguments.
+func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
+	f := p.ordered(op)
+	if f == nil {
+		return false
+	}
+	key, _ := p.grouping(op.inputs[0])
+	ranked := p.runtime.ops.typ("Ranked", f.result(), op.record())
+	op.outputs[0].record, op.place = op.record(), placeStateful
+	op.lower = func(l *loop, in *input, r record) steps {
+		return l.evaluate(op, f, r, "by", func(by code.Expr) steps {
+			return l.sendKeyed(in, field(op.node.self, "In"), key, r, structOf(ranked, by, r.value), ranked)
+		})
+	}
+	op.wire = func(n *node) {
+		p.buildKeyed(n, key, p.runtime.ops.name("NewRank", key), p.comparer(f.result()), p.comparer(op.record()))
+		if len(top) > 0 {
+			n.build = append(n.build, do(n.self, "Top", top...))
+		}
+		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.record())
+	}
+	return true
+}
+
+// ordered types the operator's last argument, whose result must have an order.
+func (p *planning) ordered(op *operator) *function {
+	f := p.oneResult(op, op.args[len(op.args)-1])
+	if f != nil && !p.hasOrder(f.result()) {
+		p.errorf(f.Pos, "%s needs values that have an order, but %s gives %s", op.kind.name, f.subject(), f.result()).
+			Note("use a number, a string, a time.Time, or a struct of those")
+		return nil
+	}
+	return f
+}
+
+func checkJoin(p *planning, op *operator) bool {
+	scope, ok := p.stateScope(op)
+	for _, in := range op.inputs {
+		if useKey(in) == nil {
+			p.errorf(in.pos, "join needs both streams keyed, but %s has no key", in.from.subject()).Note("add \"| key(...)\" to it")
+			ok = false
+		}
+	}
+	left, right := op.inputs[0].from, op.inputs[1].from
+	if ok && !types.Identical(left.key, right.key) {
+		p.errorf(op.inputs[1].pos, "join needs one key type, but its left is keyed by %s and %s by %s", left.key, right.subject(), right.key).
+			Note("convert one of the keys")
+		return false
+	}
+	if !ok {
+		return false
+	}
+	out := op.outputs[0]
+	out.record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
+	op.lower = func(l *loop, in *input, r record) steps {
+		return l.sendKeyed(in, field(op.node.self, title(in.name)), left.key, r, r.value, in.from.record)
+	}
+	op.wire = func(n *node) {
+		p.buildKeyed(n, left.key, p.runtime.ops.name("NewJoin", left.key, left.record, right.record), number(scope))
+		p.readOutput(out, n.outputs[0], field(n.self, "Out"), out.record)
+	}
+	return true
+}

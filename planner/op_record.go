@@ -1,0 +1,191 @@
+package planner
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// The operators that work on one record at a time.
+var recordKinds = []*kind{
+	{
+		name: "map", usage: "map(f)", doc: "Replaces each record with what f gives.",
+		inputs: piped, args: 1, outputs: fallible, check: checkMap,
+	},
+	{
+		name: "inspect", usage: "inspect(f)", doc: "Calls f for each record, and passes the record on.",
+		inputs: piped, args: 1, outputs: fallible, check: checkInspect,
+	},
+	{
+		name: "filter", usage: "filter(f)", doc: "Passes the records for which f is true. The others are on .rest.",
+		inputs: piped, args: 1, outputs: []string{"out", "rest", "failed"}, check: checkFilter,
+	},
+	{
+		name: "flatmap", usage: "flatmap(f)", doc: "Replaces each record with the elements of the slice or iter.Seq that f gives.",
+		inputs: piped, args: 1, outputs: fallible, check: checkFlatmap,
+	},
+	{
+		name: "key", usage: "key(f)", doc: "Groups records by what f gives, for the operator that reads them.",
+		inputs: piped, args: 1, outputs: fallible, check: checkKey,
+	},
+	{
+		name: "merge", usage: "merge(a, b, ...)", doc: "Passes the records of all its streams.",
+		inputs: piped, variadic: true, outputs: plain, connect: connectMerge, check: checkMerge,
+	},
+}
+
+// recordHint names the variable for an operator's result after its stream, if it can.
+func (op *operator) recordHint(otherwise string) string {
+	if op.name != "" {
+		return op.hint()
+	}
+	return otherwise
+}
+
+// passThrough gives an output the first input's record and key.
+func (op *operator) passThrough(out *output) { out.record, out.key = op.record(), op.key() }
+
+func checkMap(p *planning, op *operator) bool {
+	f := p.oneResult(op, op.args[0])
+	if f == nil {
+		return false
+	}
+	op.outputs[0].record = f.result()
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return l.evaluate(op, f, r, op.recordHint("mapped"), func(result code.Expr) steps { return l.emit(op.outputs[0], r.with(result)) })
+	}
+	return true
+}
+
+// asEffect accepts a function that is called for what it does.
+func (p *planning) asEffect(op *operator, f *function) bool {
+	if f == nil {
+		return false
+	}
+	if !f.called && !f.isCall() {
+		p.errorf(f.Pos, "%s needs a function or a call, and %s does nothing", op.kind.name, f.subject())
+		return false
+	}
+	f.forEffect()
+	p.mayFail(op, f)
+	return true
+}
+
+func checkInspect(p *planning, op *operator) bool {
+	f := p.perRecord(op, op.args[0])
+	if !p.asEffect(op, f) {
+		return false
+	}
+	op.passThrough(op.outputs[0])
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return l.emit(op.outputs[0], r) })
+	}
+	return true
+}
+
+func checkFilter(p *planning, op *operator) bool {
+	f := p.oneResult(op, op.args[0])
+	if f == nil {
+		return false
+	}
+	if !isBasic(f.result(), types.IsBoolean) {
+		p.errorf(f.Pos, "filter needs a bool, but %s gives %s", f.subject(), f.result())
+		return false
+	}
+	op.passThrough(op.outputs[0])
+	op.passThrough(op.output("rest"))
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return l.evaluate(op, f, r, "keep", func(keep code.Expr) steps {
+			return steps{code.Branch{If: unary(token.NOT, keep), Then: l.emit(op.output("rest"), r), Else: l.emit(op.outputs[0], r)}}
+		})
+	}
+	return true
+}
+
+func checkFlatmap(p *planning, op *operator) bool {
+	f := p.oneResult(op, op.args[0])
+	if f == nil {
+		return false
+	}
+	out, isSeq := op.outputs[0], seqElement(f.result()) != nil
+	if out.record = seqElement(f.result()); !isSeq {
+		out.record = sliceElement(f.result())
+	}
+	if out.record == nil {
+		p.errorf(f.Pos, "flatmap needs a slice or an iter.Seq, but %s gives %s", f.subject(), f.result()).Note("for one value a record, use map")
+		return false
+	}
+	op.lower = func(l *loop, _ *input, r record) steps {
+		each := func(elements code.Expr) steps {
+			element := variable(op.recordHint("element"))
+			body := append(steps{do(p.fused.worker, "Tick")}, l.emit(out, r.with(element))...)
+			switch {
+			case isSeq && f.blocks:
+				elements = call(p.runtime.ops.name("Awaited", out.record), l.node.engineNode(), elements)
+				fallthrough
+			case isSeq:
+				return steps{code.Range{Index: element, Over: elements, Body: body}}
+			}
+			return steps{code.Range{Value: element, Over: elements, Body: body}}
+		}
+		if !f.fallible && !f.blocks {
+			// Ranged over where it is made, an iterator inlines and allocates nothing.
+			return each(p.expr(f, r.at, op.scope.depth, r.value))
+		}
+		return l.evaluate(op, f, r, "elements", each)
+	}
+	return true
+}
+
+func checkKey(p *planning, op *operator) bool {
+	f := p.oneResult(op, op.args[0])
+	if f == nil {
+		return false
+	}
+	if !types.Comparable(f.result()) {
+		p.errorf(f.Pos, "a key must be comparable, but %s gives %s", f.subject(), f.result()).
+			Note("use a string, a number, or an array or struct of those")
+		return false
+	}
+	op.outputs[0].record, op.outputs[0].key = op.record(), f.result()
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return l.evaluate(op, f, r, "key", func(key code.Expr) steps {
+			keyed := r
+			keyed.key = key
+			return l.emit(op.outputs[0], keyed)
+		})
+	}
+	return true
+}
+
+func checkMerge(_ *planning, op *operator) bool {
+	out := op.outputs[0]
+	for _, in := range op.inputs {
+		switch from := in.from; {
+		case from.record == nil:
+		case out.record == nil:
+			out.record, out.key = from.record, from.key
+		case from.key == nil || out.key != nil && !types.Identical(from.key, out.key):
+			out.key = nil
+		}
+	}
+	op.lower = func(l *loop, _ *input, r record) steps { return l.emit(out, r) }
+	return true
+}
+
+// checkMerged holds every input of a merge to the type that it was given.
+func (p *planning) checkMerged(op *operator) {
+	var first *output
+	for _, in := range op.inputs {
+		if first == nil && in.from.record == op.outputs[0].record {
+			first = in.from
+		}
+	}
+	for _, in := range op.inputs {
+		if in.from.record != nil && !types.Identical(in.from.record, first.record) {
+			p.errorf(in.pos, "merge needs one record type, but %s has %s and %s has %s", first.subject(), first.record, in.from.subject(), in.from.record).
+				Note("map one of them to the other's type")
+		}
+	}
+}

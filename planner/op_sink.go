@@ -1,0 +1,115 @@
+package planner
+
+import (
+	"go/types"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+var sinkKinds = []*kind{
+	{
+		name: "sink", usage: "sink(x)", doc: "Gives each record to a function, a channel, a writer or a probe.",
+		inputs: piped, args: 1, outputs: []string{"", "failed"}, check: checkSink,
+	},
+	{
+		name: "discard", usage: "discard()", doc: "Drops every record, and says that this is meant.",
+		inputs: piped, outputs: []string{""},
+		check: func(_ *planning, op *operator) bool {
+			op.lower = func(*loop, *input, record) steps { return nil }
+			return true
+		},
+	},
+}
+
+func checkSink(p *planning, op *operator) bool {
+	op.sink = true
+	e := p.goExpr(op.args[0].Text, op.record())
+	if e == nil {
+		return false
+	}
+	if e.IsValue() && !e.mentions["it"] && !e.mentions["now"] {
+		if _, ok := p.runtime.flow.pointsTo(e.Type, "Probe"); ok {
+			return p.checkProbe(op, e)
+		}
+		if channel, ok := e.Type.Underlying().(*types.Chan); ok {
+			return p.checkChannel(op, e, channel)
+		}
+		if methodOf(e.Type, "Write") != nil {
+			return p.checkWriter(op, e)
+		}
+		if signatureOf(e.Type) == nil && len(e.mentions) == 0 {
+			d := p.errorf(e.Pos, "sink cannot send records to %s, which is a %s", e.subject(), types.Default(e.Type))
+			if pointer := types.NewPointer(e.Type); methodOf(pointer, "Write") != nil || p.runtime.flow.names(e.Type, "Probe") {
+				d.Note("its methods need a pointer: write &%s", e.subject())
+			} else {
+				d.Note("it takes a function, a call that mentions \"it\", a channel, a *flow.Probe or a value with a Write method")
+			}
+			return false
+		}
+	}
+	f := p.asFunction(op, e)
+	op.gathers = true
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return nil })
+	}
+	return p.asEffect(op, f)
+}
+
+func (p *planning) checkProbe(op *operator, e *goExpr) bool {
+	attach := variable(op.hint() + "Probe")
+	op.setup = steps{bind(p.runtime.ops.call("OpenProbe", p.fused.run, op.site(), p.pasteOnce(e)), attach)}
+	op.place = func(n *node) { n.addInput(op.inputs[0], true) }
+	op.wire = func(n *node) { n.build = steps{code.Do{Call: call(attach, n.engineNode())}} }
+	op.lower = func(l *loop, _ *input, r record) steps {
+		l.reach(op.node.inputs[0], r, "progress only")
+		return nil
+	}
+	return true
+}
+
+func (p *planning) checkChannel(op *operator, e *goExpr, channel *types.Chan) bool {
+	switch {
+	case channel.Dir() == types.RecvOnly:
+		p.errorf(e.Pos, "sink cannot send on %s, which is a %s", e.subject(), e.Type)
+	case !types.AssignableTo(op.record(), channel.Elem()):
+		p.errorf(e.Pos, "sink has records of type %s, but %s is a %s", op.record(), e.subject(), e.Type)
+	default:
+		p.lowerWriter(op, e, "OpenChannel", channel.Elem())
+		return true
+	}
+	return false
+}
+
+func (p *planning) checkWriter(op *operator, e *goExpr) bool {
+	write := methodOf(e.Type, "Write")
+	var element types.Type
+	if write.Params().Len() == 3 {
+		element = sliceElement(write.Params().At(2).Type())
+	}
+	if element == nil || !types.AssignableTo(op.record(), element) || !types.AssignableTo(e.Type, p.runtime.ops.typ("Writer", element)) {
+		p.errorf(e.Pos, "the Write method of %s is a %s", e.Type, write).
+			Note("this sink needs Write(context.Context, flow.Time, []%s) error", p.describe(op.record()))
+		return false
+	}
+	if done := methodOf(e.Type, "Done"); done != nil {
+		params, results := typesOf(done.Params()), typesOf(done.Results())
+		if len(params) != 1 || !p.runtime.flow.names(params[0], "Time") || len(results) > 1 || len(results) == 1 && !isError(results[0]) {
+			p.errorf(e.Pos, "the Done method of %s is a %s, so it would never be called", e.Type, done).Note("a sink's is Done(flow.Time), and may return an error")
+			return false
+		}
+	}
+	p.lowerWriter(op, e, "OpenWriter", element)
+	return true
+}
+
+func (p *planning) lowerWriter(op *operator, e *goExpr, open string, element types.Type) {
+	destination := variable(op.hint() + "Writer")
+	op.setup = steps{bind(call(p.runtime.ops.name(open, element), p.fused.run, op.site(), p.pasteOnce(e)), destination)}
+	op.place = placeStateful
+	op.wire = func(n *node) {
+		n.build = steps{bind(p.runtime.ops.call("NewSink", n.engineNode(), destination), n.self)}
+	}
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return steps{l.send(op.node, 0, field(op.node.self, "In"), toFirst, r, r.value)}
+	}
+}

@@ -1,0 +1,78 @@
+package planner
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/dfgen/dfgen/planner/code"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// The operators that change a record's time.
+var timeKinds = []*kind{
+	{
+		name: "delay", usage: "delay(f)", doc: "Moves each record to the later epoch, time.Time or flow.Time that f gives.",
+		inputs: piped, args: 1, outputs: fallible, check: checkDelay,
+	},
+	{
+		name: "feedback", usage: "feedback()", doc: "Adds one to the innermost coordinate. Records that would reach limit: are on .rest.",
+		inputs: piped, options: []string{"limit"}, outputs: []string{"out", "rest"},
+		summarise: func(_ *planning, op *operator) { op.paths[0].advance = oneRound(op) }, check: checkFeedback,
+	},
+}
+
+func oneRound(op *operator) lattice.Time { return lattice.Time{}.With(op.scope.depth-1, 1) }
+
+func checkDelay(p *planning, op *operator) bool {
+	f := p.oneResult(op, op.args[0])
+	if f == nil {
+		return false
+	}
+	var move func(at, to code.Expr) code.Expr
+	switch ops := p.runtime.ops; {
+	case isBasic(f.result(), types.IsInteger) && !p.runtime.time.names(f.result(), "Duration"):
+		move = func(at, to code.Expr) code.Expr { return ops.call("Delay", at, to) }
+	case p.runtime.time.names(f.result(), "Time"):
+		move = func(at, to code.Expr) code.Expr { return ops.call("DelayUntil", at, to) }
+	case p.runtime.flow.names(f.result(), "Time"):
+		move = func(at, to code.Expr) code.Expr { return ops.call("DelayTo", at, number(op.scope.depth), to) }
+	default:
+		p.errorf(f.Pos, "delay needs an epoch, a time.Time or a flow.Time, but %s gives %s", f.subject(), f.result())
+		return false
+	}
+	op.outputs[0].record = op.record()
+	op.output("failed").record = p.runtime.flow.typ("Failed", op.record())
+	op.lower = func(l *loop, _ *input, r record) steps {
+		return l.evaluate(op, f, r, "until", func(until code.Expr) steps {
+			delayed, err := r, variable("err")
+			delayed.moment = &moment{at: variable("delayed"), summary: r.summary, perRecord: true}
+			return steps{
+				bind(move(r.at, until), delayed.at, err),
+				code.Branch{If: notNil(err), Then: l.fail(op, r, err), Else: l.emit(op.outputs[0], delayed)},
+			}
+		})
+	}
+	return true
+}
+
+func checkFeedback(p *planning, op *operator) bool {
+	var limit *code.Var
+	if arg := op.options["limit"]; arg != nil {
+		if limit = p.count(op, p.once(op, arg), "limit", 0); limit == nil {
+			return false
+		}
+		op.output("rest").record = op.record()
+	}
+	op.outputs[0].record = op.record()
+	op.lower = func(l *loop, _ *input, r record) steps {
+		inner, next := number(op.scope.depth-1), r
+		all := l.retime(&next, advancing(oneRound(op)), "next", func(m *moment) code.Step { return let(method(r.at, "Next", inner), m.at, m.moved) })
+		onward := append(steps{when(unary(token.NOT, next.moved), l.fail(op, r, p.runtime.ops.name("ErrLastRound"))...)}, l.emit(op.outputs[0], next)...)
+		if limit == nil {
+			return append(all, onward...)
+		}
+		last := binary(method(next.at, "Coord", inner), token.GEQ, limit)
+		return append(all, code.Branch{If: last, Then: l.emit(op.output("rest"), r), Else: onward})
+	}
+	return true
+}

@@ -1,0 +1,85 @@
+package planner
+
+import (
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// route is how a record picks its worker.
+type route struct {
+	lane  string // the sender's method that gives the lane, or "" for all of them
+	by    code.Expr
+	about string
+}
+
+var (
+	local   = route{lane: "Local", about: "on the same worker"}
+	toFirst = route{lane: "First", about: "to worker 0"}
+	toAll   = route{about: "to every worker"}
+	inTurn  = route{lane: "InTurn", about: "to each worker in turn"}
+)
+
+func toOwner(hash code.Expr) route { return route{"Owner", hash, "by key"} }
+
+func modulo(n code.Expr) route { return route{"Modulo", n, "by value"} }
+
+// exchange is where a loop ends, for explain.
+type exchange struct {
+	to    int // a location
+	about string
+}
+
+// senderKey makes the branches of a loop share a sender, which keeps their records in order.
+type senderKey struct {
+	to     int
+	moment *moment
+	kind   string
+}
+
+// reach records that the loop leads to a node's input.
+func (l *loop) reach(to int, r record, about string) {
+	l.fused.graph.addArc(l.from, to, r.summary)
+	l.exchanges = append(l.exchanges, exchange{to, about})
+}
+
+// connection gives the variable for the loop's connection of some kind to a
+// node's input, and reports whether it is yet to be made.
+func (l *loop) connection(to *node, input int, r record, kind, about string) (*code.Var, bool) {
+	key := senderKey{to.inputs[input], r.moment, kind}
+	if l.senders[key] != nil {
+		return l.senders[key], false
+	}
+	l.reach(key.to, r, about)
+	name := "to" + title(to.op.subject())
+	if len(to.inputs) > 1 {
+		name += title(to.op.inputs[input].name)
+	}
+	l.senders[key] = variable(name)
+	return l.senders[key], true
+}
+
+// send gives the step that sends a value, at a record's time, to a node's queue.
+func (l *loop) send(to *node, input int, queue code.Expr, via route, r record, value code.Expr) code.Step {
+	sender, isNew := l.connection(to, input, r, "sender", via.about)
+	if isNew {
+		at := r.at
+		if r.perRecord {
+			at = l.at
+		}
+		l.wiring = append(l.wiring, bind(l.runtime.engine.call("NewSender", l.node.engineNode(), queue), sender))
+		l.before = append(l.before, do(sender, "Begin", at))
+	}
+	return push(sender, via, r, value)
+}
+
+func push(sender code.Expr, via route, r record, value code.Expr) code.Step {
+	switch {
+	case via.by != nil:
+		sender = method(sender, via.lane, via.by)
+	case via.lane != "":
+		sender = method(sender, via.lane)
+	}
+	if r.perRecord {
+		return do(sender, "PushAt", r.at, value)
+	}
+	return do(sender, "Push", value)
+}

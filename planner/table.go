@@ -1,0 +1,52 @@
+package planner
+
+import (
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// buildTable gives each observed location a row. A row stops at locations that
+// have an earlier row and refers to their frontiers, so a chain of n nodes
+// needs about n paths and not n².
+func (p *planning) buildTable() {
+	f := p.fused
+	graph := &engine.Graph{Name: p.plan.Name}
+	p.plan.Graph = graph
+	for _, n := range f.nodes {
+		graph.Nodes = append(graph.Nodes, engine.NodeSpec{
+			Site: string(n.op.site()), Depth: n.op.scope.depth, Inputs: locationsOf(n.inputs), Outputs: locationsOf(n.outputs),
+		})
+	}
+	for at, location := range f.locations {
+		graph.Table.Ports = append(graph.Table.Ports, location.Port)
+		if !location.observed {
+			continue
+		}
+		earlierRow := func(port int) bool { return port < at && f.locations[port].observed }
+		sources, ok := f.graph.upstream(at, MaxAntichain, earlierRow)
+		if !ok {
+			p.errorf(location.node.op.pos(), "more than %d incomparable summaries lead from one port to %s", MaxAntichain, location.Name).
+				Note("give the operators before it fewer alternative advances")
+			return
+		}
+		row := progress.Row{At: progress.Location(at)}
+		for _, source := range sources {
+			list := &row.Counts
+			if earlierRow(source.port) {
+				list = &row.Frontiers
+			}
+			for _, summary := range source.summaries {
+				*list = append(*list, progress.Path{From: progress.Location(source.port), Keep: summary.Keep, Add: summary.Add})
+			}
+		}
+		graph.Table.Rows = append(graph.Table.Rows, row)
+	}
+}
+
+func locationsOf(ports []int) []progress.Location {
+	var list []progress.Location
+	for _, port := range ports {
+		list = append(list, progress.Location(port))
+	}
+	return list
+}

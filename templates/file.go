@@ -1,0 +1,86 @@
+// Package templates prints a plan as Go. It decides nothing but names and layout.
+package templates
+
+import (
+	"bytes"
+	"fmt"
+	"go/types"
+	"path/filepath"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dfgen/dfgen/planner"
+
+	// A module that has dfgen as a tool then has all that generated code imports,
+	// also when it is vendored.
+	_ "github.com/dfgen/dfgen/runtime/ops"
+	_ "github.com/dfgen/dfgen/runtime/predeclared"
+)
+
+const runtimePath = "github.com/dfgen/dfgen/runtime/"
+
+// printer writes one file.
+type printer struct {
+	file   *jen.File
+	source string // the .df file's name
+	pkg    *types.Package
+	*names
+}
+
+// Render gives the text of a file's output.
+func Render(file *planner.File) ([]byte, error) {
+	p := &printer{
+		file:   jen.NewFilePathName(file.Package.Path(), file.Package.Name()),
+		source: filepath.Base(file.Source), pkg: file.Package, names: newNames(file),
+	}
+	p.file.HeaderComment(fmt.Sprintf("%s from %s. DO NOT EDIT.", planner.Header, p.source))
+	if file.Constraint != "" {
+		p.file.HeaderComment("\n" + file.Constraint)
+	}
+	p.file.Anon(file.BlankImports...)
+	for _, plan := range file.Plans {
+		p.function(plan)
+		p.graph(plan)
+	}
+	if len(file.Plans) > 0 {
+		p.file.Comment(`If this does not compile, the runtime has changed: run "go generate".`)
+		p.file.Const().Id("_").Op("=").Add(p.runtime("engine", "FitsVersion1"))
+	}
+	var text bytes.Buffer
+	if err := p.file.Render(&text); err != nil {
+		return nil, fmt.Errorf("%s: dfgen wrote Go that does not parse, which is a bug in dfgen: %w", file.Source, err)
+	}
+	return placeDirectives(text.Bytes(), p.source, filepath.Base(file.Output))
+}
+
+func (p *printer) function(plan *planner.Plan) {
+	for _, comment := range plan.Doc {
+		p.file.Comment(comment)
+	}
+	if len(plan.Doc) == 0 {
+		p.file.Commentf("%s gives the dataflow of that name in %s.", plan.Name, p.source)
+	}
+	defer p.scope()()
+	params := make([]jen.Code, len(plan.Params))
+	for i, param := range plan.Params {
+		params[i] = jen.Id(p.nameParam(param)).Add(p.paramType(param.Type, plan.Variadic && i == len(params)-1))
+	}
+	p.file.Func().Id(plan.Name).Params(params...).Add(p.typ(plan.Result)).Block(p.steps(plan.Body, false)...).Line()
+}
+
+// qualified refers to another package's name.
+func (p *printer) qualified(path, packageName, name string) *jen.Statement {
+	if path == p.pkg.Path() {
+		return jen.Id(name)
+	}
+	if local := p.nameImport(path, packageName); local == packageName && local == filepath.Base(path) {
+		p.file.ImportName(path, local)
+	} else {
+		p.file.ImportAlias(path, local)
+	}
+	return jen.Qual(path, name)
+}
+
+func (p *printer) runtime(packageName, name string) *jen.Statement {
+	return p.qualified(runtimePath+packageName, packageName, name)
+}

@@ -1,0 +1,86 @@
+package templates
+
+import (
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/dfgen/dfgen/planner"
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// graph prints a plan's nodes and reachability table.
+func (p *printer) graph(plan *planner.Plan) {
+	graph, name := plan.Graph, plan.GraphVar.Hint
+	var nodes, ports, rows []jen.Code
+	for i, node := range graph.Nodes {
+		fields := []jen.Code{entry("Site", jen.Lit(node.Site)), entry("Depth", jen.Lit(node.Depth))}
+		fields = append(append(fields, p.locations("Inputs", node.Inputs)...), p.locations("Outputs", node.Outputs)...)
+		nodes = append(nodes, entry(strconv.Itoa(i), jen.Values(fields...)).Op(","))
+	}
+	for i, port := range graph.Table.Ports {
+		fields := []jen.Code{entry("Name", jen.Lit(port.Name)), entry("Depth", jen.Lit(port.Depth))}
+		if port.Initial {
+			fields = append(fields, entry("Initial", p.predeclared("true")))
+		}
+		ports = append(ports, entry(strconv.Itoa(i), jen.Values(fields...)).Op(","))
+	}
+	for _, row := range graph.Table.Rows {
+		rows = append(rows, jen.Commentf("What holds back %s.", graph.Table.Ports[row.At].Name), lines(
+			entry("At", jen.Lit(int(row.At))).Op(","),
+			p.paths("Counts", &graph.Table, row, row.Counts),
+			p.paths("Frontiers", &graph.Table, row, row.Frontiers),
+		).Op(","))
+	}
+	list := func(key, pkg, element string, elements []jen.Code) jen.Code {
+		return entry(key, jen.Index().Add(p.runtime(pkg, element), lines(elements...))).Op(",")
+	}
+	p.file.Commentf("%s has the nodes of %s, and its reachability table. A row", name, plan.Name)
+	p.file.Comment("lists the ports whose counts, and the earlier rows whose frontiers, can hold")
+	p.file.Comment("back one input. A path keeps the first Keep coordinates of a time and adds Add.")
+	p.file.Var().Id(name).Op("=").Add(p.runtime("engine", "Graph"), lines(
+		entry("Name", jen.Lit(graph.Name)).Op(","),
+		list("Nodes", "engine", "NodeSpec", nodes),
+		entry("Table", p.runtime("progress", "Table").Add(lines(
+			list("Ports", "progress", "Port", ports),
+			list("Rows", "progress", "Row", rows),
+		))).Op(","),
+	)).Line()
+}
+
+func entry(key string, value jen.Code) *jen.Statement { return jen.Id(key).Op(":").Add(value) }
+
+// lines is a literal with an element on each line. Each brings its own comma, so
+// that a comment can follow it.
+func lines(elements ...jen.Code) *jen.Statement { return jen.Block(elements...) }
+
+func (p *printer) locations(key string, list []progress.Location) []jen.Code {
+	if len(list) == 0 {
+		return nil
+	}
+	numbers := make([]jen.Code, len(list))
+	for i, at := range list {
+		numbers[i] = jen.Lit(int(at))
+	}
+	return []jen.Code{entry(key, jen.Index().Add(p.runtime("progress", "Location")).Values(numbers...))}
+}
+
+func (p *printer) paths(key string, table *progress.Table, row progress.Row, paths []progress.Path) jen.Code {
+	if len(paths) == 0 {
+		return jen.Null()
+	}
+	var elements []jen.Code
+	for _, path := range paths {
+		fields := []jen.Code{entry("From", jen.Lit(int(path.From))), entry("Keep", jen.Lit(path.Keep))}
+		if path.Add != (lattice.Time{}) {
+			var coords []jen.Code
+			for _, c := range path.Add.Coords(table.Ports[row.At].Depth) {
+				coords = append(coords, jen.Id(strconv.FormatUint(c, 10)))
+			}
+			fields = append(fields, entry("Add", p.runtime("lattice", "Of").Call(coords...)))
+		}
+		elements = append(elements, jen.Values(fields...).Op(",").Comment(planner.DescribePath(table, row, path)))
+	}
+	return entry(key, jen.Index().Add(p.runtime("progress", "Path"), lines(elements...))).Op(",")
+}
