@@ -54,7 +54,7 @@ func (p *planning) leaves(t types.Type) int64 {
 func (p *planning) hash(key code.Expr, t types.Type) code.Expr {
 	words := p.words(key, t)
 	if len(words) == 0 {
-		return p.runtime.ops.name("WholeHash")
+		words = append(words, number(0))
 	}
 	hash := number(0)
 	for _, word := range words {

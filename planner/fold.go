@@ -113,26 +113,22 @@ func (p *planning) changeDetection(f *folding) (same, clone code.Expr) {
 func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) steps {
 	fold := in.op.node
 	if f.merge == nil || r.perRecord {
-		return l.sendKeyed(in, field(fold.self, "In"), f.key, r, value, f.value)
+		return l.sendKeyed(in, field(fold.self, "In"), f.key, r, value)
 	}
 	if !f.keyed && !f.inPlace {
 		return l.contributeWhole(fold, f, r, value)
 	}
-	all, entry, via := l.hashed(r.key, f.key, value, f.value)
-	combiner, isNew := l.connection(fold, 0, r, "combiner", "pre-aggregated, then "+via.about)
+	h := l.hashed(r.key, f.key, value)
+	combiner, isNew := l.connection(fold, 0, r, "combiner", "pre-aggregated, then "+h.via.about)
 	if isNew {
 		l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewCombiner", l.node.engineNode(), fold.self), combiner))
 		l.before = append(l.before, do(combiner, "Begin", r.at))
 	}
-	key := r.key
-	if key == nil {
-		key = structOf(f.key)
-	}
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
-	return append(all, code.Branch{
+	return append(h.steps, code.Branch{
 		If:   unary(token.NOT, field(combiner, "On")),
-		Then: steps{push(field(combiner, "Raw"), via, r, entry)},
-		Else: f.upsert(field(combiner, "Groups"), combiner, entry.Fields[0].Value, key, value, hit),
+		Then: steps{push(field(combiner, "Raw"), h.via, r, h.entry)},
+		Else: f.upsert(field(combiner, "Groups"), combiner, h.hash, h.key, value, hit),
 	})
 }
 

@@ -29,7 +29,7 @@ func (c *custom) lower(p *planning) {
 	op.place, op.wire = c.place, w.wire
 	op.lower = func(l *loop, in *input, r record) steps {
 		if w.keyed {
-			return l.sendKeyed(in, w.queues[in.index], w.key, r, r.value, in.from.record)
+			return l.sendKeyed(in, w.queues[in.index], w.key, r, r.value)
 		}
 		if r.route.about == "" {
 			r.route = local

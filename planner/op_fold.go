@@ -34,7 +34,7 @@ func addTo(total, value, _ code.Expr) code.Step {
 }
 
 func checkCount(*planning, *operator) *folding {
-	return &folding{value: int64Type, total: int64Type, constant: number(1), add: addTo, merge: addTo}
+	return &folding{value: int64Type, total: int64Type, constant: convert(number(1), intType, int64Type), add: addTo, merge: addTo}
 }
 
 func checkSum(p *planning, op *operator) *folding {

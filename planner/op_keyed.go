@@ -35,23 +35,26 @@ func (p *planning) grouping(in *input) (types.Type, bool) {
 	return p.runtime.ops.typ("Whole"), false
 }
 
-// hashed gives the steps that hash a key, the entry that carries a value under
-// it, and the way to its owner. A nil key is that of the whole stream.
-func (p *planning) hashed(key code.Expr, keyType types.Type, value code.Expr, valueType types.Type) (steps, code.Composite, route) {
-	entry := func(hash code.Expr) code.Composite {
-		return structOf(p.runtime.keyed.typ("Entry", keyType, valueType), hash, value, key).(code.Composite)
-	}
-	if key == nil {
-		return nil, entry(p.runtime.ops.name("WholeHash")), toFirst
+// hashing is how a value reaches the owner of a key.
+type hashing struct {
+	steps            steps
+	hash, key, entry code.Expr
+	via              route
+}
+
+// hashed pairs a value with a key. A nil key is that of the whole stream.
+func (p *planning) hashed(key code.Expr, keyType types.Type, value code.Expr) hashing {
+	if ops := p.runtime.ops; key == nil {
+		return hashing{nil, ops.name("WholeHash"), structOf(keyType), ops.call("Ungrouped", value), toFirst}
 	}
 	hash := variable("hash")
-	return steps{let(p.hash(key, keyType), hash)}, entry(hash), toOwner(hash)
+	return hashing{steps{let(p.hash(key, keyType), hash)}, hash, key, p.runtime.keyed.call("Pair", hash, key, value), toOwner(hash)}
 }
 
 // sendKeyed sends a value to the owner of a record's key.
-func (l *loop) sendKeyed(in *input, queue code.Expr, keyType types.Type, r record, value code.Expr, valueType types.Type) steps {
-	all, entry, via := l.hashed(r.key, keyType, value, valueType)
-	return append(all, l.send(in.op.node, in.index, queue, via, r, entry))
+func (l *loop) sendKeyed(in *input, queue code.Expr, keyType types.Type, r record, value code.Expr) steps {
+	h := l.hashed(r.key, keyType, value)
+	return append(h.steps, l.send(in.op.node, in.index, queue, h.via, r, h.entry))
 }
 
 // buildKeyed makes a node whose state is a table of some key.
@@ -77,9 +80,9 @@ func checkDistinct(p *planning, op *operator) bool {
 	op.lower = func(l *loop, in *input, r record) steps {
 		carried := r.value
 		if !keyed {
-			r.key, carried = r.value, nil
+			r.key, carried = r.value, structOf(emptyType)
 		}
-		return l.sendKeyed(in, field(op.node.self, "In"), key, r, carried, value)
+		return l.sendKeyed(in, field(op.node.self, "In"), key, r, carried)
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
@@ -111,11 +114,10 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 		return false
 	}
 	key, _ := p.grouping(op.inputs[0])
-	ranked := p.runtime.ops.typ("Ranked", f.result(), op.record())
 	op.outputs[0].record, op.place = op.record(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
 		return l.evaluate(op, f, r, "by", func(by code.Expr) steps {
-			return l.sendKeyed(in, field(op.node.self, "In"), key, r, structOf(ranked, by, r.value), ranked)
+			return l.sendKeyed(in, field(op.node.self, "In"), key, r, p.runtime.ops.call("RankBy", by, r.value))
 		})
 	}
 	op.wire = func(n *node) {
@@ -159,7 +161,7 @@ func checkJoin(p *planning, op *operator) bool {
 	out := op.outputs[0]
 	out.record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
-		return l.sendKeyed(in, field(op.node.self, title(in.name)), left.key, r, r.value, in.from.record)
+		return l.sendKeyed(in, field(op.node.self, title(in.name)), left.key, r, r.value)
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, left.key, p.runtime.ops.name("NewJoin", left.key, left.record, right.record), number(scope))

@@ -3,7 +3,6 @@ package templates
 import (
 	"bytes"
 	"fmt"
-	"go/format"
 	"go/scanner"
 	"go/token"
 	"strconv"
@@ -17,7 +16,7 @@ import (
 // Line directives make stack traces and profiles name the .df file for the
 // user's own Go. Until the text is formatted, a marker stands for each.
 const (
-	marker     = "//dfgen:line "
+	marker     = "// dfgen-line-marker "
 	markerBack = marker + "back"
 )
 
@@ -33,7 +32,7 @@ func directives(step code.Step) (line, back []jen.Code) {
 	return line, back
 }
 
-func placeDirectives(text []byte, source, output string) ([]byte, error) {
+func placeDirectives(text []byte, source, output string) []byte {
 	// Scanning tells a marker from the same text in a raw string.
 	file := token.NewFileSet().AddFile("", -1, len(text))
 	var tokens scanner.Scanner
@@ -68,5 +67,5 @@ func placeDirectives(text []byte, source, output string) ([]byte, error) {
 		}
 		written++
 	}
-	return format.Source(out.Bytes())
+	return out.Bytes()
 }

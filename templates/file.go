@@ -4,10 +4,12 @@ package templates
 import (
 	"bytes"
 	"fmt"
+	"go/format"
 	"go/types"
 	"path/filepath"
 
 	"github.com/dave/jennifer/jen"
+	"golang.org/x/tools/imports"
 
 	"github.com/dfgen/dfgen/planner"
 
@@ -46,11 +48,22 @@ func Render(file *planner.File) ([]byte, error) {
 		p.file.Comment(`If this does not compile, the runtime has changed: run "go generate".`)
 		p.file.Const().Id("_").Op("=").Add(p.runtime("engine", "FitsVersion1"))
 	}
-	var text bytes.Buffer
-	if err := p.file.Render(&text); err != nil {
+	text, err := p.format()
+	if err != nil {
 		return nil, fmt.Errorf("%s: dfgen wrote Go that does not parse, which is a bug in dfgen: %w", file.Source, err)
 	}
-	return placeDirectives(text.Bytes(), p.source, filepath.Base(file.Output))
+	// A directive changes how gofmt aligns the lines around it, but not their number.
+	return format.Source(placeDirectives(text, p.source, filepath.Base(file.Output)))
+}
+
+// format is gofmt, with the standard library's imports in a group of their own.
+func (p *printer) format() ([]byte, error) {
+	var text bytes.Buffer
+	p.file.NoFormat = true
+	if err := p.file.Render(&text); err != nil {
+		return nil, err
+	}
+	return imports.Process("", text.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
 }
 
 func (p *printer) function(plan *planner.Plan) {

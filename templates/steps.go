@@ -63,7 +63,12 @@ func (p *printer) simple(step code.Step) jen.Code {
 	panic("a plan has an unknown step")
 }
 
+// isOne sees through a conversion.
 func isOne(e code.Expr) bool {
+	if call, ok := e.(code.Call); ok {
+		_, converts := call.Func.(code.TypeName)
+		return converts && isOne(call.Args[0])
+	}
 	n, ok := e.(code.Number)
 	return ok && n == 1
 }

@@ -15,6 +15,11 @@ type Entry[K comparable, V any] struct {
 	Key   K
 }
 
+// Pair builds an entry.
+func Pair[K comparable, V any](hash uint64, key K, value V) Entry[K, V] {
+	return Entry[K, V]{Hash: hash, Key: key, Value: value}
+}
+
 // Table maps keys to values by linear probing. Callers supply the hash, so that
 // Find inlines into generated loops. Keys are equal as Go's == has it, except
 // that NaN equals NaN.

@@ -130,7 +130,7 @@ func (t *Total[V, A]) Begin(at lattice.Time) (A, bool) {
 func (t *Total[V, A]) Flush() {
 	if t.Any {
 		t.partials.Begin(t.at)
-		t.partials.First().Push(keyed.Entry[Whole, A]{Hash: WholeHash, Value: t.Value})
+		t.partials.First().Push(Ungrouped(t.Value))
 		t.Value, t.Any = *new(A), false
 	}
 }

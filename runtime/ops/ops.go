@@ -10,6 +10,7 @@ import (
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
+	"github.com/dfgen/dfgen/runtime/keyed"
 )
 
 // Dataflow gives the value that a generated function returns.
@@ -22,6 +23,9 @@ type Whole struct{}
 
 // WholeHash is its hash, which worker zero owns.
 const WholeHash = 1
+
+// Ungrouped builds an entry for a stream that has no key.
+func Ungrouped[V any](value V) keyed.Entry[Whole, V] { return keyed.Pair(WholeHash, Whole{}, value) }
 
 // Integer is any type that can be a count or an epoch.
 type Integer interface {

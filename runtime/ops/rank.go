@@ -15,6 +15,9 @@ type Ranked[F, T any] struct {
 	Record T
 }
 
+// RankBy builds a Ranked.
+func RankBy[F, T any](by F, record T) Ranked[F, T] { return Ranked[F, T]{by, record} }
+
 // Rank emits the records of each key and time in order, when the time is
 // complete. It is both sort and top.
 type Rank[K comparable, F, T any] struct {
