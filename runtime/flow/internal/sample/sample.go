@@ -1,0 +1,12 @@
+// Package sample holds the generated dataflows that package flow's examples run.
+package sample
+
+//go:generate go tool dfgen
+
+import "github.com/dfgen/dfgen/runtime/flow"
+
+// Stage is what an example implements to be the custom operator of [Custom].
+type Stage interface {
+	Data(op *flow.Op, n int, result *flow.Out[int])
+	Notify(op *flow.Op, result *flow.Out[int])
+}
