@@ -1,0 +1,4 @@
+// Package linetest has the dataflow through which file.Lines is tested.
+package linetest
+
+//go:generate go tool dfgen
