@@ -143,7 +143,7 @@ func (s *simulator) step(a *actor) {
 	s.tick++
 	more := a.resume()
 	passEnded := a.cursor == 0
-	a.parked = more && passEnded && a.active.Empty() && !a.tracker.Dirty()
+	a.parked = passEnded && !a.finished && a.active.Empty() && !a.tracker.Dirty()
 	if s.run.ctx.Err() == nil {
 		s.audit.afterStep(a.Worker)
 	}

@@ -42,7 +42,7 @@ package flowtest
 import (
 	"context"
 	"errors"
-	"sync"
+	"runtime/debug"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -74,24 +74,23 @@ type Schedule struct {
 
 func (s *Schedule) try(t *testing.T, test func(*testing.T, *Schedule)) {
 	t.Helper()
-	// A panic in the test ends the process from inside the bubble. Any other
-	// failure leaves through this goroutine.
-	var once sync.Once
-	explainUnless := func(t *testing.T, returned *bool) {
-		if !*returned {
-			once.Do(func() {
-				t.Logf("flowtest: the schedule with seed %d failed (workers: %d); to replay it, run this test with %s=%[1]d",
-					s.Seed(), s.Workers(), seedVariable)
-			})
+	passed := false
+	// Deferred, because a bubble that fails or deadlocks does not return.
+	defer func() {
+		if !passed {
+			t.Logf("flowtest: the schedule with seed %d failed (workers: %d); to replay it, run this test with %s=%[1]d",
+				s.Seed(), s.Workers(), seedVariable)
 		}
-	}
-	passed, returned := false, false
-	defer explainUnless(t, &passed)
+	}()
 	synctest.Test(t, func(t *testing.T) {
-		defer explainUnless(t, &returned)
+		// A panic would end the process from inside the bubble, with the seed untold.
+		defer func() {
+			if value := recover(); value != nil {
+				t.Errorf("panic: %v\n\n%s", value, debug.Stack())
+			}
+		}()
 		s.t = t
 		test(t, s)
-		returned = true
 	})
 	passed = true
 }
