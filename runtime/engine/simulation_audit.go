@@ -95,6 +95,24 @@ func (a *audit) onRead(reader *Worker, read pointstamp) {
 	}
 }
 
+// NotificationCheck gives nil in a real run. In a simulation it gives a function
+// to call before each notification, with the inputs that it had to wait for.
+func (n *Node) NotificationCheck() func(awaited []progress.Location, t lattice.Time) {
+	w, s := n.Worker, n.Worker.run.simulator
+	if s == nil {
+		return nil
+	}
+	return func(awaited []progress.Location, t lattice.Time) {
+		for _, at := range awaited {
+			// The other checks see to it that this frontier can be trusted.
+			if frontier := w.tracker.Frontier(at); frontier.LessEq(t) {
+				s.violate("worker %d is notified at %s, while its frontier there is %s",
+					w.index, s.audit.describe(pointstamp{at, t}), s.audit.describeFrontier(at, frontier))
+			}
+		}
+	}
+}
+
 func (a *audit) afterStep(w *Worker) {
 	v := &a.views[w.index]
 	v.tracker = w.tracker

@@ -16,9 +16,9 @@
 //	}
 //
 // After every step the simulator checks that no frontier has gone back or is
-// ahead of the true one, so that no record can arrive at a time that was
-// reported complete. At the end it checks that every count is zero and every
-// frontier is empty.
+// ahead of the true one, that no record arrives behind a frontier, and that no
+// notification comes early. At the end it checks that every count is zero and
+// every frontier is empty.
 //
 // # Replay
 //

@@ -119,6 +119,7 @@ func (o *Operator[K, S]) Forget() {
 }
 
 func (o *Operator[K, S]) start() {
+	o.auditNotifications()
 	if o.instances == nil || o.Start != nil {
 		o.Own.State = o.build()
 	}
