@@ -89,5 +89,20 @@ func plan(ctx context.Context, folders []folder) ([]*planner.File, error) {
 			files = append(files, p.Files...)
 		}
 	}
-	return files, mistakes.Err()
+	if len(mistakes) > 0 {
+		return nil, mistakes.Err()
+	}
+	noteSkipped(folders, files)
+	return files, nil
+}
+
+// noteSkipped names the sources that were not planned, since their output may be stale.
+func noteSkipped(folders []folder, planned []*planner.File) {
+	for _, f := range folders {
+		for _, source := range f.sources {
+			if !slices.ContainsFunc(planned, func(file *planner.File) bool { return file.Source == source }) {
+				fmt.Fprintf(os.Stderr, "dfgen: skipped %s: its //go:build line excludes it; set GOOS, GOARCH or GOFLAGS=-tags=... to match\n", relative(source))
+			}
+		}
+	}
 }
