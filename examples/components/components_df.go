@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/examples/edgelist"
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -21,7 +22,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 		inputSource := ops.NewSource[string](run, "components.df:10:10: input")
 //line components.df:10
 		for _, split := range ops.Splits(run, "components.df:10:10: input", file.Lines(glob)) {
-//line components_df.go:25
+//line components_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -77,7 +78,6 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				toLabels.Begin(at)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
-					//
 //line components.df:10
 					keep := edgelist.HasContent(record)
 //line components_df.go:84
@@ -85,45 +85,38 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 						continue
 					}
 					// edges = map(edgelist.Parse)
-					//
 //line components.df:10
 					edges, err := edgelist.Parse(record)
-//line components_df.go:92
+//line components_df.go:91
 					if err != nil {
 						w.Fail("components.df:10:66: map", err)
 						continue
 					}
 					// reversed = map(edgelist.Edge{From: it.To, To: it.From})
-					//
 //line components.df:11
 					reversed := edgelist.Edge{From: edges.To, To: edges.From}
 					// links = merge(edges, reversed)
 					// graph = key(it.From)
-					//
 //line components.df:13
 					key := reversed.From
+//line components_df.go:103
 					// join(graph, over: epoch)
-					//
-//line components_df.go:108
 					hash := keyed.Hash(0, key)
-					toJoinRight.Owner(hash).Push(keyed.Entry[uint64, edgelist.Edge]{Hash: hash, Value: reversed, Key: key})
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed))
 					// own = map(Offer{Node: it.From, Label: it.From})
-					//
 //line components.df:14
 					own := Offer{Node: reversed.From, Label: reversed.From}
 					// merge(own, offers)
 					// key(it.Node)
-					//
 //line components.df:17
 					key2 := own.Node
 					// labels = min(it.Label, over: epoch)
-					//
 //line components.df:17
 					value := own.Label
-//line components_df.go:124
+//line components_df.go:117
 					hash2 := keyed.Hash(0, key2)
 					if !toLabels.On {
-						toLabels.Raw.Owner(hash2).Push(keyed.Entry[uint64, uint64]{Hash: hash2, Value: value, Key: key2})
+						toLabels.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
 					} else {
 						total := toLabels.Groups.Find(hash2, key2)
 						first := false
@@ -140,31 +133,26 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					}
 					// links = merge(edges, reversed)
 					// graph = key(it.From)
-					//
 //line components.df:13
 					key3 := edges.From
+//line components_df.go:139
 					// join(graph, over: epoch)
-					//
-//line components_df.go:149
 					hash3 := keyed.Hash(0, key3)
-					toJoinRight.Owner(hash3).Push(keyed.Entry[uint64, edgelist.Edge]{Hash: hash3, Value: edges, Key: key3})
+					toJoinRight.Owner(hash3).Push(keyed.Pair(hash3, key3, edges))
 					// own = map(Offer{Node: it.From, Label: it.From})
-					//
 //line components.df:14
 					own2 := Offer{Node: edges.From, Label: edges.From}
 					// merge(own, offers)
 					// key(it.Node)
-					//
 //line components.df:17
 					key4 := own2.Node
 					// labels = min(it.Label, over: epoch)
-					//
 //line components.df:17
 					value2 := own2.Label
-//line components_df.go:165
+//line components_df.go:153
 					hash4 := keyed.Hash(0, key4)
 					if !toLabels.On {
-						toLabels.Raw.Owner(hash4).Push(keyed.Entry[uint64, uint64]{Hash: hash4, Value: value2, Key: key4})
+						toLabels.Raw.Owner(hash4).Push(keyed.Pair(hash4, key4, value2))
 						continue
 					}
 					total := toLabels.Groups.Find(hash4, key4)
@@ -188,11 +176,10 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Key)
-					//
 //line components.df:21
 					by := record.Key
-//line components_df.go:195
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[uint64, flow.Keyed[uint64, uint64]]]{Hash: ops.WholeHash, Value: ops.Ranked[uint64, flow.Keyed[uint64, uint64]]{By: by, Record: record}})
+//line components_df.go:182
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -202,14 +189,12 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// key(it.Key)
-					//
 //line components.df:18
 					key := record.Key
+//line components_df.go:195
 					// join(graph, over: epoch)
-					//
-//line components_df.go:211
 					hash := keyed.Hash(0, key)
-					toJoinLeft.Owner(hash).Push(keyed.Entry[uint64, flow.Keyed[uint64, uint64]]{Hash: hash, Value: record, Key: key})
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -220,28 +205,24 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				toLabels2.Begin(next)
 				for _, record := range records {
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
-					//
 //line components.df:19
 					mapped := Offer{Node: record.Right.To, Label: record.Left.Value}
+//line components_df.go:211
 					// offers = feedback()
-					//
-//line components_df.go:229
 					if !advanced {
 						w.Fail("components.df:19:60: feedback", ops.ErrLastRound)
 					}
 					// merge(own, offers)
 					// key(it.Node)
-					//
 //line components.df:17
 					key := mapped.Node
 					// labels = min(it.Label, over: epoch)
-					//
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:242
+//line components_df.go:223
 					hash := keyed.Hash(0, key)
 					if !toLabels2.On {
-						toLabels2.Raw.Owner(hash).Push(keyed.Entry[uint64, uint64]{Hash: hash, Value: value, Key: key})
+						toLabels2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 						continue
 					}
 					total := toLabels2.Groups.Find(hash, key)
@@ -274,7 +255,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:278
+//line components_df.go:259
 				}
 			}
 		}

@@ -4,13 +4,14 @@ package main
 
 import (
 	"cmp"
+	"strings"
+
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/ops"
 	"github.com/dfgen/dfgen/runtime/progress"
-	"strings"
 )
 
 // Monitor totals each sensor's readings by epoch. It reports those over the
@@ -21,26 +22,24 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run2, "gate.df:13:12: input")
 //line gate.df:13
 		inputBody := &m.queries
-//line gate_df.go:25
+//line gate_df.go:26
 		ops.AddFeed[string](inputSource, inputBody)
 
 		// input(&m.readings)
 		inputSource2 := ops.NewSource[Reading](run2, "gate.df:14:9: input")
 //line gate.df:14
 		inputBody2 := &m.readings
-//line gate_df.go:32
+//line gate_df.go:33
 		ops.AddFeed[Reading](inputSource2, inputBody2)
 
 		// sink(&m.totalled)
-		//
 //line gate.df:15
 		sinkProbe := ops.OpenProbe(run2, "gate.df:15:66: sink", &m.totalled)
 
 		// sink(m.showReport)
-		//
 //line gate.df:16
 		sinkFunc := m.showReport
-//line gate_df.go:44
+//line gate_df.go:43
 
 		return func(w *engine.Worker) {
 			// input(&m.queries)
@@ -51,7 +50,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			gateNode := ops.NewOperator[string](w.Node(2), func() *Gate {
 //line gate.df:14
 				return newGate(limit)
-//line gate_df.go:55
+//line gate_df.go:54
 			}, "data", "diag")
 			gateNode.PerKey(strings.Clone)
 			gateNode.NotifyAfter(0)
@@ -106,14 +105,12 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 				toGateDiag.Begin(at)
 				for _, record := range records {
 					// queries = key(it)
-					//
 //line gate.df:13
 					key := record
+//line gate_df.go:111
 					// gate = Gate(newGate(limit), diag: queries)
-					//
-//line gate_df.go:115
 					hash := keyed.Hash(0, keyed.String(key))
-					toGateDiag.Owner(hash).Push(keyed.Entry[string, string]{Hash: hash, Value: record, Key: key})
+					toGateDiag.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -123,14 +120,12 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 				toGateData.Begin(at)
 				for _, record := range records {
 					// key(it.Sensor)
-					//
 //line gate.df:14
 					key := record.Sensor
+//line gate_df.go:126
 					// gate = Gate(newGate(limit), diag: queries)
-					//
-//line gate_df.go:132
 					hash := keyed.Hash(0, keyed.String(key))
-					toGateData.Owner(hash).Push(keyed.Entry[string, Reading]{Hash: hash, Value: record, Key: key})
+					toGateData.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -140,11 +135,10 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Sensor)
-					//
 //line gate.df:15
 					by := record.Sensor
-//line gate_df.go:147
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[string, Reading]]{Hash: ops.WholeHash, Value: ops.Ranked[string, Reading]{By: by, Record: record}})
+//line gate_df.go:141
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -154,11 +148,10 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 				toSort2.Begin(at)
 				for _, record := range records {
 					// sort(it)
-					//
 //line gate.df:16
 					by := record
-//line gate_df.go:161
-					toSort2.First().Push(keyed.Entry[ops.Whole, ops.Ranked[string, string]]{Hash: ops.WholeHash, Value: ops.Ranked[string, string]{By: by, Record: record}})
+//line gate_df.go:154
+					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -166,10 +159,9 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			sortNode.Out.Read = func(at lattice.Time, records []Reading) {
 				for _, record := range records {
 					// inspect(m.showTotal(now, it))
-					//
 //line gate.df:15
 					err := m.showTotal(flow.Time(at.In(1)), record)
-//line gate_df.go:173
+//line gate_df.go:165
 					if err != nil {
 						w.Fail("gate.df:15:34: inspect", err)
 					}
@@ -189,10 +181,9 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			sinkQueue.Read = func(at lattice.Time, records []string) {
 				for _, record := range records {
 					// sink(m.showReport)
-					//
 //line gate.df:16
 					err := sinkFunc(flow.Time(at.In(1)), record)
-//line gate_df.go:196
+//line gate_df.go:187
 					if err != nil {
 						w.Fail("gate.df:16:27: sink", err)
 					}

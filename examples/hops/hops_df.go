@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/examples/edgelist"
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -21,7 +22,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "hops.df:10:10: input")
 //line hops.df:10
 		for _, split := range ops.Splits(run, "hops.df:10:10: input", file.Lines(glob)) {
-//line hops_df.go:25
+//line hops_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -38,7 +39,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 		startSource := ops.NewSource[Visit](run, "hops.df:11:10: input")
 //line hops.df:11
 		startBody := []Visit{{Node: root}}
-//line hops_df.go:42
+//line hops_df.go:43
 		ops.AddSlice[Visit](startSource, startBody)
 
 		return func(w *engine.Worker) {
@@ -66,7 +67,6 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
-					//
 //line hops.df:10
 					keep := edgelist.HasContent(record)
 //line hops_df.go:73
@@ -74,23 +74,20 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 						continue
 					}
 					// map(edgelist.Parse)
-					//
 //line hops.df:10
 					mapped, err := edgelist.Parse(record)
-//line hops_df.go:81
+//line hops_df.go:80
 					if err != nil {
 						w.Fail("hops.df:10:66: map", err)
 						continue
 					}
 					// graph = key(it.From)
-					//
 //line hops.df:10
 					key := mapped.From
+//line hops_df.go:88
 					// join(graph, over: epoch)
-					//
-//line hops_df.go:92
 					hash := keyed.Hash(0, key)
-					toJoinRight.Owner(hash).Push(keyed.Entry[uint64, edgelist.Edge]{Hash: hash, Value: mapped, Key: key})
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped))
 				}
 			}
 
@@ -101,14 +98,12 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				for _, record := range records {
 					// merge(start, next)
 					// key(it.Node)
-					//
 //line hops.df:14
 					key := record.Node
+//line hops_df.go:104
 					// fresh = distinct(over: epoch)
-					//
-//line hops_df.go:110
 					hash := keyed.Hash(0, key)
-					toFresh.Owner(hash).Push(keyed.Entry[uint64, Visit]{Hash: hash, Value: record, Key: key})
+					toFresh.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -121,20 +116,17 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				toSort.Begin(outer)
 				for _, record := range records {
 					// key(it.Node)
-					//
 //line hops.df:15
 					key := record.Value.Node
+//line hops_df.go:122
 					// join(graph, over: epoch)
-					//
-//line hops_df.go:130
 					hash := keyed.Hash(0, key)
-					toJoinLeft.Owner(hash).Push(keyed.Entry[uint64, Visit]{Hash: hash, Value: record.Value, Key: key})
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 					// sort(it.Node)
-					//
 //line hops.df:18
 					by := record.Value.Node
-//line hops_df.go:137
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[uint64, Visit]]{Hash: ops.WholeHash, Value: ops.Ranked[uint64, Visit]{By: by, Record: record.Value}})
+//line hops_df.go:129
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
 
@@ -145,25 +137,21 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				toFresh2.Begin(next)
 				for _, record := range records {
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
-					//
 //line hops.df:16
 					mapped := Visit{record.Right.To, record.Left.Hops + 1}
+//line hops_df.go:143
 					// next = feedback()
-					//
-//line hops_df.go:154
 					if !advanced {
 						w.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
 					}
 					// merge(start, next)
 					// key(it.Node)
-					//
 //line hops.df:14
 					key := mapped.Node
+//line hops_df.go:152
 					// fresh = distinct(over: epoch)
-					//
-//line hops_df.go:165
 					hash := keyed.Hash(0, key)
-					toFresh2.Owner(hash).Push(keyed.Entry[uint64, Visit]{Hash: hash, Value: mapped, Key: key})
+					toFresh2.Owner(hash).Push(keyed.Pair(hash, key, mapped))
 				}
 			}
 
@@ -182,7 +170,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:186
+//line hops_df.go:174
 				}
 			}
 		}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/examples/edgelist"
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -21,7 +22,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		inputSource := ops.NewSource[string](run, "pagerank.df:10:10: input")
 //line pagerank.df:10
 		for _, split := range ops.Splits(run, "pagerank.df:10:10: input", file.Lines(glob)) {
-//line pagerank_df.go:25
+//line pagerank_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,25 +36,21 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		}
 
 		// next = feedback(limit: rounds)
-		//
 //line pagerank.df:17
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 
 		// total = key(0)
-		//
 //line pagerank.df:21
 		totalValue := 0
 
 		// top(n, it.Value)
-		//
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
 
 		// key(0)
-		//
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:57
+//line pagerank_df.go:54
 
 		return func(w *engine.Worker) {
 			// input(file.Lines(glob))
@@ -68,7 +65,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:72
+//line pagerank_df.go:69
 				}
 			}
 			// distinct()
@@ -137,40 +134,35 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toDistinct.Begin(at)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
-					//
 //line pagerank.df:10
 					keep := edgelist.HasContent(record)
-//line pagerank_df.go:144
+//line pagerank_df.go:140
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
-					//
 //line pagerank.df:10
 					edges, err := edgelist.Parse(record)
-//line pagerank_df.go:152
+//line pagerank_df.go:147
 					if err != nil {
 						w.Fail("pagerank.df:10:66: map", err)
 						continue
 					}
 					// key(it.From)
-					//
 //line pagerank.df:11
 					key := edges.From
+//line pagerank_df.go:155
 					// fold(addTarget)
-					//
-//line pagerank_df.go:163
 					hash := keyed.Hash(0, key)
-					toFold.Owner(hash).Push(keyed.Entry[uint64, edgelist.Edge]{Hash: hash, Value: edges, Key: key})
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// flatmap([]uint64{it.From, it.To})
-					//
 //line pagerank.df:12
 					for _, element := range []uint64{edges.From, edges.To} {
-//line pagerank_df.go:170
+//line pagerank_df.go:162
 						w.Tick()
 						// distinct()
 						hash2 := keyed.Hash(0, element)
-						toDistinct.Owner(hash2).Push(keyed.Entry[uint64, struct{}]{Hash: hash2, Key: element})
+						toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
 					}
 				}
 			}
@@ -181,14 +173,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
-					//
 //line pagerank.df:11
 					key := record.Key
+//line pagerank_df.go:179
 					// join(links, over: epoch)
-					//
-//line pagerank_df.go:190
 					hash := keyed.Hash(0, key)
-					toJoinRight.Owner(hash).Push(keyed.Entry[uint64, flow.Keyed[uint64, []uint64]]{Hash: hash, Value: record, Key: key})
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -200,27 +190,23 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// initial = map(Rank{Key: it, Value: 1})
-					//
 //line pagerank.df:12
 					initial := Rank{Key: record.Key, Value: 1}
 					// ranks = merge(initial, next)
 					// base = map(Rank{Key: it.Key, Value: 1 - damping})
-					//
 //line pagerank.df:15
 					base := Rank{Key: initial.Key, Value: 1 - damping}
 					// merge(base, sent)
 					// key(it.Key)
-					//
 //line pagerank.df:17
 					key := base.Key
 					// sum(it.Value)
-					//
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:221
+//line pagerank_df.go:207
 					hash := keyed.Hash(0, key)
 					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Entry[uint64, float64]{Hash: hash, Value: value, Key: key})
+						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 					} else {
 						total := toSum.Groups.Find(hash, key)
 						if total == nil {
@@ -231,14 +217,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						*total += value
 					}
 					// key(it.Key)
-					//
 //line pagerank.df:16
 					key2 := initial.Key
+//line pagerank_df.go:223
 					// join(links, over: epoch)
-					//
-//line pagerank_df.go:240
 					hash2 := keyed.Hash(0, key2)
-					toJoinLeft.Owner(hash2).Push(keyed.Entry[uint64, Rank]{Hash: hash2, Value: initial, Key: key2})
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key2, initial))
 				}
 			}
 
@@ -248,24 +232,21 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toSum2.Begin(at)
 				for _, record := range records {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
-					//
 //line pagerank.df:16
 					for sent := range shares(record.Left.Value, record.Right.Value) {
-//line pagerank_df.go:255
+//line pagerank_df.go:238
 						w.Tick()
 						// merge(base, sent)
 						// key(it.Key)
-						//
 //line pagerank.df:17
 						key := sent.Key
 						// sum(it.Value)
-						//
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:266
+//line pagerank_df.go:247
 						hash := keyed.Hash(0, key)
 						if !toSum2.On {
-							toSum2.Raw.Owner(hash).Push(keyed.Entry[uint64, float64]{Hash: hash, Value: value, Key: key})
+							toSum2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 							continue
 						}
 						total := toSum2.Groups.Find(hash, key)
@@ -295,18 +276,16 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// next = feedback(limit: rounds)
 					if next.Coord(1) >= nextLimit {
 						// sum(it.Value)
-						//
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:302
+//line pagerank_df.go:282
 						total += value
 						started = true
 						// top(n, it.Value)
-						//
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:309
-						toTop.First().Push(keyed.Entry[ops.Whole, ops.Ranked[float64, flow.Keyed[uint64, float64]]]{Hash: ops.WholeHash, Value: ops.Ranked[float64, flow.Keyed[uint64, float64]]{By: by, Record: record}})
+//line pagerank_df.go:288
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 						continue
 					}
 					if !advanced {
@@ -314,22 +293,19 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 					// ranks = merge(initial, next)
 					// base = map(Rank{Key: it.Key, Value: 1 - damping})
-					//
 //line pagerank.df:15
 					base := Rank{Key: record.Key, Value: 1 - damping}
 					// merge(base, sent)
 					// key(it.Key)
-					//
 //line pagerank.df:17
 					key := base.Key
 					// sum(it.Value)
-					//
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:330
+//line pagerank_df.go:306
 					hash := keyed.Hash(0, key)
 					if !toSum3.On {
-						toSum3.Raw.Owner(hash).Push(keyed.Entry[uint64, float64]{Hash: hash, Value: value, Key: key})
+						toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 					} else {
 						total2 := toSum3.Groups.Find(hash, key)
 						if total2 == nil {
@@ -340,14 +316,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						*total2 += value
 					}
 					// key(it.Key)
-					//
 //line pagerank.df:16
 					key2 := record.Key
+//line pagerank_df.go:322
 					// join(links, over: epoch)
-					//
-//line pagerank_df.go:349
 					hash2 := keyed.Hash(0, key2)
-					toJoinLeft2.Owner(hash2).Push(keyed.Entry[uint64, Rank]{Hash: hash2, Value: record, Key: key2})
+					toJoinLeft2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
 				}
 				toSum4.Value, toSum4.Any = total, started
 			}
@@ -358,14 +332,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toJoinRight2.Begin(at)
 				for _, record := range records {
 					// total = key(0)
-					//
 //line pagerank.df:21
 					key := totalValue
+//line pagerank_df.go:338
 					// join(total)
-					//
-//line pagerank_df.go:367
 					hash := keyed.Hash(0, uint64(key))
-					toJoinRight2.Owner(hash).Push(keyed.Entry[int, float64]{Hash: hash, Value: record.Value, Key: key})
+					toJoinRight2.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
 
@@ -375,14 +347,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toJoinLeft3.Begin(at)
 				for _, record := range records {
 					// key(0)
-					//
 //line pagerank.df:22
 					key := keyValue
+//line pagerank_df.go:353
 					// join(total)
-					//
-//line pagerank_df.go:384
 					hash := keyed.Hash(0, uint64(key))
-					toJoinLeft3.Owner(hash).Push(keyed.Entry[int, flow.Keyed[uint64, float64]]{Hash: hash, Value: record, Key: key})
+					toJoinLeft3.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -392,11 +362,10 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(-it.Left.Value)
-					//
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:399
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[float64, flow.Joined[int, flow.Keyed[uint64, float64], float64]]]{Hash: ops.WholeHash, Value: ops.Ranked[float64, flow.Joined[int, flow.Keyed[uint64, float64], float64]]{By: by, Record: record}})
+//line pagerank_df.go:368
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -415,7 +384,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:419
+//line pagerank_df.go:388
 				}
 			}
 		}

@@ -4,6 +4,8 @@ package main
 
 import (
 	"cmp"
+	"strings"
+
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -11,7 +13,6 @@ import (
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/ops"
 	"github.com/dfgen/dfgen/runtime/progress"
-	"strings"
 )
 
 // WordCount reports the ten commonest words.
@@ -21,7 +22,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "wordcount.df:11:2: input")
 //line wordcount.df:11
 		for _, split := range ops.Splits(run, "wordcount.df:11:2: input", file.Lines(glob)) {
-//line wordcount_df.go:25
+//line wordcount_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,7 +36,6 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 		}
 
 		// top(10, it.Value)
-		//
 //line wordcount.df:15
 		topN := uint64(10)
 //line wordcount_df.go:42
@@ -75,21 +75,18 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 				toCount.Begin(at)
 				for _, record := range records {
 					// flatmap(strings.FieldsSeq)
-					//
 //line wordcount.df:12
 					for element := range strings.FieldsSeq(record) {
-//line wordcount_df.go:82
+//line wordcount_df.go:81
 						w.Tick()
 						// key(strings.ToLower(it))
-						//
 //line wordcount.df:13
 						key := strings.ToLower(element)
+//line wordcount_df.go:86
 						// count()
-						//
-//line wordcount_df.go:90
 						hash := keyed.Hash(0, keyed.String(key))
 						if !toCount.On {
-							toCount.Raw.Owner(hash).Push(keyed.Entry[string, int64]{Hash: hash, Value: 1, Key: key})
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 							continue
 						}
 						total := toCount.Groups.Find(hash, key)
@@ -109,11 +106,10 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(10, it.Value)
-					//
 //line wordcount.df:15
 					by := record.Value
-//line wordcount_df.go:116
-					toTop.First().Push(keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[string, int64]]]{Hash: ops.WholeHash, Value: ops.Ranked[int64, flow.Keyed[string, int64]]{By: by, Record: record}})
+//line wordcount_df.go:112
+					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -132,7 +128,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// sink(show(it.Key, it.Value))
 //line wordcount.df:16
 					show(record.Key, record.Value)
-//line wordcount_df.go:136
+//line wordcount_df.go:132
 				}
 			}
 		}

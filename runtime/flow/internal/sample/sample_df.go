@@ -4,14 +4,15 @@ package sample
 
 import (
 	"cmp"
+	"strconv"
+	"strings"
+
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/ops"
 	"github.com/dfgen/dfgen/runtime/progress"
-	"strconv"
-	"strings"
 )
 
 // Sums adds up each epoch of a body's records.
@@ -24,7 +25,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			for i := range into {
 //line sample.df:7
 				record := body(c)
-//line sample_df.go:28
+//line sample_df.go:29
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -32,7 +33,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			}
 			return ops.Filled
 		})
-//line sample_df.go:36
+//line sample_df.go:37
 
 		return func(w *engine.Worker) {
 			// input(body)
@@ -60,7 +61,6 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it)
-					//
 //line sample.df:7
 					value := record
 //line sample_df.go:67
@@ -131,10 +131,9 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 		ops.AddFeed[int](inputSource, feed)
 
 		// sink(probe)
-		//
 //line sample.df:12
 		sinkProbe := ops.OpenProbe(run, "sample.df:12:42: sink", probe)
-//line sample_df.go:138
+//line sample_df.go:137
 
 		return func(w *engine.Worker) {
 			// input(feed)
@@ -162,10 +161,9 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it)
-					//
 //line sample.df:12
 					value := record
-//line sample_df.go:169
+//line sample_df.go:167
 					total += value
 					started = true
 				}
@@ -178,9 +176,8 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 					// inspect(show)
 //line sample.df:12
 					show(record.Value)
+//line sample_df.go:180
 					// sink(probe)
-					//
-//line sample_df.go:184
 				}
 			}
 		}
@@ -235,7 +232,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "sample.df:17:2: input")
 //line sample.df:17
 		ops.AddSlice[string](inputSource, words)
-//line sample_df.go:239
+//line sample_df.go:236
 
 		return func(w *engine.Worker) {
 			// input(words)
@@ -271,15 +268,13 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 				toCount.Begin(at)
 				for _, record := range records {
 					// key(it)
-					//
 //line sample.df:17
 					key := record
+//line sample_df.go:274
 					// count()
-					//
-//line sample_df.go:280
 					hash := keyed.Hash(0, keyed.String(key))
 					if !toCount.On {
-						toCount.Raw.Owner(hash).Push(keyed.Entry[string, int64]{Hash: hash, Value: 1, Key: key})
+						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 						continue
 					}
 					total := toCount.Groups.Find(hash, key)
@@ -298,11 +293,10 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Key)
-					//
 //line sample.df:17
 					by := record.Key
-//line sample_df.go:305
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[string, flow.Keyed[string, int64]]]{Hash: ops.WholeHash, Value: ops.Ranked[string, flow.Keyed[string, int64]]{By: by, Record: record}})
+//line sample_df.go:299
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -321,7 +315,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// sink(show)
 //line sample.df:17
 					show(record)
-//line sample_df.go:325
+//line sample_df.go:319
 				}
 			}
 		}
@@ -379,13 +373,13 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		inputSource := ops.NewSource[int](run, "sample.df:22:12: input")
 //line sample.df:22
 		ops.AddSlice[int](inputSource, numbers)
-//line sample_df.go:383
+//line sample_df.go:377
 
 		// input(words)
 		inputSource2 := ops.NewSource[string](run, "sample.df:23:2: input")
 //line sample.df:23
 		ops.AddSlice[string](inputSource2, words)
-//line sample_df.go:389
+//line sample_df.go:383
 
 		return func(w *engine.Worker) {
 			// input(numbers)
@@ -413,14 +407,12 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// lengths = key(it)
-					//
 //line sample.df:22
 					key := record
+//line sample_df.go:413
 					// join(lengths)
-					//
-//line sample_df.go:422
 					hash := keyed.Hash(0, uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Entry[int, int]{Hash: hash, Value: record, Key: key})
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -430,14 +422,12 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// key(len(it))
-					//
 //line sample.df:23
 					key := len(record)
+//line sample_df.go:428
 					// join(lengths)
-					//
-//line sample_df.go:439
 					hash := keyed.Hash(0, uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Entry[int, string]{Hash: hash, Value: record, Key: key})
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 
@@ -447,11 +437,10 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Left)
-					//
 //line sample.df:23
 					by := record.Left
-//line sample_df.go:454
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[string, flow.Joined[int, string, int]]]{Hash: ops.WholeHash, Value: ops.Ranked[string, flow.Joined[int, string, int]]{By: by, Record: record}})
+//line sample_df.go:443
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -470,7 +459,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sink(show)
 //line sample.df:23
 					show(record)
-//line sample_df.go:474
+//line sample_df.go:463
 				}
 			}
 		}
@@ -540,7 +529,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:28:12: input")
 //line sample.df:28
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:544
+//line sample_df.go:533
 
 		return func(w *engine.Worker) {
 			// input(texts)
@@ -554,10 +543,9 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// numbers = map(strconv.Atoi)
-					//
 //line sample.df:28
 					_, err := strconv.Atoi(record)
-//line sample_df.go:561
+//line sample_df.go:549
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						toSink.First().Push(failed)
@@ -571,7 +559,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// sink(show)
 //line sample.df:30
 					show(record)
-//line sample_df.go:575
+//line sample_df.go:563
 				}
 			}
 		}
@@ -605,7 +593,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:40
 		inputEvery := uint64(3)
-//line sample_df.go:609
+//line sample_df.go:597
 		inputSource.Every = inputEvery
 
 		return func(w *engine.Worker) {
@@ -615,7 +603,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			stepNode := ops.NewOperator[ops.Whole](w.Node(1), func() Stage {
 //line sample.df:40
 				return build()
-//line sample_df.go:619
+//line sample_df.go:607
 			}, "data")
 			stepNode.NotifyAfter(0)
 			stepResult := ops.NewOutput[int](stepNode, 0)
@@ -657,11 +645,10 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it)
-					//
 //line sample.df:40
 					by := record
-//line sample_df.go:664
-					toSort.First().Push(keyed.Entry[ops.Whole, ops.Ranked[int, int]]{Hash: ops.WholeHash, Value: ops.Ranked[int, int]{By: by, Record: record}})
+//line sample_df.go:651
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
@@ -680,7 +667,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:40
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:684
+//line sample_df.go:671
 				}
 			}
 		}
