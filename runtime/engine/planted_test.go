@@ -91,3 +91,12 @@ func (p *Program) WithLostProgress() *Program {
 type losing struct{ *mailbox }
 
 func (l losing) broadcast(changes []progress.Change) { l.sim.audit.count(changes, 1) }
+
+// WithEarlyNotifications has every node announce time zero as it starts.
+func (p *Program) WithEarlyNotifications() *Program {
+	return p.tampered(func(w *Worker) {
+		for _, n := range w.nodes {
+			n.NotificationCheck()(n.Inputs, lattice.Time{})
+		}
+	})
+}

@@ -65,6 +65,7 @@ func TestSimulatorCatchesProtocolBugs(t *testing.T) {
 		"a change batch in two halves": {(*engine.Program).WithHalvedBatches, unsafeProgress},
 		"initial counts of one":        {(*engine.Program).WithInitialCountsOfOne, unsafeProgress},
 		"reordered progress":           {(*engine.Program).WithReorderedProgress, unsafeProgress},
+		"an early notification":        {(*engine.Program).WithEarlyNotifications, "is notified at"},
 		"lost progress":                {(*engine.Program).WithLostProgress, "can never finish"},
 		"a stray count":                {(*engine.Program).WithStrayCount, "is left with a count of -3"},
 	} {
