@@ -13,6 +13,14 @@ linters:
     - revive
     - unconvert
   settings:
+    errcheck:
+      exclude-functions:
+        # These give a diagnostic that is already recorded, for adding notes to.
+        - (*github.com/dfgen/dfgen/dsl.Diagnostic).Note
+        - (*github.com/dfgen/dfgen/dsl.Diagnostics).Add
+    gocritic:
+      disabled-checks:
+        - commentFormatting # it takes a //line directive for a comment
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -50,7 +50,7 @@ func mayReplace(path string) (bool, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	}
-	cutShort := strings.HasPrefix(planner.Header, strings.TrimSpace(text))
+	_, cutShort := strings.CutPrefix(planner.Header, strings.TrimSpace(text))
 	return regular && (cutShort || hasHeader(text)), err
 }
 

@@ -25,7 +25,7 @@ const splitBytes = 4 << 20
 // they end.
 //
 // A byte order mark is dropped, and a file that it marks as UTF-16 becomes
-// UTF-8. All other bytes are passed on as they are.
+// UTF-8. All other bytes, a lone CR too, are passed on as they are.
 //
 // Files, and each 4 MiB of a large one, are read in parallel, so lines keep
 // their order only within such a part. A file is read as far as it reached when
