@@ -52,6 +52,7 @@ type builder struct {
 	scope  *scope    // where statements go
 	pool   []*stream // streams of kit.Rec, which any later operator may read
 	budget int       // productions left
+	keys   keyType
 	names  int
 }
 
@@ -73,14 +74,19 @@ draw:
 }
 
 func drawProgram(seed uint64, random *rand.Rand) *program {
-	b := &builder{program: &program{seed: seed}, Rand: random, scope: &scope{coordinates: 1}}
+	b := &builder{program: &program{seed: seed, scale: 1}, Rand: random, scope: &scope{coordinates: 1}}
 	if b.top = b.scope; b.oneIn(4) {
 		b.top.coordinates = 2
 	}
+	// A few programs have enough keys and open times to make the runtime's tables grow.
+	if b.oneIn(20) {
+		b.scale = 25
+	}
+	b.keys = pick(b, keyTypes...)
 	for range b.between(1, 2) {
 		b.offer(b.input())
 	}
-	for b.budget = b.between(2, 7); b.budget > 0; {
+	for b.budget = b.between(2, pick(b, 6, 8, 8, 18)); b.budget > 0; {
 		b.extend(b.anyStream(), 1)
 	}
 	// A sink that fails adds to the pool.

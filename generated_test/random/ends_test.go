@@ -7,7 +7,7 @@ import (
 )
 
 func (b *builder) input() *stream {
-	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(3, 8)}
+	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(3, 8) * b.scale}
 	form, every, perEpoch := "", "", data.Longest
 	if b.oneIn(3) {
 		if form = pick(b, "Slice", "Slice", "Seqs", "Seqs", "Channels", "Bodies"); form == "Slice" {
@@ -33,11 +33,12 @@ func (b *builder) input() *stream {
 // finish adds a sink, in the stream's own scope or outside all loops.
 func (b *builder) finish(s *stream) {
 	b.within(pick(b, s.scope, s.scope, b.top), func() {
-		if s.read && b.oneIn(3) {
+		switch {
+		case s.read && b.oneIn(3):
 			b.pipe(s, pick(b, "discard()", "sink(new(flow.Probe))"), unchanged)
-		} else if b.oneIn(2) {
+		case b.oneIn(2):
 			b.logged(s, "sink")
-		} else {
+		default:
 			form := pick(b, "Func", "Func", "Writer", "Writer", "BlockingFunc")
 			b.sites = append(b.sites, b.pipe(s, fmt.Sprintf("sink(log.%s(%d))", form, len(b.sites)), unchanged).stream)
 		}

@@ -16,7 +16,10 @@ type function[T any] struct {
 
 // number draws a small int that is not negative.
 func (b *builder) number() function[int] {
-	n := b.between(2, 4)
+	n := b.between(2, 4*b.scale)
+	if b.oneIn(12) {
+		return function[int]{fmt.Sprint(n), func(row) int { return n }}
+	}
 	return pick(b,
 		function[int]{"it.A", func(r row) int { return r.Rec.A }},
 		function[int]{fmt.Sprint("it.B % ", n), func(r row) int { return r.Rec.B % n }},
@@ -54,17 +57,25 @@ var mentionOfIt = regexp.MustCompile(`\bit\b`)
 // argument draws one of the ways to write an expression as an operator's
 // function. If it can fail, refused says for which rows.
 func (b *builder) argument(expression, result string) (text string, refused func(row) bool) {
-	switch form := b.IntN(16); {
-	case form < 2:
+	if b.oneIn(8) {
 		refusal := b.refusal()
-		return fmt.Sprintf("kit.Unless(%s, %s)", refusal.text, expression), refusal.of
-	case form < 3:
-		return fmt.Sprintf("kit.Blocking(ctx, %s)", expression), nil
-	case form < 5 && result != "" && !strings.Contains(expression, "now"):
-		return fmt.Sprintf("func(r kit.Rec) %s { return %s }", result, mentionOfIt.ReplaceAllString(expression, "r")), nil
-	default:
-		return expression, nil
+		expression, refused = fmt.Sprintf("kit.Unless(%s, %s)", refusal.text, expression), refusal.of
 	}
+	blocks := b.oneIn(12)
+	if result == "" || strings.Contains(expression, "now") || !b.oneIn(6) {
+		if blocks {
+			expression = mentionOfIt.ReplaceAllString(expression, "kit.Blocking(ctx, it)")
+		}
+		return expression, refused
+	}
+	parameters := "r kit.Rec"
+	if blocks {
+		parameters = "_ kit.Context, r kit.Rec"
+	}
+	if refused != nil {
+		result = "(" + result + ", error)"
+	}
+	return fmt.Sprintf("func(%s) %s { return %s }", parameters, result, mentionOfIt.ReplaceAllString(expression, "r")), refused
 }
 
 // apply adds an operator whose call has a %s for a function. result is the

@@ -23,11 +23,13 @@ func (b *builder) spanOfRounds() span {
 	if b.scope.coordinates == 1 {
 		return spanOfAll
 	}
-	return span{"over: epoch", b.scope.coordinates - 1}
+	return b.spanOfEpoch()
 }
 
+func (b *builder) spanOfEpoch() span { return span{"over: epoch", max(b.scope.coordinates-1, 1)} }
+
 func (b *builder) span() span {
-	return pick(b, span{"", b.scope.coordinates}, b.spanOfRounds(), pick(b, b.spanOfRounds(), spanOfAll))
+	return pick(b, span{"", b.scope.coordinates}, b.spanOfRounds(), pick(b, b.spanOfEpoch(), spanOfAll))
 }
 
 // call gives "name(arguments)", without those that are empty.
@@ -35,8 +37,23 @@ func call(name string, arguments ...string) string {
 	return name + "(" + strings.Join(slices.DeleteFunc(arguments, func(a string) bool { return a == "" }), ", ") + ")"
 }
 
+// keyType is the Go type of all a program's keys. The reference knows a key as an int.
+type keyType struct {
+	name           string
+	fromInt, toInt string // conversions of %s
+}
+
+var keyTypes = []keyType{
+	{"int", "%s", "%s"},
+	{"string", "kit.Spell(%s)", "len(%s)"},
+	{"kit.Rec", "kit.Pack(1, %s)", "%s.B"},
+}
+
+// keyAsInt is Go for the key of a flow.Keyed or a flow.Joined.
+func (b *builder) keyAsInt() string { return fmt.Sprintf(b.keys.toInt, "it.Key") }
+
 func (b *builder) keyBy(in *stream, key function[int]) *stream {
-	out := b.apply(in, "key(%s)", key.text, "int", perRow(func(r row) row { return row{r.Event, key.of(r)} }))
+	out := b.apply(in, "key(%s)", fmt.Sprintf(b.keys.fromInt, key.text), b.keys.name, perRow(func(r row) row { return row{r.Event, key.of(r)} }))
 	out.keyed = true
 	return out.stream
 }
@@ -143,10 +160,10 @@ func (b *builder) aggregated(in *stream) *stream {
 	// An aggregate's stream means what it will be once it is packed into a kit.Rec.
 	pack := "map(kit.Pack(0, " + fmt.Sprintf(a.code, "it") + "))"
 	if in.keyed {
-		pack = "map(kit.Pack(it.Key, " + fmt.Sprintf(a.code, "it.Value") + "))"
+		pack = "map(kit.Pack(" + b.keyAsInt() + ", " + fmt.Sprintf(a.code, "it.Value") + "))"
 	}
 	values := b.pipeRefusing(in, call(a.name, a.arguments, over.option), a.refused, perGroup(over.coordinates, a.changes))
-	if b.scope.outer != nil && over == b.spanOfRounds() && b.oneIn(2) {
+	if b.scope.outer != nil && over == b.spanOfEpoch() && b.oneIn(2) {
 		final := values.also(".final", perGroup(over.coordinates, func(group bag) bag {
 			return bag{rowAt(group[0].At.Prefix(over.coordinates), kit.Pack(group[0].key, a.value(group)))}
 		}))
@@ -211,7 +228,7 @@ func (b *builder) joined(in *stream) *stream {
 		}
 		return out
 	})
-	return b.pipe(pairs, "map(kit.Pair(it.Key, it.Left, it.Right))", unchanged).stream
+	return b.pipe(pairs, "map(kit.Pair("+b.keyAsInt()+", it.Left, it.Right))", unchanged).stream
 }
 
 func leastAtOrAfter(x, y kit.Stamp) kit.Stamp {

@@ -12,7 +12,11 @@ func (b *builder) loop(in *stream) (out *stream) {
 	}
 	loop := &scope{outer: b.scope, coordinates: b.scope.coordinates + 1}
 	b.scope.loops = append(b.scope.loops, loop)
-	b.within(loop, func() { out = b.extend(b.offer(b.cycle(in)), b.IntN(2)) })
+	b.within(loop, func() {
+		// Some loops have only another loop in them, or no cycle at all.
+		body := pick(b, b.cycle, b.cycle, b.cycle, b.cycle, b.cycle, b.cycle, b.loop, b.aggregated)
+		out = b.extend(b.offer(body(in)), b.IntN(2))
+	})
 	b.maybeShuffle(loop)
 	for _, final := range loop.finals {
 		out = b.offer(final)

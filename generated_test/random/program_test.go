@@ -12,6 +12,7 @@ import (
 // say what they mean.
 type program struct {
 	seed      uint64
+	scale     int // multiplies the numbers of records and keys
 	top       *scope
 	operators []string // declarations
 	streams   []*stream

@@ -26,8 +26,9 @@ type bag []row
 
 // A program that goes past these is too costly to run, or never ends.
 const (
-	maxRows   = 200
-	maxPasses = 60
+	maxRows      = 160 // in a stream, and rowsPerScale more for each unit of scale
+	rowsPerScale = 40
+	maxPasses    = 60
 )
 
 // evaluation is what each stream carries so far.
@@ -54,7 +55,7 @@ func (p *program) evaluate(workers int) ([]kit.Sighting, bool) {
 		changed = false
 		for _, s := range p.streams {
 			rows := s.meaning(e)
-			if len(rows) > maxRows || pass > maxPasses {
+			if len(rows) > maxRows+rowsPerScale*p.scale || pass > maxPasses {
 				return nil, false
 			}
 			if !s.keyed {

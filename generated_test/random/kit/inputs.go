@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -141,7 +142,7 @@ func (b *Body) Next(c *flow.Control) Rec {
 		c.AdvanceTo(event.At.Time(b.moving))
 	}
 	if b.idled = !b.idled && event.Rec.B%8 == 0; b.idled {
-		c.Idle(0)
+		c.Idle(time.Duration(event.Rec.A) * time.Microsecond)
 	} else {
 		b.script = b.script[1:]
 	}

@@ -1,6 +1,11 @@
 package kit
 
-import "github.com/dfgen/dfgen/runtime/flow"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+)
 
 // Relay passes each record on after one of its summary's advances.
 type Relay struct{ Advances []Stamp }
@@ -31,7 +36,7 @@ func (s *Stash) Data(op *flow.Op, records []Rec, out *flow.Out[Rec]) {
 	if s.held == nil {
 		s.held = map[flow.Time][]heldBatch{}
 	}
-	s.held[op.Time()] = append(s.held[op.Time()], heldBatch{out.Hold(), append([]Rec(nil), records...)})
+	s.held[op.Time()] = append(s.held[op.Time()], heldBatch{out.Hold(), slices.Clone(records)})
 	op.NotifyAt(op.Time())
 }
 
@@ -57,7 +62,10 @@ func (s *Stash) Notify(op *flow.Op) {
 
 // Gate reports a running total for each time that has data, and echoes queries
 // on a path of their own. A notification that came early would lower a total.
-type Gate struct{ seen History }
+type Gate struct {
+	seen     History
+	notified []flow.Time
+}
 
 // Data keeps a record.
 func (g *Gate) Data(op *flow.Op, r Rec) {
@@ -68,10 +76,17 @@ func (g *Gate) Data(op *flow.Op, r Rec) {
 // Query echoes a record.
 func (g *Gate) Query(_ *flow.Op, r Rec, echo *flow.Out[Rec]) { echo.Emit(Swap(r)) }
 
-// Notify sends the total of all data at or before its time.
-func (g *Gate) Notify(op *flow.Op, total *flow.Out[Rec]) {
-	sum := g.seen.SumUpTo(StampOf(op.Time()))
+// Notify sends the total of all data at or before its time. It fails if it is
+// called early, twice or out of order.
+func (g *Gate) Notify(op *flow.Op, total *flow.Out[Rec]) error {
+	now, frontier := op.Time(), op.Frontier("data")
+	if slices.ContainsFunc(frontier, func(t flow.Time) bool { return t.LessEq(now) }) || slices.ContainsFunc(g.notified, now.LessEq) {
+		return fmt.Errorf("notified at %v, after %v and with the frontier at %v", now, g.notified, frontier)
+	}
+	g.notified = append(g.notified, now)
+	sum := g.seen.SumUpTo(StampOf(now))
 	total.Emit(Pack(sum, sum))
+	return nil
 }
 
 // Weigh waits for two inputs, and adds to each left record the total of the

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Rec is the record of every stream. One type lets all the programs of a batch
@@ -34,6 +35,9 @@ func Mixer(salt int) func(Rec) Rec { return func(r Rec) Rec { return Mix(r, salt
 
 // Swap exchanges the fields, as far as they fit.
 func Swap(r Rec) Rec { return Pack(r.B, r.A) }
+
+// Spell gives a string of n letters.
+func Spell(n int) string { return strings.Repeat("x", n) }
 
 // Pair makes one record of a join's key and its two sides.
 func Pair(key int, left, right Rec) Rec { return Pack(key+right.A, left.Code()+3*right.Code()) }
@@ -96,6 +100,9 @@ func Unless[T any](refused bool, value T) (T, error) {
 	}
 	return value, nil
 }
+
+// Context saves the programs an import that only some would use.
+type Context = context.Context
 
 // Blocking gives its value. An expression that calls it mentions ctx, and so is
 // run as one that may block.
