@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dfgen/dfgen/planner/code"
+	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // folding is how an aggregate turns values into a total.
@@ -62,7 +63,11 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 	}
 	over := scope < op.scope.depth
 	op.place = func(n *node) {
-		if placeStateful(n); over {
+		if placeStateful(n); f.merge != nil {
+			n.inputs = append(n.inputs, n.addLocation(op.label()+".partials", op.scope.depth))
+			n.graph.addArc(n.inputs[1], n.inputs[0], advancing(lattice.Time{}))
+		}
+		if over {
 			n.addOutput("final", final.scope.depth, n.outputs[0])
 		}
 	}
@@ -113,15 +118,20 @@ func (p *planning) changeDetection(f *folding) (same, clone code.Expr) {
 func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) steps {
 	fold := in.op.node
 	if f.merge == nil || r.perRecord {
-		return l.sendKeyed(in, field(fold.self, "In"), f.key, r, value)
+		return l.sendKeyed(in, f.key, f.value, r, value)
 	}
 	if !f.keyed && !f.inPlace {
 		return l.contributeWhole(fold, f, r, value)
 	}
 	h := l.hashed(r.key, f.key, value)
-	combiner, isNew := l.connection(fold, 0, r, "combiner", "pre-aggregated, then "+h.via.about)
+	combiner, isNew := l.connection(fold, 1, r, "combiner", "pre-aggregated, then "+h.via.about)
 	if isNew {
-		l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewCombiner", l.node.engineNode(), fold.self), combiner))
+		own := l.owner(f.key)
+		if own == nil {
+			own = code.Nil
+		}
+		l.wiring = append(l.wiring, bind(call(l.runtime.ops.name("NewCombiner", f.key, f.value, f.total),
+			l.node.handle, number(fold.inputs[0]), number(fold.inputs[1]), own), combiner))
 		l.before = append(l.before, do(combiner, "Begin", r.at))
 	}
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
@@ -134,11 +144,11 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 
 // contributeWhole keeps the one total in a variable of the loop's.
 func (l *loop) contributeWhole(fold *node, f *folding, r record, value code.Expr) steps {
-	sender, isNew := l.connection(fold, 0, r, "total", "pre-aggregated, then "+toFirst.about)
+	sender, isNew := l.connection(fold, 1, r, "total", "pre-aggregated, then "+toFirst.about)
 	if isNew {
 		total, started := variable("total"), variable("started")
 		l.totals[sender] = [2]*code.Var{total, started}
-		l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewTotal", l.node.engineNode(), fold.self), sender))
+		l.wiring = append(l.wiring, bind(call(l.runtime.ops.name("NewTotal", f.total), l.node.handle, number(fold.inputs[1])), sender))
 		l.before = append(l.before, bind(method(sender, "Begin", r.at), total, started))
 		l.after = append(l.after, code.Assign{
 			Targets: []code.Expr{field(sender, "Value"), field(sender, "Any")}, Op: token.ASSIGN, Values: []code.Expr{total, started},
@@ -181,7 +191,7 @@ func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
 	if f.startsFromFirst {
 		attempt = steps{code.Branch{If: notNil(known), Then: steps{assign(deref(known), next), f.add(next, value, err)}, Else: steps{assign(value, next)}}}
 	}
-	failure := steps{do(p.fused.worker, "Fail", op.site(), err)}
+	failure := steps{do(p.fused.run, "Fail", op.site(), err)}
 	if failed, outlet := op.output("failed"), field(op.node.self, "Failed"); len(failed.readers) > 0 {
 		failure = steps{do(outlet, "Begin", at), do(outlet, "Push", structOf(failed.record, value, err))}
 	}

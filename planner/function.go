@@ -213,7 +213,7 @@ func (p *planning) expr(f *function, at code.Expr, depth int, args ...code.Expr)
 	special := map[string]code.Expr{
 		"it":  args[len(args)-1],
 		"now": call(code.TypeName{Type: p.runtime.flow.typ("Time")}, method(at, "In", number(depth))),
-		"ctx": method(p.fused.worker, "Context"),
+		"ctx": method(p.fused.run, "Context"),
 	}
 	applied := p.paste(f.goExpr, special)
 	if f.once != nil {

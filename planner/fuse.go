@@ -11,29 +11,38 @@ import (
 
 // fuse writes the code: each node, and for each of its outputs one loop that
 // holds every operator up to the next nodes.
+//
+// Each node is a function of its own, and each argument is evaluated just before
+// the first that needs it. Go compiles one long function in quadratic time.
 func (p *planning) fuse() {
-	f := p.fused
-	var setup, worker steps
-	for _, n := range f.nodes {
+	var body steps
+	evaluated := map[*operator]bool{}
+	evaluate := func(op *operator) {
+		if !evaluated[op] && len(op.setup) > 0 {
+			evaluated[op] = true
+			body = append(body, op.setup...)
+		}
+	}
+	for _, n := range p.fused.nodes {
+		if n.index > 0 {
+			body = append(body, code.Gap{})
+		}
 		if n == n.op.relay {
 			p.wireRelay(n)
 		} else {
 			n.op.wire(n)
 		}
-		worker = slices.Concat(worker, steps{code.Comment(n.op.quote())}, n.build)
-	}
-	for _, n := range f.nodes {
-		worker = append(worker, n.body...)
-	}
-	for _, op := range p.operators {
-		if len(op.setup) > 0 {
-			setup = slices.Concat(setup, steps{code.Comment(op.quote())}, op.setup, steps{code.Gap{}})
+		body = append(body, code.Comment(n.op.quote()))
+		evaluate(n.op)
+		for _, l := range n.loops {
+			for _, op := range l.operators {
+				evaluate(op)
+			}
 		}
+		body = append(body, do(p.fused.run, "Define", number(n.index), lambda(vars(n.handle), nil, slices.Concat(n.build, n.body)...)))
 	}
-	builder := types.NewSignatureType(nil, nil, nil, types.NewTuple(types.NewParam(0, nil, "", f.worker.Type)), nil, false)
-	setup = append(setup, code.Return{Value: lambda(vars(f.worker), nil, worker...)})
 	p.plan.Body = code.Prune(steps{code.Return{
-		Value: p.runtime.ops.call("Dataflow", address(p.plan.GraphVar), lambda(vars(f.run), builder, setup...)),
+		Value: p.runtime.ops.call("Dataflow", address(p.plan.GraphVar), lambda(vars(p.fused.run), nil, body...)),
 	}})
 	p.plan.Declared = slices.Sorted(maps.Keys(p.declared))
 }
@@ -76,7 +85,7 @@ type momentKey struct {
 
 // addLoop makes a loop the reader of a node's queue or outlet. body gives what
 // it does with each element.
-func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Type, about string, body func(*loop, record) steps) {
+func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Type, about steps, body func(*loop, record) steps) {
 	l := &loop{
 		planning: p, node: n, from: from, at: p.timeParam(),
 		senders: map[senderKey]*code.Var{}, moments: map[momentKey]*moment{}, totals: map[*code.Var][2]*code.Var{},
@@ -85,7 +94,7 @@ func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Typ
 	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
 	inner := body(l, record{value: each, moment: start})
 	n.loops = append(n.loops, l)
-	n.body = slices.Concat(n.body, steps{code.Gap{}, code.Comment(about)}, l.wiring, steps{
+	n.body = slices.Concat(n.body, about, l.wiring, steps{
 		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{code.Range{Value: each, Over: records, Body: inner}}, l.after)...),
 			field(reads, "Read")),
 	})
@@ -99,7 +108,7 @@ func (p *planning) readOutput(out *output, from int, outlet code.Expr, element t
 	if len(out.readers) == 0 && len(out.op.inputs) > 0 {
 		return
 	}
-	p.addLoop(out.op.node, from, outlet, element, "From "+out.label()+".", func(l *loop, r record) steps {
+	p.addLoop(out.op.node, from, outlet, element, steps{code.Gap{}, code.Comment("What reads " + out.subject() + ".")}, func(l *loop, r record) steps {
 		r.value = field(r.value, unwrap...)
 		return l.emit(out, r)
 	})
@@ -164,11 +173,11 @@ func (l *loop) enterRelay(op *operator, r record) steps {
 	if op.gathers {
 		via = toFirst
 	}
-	value := r.value
-	if carried := l.relayed(op); carried != op.record() {
+	value, carried := r.value, l.relayed(op)
+	if carried != op.record() {
 		value = structOf(carried, r.key, r.value)
 	}
-	return steps{l.send(op.relay, 0, op.relay.self, via, r, value)}
+	return steps{l.send(op.relay, 0, carried, via, r, value)}
 }
 
 func (p *planning) wireRelay(n *node) {
@@ -183,8 +192,8 @@ func (p *planning) wireRelay(n *node) {
 
 // addQueue makes a node a queue with a loop behind it.
 func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
-	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.engineNode(), number(0)), n.self)}
-	p.addLoop(n, n.inputs[0], n.self, element, "From the queue at "+n.op.label()+".", body)
+	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.handle, number(0)), n.self)}
+	p.addLoop(n, n.inputs[0], n.self, element, nil, body)
 }
 
 // evaluate gives the steps that apply an operator's function to a record, and
@@ -226,14 +235,14 @@ func (l *loop) capture(value code.Expr, results []*code.Var, blocks bool) steps 
 	if !blocks {
 		return steps{step}
 	}
-	return append(all, do(l.node.engineNode(), "Await", lambda(nil, nil, step)))
+	return append(all, do(l.node.handle, "Await", lambda(nil, nil, step)))
 }
 
 // fail sends a record to .failed, or stops the run if nothing reads that.
 func (l *loop) fail(op *operator, r record, err code.Expr) steps {
 	out := op.output("failed")
 	if out == nil || len(out.readers) == 0 {
-		return steps{do(l.fused.worker, "Fail", op.site(), err)}
+		return steps{do(l.fused.run, "Fail", op.site(), err)}
 	}
 	failed := variable("failed")
 	return append(steps{let(structOf(out.record, r.value, err), failed)}, l.emit(out, r.with(failed))...)

@@ -15,7 +15,6 @@ type customWiring struct {
 	*custom
 	key     types.Type
 	keyed   bool
-	queues  []*code.Var
 	outlets map[*output]*code.Var
 }
 
@@ -23,18 +22,15 @@ func (c *custom) lower(p *planning) {
 	op := c.op
 	w := &customWiring{planning: p, custom: c, outlets: map[*output]*code.Var{}}
 	w.key, w.keyed = p.grouping(op.inputs[0])
-	for _, in := range op.inputs {
-		w.queues = append(w.queues, variable(op.hint()+title(in.name)))
-	}
 	op.place, op.wire = c.place, w.wire
 	op.lower = func(l *loop, in *input, r record) steps {
 		if w.keyed {
-			return l.sendKeyed(in, w.queues[in.index], w.key, r, r.value)
+			return l.sendKeyed(in, w.key, in.from.record, r, r.value)
 		}
 		if r.route.about == "" {
 			r.route = local
 		}
-		return steps{l.send(op.node, in.index, w.queues[in.index], r.route, r, r.value)}
+		return steps{l.send(op.node, in.index, in.from.record, r.route, r, r.value)}
 	}
 }
 
@@ -69,7 +65,7 @@ func (c *custom) place(n *node) {
 
 func (w *customWiring) wire(n *node) {
 	op, ops := w.op, w.runtime.ops
-	args := []code.Expr{n.engineNode(), w.builder}
+	args := []code.Expr{n.handle, w.builder}
 	var awaited []code.Expr
 	for _, in := range op.inputs {
 		if args = append(args, code.Text(in.name)); w.handlers[in.index].mayNotify {
@@ -86,7 +82,7 @@ func (w *customWiring) wire(n *node) {
 		n.build = append(n.build, do(n.self, "NotifyAfter", awaited...))
 	}
 	for i, out := range op.outputs {
-		w.outlets[out] = variable(op.hint() + title(out.name))
+		w.outlets[out] = variable(out.name + "Port")
 		n.build = append(n.build, bind(call(ops.name("NewOutput", out.record), n.self, number(i)), w.outlets[out]))
 	}
 	for _, in := range op.inputs {
@@ -114,7 +110,8 @@ func (w *customWiring) wireInput(n *node, in *input) {
 	}
 	at, records, each := w.timeParam(), typed("records", types.NewSlice(element)), variable("record")
 	one := typed(w.op.hint()+"Batch", types.NewArray(in.from.record, 1))
-	n.build = append(n.build, bind(call(w.runtime.engine.name("NewQueue", element), n.engineNode(), number(in.index)), w.queues[in.index]), code.Declare{Var: one})
+	queue := variable(in.name + "Queue")
+	n.build = append(n.build, bind(call(w.runtime.engine.name("NewQueue", element), n.handle, number(in.index)), queue), code.Declare{Var: one})
 	body := w.calls(n, h, at, func(invoke invoker) steps {
 		instance, value := field(n.self, "Own"), code.Expr(each)
 		var prepare steps
@@ -129,7 +126,7 @@ func (w *customWiring) wireInput(n *node, in *input) {
 		}
 		return steps{code.Range{Value: each, Over: records, Body: append(prepare, invoke(instance, value)...)}}
 	})
-	n.build = append(n.build, assign(lambda(vars(at, records), nil, body...), field(w.queues[in.index], "Read")))
+	n.build = append(n.build, assign(lambda(vars(at, records), nil, body...), field(queue, "Read")))
 }
 
 // invoker gives the steps that call a handler's method on an instance.
@@ -153,7 +150,7 @@ func (w *customWiring) calls(n *node, h *handler, at code.Expr, body func(invoke
 			return steps{code.Do{Call: invocation}}
 		}
 		err := variable("err")
-		return steps{code.Branch{Init: bind(invocation, err), If: notNil(err), Then: steps{do(w.fused.worker, "Fail", w.op.site(), err)}}}
+		return steps{code.Branch{Init: bind(invocation, err), If: notNil(err), Then: steps{do(w.fused.run, "Fail", w.op.site(), err)}}}
 	}), after, steps{do(n.self, "Leave")})
 }
 

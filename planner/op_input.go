@@ -38,7 +38,7 @@ func checkInput(p *planning, op *operator) bool {
 	}
 	op.place = func(n *node) { n.locations[n.addOutput("out", op.scope.depth)].Initial = true }
 	op.wire = func(n *node) {
-		args := []code.Expr{n.engineNode(), source}
+		args := []code.Expr{n.handle, source}
 		if op.options["ahead"] != nil {
 			for _, at := range p.sinksReached(op) {
 				n.locations[at].observed, args = true, append(args, number(at))

@@ -52,14 +52,14 @@ func (p *planning) hashed(key code.Expr, keyType types.Type, value code.Expr) ha
 }
 
 // sendKeyed sends a value to the owner of a record's key.
-func (l *loop) sendKeyed(in *input, queue code.Expr, keyType types.Type, r record, value code.Expr) steps {
+func (l *loop) sendKeyed(in *input, keyType, valueType types.Type, r record, value code.Expr) steps {
 	h := l.hashed(r.key, keyType, value)
-	return append(h.steps, l.send(in.op.node, in.index, queue, h.via, r, h.entry))
+	return append(h.steps, l.send(in.op.node, in.index, l.runtime.keyed.typ("Entry", keyType, valueType), h.via, r, h.entry))
 }
 
 // buildKeyed makes a node whose state is a table of some key.
 func (p *planning) buildKeyed(n *node, key types.Type, constructor code.Expr, args ...code.Expr) {
-	n.build = steps{bind(call(constructor, append([]code.Expr{n.engineNode()}, args...)...), n.self)}
+	n.build = steps{bind(call(constructor, append([]code.Expr{n.handle}, args...)...), n.self)}
 	if own := p.owner(key); own != nil {
 		n.build = append(n.build, assign(own, field(n.self, "Own")))
 	}
@@ -82,7 +82,7 @@ func checkDistinct(p *planning, op *operator) bool {
 		if !keyed {
 			r.key, carried = r.value, structOf(emptyType)
 		}
-		return l.sendKeyed(in, field(op.node.self, "In"), key, r, carried)
+		return l.sendKeyed(in, key, value, r, carried)
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
@@ -117,7 +117,7 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 	op.outputs[0].record, op.place = op.record(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
 		return l.evaluate(op, f, r, "by", func(by code.Expr) steps {
-			return l.sendKeyed(in, field(op.node.self, "In"), key, r, p.runtime.ops.call("RankBy", by, r.value))
+			return l.sendKeyed(in, key, p.runtime.ops.typ("Ranked", f.result(), op.record()), r, p.runtime.ops.call("RankBy", by, r.value))
 		})
 	}
 	op.wire = func(n *node) {
@@ -161,7 +161,7 @@ func checkJoin(p *planning, op *operator) bool {
 	out := op.outputs[0]
 	out.record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
-		return l.sendKeyed(in, field(op.node.self, title(in.name)), left.key, r, r.value)
+		return l.sendKeyed(in, left.key, in.from.record, r, r.value)
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, left.key, p.runtime.ops.name("NewJoin", left.key, left.record, right.record), number(scope))

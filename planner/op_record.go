@@ -119,10 +119,10 @@ func checkFlatmap(p *planning, op *operator) bool {
 	op.lower = func(l *loop, _ *input, r record) steps {
 		each := func(elements code.Expr) steps {
 			element := variable(op.recordHint("element"))
-			body := append(steps{do(p.fused.worker, "Tick")}, l.emit(out, r.with(element))...)
+			body := append(steps{do(l.node.handle, "Tick")}, l.emit(out, r.with(element))...)
 			switch {
 			case isSeq && f.blocks:
-				elements = call(p.runtime.ops.name("Awaited", out.record), l.node.engineNode(), elements)
+				elements = call(p.runtime.ops.name("Awaited", out.record), l.node.handle, elements)
 				fallthrough
 			case isSeq:
 				return steps{code.Range{Index: element, Over: elements, Body: body}}

@@ -60,6 +60,6 @@ func (p *planning) routed(op *operator) func(*loop, record, route) steps {
 	op.place = func(n *node) { n.addInput(op.inputs[0], false) }
 	op.wire = func(n *node) { p.addQueue(n, out.record, func(l *loop, r record) steps { return l.emit(out, r) }) }
 	return func(l *loop, r record, via route) steps {
-		return steps{l.send(op.node, 0, op.node.self, via, r, r.value)}
+		return steps{l.send(op.node, 0, out.record, via, r, r.value)}
 	}
 }

@@ -59,7 +59,7 @@ func (p *planning) checkProbe(op *operator, e *goExpr) bool {
 	attach := variable(op.hint() + "Probe")
 	op.setup = steps{bind(p.runtime.ops.call("OpenProbe", p.fused.run, op.site(), p.pasteOnce(e)), attach)}
 	op.place = func(n *node) { n.addInput(op.inputs[0], true) }
-	op.wire = func(n *node) { n.build = steps{code.Do{Call: call(attach, n.engineNode())}} }
+	op.wire = func(n *node) { n.build = steps{code.Do{Call: call(attach, n.handle)}} }
 	op.lower = func(l *loop, _ *input, r record) steps {
 		l.reach(op.node.inputs[0], r, "progress only")
 		return nil
@@ -107,9 +107,9 @@ func (p *planning) lowerWriter(op *operator, e *goExpr, open string, element typ
 	op.setup = steps{bind(call(p.runtime.ops.name(open, element), p.fused.run, op.site(), p.pasteOnce(e)), destination)}
 	op.place = placeStateful
 	op.wire = func(n *node) {
-		n.build = steps{bind(p.runtime.ops.call("NewSink", n.engineNode(), destination), n.self)}
+		n.build = steps{code.Do{Call: p.runtime.ops.call("NewSink", n.handle, destination)}}
 	}
 	op.lower = func(l *loop, _ *input, r record) steps {
-		return steps{l.send(op.node, 0, field(op.node.self, "In"), toFirst, r, r.value)}
+		return steps{l.send(op.node, 0, element, toFirst, r, r.value)}
 	}
 }

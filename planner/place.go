@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"go/token"
 	"go/types"
 
 	"github.com/dfgen/dfgen/planner/code"
@@ -10,10 +11,11 @@ import (
 
 // fusion is the graph that is left when chains are fused: nodes joined by loops.
 type fusion struct {
-	run, worker *code.Var
-	nodes       []*node // upstream first
-	graph       portGraph
-	locations   []location
+	run       *code.Var
+	nodeType  types.Type
+	nodes     []*node // upstream first
+	graph     portGraph
+	locations []location
 }
 
 // location is a port that can hold a count.
@@ -29,22 +31,29 @@ type node struct {
 	*fusion
 	op              *operator
 	index           int
-	self            *code.Var
-	inputs, outputs []int // locations
-	build           steps // makes it
-	body            steps // sets its callbacks, once every node is made
+	handle, self    *code.Var // the runtime's node, and the operator that is built on it
+	inputs, outputs []int     // locations
+	build           steps     // makes it
+	body            steps     // then sets the loops that read it
 	loops           []*loop
-	carries         types.Type // a relay's records
 }
 
 func newFusion(p *planning) *fusion {
-	return &fusion{run: typed("run", p.runtime.engine.pointer("Run")), worker: typed("w", p.runtime.engine.pointer("Worker"))}
+	return &fusion{run: typed("run", p.runtime.engine.pointer("Run")), nodeType: p.runtime.engine.pointer("Node")}
 }
 
-func (f *fusion) addNode(op *operator, suffix string) *node {
-	n := &node{fusion: f, op: op, index: len(f.nodes), self: variable(op.hint() + suffix)}
+func (f *fusion) addNode(op *operator, hint string) *node {
+	n := &node{fusion: f, op: op, index: len(f.nodes), handle: typed("node", f.nodeType), self: variable(hint)}
 	f.nodes = append(f.nodes, n)
 	return n
+}
+
+// selfHint is the stream's or the operator's name, unless Go has a use for that.
+func (op *operator) selfHint() string {
+	if hint := op.hint(); token.IsKeyword(hint) || types.Universe.Lookup(hint) != nil {
+		return hint + "Node"
+	}
+	return op.hint()
 }
 
 func (n *node) addLocation(name string, depth int) int {
@@ -77,9 +86,6 @@ func placeStateful(n *node) {
 	}
 	n.addOutput("out", n.op.scope.depth, n.inputs...)
 }
-
-// engineNode is the expression for the runtime's node.
-func (n *node) engineNode() code.Expr { return method(n.worker, "Node", number(n.index)) }
 
 const (
 	// mostCopied is the most operators after a merge that are copied into each
@@ -120,14 +126,14 @@ func (p *planning) place() {
 	}
 	for _, op := range p.operators {
 		if relayed[op] || op.blocks {
-			op.relay = p.fused.addNode(op, "Queue")
+			op.relay = p.fused.addNode(op, "queue")
 			op.relay.addInput(op.inputs[0], false)
 			if op.place != nil {
 				p.fused.locations[op.relay.inputs[0]].Name = op.label() + ".queue"
 			}
 		}
 		if op.place != nil {
-			op.node = p.fused.addNode(op, "Node")
+			op.node = p.fused.addNode(op, op.selfHint())
 			op.place(op.node)
 		}
 	}

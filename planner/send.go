@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"go/types"
+
 	"github.com/dfgen/dfgen/planner/code"
 )
 
@@ -50,7 +52,7 @@ func (l *loop) connection(to *node, input int, r record, kind, about string) (*c
 	}
 	l.reach(key.to, r, about)
 	name := "to" + title(to.op.subject())
-	if len(to.inputs) > 1 {
+	if to == to.op.node && len(to.op.inputs) > 1 {
 		name += title(to.op.inputs[input].name)
 	}
 	l.senders[key] = variable(name)
@@ -58,14 +60,14 @@ func (l *loop) connection(to *node, input int, r record, kind, about string) (*c
 }
 
 // send gives the step that sends a value, at a record's time, to a node's queue.
-func (l *loop) send(to *node, input int, queue code.Expr, via route, r record, value code.Expr) code.Step {
+func (l *loop) send(to *node, input int, element types.Type, via route, r record, value code.Expr) code.Step {
 	sender, isNew := l.connection(to, input, r, "sender", via.about)
 	if isNew {
 		at := r.at
 		if r.perRecord {
 			at = l.at
 		}
-		l.wiring = append(l.wiring, bind(l.runtime.engine.call("NewSender", l.node.engineNode(), queue), sender))
+		l.wiring = append(l.wiring, bind(call(l.runtime.engine.name("NewSender", element), l.node.handle, number(to.inputs[input])), sender))
 		l.before = append(l.before, do(sender, "Begin", at))
 	}
 	return push(sender, via, r, value)

@@ -31,9 +31,6 @@ func (r *Run) interrupt() {
 	}
 }
 
-// Fail is [Run.Fail], for generated loops.
-func (w *Worker) Fail(site string, err error) { w.run.Fail(site, err) }
-
 // guard runs code that calls the user's, and ends the run if it does not return.
 // site, if not nil, says which operator was running.
 func (r *Run) guard(site func() string, code func()) {
@@ -75,7 +72,7 @@ func panicError(site string, value any) error {
 	case !isError:
 		cause = fmt.Errorf("%v", value)
 	}
-	if line := innermostLine(); line != "" && !strings.HasPrefix(site, line+":") {
+	if line := innermostLine(); line != "" {
 		site = line
 	}
 	return fmt.Errorf("%s: panic: %w\n\n%s", site, cause, debug.Stack())

@@ -130,3 +130,21 @@ func (n *Node) runErrands() {
 		}
 	}
 }
+
+// tank is how many records a node may produce before it lets the worker's other
+// nodes run, even in the middle of a step.
+const tank = 1 << 16
+
+// Tick is called for each record of a sequence that may have no end.
+func (n *Node) Tick() {
+	if n.burnt++; n.burnt >= tank {
+		n.refuel()
+	}
+}
+
+func (n *Node) refuel() {
+	n.burnt = 0
+	n.flushSenders()
+	n.Activate()
+	n.suspend()
+}

@@ -35,6 +35,7 @@ type Node struct {
 	released []progress.Change
 	full     int // lanes that are out of credit
 
+	burnt     int // records produced in this step
 	suspended *fiber
 	alarm     time.Time
 	errands   chan func()
@@ -67,6 +68,7 @@ func (n *Node) visit() {
 }
 
 func (n *Node) step() {
+	n.burnt = 0
 	if start := n.Start; start != nil {
 		n.Start = nil
 		start()

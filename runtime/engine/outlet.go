@@ -44,9 +44,9 @@ func (o *Outlet[T]) Flush() {
 		o.Read(o.at, o.Records)
 	}
 	// A handler that emits without end must not keep the worker to itself.
-	o.node.Worker.fuel -= len(o.Records)
+	o.node.burnt += len(o.Records)
 	o.Records = o.Records[:0]
-	o.node.Worker.Tick()
+	o.node.Tick()
 }
 
 // Commit implements [Buffer].

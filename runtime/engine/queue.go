@@ -17,17 +17,17 @@ type batch[T any] struct {
 	times   []lattice.Time // if not empty, each record's own time; at is their lower bound
 	next    *batch[T]      // in a queue or a free list
 
-	queue int // the target, as an index into Worker.queues
-	from  int // the sending worker
-	read  bool
-	lane  *Lane[T]
+	to   progress.Location
+	from int // the sending worker
+	read bool
+	lane *Lane[T]
 }
 
 func (b *batch[T]) arrive(w *Worker) {
 	if b.read {
 		b.lane.reclaim(b)
 	} else {
-		w.queues[b.queue].(*Queue[T]).push(b)
+		w.queueAt[b.to].(*Queue[T]).push(b)
 	}
 }
 
@@ -40,14 +40,13 @@ type Queue[T any] struct {
 
 	node        *Node
 	at          progress.Location
-	index       int
 	first, last *batch[T]
 }
 
-// NewQueue makes a queue at one of a node's inputs. Every worker must make the
-// same queues in the same order.
+// NewQueue makes a queue at one of a node's inputs.
 func NewQueue[T any](n *Node, input int) *Queue[T] {
-	q := &Queue[T]{node: n, at: n.Inputs[input], index: len(n.Worker.queues)}
+	q := &Queue[T]{node: n, at: n.Inputs[input]}
+	n.Worker.queueAt[q.at] = q
 	n.Worker.queues = append(n.Worker.queues, q)
 	n.queues = append(n.queues, q)
 	return q

@@ -30,6 +30,7 @@ type Run struct {
 
 	simulator *simulator // nil in a real run
 
+	builders []func(*Node) // by node
 	helpers  sync.WaitGroup
 	cleanups []cleanup
 	shared   map[any]Lock // by the identity of a user's value
@@ -119,6 +120,23 @@ func (r *Run) finish() error {
 		return outcome
 	}
 	return errors.Join(all...)
+}
+
+// Define says how each worker builds one of the graph's nodes.
+func (r *Run) Define(node int, build func(*Node)) { r.builders[node] = build }
+
+// Defining gives the Setup for a function that calls Define for every node.
+func Defining(define func(*Run)) Setup {
+	return func(r *Run) func(*Worker) {
+		r.builders = make([]func(*Node), len(r.graph.Nodes))
+		define(r)
+		return func(w *Worker) {
+			for i, build := range r.builders {
+				w.current = w.nodes[i]
+				build(w.current)
+			}
+		}
+	}
 }
 
 // Context ends when the run does.

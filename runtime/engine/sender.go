@@ -28,7 +28,7 @@ func BatchSize[T any](w *Worker) int {
 // Sender carries one loop's records to one queue, on any worker.
 type Sender[T any] struct {
 	node   *Node
-	queue  *Queue[T]
+	to     progress.Location
 	lanes  []Lane[T] // by worker
 	at     lattice.Time
 	turn   int
@@ -47,16 +47,17 @@ type Lane[T any] struct {
 	free    *batch[T]
 }
 
-// NewSender connects a node to a queue.
-func NewSender[T any](from *Node, to *Queue[T]) *Sender[T] {
+// NewSender connects a node to the queue at a location.
+func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 	workers := len(from.Worker.run.workers)
-	s := &Sender[T]{node: from, queue: to, lanes: make([]Lane[T], workers), turn: from.Worker.index}
+	s := &Sender[T]{node: from, to: to, lanes: make([]Lane[T], workers), turn: from.Worker.index}
 	size := BatchSize[T](from.Worker)
 	if workers > window {
 		size = max(size*window/workers, min(size, minBatch)) // there are workers² lanes
 	}
 	credit := window * size
-	if to.node.index <= from.index {
+	// Locations are numbered in the order of their nodes.
+	if len(from.Inputs) > 0 && to <= from.Inputs[len(from.Inputs)-1] {
 		// A cycle of bounded queues could deadlock, so its backward edge is state.
 		credit = int(^uint(0) >> 2)
 	}
@@ -151,7 +152,7 @@ func (l *Lane[T]) ship() {
 	w := s.node.Worker
 	b := l.free
 	if b == nil {
-		b = &batch[T]{queue: s.queue.index, from: w.index, lane: l}
+		b = &batch[T]{to: s.to, from: w.index, lane: l}
 		if len(l.records) == l.size {
 			b.records = make([]T, 0, l.size)
 		}
@@ -165,10 +166,10 @@ func (l *Lane[T]) ship() {
 			b.at = b.at.Meet(t)
 		}
 	}
-	w.count(progress.Change{At: s.queue.at, Time: b.at, Delta: 1})
+	w.count(progress.Change{At: s.to, Time: b.at, Delta: 1})
 	l.owe(l.cost(b))
 	if l.to == w.index {
-		s.queue.push(b)
+		b.arrive(w)
 	} else {
 		w.net.send(l.to, b)
 	}

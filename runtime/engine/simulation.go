@@ -122,7 +122,7 @@ func (s *simulator) tapQueues(w *Worker) {
 			if s.audit.onRead(w, read); s.violation != nil {
 				panic(unwind{})
 			}
-			w.fuel = s.chance.fuel(w.fuel)
+			w.current.burnt = tank - s.chance.fuel(tank-w.current.burnt)
 		})
 	}
 }

@@ -15,12 +15,13 @@ type cacheLine [128]byte
 
 // Worker runs one copy of every node, one step at a time.
 type Worker struct {
-	_      cacheLine
-	run    *Run
-	index  int
-	nodes  []*Node
-	queues []inbound // in the same order on every worker
-	net    transport
+	_       cacheLine
+	run     *Run
+	index   int
+	nodes   []*Node
+	queues  []inbound
+	queueAt []inbound // by location
+	net     transport
 
 	tracker  *progress.Tracker
 	unsent   progress.Changes
@@ -32,7 +33,6 @@ type Worker struct {
 	current  *Node
 	finished bool
 	stepwise bool // resume returns after every step, for a simulation
-	fuel     int
 	seed     uint64
 	fibers
 
@@ -60,6 +60,7 @@ func (w *Worker) build(wire func(*Worker)) {
 	graph := w.run.graph
 	w.tracker = progress.NewTracker(&graph.Table, len(w.run.workers))
 	w.watchers = make([][]*Node, len(graph.Table.Ports))
+	w.queueAt = make([]inbound, len(graph.Table.Ports))
 	w.onMove = w.frontierMoved
 	w.active = bitset.New(len(graph.Nodes))
 	w.nodes = make([]*Node, len(graph.Nodes))
@@ -71,9 +72,6 @@ func (w *Worker) build(wire func(*Worker)) {
 	}
 	wire(w)
 }
-
-// Node gives the node at an index of the graph.
-func (w *Worker) Node(index int) *Node { return w.nodes[index] }
 
 // Index gives the worker's number, from zero.
 func (w *Worker) Index() int { return w.index }
@@ -103,7 +101,7 @@ func (w *Worker) work() {
 		if next < 0 {
 			w.endPass()
 		} else {
-			w.cursor, w.current, w.fuel = next+1, w.nodes[next], tank
+			w.cursor, w.current = next+1, w.nodes[next]
 			w.current.visit()
 		}
 		if w.stepwise {
@@ -173,21 +171,4 @@ func (w *Worker) CheckRun() {
 	if w.run.ctx.Err() != nil {
 		panic(unwind{})
 	}
-}
-
-// tank is how many records one step may produce before it lets the worker's
-// other nodes run.
-const tank = 1 << 16
-
-// Tick is called for each record of a sequence that may have no end.
-func (w *Worker) Tick() {
-	if w.fuel--; w.fuel <= 0 {
-		w.refuel()
-	}
-}
-
-func (w *Worker) refuel() {
-	w.current.flushSenders()
-	w.current.Activate()
-	w.current.suspend()
 }

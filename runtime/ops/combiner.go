@@ -4,6 +4,7 @@ import (
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
 )
 
 const (
@@ -33,13 +34,14 @@ type Combiner[K comparable, V, A any] struct {
 	rest     int
 }
 
-// NewCombiner connects a node to a fold that can merge.
-func NewCombiner[K comparable, V, A any](from *engine.Node, to *Fold[K, V, A]) *Combiner[K, V, A] {
+// NewCombiner connects a node to a fold that can merge, at its inputs for values
+// and for partial results. own is as in [Keys].
+func NewCombiner[K comparable, V, A any](from *engine.Node, values, partials progress.Location, own func(K) K) *Combiner[K, V, A] {
 	c := &Combiner[K, V, A]{
 		On: true, node: from, rest: firstRest,
-		Raw: engine.NewSender(from, to.In), partials: engine.NewSender(from, to.Partials),
+		Raw: engine.NewSender[keyed.Entry[K, V]](from, values), partials: engine.NewSender[keyed.Entry[K, A]](from, partials),
 	}
-	c.Groups.Init(from.Worker.Seed(), to.Own)
+	c.Groups.Init(from.Worker.Seed(), own)
 	return c
 }
 
@@ -99,7 +101,7 @@ func (c *Combiner[K, V, A]) Commit() {
 
 // Total is a combiner for a fold with no key. A loop keeps Value in a variable
 // of its own while it runs.
-type Total[V, A any] struct {
+type Total[A any] struct {
 	Value A
 	Any   bool // Value has a record in it
 
@@ -110,12 +112,12 @@ type Total[V, A any] struct {
 }
 
 // NewTotal connects a node to a fold that can merge.
-func NewTotal[V, A any](from *engine.Node, to *Fold[Whole, V, A]) *Total[V, A] {
-	return &Total[V, A]{node: from, partials: engine.NewSender(from, to.Partials)}
+func NewTotal[A any](from *engine.Node, partials progress.Location) *Total[A] {
+	return &Total[A]{node: from, partials: engine.NewSender[keyed.Entry[Whole, A]](from, partials)}
 }
 
 // Begin sets the time of the records that follow, and gives Value and Any.
-func (t *Total[V, A]) Begin(at lattice.Time) (A, bool) {
+func (t *Total[A]) Begin(at lattice.Time) (A, bool) {
 	if !t.listed {
 		t.listed = true
 		t.node.Defer(t)
@@ -127,7 +129,7 @@ func (t *Total[V, A]) Begin(at lattice.Time) (A, bool) {
 }
 
 // Flush implements [engine.Buffer].
-func (t *Total[V, A]) Flush() {
+func (t *Total[A]) Flush() {
 	if t.Any {
 		t.partials.Begin(t.at)
 		t.partials.First().Push(Ungrouped(t.Value))
@@ -136,7 +138,7 @@ func (t *Total[V, A]) Flush() {
 }
 
 // Commit implements [engine.Buffer].
-func (t *Total[V, A]) Commit() {
+func (t *Total[A]) Commit() {
 	t.Flush()
 	t.listed = false
 }

@@ -12,7 +12,6 @@ import (
 type Distinct[K comparable, V any] struct {
 	*engine.Node
 	Keys[K]
-	In  *engine.Queue[keyed.Entry[K, V]]
 	Out engine.Outlet[keyed.Entry[K, V]]
 
 	scope  int
@@ -25,8 +24,8 @@ type Distinct[K comparable, V any] struct {
 // NewDistinct makes a node a distinct whose state spans the times that share
 // their first scope coordinates.
 func NewDistinct[K comparable, V any](n *engine.Node, scope int) *Distinct[K, V] {
-	d := &Distinct[K, V]{Node: n, scope: scope, In: engine.NewQueue[keyed.Entry[K, V]](n, 0)}
-	d.In.Read = d.read
+	d := &Distinct[K, V]{Node: n, scope: scope}
+	engine.NewQueue[keyed.Entry[K, V]](n, 0).Read = d.read
 	d.Out.Init(n)
 	d.early = engine.NewAgenda[[]keyed.Entry[K, V]](n, n.Outputs[0])
 	n.Watch(n.Inputs[0])

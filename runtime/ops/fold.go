@@ -12,11 +12,9 @@ import (
 type Fold[K comparable, V, A any] struct {
 	*engine.Node
 	Keys[K]
-	In       *engine.Queue[keyed.Entry[K, V]]
-	Partials *engine.Queue[keyed.Entry[K, A]] // from combiners
-	Out      engine.Outlet[flow.Keyed[K, A]]
-	Final    engine.Outlet[flow.Keyed[K, A]]
-	Failed   engine.Outlet[flow.Failed[V]]
+	Out    engine.Outlet[flow.Keyed[K, A]]
+	Final  engine.Outlet[flow.Keyed[K, A]]
+	Failed engine.Outlet[flow.Failed[V]]
 
 	// Add folds values into their keys' accumulators.
 	Add func(at lattice.Time, groups *keyed.Table[K, A], values []keyed.Entry[K, V])
@@ -36,10 +34,13 @@ type openTime[K comparable, V, A any] struct {
 }
 
 // NewFold makes a node a fold. It holds its capabilities at its first output.
+// A second input takes partial results, and the first one's frontier covers it.
 func NewFold[K comparable, V, A any](n *engine.Node) *Fold[K, V, A] {
 	f := &Fold[K, V, A]{Node: n, scope: n.Depth}
-	f.In, f.Partials = engine.NewQueue[keyed.Entry[K, V]](n, 0), engine.NewQueue[keyed.Entry[K, A]](n, 0)
-	f.In.Read, f.Partials.Read = f.addValues, f.addPartials
+	engine.NewQueue[keyed.Entry[K, V]](n, 0).Read = f.addValues
+	if len(n.Inputs) > 1 {
+		engine.NewQueue[keyed.Entry[K, A]](n, 1).Read = f.addPartials
+	}
 	f.Out.Init(n)
 	f.Final.Init(n)
 	f.Failed.Init(n)

@@ -13,9 +13,7 @@ import (
 type Join[K comparable, L, R any] struct {
 	*engine.Node
 	Keys[K]
-	Left  *engine.Queue[keyed.Entry[K, L]]
-	Right *engine.Queue[keyed.Entry[K, R]]
-	Out   engine.Outlet[flow.Joined[K, L, R]]
+	Out engine.Outlet[flow.Joined[K, L, R]]
 
 	scope  int
 	scopes progress.TimeMap[*joinScope[K, L, R]]
@@ -31,8 +29,8 @@ type joinScope[K comparable, L, R any] struct {
 // first scope coordinates.
 func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
 	j := &Join[K, L, R]{Node: n, scope: scope}
-	j.Left, j.Right = engine.NewQueue[keyed.Entry[K, L]](n, 0), engine.NewQueue[keyed.Entry[K, R]](n, 1)
-	j.Left.Read, j.Right.Read = j.readLeft, j.readRight
+	engine.NewQueue[keyed.Entry[K, L]](n, 0).Read = j.readLeft
+	engine.NewQueue[keyed.Entry[K, R]](n, 1).Read = j.readRight
 	j.Out.Init(n)
 	n.Watch(n.Inputs[0])
 	n.Watch(n.Inputs[1])

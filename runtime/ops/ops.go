@@ -14,8 +14,8 @@ import (
 )
 
 // Dataflow gives the value that a generated function returns.
-func Dataflow(graph *engine.Graph, setup engine.Setup) *flow.Dataflow {
-	return handle.Cast[flow.Dataflow](engine.NewProgram(graph, setup))
+func Dataflow(graph *engine.Graph, define func(*engine.Run)) *flow.Dataflow {
+	return handle.Cast[flow.Dataflow](engine.NewProgram(graph, engine.Defining(define)))
 }
 
 // Whole is the key of an aggregate that has none.

@@ -23,7 +23,6 @@ func RankBy[F, T any](by F, record T) Ranked[F, T] { return Ranked[F, T]{by, rec
 type Rank[K comparable, F, T any] struct {
 	*engine.Node
 	Keys[K]
-	In  *engine.Queue[keyed.Entry[K, Ranked[F, T]]]
 	Out engine.Outlet[T]
 
 	by       func(a, b F) int
@@ -44,8 +43,7 @@ type ranking[F, T any] struct {
 // NewRank makes a node a sort, ascending in by and then in tieBreak.
 func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBreak func(a, b T) int) *Rank[K, F, T] {
 	r := &Rank[K, F, T]{Node: n, by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
-	r.In = engine.NewQueue[keyed.Entry[K, Ranked[F, T]]](n, 0)
-	r.In.Read = r.read
+	engine.NewQueue[keyed.Entry[K, Ranked[F, T]]](n, 0).Read = r.read
 	r.Out.Init(n)
 	r.open = engine.NewAgenda[*keyed.Table[K, ranking[F, T]]](n, n.Outputs[0])
 	n.Watch(n.Inputs[0])

@@ -70,10 +70,9 @@ func adopt[V any](run *engine.Run, site string, value V) adopted {
 	return a
 }
 
-// Sink is a node that hands its records to a writer, off the worker.
-type Sink[T any] struct {
+// sink is a node that hands its records to a writer, off the worker.
+type sink[T any] struct {
 	*engine.Node
-	In *engine.Queue[T]
 
 	to      *Destination[T]
 	written *engine.Agenda[struct{}] // the times that await Done
@@ -82,10 +81,10 @@ type Sink[T any] struct {
 }
 
 // NewSink makes a node a sink. Its output holds the times that await Done.
-func NewSink[T any](n *engine.Node, to *Destination[T]) *Sink[T] {
-	s := &Sink[T]{Node: n, In: engine.NewQueue[T](n, 0), to: to}
+func NewSink[T any](n *engine.Node, to *Destination[T]) {
+	s := &sink[T]{Node: n, to: to}
 	write := s.locked(func() error { return to.writer.Write(n.Worker.Context(), s.at, s.records) })
-	s.In.Read = func(at lattice.Time, records []T) {
+	engine.NewQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
 		s.at, s.records = flow.Time(at.In(n.Depth)), records
 		n.Await(write)
 		if s.written != nil {
@@ -104,10 +103,9 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) *Sink[T] {
 			n.Waiting = !s.written.Empty()
 		}
 	}
-	return s
 }
 
-func (s *Sink[T]) locked(call func() error) func() {
+func (s *sink[T]) locked(call func() error) func() {
 	return func() {
 		s.to.lock <- struct{}{}
 		defer func() { <-s.to.lock }()
