@@ -99,7 +99,8 @@ var passes = []pass{
 func (p *planning) run() *Plan {
 	before, stage := len(*p.problems), 0
 	for _, pass := range passes {
-		if pass.stage > stage && len(*p.problems) > before {
+		// An operator can also be broken by a mistake that was reported elsewhere.
+		if pass.stage > stage && (len(*p.problems) > before || p.anyBroken()) {
 			return nil
 		}
 		stage = pass.stage

@@ -17,7 +17,7 @@ import (
 
 // Components reports each node, in order, with the least node that it is connected to.
 func Components(glob string, found func(node uint64, least uint64)) *flow.Dataflow {
-	return ops.Dataflow(&componentsGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&componentsGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "components.df:10:10: input")
 //line components.df:10
@@ -34,62 +34,29 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				return ops.Filled
 			})
 		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(file.Lines(glob))
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// labels = min(it.Label, over: epoch)
-			labelsNode := ops.NewFold[uint64, uint64, uint64](w.Node(1))
-			labelsNode.Add = func(_ lattice.Time, groups *keyed.Table[uint64, uint64], entries []keyed.Entry[uint64, uint64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					first := false
-					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
-					}
-					if first {
-						*total = entry.Value
-					} else {
-						*total = ops.Min(*total, entry.Value)
-					}
-				}
-			}
-			labelsNode.Merge = func(into *uint64, from uint64) {
-				*into = ops.Min(*into, from)
-			}
-			labelsNode.Over(1, keyed.Same[uint64], nil)
-			// join(graph, over: epoch)
-			joinNode := ops.NewJoin[uint64, flow.Keyed[uint64, uint64], edgelist.Edge](w.Node(2), 1)
-			// sort(it.Key)
-			sortNode := ops.NewRank[ops.Whole](w.Node(3), cmp.Compare[uint64], func(a flow.Keyed[uint64, uint64], b flow.Keyed[uint64, uint64]) int {
-				if order := cmp.Compare(a.Key, b.Key); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Value, b.Value)
-			})
-			// sink(found(it.Key, it.Value))
-			sinkQueue := engine.NewQueue[flow.Keyed[uint64, uint64]](w.Node(4), 0)
-
-			// From input@10:10.out.
-			toJoinRight := engine.NewSender(w.Node(0), joinNode.Right)
-			toLabels := ops.NewCombiner(w.Node(0), labelsNode)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 6)
+			toLabels := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
+			input.Read = func(at lattice.Time, records []string) {
 				toJoinRight.Begin(at)
 				toLabels.Begin(at)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
 //line components.df:10
 					keep := edgelist.HasContent(record)
-//line components_df.go:84
+//line components_df.go:51
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line components.df:10
 					edges, err := edgelist.Parse(record)
-//line components_df.go:91
+//line components_df.go:58
 					if err != nil {
-						w.Fail("components.df:10:66: map", err)
+						run.Fail("components.df:10:66: map", err)
 						continue
 					}
 					// reversed = map(edgelist.Edge{From: it.To, To: it.From})
@@ -99,7 +66,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// graph = key(it.From)
 //line components.df:13
 					key := reversed.From
-//line components_df.go:103
+//line components_df.go:70
 					// join(graph, over: epoch)
 					hash := keyed.Hash(0, key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed))
@@ -113,7 +80,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := own.Label
-//line components_df.go:117
+//line components_df.go:84
 					hash2 := keyed.Hash(0, key2)
 					if !toLabels.On {
 						toLabels.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
@@ -135,7 +102,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// graph = key(it.From)
 //line components.df:13
 					key3 := edges.From
-//line components_df.go:139
+//line components_df.go:106
 					// join(graph, over: epoch)
 					hash3 := keyed.Hash(0, key3)
 					toJoinRight.Owner(hash3).Push(keyed.Pair(hash3, key3, edges))
@@ -149,7 +116,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value2 := own2.Label
-//line components_df.go:153
+//line components_df.go:120
 					hash4 := keyed.Hash(0, key4)
 					if !toLabels.On {
 						toLabels.Raw.Owner(hash4).Push(keyed.Pair(hash4, key4, value2))
@@ -169,48 +136,76 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					}
 				}
 			}
+		})
 
-			// From labels.final.
-			toSort := engine.NewSender(w.Node(1), sortNode.In)
-			labelsNode.Final.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
+		// labels = min(it.Label, over: epoch)
+		run.Define(1, func(node *engine.Node) {
+			labels := ops.NewFold[uint64, uint64, uint64](node)
+			labels.Add = func(_ lattice.Time, groups *keyed.Table[uint64, uint64], entries []keyed.Entry[uint64, uint64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					first := false
+					if total == nil {
+						total, first = groups.Insert(entry.Hash, entry.Key)
+					}
+					if first {
+						*total = entry.Value
+					} else {
+						*total = ops.Min(*total, entry.Value)
+					}
+				}
+			}
+			labels.Merge = func(into *uint64, from uint64) {
+				*into = ops.Min(*into, from)
+			}
+			labels.Over(1, keyed.Same[uint64], nil)
+
+			// What reads labels.final.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, flow.Keyed[uint64, uint64]]]](node, 8)
+			labels.Final.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Key)
 //line components.df:21
 					by := record.Key
-//line components_df.go:182
+//line components_df.go:172
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
-			// From labels.out.
-			toJoinLeft := engine.NewSender(w.Node(1), joinNode.Left)
-			labelsNode.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
+			// What reads labels.
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, uint64]]](node, 5)
+			labels.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// key(it.Key)
 //line components.df:18
 					key := record.Key
-//line components_df.go:195
+//line components_df.go:185
 					// join(graph, over: epoch)
 					hash := keyed.Hash(0, key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
+		})
 
-			// From join@18:35.out.
-			toLabels2 := ops.NewCombiner(w.Node(2), labelsNode)
-			joinNode.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, flow.Keyed[uint64, uint64], edgelist.Edge]) {
+		// join(graph, over: epoch)
+		run.Define(2, func(node *engine.Node) {
+			join := ops.NewJoin[uint64, flow.Keyed[uint64, uint64], edgelist.Edge](node, 1)
+
+			// What reads the output of join.
+			toLabels := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, flow.Keyed[uint64, uint64], edgelist.Edge]) {
 				next, advanced := at.Next(1)
-				toLabels2.Begin(next)
+				toLabels.Begin(next)
 				for _, record := range records {
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
 //line components.df:19
 					mapped := Offer{Node: record.Right.To, Label: record.Left.Value}
-//line components_df.go:211
+//line components_df.go:206
 					// offers = feedback()
 					if !advanced {
-						w.Fail("components.df:19:60: feedback", ops.ErrLastRound)
+						run.Fail("components.df:19:60: feedback", ops.ErrLastRound)
 					}
 					// merge(own, offers)
 					// key(it.Node)
@@ -219,18 +214,18 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:223
+//line components_df.go:218
 					hash := keyed.Hash(0, key)
-					if !toLabels2.On {
-						toLabels2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+					if !toLabels.On {
+						toLabels.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 						continue
 					}
-					total := toLabels2.Groups.Find(hash, key)
+					total := toLabels.Groups.Find(hash, key)
 					first := false
 					if total == nil {
-						total, first = toLabels2.Insert(hash, key)
+						total, first = toLabels.Insert(hash, key)
 					} else {
-						toLabels2.Hits++
+						toLabels.Hits++
 					}
 					if first {
 						*total = value
@@ -239,26 +234,39 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					}
 				}
 			}
+		})
 
-			// From sort@21:17.out.
-			toSink := engine.NewSender(w.Node(3), sinkQueue)
-			sortNode.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
+		// sort(it.Key)
+		run.Define(3, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[uint64], func(a flow.Keyed[uint64, uint64], b flow.Keyed[uint64, uint64]) int {
+				if order := cmp.Compare(a.Key, b.Key); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Value, b.Value)
+			})
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[flow.Keyed[uint64, uint64]](node, 10)
+			sort.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@21:32.
-			sinkQueue.Read = func(_ lattice.Time, records []flow.Keyed[uint64, uint64]) {
+		// sink(found(it.Key, it.Value))
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Keyed[uint64, uint64]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Keyed[uint64, uint64]) {
 				for _, record := range records {
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:259
+//line components_df.go:267
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -269,23 +277,24 @@ var componentsGraph = engine.Graph{
 	Name: "Components",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "components.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "components.df:17:48: min", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "components.df:18:35: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		3: {Site: "components.df:21:17: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		4: {Site: "components.df:21:32: sink", Depth: 1, Inputs: []progress.Location{9}},
+		1: {Site: "components.df:17:48: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
+		2: {Site: "components.df:18:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
+		3: {Site: "components.df:21:17: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
+		4: {Site: "components.df:21:32: sink", Depth: 1, Inputs: []progress.Location{10}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@10:10.out", Depth: 1, Initial: true},
-			1: {Name: "labels.in", Depth: 2},
-			2: {Name: "labels.out", Depth: 2},
-			3: {Name: "labels.final", Depth: 1},
-			4: {Name: "join@18:35.left", Depth: 2},
-			5: {Name: "join@18:35.right", Depth: 2},
-			6: {Name: "join@18:35.out", Depth: 2},
-			7: {Name: "sort@21:17.in", Depth: 1},
-			8: {Name: "sort@21:17.out", Depth: 1},
-			9: {Name: "sink@21:32.in", Depth: 1},
+			0:  {Name: "input@10:10.out", Depth: 1, Initial: true},
+			1:  {Name: "labels.in", Depth: 2},
+			2:  {Name: "labels.out", Depth: 2},
+			3:  {Name: "labels.partials", Depth: 2},
+			4:  {Name: "labels.final", Depth: 1},
+			5:  {Name: "join@18:35.left", Depth: 2},
+			6:  {Name: "join@18:35.right", Depth: 2},
+			7:  {Name: "join@18:35.out", Depth: 2},
+			8:  {Name: "sort@21:17.in", Depth: 1},
+			9:  {Name: "sort@21:17.out", Depth: 1},
+			10: {Name: "sink@21:32.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back labels.in.
@@ -295,17 +304,18 @@ var componentsGraph = engine.Graph{
 					{From: 0, Keep: 1},                        // input@10:10.out
 					{From: 1, Keep: 2},                        // labels.in
 					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // labels.out + (0, 1)
-					{From: 4, Keep: 2, Add: lattice.Of(0, 1)}, // join@18:35.left + (0, 1)
-					{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, // join@18:35.right + (0, 1)
-					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // join@18:35.out + (0, 1)
+					{From: 3, Keep: 2},                        // labels.partials
+					{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, // join@18:35.left + (0, 1)
+					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // join@18:35.right + (0, 1)
+					{From: 7, Keep: 2, Add: lattice.Of(0, 1)}, // join@18:35.out + (0, 1)
 				},
 			},
 			// What holds back join@18:35.left.
 			{
-				At: 4,
+				At: 5,
 				Counts: []progress.Path{
 					{From: 2, Keep: 2}, // labels.out
-					{From: 4, Keep: 2}, // join@18:35.left
+					{From: 5, Keep: 2}, // join@18:35.left
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 2}, // labels.in
@@ -313,19 +323,19 @@ var componentsGraph = engine.Graph{
 			},
 			// What holds back join@18:35.right.
 			{
-				At: 5,
+				At: 6,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@10:10.out
-					{From: 5, Keep: 2}, // join@18:35.right
+					{From: 6, Keep: 2}, // join@18:35.right
 				},
 			},
 			// What holds back sort@21:17.in.
 			{
-				At: 7,
+				At: 8,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // labels.out, out of its loop
-					{From: 3, Keep: 1}, // labels.final
-					{From: 7, Keep: 1}, // sort@21:17.in
+					{From: 4, Keep: 1}, // labels.final
+					{From: 8, Keep: 1}, // sort@21:17.in
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // labels.in, out of its loop

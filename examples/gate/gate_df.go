@@ -17,179 +17,188 @@ import (
 // Monitor totals each sensor's readings by epoch. It reports those over the
 // limit, and answers queries about a sensor.
 func Monitor(m *monitor, limit int) *flow.Dataflow {
-	return ops.Dataflow(&monitorGraph, func(run2 *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&monitorGraph, func(run2 *engine.Run) {
 		// input(&m.queries)
 		inputSource := ops.NewSource[string](run2, "gate.df:13:12: input")
 //line gate.df:13
 		inputBody := &m.queries
 //line gate_df.go:26
 		ops.AddFeed[string](inputSource, inputBody)
+		run2.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		// input(&m.readings)
-		inputSource2 := ops.NewSource[Reading](run2, "gate.df:14:9: input")
-//line gate.df:14
-		inputBody2 := &m.readings
-//line gate_df.go:33
-		ops.AddFeed[Reading](inputSource2, inputBody2)
-
-		// sink(&m.totalled)
-//line gate.df:15
-		sinkProbe := ops.OpenProbe(run2, "gate.df:15:66: sink", &m.totalled)
-
-		// sink(m.showReport)
-//line gate.df:16
-		sinkFunc := m.showReport
-//line gate_df.go:43
-
-		return func(w *engine.Worker) {
-			// input(&m.queries)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// input(&m.readings)
-			inputNode2 := ops.NewInput(w.Node(1), inputSource2)
-			// gate = Gate(newGate(limit), diag: queries)
-			gateNode := ops.NewOperator[string](w.Node(2), func() *Gate {
-//line gate.df:14
-				return newGate(limit)
-//line gate_df.go:54
-			}, "data", "diag")
-			gateNode.PerKey(strings.Clone)
-			gateNode.NotifyAfter(0)
-			gateResult := ops.NewOutput[Reading](gateNode, 0)
-			gateReport := ops.NewOutput[string](gateNode, 1)
-			gateData := engine.NewQueue[keyed.Entry[string, Reading]](w.Node(2), 0)
-			gateData.Read = func(at lattice.Time, records []keyed.Entry[string, Reading]) {
-				op := gateNode.Enter(at, true)
-				result := gateResult.Allow(ops.SameTime)
-				report := gateReport.Allow(ops.SameTime)
-				for _, record := range records {
-					gateNode.For(record.Hash, record.Key).State.Data(op, record.Value, result, report)
-				}
-				gateResult.Forbid()
-				gateReport.Forbid()
-				gateNode.Leave()
-			}
-			gateDiag := engine.NewQueue[keyed.Entry[string, string]](w.Node(2), 1)
-			gateDiag.Read = func(at lattice.Time, records []keyed.Entry[string, string]) {
-				op := gateNode.Enter(at, false)
-				report := gateReport.Allow(ops.SameTime)
-				for _, record := range records {
-					gateNode.For(record.Hash, record.Key).State.Diag(op, record.Value, report)
-				}
-				gateReport.Forbid()
-				gateNode.Leave()
-			}
-			gateNode.Notify = func(at lattice.Time, instance *ops.Instance[string, *Gate]) {
-				op := gateNode.Enter(at, true)
-				result := gateResult.Allow(ops.SameTime)
-				instance.State.Notify(op, result)
-				gateResult.Forbid()
-				gateNode.Leave()
-			}
-			// sort(it.Sensor)
-			sortNode := ops.NewRank[ops.Whole](w.Node(3), cmp.Compare[string], func(a Reading, b Reading) int {
-				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Value, b.Value)
-			})
-			// sink(&m.totalled)
-			sinkProbe(w.Node(4))
-			// sort(it)
-			sortNode2 := ops.NewRank[ops.Whole](w.Node(5), cmp.Compare[string], cmp.Compare[string])
-			// sink(m.showReport)
-			sinkQueue := engine.NewQueue[string](w.Node(6), 0)
-
-			// From input@13:12.out.
-			toGateDiag := engine.NewSender(w.Node(0), gateDiag)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toGateDiag := engine.NewSender[keyed.Entry[string, string]](node, 3)
+			input.Read = func(at lattice.Time, records []string) {
 				toGateDiag.Begin(at)
 				for _, record := range records {
 					// queries = key(it)
 //line gate.df:13
 					key := record
-//line gate_df.go:111
+//line gate_df.go:39
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.Hash(0, keyed.String(key))
 					toGateDiag.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
+		})
 
-			// From input@14:9.out.
-			toGateData := engine.NewSender(w.Node(1), gateData)
-			inputNode2.Read = func(at lattice.Time, records []Reading) {
+		// input(&m.readings)
+		inputSource2 := ops.NewSource[Reading](run2, "gate.df:14:9: input")
+//line gate.df:14
+		inputBody2 := &m.readings
+//line gate_df.go:51
+		ops.AddFeed[Reading](inputSource2, inputBody2)
+		run2.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource2)
+
+			// What reads the output of input.
+			toGateData := engine.NewSender[keyed.Entry[string, Reading]](node, 2)
+			input.Read = func(at lattice.Time, records []Reading) {
 				toGateData.Begin(at)
 				for _, record := range records {
 					// key(it.Sensor)
 //line gate.df:14
 					key := record.Sensor
-//line gate_df.go:126
+//line gate_df.go:64
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.Hash(0, keyed.String(key))
 					toGateData.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
+		})
 
-			// From gate.result.
-			toSort := engine.NewSender(w.Node(2), sortNode.In)
-			gateResult.Read = func(at lattice.Time, records []Reading) {
+		// gate = Gate(newGate(limit), diag: queries)
+		run2.Define(2, func(node *engine.Node) {
+			gate := ops.NewOperator[string](node, func() *Gate {
+//line gate.df:14
+				return newGate(limit)
+//line gate_df.go:77
+			}, "data", "diag")
+			gate.PerKey(strings.Clone)
+			gate.NotifyAfter(0)
+			resultPort := ops.NewOutput[Reading](gate, 0)
+			reportPort := ops.NewOutput[string](gate, 1)
+			dataQueue := engine.NewQueue[keyed.Entry[string, Reading]](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []keyed.Entry[string, Reading]) {
+				op := gate.Enter(at, true)
+				result := resultPort.Allow(ops.SameTime)
+				report := reportPort.Allow(ops.SameTime)
+				for _, record := range records {
+					gate.For(record.Hash, record.Key).State.Data(op, record.Value, result, report)
+				}
+				resultPort.Forbid()
+				reportPort.Forbid()
+				gate.Leave()
+			}
+			diagQueue := engine.NewQueue[keyed.Entry[string, string]](node, 1)
+			diagQueue.Read = func(at lattice.Time, records []keyed.Entry[string, string]) {
+				op := gate.Enter(at, false)
+				report := reportPort.Allow(ops.SameTime)
+				for _, record := range records {
+					gate.For(record.Hash, record.Key).State.Diag(op, record.Value, report)
+				}
+				reportPort.Forbid()
+				gate.Leave()
+			}
+			gate.Notify = func(at lattice.Time, instance *ops.Instance[string, *Gate]) {
+				op := gate.Enter(at, true)
+				result := resultPort.Allow(ops.SameTime)
+				instance.State.Notify(op, result)
+				resultPort.Forbid()
+				gate.Leave()
+			}
+
+			// What reads gate.result.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Reading]]](node, 7)
+			resultPort.Read = func(at lattice.Time, records []Reading) {
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Sensor)
 //line gate.df:15
 					by := record.Sensor
-//line gate_df.go:141
+//line gate_df.go:121
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 
-			// From gate.report.
-			toSort2 := engine.NewSender(w.Node(2), sortNode2.In)
-			gateReport.Read = func(at lattice.Time, records []string) {
+			// What reads gate.report.
+			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, string]]](node, 10)
+			reportPort.Read = func(at lattice.Time, records []string) {
 				toSort2.Begin(at)
 				for _, record := range records {
 					// sort(it)
 //line gate.df:16
 					by := record
-//line gate_df.go:154
+//line gate_df.go:134
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
+		})
 
-			// From sort@15:16.out.
-			sortNode.Out.Read = func(at lattice.Time, records []Reading) {
+		// sort(it.Sensor)
+//line gate.df:15
+		sinkProbe := ops.OpenProbe(run2, "gate.df:15:66: sink", &m.totalled)
+//line gate_df.go:143
+		run2.Define(3, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Reading, b Reading) int {
+				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Value, b.Value)
+			})
+
+			// What reads the output of sort.
+			sort.Out.Read = func(at lattice.Time, records []Reading) {
 				for _, record := range records {
 					// inspect(m.showTotal(now, it))
 //line gate.df:15
 					err := m.showTotal(flow.Time(at.In(1)), record)
-//line gate_df.go:165
+//line gate_df.go:158
 					if err != nil {
-						w.Fail("gate.df:15:34: inspect", err)
+						run2.Fail("gate.df:15:34: inspect", err)
 					}
 				}
 			}
+		})
 
-			// From sort@16:16.out.
-			toSink := engine.NewSender(w.Node(5), sinkQueue)
-			sortNode2.Out.Read = func(at lattice.Time, records []string) {
+		// sink(&m.totalled)
+		run2.Define(4, func(node *engine.Node) {
+			sinkProbe(node)
+		})
+
+		// sort(it)
+		run2.Define(5, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], cmp.Compare[string])
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[string](node, 12)
+			sort.Out.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@16:27.
-			sinkQueue.Read = func(at lattice.Time, records []string) {
+		// sink(m.showReport)
+//line gate.df:16
+		sinkFunc := m.showReport
+//line gate_df.go:188
+		run2.Define(6, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			queue.Read = func(at lattice.Time, records []string) {
 				for _, record := range records {
 					// sink(m.showReport)
 //line gate.df:16
 					err := sinkFunc(flow.Time(at.In(1)), record)
-//line gate_df.go:187
+//line gate_df.go:196
 					if err != nil {
-						w.Fail("gate.df:16:27: sink", err)
+						run2.Fail("gate.df:16:27: sink", err)
 					}
 				}
 			}
-		}
+		})
 	})
 }
 

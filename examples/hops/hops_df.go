@@ -17,7 +17,7 @@ import (
 
 // Hops reports each node that root leads to, in order, with the fewest edges on the way.
 func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
-	return ops.Dataflow(&hopsGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&hopsGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "hops.df:10:10: input")
 //line hops.df:10
@@ -34,83 +34,74 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		// start = input([]Visit{{Node: root}})
-		startSource := ops.NewSource[Visit](run, "hops.df:11:10: input")
-//line hops.df:11
-		startBody := []Visit{{Node: root}}
-//line hops_df.go:43
-		ops.AddSlice[Visit](startSource, startBody)
-
-		return func(w *engine.Worker) {
-			// input(file.Lines(glob))
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// start = input([]Visit{{Node: root}})
-			startNode := ops.NewInput(w.Node(1), startSource)
-			// fresh = distinct(over: epoch)
-			freshNode := ops.NewDistinct[uint64, Visit](w.Node(2), 1)
-			// join(graph, over: epoch)
-			joinNode := ops.NewJoin[uint64, Visit, edgelist.Edge](w.Node(3), 1)
-			// sort(it.Node)
-			sortNode := ops.NewRank[ops.Whole](w.Node(4), cmp.Compare[uint64], func(a Visit, b Visit) int {
-				if order := cmp.Compare(a.Node, b.Node); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Hops, b.Hops)
-			})
-			// sink(found)
-			sinkQueue := engine.NewQueue[Visit](w.Node(5), 0)
-
-			// From input@10:10.out.
-			toJoinRight := engine.NewSender(w.Node(0), joinNode.Right)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 5)
+			input.Read = func(at lattice.Time, records []string) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
 //line hops.df:10
 					keep := edgelist.HasContent(record)
-//line hops_df.go:73
+//line hops_df.go:49
 					if !keep {
 						continue
 					}
 					// map(edgelist.Parse)
 //line hops.df:10
 					mapped, err := edgelist.Parse(record)
-//line hops_df.go:80
+//line hops_df.go:56
 					if err != nil {
-						w.Fail("hops.df:10:66: map", err)
+						run.Fail("hops.df:10:66: map", err)
 						continue
 					}
 					// graph = key(it.From)
 //line hops.df:10
 					key := mapped.From
-//line hops_df.go:88
+//line hops_df.go:64
 					// join(graph, over: epoch)
 					hash := keyed.Hash(0, key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped))
 				}
 			}
+		})
 
-			// From start.out.
-			toFresh := engine.NewSender(w.Node(1), freshNode.In)
-			startNode.Read = func(at lattice.Time, records []Visit) {
+		// start = input([]Visit{{Node: root}})
+		startSource := ops.NewSource[Visit](run, "hops.df:11:10: input")
+//line hops.df:11
+		startBody := []Visit{{Node: root}}
+//line hops_df.go:76
+		ops.AddSlice[Visit](startSource, startBody)
+		run.Define(1, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
+
+			// What reads start.
+			toFresh := engine.NewSender[keyed.Entry[uint64, Visit]](node, 2)
+			start.Read = func(at lattice.Time, records []Visit) {
 				toFresh.Begin(at)
 				for _, record := range records {
 					// merge(start, next)
 					// key(it.Node)
 //line hops.df:14
 					key := record.Node
-//line hops_df.go:104
+//line hops_df.go:90
 					// fresh = distinct(over: epoch)
 					hash := keyed.Hash(0, key)
 					toFresh.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
+		})
 
-			// From fresh.out.
-			toJoinLeft := engine.NewSender(w.Node(2), joinNode.Left)
-			toSort := engine.NewSender(w.Node(2), sortNode.In)
-			freshNode.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, Visit]) {
+		// fresh = distinct(over: epoch)
+		run.Define(2, func(node *engine.Node) {
+			fresh := ops.NewDistinct[uint64, Visit](node, 1)
+
+			// What reads fresh.
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Visit]](node, 4)
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, Visit]]](node, 7)
+			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, Visit]) {
 				toJoinLeft.Begin(at)
 				outer := at.Prefix(1)
 				toSort.Begin(outer)
@@ -118,62 +109,80 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:15
 					key := record.Value.Node
-//line hops_df.go:122
+//line hops_df.go:113
 					// join(graph, over: epoch)
 					hash := keyed.Hash(0, key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 					// sort(it.Node)
 //line hops.df:18
 					by := record.Value.Node
-//line hops_df.go:129
+//line hops_df.go:120
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
+		})
 
-			// From join@15:33.out.
-			toFresh2 := engine.NewSender(w.Node(3), freshNode.In)
-			joinNode.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Visit, edgelist.Edge]) {
+		// join(graph, over: epoch)
+		run.Define(3, func(node *engine.Node) {
+			join := ops.NewJoin[uint64, Visit, edgelist.Edge](node, 1)
+
+			// What reads the output of join.
+			toFresh := engine.NewSender[keyed.Entry[uint64, Visit]](node, 2)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Visit, edgelist.Edge]) {
 				next, advanced := at.Next(1)
-				toFresh2.Begin(next)
+				toFresh.Begin(next)
 				for _, record := range records {
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
 //line hops.df:16
 					mapped := Visit{record.Right.To, record.Left.Hops + 1}
-//line hops_df.go:143
+//line hops_df.go:139
 					// next = feedback()
 					if !advanced {
-						w.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
+						run.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
 					}
 					// merge(start, next)
 					// key(it.Node)
 //line hops.df:14
 					key := mapped.Node
-//line hops_df.go:152
+//line hops_df.go:148
 					// fresh = distinct(over: epoch)
 					hash := keyed.Hash(0, key)
-					toFresh2.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
 				}
 			}
+		})
 
-			// From sort@18:10.out.
-			toSink := engine.NewSender(w.Node(4), sinkQueue)
-			sortNode.Out.Read = func(at lattice.Time, records []Visit) {
+		// sort(it.Node)
+		run.Define(4, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[uint64], func(a Visit, b Visit) int {
+				if order := cmp.Compare(a.Node, b.Node); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Hops, b.Hops)
+			})
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[Visit](node, 9)
+			sort.Out.Read = func(at lattice.Time, records []Visit) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@18:26.
-			sinkQueue.Read = func(_ lattice.Time, records []Visit) {
+		// sink(found)
+		run.Define(5, func(node *engine.Node) {
+			queue := engine.NewQueue[Visit](node, 0)
+			queue.Read = func(_ lattice.Time, records []Visit) {
 				for _, record := range records {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:174
+//line hops_df.go:183
 				}
 			}
-		}
+		})
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 
 // PageRank reports the n nodes of highest rank. The ranks of all nodes add up to one.
 func PageRank(glob string, rounds int, n int, show func(node uint64, rank float64)) *flow.Dataflow {
-	return ops.Dataflow(&pageRankGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&pageRankGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "pagerank.df:10:10: input")
 //line pagerank.df:10
@@ -34,30 +34,55 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				return ops.Filled
 			})
 		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		// next = feedback(limit: rounds)
-//line pagerank.df:17
-		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
+			// What reads the output of input.
+			toFold := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 1)
+			toDistinct := engine.NewSender[keyed.Entry[uint64, struct{}]](node, 3)
+			input.Read = func(at lattice.Time, records []string) {
+				toFold.Begin(at)
+				toDistinct.Begin(at)
+				for _, record := range records {
+					// filter(edgelist.HasContent)
+//line pagerank.df:10
+					keep := edgelist.HasContent(record)
+//line pagerank_df.go:51
+					if !keep {
+						continue
+					}
+					// edges = map(edgelist.Parse)
+//line pagerank.df:10
+					edges, err := edgelist.Parse(record)
+//line pagerank_df.go:58
+					if err != nil {
+						run.Fail("pagerank.df:10:66: map", err)
+						continue
+					}
+					// key(it.From)
+//line pagerank.df:11
+					key := edges.From
+//line pagerank_df.go:66
+					// fold(addTarget)
+					hash := keyed.Hash(0, key)
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
+					// flatmap([]uint64{it.From, it.To})
+//line pagerank.df:12
+					for _, element := range []uint64{edges.From, edges.To} {
+//line pagerank_df.go:73
+						node.Tick()
+						// distinct()
+						hash2 := keyed.Hash(0, element)
+						toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
+					}
+				}
+			}
+		})
 
-		// total = key(0)
-//line pagerank.df:21
-		totalValue := 0
-
-		// top(n, it.Value)
-//line pagerank.df:22
-		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-
-		// key(0)
-//line pagerank.df:22
-		keyValue := 0
-//line pagerank_df.go:54
-
-		return func(w *engine.Worker) {
-			// input(file.Lines(glob))
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// fold(addTarget)
-			foldNode := ops.NewFold[uint64, edgelist.Edge, []uint64](w.Node(1))
-			foldNode.Add = func(_ lattice.Time, groups *keyed.Table[uint64, []uint64], entries []keyed.Entry[uint64, edgelist.Edge]) {
+		// fold(addTarget)
+		run.Define(1, func(node *engine.Node) {
+			fold := ops.NewFold[uint64, edgelist.Edge, []uint64](node)
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint64, []uint64], entries []keyed.Entry[uint64, edgelist.Edge]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -65,127 +90,34 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:69
-				}
-			}
-			// distinct()
-			distinctNode := ops.NewDistinct[uint64, struct{}](w.Node(2), 1)
-			// join(links, over: epoch)
-			joinNode := ops.NewJoin[uint64, Rank, flow.Keyed[uint64, []uint64]](w.Node(3), 1)
-			// sum(it.Value)
-			sumNode := ops.NewFold[uint64, float64, float64](w.Node(4))
-			sumNode.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
-					}
-					*total += entry.Value
-				}
-			}
-			sumNode.Merge = func(into *float64, from float64) {
-				*into += from
-			}
-			// sum(it.Value)
-			sumNode2 := ops.NewFold[ops.Whole, float64, float64](w.Node(5))
-			sumNode2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
-					}
-					*total += entry.Value
-				}
-			}
-			sumNode2.Merge = func(into *float64, from float64) {
-				*into += from
-			}
-			// top(n, it.Value)
-			topNode := ops.NewRank[ops.Whole](w.Node(6), cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
-				if order := cmp.Compare(a.Key, b.Key); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Value, b.Value)
-			})
-			topNode.Top(topN, false)
-			// join(total)
-			joinNode2 := ops.NewJoin[int, flow.Keyed[uint64, float64], float64](w.Node(7), 1)
-			// sort(-it.Left.Value)
-			sortNode := ops.NewRank[ops.Whole](w.Node(8), cmp.Compare[float64], func(a flow.Joined[int, flow.Keyed[uint64, float64], float64], b flow.Joined[int, flow.Keyed[uint64, float64], float64]) int {
-				if order := cmp.Compare(a.Key, b.Key); order != 0 {
-					return order
-				}
-				if order := cmp.Compare(a.Left.Key, b.Left.Key); order != 0 {
-					return order
-				}
-				if order := cmp.Compare(a.Left.Value, b.Left.Value); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Right, b.Right)
-			})
-			// sink(show(it.Left.Key, it.Left.Value/it.Right))
-			sinkQueue := engine.NewQueue[flow.Joined[int, flow.Keyed[uint64, float64], float64]](w.Node(9), 0)
-
-			// From input@10:10.out.
-			toFold := engine.NewSender(w.Node(0), foldNode.In)
-			toDistinct := engine.NewSender(w.Node(0), distinctNode.In)
-			inputNode.Read = func(at lattice.Time, records []string) {
-				toFold.Begin(at)
-				toDistinct.Begin(at)
-				for _, record := range records {
-					// filter(edgelist.HasContent)
-//line pagerank.df:10
-					keep := edgelist.HasContent(record)
-//line pagerank_df.go:140
-					if !keep {
-						continue
-					}
-					// edges = map(edgelist.Parse)
-//line pagerank.df:10
-					edges, err := edgelist.Parse(record)
-//line pagerank_df.go:147
-					if err != nil {
-						w.Fail("pagerank.df:10:66: map", err)
-						continue
-					}
-					// key(it.From)
-//line pagerank.df:11
-					key := edges.From
-//line pagerank_df.go:155
-					// fold(addTarget)
-					hash := keyed.Hash(0, key)
-					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
-					// flatmap([]uint64{it.From, it.To})
-//line pagerank.df:12
-					for _, element := range []uint64{edges.From, edges.To} {
-//line pagerank_df.go:162
-						w.Tick()
-						// distinct()
-						hash2 := keyed.Hash(0, element)
-						toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
-					}
+//line pagerank_df.go:94
 				}
 			}
 
-			// From fold@11:33.out.
-			toJoinRight := engine.NewSender(w.Node(1), joinNode.Right)
-			foldNode.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, []uint64]) {
+			// What reads the output of fold.
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, []uint64]]](node, 6)
+			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, []uint64]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
 //line pagerank.df:11
 					key := record.Key
-//line pagerank_df.go:179
+//line pagerank_df.go:106
 					// join(links, over: epoch)
 					hash := keyed.Hash(0, key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
+		})
 
-			// From distinct@12:56.out.
-			toSum := ops.NewCombiner(w.Node(2), sumNode)
-			toJoinLeft := engine.NewSender(w.Node(2), joinNode.Left)
-			distinctNode.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, struct{}]) {
+		// distinct()
+		run.Define(2, func(node *engine.Node) {
+			distinct := ops.NewDistinct[uint64, struct{}](node, 1)
+
+			// What reads the output of distinct.
+			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Rank]](node, 5)
+			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, struct{}]) {
 				toSum.Begin(at)
 				toJoinLeft.Begin(at)
 				for _, record := range records {
@@ -203,7 +135,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:207
+//line pagerank_df.go:139
 					hash := keyed.Hash(0, key)
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -219,23 +151,28 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:223
+//line pagerank_df.go:155
 					// join(links, over: epoch)
 					hash2 := keyed.Hash(0, key2)
 					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key2, initial))
 				}
 			}
+		})
 
-			// From join@16:32.out.
-			toSum2 := ops.NewCombiner(w.Node(3), sumNode)
-			joinNode.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]) {
-				toSum2.Begin(at)
+		// join(links, over: epoch)
+		run.Define(3, func(node *engine.Node) {
+			join := ops.NewJoin[uint64, Rank, flow.Keyed[uint64, []uint64]](node, 1)
+
+			// What reads the output of join.
+			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]) {
+				toSum.Begin(at)
 				for _, record := range records {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
 					for sent := range shares(record.Left.Value, record.Right.Value) {
-//line pagerank_df.go:238
-						w.Tick()
+//line pagerank_df.go:175
+						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
 //line pagerank.df:17
@@ -243,34 +180,56 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:247
+//line pagerank_df.go:184
 						hash := keyed.Hash(0, key)
-						if !toSum2.On {
-							toSum2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 							continue
 						}
-						total := toSum2.Groups.Find(hash, key)
+						total := toSum.Groups.Find(hash, key)
 						if total == nil {
-							total, _ = toSum2.Insert(hash, key)
+							total, _ = toSum.Insert(hash, key)
 						} else {
-							toSum2.Hits++
+							toSum.Hits++
 						}
 						*total += value
 					}
 				}
 			}
+		})
 
-			// From sum@17:44.out.
-			toSum3 := ops.NewCombiner(w.Node(4), sumNode)
-			toJoinLeft2 := engine.NewSender(w.Node(4), joinNode.Left)
-			toSum4 := ops.NewTotal(w.Node(4), sumNode2)
-			toTop := engine.NewSender(w.Node(4), topNode.In)
-			sumNode.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, float64]) {
+		// sum(it.Value)
+//line pagerank.df:17
+		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
+//line pagerank.df:22
+		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
+//line pagerank_df.go:207
+		run.Define(4, func(node *engine.Node) {
+			sum := ops.NewFold[uint64, float64, float64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *float64, from float64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Rank]](node, 5)
+			toSum2 := ops.NewTotal[float64](node, 13)
+			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, flow.Keyed[uint64, float64]]]](node, 14)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, float64]) {
 				next, advanced := at.Next(1)
-				toSum3.Begin(next)
-				toJoinLeft2.Begin(next)
+				toSum.Begin(next)
+				toJoinLeft.Begin(next)
 				outer := at.Prefix(1)
-				total, started := toSum4.Begin(outer)
+				total, started := toSum2.Begin(outer)
 				toTop.Begin(outer)
 				for _, record := range records {
 					// next = feedback(limit: rounds)
@@ -278,18 +237,18 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:282
+//line pagerank_df.go:241
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:288
+//line pagerank_df.go:247
 						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 						continue
 					}
 					if !advanced {
-						w.Fail("pagerank.df:17:60: feedback", ops.ErrLastRound)
+						run.Fail("pagerank.df:17:60: feedback", ops.ErrLastRound)
 					}
 					// ranks = merge(initial, next)
 					// base = map(Rank{Key: it.Key, Value: 1 - damping})
@@ -302,92 +261,150 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:306
+//line pagerank_df.go:265
 					hash := keyed.Hash(0, key)
-					if !toSum3.On {
-						toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+					if !toSum.On {
+						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 					} else {
-						total2 := toSum3.Groups.Find(hash, key)
+						total2 := toSum.Groups.Find(hash, key)
 						if total2 == nil {
-							total2, _ = toSum3.Insert(hash, key)
+							total2, _ = toSum.Insert(hash, key)
 						} else {
-							toSum3.Hits++
+							toSum.Hits++
 						}
 						*total2 += value
 					}
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:322
+//line pagerank_df.go:281
 					// join(links, over: epoch)
 					hash2 := keyed.Hash(0, key2)
-					toJoinLeft2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
 				}
-				toSum4.Value, toSum4.Any = total, started
+				toSum2.Value, toSum2.Any = total, started
+			}
+		})
+
+		// sum(it.Value)
+//line pagerank.df:21
+		totalValue := 0
+//line pagerank_df.go:293
+		run.Define(5, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, float64, float64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *float64, from float64) {
+				*into += from
 			}
 
-			// From sum@21:22.out.
-			toJoinRight2 := engine.NewSender(w.Node(5), joinNode2.Right)
-			sumNode2.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, float64]) {
-				toJoinRight2.Begin(at)
+			// What reads the output of sum.
+			toJoinRight := engine.NewSender[keyed.Entry[int, float64]](node, 17)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, float64]) {
+				toJoinRight.Begin(at)
 				for _, record := range records {
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:338
+//line pagerank_df.go:317
 					// join(total)
 					hash := keyed.Hash(0, uint64(key))
-					toJoinRight2.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
+		})
 
-			// From top@22:14.out.
-			toJoinLeft3 := engine.NewSender(w.Node(6), joinNode2.Left)
-			topNode.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, float64]) {
-				toJoinLeft3.Begin(at)
+		// top(n, it.Value)
+//line pagerank.df:22
+		keyValue := 0
+//line pagerank_df.go:328
+		run.Define(6, func(node *engine.Node) {
+			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
+				if order := cmp.Compare(a.Key, b.Key); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Value, b.Value)
+			})
+			top.Top(topN, false)
+
+			// What reads the output of top.
+			toJoinLeft := engine.NewSender[keyed.Entry[int, flow.Keyed[uint64, float64]]](node, 16)
+			top.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, float64]) {
+				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:353
+//line pagerank_df.go:346
 					// join(total)
 					hash := keyed.Hash(0, uint64(key))
-					toJoinLeft3.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
+		})
 
-			// From join@22:42.out.
-			toSort := engine.NewSender(w.Node(7), sortNode.In)
-			joinNode2.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[uint64, float64], float64]) {
+		// join(total)
+		run.Define(7, func(node *engine.Node) {
+			join := ops.NewJoin[int, flow.Keyed[uint64, float64], float64](node, 1)
+
+			// What reads the output of join.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, flow.Joined[int, flow.Keyed[uint64, float64], float64]]]](node, 19)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[uint64, float64], float64]) {
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:368
+//line pagerank_df.go:366
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
+		})
 
-			// From sort@23:5.out.
-			toSink := engine.NewSender(w.Node(8), sinkQueue)
-			sortNode.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[uint64, float64], float64]) {
+		// sort(-it.Left.Value)
+		run.Define(8, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Joined[int, flow.Keyed[uint64, float64], float64], b flow.Joined[int, flow.Keyed[uint64, float64], float64]) int {
+				if order := cmp.Compare(a.Key, b.Key); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Left.Key, b.Left.Key); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.Left.Value, b.Left.Value); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Right, b.Right)
+			})
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[flow.Joined[int, flow.Keyed[uint64, float64], float64]](node, 21)
+			sort.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[uint64, float64], float64]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@23:28.
-			sinkQueue.Read = func(_ lattice.Time, records []flow.Joined[int, flow.Keyed[uint64, float64], float64]) {
+		// sink(show(it.Left.Key, it.Left.Value/it.Right))
+		run.Define(9, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Joined[int, flow.Keyed[uint64, float64], float64]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Joined[int, flow.Keyed[uint64, float64], float64]) {
 				for _, record := range records {
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:388
+//line pagerank_df.go:405
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -401,12 +418,12 @@ var pageRankGraph = engine.Graph{
 		1: {Site: "pagerank.df:11:33: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
 		2: {Site: "pagerank.df:12:56: distinct", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
 		3: {Site: "pagerank.df:16:32: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4: {Site: "pagerank.df:17:44: sum", Depth: 2, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		5: {Site: "pagerank.df:21:22: sum", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		6: {Site: "pagerank.df:22:14: top", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}},
-		7: {Site: "pagerank.df:22:42: join", Depth: 1, Inputs: []progress.Location{14, 15}, Outputs: []progress.Location{16}},
-		8: {Site: "pagerank.df:23:5: sort", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}},
-		9: {Site: "pagerank.df:23:28: sink", Depth: 1, Inputs: []progress.Location{19}},
+		4: {Site: "pagerank.df:17:44: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
+		5: {Site: "pagerank.df:21:22: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
+		6: {Site: "pagerank.df:22:14: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}},
+		7: {Site: "pagerank.df:22:42: join", Depth: 1, Inputs: []progress.Location{16, 17}, Outputs: []progress.Location{18}},
+		8: {Site: "pagerank.df:23:5: sort", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}},
+		9: {Site: "pagerank.df:23:28: sink", Depth: 1, Inputs: []progress.Location{21}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -420,16 +437,18 @@ var pageRankGraph = engine.Graph{
 			7:  {Name: "join@16:32.out", Depth: 2},
 			8:  {Name: "sum@17:44.in", Depth: 2},
 			9:  {Name: "sum@17:44.out", Depth: 2},
-			10: {Name: "sum@21:22.in", Depth: 1},
-			11: {Name: "sum@21:22.out", Depth: 1},
-			12: {Name: "top@22:14.in", Depth: 1},
-			13: {Name: "top@22:14.out", Depth: 1},
-			14: {Name: "join@22:42.left", Depth: 1},
-			15: {Name: "join@22:42.right", Depth: 1},
-			16: {Name: "join@22:42.out", Depth: 1},
-			17: {Name: "sort@23:5.in", Depth: 1},
-			18: {Name: "sort@23:5.out", Depth: 1},
-			19: {Name: "sink@23:28.in", Depth: 1},
+			10: {Name: "sum@17:44.partials", Depth: 2},
+			11: {Name: "sum@21:22.in", Depth: 1},
+			12: {Name: "sum@21:22.out", Depth: 1},
+			13: {Name: "sum@21:22.partials", Depth: 1},
+			14: {Name: "top@22:14.in", Depth: 1},
+			15: {Name: "top@22:14.out", Depth: 1},
+			16: {Name: "join@22:42.left", Depth: 1},
+			17: {Name: "join@22:42.right", Depth: 1},
+			18: {Name: "join@22:42.out", Depth: 1},
+			19: {Name: "sort@23:5.in", Depth: 1},
+			20: {Name: "sort@23:5.out", Depth: 1},
+			21: {Name: "sink@23:28.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back fold@11:33.in.
@@ -452,13 +471,14 @@ var pageRankGraph = engine.Graph{
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1, Add: lattice.Of(0, 1)}, // fold@11:33.out + (0, 1)
-					{From: 4, Keep: 1},                        // distinct@12:56.out
-					{From: 5, Keep: 2},                        // join@16:32.left
-					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // join@16:32.right + (0, 1)
-					{From: 7, Keep: 2, Add: lattice.Of(0, 1)}, // join@16:32.out + (0, 1)
-					{From: 8, Keep: 2, Add: lattice.Of(0, 1)}, // sum@17:44.in + (0, 1)
-					{From: 9, Keep: 2, Add: lattice.Of(0, 1)}, // sum@17:44.out + (0, 1)
+					{From: 2, Keep: 1, Add: lattice.Of(0, 1)},  // fold@11:33.out + (0, 1)
+					{From: 4, Keep: 1},                         // distinct@12:56.out
+					{From: 5, Keep: 2},                         // join@16:32.left
+					{From: 6, Keep: 2, Add: lattice.Of(0, 1)},  // join@16:32.right + (0, 1)
+					{From: 7, Keep: 2, Add: lattice.Of(0, 1)},  // join@16:32.out + (0, 1)
+					{From: 8, Keep: 2, Add: lattice.Of(0, 1)},  // sum@17:44.in + (0, 1)
+					{From: 9, Keep: 2, Add: lattice.Of(0, 1)},  // sum@17:44.out + (0, 1)
+					{From: 10, Keep: 2, Add: lattice.Of(0, 1)}, // sum@17:44.partials + (0, 1)
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1, Add: lattice.Of(0, 1)}, // fold@11:33.in + (0, 1)
@@ -484,6 +504,7 @@ var pageRankGraph = engine.Graph{
 					{From: 7, Keep: 2},                        // join@16:32.out
 					{From: 8, Keep: 2},                        // sum@17:44.in
 					{From: 9, Keep: 2, Add: lattice.Of(0, 1)}, // sum@17:44.out + (0, 1)
+					{From: 10, Keep: 2},                       // sum@17:44.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 3, Keep: 1}, // distinct@12:56.in
@@ -493,10 +514,11 @@ var pageRankGraph = engine.Graph{
 			},
 			// What holds back sum@21:22.in.
 			{
-				At: 10,
+				At: 11,
 				Counts: []progress.Path{
 					{From: 9, Keep: 1},  // sum@17:44.out, out of its loop
-					{From: 10, Keep: 1}, // sum@21:22.in
+					{From: 11, Keep: 1}, // sum@21:22.in
+					{From: 13, Keep: 1}, // sum@21:22.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 8, Keep: 1}, // sum@17:44.in, out of its loop
@@ -504,10 +526,10 @@ var pageRankGraph = engine.Graph{
 			},
 			// What holds back top@22:14.in.
 			{
-				At: 12,
+				At: 14,
 				Counts: []progress.Path{
 					{From: 9, Keep: 1},  // sum@17:44.out, out of its loop
-					{From: 12, Keep: 1}, // top@22:14.in
+					{From: 14, Keep: 1}, // top@22:14.in
 				},
 				Frontiers: []progress.Path{
 					{From: 8, Keep: 1}, // sum@17:44.in, out of its loop
@@ -515,36 +537,36 @@ var pageRankGraph = engine.Graph{
 			},
 			// What holds back join@22:42.left.
 			{
-				At: 14,
+				At: 16,
 				Counts: []progress.Path{
-					{From: 13, Keep: 1}, // top@22:14.out
-					{From: 14, Keep: 1}, // join@22:42.left
+					{From: 15, Keep: 1}, // top@22:14.out
+					{From: 16, Keep: 1}, // join@22:42.left
 				},
 				Frontiers: []progress.Path{
-					{From: 12, Keep: 1}, // top@22:14.in
+					{From: 14, Keep: 1}, // top@22:14.in
 				},
 			},
 			// What holds back join@22:42.right.
 			{
-				At: 15,
+				At: 17,
 				Counts: []progress.Path{
-					{From: 11, Keep: 1}, // sum@21:22.out
-					{From: 15, Keep: 1}, // join@22:42.right
+					{From: 12, Keep: 1}, // sum@21:22.out
+					{From: 17, Keep: 1}, // join@22:42.right
 				},
 				Frontiers: []progress.Path{
-					{From: 10, Keep: 1}, // sum@21:22.in
+					{From: 11, Keep: 1}, // sum@21:22.in
 				},
 			},
 			// What holds back sort@23:5.in.
 			{
-				At: 17,
+				At: 19,
 				Counts: []progress.Path{
-					{From: 16, Keep: 1}, // join@22:42.out
-					{From: 17, Keep: 1}, // sort@23:5.in
+					{From: 18, Keep: 1}, // join@22:42.out
+					{From: 19, Keep: 1}, // sort@23:5.in
 				},
 				Frontiers: []progress.Path{
-					{From: 14, Keep: 1}, // join@22:42.left
-					{From: 15, Keep: 1}, // join@22:42.right
+					{From: 16, Keep: 1}, // join@22:42.left
+					{From: 17, Keep: 1}, // join@22:42.right
 				},
 			},
 		},

@@ -12,104 +12,110 @@ import (
 
 // Ring holds a capability at the head's output at a time, and then sends a token round with it.
 func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
-	return ops.Dataflow(&ringGraph, func(_ *engine.Run) func(*engine.Worker) {
-		return func(w *engine.Worker) {
-			// head = Head(&Head{at: flow.At(at), trace: trace})
-			headNode := ops.NewOperator[ops.Whole](w.Node(0), func() *Head {
+	return ops.Dataflow(&ringGraph, func(run *engine.Run) {
+		// head = Head(&Head{at: flow.At(at), trace: trace})
+		run.Define(0, func(node *engine.Node) {
+			head := ops.NewOperator[ops.Whole](node, func() *Head {
 //line ring.df:19
 				return &Head{at: flow.At(at), trace: trace}
 //line ring_df.go:22
 			}, "back")
-			headNode.NotifyAfter(0)
-			headOnward := ops.NewOutput[Token](headNode, 0)
-			headBack := engine.NewQueue[Token](w.Node(0), 0)
-			headBack.Read = func(at2 lattice.Time, records []Token) {
-				op := headNode.Enter(at2, true)
-				onward := headOnward.Allow(ops.SameTime)
+			head.NotifyAfter(0)
+			onwardPort := ops.NewOutput[Token](head, 0)
+			backQueue := engine.NewQueue[Token](node, 0)
+			backQueue.Read = func(at2 lattice.Time, records []Token) {
+				op := head.Enter(at2, true)
+				onward := onwardPort.Allow(ops.SameTime)
 				for _, record := range records {
-					headNode.Own.State.Back(op, record, onward)
+					head.Own.State.Back(op, record, onward)
 				}
-				headOnward.Forbid()
-				headNode.Leave()
+				onwardPort.Forbid()
+				head.Leave()
 			}
-			headNode.Notify = func(at2 lattice.Time, instance *ops.Instance[ops.Whole, *Head]) {
-				op := headNode.Enter(at2, true)
+			head.Notify = func(at2 lattice.Time, instance *ops.Instance[ops.Whole, *Head]) {
+				op := head.Enter(at2, true)
 				instance.State.Notify(op)
-				headNode.Leave()
+				head.Leave()
 			}
-			headNode.Start = func() {
-				op := headNode.Enter(lattice.Time{}, true)
-				onward := headOnward.Allow(ops.SameTime)
-				headNode.Own.State.Start(op, onward)
-				headOnward.Forbid()
-				headNode.Leave()
-			}
-			// relay = Relay(&Relay{trace})
-			relayNode := ops.NewOperator[ops.Whole](w.Node(1), func() *Relay {
-//line ring.df:20
-				return &Relay{trace}
-//line ring_df.go:52
-			}, "token")
-			relayOnward := ops.NewOutput[Token](relayNode, 0)
-			relayToken := engine.NewQueue[Token](w.Node(1), 0)
-			relayToken.Read = func(at2 lattice.Time, records []Token) {
-				op := relayNode.Enter(at2, false)
-				onward := relayOnward.Allow(ops.SameTime)
-				for _, record := range records {
-					relayNode.Own.State.Token(op, record, onward)
-				}
-				relayOnward.Forbid()
-				relayNode.Leave()
-			}
-			// tail = Tail(&Tail{trace})
-			tailNode := ops.NewOperator[ops.Whole](w.Node(2), func() *Tail {
-//line ring.df:21
-				return &Tail{trace}
-//line ring_df.go:69
-			}, "token")
-			tailBack := ops.NewOutput[Token](tailNode, 0)
-			tailToken := engine.NewQueue[Token](w.Node(2), 0)
-			tokenToBack := []lattice.Time{lattice.Of(1)}
-			tailToken.Read = func(at2 lattice.Time, records []Token) {
-				op := tailNode.Enter(at2, false)
-				back := tailBack.Allow(tokenToBack)
-				for _, record := range records {
-					tailNode.Own.State.Token(op, record, back)
-				}
-				tailBack.Forbid()
-				tailNode.Leave()
+			head.Start = func() {
+				op := head.Enter(lattice.Time{}, true)
+				onward := onwardPort.Allow(ops.SameTime)
+				head.Own.State.Start(op, onward)
+				onwardPort.Forbid()
+				head.Leave()
 			}
 
-			// From head.onward.
-			toRelay := engine.NewSender(w.Node(0), relayToken)
-			headOnward.Read = func(at2 lattice.Time, records []Token) {
+			// What reads head.onward.
+			toRelay := engine.NewSender[Token](node, 3)
+			onwardPort.Read = func(at2 lattice.Time, records []Token) {
 				toRelay.Begin(at2)
 				for _, record := range records {
 					// relay = Relay(&Relay{trace})
 					toRelay.Local().Push(record)
 				}
 			}
+		})
 
-			// From relay.onward.
-			toTail := engine.NewSender(w.Node(1), tailToken)
-			relayOnward.Read = func(at2 lattice.Time, records []Token) {
+		// relay = Relay(&Relay{trace})
+		run.Define(1, func(node *engine.Node) {
+			relay := ops.NewOperator[ops.Whole](node, func() *Relay {
+//line ring.df:20
+				return &Relay{trace}
+//line ring_df.go:65
+			}, "token")
+			onwardPort := ops.NewOutput[Token](relay, 0)
+			tokenQueue := engine.NewQueue[Token](node, 0)
+			tokenQueue.Read = func(at2 lattice.Time, records []Token) {
+				op := relay.Enter(at2, false)
+				onward := onwardPort.Allow(ops.SameTime)
+				for _, record := range records {
+					relay.Own.State.Token(op, record, onward)
+				}
+				onwardPort.Forbid()
+				relay.Leave()
+			}
+
+			// What reads relay.onward.
+			toTail := engine.NewSender[Token](node, 6)
+			onwardPort.Read = func(at2 lattice.Time, records []Token) {
 				toTail.Begin(at2)
 				for _, record := range records {
 					// tail = Tail(&Tail{trace})
 					toTail.Local().Push(record)
 				}
 			}
+		})
 
-			// From tail.back.
-			toHead := engine.NewSender(w.Node(2), headBack)
-			tailBack.Read = func(at2 lattice.Time, records []Token) {
+		// tail = Tail(&Tail{trace})
+		run.Define(2, func(node *engine.Node) {
+			tail := ops.NewOperator[ops.Whole](node, func() *Tail {
+//line ring.df:21
+				return &Tail{trace}
+//line ring_df.go:95
+			}, "token")
+			backPort := ops.NewOutput[Token](tail, 0)
+			tokenQueue := engine.NewQueue[Token](node, 0)
+			tokenToBack := []lattice.Time{lattice.Of(1)}
+			tokenQueue.Read = func(at2 lattice.Time, records []Token) {
+				op := tail.Enter(at2, false)
+				back := backPort.Allow(tokenToBack)
+				for _, record := range records {
+					tail.Own.State.Token(op, record, back)
+				}
+				backPort.Forbid()
+				tail.Leave()
+			}
+
+			// What reads tail.back.
+			toHead := engine.NewSender[Token](node, 0)
+			backPort.Read = func(at2 lattice.Time, records []Token) {
 				toHead.Begin(at2)
 				for _, record := range records {
 					// head = Head(&Head{at: flow.At(at), trace: trace})
 					toHead.Local().Push(record)
 				}
 			}
-		}
+		})
 	})
 }
 

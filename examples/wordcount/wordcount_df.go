@@ -17,7 +17,7 @@ import (
 
 // WordCount reports the ten commonest words.
 func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
-	return ops.Dataflow(&wordCountGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&wordCountGraph, func(run *engine.Run) {
 		// input(file.Lines(glob))
 		inputSource := ops.NewSource[string](run, "wordcount.df:11:2: input")
 //line wordcount.df:11
@@ -34,55 +34,23 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		// top(10, it.Value)
-//line wordcount.df:15
-		topN := uint64(10)
-//line wordcount_df.go:42
-
-		return func(w *engine.Worker) {
-			// input(file.Lines(glob))
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// count()
-			countNode := ops.NewFold[string, int64, int64](w.Node(1))
-			countNode.Own = strings.Clone
-			countNode.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
-					}
-					*total += entry.Value
-				}
-			}
-			countNode.Merge = func(into *int64, from int64) {
-				*into += from
-			}
-			// top(10, it.Value)
-			topNode := ops.NewRank[ops.Whole](w.Node(2), cmp.Compare[int64], func(a flow.Keyed[string, int64], b flow.Keyed[string, int64]) int {
-				if order := cmp.Compare(a.Key, b.Key); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Value, b.Value)
-			})
-			topNode.Top(topN, false)
-			// sink(show(it.Key, it.Value))
-			sinkQueue := engine.NewQueue[flow.Keyed[string, int64]](w.Node(3), 0)
-
-			// From input@11:2.out.
-			toCount := ops.NewCombiner(w.Node(0), countNode)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toCount := ops.NewCombiner[string, int64, int64](node, 1, 3, strings.Clone)
+			input.Read = func(at lattice.Time, records []string) {
 				toCount.Begin(at)
 				for _, record := range records {
 					// flatmap(strings.FieldsSeq)
 //line wordcount.df:12
 					for element := range strings.FieldsSeq(record) {
-//line wordcount_df.go:81
-						w.Tick()
+//line wordcount_df.go:49
+						node.Tick()
 						// key(strings.ToLower(it))
 //line wordcount.df:13
 						key := strings.ToLower(element)
-//line wordcount_df.go:86
+//line wordcount_df.go:54
 						// count()
 						hash := keyed.Hash(0, keyed.String(key))
 						if !toCount.On {
@@ -99,39 +67,74 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					}
 				}
 			}
+		})
 
-			// From count@14:5.out.
-			toTop := engine.NewSender(w.Node(1), topNode.In)
-			countNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+		// count()
+//line wordcount.df:15
+		topN := uint64(10)
+//line wordcount_df.go:76
+		run.Define(1, func(node *engine.Node) {
+			count := ops.NewFold[string, int64, int64](node)
+			count.Own = strings.Clone
+			count.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[string, int64]]]](node, 4)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(10, it.Value)
 //line wordcount.df:15
 					by := record.Value
-//line wordcount_df.go:112
+//line wordcount_df.go:101
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
+		})
 
-			// From top@15:5.out.
-			toSink := engine.NewSender(w.Node(2), sinkQueue)
-			topNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+		// top(10, it.Value)
+		run.Define(2, func(node *engine.Node) {
+			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[string, int64], b flow.Keyed[string, int64]) int {
+				if order := cmp.Compare(a.Key, b.Key); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Value, b.Value)
+			})
+			top.Top(topN, false)
+
+			// What reads the output of top.
+			toSink := engine.NewSender[flow.Keyed[string, int64]](node, 6)
+			top.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@16:5.
-			sinkQueue.Read = func(_ lattice.Time, records []flow.Keyed[string, int64]) {
+		// sink(show(it.Key, it.Value))
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Keyed[string, int64]) {
 				for _, record := range records {
 					// sink(show(it.Key, it.Value))
 //line wordcount.df:16
 					show(record.Key, record.Value)
-//line wordcount_df.go:132
+//line wordcount_df.go:135
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -142,18 +145,19 @@ var wordCountGraph = engine.Graph{
 	Name: "WordCount",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "wordcount.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "wordcount.df:14:5: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "wordcount.df:15:5: top", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		3: {Site: "wordcount.df:16:5: sink", Depth: 1, Inputs: []progress.Location{5}},
+		1: {Site: "wordcount.df:14:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "wordcount.df:15:5: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "wordcount.df:16:5: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@11:2.out", Depth: 1, Initial: true},
 			1: {Name: "count@14:5.in", Depth: 1},
 			2: {Name: "count@14:5.out", Depth: 1},
-			3: {Name: "top@15:5.in", Depth: 1},
-			4: {Name: "top@15:5.out", Depth: 1},
-			5: {Name: "sink@16:5.in", Depth: 1},
+			3: {Name: "count@14:5.partials", Depth: 1},
+			4: {Name: "top@15:5.in", Depth: 1},
+			5: {Name: "top@15:5.out", Depth: 1},
+			6: {Name: "sink@16:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back count@14:5.in.
@@ -162,14 +166,15 @@ var wordCountGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@11:2.out
 					{From: 1, Keep: 1}, // count@14:5.in
+					{From: 3, Keep: 1}, // count@14:5.partials
 				},
 			},
 			// What holds back top@15:5.in.
 			{
-				At: 3,
+				At: 4,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // count@14:5.out
-					{From: 3, Keep: 1}, // top@15:5.in
+					{From: 4, Keep: 1}, // top@15:5.in
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // count@14:5.in

@@ -15,21 +15,48 @@ import (
 
 // Totals adds some numbers up.
 func Totals(numbers []int, show func(int)) *flow.Dataflow {
-	return ops.Dataflow(&totalsGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&totalsGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "simulation.df:7:2: input")
 //line simulation.df:7
 		ops.AddSlice[int](inputSource, numbers)
 //line simulation_df.go:24
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(numbers)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// spread()
-			spreadNode := engine.NewQueue[int](w.Node(1), 0)
-			// sum(it)
-			sumNode := ops.NewFold[ops.Whole, int, int](w.Node(2))
-			sumNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+			// What reads the output of input.
+			toSpread := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toSpread.Begin(at)
+				for _, record := range records {
+					// spread()
+					toSpread.InTurn().Push(record)
+				}
+			}
+		})
+
+		// spread()
+		run.Define(1, func(node *engine.Node) {
+			spread := engine.NewQueue[int](node, 0)
+			toSum := ops.NewTotal[int](node, 4)
+			spread.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it)
+//line simulation.df:7
+					value := record
+//line simulation_df.go:49
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -38,56 +65,32 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					*total += entry.Value
 				}
 			}
-			sumNode.Merge = func(into *int, from int) {
+			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			// sink(show)
-			sinkQueue := engine.NewQueue[int](w.Node(3), 0)
 
-			// From input@7:2.out.
-			toSpread := engine.NewSender(w.Node(0), spreadNode)
-			inputNode.Read = func(at lattice.Time, records []int) {
-				toSpread.Begin(at)
-				for _, record := range records {
-					// spread()
-					toSpread.InTurn().Push(record)
-				}
-			}
-
-			// From the queue at spread@7:19.
-			toSum := ops.NewTotal(w.Node(1), sumNode)
-			spreadNode.Read = func(at lattice.Time, records []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records {
-					// sum(it)
-//line simulation.df:7
-					value := record
-//line simulation_df.go:66
-					total += value
-					started = true
-				}
-				toSum.Value, toSum.Any = total, started
-			}
-
-			// From sum@7:30.out.
-			toSink := engine.NewSender(w.Node(2), sinkQueue)
-			sumNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 5)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
+		})
 
-			// From the queue at sink@7:40.
-			sinkQueue.Read = func(_ lattice.Time, records []int) {
+		// sink(show)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(show)
 //line simulation.df:7
 					show(record)
-//line simulation_df.go:88
+//line simulation_df.go:91
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -99,8 +102,8 @@ var totalsGraph = engine.Graph{
 	Nodes: []engine.NodeSpec{
 		0: {Site: "simulation.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}},
 		1: {Site: "simulation.df:7:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:7:30: sum", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "simulation.df:7:40: sink", Depth: 1, Inputs: []progress.Location{4}},
+		2: {Site: "simulation.df:7:30: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		3: {Site: "simulation.df:7:40: sink", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -108,7 +111,8 @@ var totalsGraph = engine.Graph{
 			1: {Name: "spread@7:19.in", Depth: 1},
 			2: {Name: "sum@7:30.in", Depth: 1},
 			3: {Name: "sum@7:30.out", Depth: 1},
-			4: {Name: "sink@7:40.in", Depth: 1},
+			4: {Name: "sum@7:30.partials", Depth: 1},
+			5: {Name: "sink@7:40.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back sum@7:30.in.
@@ -118,6 +122,7 @@ var totalsGraph = engine.Graph{
 					{From: 0, Keep: 1}, // input@7:2.out
 					{From: 1, Keep: 1}, // spread@7:19.in
 					{From: 2, Keep: 1}, // sum@7:30.in
+					{From: 4, Keep: 1}, // sum@7:30.partials
 				},
 			},
 		},
@@ -126,12 +131,12 @@ var totalsGraph = engine.Graph{
 
 // Stages passes records through two exchanges to an aggregate, and its results to another.
 func Stages(show func(flow.Time, int)) *flow.Dataflow {
-	return ops.Dataflow(&stagesGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&stagesGraph, func(run *engine.Run) {
 		// input(counters(), every: perEpoch)
 		inputSource := ops.NewSource[int](run, "simulation.df:12:2: input")
 //line simulation.df:12
 		for _, split := range counters() {
-//line simulation_df.go:135
+//line simulation_df.go:140
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -145,19 +150,63 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 		}
 //line simulation.df:12
 		inputEvery := uint64(perEpoch)
-//line simulation_df.go:149
+//line simulation_df.go:154
 		inputSource.Every = inputEvery
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(counters(), every: perEpoch)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// exchange(it)
-			exchangeNode := engine.NewQueue[int](w.Node(1), 0)
-			// exchange(it / 2)
-			exchangeNode2 := engine.NewQueue[int](w.Node(2), 0)
-			// fold(add)
-			foldNode := ops.NewFold[int, int, int](w.Node(3))
-			foldNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+			// What reads the output of input.
+			toExchange := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toExchange.Begin(at)
+				for _, record := range records {
+					// exchange(it)
+//line simulation.df:13
+					target := record
+//line simulation_df.go:167
+					toExchange.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// exchange(it)
+		run.Define(1, func(node *engine.Node) {
+			exchange := engine.NewQueue[int](node, 0)
+			toExchange := engine.NewSender[int](node, 2)
+			exchange.Read = func(at lattice.Time, records []int) {
+				toExchange.Begin(at)
+				for _, record := range records {
+					// exchange(it / 2)
+//line simulation.df:13
+					target := record / 2
+//line simulation_df.go:183
+					toExchange.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// exchange(it / 2)
+		run.Define(2, func(node *engine.Node) {
+			exchange := engine.NewQueue[int](node, 0)
+			toFold := engine.NewSender[keyed.Entry[int, int]](node, 3)
+			exchange.Read = func(at lattice.Time, records []int) {
+				toFold.Begin(at)
+				for _, record := range records {
+					// key(it % 3)
+//line simulation.df:14
+					key := record % 3
+//line simulation_df.go:199
+					// fold(add)
+					hash := keyed.Hash(0, uint64(key))
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
+				}
+			}
+		})
+
+		// fold(add)
+		run.Define(3, func(node *engine.Node) {
+			fold := ops.NewFold[int, int, int](node)
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -165,12 +214,30 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					}
 //line simulation.df:14
 					add(total, entry.Value)
-//line simulation_df.go:169
+//line simulation_df.go:218
 				}
 			}
-			// sum(it.Value * it.Value)
-			sumNode := ops.NewFold[ops.Whole, int, int](w.Node(4))
-			sumNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+
+			// What reads the output of fold.
+			toSum := ops.NewTotal[int](node, 7)
+			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it.Value * it.Value)
+//line simulation.df:15
+					value := record.Value * record.Value
+//line simulation_df.go:230
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it.Value * it.Value)
+		run.Define(4, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -179,87 +246,32 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					*total += entry.Value
 				}
 			}
-			sumNode.Merge = func(into *int, from int) {
+			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			// sink(show)
-			sinkQueue := engine.NewQueue[int](w.Node(5), 0)
 
-			// From input@12:2.out.
-			toExchange := engine.NewSender(w.Node(0), exchangeNode)
-			inputNode.Read = func(at lattice.Time, records []int) {
-				toExchange.Begin(at)
-				for _, record := range records {
-					// exchange(it)
-//line simulation.df:13
-					target := record
-//line simulation_df.go:197
-					toExchange.Modulo(uint64(target)).Push(record)
-				}
-			}
-
-			// From the queue at exchange@13:5.
-			toExchange2 := engine.NewSender(w.Node(1), exchangeNode2)
-			exchangeNode.Read = func(at lattice.Time, records []int) {
-				toExchange2.Begin(at)
-				for _, record := range records {
-					// exchange(it / 2)
-//line simulation.df:13
-					target := record / 2
-//line simulation_df.go:210
-					toExchange2.Modulo(uint64(target)).Push(record)
-				}
-			}
-
-			// From the queue at exchange@13:20.
-			toFold := engine.NewSender(w.Node(2), foldNode.In)
-			exchangeNode2.Read = func(at lattice.Time, records []int) {
-				toFold.Begin(at)
-				for _, record := range records {
-					// key(it % 3)
-//line simulation.df:14
-					key := record % 3
-//line simulation_df.go:223
-					// fold(add)
-					hash := keyed.Hash(0, uint64(key))
-					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
-				}
-			}
-
-			// From fold@14:19.out.
-			toSum := ops.NewTotal(w.Node(3), sumNode)
-			foldNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
-				total, started := toSum.Begin(at)
-				for _, record := range records {
-					// sum(it.Value * it.Value)
-//line simulation.df:15
-					value := record.Value * record.Value
-//line simulation_df.go:238
-					total += value
-					started = true
-				}
-				toSum.Value, toSum.Any = total, started
-			}
-
-			// From sum@15:5.out.
-			toSink := engine.NewSender(w.Node(4), sinkQueue)
-			sumNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 8)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
+		})
 
-			// From the queue at sink@16:5.
-			sinkQueue.Read = func(at lattice.Time, records []int) {
+		// sink(show)
+		run.Define(5, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(show)
 //line simulation.df:16
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:260
+//line simulation_df.go:272
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -273,8 +285,8 @@ var stagesGraph = engine.Graph{
 		1: {Site: "simulation.df:13:5: exchange", Depth: 1, Inputs: []progress.Location{1}},
 		2: {Site: "simulation.df:13:20: exchange", Depth: 1, Inputs: []progress.Location{2}},
 		3: {Site: "simulation.df:14:19: fold", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		4: {Site: "simulation.df:15:5: sum", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		5: {Site: "simulation.df:16:5: sink", Depth: 1, Inputs: []progress.Location{7}},
+		4: {Site: "simulation.df:15:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
+		5: {Site: "simulation.df:16:5: sink", Depth: 1, Inputs: []progress.Location{8}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -285,7 +297,8 @@ var stagesGraph = engine.Graph{
 			4: {Name: "fold@14:19.out", Depth: 1},
 			5: {Name: "sum@15:5.in", Depth: 1},
 			6: {Name: "sum@15:5.out", Depth: 1},
-			7: {Name: "sink@16:5.in", Depth: 1},
+			7: {Name: "sum@15:5.partials", Depth: 1},
+			8: {Name: "sink@16:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back fold@14:19.in.
@@ -304,6 +317,7 @@ var stagesGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // fold@14:19.out
 					{From: 5, Keep: 1}, // sum@15:5.in
+					{From: 7, Keep: 1}, // sum@15:5.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 3, Keep: 1}, // fold@14:19.in
@@ -315,12 +329,12 @@ var stagesGraph = engine.Graph{
 
 // Steps counts, for each epoch, the halvings that take all its numbers to zero.
 func Steps(show func(flow.Time, int64)) *flow.Dataflow {
-	return ops.Dataflow(&stepsGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&stepsGraph, func(run *engine.Run) {
 		// start = input(counters(), every: perEpoch)
 		startSource := ops.NewSource[int](run, "simulation.df:21:10: input")
 //line simulation.df:21
 		for _, split := range counters() {
-//line simulation_df.go:324
+//line simulation_df.go:338
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -334,44 +348,107 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		}
 //line simulation.df:21
 		startEvery := uint64(perEpoch)
-//line simulation_df.go:338
+//line simulation_df.go:352
 		startSource.Every = startEvery
+		run.Define(0, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
 
-		return func(w *engine.Worker) {
-			// start = input(counters(), every: perEpoch)
-			startNode := ops.NewInput(w.Node(0), startSource)
-			// live = Barrier(&Barrier{})
-			liveNode := ops.NewOperator[ops.Whole](w.Node(1), func() *Barrier {
+			// What reads start.
+			toLive := engine.NewSender[int](node, 1)
+			start.Read = func(at lattice.Time, records []int) {
+				toLive.Begin(at)
+				for _, record := range records {
+					// merge(start, halved)
+					// filter(it > 0)
+//line simulation.df:23
+					keep := record > 0
+//line simulation_df.go:366
+					if !keep {
+						continue
+					}
+					// exchange(it)
+//line simulation.df:23
+					target := record
+//line simulation_df.go:373
+					// live = Barrier(&Barrier{})
+					toLive.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// live = Barrier(&Barrier{})
+		run.Define(1, func(node *engine.Node) {
+			live := ops.NewOperator[ops.Whole](node, func() *Barrier {
 //line simulation.df:23
 				return &Barrier{}
-//line simulation_df.go:348
+//line simulation_df.go:385
 			}, "data")
-			liveNode.NotifyAfter(0)
-			liveOut := ops.NewOutput[int](liveNode, 0)
-			liveData := engine.NewQueue[int](w.Node(1), 0)
-			liveData.Read = func(at lattice.Time, records []int) {
-				op := liveNode.Enter(at, true)
-				out2 := liveOut.Allow(ops.SameTime)
+			live.NotifyAfter(0)
+			outPort := ops.NewOutput[int](live, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := live.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
 				for _, record := range records {
-					if err := liveNode.Own.State.Data(op, record, out2); err != nil {
-						w.Fail("simulation.df:23:65: Barrier", err)
+					if err := live.Own.State.Data(op, record, out2); err != nil {
+						run.Fail("simulation.df:23:65: Barrier", err)
 					}
 				}
-				liveOut.Forbid()
-				liveNode.Leave()
+				outPort.Forbid()
+				live.Leave()
 			}
-			liveNode.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, *Barrier]) {
-				op := liveNode.Enter(at, true)
-				out2 := liveOut.Allow(ops.SameTime)
+			live.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, *Barrier]) {
+				op := live.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
 				if err := instance.State.Notify(op, out2); err != nil {
-					w.Fail("simulation.df:23:65: Barrier", err)
+					run.Fail("simulation.df:23:65: Barrier", err)
 				}
-				liveOut.Forbid()
-				liveNode.Leave()
+				outPort.Forbid()
+				live.Leave()
 			}
-			// count()
-			countNode := ops.NewFold[ops.Whole, int64, int64](w.Node(2))
-			countNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+
+			// What reads live.out.
+			toLive := engine.NewSender[int](node, 1)
+			toCount := ops.NewTotal[int64](node, 6)
+			outPort.Read = func(at lattice.Time, records []int) {
+				next, advanced := at.Next(1)
+				toLive.Begin(next)
+				outer := at.Prefix(1)
+				total, started := toCount.Begin(outer)
+				for _, record := range records {
+					// map(it / 2)
+//line simulation.df:24
+					mapped := record / 2
+//line simulation_df.go:423
+					// halved = feedback()
+					if !advanced {
+						run.Fail("simulation.df:24:33: feedback", ops.ErrLastRound)
+					}
+					// merge(start, halved)
+					// filter(it > 0)
+//line simulation.df:23
+					keep := mapped > 0
+//line simulation_df.go:432
+					if keep {
+						// exchange(it)
+//line simulation.df:23
+						target := mapped
+//line simulation_df.go:437
+						// live = Barrier(&Barrier{})
+						toLive.Modulo(uint64(target)).Push(mapped)
+					}
+					// count()
+					total++
+					started = true
+				}
+				toCount.Value, toCount.Any = total, started
+			}
+		})
+
+		// count()
+		run.Define(2, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -380,90 +457,32 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					*total += entry.Value
 				}
 			}
-			countNode.Merge = func(into *int64, from int64) {
+			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			// sink(show)
-			sinkQueue := engine.NewQueue[int64](w.Node(3), 0)
 
-			// From start.out.
-			toLive := engine.NewSender(w.Node(0), liveData)
-			startNode.Read = func(at lattice.Time, records []int) {
-				toLive.Begin(at)
-				for _, record := range records {
-					// merge(start, halved)
-					// filter(it > 0)
-//line simulation.df:23
-					keep := record > 0
-//line simulation_df.go:399
-					if !keep {
-						continue
-					}
-					// exchange(it)
-//line simulation.df:23
-					target := record
-//line simulation_df.go:406
-					// live = Barrier(&Barrier{})
-					toLive.Modulo(uint64(target)).Push(record)
-				}
-			}
-
-			// From live.out.
-			toLive2 := engine.NewSender(w.Node(1), liveData)
-			toCount := ops.NewTotal(w.Node(1), countNode)
-			liveOut.Read = func(at lattice.Time, records []int) {
-				next, advanced := at.Next(1)
-				toLive2.Begin(next)
-				outer := at.Prefix(1)
-				total, started := toCount.Begin(outer)
-				for _, record := range records {
-					// map(it / 2)
-//line simulation.df:24
-					mapped := record / 2
-//line simulation_df.go:424
-					// halved = feedback()
-					if !advanced {
-						w.Fail("simulation.df:24:33: feedback", ops.ErrLastRound)
-					}
-					// merge(start, halved)
-					// filter(it > 0)
-//line simulation.df:23
-					keep := mapped > 0
-//line simulation_df.go:433
-					if keep {
-						// exchange(it)
-//line simulation.df:23
-						target := mapped
-//line simulation_df.go:438
-						// live = Barrier(&Barrier{})
-						toLive2.Modulo(uint64(target)).Push(mapped)
-					}
-					// count()
-					total++
-					started = true
-				}
-				toCount.Value, toCount.Any = total, started
-			}
-
-			// From count@26:9.out.
-			toSink := engine.NewSender(w.Node(2), sinkQueue)
-			countNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+			// What reads the output of count.
+			toSink := engine.NewSender[int64](node, 7)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
+		})
 
-			// From the queue at sink@26:19.
-			sinkQueue.Read = func(at lattice.Time, records []int64) {
+		// sink(show)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Read = func(at lattice.Time, records []int64) {
 				for _, record := range records {
 					// sink(show)
 //line simulation.df:26
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:464
+//line simulation_df.go:483
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -475,8 +494,8 @@ var stepsGraph = engine.Graph{
 	Nodes: []engine.NodeSpec{
 		0: {Site: "simulation.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}},
 		1: {Site: "simulation.df:23:65: Barrier", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "simulation.df:26:9: count", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "simulation.df:26:19: sink", Depth: 1, Inputs: []progress.Location{6}},
+		2: {Site: "simulation.df:26:9: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		3: {Site: "simulation.df:26:19: sink", Depth: 1, Inputs: []progress.Location{7}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -486,7 +505,8 @@ var stepsGraph = engine.Graph{
 			3: {Name: "live.notify", Depth: 2},
 			4: {Name: "count@26:9.in", Depth: 1},
 			5: {Name: "count@26:9.out", Depth: 1},
-			6: {Name: "sink@26:19.in", Depth: 1},
+			6: {Name: "count@26:9.partials", Depth: 1},
+			7: {Name: "sink@26:19.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back live.data.
@@ -506,6 +526,7 @@ var stepsGraph = engine.Graph{
 					{From: 2, Keep: 1}, // live.out, out of its loop
 					{From: 3, Keep: 1}, // live.notify, out of its loop
 					{From: 4, Keep: 1}, // count@26:9.in
+					{From: 6, Keep: 1}, // count@26:9.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // live.data, out of its loop
@@ -517,58 +538,21 @@ var stepsGraph = engine.Graph{
 
 // Served waits on other goroutines and on the clock at both of its ends.
 func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int), out chan<- int) *flow.Dataflow {
-	return ops.Dataflow(&servedGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&servedGraph, func(run *engine.Run) {
 		// fed = input(feed, ahead: 2)
 		fedSource := ops.NewSource[int](run, "simulation.df:36:8: input")
 //line simulation.df:36
 		ops.AddFeed[int](fedSource, feed)
 //line simulation.df:36
 		fedAhead := uint64(2)
-//line simulation_df.go:528
+//line simulation_df.go:549
 		fedSource.Ahead = fedAhead
+		run.Define(0, func(node *engine.Node) {
+			fed := ops.NewInput(node, fedSource, 5)
 
-		// ticked = input(ticks, every: time.Millisecond)
-		tickedSource := ops.NewSource[int](run, "simulation.df:37:11: input")
-//line simulation.df:37
-		ops.AddChannel[int](tickedSource, ticks)
-//line simulation.df:37
-		tickedEvery := uint64(time.Millisecond)
-//line simulation_df.go:537
-		tickedSource.Period = time.Duration(tickedEvery)
-
-		// sink(out)
-//line simulation.df:38
-		sinkWriter := ops.OpenChannel[int](run, "simulation.df:38:59: sink", out)
-//line simulation_df.go:543
-
-		return func(w *engine.Worker) {
-			// fed = input(feed, ahead: 2)
-			fedNode := ops.NewInput(w.Node(0), fedSource, 5)
-			// ticked = input(ticks, every: time.Millisecond)
-			tickedNode := ops.NewInput(w.Node(1), tickedSource)
-			// Witness(Witness{note})
-			witnessNode := ops.NewOperator[ops.Whole](w.Node(2), func() Witness {
-//line simulation.df:38
-				return Witness{note}
-//line simulation_df.go:554
-			}, "data")
-			witnessOut := ops.NewOutput[int](witnessNode, 0)
-			witnessData := engine.NewQueue[int](w.Node(2), 0)
-			witnessData.Read = func(at lattice.Time, records []int) {
-				op := witnessNode.Enter(at, false)
-				out2 := witnessOut.Allow(ops.SameTime)
-				for _, record := range records {
-					witnessNode.Own.State.Data(op, record, out2)
-				}
-				witnessOut.Forbid()
-				witnessNode.Leave()
-			}
-			// sink(out)
-			sinkNode := ops.NewSink(w.Node(3), sinkWriter)
-
-			// From fed.out.
-			toWitness := engine.NewSender(w.Node(0), witnessData)
-			fedNode.Read = func(at lattice.Time, records []int) {
+			// What reads fed.
+			toWitness := engine.NewSender[int](node, 2)
+			fed.Read = func(at lattice.Time, records []int) {
 				toWitness.Begin(at)
 				for _, record := range records {
 					// merge(fed, ticked)
@@ -577,29 +561,69 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 					toWitness.InTurn().Push(record)
 				}
 			}
+		})
 
-			// From ticked.out.
-			toWitness2 := engine.NewSender(w.Node(1), witnessData)
-			tickedNode.Read = func(at lattice.Time, records []int) {
-				toWitness2.Begin(at)
+		// ticked = input(ticks, every: time.Millisecond)
+		tickedSource := ops.NewSource[int](run, "simulation.df:37:11: input")
+//line simulation.df:37
+		ops.AddChannel[int](tickedSource, ticks)
+//line simulation.df:37
+		tickedEvery := uint64(time.Millisecond)
+//line simulation_df.go:573
+		tickedSource.Period = time.Duration(tickedEvery)
+		run.Define(1, func(node *engine.Node) {
+			ticked := ops.NewInput(node, tickedSource)
+
+			// What reads ticked.
+			toWitness := engine.NewSender[int](node, 2)
+			ticked.Read = func(at lattice.Time, records []int) {
+				toWitness.Begin(at)
 				for _, record := range records {
 					// merge(fed, ticked)
 					// spread()
 					// Witness(Witness{note})
-					toWitness2.InTurn().Push(record)
+					toWitness.InTurn().Push(record)
 				}
 			}
+		})
 
-			// From Witness@38:34.out.
-			toSink := engine.NewSender(w.Node(2), sinkNode.In)
-			witnessOut.Read = func(at lattice.Time, records []int) {
+		// Witness(Witness{note})
+//line simulation.df:38
+		sinkWriter := ops.OpenChannel[int](run, "simulation.df:38:59: sink", out)
+//line simulation_df.go:594
+		run.Define(2, func(node *engine.Node) {
+			witness := ops.NewOperator[ops.Whole](node, func() Witness {
+//line simulation.df:38
+				return Witness{note}
+//line simulation_df.go:599
+			}, "data")
+			outPort := ops.NewOutput[int](witness, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := witness.Enter(at, false)
+				out2 := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					witness.Own.State.Data(op, record, out2)
+				}
+				outPort.Forbid()
+				witness.Leave()
+			}
+
+			// What reads the output of Witness.
+			toSink := engine.NewSender[int](node, 5)
+			outPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// sink(out)
 					toSink.First().Push(record)
 				}
 			}
-		}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
 	})
 }
 
@@ -651,45 +675,37 @@ var servedGraph = engine.Graph{
 
 // Shared has two sinks with one writer.
 func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
-	return ops.Dataflow(&sharedGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&sharedGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "simulation.df:47:8: input")
 //line simulation.df:47
 		ops.AddSlice[int](inputSource, numbers)
+//line simulation_df.go:684
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		// sink(writer)
-//line simulation.df:48
-		sinkWriter := ops.OpenWriter[int](run, "simulation.df:48:8: sink", writer)
-
-		// sink(writer)
-//line simulation.df:49
-		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:49:19: sink", writer)
-//line simulation_df.go:668
-
-		return func(w *engine.Worker) {
-			// input(numbers)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// all = spread()
-			allNode := engine.NewQueue[int](w.Node(1), 0)
-			// sink(writer)
-			sinkNode := ops.NewSink(w.Node(2), sinkWriter)
-			// sink(writer)
-			sinkNode2 := ops.NewSink(w.Node(3), sinkWriter2)
-
-			// From input@47:8.out.
-			toAll := engine.NewSender(w.Node(0), allNode)
-			inputNode.Read = func(at lattice.Time, records []int) {
+			// What reads the output of input.
+			toAll := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
 				toAll.Begin(at)
 				for _, record := range records {
 					// all = spread()
 					toAll.InTurn().Push(record)
 				}
 			}
+		})
 
-			// From the queue at all.
-			toSink := engine.NewSender(w.Node(1), sinkNode.In)
-			toSink2 := engine.NewSender(w.Node(1), sinkNode2.In)
-			allNode.Read = func(at lattice.Time, records []int) {
+		// all = spread()
+//line simulation.df:48
+		sinkWriter := ops.OpenWriter[int](run, "simulation.df:48:8: sink", writer)
+//line simulation.df:49
+		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:49:19: sink", writer)
+//line simulation_df.go:704
+		run.Define(1, func(node *engine.Node) {
+			all := engine.NewQueue[int](node, 0)
+			toSink := engine.NewSender[int](node, 2)
+			toSink2 := engine.NewSender[int](node, 4)
+			all.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				for _, record := range records {
@@ -698,12 +714,22 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 					// map(-it)
 //line simulation.df:49
 					mapped := -record
-//line simulation_df.go:702
+//line simulation_df.go:718
 					// sink(writer)
 					toSink2.First().Push(mapped)
 				}
 			}
-		}
+		})
+
+		// sink(writer)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+
+		// sink(writer)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter2)
+		})
 	})
 }
 
@@ -752,23 +778,19 @@ var sharedGraph = engine.Graph{
 
 // Endless sends a record round a loop for ever.
 func Endless() *flow.Dataflow {
-	return ops.Dataflow(&endlessGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&endlessGraph, func(run *engine.Run) {
 		// start = input([]int{1})
 		startSource := ops.NewSource[int](run, "simulation.df:54:10: input")
 //line simulation.df:54
 		startBody := []int{1}
-//line simulation_df.go:761
+//line simulation_df.go:787
 		ops.AddSlice[int](startSource, startBody)
+		run.Define(0, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
 
-		return func(w *engine.Worker) {
-			// start = input([]int{1})
-			startNode := ops.NewInput(w.Node(0), startSource)
-			// spread()
-			spreadNode := engine.NewQueue[int](w.Node(1), 0)
-
-			// From start.out.
-			toSpread := engine.NewSender(w.Node(0), spreadNode)
-			startNode.Read = func(at lattice.Time, records []int) {
+			// What reads start.
+			toSpread := engine.NewSender[int](node, 1)
+			start.Read = func(at lattice.Time, records []int) {
 				toSpread.Begin(at)
 				for _, record := range records {
 					// merge(start, again)
@@ -776,23 +798,26 @@ func Endless() *flow.Dataflow {
 					toSpread.InTurn().Push(record)
 				}
 			}
+		})
 
-			// From the queue at spread@56:33.
-			toSpread2 := engine.NewSender(w.Node(1), spreadNode)
-			spreadNode.Read = func(at lattice.Time, records []int) {
+		// spread()
+		run.Define(1, func(node *engine.Node) {
+			spread := engine.NewQueue[int](node, 0)
+			toSpread := engine.NewSender[int](node, 1)
+			spread.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(1)
-				toSpread2.Begin(next)
+				toSpread.Begin(next)
 				for _, record := range records {
 					// again = feedback()
 					if !advanced {
-						w.Fail("simulation.df:56:44: feedback", ops.ErrLastRound)
+						run.Fail("simulation.df:56:44: feedback", ops.ErrLastRound)
 					}
 					// merge(start, again)
 					// spread()
-					toSpread2.InTurn().Push(record)
+					toSpread.InTurn().Push(record)
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -816,58 +841,45 @@ var endlessGraph = engine.Graph{
 
 // Leaky never finishes, because an operator keeps a capability.
 func Leaky() *flow.Dataflow {
-	return ops.Dataflow(&leakyGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&leakyGraph, func(run *engine.Run) {
 		// input([]int{1})
 		inputSource := ops.NewSource[int](run, "simulation.df:62:2: input")
 //line simulation.df:62
 		inputBody := []int{1}
-//line simulation_df.go:825
+//line simulation_df.go:850
 		ops.AddSlice[int](inputSource, inputBody)
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input([]int{1})
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// Hoarder()
-			hoarderNode := ops.NewOperator[ops.Whole](w.Node(1), ops.Zero[Hoarder], "data")
-			hoarderOut := ops.NewOutput[int](hoarderNode, 0)
-			hoarderData := engine.NewQueue[int](w.Node(1), 0)
-			hoarderData.Read = func(at lattice.Time, records []int) {
-				op := hoarderNode.Enter(at, false)
-				out2 := hoarderOut.Allow(ops.SameTime)
-				for _, record := range records {
-					hoarderNode.Own.State.Data(op, record, out2)
-				}
-				hoarderOut.Forbid()
-				hoarderNode.Leave()
-			}
-			// count()
-			countNode := ops.NewFold[ops.Whole, int64, int64](w.Node(2))
-			countNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
-					}
-					*total += entry.Value
-				}
-			}
-			countNode.Merge = func(into *int64, from int64) {
-				*into += from
-			}
-
-			// From input@62:2.out.
-			toHoarder := engine.NewSender(w.Node(0), hoarderData)
-			inputNode.Read = func(at lattice.Time, records []int) {
+			// What reads the output of input.
+			toHoarder := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
 				toHoarder.Begin(at)
 				for _, record := range records {
 					// Hoarder()
 					toHoarder.Local().Push(record)
 				}
 			}
+		})
 
-			// From Hoarder@62:20.out.
-			toCount := ops.NewTotal(w.Node(1), countNode)
-			hoarderOut.Read = func(at lattice.Time, records []int) {
+		// Hoarder()
+		run.Define(1, func(node *engine.Node) {
+			hoarder := ops.NewOperator[ops.Whole](node, ops.Zero[Hoarder], "data")
+			outPort := ops.NewOutput[int](hoarder, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := hoarder.Enter(at, false)
+				out2 := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					hoarder.Own.State.Data(op, record, out2)
+				}
+				outPort.Forbid()
+				hoarder.Leave()
+			}
+
+			// What reads the output of Hoarder.
+			toCount := ops.NewTotal[int64](node, 6)
+			outPort.Read = func(at lattice.Time, records []int) {
 				total, started := toCount.Begin(at)
 				for range records {
 					// count()
@@ -876,14 +888,31 @@ func Leaky() *flow.Dataflow {
 				}
 				toCount.Value, toCount.Any = total, started
 			}
+		})
 
-			// From count@62:32.out.
-			countNode.Out.Read = func(_ lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+		// count()
+		run.Define(2, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			count.Out.Read = func(_ lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				for range records {
 					// discard()
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -895,7 +924,7 @@ var leakyGraph = engine.Graph{
 	Nodes: []engine.NodeSpec{
 		0: {Site: "simulation.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
 		1: {Site: "simulation.df:62:20: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "simulation.df:62:32: count", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		2: {Site: "simulation.df:62:32: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -905,6 +934,7 @@ var leakyGraph = engine.Graph{
 			3: {Name: "Hoarder@62:20.notify", Depth: 1},
 			4: {Name: "count@62:32.in", Depth: 1},
 			5: {Name: "count@62:32.out", Depth: 1},
+			6: {Name: "count@62:32.partials", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back Hoarder@62:20.data.
@@ -921,6 +951,7 @@ var leakyGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // Hoarder@62:20.out
 					{From: 4, Keep: 1}, // count@62:32.in
+					{From: 6, Keep: 1}, // count@62:32.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // Hoarder@62:20.data

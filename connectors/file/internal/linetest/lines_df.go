@@ -13,7 +13,7 @@ import (
 
 // Read passes on each line of an input.
 func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
-	return ops.Dataflow(&readGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&readGraph, func(run *engine.Run) {
 		// input(lines)
 		inputSource := ops.NewSource[string](run, "lines.df:7:2: input")
 //line lines.df:7
@@ -30,32 +30,31 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(lines)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// sink(found)
-			sinkQueue := engine.NewQueue[string](w.Node(1), 0)
-
-			// From input@7:2.out.
-			toSink := engine.NewSender(w.Node(0), sinkQueue)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toSink := engine.NewSender[string](node, 1)
+			input.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@7:17.
-			sinkQueue.Read = func(_ lattice.Time, records []string) {
+		// sink(found)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			queue.Read = func(_ lattice.Time, records []string) {
 				for _, record := range records {
 					// sink(found)
 //line lines.df:7
 					found(record)
-//line lines_df.go:56
+//line lines_df.go:55
 				}
 			}
-		}
+		})
 	})
 }
 

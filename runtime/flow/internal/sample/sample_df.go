@@ -17,7 +17,7 @@ import (
 
 // Sums adds up each epoch of a body's records.
 func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflow {
-	return ops.Dataflow(&sumsGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// input(body)
 		inputSource := ops.NewSource[int](run, "sample.df:7:2: input")
 //line sample.df:7
@@ -34,13 +34,29 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			return ops.Filled
 		})
 //line sample_df.go:37
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(body)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// sum(it)
-			sumNode := ops.NewFold[ops.Whole, int, int](w.Node(1))
-			sumNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+			// What reads the output of input.
+			toSum := ops.NewTotal[int](node, 3)
+			input.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it)
+//line sample.df:7
+					value := record
+//line sample_df.go:49
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
+		run.Define(1, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -49,46 +65,32 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 					*total += entry.Value
 				}
 			}
-			sumNode.Merge = func(into *int, from int) {
+			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			// sink(show)
-			sinkQueue := engine.NewQueue[int](w.Node(2), 0)
 
-			// From input@7:2.out.
-			toSum := ops.NewTotal(w.Node(0), sumNode)
-			inputNode.Read = func(at lattice.Time, records []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records {
-					// sum(it)
-//line sample.df:7
-					value := record
-//line sample_df.go:67
-					total += value
-					started = true
-				}
-				toSum.Value, toSum.Any = total, started
-			}
-
-			// From sum@7:16.out.
-			toSink := engine.NewSender(w.Node(1), sinkQueue)
-			sumNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 4)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
+		})
 
-			// From the queue at sink@7:26.
-			sinkQueue.Read = func(at lattice.Time, records []int) {
+		// sink(show)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(show)
 //line sample.df:7
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:89
+//line sample_df.go:91
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -99,15 +101,16 @@ var sumsGraph = engine.Graph{
 	Name: "Sums",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "sample.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:7:16: sum", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:7:26: sink", Depth: 1, Inputs: []progress.Location{3}},
+		1: {Site: "sample.df:7:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:7:26: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@7:2.out", Depth: 1, Initial: true},
 			1: {Name: "sum@7:16.in", Depth: 1},
 			2: {Name: "sum@7:16.out", Depth: 1},
-			3: {Name: "sink@7:26.in", Depth: 1},
+			3: {Name: "sum@7:16.partials", Depth: 1},
+			4: {Name: "sink@7:26.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back sum@7:16.in.
@@ -116,6 +119,7 @@ var sumsGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@7:2.out
 					{From: 1, Keep: 1}, // sum@7:16.in
+					{From: 3, Keep: 1}, // sum@7:16.partials
 				},
 			},
 		},
@@ -124,23 +128,38 @@ var sumsGraph = engine.Graph{
 
 // Watched adds up each epoch of a feed, and tells a probe how far it has got.
 func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Dataflow {
-	return ops.Dataflow(&watchedGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&watchedGraph, func(run *engine.Run) {
 		// input(feed)
 		inputSource := ops.NewSource[int](run, "sample.df:12:2: input")
 //line sample.df:12
 		ops.AddFeed[int](inputSource, feed)
+//line sample_df.go:137
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		// sink(probe)
+			// What reads the output of input.
+			toSum := ops.NewTotal[int](node, 3)
+			input.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it)
+//line sample.df:12
+					value := record
+//line sample_df.go:149
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
 //line sample.df:12
 		sinkProbe := ops.OpenProbe(run, "sample.df:12:42: sink", probe)
-//line sample_df.go:137
-
-		return func(w *engine.Worker) {
-			// input(feed)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// sum(it)
-			sumNode := ops.NewFold[ops.Whole, int, int](w.Node(1))
-			sumNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+//line sample_df.go:160
+		run.Define(1, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -149,38 +168,26 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 					*total += entry.Value
 				}
 			}
-			sumNode.Merge = func(into *int, from int) {
+			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			// sink(probe)
-			sinkProbe(w.Node(2))
 
-			// From input@12:2.out.
-			toSum := ops.NewTotal(w.Node(0), sumNode)
-			inputNode.Read = func(at lattice.Time, records []int) {
-				total, started := toSum.Begin(at)
-				for _, record := range records {
-					// sum(it)
-//line sample.df:12
-					value := record
-//line sample_df.go:167
-					total += value
-					started = true
-				}
-				toSum.Value, toSum.Any = total, started
-			}
-
-			// From sum@12:16.out.
-			sumNode.Out.Read = func(_ lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+			// What reads the output of sum.
+			sum.Out.Read = func(_ lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				for _, record := range records {
 					// inspect(show)
 //line sample.df:12
 					show(record.Value)
-//line sample_df.go:180
+//line sample_df.go:182
 					// sink(probe)
 				}
 			}
-		}
+		})
+
+		// sink(probe)
+		run.Define(2, func(node *engine.Node) {
+			sinkProbe(node)
+		})
 	})
 }
 
@@ -191,15 +198,16 @@ var watchedGraph = engine.Graph{
 	Name: "Watched",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "sample.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:12:16: sum", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:12:42: sink", Depth: 1, Inputs: []progress.Location{3}},
+		1: {Site: "sample.df:12:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:12:42: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@12:2.out", Depth: 1, Initial: true},
 			1: {Name: "sum@12:16.in", Depth: 1},
 			2: {Name: "sum@12:16.out", Depth: 1},
-			3: {Name: "sink@12:42.in", Depth: 1},
+			3: {Name: "sum@12:16.partials", Depth: 1},
+			4: {Name: "sink@12:42.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back sum@12:16.in.
@@ -208,14 +216,15 @@ var watchedGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@12:2.out
 					{From: 1, Keep: 1}, // sum@12:16.in
+					{From: 3, Keep: 1}, // sum@12:16.partials
 				},
 			},
 			// What holds back sink@12:42.in.
 			{
-				At: 3,
+				At: 4,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // sum@12:16.out
-					{From: 3, Keep: 1}, // sink@12:42.in
+					{From: 4, Keep: 1}, // sink@12:42.in
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // sum@12:16.in
@@ -227,50 +236,24 @@ var watchedGraph = engine.Graph{
 
 // Count counts words.
 func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow {
-	return ops.Dataflow(&countGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&countGraph, func(run *engine.Run) {
 		// input(words)
 		inputSource := ops.NewSource[string](run, "sample.df:17:2: input")
 //line sample.df:17
 		ops.AddSlice[string](inputSource, words)
-//line sample_df.go:236
+//line sample_df.go:245
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(words)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// count()
-			countNode := ops.NewFold[string, int64, int64](w.Node(1))
-			countNode.Own = strings.Clone
-			countNode.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
-					}
-					*total += entry.Value
-				}
-			}
-			countNode.Merge = func(into *int64, from int64) {
-				*into += from
-			}
-			// sort(it.Key)
-			sortNode := ops.NewRank[ops.Whole](w.Node(2), cmp.Compare[string], func(a flow.Keyed[string, int64], b flow.Keyed[string, int64]) int {
-				if order := cmp.Compare(a.Key, b.Key); order != 0 {
-					return order
-				}
-				return cmp.Compare(a.Value, b.Value)
-			})
-			// sink(show)
-			sinkQueue := engine.NewQueue[flow.Keyed[string, int64]](w.Node(3), 0)
-
-			// From input@17:2.out.
-			toCount := ops.NewCombiner(w.Node(0), countNode)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toCount := ops.NewCombiner[string, int64, int64](node, 1, 3, strings.Clone)
+			input.Read = func(at lattice.Time, records []string) {
 				toCount.Begin(at)
 				for _, record := range records {
 					// key(it)
 //line sample.df:17
 					key := record
-//line sample_df.go:274
+//line sample_df.go:257
 					// count()
 					hash := keyed.Hash(0, keyed.String(key))
 					if !toCount.On {
@@ -286,39 +269,70 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					*total++
 				}
 			}
+		})
 
-			// From count@17:27.out.
-			toSort := engine.NewSender(w.Node(1), sortNode.In)
-			countNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+		// count()
+		run.Define(1, func(node *engine.Node) {
+			count := ops.NewFold[string, int64, int64](node)
+			count.Own = strings.Clone
+			count.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, flow.Keyed[string, int64]]]](node, 4)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Key)
 //line sample.df:17
 					by := record.Key
-//line sample_df.go:299
+//line sample_df.go:300
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
+		})
 
-			// From sort@17:37.out.
-			toSink := engine.NewSender(w.Node(2), sinkQueue)
-			sortNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+		// sort(it.Key)
+		run.Define(2, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a flow.Keyed[string, int64], b flow.Keyed[string, int64]) int {
+				if order := cmp.Compare(a.Key, b.Key); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.Value, b.Value)
+			})
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[flow.Keyed[string, int64]](node, 6)
+			sort.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@17:52.
-			sinkQueue.Read = func(_ lattice.Time, records []flow.Keyed[string, int64]) {
+		// sink(show)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Keyed[string, int64]) {
 				for _, record := range records {
 					// sink(show)
 //line sample.df:17
 					show(record)
-//line sample_df.go:319
+//line sample_df.go:333
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -329,18 +343,19 @@ var countGraph = engine.Graph{
 	Name: "Count",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "sample.df:17:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:17:27: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:17:37: sort", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		3: {Site: "sample.df:17:52: sink", Depth: 1, Inputs: []progress.Location{5}},
+		1: {Site: "sample.df:17:27: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:17:37: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "sample.df:17:52: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@17:2.out", Depth: 1, Initial: true},
 			1: {Name: "count@17:27.in", Depth: 1},
 			2: {Name: "count@17:27.out", Depth: 1},
-			3: {Name: "sort@17:37.in", Depth: 1},
-			4: {Name: "sort@17:37.out", Depth: 1},
-			5: {Name: "sink@17:52.in", Depth: 1},
+			3: {Name: "count@17:27.partials", Depth: 1},
+			4: {Name: "sort@17:37.in", Depth: 1},
+			5: {Name: "sort@17:37.out", Depth: 1},
+			6: {Name: "sink@17:52.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back count@17:27.in.
@@ -349,14 +364,15 @@ var countGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@17:2.out
 					{From: 1, Keep: 1}, // count@17:27.in
+					{From: 3, Keep: 1}, // count@17:27.partials
 				},
 			},
 			// What holds back sort@17:37.in.
 			{
-				At: 3,
+				At: 4,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // count@17:27.out
-					{From: 3, Keep: 1}, // sort@17:37.in
+					{From: 4, Keep: 1}, // sort@17:37.in
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // count@17:27.in
@@ -368,28 +384,76 @@ var countGraph = engine.Graph{
 
 // Match pairs each word with the numbers that equal its length.
 func Match(words []string, numbers []int, show func(flow.Joined[int, string, int])) *flow.Dataflow {
-	return ops.Dataflow(&matchGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&matchGraph, func(run *engine.Run) {
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "sample.df:22:12: input")
 //line sample.df:22
 		ops.AddSlice[int](inputSource, numbers)
-//line sample_df.go:377
+//line sample_df.go:393
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 3)
+			input.Read = func(at lattice.Time, records []int) {
+				toJoinRight.Begin(at)
+				for _, record := range records {
+					// lengths = key(it)
+//line sample.df:22
+					key := record
+//line sample_df.go:405
+					// join(lengths)
+					hash := keyed.Hash(0, uint64(key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+				}
+			}
+		})
 
 		// input(words)
 		inputSource2 := ops.NewSource[string](run, "sample.df:23:2: input")
 //line sample.df:23
 		ops.AddSlice[string](inputSource2, words)
-//line sample_df.go:383
+//line sample_df.go:417
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource2)
 
-		return func(w *engine.Worker) {
-			// input(numbers)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// input(words)
-			inputNode2 := ops.NewInput(w.Node(1), inputSource2)
-			// join(lengths)
-			joinNode := ops.NewJoin[int, string, int](w.Node(2), 1)
-			// sort(it.Left)
-			sortNode := ops.NewRank[ops.Whole](w.Node(3), cmp.Compare[string], func(a flow.Joined[int, string, int], b flow.Joined[int, string, int]) int {
+			// What reads the output of input.
+			toJoinLeft := engine.NewSender[keyed.Entry[int, string]](node, 2)
+			input.Read = func(at lattice.Time, records []string) {
+				toJoinLeft.Begin(at)
+				for _, record := range records {
+					// key(len(it))
+//line sample.df:23
+					key := len(record)
+//line sample_df.go:429
+					// join(lengths)
+					hash := keyed.Hash(0, uint64(key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+				}
+			}
+		})
+
+		// join(lengths)
+		run.Define(2, func(node *engine.Node) {
+			join := ops.NewJoin[int, string, int](node, 1)
+
+			// What reads the output of join.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, flow.Joined[int, string, int]]]](node, 5)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
+				toSort.Begin(at)
+				for _, record := range records {
+					// sort(it.Left)
+//line sample.df:23
+					by := record.Left
+//line sample_df.go:449
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+				}
+			}
+		})
+
+		// sort(it.Left)
+		run.Define(3, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a flow.Joined[int, string, int], b flow.Joined[int, string, int]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
 					return order
 				}
@@ -398,71 +462,29 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				}
 				return cmp.Compare(a.Right, b.Right)
 			})
-			// sink(show)
-			sinkQueue := engine.NewQueue[flow.Joined[int, string, int]](w.Node(4), 0)
 
-			// From input@22:12.out.
-			toJoinRight := engine.NewSender(w.Node(0), joinNode.Right)
-			inputNode.Read = func(at lattice.Time, records []int) {
-				toJoinRight.Begin(at)
-				for _, record := range records {
-					// lengths = key(it)
-//line sample.df:22
-					key := record
-//line sample_df.go:413
-					// join(lengths)
-					hash := keyed.Hash(0, uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
-				}
-			}
-
-			// From input@23:2.out.
-			toJoinLeft := engine.NewSender(w.Node(1), joinNode.Left)
-			inputNode2.Read = func(at lattice.Time, records []string) {
-				toJoinLeft.Begin(at)
-				for _, record := range records {
-					// key(len(it))
-//line sample.df:23
-					key := len(record)
-//line sample_df.go:428
-					// join(lengths)
-					hash := keyed.Hash(0, uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
-				}
-			}
-
-			// From join@23:32.out.
-			toSort := engine.NewSender(w.Node(2), sortNode.In)
-			joinNode.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
-				toSort.Begin(at)
-				for _, record := range records {
-					// sort(it.Left)
-//line sample.df:23
-					by := record.Left
-//line sample_df.go:443
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
-				}
-			}
-
-			// From sort@23:48.out.
-			toSink := engine.NewSender(w.Node(3), sinkQueue)
-			sortNode.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
+			// What reads the output of sort.
+			toSink := engine.NewSender[flow.Joined[int, string, int]](node, 7)
+			sort.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@23:64.
-			sinkQueue.Read = func(_ lattice.Time, records []flow.Joined[int, string, int]) {
+		// sink(show)
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Joined[int, string, int]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Joined[int, string, int]) {
 				for _, record := range records {
 					// sink(show)
 //line sample.df:23
 					show(record)
-//line sample_df.go:463
+//line sample_df.go:485
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -524,45 +546,44 @@ var matchGraph = engine.Graph{
 
 // Parse reports the texts that are not numbers.
 func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
-	return ops.Dataflow(&parseGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&parseGraph, func(run *engine.Run) {
 		// input(texts)
 		inputSource := ops.NewSource[string](run, "sample.df:28:12: input")
 //line sample.df:28
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:533
+//line sample_df.go:555
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(texts)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// sink(show)
-			sinkQueue := engine.NewQueue[flow.Failed[string]](w.Node(1), 0)
-
-			// From input@28:12.out.
-			toSink := engine.NewSender(w.Node(0), sinkQueue)
-			inputNode.Read = func(at lattice.Time, records []string) {
+			// What reads the output of input.
+			toSink := engine.NewSender[flow.Failed[string]](node, 1)
+			input.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// numbers = map(strconv.Atoi)
 //line sample.df:28
 					_, err := strconv.Atoi(record)
-//line sample_df.go:549
+//line sample_df.go:567
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						toSink.First().Push(failed)
 					}
 				}
 			}
+		})
 
-			// From the queue at sink@30:19.
-			sinkQueue.Read = func(_ lattice.Time, records []flow.Failed[string]) {
+		// sink(show)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Failed[string]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Failed[string]) {
 				for _, record := range records {
 					// sink(show)
 //line sample.df:30
 					show(record)
-//line sample_df.go:563
+//line sample_df.go:584
 				}
 			}
-		}
+		})
 	})
 }
 
@@ -586,91 +607,96 @@ var parseGraph = engine.Graph{
 
 // Custom passes numbers through a custom operator, three to an epoch.
 func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.Dataflow {
-	return ops.Dataflow(&customGraph, func(run *engine.Run) func(*engine.Worker) {
+	return ops.Dataflow(&customGraph, func(run *engine.Run) {
 		// input(numbers, every: 3)
 		inputSource := ops.NewSource[int](run, "sample.df:40:2: input")
 //line sample.df:40
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:40
 		inputEvery := uint64(3)
-//line sample_df.go:597
+//line sample_df.go:618
 		inputSource.Every = inputEvery
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
 
-		return func(w *engine.Worker) {
-			// input(numbers, every: 3)
-			inputNode := ops.NewInput(w.Node(0), inputSource)
-			// Step(build)
-			stepNode := ops.NewOperator[ops.Whole](w.Node(1), func() Stage {
-//line sample.df:40
-				return build()
-//line sample_df.go:607
-			}, "data")
-			stepNode.NotifyAfter(0)
-			stepResult := ops.NewOutput[int](stepNode, 0)
-			stepData := engine.NewQueue[int](w.Node(1), 0)
-			stepData.Read = func(at lattice.Time, records []int) {
-				op := stepNode.Enter(at, true)
-				result := stepResult.Allow(ops.SameTime)
-				for _, record := range records {
-					stepNode.Own.State.Data(op, record, result)
-				}
-				stepResult.Forbid()
-				stepNode.Leave()
-			}
-			stepNode.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, Stage]) {
-				op := stepNode.Enter(at, true)
-				result := stepResult.Allow(ops.SameTime)
-				instance.State.Notify(op, result)
-				stepResult.Forbid()
-				stepNode.Leave()
-			}
-			// sort(it)
-			sortNode := ops.NewRank[ops.Whole](w.Node(2), cmp.Compare[int], cmp.Compare[int])
-			// sink(show)
-			sinkQueue := engine.NewQueue[int](w.Node(3), 0)
-
-			// From input@40:2.out.
-			toStep := engine.NewSender(w.Node(0), stepData)
-			inputNode.Read = func(at lattice.Time, records []int) {
+			// What reads the output of input.
+			toStep := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
 				toStep.Begin(at)
 				for _, record := range records {
 					// Step(build)
 					toStep.Local().Push(record)
 				}
 			}
+		})
 
-			// From Step@40:29.result.
-			toSort := engine.NewSender(w.Node(1), sortNode.In)
-			stepResult.Read = func(at lattice.Time, records []int) {
+		// Step(build)
+		run.Define(1, func(node *engine.Node) {
+			step := ops.NewOperator[ops.Whole](node, func() Stage {
+//line sample.df:40
+				return build()
+//line sample_df.go:639
+			}, "data")
+			step.NotifyAfter(0)
+			resultPort := ops.NewOutput[int](step, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := step.Enter(at, true)
+				result := resultPort.Allow(ops.SameTime)
+				for _, record := range records {
+					step.Own.State.Data(op, record, result)
+				}
+				resultPort.Forbid()
+				step.Leave()
+			}
+			step.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, Stage]) {
+				op := step.Enter(at, true)
+				result := resultPort.Allow(ops.SameTime)
+				instance.State.Notify(op, result)
+				resultPort.Forbid()
+				step.Leave()
+			}
+
+			// What reads the output of Step.
+			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 4)
+			resultPort.Read = func(at lattice.Time, records []int) {
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it)
 //line sample.df:40
 					by := record
-//line sample_df.go:651
+//line sample_df.go:669
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
+		})
 
-			// From sort@40:43.out.
-			toSink := engine.NewSender(w.Node(2), sinkQueue)
-			sortNode.Out.Read = func(at lattice.Time, records []int) {
+		// sort(it)
+		run.Define(2, func(node *engine.Node) {
+			sort := ops.NewRank[ops.Whole](node, cmp.Compare[int], cmp.Compare[int])
+
+			// What reads the output of sort.
+			toSink := engine.NewSender[int](node, 6)
+			sort.Out.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
+		})
 
-			// From the queue at sink@40:54.
-			sinkQueue.Read = func(at lattice.Time, records []int) {
+		// sink(show)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(show)
 //line sample.df:40
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:671
+//line sample_df.go:697
 				}
 			}
-		}
+		})
 	})
 }
 
