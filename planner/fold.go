@@ -19,7 +19,7 @@ type folding struct {
 	add, merge      accumulate // merge is nil if totals cannot be combined
 	startsFromFirst bool       // a total starts as the first value, not as zero
 	inPlace         bool       // add may change what the total refers to
-	fallible        bool
+	function        *function  // the user's, if add calls one
 
 	key   types.Type
 	keyed bool
@@ -27,6 +27,8 @@ type folding struct {
 
 // accumulate gives the step that folds a value into a total, and sets err if it can fail.
 type accumulate func(total, value, err code.Expr) code.Step
+
+func (f *folding) isPlain() bool { return f.function == nil || f.function.isPlain() }
 
 // hasFinal reports whether an aggregate keeps its state across the rounds of a loop.
 func hasFinal(op *operator) bool {
@@ -49,8 +51,8 @@ func summariseFold(p *planning, op *operator) {
 
 func (p *planning) lowerFold(op *operator, f *folding) bool {
 	scope, ok := p.stateScope(op)
-	if f.fallible {
-		f.merge = nil // an error must be traced to its record
+	if !f.isPlain() {
+		f.merge = nil // each record must be folded by its key's owner
 	}
 	f.key, f.keyed = p.grouping(op.inputs[0])
 	result, unwrap := p.runtime.flow.typ("Keyed", f.key, f.total), []string(nil)
@@ -94,7 +96,7 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 			p.readOutput(final, n.outputs[1], field(n.self, "Final"), result, unwrap...)
 		}
 		p.readOutput(out, n.outputs[0], field(n.self, "Out"), result, unwrap...)
-		if failed := op.output("failed"); f.fallible {
+		if failed := op.output("failed"); f.function != nil && f.function.fallible {
 			p.readOutput(failed, n.outputs[0], field(n.self, "Failed"), failed.record)
 		}
 	}
@@ -178,27 +180,33 @@ func (f *folding) upsert(table, inserter, hash, key, value code.Expr, onHit ...c
 
 // foldKernel gives the function with which a key's owner folds a batch.
 func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
-	at, entry := p.timeParam(), variable("entry")
+	at, entry := op.foldTime, variable("entry")
 	groups := typed("groups", p.runtime.keyed.pointer("Table", f.key, f.total))
 	entries := typed("entries", types.NewSlice(p.runtime.keyed.typ("Entry", f.key, f.value)))
 	hash, key, value := field(entry, "Hash"), field(entry, "Key"), field(entry, "Value")
-	if !f.fallible {
-		return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: f.upsert(groups, groups, hash, key, value)})
+	each := func(body steps) code.Expr {
+		return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: body})
+	}
+	if f.isPlain() {
+		return each(f.upsert(groups, groups, hash, key, value))
 	}
 	// The fold works on a copy, so that a record that fails leaves no trace of its key.
 	next, err, known, total := typed("next", f.total), typed("err", errorType), variable("known"), variable("total")
-	attempt := steps{when(notNil(known), assign(deref(known), next)), f.add(next, value, err)}
+	add := f.add(next, value, err)
+	if f.function.blocks {
+		add = do(op.node.handle, "Await", lambda(nil, nil, add))
+	}
+	attempt := steps{when(notNil(known), assign(deref(known), next)), add}
 	if f.startsFromFirst {
-		attempt = steps{code.Branch{If: notNil(known), Then: steps{assign(deref(known), next), f.add(next, value, err)}, Else: steps{assign(value, next)}}}
+		attempt = steps{code.Branch{If: notNil(known), Then: steps{assign(deref(known), next), add}, Else: steps{assign(value, next)}}}
 	}
-	failure := steps{do(p.fused.run, "Fail", op.site(), err)}
-	if failed, outlet := op.output("failed"), field(op.node.self, "Failed"); len(failed.readers) > 0 {
-		failure = steps{do(outlet, "Begin", at), do(outlet, "Push", structOf(failed.record, value, err))}
+	store := steps{bind(method(groups, "Insert", hash, key), total, variable("added")), assign(next, deref(total))}
+	if f.function.fallible {
+		failure := steps{do(p.fused.run, "Fail", op.site(), err)}
+		if failed, outlet := op.output("failed"), field(op.node.self, "Failed"); len(failed.readers) > 0 {
+			failure = steps{do(outlet, "Begin", at), do(outlet, "Push", structOf(failed.record, value, err))}
+		}
+		store = steps{code.Branch{If: notNil(err), Then: failure, Else: store}}
 	}
-	return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: slices.Concat(
-		steps{code.Declare{Var: next}, code.Declare{Var: err}, bind(method(groups, "Lookup", hash, key), known)}, attempt,
-		steps{code.Branch{If: notNil(err), Then: failure, Else: steps{
-			bind(method(groups, "Insert", hash, key), total, variable("added")), assign(next, deref(total)),
-		}}},
-	)})
+	return each(slices.Concat(steps{code.Declare{Var: next}, code.Declare{Var: err}, bind(method(groups, "Lookup", hash, key), known)}, attempt, store))
 }

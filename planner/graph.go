@@ -47,9 +47,10 @@ type operator struct {
 	// Set when it is typed.
 	checked bool
 	lowering
-	setup   steps // runs once a run
-	blocks  bool
-	keyUsed bool // something downstream uses the key that it passes on
+	setup    steps // runs once a run
+	blocks   bool
+	foldTime *code.Var // in the function with which an aggregate folds a batch
+	keyUsed  bool      // something downstream uses the key that it passes on
 
 	// Set when it is placed.
 	relay *node // a queue before it, which ends the loops that feed it

@@ -23,6 +23,7 @@ func aggregate(name, usage, doc string, args int, check func(*planning, *operato
 		name: name, usage: usage, doc: doc, inputs: piped, args: args,
 		options: append(options, "over"), outputs: []string{"out", "final", "failed"}, summarise: summariseFold,
 		check: func(p *planning, op *operator) bool {
+			op.foldTime = p.timeParam()
 			f := check(p, op)
 			return f != nil && p.lowerFold(op, f)
 		},
@@ -72,15 +73,27 @@ func (p *planning) foldFunction(op *operator, arg *dsl.Arg, usage string, args f
 		return nil
 	}
 	var given []types.Type
-	if signature := signatureOf(e.Type); len(e.mentions) == 0 && (e.IsBuiltin() || e.IsValue() && signature != nil && signature.Params().Len() == 2) {
+	if signature := signatureOf(e.Type); !e.mentions["it"] && (e.IsBuiltin() || e.IsValue() && signature != nil && signature.Params().Len() >= 2) {
 		given = args(signature)
 	}
 	if given == nil {
 		p.errorf(e.Pos, "%s needs a %s here, which %s is not", op.kind.name, usage, e.subject())
 		return nil
 	}
-	return p.asCall(op, e, given...)
+	f := p.asCall(op, e, given...)
+	if f != nil {
+		f.blocks = f.blocks || e.mentions["ctx"]
+	}
+	return f
 }
+
+// folds gives the code that applies a function of foldFunction's.
+func (p *planning) folds(op *operator, f *function, total, value code.Expr) code.Expr {
+	return p.expr(f, op.foldTime, op.scope.depth, total, value)
+}
+
+// isPlain reports whether a function can run anywhere: in another node's loop, or on partial results.
+func (f *function) isPlain() bool { return !f.fallible && len(f.leads)+len(f.mentions) == 0 }
 
 func checkReduce(p *planning, op *operator) *folding {
 	t := op.record()
@@ -96,11 +109,11 @@ func checkReduce(p *planning, op *operator) *folding {
 	p.mayFail(op, f)
 	combine := func(total, value, err code.Expr) code.Step {
 		if f.fallible {
-			return assign(p.expr(f, nil, 0, total, value), total, err)
+			return assign(p.folds(op, f, total, value), total, err)
 		}
-		return assign(p.expr(f, nil, 0, total, value), total)
+		return assign(p.folds(op, f, total, value), total)
 	}
-	return &folding{value: t, total: t, add: combine, merge: combine, startsFromFirst: true, fallible: f.fallible}
+	return &folding{value: t, total: t, add: combine, merge: combine, startsFromFirst: true, function: f}
 }
 
 func checkFold(p *planning, op *operator) *folding {
@@ -116,18 +129,18 @@ func checkFold(p *planning, op *operator) *folding {
 		return nil
 	}
 	p.mayFail(op, f)
-	folding := &folding{value: t, total: total, add: p.inPlace(f), inPlace: true, fallible: f.fallible}
+	folding := &folding{value: t, total: total, add: p.inPlace(op, f), inPlace: true, function: f}
 	if arg := op.options["merge"]; arg != nil {
 		usage := "func(*" + p.describe(total) + ", " + p.describe(total) + ")"
 		merge := p.foldFunction(op, arg, usage, func(*types.Signature) []types.Type { return []types.Type{types.NewPointer(total), total} })
 		if merge == nil || !p.givesNothing(op, merge) {
 			return nil
 		}
-		if merge.fallible {
-			p.errorf(merge.Pos, "merge: cannot give an error, since there is no record to blame")
+		if !merge.isPlain() {
+			p.errorf(merge.Pos, "merge: combines partial results, not records, so it cannot give an error or use now or ctx")
 			return nil
 		}
-		folding.merge = p.inPlace(merge)
+		folding.merge = p.inPlace(op, merge)
 	}
 	return folding
 }
@@ -137,14 +150,15 @@ func accumulatorOf(signature *types.Signature, record types.Type) types.Type {
 	if signature == nil {
 		return nil
 	}
+	last := signature.Params().Len() - 1
 	if generic := signature.TypeParams(); generic.Len() > 0 {
-		if generic.Len() > 1 || signature.Params().At(1).Type() != generic.At(0) {
+		if generic.Len() > 1 || signature.Params().At(last).Type() != generic.At(0) {
 			return nil
 		}
 		instance, _ := types.Instantiate(nil, signature, []types.Type{record}, false)
 		signature = signatureOf(instance)
 	}
-	if pointer, ok := signature.Params().At(0).Type().Underlying().(*types.Pointer); ok {
+	if pointer, ok := signature.Params().At(last - 1).Type().Underlying().(*types.Pointer); ok {
 		return pointer.Elem()
 	}
 	return nil
@@ -157,11 +171,11 @@ func (p *planning) givesNothing(op *operator, f *function) bool {
 	return len(f.results) == 0
 }
 
-func (p *planning) inPlace(f *function) accumulate {
+func (p *planning) inPlace(op *operator, f *function) accumulate {
 	return func(total, value, err code.Expr) code.Step {
 		if f.fallible {
-			return assign(p.expr(f, nil, 0, address(total), value), err)
+			return assign(p.folds(op, f, address(total), value), err)
 		}
-		return code.Do{Call: p.expr(f, nil, 0, address(total), value)}
+		return code.Do{Call: p.folds(op, f, address(total), value)}
 	}
 }

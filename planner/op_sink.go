@@ -31,11 +31,11 @@ func checkSink(p *planning, op *operator) bool {
 		if _, ok := p.runtime.flow.pointsTo(e.Type, "Probe"); ok {
 			return p.checkProbe(op, e)
 		}
-		if channel, ok := e.Type.Underlying().(*types.Chan); ok {
-			return p.checkChannel(op, e, channel)
-		}
 		if methodOf(e.Type, "Write") != nil {
 			return p.checkWriter(op, e)
+		}
+		if channel, ok := e.Type.Underlying().(*types.Chan); ok {
+			return p.checkChannel(op, e, channel)
 		}
 		if signatureOf(e.Type) == nil && len(e.mentions) == 0 {
 			d := p.errorf(e.Pos, "sink cannot send records to %s, which is a %s", e.subject(), types.Default(e.Type))

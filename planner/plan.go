@@ -37,6 +37,7 @@ type File struct {
 
 	Constraint   string // the //go:build line, if any
 	Package      *types.Package
+	OtherNames   map[string]bool // that the package declares in tests or in other builds
 	BlankImports []string
 }
 

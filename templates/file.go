@@ -35,10 +35,7 @@ func Render(file *planner.File) ([]byte, error) {
 		file:   jen.NewFilePathName(file.Package.Path(), file.Package.Name()),
 		source: filepath.Base(file.Source), pkg: file.Package, names: newNames(file),
 	}
-	p.file.HeaderComment(fmt.Sprintf("%s from %s. DO NOT EDIT.", planner.Header, p.source))
-	if file.Constraint != "" {
-		p.file.HeaderComment("\n" + file.Constraint)
-	}
+	p.file.HeaderComment(fmt.Sprintf("%s from %s. DO NOT EDIT.\n\n%s", planner.Header, p.source, file.Constraint))
 	p.file.Anon(file.BlankImports...)
 	for _, plan := range file.Plans {
 		p.function(plan)

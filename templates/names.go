@@ -3,6 +3,7 @@ package templates
 import (
 	"go/token"
 	"go/types"
+	"maps"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -30,6 +31,7 @@ func newNames(file *planner.File) *names {
 		outer: file.Package.Scope(), reserved: map[string]bool{}, imports: map[string]string{}, imported: map[string]bool{},
 		ever: map[string]bool{}, visible: map[string]bool{}, of: map[*code.Var]string{}, next: map[string]int{},
 	}
+	maps.Copy(n.reserved, file.OtherNames)
 	for _, plan := range file.Plans {
 		n.of[plan.GraphVar], n.visible[plan.GraphVar.Hint], n.ever[plan.GraphVar.Hint] = plan.GraphVar.Hint, true, true
 		for _, name := range plan.Declared {
