@@ -53,6 +53,9 @@ func (p *planning) leaves(t types.Type) int64 {
 // hash gives the hash of a key, which must be a variable.
 func (p *planning) hash(key code.Expr, t types.Type) code.Expr {
 	words := p.words(key, t)
+	if isBasic(t, types.IsInteger) {
+		return p.runtime.keyed.call("Integer", words[0])
+	}
 	if len(words) == 0 {
 		words = append(words, number(0))
 	}

@@ -178,26 +178,33 @@ func (t Time) Coords(n int) []uint64 {
 }
 
 // Scoped is a time together with the number of coordinates in use where it
-// was seen.
-type Scoped struct {
-	time  Time
-	inner int // the index of the innermost coordinate
-}
+// was seen. The index of the innermost lives in three guard bits, since a fifth
+// word would take it out of registers.
+type Scoped struct{ marked Time }
 
 // In gives t as seen from a scope with depth coordinates.
-func (t Time) In(depth int) Scoped { return Scoped{t, depth - 1} }
+func (t Time) In(depth int) Scoped {
+	inner := uint64(depth - 1)
+	t.middle |= inner<<63 | inner&2<<30
+	t.last |= inner & 4 << 29
+	return Scoped{t}
+}
 
 // Time gives the coordinates.
-func (s Scoped) Time() Time { return s.time }
+func (s Scoped) Time() Time {
+	return Time{s.marked.epoch, s.marked.second, s.marked.middle &^ guards, s.marked.last &^ guards}
+}
 
 // Depth gives the number of coordinates in use, which is one for the zero value.
-func (s Scoped) Depth() int { return s.inner + 1 }
+func (s Scoped) Depth() int {
+	return int(s.marked.middle>>63|s.marked.middle>>30&2|s.marked.last>>29&4) + 1
+}
 
 // String gives "3" or "(3, 1)".
 func (s Scoped) String() string {
 	parts := make([]string, s.Depth())
 	for i := range parts {
-		parts[i] = strconv.FormatUint(s.time.Coord(i), 10)
+		parts[i] = strconv.FormatUint(s.Time().Coord(i), 10)
 	}
 	if len(parts) == 1 {
 		return parts[0]

@@ -68,7 +68,11 @@ func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
 	if c.Groups.Len() == combinedKeys {
 		c.Flush()
 	}
-	return c.Groups.Insert(hash, key)
+	value, added := c.Groups.Insert(hash, key)
+	if !added {
+		c.Hits++
+	}
+	return value, added
 }
 
 // Flush implements [engine.Buffer].

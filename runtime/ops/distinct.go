@@ -43,7 +43,18 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 	if added {
 		*waiting, d.spare = d.spare, nil
 	}
-	*waiting = append(*waiting, records...)
+	seen := d.seen.Find(at.Prefix(d.scope))
+	if seen == nil {
+		*waiting = append(*waiting, records...)
+		return
+	}
+	// What an earlier time has shown already need not wait.
+	keyed.Prefetch(*seen, records)
+	for i := range records {
+		if (*seen).Find(records[i].Hash, records[i].Key) == nil {
+			*waiting = append(*waiting, records[i])
+		}
+	}
 }
 
 func (d *Distinct[K, V]) pass(at lattice.Time, records []keyed.Entry[K, V]) {

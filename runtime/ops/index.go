@@ -4,7 +4,7 @@ import (
 	"errors"
 	"iter"
 	"math"
-	"sort"
+	"slices"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -12,45 +12,125 @@ import (
 )
 
 // index is one side of a join: the records of each key, with their times.
-// A key's records form a chain through one array, newest first.
+//
+// New records go to a log, and are grouped by key only when the other side
+// probes. A side that is loaded first thus ends up as one array, in which each
+// key's records are adjacent. One that trickles in has a chain of short runs.
 type index[K comparable, V any] struct {
-	node    *engine.Node
-	newest  keyed.Table[K, uint32] // a position in records, plus one
+	node   *engine.Node
+	groups keyed.Table[K, uint32] // numbers the keys
+	newest []run                  // by group
+	older  []run
+
 	records []V
-	earlier []uint32 // for each record, the one before it in its chain, likewise
-	spans   []span
+	times   []lattice.Time
 	latest  lattice.Time // at or after every record
+
+	log     [][]logged[V] // in blocks, so that growing copies nothing
+	logSize int           // all of it is at the last of times
+	cursors []uint32      // by group; zero except while grouping
+	touched []uint32
+	hits    []hit[V]
 }
 
-// span says that the records from start up to the next span are at one time.
-type span struct {
-	start uint32
-	at    lattice.Time
+// hit is a probe that has a match.
+type hit[V any] struct {
+	first V // loaded ahead of time, to bring the run into the cache
+	run
+	probe int
+	group uint32
 }
+
+// run is some records of one key and time.
+type run struct {
+	start, end uint32 // in records
+	time       uint32 // in times
+	previous   uint32 // in older, plus one
+}
+
+type logged[V any] struct {
+	record V
+	group  uint32
+}
+
+const largestBlock = 1 << 16
 
 func (x *index[K, V]) init(n *engine.Node, own func(K) K) {
-	x.node = n
-	x.newest.Init(n.Worker.Seed(), own)
+	x.node, x.log = n, make([][]logged[V], 1)
+	x.groups.Init(n.Worker.Seed(), own)
 }
 
 func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
-	if uint64(len(x.records)+len(entries)) > math.MaxUint32 {
+	if uint64(len(x.records)+x.logSize+len(entries)) > math.MaxUint32 {
 		x.node.Fail(errors.New("one side holds over 2³² records on one worker; use more workers"))
 	}
-	if len(x.spans) == 0 || x.spans[len(x.spans)-1].at != at {
-		x.spans = append(x.spans, span{uint32(len(x.records)), at})
-		x.latest = x.latest.Join(at)
+	if len(x.times) == 0 || x.times[len(x.times)-1] != at {
+		x.group()
+		x.times, x.latest = append(x.times, at), x.latest.Join(at)
 	}
-	keyed.Prefetch(&x.newest, entries)
+	if last := x.log[len(x.log)-1]; len(last)+len(entries) > largestBlock {
+		x.log = append(x.log, make([]logged[V], 0, largestBlock))
+	}
+	block := x.log[len(x.log)-1]
+	keyed.Prefetch(&x.groups, entries)
 	for i := range entries {
 		entry := &entries[i]
-		newest := x.newest.Find(entry.Hash, entry.Key)
-		if newest == nil {
-			newest, _ = x.newest.Insert(entry.Hash, entry.Key)
+		group := x.groups.Find(entry.Hash, entry.Key)
+		if group == nil {
+			var added bool
+			if group, added = x.groups.Insert(entry.Hash, entry.Key); added {
+				*group = uint32(x.groups.Len() - 1)
+			}
 		}
-		x.records, x.earlier = append(x.records, entry.Value), append(x.earlier, *newest)
-		*newest = uint32(len(x.records))
+		block = append(block, logged[V]{entry.Value, *group})
 	}
+	x.log[len(x.log)-1] = block
+	x.logSize += len(entries)
+}
+
+// group moves the log to the records, by a counting sort.
+func (x *index[K, V]) group() {
+	if x.logSize == 0 {
+		return
+	}
+	x.newest, x.cursors = extend(x.newest, x.groups.Len()), extend(x.cursors, x.groups.Len())
+	cursors, touched := x.cursors, x.touched[:0]
+	for _, block := range x.log {
+		for i := range block {
+			if cursors[block[i].group]++; cursors[block[i].group] == 1 {
+				touched = append(touched, block[i].group)
+			}
+		}
+	}
+	end := uint32(len(x.records))
+	for _, group := range touched {
+		next := run{start: end, end: end + cursors[group], time: uint32(len(x.times) - 1)}
+		if x.newest[group].end > 0 {
+			x.older = append(x.older, x.newest[group])
+			next.previous = uint32(len(x.older))
+		}
+		x.newest[group], cursors[group], end = next, next.start, next.end
+	}
+	records := extend(x.records, int(end))
+	for _, block := range x.log {
+		for i := range block {
+			records[cursors[block[i].group]] = block[i].record
+			cursors[block[i].group]++
+		}
+	}
+	for _, group := range touched {
+		cursors[group] = 0
+	}
+	x.records, x.touched = records, touched
+	x.clearLog()
+}
+
+// extend lengthens a slice whose spare capacity is zero.
+func extend[T any](list []T, length int) []T { return slices.Grow(list, length-len(list))[:length] }
+
+func (x *index[K, V]) clearLog() {
+	clear(x.log[1:])
+	x.log, x.logSize = append(x.log[:0], x.log[0][:0]), 0
 }
 
 // matches gives each probe with runs of the records that share its key. Before
@@ -59,33 +139,46 @@ func matches[K comparable, V, P, O any](
 	x *index[K, V], out *engine.Outlet[O], at lattice.Time, probes []keyed.Entry[K, P],
 ) iter.Seq2[*keyed.Entry[K, P], []V] {
 	return func(yield func(*keyed.Entry[K, P], []V) bool) {
-		if len(x.records) == 0 {
+		if x.groups.Len() == 0 {
 			return
 		}
 		out.Begin(at)
 		allEarlier := x.latest.LessEq(at)
-		keyed.Prefetch(&x.newest, probes)
+		keyed.Prefetch(&x.groups, probes)
+		// Each pass has loads that do not wait on one another.
+		x.hits = x.hits[:0]
 		for i := range probes {
-			newest := x.newest.Lookup(probes[i].Hash, probes[i].Key)
-			if newest == nil {
-				continue
+			if group := x.groups.Lookup(probes[i].Hash, probes[i].Key); group != nil {
+				x.hits = append(x.hits, hit[V]{probe: i, group: *group})
 			}
-			for next := *newest; next != 0; next = x.earlier[next-1] {
+		}
+		if len(x.hits) > 0 {
+			x.group()
+		}
+		for i := range x.hits {
+			x.hits[i].run = x.newest[x.hits[i].group]
+		}
+		for i := range x.hits {
+			x.hits[i].first = x.records[x.hits[i].start]
+		}
+		for i := range x.hits {
+			for r := x.hits[i].run; ; r = x.older[r.previous-1] {
 				if !allEarlier {
-					out.Begin(at.Join(x.timeOf(next - 1)))
+					out.Begin(at.Join(x.times[r.time]))
 				}
-				yield(&probes[i], x.records[next-1:next])
+				if yield(&probes[x.hits[i].probe], x.records[r.start:r.end]); r.previous == 0 {
+					break
+				}
 			}
 		}
 	}
 }
 
-func (x *index[K, V]) timeOf(position uint32) lattice.Time {
-	return x.spans[sort.Search(len(x.spans), func(i int) bool { return x.spans[i].start > position })-1].at
-}
-
 func (x *index[K, V]) clear() {
-	x.newest.Clear()
+	x.groups.Clear()
+	x.clearLog()
 	clear(x.records)
-	x.records, x.earlier, x.spans, x.latest = x.records[:0], x.earlier[:0], x.spans[:0], lattice.Time{}
+	clear(x.newest)
+	x.records, x.newest, x.cursors, x.older = x.records[:0], x.newest[:0], x.cursors[:0], x.older[:0]
+	x.times, x.latest = x.times[:0], lattice.Time{}
 }
