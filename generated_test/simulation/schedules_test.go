@@ -107,26 +107,39 @@ func history(t *testing.T, s *flowtest.Schedule) string {
 			got, want = append(got, <-out), append(want, n)
 		}
 	})
-	note := func(worker, n int) { fmt.Fprintln(&events, worker, n, time.Now().Nanosecond()) }
-	harness.Must(t, s.Run(t.Context(), Served(&feed, ticks, note, out)))
+	harness.Must(t, s.Run(t.Context(), Served(&feed, ticks, notesTo(&events), out)))
 	others.Wait()
 	harness.Equal(t, "the records", slices.Sorted(slices.Values(got)), want)
 	return events.String()
 }
 
+// drawnHistory is history for a dataflow whose helper goroutine has work to do
+// while a worker steps.
+func drawnHistory(t *testing.T, s *flowtest.Schedule) string {
+	var events strings.Builder
+	harness.Must(t, s.Run(t.Context(), Drawn(notesTo(&events))))
+	return events.String()
+}
+
+func notesTo(events *strings.Builder) func(worker, n int) {
+	return func(worker, n int) { fmt.Fprintln(events, worker, n, time.Now().Nanosecond()) }
+}
+
 func TestASeedReplaysAndOthersDiffer(t *testing.T) {
-	const schedules = 200
-	histories := map[uint64]string{}
-	flowtest.Run(t, func(t *testing.T, s *flowtest.Schedule) { histories[s.Seed()] = history(t, s) }, flowtest.Schedules(schedules))
-	for seed, want := range histories {
-		flowtest.Run(t, func(t *testing.T, s *flowtest.Schedule) {
-			if s.Seed() == seed {
-				harness.Equal(t, "the replay", history(t, s), want)
+	for name, history := range map[string]func(*testing.T, *flowtest.Schedule) string{"served": history, "drawn": drawnHistory} {
+		t.Run(name, func(t *testing.T) {
+			histories := map[uint64]string{}
+			flowtest.Run(t, func(t *testing.T, s *flowtest.Schedule) { histories[s.Seed()] = history(t, s) }, flowtest.Schedules(200))
+			t.Setenv("FLOWTEST_SCHEDULES", "") // it would override the option below
+			for seed, want := range histories {
+				flowtest.Run(t, func(t *testing.T, s *flowtest.Schedule) {
+					harness.Equal(t, "the replay", history(t, s), want)
+				}, flowtest.Seed(seed), flowtest.Schedules(1))
 			}
-		}, flowtest.Seed(seed), flowtest.Schedules(1))
-	}
-	if different := len(slices.Compact(slices.Sorted(maps.Values(histories)))); 2*different <= len(histories) {
-		t.Errorf("%d schedules gave only %d different histories", len(histories), different)
+			if different := len(slices.Compact(slices.Sorted(maps.Values(histories)))); 2*different <= len(histories) {
+				t.Errorf("%d schedules gave only %d different histories", len(histories), different)
+			}
+		})
 	}
 }
 

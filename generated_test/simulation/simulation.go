@@ -5,6 +5,7 @@ package simulation
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -32,6 +33,13 @@ func counters() []func(*flow.Control) int {
 		}
 	}
 	return bodies
+}
+
+func below(_ context.Context, limit int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for n := 0; n < limit && yield(n); n++ {
+		}
+	}
 }
 
 func add(total *int, n int) { *total += n }

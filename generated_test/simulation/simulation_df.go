@@ -3,6 +3,7 @@
 package simulation
 
 import (
+	"iter"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -20,7 +21,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:7:2: input")
 //line simulation.df:7
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:24
+//line simulation_df.go:25
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -45,7 +46,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					// sum(it)
 //line simulation.df:7
 					value := record
-//line simulation_df.go:49
+//line simulation_df.go:50
 					total += value
 					started = true
 				}
@@ -87,7 +88,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:7
 					show(record)
-//line simulation_df.go:91
+//line simulation_df.go:92
 				}
 			}
 		})
@@ -136,7 +137,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:12:2: input")
 //line simulation.df:12
 		for _, split := range counters() {
-//line simulation_df.go:140
+//line simulation_df.go:141
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -150,7 +151,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 		}
 //line simulation.df:12
 		inputEvery := uint64(perEpoch)
-//line simulation_df.go:154
+//line simulation_df.go:155
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -163,7 +164,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// exchange(it)
 //line simulation.df:13
 					target := record
-//line simulation_df.go:167
+//line simulation_df.go:168
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -179,7 +180,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// exchange(it / 2)
 //line simulation.df:13
 					target := record / 2
-//line simulation_df.go:183
+//line simulation_df.go:184
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -195,9 +196,9 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// key(it % 3)
 //line simulation.df:14
 					key := record % 3
-//line simulation_df.go:199
+//line simulation_df.go:200
 					// fold(add)
-					hash := keyed.Hash(0, uint64(key))
+					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
@@ -214,7 +215,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					}
 //line simulation.df:14
 					add(total, entry.Value)
-//line simulation_df.go:218
+//line simulation_df.go:219
 				}
 			}
 
@@ -226,7 +227,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sum(it.Value * it.Value)
 //line simulation.df:15
 					value := record.Value * record.Value
-//line simulation_df.go:230
+//line simulation_df.go:231
 					total += value
 					started = true
 				}
@@ -268,7 +269,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:16
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:272
+//line simulation_df.go:273
 				}
 			}
 		})
@@ -334,7 +335,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "simulation.df:21:10: input")
 //line simulation.df:21
 		for _, split := range counters() {
-//line simulation_df.go:338
+//line simulation_df.go:339
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -348,7 +349,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		}
 //line simulation.df:21
 		startEvery := uint64(perEpoch)
-//line simulation_df.go:352
+//line simulation_df.go:353
 		startSource.Every = startEvery
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -362,14 +363,14 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := record > 0
-//line simulation_df.go:366
+//line simulation_df.go:367
 					if !keep {
 						continue
 					}
 					// exchange(it)
 //line simulation.df:23
 					target := record
-//line simulation_df.go:373
+//line simulation_df.go:374
 					// live = Barrier(&Barrier{})
 					toLive.Modulo(uint64(target)).Push(record)
 				}
@@ -381,7 +382,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 			live := ops.NewOperator[ops.Whole](node, func() *Barrier {
 //line simulation.df:23
 				return &Barrier{}
-//line simulation_df.go:385
+//line simulation_df.go:386
 			}, "data")
 			live.NotifyAfter(0)
 			outPort := ops.NewOutput[int](live, 0)
@@ -419,7 +420,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// map(it / 2)
 //line simulation.df:24
 					mapped := record / 2
-//line simulation_df.go:423
+//line simulation_df.go:424
 					// halved = feedback()
 					if !advanced {
 						run.Fail("simulation.df:24:33: feedback", ops.ErrLastRound)
@@ -428,12 +429,12 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := mapped > 0
-//line simulation_df.go:432
+//line simulation_df.go:433
 					if keep {
 						// exchange(it)
 //line simulation.df:23
 						target := mapped
-//line simulation_df.go:437
+//line simulation_df.go:438
 						// live = Barrier(&Barrier{})
 						toLive.Modulo(uint64(target)).Push(mapped)
 					}
@@ -479,7 +480,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:26
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:483
+//line simulation_df.go:484
 				}
 			}
 		})
@@ -545,7 +546,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddFeed[int](fedSource, feed)
 //line simulation.df:36
 		fedAhead := uint64(2)
-//line simulation_df.go:549
+//line simulation_df.go:550
 		fedSource.Ahead = fedAhead
 		run.Define(0, func(node *engine.Node) {
 			fed := ops.NewInput(node, fedSource, 5)
@@ -569,7 +570,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddChannel[int](tickedSource, ticks)
 //line simulation.df:37
 		tickedEvery := uint64(time.Millisecond)
-//line simulation_df.go:573
+//line simulation_df.go:574
 		tickedSource.Period = time.Duration(tickedEvery)
 		run.Define(1, func(node *engine.Node) {
 			ticked := ops.NewInput(node, tickedSource)
@@ -590,12 +591,12 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		// Witness(Witness{note})
 //line simulation.df:38
 		sinkWriter := ops.OpenChannel[int](run, "simulation.df:38:59: sink", out)
-//line simulation_df.go:594
+//line simulation_df.go:595
 		run.Define(2, func(node *engine.Node) {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:38
 				return Witness{note}
-//line simulation_df.go:599
+//line simulation_df.go:600
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -673,14 +674,121 @@ var servedGraph = engine.Graph{
 	},
 }
 
+// Drawn reads a sequence that may block, and so runs on another goroutine.
+func Drawn(note func(worker int, n int)) *flow.Dataflow {
+	return ops.Dataflow(&drawnGraph, func(run *engine.Run) {
+		// input([]int{200})
+		inputSource := ops.NewSource[int](run, "simulation.df:43:2: input")
+//line simulation.df:43
+		inputBody := []int{200}
+//line simulation_df.go:685
+		ops.AddSlice[int](inputSource, inputBody)
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toFlatmap := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toFlatmap.Begin(at)
+				for _, record := range records {
+					toFlatmap.Local().Push(record)
+				}
+			}
+		})
+
+		// flatmap(below)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			toWitness := engine.NewSender[int](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				toWitness.Begin(at)
+				for _, record := range records {
+					// flatmap(below)
+					var elements iter.Seq[int]
+					node.Await(func() {
+//line simulation.df:43
+						elements = below(run.Context(), record)
+//line simulation_df.go:712
+					})
+					for element := range ops.Awaited[int](node, elements) {
+						node.Tick()
+						// spread()
+						// Witness(Witness{note})
+						toWitness.InTurn().Push(element)
+					}
+				}
+			}
+		})
+
+		// Witness(Witness{note})
+		run.Define(2, func(node *engine.Node) {
+			witness := ops.NewOperator[ops.Whole](node, func() Witness {
+//line simulation.df:43
+				return Witness{note}
+//line simulation_df.go:729
+			}, "data")
+			outPort := ops.NewOutput[int](witness, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := witness.Enter(at, false)
+				out2 := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					witness.Own.State.Data(op, record, out2)
+				}
+				outPort.Forbid()
+				witness.Leave()
+			}
+
+			// What reads the output of Witness.
+			outPort.Read = func(_ lattice.Time, records []int) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+	})
+}
+
+// drawnGraph has the nodes of Drawn, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var drawnGraph = engine.Graph{
+	Name: "Drawn",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "simulation.df:43:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "simulation.df:43:22: flatmap", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "simulation.df:43:50: Witness", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@43:2.out", Depth: 1, Initial: true},
+			1: {Name: "flatmap@43:22.in", Depth: 1},
+			2: {Name: "Witness@43:50.data", Depth: 1},
+			3: {Name: "Witness@43:50.out", Depth: 1},
+			4: {Name: "Witness@43:50.notify", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back Witness@43:50.data.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@43:2.out
+					{From: 1, Keep: 1}, // flatmap@43:22.in
+					{From: 2, Keep: 1}, // Witness@43:50.data
+				},
+			},
+		},
+	},
+}
+
 // Shared has two sinks with one writer.
 func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 	return ops.Dataflow(&sharedGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "simulation.df:47:8: input")
-//line simulation.df:47
+		inputSource := ops.NewSource[int](run, "simulation.df:52:8: input")
+//line simulation.df:52
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:684
+//line simulation_df.go:792
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -696,11 +804,11 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 		})
 
 		// all = spread()
-//line simulation.df:48
-		sinkWriter := ops.OpenWriter[int](run, "simulation.df:48:8: sink", writer)
-//line simulation.df:49
-		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:49:19: sink", writer)
-//line simulation_df.go:704
+//line simulation.df:53
+		sinkWriter := ops.OpenWriter[int](run, "simulation.df:53:8: sink", writer)
+//line simulation.df:54
+		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:54:19: sink", writer)
+//line simulation_df.go:812
 		run.Define(1, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -712,9 +820,9 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 					// sink(writer)
 					toSink.First().Push(record)
 					// map(-it)
-//line simulation.df:49
+//line simulation.df:54
 					mapped := -record
-//line simulation_df.go:718
+//line simulation_df.go:826
 					// sink(writer)
 					toSink2.First().Push(mapped)
 				}
@@ -739,37 +847,37 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 var sharedGraph = engine.Graph{
 	Name: "Shared",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:47:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:47:25: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:48:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "simulation.df:49:19: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "simulation.df:52:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "simulation.df:52:25: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "simulation.df:53:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		3: {Site: "simulation.df:54:19: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@47:8.out", Depth: 1, Initial: true},
+			0: {Name: "input@52:8.out", Depth: 1, Initial: true},
 			1: {Name: "all.in", Depth: 1},
-			2: {Name: "sink@48:8.in", Depth: 1},
-			3: {Name: "sink@48:8.out", Depth: 1},
-			4: {Name: "sink@49:19.in", Depth: 1},
-			5: {Name: "sink@49:19.out", Depth: 1},
+			2: {Name: "sink@53:8.in", Depth: 1},
+			3: {Name: "sink@53:8.out", Depth: 1},
+			4: {Name: "sink@54:19.in", Depth: 1},
+			5: {Name: "sink@54:19.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@48:8.in.
+			// What holds back sink@53:8.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@47:8.out
+					{From: 0, Keep: 1}, // input@52:8.out
 					{From: 1, Keep: 1}, // all.in
-					{From: 2, Keep: 1}, // sink@48:8.in
+					{From: 2, Keep: 1}, // sink@53:8.in
 				},
 			},
-			// What holds back sink@49:19.in.
+			// What holds back sink@54:19.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@47:8.out
+					{From: 0, Keep: 1}, // input@52:8.out
 					{From: 1, Keep: 1}, // all.in
-					{From: 4, Keep: 1}, // sink@49:19.in
+					{From: 4, Keep: 1}, // sink@54:19.in
 				},
 			},
 		},
@@ -780,10 +888,10 @@ var sharedGraph = engine.Graph{
 func Endless() *flow.Dataflow {
 	return ops.Dataflow(&endlessGraph, func(run *engine.Run) {
 		// start = input([]int{1})
-		startSource := ops.NewSource[int](run, "simulation.df:54:10: input")
-//line simulation.df:54
+		startSource := ops.NewSource[int](run, "simulation.df:59:10: input")
+//line simulation.df:59
 		startBody := []int{1}
-//line simulation_df.go:787
+//line simulation_df.go:895
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -810,7 +918,7 @@ func Endless() *flow.Dataflow {
 				for _, record := range records {
 					// again = feedback()
 					if !advanced {
-						run.Fail("simulation.df:56:44: feedback", ops.ErrLastRound)
+						run.Fail("simulation.df:61:44: feedback", ops.ErrLastRound)
 					}
 					// merge(start, again)
 					// spread()
@@ -827,13 +935,13 @@ func Endless() *flow.Dataflow {
 var endlessGraph = engine.Graph{
 	Name: "Endless",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:54:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:56:33: spread", Depth: 2, Inputs: []progress.Location{1}},
+		0: {Site: "simulation.df:59:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "simulation.df:61:33: spread", Depth: 2, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "start.out", Depth: 1, Initial: true},
-			1: {Name: "spread@56:33.in", Depth: 2},
+			1: {Name: "spread@61:33.in", Depth: 2},
 		},
 		Rows: []progress.Row{},
 	},
@@ -843,10 +951,10 @@ var endlessGraph = engine.Graph{
 func Leaky() *flow.Dataflow {
 	return ops.Dataflow(&leakyGraph, func(run *engine.Run) {
 		// input([]int{1})
-		inputSource := ops.NewSource[int](run, "simulation.df:62:2: input")
-//line simulation.df:62
+		inputSource := ops.NewSource[int](run, "simulation.df:67:2: input")
+//line simulation.df:67
 		inputBody := []int{1}
-//line simulation_df.go:850
+//line simulation_df.go:958
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -922,39 +1030,39 @@ func Leaky() *flow.Dataflow {
 var leakyGraph = engine.Graph{
 	Name: "Leaky",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:62:20: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "simulation.df:62:32: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		0: {Site: "simulation.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "simulation.df:67:20: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "simulation.df:67:32: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@62:2.out", Depth: 1, Initial: true},
-			1: {Name: "Hoarder@62:20.data", Depth: 1},
-			2: {Name: "Hoarder@62:20.out", Depth: 1},
-			3: {Name: "Hoarder@62:20.notify", Depth: 1},
-			4: {Name: "count@62:32.in", Depth: 1},
-			5: {Name: "count@62:32.out", Depth: 1},
-			6: {Name: "count@62:32.partials", Depth: 1},
+			0: {Name: "input@67:2.out", Depth: 1, Initial: true},
+			1: {Name: "Hoarder@67:20.data", Depth: 1},
+			2: {Name: "Hoarder@67:20.out", Depth: 1},
+			3: {Name: "Hoarder@67:20.notify", Depth: 1},
+			4: {Name: "count@67:32.in", Depth: 1},
+			5: {Name: "count@67:32.out", Depth: 1},
+			6: {Name: "count@67:32.partials", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Hoarder@62:20.data.
+			// What holds back Hoarder@67:20.data.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@62:2.out
-					{From: 1, Keep: 1}, // Hoarder@62:20.data
+					{From: 0, Keep: 1}, // input@67:2.out
+					{From: 1, Keep: 1}, // Hoarder@67:20.data
 				},
 			},
-			// What holds back count@62:32.in.
+			// What holds back count@67:32.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Hoarder@62:20.out
-					{From: 4, Keep: 1}, // count@62:32.in
-					{From: 6, Keep: 1}, // count@62:32.partials
+					{From: 2, Keep: 1}, // Hoarder@67:20.out
+					{From: 4, Keep: 1}, // count@67:32.in
+					{From: 6, Keep: 1}, // count@67:32.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Hoarder@62:20.data
+					{From: 1, Keep: 1}, // Hoarder@67:20.data
 				},
 			},
 		},
