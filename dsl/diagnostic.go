@@ -21,8 +21,8 @@ func (d *Diagnostic) Note(format string, args ...any) *Diagnostic {
 	return d
 }
 
-// Error gives "FILE:LINE:COL: message", and then the notes.
-func (d *Diagnostic) Error() string {
+// String gives "FILE:LINE:COL: message", and then the notes.
+func (d *Diagnostic) String() string {
 	return strings.Join(append([]string{fmt.Sprintf("%s: %s", d.Pos, d.Message)}, d.Notes...), "\n\t")
 }
 
@@ -49,14 +49,14 @@ func (list Diagnostics) Err() error {
 			cmp.Compare(a.Pos.Column, b.Pos.Column),
 		)
 	})
-	return slices.CompactFunc(sorted, func(a, b *Diagnostic) bool { return a.Error() == b.Error() })
+	return slices.CompactFunc(sorted, func(a, b *Diagnostic) bool { return a.String() == b.String() })
 }
 
 // Error gives one diagnostic after another.
 func (list Diagnostics) Error() string {
 	lines := make([]string, len(list))
 	for i, d := range list {
-		lines[i] = d.Error()
+		lines[i] = d.String()
 	}
 	return strings.Join(lines, "\n")
 }

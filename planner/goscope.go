@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -99,11 +98,14 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 	}
 	for _, outer := range []*types.Scope{p.function.Scope(), p.function.Scope().Parent()} {
 		for _, name := range outer.Names() {
-			e.scope.Insert(outer.Lookup(name))
+			// The package's own "flow" comes before the implicit import.
+			if name != "flow" || outer == p.function.Scope() || p.Types.Scope().Lookup(name) == nil {
+				e.scope.Insert(outer.Lookup(name))
+			}
 		}
 	}
 	if err := p.check(e, e.syntax); err != nil {
-		p.reportGo(e, err, record)
+		p.reportGo(e, err)
 		return nil
 	}
 	e.TypeAndValue, e.mentions = e.info.Types[e.syntax], map[string]bool{}
@@ -116,7 +118,7 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 		p.declared[ident.Name] = true
 	}
 	if !e.IsBuiltin() && (e.Type == nil || isInvalid(e.Type)) {
-		p.errorf(e.Pos, "%s depends on Go code that does not compile", abbreviate(e.Value())).Note("%s", p.goError)
+		p.reportBadGo(e.Pos, e.subject())
 		return nil
 	}
 	return e
@@ -128,28 +130,6 @@ func (p *planning) check(e *goExpr, syntax ast.Expr) error {
 		Defs: map[*ast.Ident]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
 	}
 	return types.CheckExpr(p.Fset, p.Types, token.Pos(e.file.Base()), syntax, e.info)
-}
-
-func (p *planning) reportGo(e *goExpr, err error, record types.Type) {
-	problem, _ := errors.AsType[types.Error](err)
-	message, _, _ := strings.Cut(problem.Msg, "\n")
-	pos := e.Pos
-	if p.Fset.File(problem.Pos) == e.file {
-		pos = e.position(e.file.Offset(problem.Pos))
-	}
-	d := p.errorf(pos, "%s", strings.ReplaceAll(message, `"`+flowPath+`"`, "flow"))
-	name, undefined := strings.CutPrefix(message, "undefined: ")
-	switch {
-	case !undefined:
-	case specialNames[name] != "" && record == nil:
-		d.Message = "there is no " + name + " here: this argument is evaluated once, not for each record"
-	case strings.HasPrefix(e.Value()[max(e.file.Offset(problem.Pos), 0):], name+"."):
-		d.Note("if %s is a package, import it in this file", name)
-	case p.goError != "":
-		d.Note("the package's Go code has an error: %s", p.goError)
-	default:
-		suggest(d, name, slices.Concat(e.scope.Names(), p.Types.Scope().Names()))
-	}
 }
 
 // paste gives an argument as code, with values for its special names.

@@ -72,9 +72,13 @@ var whyEmpty = map[string]string{
 	"final":  "that aggregate is not in a loop with \"over: epoch\"",
 }
 
+func (p *planning) anyBroken() bool {
+	return slices.ContainsFunc(p.operators, func(op *operator) bool { return op.broken })
+}
+
 // reportUntyped deals with the operators that inference never reached.
 func (p *planning) reportUntyped(sound bool) {
-	sound = sound && !slices.ContainsFunc(p.operators, func(op *operator) bool { return op.broken })
+	sound = sound && !p.anyBroken()
 	for _, op := range p.operators {
 		if op.checked || op.broken {
 			continue

@@ -131,7 +131,7 @@ func (c *custom) match(p *planning, h *handler, takesRecord bool) bool {
 		return false
 	}
 	if isInvalid(method) {
-		p.errorf(op.pos(), "method %s of %s depends on Go code that does not compile", h.method, c.typ).Note("%s", p.goError)
+		p.reportBadGo(op.pos(), "method "+h.method+" of "+p.describe(c.typ))
 		return false
 	}
 	if takesRecord {

@@ -1,11 +1,11 @@
 package planner
 
 import (
-	"errors"
-	"fmt"
 	"go/ast"
-	"go/scanner"
+	"go/parser"
+	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,59 +20,93 @@ import (
 // goPackage is what the dataflows of one package share.
 type goPackage struct {
 	*packages.Package
+	program     *goProgram
 	runtime     *runtimeAPI
+	ownFiles    []*ast.File          // the user's Go, without the stubs
+	ownNames    map[string]token.Pos // what those declare or import
+	otherNames  map[string]bool      // declared by tests, and by files that this build leaves out
+	dataflows   map[string]dsl.Pos
 	customKinds map[string]*kind
-	goError     string // the first in the package's own Go files
 	graphVars   map[string]bool
+	blamedGo    bool // a mistake in the Go files has been reported
 }
 
-func planPackage(loaded *packages.Package, sources []*source, problems *dsl.Diagnostics) ([]*File, error) {
-	runtime, err := findRuntime(loaded)
-	if err != nil {
+// plan gives files that are fit to use only if it finds no problems.
+func (g *goProgram) plan(f *folder, problems *dsl.Diagnostics) ([]*File, error) {
+	loaded, sources, err := g.packageIn(f)
+	if err != nil || len(sources) == 0 {
 		return nil, err
 	}
-	pkg := &goPackage{Package: loaded, runtime: runtime, customKinds: map[string]*kind{}, graphVars: map[string]bool{}}
-	if !pkg.checkClauses(sources, problems) {
+	pkg := &goPackage{
+		Package: loaded, program: g, otherNames: unloadedNames(loaded),
+		dataflows: map[string]dsl.Pos{}, customKinds: map[string]*kind{}, graphVars: map[string]bool{},
+	}
+	if pkg.readOwnFiles(sources); !pkg.checkClauses(sources, problems) {
 		return nil, nil
+	}
+	if pkg.runtime, err = findRuntime(loaded); err != nil {
+		return nil, err
 	}
 	for _, s := range sources {
 		pkg.declareOperators(s, problems)
 	}
-	declared := map[string]dsl.Pos{}
 	var files []*File
 	for _, s := range sources {
-		file := &File{Source: s.Path, Output: s.output, Constraint: s.Constraint, Package: loaded.Types}
-		files = append(files, file)
-		for _, spec := range s.Imports {
-			if spec.Name.Value == "_" {
-				file.BlankImports = append(file.BlankImports, spec.Path)
-			}
-		}
-		pkg.reportStubErrors(s, problems)
-		for _, d := range s.Dataflows {
-			if scope := pkg.scopeOf(s, d, declared, problems); scope != nil {
-				p := &planning{goScope: scope, decl: d, problems: problems}
-				p.plan = scope.newPlan(d)
-				p.plan.planning = p
-				file.Plans = append(file.Plans, p.run())
-			}
-		}
+		files = append(files, pkg.planFile(s, problems))
 	}
 	return files, nil
 }
 
-// checkClauses reports whether the package is sound enough to type arguments in.
+func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
+	file := &File{Source: s.Path, Output: s.output, Constraint: s.Constraint, Package: pkg.Types, OtherNames: pkg.otherNames}
+	for _, spec := range s.Imports {
+		if spec.Name.Value == "_" {
+			file.BlankImports = append(file.BlankImports, spec.Path)
+		}
+	}
+	imported := pkg.checkImports(s, problems)
+	for _, d := range s.Dataflows {
+		if !pkg.checkName(d.Name, problems) || !parseParams(d, problems) || !imported || pkg.reportStubErrors(s, d.Params.Span, problems) {
+			continue
+		}
+		if scope := pkg.scopeOf(s, d, problems); scope != nil {
+			p := &planning{goScope: scope, decl: d, problems: problems}
+			p.plan = scope.newPlan(d)
+			p.plan.planning = p
+			file.Plans = append(file.Plans, p.run())
+		}
+	}
+	return file
+}
+
+func (pkg *goPackage) readOwnFiles(sources []*source) {
+	isStub := map[string]bool{}
+	for _, s := range sources {
+		isStub[s.output] = true
+	}
+	pkg.ownNames = map[string]token.Pos{}
+	for _, file := range pkg.Syntax {
+		if isStub[pkg.Fset.File(file.FileStart).Name()] || file.Name.Name == "" {
+			continue
+		}
+		pkg.ownFiles = append(pkg.ownFiles, file)
+		for _, ident := range declaredIn(file) {
+			pkg.ownNames[ident.Name] = ident.Pos()
+		}
+		if imports := pkg.Types.Scope().Innermost(file.Package); imports != nil {
+			for _, name := range imports.Names() {
+				pkg.ownNames[name] = imports.Lookup(name).Pos()
+			}
+		}
+	}
+}
+
+// checkClauses reports whether the .df files are all in the package of the Go beside them.
 func (pkg *goPackage) checkClauses(sources []*source, problems *dsl.Diagnostics) bool {
 	before := len(*problems)
-	isStub := func(path string) bool {
-		return slices.ContainsFunc(sources, func(s *source) bool { return s.output == path })
-	}
 	name, namedBy := sources[0].Package.Value, sources[0].Path
-	for _, file := range pkg.Syntax {
-		if path := pkg.Fset.File(file.FileStart).Name(); !isStub(path) && file.Name.Name != "" {
-			name, namedBy = file.Name.Name, path
-			break
-		}
+	if len(pkg.ownFiles) > 0 {
+		name, namedBy = pkg.ownFiles[0].Name.Name, pkg.Fset.Position(pkg.ownFiles[0].Package).Filename
 	}
 	for _, s := range sources {
 		if s.Package.Value != name {
@@ -80,83 +114,29 @@ func (pkg *goPackage) checkClauses(sources []*source, problems *dsl.Diagnostics)
 				Note("write \"package %s\"", name)
 		}
 	}
-	for _, e := range pkg.TypeErrors {
-		if pos := pkg.Fset.Position(e.Pos); !e.Soft && !isStub(pkg.Fset.File(e.Pos).Name()) && pkg.goError == "" {
-			pkg.goError = fmt.Sprintf("%s: %s", pos, e.Msg)
-		}
-	}
-	for _, e := range pkg.Errors {
-		if e.Kind == packages.ParseError && len(*problems) == before {
-			pkg.goError = e.Error()
-			break
-		}
-	}
 	return len(*problems) == before
 }
 
-// reportStubErrors reports what Go finds wrong with a file's imports and parameters.
-func (pkg *goPackage) reportStubErrors(s *source, problems *dsl.Diagnostics) {
-	for _, e := range pkg.TypeErrors {
-		pos := pkg.Fset.Position(e.Pos)
-		if pos.Filename != s.output || e.Soft || strings.HasPrefix(e.Msg, "\t") {
-			continue
-		}
-		pos.Filename = s.Path
-		i := slices.IndexFunc(s.Dataflows, func(d *dsl.Dataflow) bool { return within(pos, d.Params.Span) })
-		if i >= 0 {
-			s.broken[s.Dataflows[i]] = true
-			problems.Add(pos, "%s", e.Msg)
-		} else if len(s.Imports) > 0 && pos.Line <= s.Imports[len(s.Imports)-1].End.Line && !strings.HasPrefix(e.Msg, "could not import") {
-			problems.Add(pos, "%s", e.Msg)
-		}
+// checkName reports whether a dataflow's function can have its name.
+func (pkg *goPackage) checkName(written dsl.Text, problems *dsl.Diagnostics) bool {
+	switch name := written.Value; {
+	case name == "_" || name == "init" || name == "main" && pkg.Name == "main":
+		problems.Add(written.Pos, "a dataflow cannot be named %s, which means something else to Go", name).Note("rename it")
+	case pkg.dataflows[name].Line > 0:
+		problems.Add(written.Pos, "dataflow %s is declared twice", name).Note("%s: the other one is here", pkg.dataflows[name])
+	case pkg.ownNames[name].IsValid():
+		problems.Add(written.Pos, "%s is already declared in this package", name).
+			Note("%s: the other one is here", pkg.Fset.Position(pkg.ownNames[name])).Note("rename one of them")
+	default:
+		pkg.dataflows[name] = written.Pos
+		return true
 	}
-	for _, spec := range s.Imports {
-		imported := pkg.Imports[spec.Path]
-		switch {
-		case spec.Path == "C":
-			problems.Add(spec.Pos, "a .df file cannot import \"C\"").Note("wrap the call in a function in a .go file")
-		case imported == nil || len(imported.GoFiles) == 0:
-			d := problems.Add(spec.Pos, "cannot find package %q", spec.Path)
-			if first, _, _ := strings.Cut(spec.Path, "/"); strings.Contains(first, ".") {
-				d.Note("Go's tools do not see imports in .df files; run \"go get %s\"", spec.Path)
-			}
-		case !importable(pkg.PkgPath, spec.Path) || imported.Name == "main":
-			problems.Add(spec.Pos, "package %s cannot import %q", pkg.PkgPath, spec.Path)
-		default:
-			continue
-		}
-		for _, d := range s.Dataflows {
-			s.broken[d] = true
-		}
-	}
+	return false
 }
 
-func within(pos dsl.Pos, span dsl.Span) bool {
-	before := func(a, b dsl.Pos) bool { return a.Line < b.Line || a.Line == b.Line && a.Column <= b.Column }
-	return before(span.Pos, pos) && before(pos, span.End)
-}
-
-// scopeOf gives nil for a dataflow whose heading has a mistake.
-func (pkg *goPackage) scopeOf(s *source, d *dsl.Dataflow, declared map[string]dsl.Pos, problems *dsl.Diagnostics) *goScope {
-	name := d.Name.Value
-	if earlier, taken := declared[name]; taken {
-		problems.Add(d.Name.Pos, "dataflow %s is declared twice", name).Note("%s: the other one is here", earlier)
-		return nil
-	}
-	declared[name] = d.Name.Pos
-	if name == "_" || name == "init" || name == "main" && pkg.Name == "main" {
-		problems.Add(d.Name.Pos, "a dataflow cannot be named %s, which means something else to Go", name)
-		return nil
-	}
-	if other := pkg.declaredInGo(name); other != nil {
-		problems.Add(d.Name.Pos, "%s is already declared in this package", name).
-			Note("%s: the other one is here", pkg.Fset.Position(other.Pos())).Note("rename one of them")
-		return nil
-	}
-	function, _ := pkg.Types.Scope().Lookup(name).(*types.Func)
-	if s.broken[d] || function == nil {
-		return nil
-	}
+// scopeOf gives nil after reporting a parameter that has a special name.
+func (pkg *goPackage) scopeOf(s *source, d *dsl.Dataflow, problems *dsl.Diagnostics) *goScope {
+	function := pkg.Types.Scope().Lookup(d.Name.Value).(*types.Func)
 	scope := &goScope{goPackage: pkg, function: function, params: map[types.Object]*code.Var{}, declared: map[string]bool{}}
 	for param := range function.Signature().Params().Variables() {
 		if meaning, special := specialNames[param.Name()]; special {
@@ -169,21 +149,34 @@ func (pkg *goPackage) scopeOf(s *source, d *dsl.Dataflow, declared map[string]ds
 	return scope
 }
 
-// declaredInGo finds a package-level name in the user's own Go files.
-func (pkg *goPackage) declaredInGo(name string) *ast.Ident {
-	for _, file := range pkg.Syntax {
-		if len(file.Imports) > 0 && slices.ContainsFunc(file.Imports, func(i *ast.ImportSpec) bool { return i.Name != nil && i.Name.Name == "_dfgen" }) {
+// unloadedNames gives the package-level names of the Go files that were not
+// loaded. Generated code is compiled beside those too.
+func unloadedNames(loaded *packages.Package) map[string]bool {
+	names := map[string]bool{}
+	entries, _ := os.ReadDir(loaded.Dir) // it has just been read
+	for _, entry := range entries {
+		path := filepath.Join(loaded.Dir, entry.Name())
+		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, outputSuffix) || slices.Contains(loaded.GoFiles, path) {
 			continue
 		}
-		for _, decl := range file.Decls {
-			for _, ident := range declaredBy(decl) {
-				if ident.Name == name {
-					return ident
-				}
-			}
+		// Mistakes in such a file are for the compiler to report.
+		file, _ := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		if file == nil || file.Name.Name != loaded.Name {
+			continue
+		}
+		for _, ident := range declaredIn(file) {
+			names[ident.Name] = true
 		}
 	}
-	return nil
+	return names
+}
+
+func declaredIn(file *ast.File) []*ast.Ident {
+	var names []*ast.Ident
+	for _, decl := range file.Decls {
+		names = append(names, declaredBy(decl)...)
+	}
+	return names
 }
 
 func declaredBy(decl ast.Decl) []*ast.Ident {
@@ -218,18 +211,10 @@ func (s *goScope) newPlan(d *dsl.Dataflow) *Plan {
 	}
 	base := untitle(plan.Name) + "Graph"
 	name := base
-	for n := 2; s.graphVars[name] || s.Types.Scope().Lookup(name) != nil; n++ {
+	for n := 2; s.graphVars[name] || s.otherNames[name] || s.Types.Scope().Lookup(name) != nil; n++ {
 		name = base + strconv.Itoa(n)
 	}
 	s.graphVars[name] = true
 	plan.GraphVar = variable(name)
 	return plan
-}
-
-// firstSyntaxError gives the place and text of a parser's first complaint.
-func firstSyntaxError(err error) (offset int, message string) {
-	if list, ok := errors.AsType[scanner.ErrorList](err); ok && len(list) > 0 {
-		return list[0].Pos.Offset, list[0].Msg
-	}
-	return 0, err.Error()
 }

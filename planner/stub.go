@@ -5,33 +5,54 @@ import (
 	"go/token"
 	"strings"
 
+	"golang.org/x/mod/module"
+
 	"github.com/dfgen/dfgen/dsl"
 )
 
+const (
+	// excludedFile is the text of a Go file that the loader leaves out.
+	excludedFile = "//go:build ignore\n\npackage ignored\n"
+	// implicitFile is where the stub's own imports seem to be, so that complaints
+	// about them are not taken for the user's.
+	implicitFile = "implicit"
+)
+
 // stub gives the Go that stands in for a file's output while the package is
-// loaded: its imports and function signatures, positioned in the .df file.
-func (s *source) stub(problems *dsl.Diagnostics) []byte {
+// loaded: its imports and function signatures, at their lines and columns in
+// the .df file.
+func (s *source) stub() []byte {
+	if s.Package.Value == "" {
+		return []byte(excludedFile)
+	}
 	var text strings.Builder
 	at := func(pos dsl.Pos) string { return fmt.Sprintf("/*line %s:%d:%d*/", s.output, pos.Line, pos.Column) }
-	fmt.Fprintf(&text, "package %s%s\n", at(s.Package.Pos), s.Package.Value)
+	fmt.Fprintf(&text, "%s\n\npackage %s%s\n", s.Constraint, at(s.Package.Pos), s.Package.Value)
 	for _, spec := range s.Imports {
-		fmt.Fprintf(&text, "import %s%s %q\n", at(spec.Pos), spec.Name.Value, spec.Path)
+		if isLoadable(spec.Path) {
+			fmt.Fprintf(&text, "import %s%s%q\n", at(spec.Pos), spec.Name.Value, spec.Path)
+		}
 	}
 	fmt.Fprintf(&text, "//line %s:1:1\n", implicitFile)
 	fmt.Fprintf(&text, "import (%q; _dfgen %[1]q; _ %q; _ \"cmp\"; _ \"slices\"; _ \"strings\")\n", flowPath, opsPath)
 	for _, d := range s.Dataflows {
-		params := d.Params
-		params.Value, params.Pos.Column = "func("+params.Value+")", params.Pos.Column-len("func(")
-		if _, ok := parseGo(token.NewFileSet(), params, problems); !ok {
-			s.broken[d] = true
-			fmt.Fprintf(&text, "func %s%s() *_dfgen.Dataflow {}\n", at(d.Name.Pos), d.Name.Value)
-			continue
+		params := ""
+		if parseParams(d, new(dsl.Diagnostics)) {
+			params = at(d.Params.Pos) + d.Params.Value
 		}
-		fmt.Fprintf(&text, "func %s%s(%s%s) *_dfgen.Dataflow {}\n", at(d.Name.Pos), d.Name.Value, at(d.Params.Pos), d.Params.Value)
+		fmt.Fprintf(&text, "func %s%s(%s) *_dfgen.Dataflow {}\n", at(d.Name.Pos), d.Name.Value, params)
 	}
 	return []byte(text.String())
 }
 
-// implicitFile is where the stub's own imports seem to be, so that complaints
-// about them are not taken for the user's.
-const implicitFile = "implicit"
+// isLoadable is false for an import that would spoil the loading of the whole package.
+func isLoadable(path string) bool { return path != "C" && module.CheckImportPath(path) == nil }
+
+// parseParams reports whether a dataflow's parameters are Go.
+func parseParams(d *dsl.Dataflow, problems *dsl.Diagnostics) bool {
+	const opening = "func("
+	params := d.Params
+	params.Value, params.Pos.Column = opening+params.Value+")", params.Pos.Column-len(opening)
+	_, ok := parseGo(token.NewFileSet(), params, problems)
+	return ok
+}
