@@ -67,7 +67,7 @@ func TestWrongProgramsAreCaught(t *testing.T) {
 		{"state is lost between times", ", over: all)", ")"},
 		{"records come at the wrong time", "every: 2", "every: 3"},
 		{"a loop ends early", "limit: 3", "limit: 2"},
-		{"records are lost", "ties: true", "ties: false"},
+		{"records are lost", "broadcast()", "spread()"},
 		{"records are repeated", "spread()", "broadcast()"},
 		{"values are wrong", "min(", "max("},
 	}
