@@ -5,6 +5,8 @@ package keyed
 import (
 	"iter"
 	"math/bits"
+
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 )
 
 // Entry is a key with its hash and a value. It is both a slot of a table and
@@ -58,7 +60,7 @@ func (t *Table[K, V]) Init(seed uint64, own func(K) K) {
 }
 
 func (t *Table[K, V]) allocate(slots int) {
-	t.slots, t.reach = make([]Entry[K, V], slots), 0
+	t.slots, t.reach = pages.Make[Entry[K, V]](slots, slots), 0
 	t.shift = uint8(64 - bits.TrailingZeros(uint(slots)))
 	if t.multiplier = t.seed; !t.seeded {
 		t.multiplier = 1 << (t.shift - 1) // the lowest bit of a hash says nothing

@@ -21,11 +21,13 @@ func Awaited[T any](n *engine.Node, elements iter.Seq[T]) iter.Seq[T] {
 			close(drawn)
 		})
 		var element T
-		for open := true; ; {
-			select {
-			case element, open = <-drawn:
-			default:
+		// Looking only after a wait keeps the helper's speed from changing a simulation.
+		for open, ready := true, 0; ; {
+			if ready > 0 {
+				element, ready = <-drawn, ready-1
+			} else {
 				n.Await(func() { element, open = receive(ctx, drawn) })
+				ready = len(drawn)
 			}
 			if n.Worker.CheckRun(); !open || !yield(element) {
 				return

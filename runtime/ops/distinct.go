@@ -2,6 +2,7 @@ package ops
 
 import (
 	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -43,6 +44,7 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 	if added {
 		*waiting, d.spare = d.spare, nil
 	}
+	*waiting = pages.Grow(*waiting, len(records))
 	seen := d.seen.Find(at.Prefix(d.scope))
 	if seen == nil {
 		*waiting = append(*waiting, records...)

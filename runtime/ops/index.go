@@ -4,9 +4,9 @@ import (
 	"errors"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -53,7 +53,8 @@ type logged[V any] struct {
 	group  uint32
 }
 
-const largestBlock = 1 << 16
+// smallBlock is the most records that the log copies in order to grow.
+const smallBlock = 1 << 14
 
 func (x *index[K, V]) init(n *engine.Node, own func(K) K) {
 	x.node, x.log = n, make([][]logged[V], 1)
@@ -68,8 +69,8 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 		x.group()
 		x.times, x.latest = append(x.times, at), x.latest.Join(at)
 	}
-	if last := x.log[len(x.log)-1]; len(last)+len(entries) > largestBlock {
-		x.log = append(x.log, make([]logged[V], 0, largestBlock))
+	if last := x.log[len(x.log)-1]; len(last) >= smallBlock && len(last)+len(entries) > cap(last) {
+		x.log = append(x.log, pages.Make[logged[V]](0, x.logSize/2+len(entries)))
 	}
 	block := x.log[len(x.log)-1]
 	keyed.Prefetch(&x.groups, entries)
@@ -126,7 +127,7 @@ func (x *index[K, V]) group() {
 }
 
 // extend lengthens a slice whose spare capacity is zero.
-func extend[T any](list []T, length int) []T { return slices.Grow(list, length-len(list))[:length] }
+func extend[T any](list []T, length int) []T { return pages.Grow(list, length-len(list))[:length] }
 
 func (x *index[K, V]) clearLog() {
 	clear(x.log[1:])

@@ -121,6 +121,10 @@ func (in *Input[T]) draw(s *split[T]) {
 			in.Fail(ErrLastRound)
 		}
 	}
+	// A body can count its records, but cannot know where the clock has put it.
+	if every > 0 && c.Signal&handle.Advanced != 0 && c.At.Epoch() < s.at.Epoch() {
+		in.Fail(handle.CheckAdvance(s.at, c.At, in.Depth))
+	}
 	in.move(s, next.Join(c.At))
 	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
 		s.until = time.Now().Add(c.Pause)

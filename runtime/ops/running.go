@@ -75,6 +75,11 @@ func (f *Fold[K, V, A]) closeScopes() {
 			f.Waiting = true
 			return
 		}
+		// The frontier can move while a final is being sent, past times that have yet to be carried.
+		if f.open.Earliest().Enters(scope, f.scope) {
+			f.Activate()
+			return
+		}
 		groups := totals.Take(scope)
 		f.emitAll(&f.Final, scope, groups)
 		f.tables.put(groups)
