@@ -1,0 +1,75 @@
+package failure
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/dfgen/dfgen/generated_test/internal/harness"
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+// sized is a dataflow that does n of something.
+type sized = func(n int, out func(int)) *flow.Dataflow
+
+func memory() (stats runtime.MemStats) {
+	runtime.ReadMemStats(&stats)
+	return stats
+}
+
+// With DFGEN_LONG set, 10⁸ epochs pass through the aggregate.
+func TestEpochsPassInFlatMemory(t *testing.T) {
+	epochs := 300_000 / shrink
+	long := epochs
+	if os.Getenv("DFGEN_LONG") != "" {
+		long = 100_000_000
+	}
+	for name, test := range map[string]struct {
+		dataflow sized
+		epochs   int
+	}{"a sum": {Epochs, long}, "no data": {EmptyEpochs, long}, "all kinds of state": {StatefulEpochs, epochs / 5}} {
+		t.Run(name, func(t *testing.T) {
+			harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+				var heaps []uint64
+				passed := 0
+				// The long run has no deadline but the test's.
+				harness.Must(t, test.dataflow(test.epochs, func(int) {
+					if passed++; passed%(test.epochs/10) == 0 {
+						runtime.GC()
+						heaps = append(heaps, memory().HeapAlloc)
+					}
+				}).Run(t.Context(), flow.Workers(on.Workers)))
+				harness.Equal(t, "epochs", passed, test.epochs)
+				// Batches in flight come and go, so the end is judged by its lowest sample.
+				if start, end := slices.Max(heaps[:3]), slices.Min(heaps[7:]); end > start+1<<20 {
+					t.Errorf("the heap grew from %d to %d bytes: %v", start, end, heaps)
+				}
+			})
+		})
+	}
+}
+
+func TestNoAllocationPerRecordOrEpoch(t *testing.T) {
+	for name, test := range map[string]struct {
+		dataflow sized
+		n, per   int // fewer than one allocation is allowed for each per of the n
+	}{
+		"records": {Records, 2_000_000, 500}, "epochs": {Epochs, 200_000, 20},
+		"epochs in lockstep": {Lockstep, 20_000, 20}, "empty epochs": {EmptyEpochs, 200_000, 20},
+	} {
+		t.Run(name, func(t *testing.T) {
+			harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+				allocations := func(n int) int {
+					before := memory().Mallocs
+					on.Run(test.dataflow(n, func(int) {}))
+					return int(memory().Mallocs - before)
+				}
+				n := test.n / shrink
+				if small, large := allocations(n/4), allocations(n/4+n); large-small > n/test.per {
+					t.Errorf("%d more took %d allocations, up from %d", n, large, small)
+				}
+			})
+		})
+	}
+}
