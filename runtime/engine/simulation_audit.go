@@ -84,15 +84,24 @@ func (a *audit) count(changes []progress.Change, sign int32) {
 // onRead covers batches that are queued or in flight too: frontiers only
 // advance, so a batch that was ever behind one still is when it is read.
 func (a *audit) onRead(reader *Worker, read pointstamp) {
-	if !slices.ContainsFunc(a.table.Rows, func(row progress.Row) bool { return row.At == read.at }) {
-		return
-	}
-	for _, w := range a.sim.run.workers {
-		if w.tracker != nil && !w.tracker.Frontier(read.at).LessEq(read.time) {
-			a.sim.violate("worker %d reads records at %s, behind the frontier %s that worker %d reported",
-				reader.index, a.describe(read), a.describeFrontier(read.at, w.tracker.Frontier(read.at)), w.index)
+	// An input with no frontier of its own, such as a fold's for partial results,
+	// counts on that of its node's first.
+	at := read.at
+	if !a.observed(at) {
+		if at = reader.current.Inputs[0]; !a.observed(at) {
+			return
 		}
 	}
+	for _, w := range a.sim.run.workers {
+		if w.tracker != nil && !w.tracker.Frontier(at).LessEq(read.time) {
+			a.sim.violate("worker %d reads records at %s, behind the frontier %s that worker %d reported",
+				reader.index, a.describe(read), a.describeFrontier(at, w.tracker.Frontier(at)), w.index)
+		}
+	}
+}
+
+func (a *audit) observed(at progress.Location) bool {
+	return slices.ContainsFunc(a.table.Rows, func(row progress.Row) bool { return row.At == at })
 }
 
 // NotificationCheck gives nil in a real run. In a simulation it gives a function

@@ -77,8 +77,9 @@ func TestSimulatorCatchesProtocolBugs(t *testing.T) {
 
 func TestSimulatorCatchesAMissingTableEntry(t *testing.T) {
 	// Losing these changes no frontier. The barrier keeps no capability on its
-	// output, and its notifications also hold back count by way of the cycle.
-	harmless := regexp.MustCompile(`^live\.out to |^live\.notify to count`)
+	// output, and its notifications also hold back count by way of the cycle. An
+	// aggregate with no key is sent only partial results.
+	harmless := regexp.MustCompile(`^live\.out to |^live\.notify to count|^(sum|count)@\S+\.in to `)
 	for name, p := range programs {
 		faulty := p.WithEachEntryMissing()
 		maps.DeleteFunc(faulty, func(entry string, _ *engine.Program) bool { return harmless.MatchString(entry) })
