@@ -32,19 +32,22 @@ func shared(a, b *scope) int {
 
 // operator is one use of a kind.
 type operator struct {
-	kind    *kind
-	call    *dsl.Call
-	name    string // of its stream, if it ends a named chain
-	scope   *scope
-	args    []*dsl.Arg // the positional ones that are Go
-	options map[string]*dsl.Arg
-	inputs  []*input
-	outputs []*output
-	paths   []path
-	custom  *custom
-	broken  bool // a mistake in it has been reported
+	kind     *kind
+	call     *dsl.Call
+	name     string // of its stream, if it ends a named chain
+	namedAt  dsl.Pos
+	previous *operator // in its chain
+	scope    *scope
+	args     []*dsl.Arg // the positional ones that are Go
+	options  map[string]*dsl.Arg
+	inputs   []*input
+	outputs  []*output
+	paths    []path
+	custom   *custom
+	broken   bool // a mistake in it has been reported
 
 	// Set when it is typed.
+	known   int // how many of its first inputs are typed
 	checked bool
 	lowering
 	setup    steps // runs once a run

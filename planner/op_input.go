@@ -92,12 +92,14 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 }
 
 func (p *planning) reportNoBody(e *goExpr) {
-	d := p.errorf(e.Pos, "input cannot read from %s, which is a %s", e.subject(), types.Default(e.Type))
+	d := p.errorf(e.Pos, "input cannot read from %s, which has type %s", e.subject(), types.Default(e.Type))
 	switch next := methodOf(e.Type, "Next"); {
 	case p.bodyOf(types.NewPointer(e.Type)) != nil || methodOf(types.NewPointer(e.Type), "Splits") != nil:
 		d.Note("its methods need a pointer: write &%s", e.subject())
 	case next != nil:
 		d.Note("its Next method is a %s, and must be a func(*flow.Control) T", p.describe(next))
+	case signatureOf(e.Type) != nil && signatureOf(e.Type).Params().Len() == 0:
+		d.Note("to read what it returns, call it")
 	default:
 		d.Note("it takes a func(*flow.Control) T, a value with that method named Next, a slice, an iter.Seq, a channel or a *flow.Feed")
 	}
@@ -186,6 +188,10 @@ func (p *planning) checkPace(op *operator, source *code.Var) bool {
 		}
 		if isPeriod && e.TypeAndValue.Value != nil && constant.Compare(e.TypeAndValue.Value, token.LEQ, constant.MakeInt64(0)) {
 			p.errorf(e.Pos, "every must be a positive duration")
+			return false
+		}
+		if e != nil && option == "every" && !isBasic(e.Type, types.IsNumeric) {
+			p.errorf(e.Pos, "every must be a number of records or a time.Duration, but %s has type %s", e.subject(), types.Default(e.Type))
 			return false
 		}
 		value := p.count(op, e, option, 1)

@@ -99,7 +99,7 @@ func checkTop(p *planning, op *operator) bool {
 			return false
 		}
 		if !types.Identical(types.Default(e.Type), boolType) {
-			p.errorf(e.Pos, "ties: must be true or false, but %s is a %s", e.subject(), types.Default(e.Type))
+			p.errorf(e.Pos, "ties: must be true or false, but %s has type %s", e.subject(), types.Default(e.Type))
 			return false
 		}
 		ties = p.value(op, e, op.hint()+"Ties")
@@ -145,7 +145,7 @@ func checkJoin(p *planning, op *operator) bool {
 	scope, ok := p.stateScope(op)
 	for _, in := range op.inputs {
 		if useKey(in) == nil {
-			p.errorf(in.pos, "join needs both streams keyed, but %s has no key", in.from.subject()).Note("add \"| key(...)\" to it")
+			p.errorf(in.pos, "join needs both streams keyed, but %s has no key", in.from.subject()).Note("end it with \"| key(...)\": a key lasts only through filter, inspect and merge")
 			ok = false
 		}
 	}

@@ -73,11 +73,11 @@ func (p *planning) asEffect(op *operator, f *function) bool {
 }
 
 func checkInspect(p *planning, op *operator) bool {
+	op.passThrough(op.outputs[0])
 	f := p.perRecord(op, op.args[0])
 	if !p.asEffect(op, f) {
 		return false
 	}
-	op.passThrough(op.outputs[0])
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return l.emit(op.outputs[0], r) })
 	}
@@ -85,6 +85,8 @@ func checkInspect(p *planning, op *operator) bool {
 }
 
 func checkFilter(p *planning, op *operator) bool {
+	op.passThrough(op.outputs[0])
+	op.passThrough(op.output("rest"))
 	f := p.oneResult(op, op.args[0])
 	if f == nil {
 		return false
@@ -93,8 +95,6 @@ func checkFilter(p *planning, op *operator) bool {
 		p.errorf(f.Pos, "filter needs a bool, but %s gives %s", f.subject(), f.result())
 		return false
 	}
-	op.passThrough(op.outputs[0])
-	op.passThrough(op.output("rest"))
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, "keep", func(keep code.Expr) steps {
 			return steps{code.Branch{If: unary(token.NOT, keep), Then: l.emit(op.output("rest"), r), Else: l.emit(op.outputs[0], r)}}
@@ -186,6 +186,7 @@ func (p *planning) checkMerged(op *operator) {
 		if in.from.record != nil && !types.Identical(in.from.record, first.record) {
 			p.errorf(in.pos, "merge needs one record type, but %s has %s and %s has %s", first.subject(), first.record, in.from.subject(), in.from.record).
 				Note("map one of them to the other's type")
+			return
 		}
 	}
 }

@@ -37,8 +37,8 @@ func checkSink(p *planning, op *operator) bool {
 		if channel, ok := e.Type.Underlying().(*types.Chan); ok {
 			return p.checkChannel(op, e, channel)
 		}
-		if signatureOf(e.Type) == nil && len(e.mentions) == 0 {
-			d := p.errorf(e.Pos, "sink cannot send records to %s, which is a %s", e.subject(), types.Default(e.Type))
+		if _, several := e.Type.(*types.Tuple); !several && signatureOf(e.Type) == nil && len(e.mentions) == 0 {
+			d := p.errorf(e.Pos, "sink cannot send records to %s, which has type %s", e.subject(), types.Default(e.Type))
 			if pointer := types.NewPointer(e.Type); methodOf(pointer, "Write") != nil || p.runtime.flow.names(e.Type, "Probe") {
 				d.Note("its methods need a pointer: write &%s", e.subject())
 			} else {
@@ -70,9 +70,9 @@ func (p *planning) checkProbe(op *operator, e *goExpr) bool {
 func (p *planning) checkChannel(op *operator, e *goExpr, channel *types.Chan) bool {
 	switch {
 	case channel.Dir() == types.RecvOnly:
-		p.errorf(e.Pos, "sink cannot send on %s, which is a %s", e.subject(), e.Type)
+		p.errorf(e.Pos, "sink cannot send on %s, which has type %s", e.subject(), e.Type)
 	case !types.AssignableTo(op.record(), channel.Elem()):
-		p.errorf(e.Pos, "sink has records of type %s, but %s is a %s", op.record(), e.subject(), e.Type)
+		p.errorf(e.Pos, "sink has records of type %s, but %s has type %s", op.record(), e.subject(), e.Type)
 	default:
 		p.lowerWriter(op, e, "OpenChannel", channel.Elem())
 		return true

@@ -52,14 +52,22 @@ func (a *Agenda[S]) changed() {
 func (a *Agenda[S]) settle() {
 	a.listed = false
 	w, wanted := a.node.Worker, a.times.Minimal()
+	if len(wanted) == 1 && len(a.held) == 1 { // by far the commonest
+		if from, to := a.held[0], wanted[0]; from != to {
+			w.count(a.at, to, 1)
+			w.count(a.at, from, -1)
+			a.held[0] = to
+		}
+		return
+	}
 	for _, t := range wanted {
 		if !slices.Contains(a.held, t) {
-			w.count(progress.Change{At: a.at, Time: t, Delta: 1})
+			w.count(a.at, t, 1)
 		}
 	}
 	for _, t := range a.held {
 		if !slices.Contains(wanted, t) {
-			w.count(progress.Change{At: a.at, Time: t, Delta: -1})
+			w.count(a.at, t, -1)
 		}
 	}
 	a.held = a.held[:0]

@@ -1,50 +1,53 @@
 package engine
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 
+	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
-// A parcel is a batch on its way to a queue, or back to its lane.
-type parcel interface{ arrive(*Worker) }
-
-// transport is one worker's connection to the others. It loses nothing, never
-// blocks, and keeps the order of parcels, and of change batches, between each
-// pair of workers. It may merge consecutive change batches but not split one.
-type transport interface {
-	send(to int, p parcel)
-	broadcast(changes []progress.Change)
-	// receive hands over what has come: parcels arrive, and changes are applied.
-	receive()
-	pending() bool
-}
-
-// A slot is one cache line, so that a message costs its reader one miss.
+// A slot is one cache line. Moving a line between cores costs more than all else
+// that a round of a loop does, so the usual message, one capability given up and
+// another taken, fits in one.
 type slot struct {
 	// header is written last, in a message's first slot: the message's position
 	// in the link plus one, above the number of its changes (none for a parcel).
 	header atomic.Uint64
-	change progress.Change
+	times  [2][2]uint64
+	at     [2]uint16
+	deltas [2]int16
 	parcel parcel
 }
 
-const countBits = 8
+const (
+	countBits = 10
+	// scatter keeps consecutive slots apart, or the processor would prefetch for
+	// the reader the lines that the writer is about to need.
+	scatter = 37
+	// lookEvery is how often a reader looks for a second message although there
+	// was none last time.
+	lookEvery = 16
+)
 
-// link carries messages from one worker to another through a ring. When the
-// reader is too busy to make room, they wait in the spill, where changes
-// cancel out.
+// link carries messages from one worker to another through a ring. Those that
+// find no room, or do not fit a slot, wait in the spill, where changes cancel out.
 type link struct {
-	ring []slot // a power of two of them, below 1<<countBits
+	ring []slot // a power of two of them
 	to   *Worker
 
 	_       cacheLine
 	written uint64 // the writer's
 	limit   uint64 // how far the writer knows that it may write
 
+	_      cacheLine
+	next   uint64 // the reader's
+	unseen int    // messages until the reader looks for a second one
+
 	_    cacheLine
-	read atomic.Uint64
+	read atomic.Uint64 // lags behind next
 
 	_       cacheLine
 	spilled atomic.Bool // while set, the ring is not written
@@ -53,87 +56,36 @@ type link struct {
 	changes progress.Changes
 }
 
-// mesh is the transport within a process.
-type mesh struct {
-	worker *Worker
-	out    []*link // by worker; nil for this one
-	in     []*link
-}
+func (l *link) slot(position uint64) *slot { return &l.ring[position*scatter&uint64(len(l.ring)-1)] }
 
-func connect(workers []*Worker) {
-	n := len(workers)
-	if n == 1 {
+func (l *link) sendParcel(p parcel) {
+	if !l.hasRoom(1) {
+		l.spill(p, nil)
 		return
 	}
-	size := 128
-	for size > 8 && size*n > 512 {
-		size /= 2
-	}
-	// Go aligns an allocation of over 32 KiB to a page, and so each slot to a line.
-	slots := make([]slot, max(n*(n-1)*size, 513))
-	meshes := make([]mesh, n)
-	for from, w := range workers {
-		m := &meshes[from]
-		m.worker, m.out, w.net = w, make([]*link, n), m
-		for to := range workers {
-			if to != from {
-				m.out[to] = &link{ring: slots[:size], to: workers[to]}
-				meshes[to].in = append(meshes[to].in, m.out[to])
-				slots = slots[size:]
-			}
-		}
-	}
+	l.slot(l.written).parcel = p
+	l.publish(0, 1)
 }
 
-func (m *mesh) send(to int, p parcel) {
-	l := m.out[to]
-	if l.hasRoom(1) {
-		l.slot(l.written).parcel = p
-		l.publish(0, 1)
-	} else {
-		l.spill(p, nil)
+func (l *link) sendChanges(changes []progress.Change) {
+	slots := (len(changes) + 1) / 2
+	if !l.hasRoom(slots) {
+		l.spill(nil, changes)
+		return
 	}
-}
-
-func (m *mesh) broadcast(changes []progress.Change) {
-	for _, l := range m.out {
-		switch {
-		case l == nil:
-		case l.hasRoom(len(changes)):
-			for i := range changes {
-				l.slot(l.written + uint64(i)).change = changes[i]
-			}
-			l.publish(len(changes), len(changes))
-		default:
+	for i := range changes {
+		c, s := &changes[i], l.slot(l.written+uint64(i/2))
+		if !c.Time.Shallow() || c.At > math.MaxUint16 || c.Delta != int32(int16(c.Delta)) {
 			l.spill(nil, changes)
+			return
 		}
+		s.times[i&1][0], s.times[i&1][1], s.at[i&1], s.deltas[i&1] = c.Time.Epoch(), c.Time.Coord(1), uint16(c.At), int16(c.Delta)
 	}
+	l.publish(len(changes), slots)
 }
-
-func (m *mesh) pending() bool {
-	for _, l := range m.in {
-		if at := l.read.Load(); l.slot(at).header.Load()>>countBits == at+1 || l.spilled.Load() {
-			return true
-		}
-	}
-	return false
-}
-
-func (m *mesh) receive() {
-	for _, l := range m.in {
-		// All that is in the ring when the spill is seen came before the spill.
-		spilled := l.spilled.Load()
-		l.readRing(m.worker)
-		if spilled {
-			l.readSpill(m.worker)
-		}
-	}
-}
-
-func (l *link) slot(position uint64) *slot { return &l.ring[position&uint64(len(l.ring)-1)] }
 
 func (l *link) hasRoom(slots int) bool {
-	if l.written+uint64(slots) > l.limit {
+	if l.written+uint64(slots) >= l.limit {
 		l.limit = l.read.Load() + uint64(len(l.ring))
 	}
 	return l.written+uint64(slots) <= l.limit && !l.spilled.Load()
@@ -143,6 +95,9 @@ func (l *link) publish(changes, slots int) {
 	l.slot(l.written).header.Store((l.written+1)<<countBits | uint64(changes))
 	l.written += uint64(slots)
 	l.to.rouse()
+	if l.written+1 < l.limit {
+		l.slot(l.written + 1).at[0] = 0 // takes the line now, while there is time
+	}
 }
 
 func (l *link) spill(p parcel, changes []progress.Change) {
@@ -158,38 +113,61 @@ func (l *link) spill(p parcel, changes []progress.Change) {
 	l.to.rouse()
 }
 
-func (l *link) readRing(w *Worker) {
-	start := l.read.Load()
-	at := start
-	for {
-		header := l.slot(at).header.Load()
-		if header>>countBits != at+1 {
+func (l *link) pending() bool {
+	return l.slot(l.next).header.Load()>>countBits == l.next+1 || l.spilled.Load()
+}
+
+// receive takes one message where they have been coming singly. To look at the
+// next slot too soon takes its line from the writer, which doubles that message's cost.
+func (l *link) receive() {
+	// All that is in the ring when the spill is seen came before the spill.
+	spilled := l.spilled.Load()
+	taken, more := 0, true
+	for more {
+		header := l.slot(l.next).header.Load()
+		if header>>countBits != l.next+1 {
 			break
 		}
 		changes := header & (1<<countBits - 1)
-		if changes == 0 {
-			l.slot(at).parcel.arrive(w)
-			at++
-		}
-		for end := at + changes; at < end; at++ {
-			c := &l.slot(at).change
-			w.tracker.Update(c.At, c.Time, c.Delta)
-		}
+		l.deliver(changes)
+		taken++
+		l.unseen--
+		more = spilled || changes == 0 || l.unseen < 0
 	}
-	if at != start {
-		l.read.Store(at)
+	if taken == 1 && l.unseen < 0 {
+		l.unseen = lookEvery
+	} else if taken > 1 {
+		l.unseen = 0
+	}
+	if l.next-l.read.Load() >= uint64(len(l.ring)/4) {
+		l.read.Store(l.next)
+	}
+	if spilled {
+		l.readSpill()
 	}
 }
 
-func (l *link) readSpill(w *Worker) {
+func (l *link) deliver(changes uint64) {
+	if changes == 0 {
+		l.slot(l.next).parcel.arrive(l.to)
+		l.next++
+	}
+	for i := range changes {
+		s := l.slot(l.next + i/2)
+		l.to.tracker.Update(progress.Location(s.at[i&1]), lattice.Pair(s.times[i&1][0], s.times[i&1][1]), int32(s.deltas[i&1]))
+	}
+	l.next += (changes + 1) / 2
+}
+
+func (l *link) readSpill() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, p := range l.parcels {
-		p.arrive(w)
+		p.arrive(l.to)
 	}
 	l.parcels = l.parcels[:0]
 	for _, c := range l.changes.Take() {
-		w.tracker.Update(c.At, c.Time, c.Delta)
+		l.to.tracker.Update(c.At, c.Time, c.Delta)
 	}
 	l.spilled.Store(false)
 }

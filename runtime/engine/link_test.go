@@ -90,7 +90,9 @@ func TestMeshDeliversEverythingInOrder(t *testing.T) {
 				epoch, waiting = epoch+1, true
 			},
 			"receive": func(t *rapid.T) {
-				to.net.receive()
+				for to.net.pending() {
+					to.net.receive()
+				}
 				requireInOrder(t, arrived, parcels)
 				if got := requireWhole(t, to, ports); got != epoch {
 					t.Fatalf("%d change batches of %d came", got, epoch)

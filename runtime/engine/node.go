@@ -28,6 +28,7 @@ type Node struct {
 
 	index    int
 	queues   []inbound
+	mail     bool     // a queue may have a batch
 	outlets  []Buffer // written to since the last commit
 	senders  []Buffer // likewise
 	lazy     []Buffer // likewise, and allowed to linger
@@ -73,8 +74,11 @@ func (n *Node) step() {
 		n.Start = nil
 		start()
 	}
-	for _, q := range n.queues {
-		q.drain()
+	if n.mail {
+		n.mail = false
+		for _, q := range n.queues {
+			q.drain()
+		}
 	}
 	if n.Advance != nil {
 		if len(n.released) > 0 {
@@ -87,6 +91,19 @@ func (n *Node) step() {
 
 // commit sends the step's output, and only then gives up what covered it.
 func (n *Node) commit() {
+	if len(n.outlets)+len(n.senders)+len(n.lazy) > 0 {
+		n.commitBuffers()
+	}
+	for _, h := range n.holders {
+		h.settle()
+	}
+	for i := range n.released {
+		n.Worker.count(n.released[i].At, n.released[i].Time, -1)
+	}
+	n.holders, n.released, n.Linger = n.holders[:0], n.released[:0], false
+}
+
+func (n *Node) commitBuffers() {
 	n.outlets = commitAll(n.outlets)
 	if !n.Linger {
 		n.lazy = commitAll(n.lazy)
@@ -97,13 +114,6 @@ func (n *Node) commit() {
 		n.lazy = commitAll(n.lazy)
 		n.senders = commitAll(n.senders)
 	}
-	for _, h := range n.holders {
-		h.settle()
-	}
-	for _, change := range n.released {
-		n.Worker.count(change)
-	}
-	n.holders, n.released, n.Linger = n.holders[:0], n.released[:0], false
 }
 
 func commitAll(list []Buffer) []Buffer {
@@ -175,21 +185,22 @@ func (n *Node) Watch(at progress.Location) {
 // Frontier gives the frontier at an observed location. It is good until the
 // node next sends, or asks again.
 func (n *Node) Frontier(at progress.Location) lattice.Antichain {
-	w := n.Worker
-	if w.tracker.Dirty() {
-		w.tracker.Propagate(w.onMove)
-	}
-	return w.tracker.Frontier(at)
+	n.Worker.propagate()
+	return n.Worker.tracker.Frontier(at)
 }
 
 // Hold takes a capability. Something that the step holds must cover it.
 func (n *Node) Hold(at progress.Location, t lattice.Time) {
-	n.Worker.count(progress.Change{At: at, Time: t, Delta: 1})
+	n.Worker.count(at, t, 1)
 }
 
 // Release gives up a capability when the step commits.
 func (n *Node) Release(at progress.Location, t lattice.Time) {
-	n.released = append(n.released, progress.Change{At: at, Time: t, Delta: -1})
+	// Field by field: a Change is too large for registers, and copying one that was
+	// just written stalls the processor.
+	n.released = append(n.released, progress.Change{})
+	change := &n.released[len(n.released)-1]
+	change.At, change.Time = at, t
 }
 
 // Held gives the earliest capabilities that any worker is known to hold at a location.

@@ -76,7 +76,7 @@ func (p *Program) WithEachEntryMissing() map[string]*Program {
 
 // WithStrayCount leaves a negative count, which holds nothing back, in every view.
 func (p *Program) WithStrayCount() *Program {
-	return p.tampered(func(w *Worker) { w.count(progress.Change{Time: lattice.Of(99), Delta: -1}) })
+	return p.tampered(func(w *Worker) { w.count(0, lattice.Of(99), -1) })
 }
 
 // WithLostProgress drops all that worker 1 broadcasts.

@@ -31,6 +31,13 @@ func (b *batch[T]) arrive(w *Worker) {
 	}
 }
 
+func (b *batch[T]) goHome(w *Worker) {
+	b.read = true
+	w.net.send(b.from, b)
+}
+
+type spent interface{ goHome(*Worker) }
+
 type inbound interface{ drain() }
 
 // Queue holds the batches that have reached one input of a node.
@@ -59,6 +66,7 @@ func (q *Queue[T]) push(b *batch[T]) {
 		q.last.next = b
 	}
 	q.last = b
+	q.node.mail = true
 	q.node.Activate()
 }
 
@@ -71,10 +79,10 @@ func (q *Queue[T]) drain() {
 		q.first, b.next = b.next, nil
 		q.read(b)
 		n.Release(q.at, b.at)
-		if b.read = true; b.from == n.Worker.index {
+		if w := n.Worker; b.from == w.index {
 			b.lane.reclaim(b)
 		} else {
-			n.Worker.net.send(b.from, b)
+			w.spent = append(w.spent, b)
 		}
 		// A step that has waited or was signalled commits early: it may be slow.
 		if b == final || n.errands != nil || n.Worker.signalled.Load() {
@@ -82,6 +90,7 @@ func (q *Queue[T]) drain() {
 		}
 	}
 	if q.first != nil {
+		n.mail = true
 		n.Activate()
 	}
 }

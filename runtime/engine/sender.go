@@ -166,7 +166,7 @@ func (l *Lane[T]) ship() {
 			b.at = b.at.Meet(t)
 		}
 	}
-	w.count(progress.Change{At: s.to, Time: b.at, Delta: 1})
+	w.count(s.to, b.at, 1)
 	l.owe(l.cost(b))
 	if l.to == w.index {
 		b.arrive(w)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/internal/bitset"
 	"github.com/dfgen/dfgen/runtime/keyed"
+	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
@@ -21,6 +22,7 @@ type Worker struct {
 	nodes   []*Node
 	queues  []inbound
 	queueAt []inbound // by location
+	spent   []spent   // batches to return, once the progress that others wait for is sent
 	net     transport
 
 	tracker  *progress.Tracker
@@ -94,7 +96,7 @@ func (w *Worker) Seed() uint64 {
 func (w *Worker) work() {
 	for !w.finished {
 		next := w.active.Take(w.cursor)
-		if next < 0 && w.tracker.Dirty() {
+		if next < 0 && w.cursor < len(w.nodes) && w.tracker.Dirty() {
 			w.tracker.Propagate(w.onMove)
 			next = w.active.Take(w.cursor)
 		}
@@ -116,8 +118,14 @@ func (w *Worker) endPass() {
 		if !w.unsent.Empty() {
 			w.net.broadcast(w.unsent.Take())
 		}
+		for _, b := range w.spent {
+			b.goHome(w)
+		}
+		w.spent = w.spent[:0]
+		w.propagate()
 		w.net.receive()
 	}
+	w.propagate()
 	if w.signalled.Load() {
 		w.answerSignal()
 	}
@@ -125,7 +133,7 @@ func (w *Worker) endPass() {
 		w.ringAlarms()
 	}
 	switch {
-	case !w.active.Empty() || w.tracker.Dirty():
+	case !w.active.Empty():
 	case w.tracker.Done():
 		w.finished = true
 	case !w.stepwise:
@@ -134,10 +142,16 @@ func (w *Worker) endPass() {
 }
 
 // count changes a pointstamp's count, here at once and elsewhere when the pass ends.
-func (w *Worker) count(change progress.Change) {
-	w.tracker.Update(change.At, change.Time, change.Delta)
+func (w *Worker) count(at progress.Location, t lattice.Time, delta int32) {
+	w.tracker.Update(at, t, delta)
 	if w.net != nil {
-		w.unsent.Add(change.At, change.Time, change.Delta)
+		w.unsent.Add(at, t, delta)
+	}
+}
+
+func (w *Worker) propagate() {
+	if w.tracker.Dirty() {
+		w.tracker.Propagate(w.onMove)
 	}
 }
 

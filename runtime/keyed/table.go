@@ -73,6 +73,9 @@ func (t *Table[K, V]) allocate(slots int) {
 // Len gives the number of keys.
 func (t *Table[K, V]) Len() int { return t.count }
 
+// Slots gives the table's size.
+func (t *Table[K, V]) Slots() int { return len(t.slots) }
+
 func (t *Table[K, V]) home(hash uint64) uint64 { return hash * t.multiplier >> (t.shift & 63) }
 
 // Find is a shortcut that looks in one slot, where most keys are. If it gives

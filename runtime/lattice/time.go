@@ -42,6 +42,12 @@ func Of(coords ...uint64) Time {
 	return t
 }
 
+// Pair is Of for two coordinates.
+func Pair(epoch, second uint64) Time { return Time{epoch: epoch, second: second} }
+
+// Shallow reports whether every coordinate after the second is zero.
+func (t Time) Shallow() bool { return t.middle|t.last == 0 }
+
 // Epoch gives the first coordinate.
 func (t Time) Epoch() uint64 { return t.epoch }
 
@@ -70,11 +76,17 @@ func shift(i int) uint { return uint(^i&1) * 32 }
 
 // With replaces coordinate i. It panics if the value does not fit.
 func (t Time) With(i int, value uint64) Time {
+	if i != 1 {
+		return t.with(i, value)
+	}
+	t.second = value // a loop's round, which must inline
+	return t
+}
+
+func (t Time) with(i int, value uint64) Time {
 	switch {
 	case i == 0:
 		t.epoch = value
-	case i == 1:
-		t.second = value
 	case i >= MaxCoords || value > narrowMax:
 		panic("time coordinate " + strconv.Itoa(i) + " cannot hold " + strconv.FormatUint(value, 10))
 	case i < 4:

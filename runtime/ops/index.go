@@ -175,6 +175,8 @@ func matches[K comparable, V, P, O any](
 	}
 }
 
+func (x *index[K, V]) small() bool { return cap(x.records)+x.logSize+x.groups.Slots() <= 64 }
+
 func (x *index[K, V]) clear() {
 	x.groups.Clear()
 	x.clearLog()

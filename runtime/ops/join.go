@@ -25,6 +25,9 @@ type joinScope[K comparable, L, R any] struct {
 	right index[K, R]
 }
 
+// spareSmallScopes is like spareSlots, for a join.
+const spareSmallScopes = 1 << 12
+
 // NewJoin makes a node a join whose state spans the times that share their
 // first scope coordinates.
 func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
@@ -80,7 +83,7 @@ func (j *Join[K, L, R]) closeScopes() {
 		if !closed {
 			break
 		}
-		if scope := j.scopes.Remove(at); len(j.spare) < spareTables {
+		if scope := j.scopes.Remove(at); len(j.spare) < spareTables || len(j.spare) < spareSmallScopes && scope.left.small() && scope.right.small() {
 			scope.left.clear()
 			scope.right.clear()
 			j.spare = append(j.spare, scope)

@@ -12,18 +12,23 @@ type Keys[K comparable] struct {
 	Own func(K) K
 }
 
-// spareTables is how many empty tables a node keeps for later times.
-const spareTables = 8
+// A node keeps up to spareTables empty tables for later times, and more while
+// they are small: many epochs of a few records each can complete at once.
+const (
+	spareTables = 8
+	spareSlots  = 1 << 16
+)
 
 // tables reuses a node's tables, so that a new time allocates nothing.
 type tables[K comparable, V any] struct {
 	spare []*keyed.Table[K, V]
+	slots int // in those
 }
 
 func (p *tables[K, V]) get(n *engine.Node, own func(K) K) *keyed.Table[K, V] {
 	if last := len(p.spare) - 1; last >= 0 {
 		table := p.spare[last]
-		p.spare = p.spare[:last]
+		p.spare, p.slots = p.spare[:last], p.slots-table.Slots()
 		return table
 	}
 	table := new(keyed.Table[K, V])
@@ -33,7 +38,7 @@ func (p *tables[K, V]) get(n *engine.Node, own func(K) K) *keyed.Table[K, V] {
 
 // put takes back a table that is empty.
 func (p *tables[K, V]) put(table *keyed.Table[K, V]) {
-	if len(p.spare) < spareTables {
-		p.spare = append(p.spare, table)
+	if len(p.spare) < spareTables || p.slots+table.Slots() <= spareSlots {
+		p.spare, p.slots = append(p.spare, table), p.slots+table.Slots()
 	}
 }

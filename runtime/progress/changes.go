@@ -43,7 +43,9 @@ func (c *Changes) Add(at Location, t lattice.Time, delta int32) {
 			return
 		}
 	}
-	c.list = append(c.list, Change{t, at, delta})
+	c.list = append(c.list, Change{})
+	added := &c.list[last+1]
+	added.Time, added.At, added.Delta = t, at, delta
 	if len(c.list) > 2*c.compacted+8*recent {
 		c.compact()
 	}

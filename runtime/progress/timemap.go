@@ -17,6 +17,7 @@ type TimeMap[V any] struct {
 	root    timeNode[V]
 	minimal lattice.Antichain
 	stale   bool // minimal needs to be found again
+	spare   spareNodes[V]
 }
 
 type timeNode[V any] struct {
@@ -58,14 +59,21 @@ func (m *TimeMap[V]) Find(t lattice.Time) *V {
 // Insert gives t's value, adding a zero one if there was none.
 func (m *TimeMap[V]) Insert(t lattice.Time) (value *V, added bool) {
 	n := &m.root
+	if n.size() == 0 && cap(n.entries) > 0 { // the commonest case, with Remove's
+		n.entries = n.entries[:1]
+		n.entries[0].time = t
+		m.minimal, m.stale = append(m.minimal[:0], t), false
+		return &n.entries[0].value, true
+	}
 	if n.size() == fanout {
-		old := *n
-		*n = timeNode[V]{children: []*timeNode[V]{&old}}
+		first := m.spare.get()
+		*first, *n = *n, *first
+		n.children = append(n.children, first)
 	}
 	for len(n.children) > 0 {
 		i := n.childFor(t)
 		if n.children[i].size() == fanout {
-			n.children = slices.Insert(n.children, i+1, n.children[i].split())
+			n.children = slices.Insert(n.children, i+1, n.children[i].split(m.spare.get()))
 			i = n.childFor(t)
 		}
 		n = n.children[i]
@@ -73,10 +81,7 @@ func (m *TimeMap[V]) Insert(t lattice.Time) (value *V, added bool) {
 	}
 	i, found := n.search(t)
 	if !found {
-		n.entries = append(n.entries, timeEntry[V]{time: t})
-		for j := len(n.entries) - 1; j > i; j-- {
-			n.entries[j], n.entries[j-1] = n.entries[j-1], n.entries[j]
-		}
+		n.insertAt(i).time = t
 		m.stale = true
 	}
 	return &n.entries[i].value, !found
@@ -84,10 +89,17 @@ func (m *TimeMap[V]) Insert(t lattice.Time) (value *V, added bool) {
 
 // Remove takes out a time that is in the map, and gives its value.
 func (m *TimeMap[V]) Remove(t lattice.Time) V {
+	if len(m.root.entries) == 1 {
+		m.minimal, m.stale = m.minimal[:0], false
+		return m.root.removeAt(0)
+	}
 	m.stale = true
-	value := m.root.remove(t)
+	value := m.root.remove(t, &m.spare)
 	for len(m.root.children) == 1 {
-		m.root = *m.root.children[0]
+		only := m.root.children[0]
+		m.root.children = slices.Delete(m.root.children, 0, 1)
+		m.root, *only = *only, m.root
+		m.spare.put(only)
 	}
 	return value
 }
@@ -140,15 +152,14 @@ func (n *timeNode[V]) childFor(t lattice.Time) int {
 	return low - 1
 }
 
-// split moves the later half of a full node to a new one.
-func (n *timeNode[V]) split() *timeNode[V] {
-	later := &timeNode[V]{}
+// split moves the later half of a full node to an empty one.
+func (n *timeNode[V]) split(later *timeNode[V]) *timeNode[V] {
 	if len(n.children) > 0 {
-		later.children = append(make([]*timeNode[V], 0, fanout), n.children[fanout/2:]...)
+		later.children = append(slices.Grow(later.children, fanout), n.children[fanout/2:]...)
 		n.children = slices.Delete(n.children, fanout/2, fanout)
 		later.start = later.children[0].start
 	} else {
-		later.entries = append(make([]timeEntry[V], 0, fanout), n.entries[fanout/2:]...)
+		later.entries = append(slices.Grow(later.entries, fanout), n.entries[fanout/2:]...)
 		n.entries = slices.Delete(n.entries, fanout/2, fanout)
 		later.start = later.entries[0].time
 	}
@@ -172,23 +183,59 @@ func (n *timeNode[V]) tighten() {
 	}
 }
 
-func (n *timeNode[V]) remove(t lattice.Time) V {
-	if len(n.children) > 0 {
-		i := n.childFor(t)
-		value := n.children[i].remove(t)
-		if n.children[i].size() == 0 {
-			n.children = slices.Delete(n.children, i, i+1)
-		}
-		return value
+func (n *timeNode[V]) remove(t lattice.Time, spare *spareNodes[V]) V {
+	if len(n.children) == 0 {
+		i, _ := n.search(t)
+		return n.removeAt(i)
 	}
-	i, _ := n.search(t)
-	value, last := n.entries[i].value, len(n.entries)-1
-	for ; i < last; i++ {
-		n.entries[i] = n.entries[i+1]
+	i := n.childFor(t)
+	value := n.children[i].remove(t, spare)
+	if n.children[i].size() == 0 {
+		spare.put(n.children[i])
+		n.children = slices.Delete(n.children, i, i+1)
 	}
-	n.entries[last].value = *new(V)
-	n.entries = n.entries[:last]
 	return value
+}
+
+// insertAt and removeAt move a field at a time: there is seldom more than one
+// entry to move, and it was written too recently for a wide copy to be quick.
+func (n *timeNode[V]) insertAt(i int) *timeEntry[V] {
+	n.entries = append(n.entries, timeEntry[V]{})
+	entries := n.entries
+	for j := len(entries) - 1; j > i; j-- {
+		entries[j].time, entries[j].value, entries[j-1].value = entries[j-1].time, entries[j-1].value, *new(V)
+	}
+	return &entries[i]
+}
+
+func (n *timeNode[V]) removeAt(i int) V {
+	entries := n.entries
+	value, last := entries[i].value, len(entries)-1
+	for ; i < last; i++ {
+		entries[i].time, entries[i].value = entries[i+1].time, entries[i+1].value
+	}
+	entries[last].value, n.entries = *new(V), entries[:last]
+	return value
+}
+
+// spareNodes keeps empty nodes, so that times passing through allocate nothing.
+type spareNodes[V any] []*timeNode[V]
+
+func (s *spareNodes[V]) get() *timeNode[V] {
+	if len(*s) == 0 {
+		return new(timeNode[V])
+	}
+	n := (*s)[len(*s)-1]
+	*s = (*s)[:len(*s)-1]
+	return n
+}
+
+func (s *spareNodes[V]) put(n *timeNode[V]) {
+	const most = 256
+	if len(*s) < most {
+		n.start, n.floor = lattice.Time{}, lattice.Time{}
+		*s = append(*s, n)
+	}
 }
 
 // collect appends the minimal times, and reports whether no later one can be.

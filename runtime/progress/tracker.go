@@ -43,14 +43,47 @@ func NewTracker(table *Table, workers int) *Tracker {
 // Update changes one count. Frontiers follow at the next Propagate.
 func (t *Tracker) Update(at Location, time lattice.Time, delta int32) {
 	port := &t.ports[at]
+	if leaf := &port.positive.root; len(leaf.entries) <= few && len(leaf.children) == 0 && port.negative.Empty() {
+		// Nearly always: a few counts, which stay positive or reach zero.
+		i := 0
+		for i < len(leaf.entries) && leaf.entries[i].time.Before(time) {
+			i++
+		}
+		switch found := i < len(leaf.entries) && leaf.entries[i].time == time; {
+		case found && leaf.entries[i].value+delta > 0:
+			leaf.entries[i].value += delta
+			return
+		case found && leaf.entries[i].value+delta == 0:
+			leaf.removeAt(i)
+			t.recount(port, -1)
+			return
+		case !found && delta > 0:
+			entry := leaf.insertAt(i)
+			entry.time, entry.value = time, delta
+			t.recount(port, 1)
+			return
+		}
+	}
+	t.update(port, time, delta)
+}
+
+// few is how many times at one location are searched one by one.
+const few = 8
+
+func (t *Tracker) recount(port *portState, pointstamps int) {
+	t.occupied += pointstamps
+	port.positive.stale = true
+	t.invalidate(port.readersOfCounts)
+}
+
+func (t *Tracker) update(port *portState, time lattice.Time, delta int32) {
 	if !port.negative.Empty() && port.negative.Find(time) != nil {
 		delta += port.negative.Remove(time)
 	}
 	if delta > 0 {
 		count, added := port.positive.Insert(time)
 		if *count += delta; added {
-			t.occupied++
-			t.invalidate(port.readersOfCounts)
+			t.recount(port, 1)
 		}
 		return
 	}
@@ -59,8 +92,7 @@ func (t *Tracker) Update(at Location, time lattice.Time, delta int32) {
 			return
 		}
 		delta = port.positive.Remove(time)
-		t.occupied--
-		t.invalidate(port.readersOfCounts)
+		t.recount(port, -1)
 	}
 	if delta < 0 {
 		count, _ := port.negative.Insert(time)
@@ -132,23 +164,37 @@ func (t *Tracker) moveAntichain(row *Row, frontier *lattice.Antichain) bool {
 	next := t.scratch[:0]
 	for i := range row.Counts {
 		if counts := &t.ports[row.Counts[i].From].positive; !counts.Empty() {
-			next = row.Counts[i].extend(next, counts.Minimal())
+			next = row.Counts[i].extendAll(next, counts)
 		}
 	}
 	for i := range row.Frontiers {
-		next = row.Frontiers[i].extend(next, t.ports[row.Frontiers[i].From].frontier)
+		for _, from := range t.ports[row.Frontiers[i].From].frontier {
+			next = row.Frontiers[i].extend(next, from)
+		}
 	}
 	changed := !slices.Equal(next, *frontier)
 	t.scratch, *frontier = *frontier, next
 	return changed
 }
 
-// extend adds to a frontier what the path makes of some times.
-func (p *Path) extend(frontier, times lattice.Antichain) lattice.Antichain {
-	for _, from := range times {
-		if to, ok := from.Prefix(p.Keep).Plus(p.Add); ok {
-			frontier = frontier.With(to)
-		}
+// extend adds to a frontier what the path makes of a time.
+func (p *Path) extend(frontier lattice.Antichain, from lattice.Time) lattice.Antichain {
+	switch to, ok := from.Prefix(p.Keep).Plus(p.Add); {
+	case !ok:
+		return frontier
+	case len(frontier) == 0:
+		return append(frontier, to)
+	default:
+		return frontier.With(to)
+	}
+}
+
+func (p *Path) extendAll(frontier lattice.Antichain, counts *TimeMap[int32]) lattice.Antichain {
+	if entries := counts.root.entries; len(entries) == 1 || len(entries) == 2 && entries[0].time.LessEq(entries[1].time) {
+		return p.extend(frontier, entries[0].time)
+	}
+	for _, from := range counts.Minimal() {
+		frontier = p.extend(frontier, from)
 	}
 	return frontier
 }
