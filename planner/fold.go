@@ -171,11 +171,13 @@ func (f *folding) upsert(table, inserter, hash, key, value code.Expr, onHit ...c
 	if f.startsFromFirst {
 		add = code.Branch{If: first, Then: steps{assign(value, deref(total))}, Else: steps{add}}
 	}
-	return steps{
-		bind(method(table, "Find", hash, key), total), let(code.False, first),
-		code.Branch{If: binary(total, token.EQL, code.Nil), Then: steps{assign(method(inserter, "Insert", hash, key), total, first)}, Else: onHit},
-		add,
+	missed, find := binary(total, token.EQL, code.Nil), method(table, "Find", hash, key)
+	search := steps{bind(find, total)}
+	if isBasic(f.key, types.IsInteger) {
+		search = steps{bind(method(table, "Index", convert(key, f.key, uint64Type)), total), when(missed, assign(find, total))}
 	}
+	return append(search, let(code.False, first),
+		code.Branch{If: missed, Then: steps{assign(method(inserter, "Insert", hash, key), total, first)}, Else: onHit}, add)
 }
 
 // foldKernel gives the function with which a key's owner folds a batch.

@@ -15,7 +15,7 @@ var foldKinds = []*kind{
 	aggregate("min", "min(f)", "Gives the least of what f gives.", 1, checkExtreme("Min", token.LSS)),
 	aggregate("max", "max(f)", "Gives the greatest of what f gives.", 1, checkExtreme("Max", token.GTR)),
 	aggregate("reduce", "reduce(func(T, T) T)", "Combines the records with an associative and commutative function.", 1, checkReduce),
-	aggregate("fold", "fold(func(*A, T))", "Folds the records into a value that starts as zero. merge: lets workers fold apart.", 1, checkFold, "merge"),
+	aggregate("fold", "fold(func(*A, T))", "Folds the records into a value that starts as zero.", 1, checkFold, "merge"),
 }
 
 func aggregate(name, usage, doc string, args int, check func(*planning, *operator) *folding, options ...string) *kind {

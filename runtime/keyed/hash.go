@@ -16,12 +16,6 @@ func Hash(earlier, word uint64) uint64 {
 	return high ^ low | 1
 }
 
-// Integer is the hash of a key that is one integer. Its high half, which picks
-// the worker, is mixed. Its low half keeps the key's order, for a direct [Table].
-func Integer(key uint64) uint64 {
-	return key*0x9E3779B97F4A7C15&^math.MaxUint32 | uint64(uint32(key<<1)) | 1
-}
-
 // Bytes gives the word for an array of bytes.
 func Bytes(b []byte) uint64 { return xxh3.Hash(b) }
 

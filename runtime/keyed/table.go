@@ -22,35 +22,30 @@ func Pair[K comparable, V any](hash uint64, key K, value V) Entry[K, V] {
 	return Entry[K, V]{Hash: hash, Key: key, Value: value}
 }
 
-// Table maps keys to values by linear probing. Callers supply the hash, so that
-// Find inlines into generated loops. Keys are equal as Go's == has it, except
-// that NaN equals NaN.
-//
-// A table starts out direct: a hash's low bits are the slot. For [Integer] those
-// are the key's own, so dense keys fill an array with no collision. If probes
-// get long, it mixes in a seed of its own.
+// Table maps keys to values by linear probing, and keeps small integer keys in
+// an array once there are enough of them. Callers supply the hash, so that the
+// common paths inline into generated loops. Keys are equal as Go's == has it,
+// except that NaN equals NaN. A value's pointer is good until the table changes.
 type Table[K comparable, V any] struct {
-	slots      []Entry[K, V] // a power of two of them
-	multiplier uint64        // with shift, turns a hash into a slot
-	shift      uint8
-	seeded     bool
-	seed       uint64
-	reach      uint64 // no entry is further than this from its first slot
-	count      int
-	room       int       // from this count on, a collision makes it grow
-	own        func(K) K // copies what a key shares with its record; may be nil
-	warm       uint64    // keeps Prefetch's loads from being optimised away
+	dense[K, V]
+	slots []Entry[K, V] // a power of two of them
+	// seed differs from table to table. Otherwise filling one in the order of
+	// another would pile every key at one end.
+	seed   uint64
+	shift  uint8
+	hashed int       // keys in the slots
+	room   int       // how many make it grow
+	own    func(K) K // copies what a key shares with its record; may be nil
+	warm   uint64    // keeps Prefetch's loads from being optimised away
 }
 
 const (
 	minSlots = 4
 	// A table of up to sparseSlots is kept an eighth full: it fits the cache
 	// anyway, and what costs is the mispredicted branch of a collision.
-	sparseSlots = 1 << 15
+	sparseSlots = 1 << 14
 	// cachedSlots is the size beyond which a probe usually misses the cache.
 	cachedSlots = 1 << 15
-	// directReach is the longest probe that a direct table puts up with.
-	directReach = 48
 )
 
 // Init makes the table empty. own, if not nil, is applied to each key that is kept.
@@ -60,139 +55,140 @@ func (t *Table[K, V]) Init(seed uint64, own func(K) K) {
 }
 
 func (t *Table[K, V]) allocate(slots int) {
-	t.slots, t.reach = pages.Make[Entry[K, V]](slots, slots), 0
+	t.slots, t.hashed = pages.Make[Entry[K, V]](slots, slots), 0
 	t.shift = uint8(64 - bits.TrailingZeros(uint(slots)))
-	if t.multiplier = t.seed; !t.seeded {
-		t.multiplier = 1 << (t.shift - 1) // the lowest bit of a hash says nothing
-	}
 	if t.room = slots / 2; slots <= sparseSlots {
-		t.room = max(slots/8, 2)
+		t.room = max(slots/8, min(slots/2, 4))
 	}
 }
 
 // Len gives the number of keys.
-func (t *Table[K, V]) Len() int { return t.count }
+func (t *Table[K, V]) Len() int { return t.hashed + t.indexed }
+
+// Hashed gives the number of keys that are not in the array.
+func (t *Table[K, V]) Hashed() int { return t.hashed }
 
 // Slots gives the table's size.
-func (t *Table[K, V]) Slots() int { return len(t.slots) }
+func (t *Table[K, V]) Slots() int { return len(t.slots) + len(t.values) }
 
-func (t *Table[K, V]) home(hash uint64) uint64 { return hash * t.multiplier >> (t.shift & 63) }
+func (t *Table[K, V]) home(hash uint64) uint64 { return hash * t.seed >> (t.shift & 63) }
 
-// Find is a shortcut that looks in one slot, where most keys are. If it gives
-// nil, ask Lookup or Insert. A value's pointer is good until the table changes.
+// Find is a shortcut for the keys that Index does not find, NaN apart. If it
+// gives nil, ask Lookup or Insert.
 func (t *Table[K, V]) Find(hash uint64, key K) *V {
-	if slot := &t.slots[hash*t.multiplier>>(t.shift&63)]; slot.Hash == hash && slot.Key == key {
-		return &slot.Value
-	}
-	return nil
-}
-
-// locate gives the index of a key's slot, or -1.
-func (t *Table[K, V]) locate(hash uint64, key K) int {
-	mask, home := uint64(len(t.slots)-1), t.home(hash)
-	for i := home; i <= home+t.reach; i++ {
-		slot := &t.slots[i&mask]
-		if slot.Hash == hash && (slot.Key == key || Same(slot.Key, key)) {
-			return int(i & mask)
+	for i := hash * t.seed >> (t.shift & 63); ; i++ {
+		slot := &t.slots[i&uint64(len(t.slots)-1)]
+		if slot.Hash == hash && slot.Key == key {
+			return &slot.Value
 		}
 		if slot.Hash == 0 {
-			break
+			return nil
 		}
 	}
-	return -1
+}
+
+// probe gives the index of a key's slot, or of the empty one where it belongs.
+func (t *Table[K, V]) probe(hash uint64, key K) uint64 {
+	mask := uint64(len(t.slots) - 1)
+	for i := t.home(hash); ; i = (i + 1) & mask {
+		if slot := &t.slots[i]; slot.Hash == 0 || slot.Hash == hash && (slot.Key == key || Same(slot.Key, key)) {
+			return i
+		}
+	}
 }
 
 // Lookup gives a key's value, or nil.
 func (t *Table[K, V]) Lookup(hash uint64, key K) *V {
-	if i := t.locate(hash, key); i >= 0 {
-		return &t.slots[i].Value
+	if i := Small(hash); i < uint64(len(t.values)) {
+		return t.Index(i)
+	}
+	if slot := &t.slots[t.probe(hash, key)]; slot.Hash != 0 {
+		return &slot.Value
 	}
 	return nil
 }
 
 // Insert gives a key's value, adding a zero one if there was none.
 func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
-	slot := &t.slots[t.home(hash)]
+	if i := Small(hash); i < uint64(len(t.values)) {
+		return t.insert(i, key)
+	}
+	slot := &t.slots[t.probe(hash, key)]
 	if slot.Hash != 0 {
-		if i := t.locate(hash, key); i >= 0 {
-			return &t.slots[i].Value, false
-		}
-		if t.count >= t.room {
-			t.grow()
-		}
-		for slot = t.vacancy(hash); slot == nil; slot = t.vacancy(hash) {
-			t.seeded = true
-			t.rebuild(len(t.slots))
-		}
+		return &slot.Value, false
+	}
+	if t.hashed >= t.room {
+		t.grow()
+		return t.Insert(hash, key)
 	}
 	if t.own != nil {
 		key = t.own(key)
 	}
 	slot.Hash, slot.Key = hash, key
-	t.count++
+	t.hashed++
 	return &slot.Value, true
 }
 
-// vacancy gives the slot for a new key, or nil if the table must stop being direct.
-func (t *Table[K, V]) vacancy(hash uint64) *Entry[K, V] {
-	mask, home := uint64(len(t.slots)-1), t.home(hash)
-	for distance := uint64(0); t.seeded || distance <= directReach; distance++ {
-		if slot := &t.slots[(home+distance)&mask]; slot.Hash == 0 {
-			t.reach = max(t.reach, distance)
-			return slot
-		}
-	}
-	return nil
-}
-
+// grow moves what keys it can to the array, and makes room for the others.
 func (t *Table[K, V]) grow() {
-	if len(t.slots) < sparseSlots/2 {
-		t.rebuild(4 * len(t.slots))
-	} else {
-		t.rebuild(2 * len(t.slots))
+	old, left := t.slots, t.hashed-t.widen(t.slots)
+	slots := minSlots
+	for left >= slots/2 || slots <= sparseSlots && left >= max(slots/16, 2) {
+		slots *= 2
 	}
-}
-
-func (t *Table[K, V]) rebuild(slots int) {
-	old := t.slots
 	t.allocate(slots)
-	for i := range old {
-		if old[i].Hash == 0 {
-			continue
+	mask := uint64(slots - 1)
+	for from := range old {
+		entry := &old[from]
+		if i := Small(entry.Hash); i < uint64(len(t.values)) {
+			value, _ := t.insert(i, entry.Key)
+			*value = entry.Value
+		} else if entry.Hash != 0 {
+			to := t.home(entry.Hash)
+			for t.slots[to].Hash != 0 {
+				to = (to + 1) & mask
+			}
+			t.slots[to] = *entry
+			t.hashed++
 		}
-		slot := t.vacancy(old[i].Hash)
-		if slot == nil {
-			t.slots, t.seeded = old, true
-			t.rebuild(slots)
-			return
-		}
-		*slot = old[i]
 	}
 }
 
 // Delete removes a key, if it is there.
 func (t *Table[K, V]) Delete(hash uint64, key K) {
-	found, mask := t.locate(hash, key), uint64(len(t.slots)-1)
-	if found < 0 {
+	if i := Small(hash); i < uint64(len(t.values)) {
+		t.remove(i)
 		return
 	}
-	hole := uint64(found)
-	t.slots[hole] = Entry[K, V]{}
-	t.count--
+	hole, mask := t.probe(hash, key), uint64(len(t.slots)-1)
+	if t.slots[hole].Hash == 0 {
+		return
+	}
 	// Move back each later entry whose probe would now stop at the hole.
-	for i := (hole + 1) & mask; t.slots[i].Hash != 0 && (i-hole)&mask <= t.reach; i = (i + 1) & mask {
+	for i := (hole + 1) & mask; t.slots[i].Hash != 0; i = (i + 1) & mask {
 		if (i-t.home(t.slots[i].Hash))&mask >= (i-hole)&mask {
-			t.slots[hole], t.slots[i], hole = t.slots[i], Entry[K, V]{}, i
+			t.slots[hole], hole = t.slots[i], i
 		}
 	}
+	t.slots[hole] = Entry[K, V]{}
+	t.hashed--
 }
 
 // Drain gives each entry, and leaves the table empty. It must run to its end.
-func (t *Table[K, V]) Drain() iter.Seq[*Entry[K, V]] {
-	return func(yield func(*Entry[K, V]) bool) {
-		for i, left := 0, t.count; left > 0; i++ {
+func (t *Table[K, V]) Drain() iter.Seq[Entry[K, V]] {
+	return func(yield func(Entry[K, V]) bool) {
+		for word, left := 0, t.indexed; left > 0; word++ {
+			for set := t.present[word]; set != 0; set &= set - 1 {
+				i := word*64 + bits.TrailingZeros64(set)
+				yield(Pair(Integer(uint64(i)), t.keys[i], t.values[i]))
+				t.values[i] = *new(V)
+				left--
+			}
+			t.present[word] = 0
+		}
+		for i, left := 0, t.hashed; left > 0; i++ {
 			if slot := &t.slots[i]; slot.Hash != 0 {
-				yield(slot)
+				yield(*slot)
 				*slot = Entry[K, V]{}
 				left--
 			}
@@ -204,16 +200,21 @@ func (t *Table[K, V]) Drain() iter.Seq[*Entry[K, V]] {
 // Clear empties the table.
 func (t *Table[K, V]) Clear() {
 	clear(t.slots)
+	clear(t.values)
+	clear(t.present)
 	t.emptied()
 }
 
-// emptied gives up slots that the last use had no need of, so that one large
+// emptied gives up room that the last use had no need of, so that one large
 // epoch does not make every small one after it slow.
 func (t *Table[K, V]) emptied() {
-	if len(t.slots) > 64*(t.count+1) {
+	if len(t.slots) > 64*(t.hashed+1) {
 		t.allocate(minSlots)
 	}
-	t.count, t.reach = 0, 0
+	if len(t.values) > 1024*(t.indexed+1) {
+		t.dense = dense[K, V]{}
+	}
+	t.hashed, t.indexed = 0, 0
 }
 
 // Prefetch reads the slots that some entries will probe. These loads do not

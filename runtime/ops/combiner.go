@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// combinedKeys is the most keys that a combiner gathers before it sends them.
-	combinedKeys = 1 << 16
+	// A combiner sends its keys when it has this many, or many more if they fit an array.
+	combinedKeys     = 1<<17 + 1
+	combinedIntegers = 1 << 22
 	// A combiner that did not halve the records rests for a number of batches,
 	// which grows while that keeps happening.
 	firstRest   = 16
@@ -65,7 +66,7 @@ func (c *Combiner[K, V, A]) Begin(at lattice.Time) {
 
 // Insert is [keyed.Table.Insert], for a key that Groups.Find did not find.
 func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
-	if c.Groups.Len() == combinedKeys {
+	if c.full() {
 		c.Flush()
 	}
 	value, added := c.Groups.Insert(hash, key)
@@ -75,21 +76,25 @@ func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
 	return value, added
 }
 
+func (c *Combiner[K, V, A]) full() bool {
+	return c.Groups.Hashed() >= combinedKeys || c.Groups.Len() >= combinedIntegers
+}
+
 // Flush implements [engine.Buffer].
 func (c *Combiner[K, V, A]) Flush() {
-	keys := c.Groups.Len()
+	keys, full := c.Groups.Len(), c.full()
 	if keys == 0 {
 		return
 	}
 	c.partials.Begin(c.at)
 	for group := range c.Groups.Drain() {
-		c.partials.Owner(group.Hash).Push(*group)
+		c.partials.Owner(group.Hash).Push(group)
 	}
 	if c.Hits >= keys {
 		c.rest = firstRest
 	} else if c.On {
 		c.On, c.resting, c.rest = false, c.rest, min(8*c.rest, longestRest)
-		if keys == combinedKeys {
+		if full {
 			c.resting = max(c.resting, longestRest/8) // such a trial is dear
 		}
 		c.Raw.Begin(c.at)

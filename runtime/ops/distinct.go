@@ -53,7 +53,7 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 	// What an earlier time has shown already need not wait.
 	keyed.Prefetch(*seen, records)
 	for i := range records {
-		if (*seen).Find(records[i].Hash, records[i].Key) == nil {
+		if record := &records[i]; (*seen).Index(keyed.Small(record.Hash)) == nil && (*seen).Find(record.Hash, record.Key) == nil {
 			*waiting = append(*waiting, records[i])
 		}
 	}
@@ -71,7 +71,7 @@ func (d *Distinct[K, V]) pass(at lattice.Time, records []keyed.Entry[K, V]) {
 		records = records[len(part):]
 		keyed.Prefetch(seen, part)
 		for i := range part {
-			if record := &part[i]; seen.Find(record.Hash, record.Key) == nil {
+			if record := &part[i]; seen.Index(keyed.Small(record.Hash)) == nil {
 				if _, first := seen.Insert(record.Hash, record.Key); first {
 					d.Out.Push(*record)
 				}

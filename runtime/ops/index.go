@@ -76,7 +76,7 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 	keyed.Prefetch(&x.groups, entries)
 	for i := range entries {
 		entry := &entries[i]
-		group := x.groups.Find(entry.Hash, entry.Key)
+		group := x.groups.Index(keyed.Small(entry.Hash))
 		if group == nil {
 			var added bool
 			if group, added = x.groups.Insert(entry.Hash, entry.Key); added {
@@ -94,7 +94,7 @@ func (x *index[K, V]) group() {
 	if x.logSize == 0 {
 		return
 	}
-	x.newest, x.cursors = extend(x.newest, x.groups.Len()), extend(x.cursors, x.groups.Len())
+	x.newest, x.cursors = pages.Extend(x.newest, x.groups.Len()), pages.Extend(x.cursors, x.groups.Len())
 	cursors, touched := x.cursors, x.touched[:0]
 	for _, block := range x.log {
 		for i := range block {
@@ -112,7 +112,7 @@ func (x *index[K, V]) group() {
 		}
 		x.newest[group], cursors[group], end = next, next.start, next.end
 	}
-	records := extend(x.records, int(end))
+	records := pages.Extend(x.records, int(end))
 	for _, block := range x.log {
 		for i := range block {
 			records[cursors[block[i].group]] = block[i].record
@@ -125,9 +125,6 @@ func (x *index[K, V]) group() {
 	x.records, x.touched = records, touched
 	x.clearLog()
 }
-
-// extend lengthens a slice whose spare capacity is zero.
-func extend[T any](list []T, length int) []T { return pages.Grow(list, length-len(list))[:length] }
 
 func (x *index[K, V]) clearLog() {
 	clear(x.log[1:])

@@ -114,8 +114,9 @@ func (r *Rank[K, F, T]) cut(group *ranking[F, T]) {
 func (r *Rank[K, F, T]) complete(at lattice.Time, groups *keyed.Table[K, ranking[F, T]]) {
 	r.Out.Begin(at)
 	for group := range groups.Drain() {
-		r.cut(&group.Value)
-		records := group.Value.records
+		ranking := group.Value
+		r.cut(&ranking)
+		records := ranking.records
 		for i := range records {
 			r.Out.Push(records[i].Record)
 		}

@@ -40,18 +40,17 @@ func (f *Fold[K, V, A]) carry(at lattice.Time, state openTime[K, V, A]) {
 	}
 	f.Out.Begin(at)
 	for group := range state.groups.Drain() {
-		value := group.Value
 		total, added := totals.Insert(group.Hash, group.Key)
-		if !added && f.Merge != nil {
-			// The table's slot is scratch space that Merge's pointer cannot escape with.
-			group.Value = r.copy(*total)
-			f.Merge(&group.Value, value)
-			value = group.Value
+		last := *total
+		if added || f.Merge == nil {
+			*total = group.Value
+		} else {
+			*total = r.copy(last)
+			f.Merge(total, group.Value)
 		}
-		if added || !r.same(*total, value) {
-			f.Out.Push(flow.Keyed[K, A]{Key: group.Key, Value: value})
+		if added || !r.same(last, *total) {
+			f.Out.Push(flow.Keyed[K, A]{Key: group.Key, Value: *total})
 		}
-		*total = value
 	}
 }
 

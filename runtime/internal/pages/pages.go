@@ -27,3 +27,6 @@ func Grow[T any](list []T, more int) []T {
 	copy(grown, list)
 	return grown
 }
+
+// Extend lengthens a slice whose spare capacity holds zeros.
+func Extend[T any](list []T, length int) []T { return Grow(list, length-len(list))[:length] }

@@ -1,0 +1,84 @@
+package keyed
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/dfgen/dfgen/runtime/internal/pages"
+)
+
+// smallBits is the size of the integers that a hash holds exactly.
+const smallBits = 30
+
+// Integer is the hash of a key that is one integer. Its high half, which picks
+// the worker, is mixed. If the key is small, the low half is the key itself, and
+// the hash is even, as no other is.
+func Integer(key uint64) uint64 {
+	hash := key*0x9E3779B97F4A7C15>>32<<32 | uint64(uint32(key<<2)) | 2
+	if key>>smallBits != 0 {
+		hash |= 1
+	}
+	return hash
+}
+
+// Small gives the integer that a hash holds, or else one that is not small.
+func Small(hash uint64) uint64 { return uint64(bits.RotateLeft32(uint32(hash)-2, -2)) }
+
+// dense is the part of a table that holds the integer keys below some bound.
+// It is a third the size of slots, and that is what a cache miss costs.
+type dense[K comparable, V any] struct {
+	values  []V
+	present []uint64 // a bit for each value
+	keys    []K
+	indexed int // bits that are set
+}
+
+// Index is a shortcut for an integer key. If it gives nil, try Find.
+func (d *dense[K, V]) Index(key uint64) *V {
+	if key < uint64(len(d.values)) && d.present[key/64]>>(key%64)&1 != 0 {
+		return &d.values[key]
+	}
+	return nil
+}
+
+func (d *dense[K, V]) insert(i uint64, key K) (value *V, added bool) {
+	if added = d.Index(i) == nil; added {
+		d.present[i/64] |= 1 << (i % 64)
+		d.keys[i] = key
+		d.indexed++
+	}
+	return &d.values[i], added
+}
+
+func (d *dense[K, V]) remove(i uint64) {
+	if d.Index(i) != nil {
+		d.present[i/64] &^= 1 << (i % 64)
+		d.values[i] = *new(V)
+		d.indexed--
+	}
+}
+
+// widen raises the bound as far as the keys justify, and gives how many of the
+// entries are now below it.
+func (d *dense[K, V]) widen(entries []Entry[K, V]) (covered int) {
+	var byLength [smallBits + 3]int
+	for i := range entries {
+		byLength[bits.Len64(Small(entries[i].Hash))]++
+	}
+	// At this many places for each key, the array is no larger than slots can be.
+	sparsest := 10
+	if unsafe.Sizeof(*new(V)) > 16 {
+		sparsest = 4
+	}
+	bound, below := 0, 0
+	for length, keys := range byLength[:smallBits] {
+		if below += keys; keys > 0 && 1<<length <= (below+d.indexed)*sparsest {
+			bound, covered = 1<<length, below
+		}
+	}
+	if bound > len(d.values) {
+		d.values, d.keys = pages.Extend(d.values, bound), pages.Extend(d.keys, bound)
+		d.present = pages.Extend(d.present, bound/64+1)
+	}
+	return covered
+}
