@@ -165,7 +165,13 @@ func (p *parser) arg(closing int) *Arg {
 	arg := new(Arg)
 	if sign := p.following().kind; p.current().isWord() && (sign == token.COLON || sign == token.ASSIGN || sign == token.DEFINE) {
 		arg.Label = p.name("an argument")
-		if sign != token.COLON {
+		switch {
+		case sign == token.COLON:
+		case p.following().kind == token.GTR:
+			p.errorAt(p.current().start, `Go has no "=>"`).Note(`write an expression in which "it" is the record, or a func literal`)
+		case arg.Label.Value == "it":
+			p.errorAt(p.current().start, `an argument cannot assign to "it"`).Note(`to compare, write "=="`)
+		default:
 			p.expected(`":"`).Note(`write an option as "%s: value"`, arg.Label.Value)
 		}
 		p.cursor++

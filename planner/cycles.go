@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -44,16 +43,37 @@ func (p *planning) checkCycles() {
 	}
 }
 
-func (p *planning) reportCycle(reads []*input) {
-	first := slices.Index(reads, slices.MinFunc(reads, func(a, b *input) int { return cmp.Compare(a.pos.Offset, b.pos.Offset) }))
+// reportCycle lists the places at which the cycle reads a stream by name.
+func (p *planning) reportCycle(ports []*input) {
+	reads := slices.DeleteFunc(slices.Clone(ports), func(in *input) bool { return in.from.op.name == "" })
+	first := slices.Index(reads, slices.MinFunc(reads, func(a, b *input) int { return comparePos(a.pos, b.pos) }))
 	reads = slices.Concat(reads[first:], reads[:first])
 	d := p.errorf(reads[0].pos, "this cycle never advances time, so it could never finish")
-	advice := "add \"| feedback()\" to one of its chains"
-	for _, in := range reads {
-		d.Note("%s: %s reads %s", in.pos, in.label(), in.from.label())
-		if shared(in.from.scope, in.op.scope) < in.from.op.scope.depth {
-			advice = "it leaves a loop, which drops that loop's round: keep it inside one loop, or add \"| feedback()\" outside"
+	for i, in := range reads {
+		reader := reads[(i+1)%len(reads)].from.op.name // the chain ends in what is read next
+		if in.op.kind.custom {
+			d.Note("%s: %s reads %s, on input %s of %s", in.pos, reader, in.from.subject(), in.name, in.op.kind.name)
+		} else {
+			d.Note("%s: %s reads %s", in.pos, reader, in.from.subject())
 		}
 	}
-	d.Note("%s", advice)
+	d.Note("%s", cycleAdvice(ports))
+}
+
+func cycleAdvice(ports []*input) string {
+	const addFeedback = "add \"| feedback()\" to one of its chains"
+	advice := addFeedback
+	for _, in := range ports {
+		switch from := in.from; {
+		case shared(from.scope, in.op.scope) < from.op.scope.depth:
+			return "it leaves a loop, which drops that loop's round: keep it inside one loop, or add \"| feedback()\" outside"
+		case from.op.kind.custom:
+			advice = addFeedback + ", or declare an advance such as \"+ 1\" in operator " + from.op.kind.name
+		case from.op.kind.name == "feedback":
+			advice = "a feedback's .rest keeps its time, so take it out of the cycle"
+		case from.op.kind.name == "delay":
+			advice = "delay may leave a time as it is, so " + addFeedback
+		}
+	}
+	return advice
 }

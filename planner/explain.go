@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -18,6 +17,8 @@ type Explanation struct {
 	Loops   []Loop   `json:"loops"`
 	Table   []Row    `json:"table"`
 	Reach   []Reach  `json:"reach"`
+	// ReachOmitted says which limit Reach would pass, if it is empty for that reason.
+	ReachOmitted string `json:"reachOmitted,omitempty"`
 }
 
 // Stream is an output that is read, with its inferred types.
@@ -57,10 +58,11 @@ type Reach struct {
 	Kept []int `json:"kept,omitempty"`
 }
 
-// Explain describes the plan. Reach makes that quadratic in the number of operators.
+// Explain describes the plan.
 func (plan *Plan) Explain() *Explanation {
 	p := plan.planning
-	e := &Explanation{Name: plan.Name, Streams: []Stream{}, Loops: []Loop{}, Table: []Row{}, Reach: p.explainReach()}
+	e := &Explanation{Name: plan.Name, Streams: []Stream{}, Loops: []Loop{}, Table: []Row{}}
+	e.Reach, e.ReachOmitted = p.explainReach()
 	for _, op := range p.operators {
 		for _, out := range op.outputs {
 			if len(out.readers) == 0 {
@@ -116,30 +118,42 @@ func (l *loop) explain() Loop {
 	return explained
 }
 
-func (p *planning) explainReach() []Reach {
-	outputs := map[int]*output{}
+// explainReach is quadratic in the number of operators. Unlike the table it
+// looks past every frontier, so its antichains can be far wider.
+func (p *planning) explainReach() (all []Reach, omitted string) {
+	outputs, labels := make([]*output, len(p.ports.depths)), make([]string, len(p.ports.depths))
+	var inputs []*input
 	for _, op := range p.operators {
+		inputs = append(inputs, op.inputs...)
 		for _, out := range op.outputs {
-			outputs[out.port] = out
-		}
-	}
-	all := []Reach{}
-	for _, op := range p.operators {
-		for _, in := range op.inputs {
-			sources, _ := p.ports.upstream(in.port, math.MaxInt, func(int) bool { return false })
-			for _, source := range sources {
-				if out := outputs[source.port]; out != nil && out.record != nil {
-					all = append(all, describeReach(out, in, source.summaries))
-				}
+			if out.record != nil {
+				outputs[out.port], labels[out.port] = out, out.label()
 			}
 		}
 	}
+	all = []Reach{}
+	total := 0
+	for _, in := range inputs {
+		label := in.label()
+		sources, ok := p.ports.upstream(in.port, MaxAntichain, func(int) bool { return false })
+		if !ok {
+			return []Reach{}, fmt.Sprintf("more than %d incomparable summaries lead from one port to %s", MaxAntichain, label)
+		}
+		for _, source := range sources {
+			if out := outputs[source.port]; out != nil {
+				all = append(all, describeReach(Reach{From: labels[out.port], To: label}, out, in, source.summaries))
+				total += len(source.summaries)
+			}
+		}
+		if total > MaxReach {
+			return []Reach{}, fmt.Sprintf("there are more than %d summaries", MaxReach)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b Reach) int { return cmp.Compare(a.From, b.From) })
-	return all
+	return all, ""
 }
 
-func describeReach(from *output, to *input, summaries lattice.Summaries) Reach {
-	reach := Reach{From: from.label(), To: to.label()}
+func describeReach(reach Reach, from *output, to *input, summaries lattice.Summaries) Reach {
 	for _, summary := range summaries {
 		reach.Summaries = append(reach.Summaries, summary.Add.Coords(to.op.scope.depth))
 		reach.Kept = append(reach.Kept, summary.Keep)

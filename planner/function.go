@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strconv"
 	"strings"
 
 	"github.com/dfgen/dfgen/dsl"
@@ -37,18 +38,28 @@ func (p *planning) pasteOnce(e *goExpr) code.Expr {
 
 // isValue reports it if an expression is anything but one value.
 func (p *planning) isValue(op *operator, e *goExpr) bool {
-	_, several := e.Type.(*types.Tuple)
+	results, several := e.Type.(*types.Tuple)
 	switch {
 	case e.IsType():
 		p.errorf(e.Pos, "%s needs a value, but %s is a type", op.kind.name, abbreviate(e.Value()))
 	case e.IsNil():
 		p.errorf(e.Pos, "%s needs a value with a type, not nil", op.kind.name)
-	case !e.IsValue() || several:
+	case several:
+		p.errorf(e.Pos, "%s needs one value, but %s gives %s", op.kind.name, e.subject(), howMany(results.Len())).
+			Note("a call that does not mention \"it\" is made once a run, for its value")
+	case !e.IsValue():
 		p.errorf(e.Pos, "%s needs one value, which %s is not", op.kind.name, abbreviate(e.Value()))
 	default:
 		return true
 	}
 	return false
+}
+
+func howMany(n int) string {
+	if n == 0 {
+		return "none"
+	}
+	return strconv.Itoa(n)
 }
 
 // perRecord types an argument against the operator's records. It gives nil
@@ -64,7 +75,12 @@ func (p *planning) perRecord(op *operator, arg *dsl.Arg) *function {
 func (p *planning) asFunction(op *operator, e *goExpr) *function {
 	f := &function{goExpr: e}
 	switch {
+	case !p.fitsVariable(e):
+		return nil
 	case e.mentions["it"]:
+		if e.IsType() && !p.isValue(op, e) || p.forgetsToCall(op, e) {
+			return nil
+		}
 		f.setResults(e.Type)
 	case e.IsBuiltin() || e.IsType() || signatureOf(e.Type) != nil:
 		if f = p.asCall(op, e, op.record()); f == nil {
@@ -81,6 +97,36 @@ func (p *planning) asFunction(op *operator, e *goExpr) *function {
 	f.blocks = f.blocks || e.mentions["ctx"]
 	op.blocks = op.blocks || f.blocks
 	return f
+}
+
+// fitsVariable reports it if an untyped number does not suit the type that a variable would give it.
+func (p *planning) fitsVariable(e *goExpr) bool {
+	if !e.IsValue() || !isBasic(e.Type, types.IsUntyped) || !isBasic(e.Type, types.IsNumeric) {
+		return true
+	}
+	trial := *e
+	err := p.check(&trial, &ast.CallExpr{Fun: &ast.InterfaceType{Methods: new(ast.FieldList)}, Args: []ast.Expr{e.syntax}})
+	if err != nil {
+		p.errorf(e.Pos, "%s does not fit its default type, %s", e.subject(), types.Default(e.Type)).Note("convert the number to the type that you want")
+	}
+	return err == nil
+}
+
+// forgetsToCall reports an expression of "it" whose value is a function, where the result was surely meant.
+func (p *planning) forgetsToCall(op *operator, e *goExpr) bool {
+	switch s := e.syntax.(type) {
+	case *ast.SelectorExpr:
+		if selection := e.info.Selections[s]; selection != nil && selection.Kind() == types.MethodVal && signatureOf(e.Type).Params().Len() == 0 {
+			p.errorf(e.Pos, "%s is a method, and is not called", e.subject()).Note("write %s()", e.subject())
+			return true
+		}
+	case *ast.FuncLit:
+		if params := signatureOf(e.Type).Params(); params.Len() == 1 && types.Identical(params.At(0).Type(), op.record()) {
+			p.errorf(e.Pos, "this function mentions \"it\", so %s would not call it", op.kind.name).Note("use its parameter for the record")
+			return true
+		}
+	}
+	return false
 }
 
 // asCall types an expression as a function that is called with arguments of
@@ -123,11 +169,21 @@ func (p *planning) reportCall(op *operator, e *goExpr, signature *types.Signatur
 	for i, t := range args {
 		given[i] = p.describe(t)
 	}
-	d := p.errorf(e.Pos, "%s cannot call %s with (%s)", op.kind.name, e.subject(), strings.Join(given, ", "))
+	with := "(" + strings.Join(given, ", ") + ")"
+	if len(args) == 1 {
+		with = "a record of type " + given[0]
+	}
+	if e.IsType() {
+		p.errorf(e.Pos, "%s cannot convert %s to %s", op.kind.name, with, e.subject())
+		return
+	}
+	d := p.errorf(e.Pos, "%s cannot call %s with %s", op.kind.name, e.subject(), with)
 	if signature != nil {
 		d.Note("it is a %s", p.describe(signature))
 	}
-	if len(args) == 1 {
+	if _, literal := e.syntax.(*ast.FuncLit); literal {
+		d.Note("%s", op.kind.manual())
+	} else if len(args) == 1 {
 		d.Note("to pass it something else, write the call, with \"it\" for the record")
 	}
 }
@@ -136,6 +192,9 @@ func (p *planning) reportCall(op *operator, e *goExpr, signature *types.Signatur
 func (e *goExpr) subject() string {
 	if _, literal := e.syntax.(*ast.FuncLit); literal {
 		return "this function"
+	}
+	if specialNames[e.Value()] != "" {
+		return strconv.Quote(e.Value())
 	}
 	return abbreviate(e.Value())
 }
@@ -189,9 +248,11 @@ func (p *planning) oneResult(op *operator, arg *dsl.Arg) *function {
 		return nil
 	}
 	if len(f.results) != 1 {
-		d := p.errorf(f.Pos, "%s needs one value for each record, but %s gives %d", op.kind.name, f.subject(), len(f.results))
+		d := p.errorf(f.Pos, "%s needs one value for each record, but %s gives %s", op.kind.name, f.subject(), howMany(len(f.results)))
 		if len(f.results) == 0 {
 			d.Note("to call something for its effect, use inspect or sink")
+		} else {
+			d.Note("only an error may follow the value, so put the others in a struct")
 		}
 		return nil
 	}
@@ -230,7 +291,12 @@ func (p *planning) expr(f *function, at code.Expr, depth int, args ...code.Expr)
 	return call(applied, append(all, args...)...)
 }
 
+// isCall reports whether an expression is a call that can have an effect.
 func (f *function) isCall() bool {
-	_, ok := ast.Unparen(f.syntax).(*ast.CallExpr)
-	return ok && len(f.mentions) > 0
+	call, ok := ast.Unparen(f.syntax).(*ast.CallExpr)
+	if !ok || len(f.mentions) == 0 {
+		return false
+	}
+	callee := f.info.Types[call.Fun]
+	return !callee.IsType() && (!callee.IsBuiltin() || len(f.results) == 0 || types.ExprString(call.Fun) == "copy")
 }

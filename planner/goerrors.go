@@ -35,23 +35,30 @@ func (p *planning) reportGo(e *goExpr, err error) {
 		d.Note("%s", strings.TrimSpace(line))
 	}
 	name, undefined := strings.CutPrefix(lines[0], "undefined: ")
-	selector := selectorAt(e.syntax, problem.Pos)
+	selector, record := selectorAt(e.syntax, problem.Pos), e.scope.Lookup("it")
 	switch {
 	case undefined && specialNames[name] != "":
 		d.Message = "there is no " + name + " here: this argument is evaluated once, not for each record"
 	case undefined && slices.ContainsFunc(p.operators, func(op *operator) bool { return op.name == name }):
 		d.Message = name + " is a stream, and this argument must be Go"
 		d.Note("to read the stream, start a chain with it; to pair its records with these, use join")
+	case undefined && record != nil && slices.Contains(p.selectable(record.Type()), name):
+		d.Note("did you mean it.%s?", name)
+	case undefined && record != nil && len(name) == 1:
+		d.Note("the record is called \"it\"")
 	case undefined:
-		p.explainUndefined(d, name, selector != nil && selector.Sel.Pos() != problem.Pos, e.scope)
+		var locals []string
+		for ident := range e.info.Defs {
+			locals = append(locals, ident.Name)
+		}
+		p.explainUndefined(d, name, selector != nil && selector.Sel.Pos() != problem.Pos, e.scope, locals)
 	case selector != nil && strings.Contains(lines[0], "has no field or method") && !strings.Contains(lines[0], "but does have"):
 		offer(d, selector.Sel.Name, p.selectable(e.info.TypeOf(selector.X)))
 	}
 }
 
 // explainUndefined notes what a name, which may be "package.Name", should have been.
-func (pkg *goPackage) explainUndefined(d *dsl.Diagnostic, name string, isQualifier bool, scope *types.Scope) {
-	var candidates []string
+func (pkg *goPackage) explainUndefined(d *dsl.Diagnostic, name string, isQualifier bool, scope *types.Scope, candidates []string) {
 	if qualifier, member, qualified := strings.Cut(name, "."); qualified {
 		_, object := scope.LookupParent(qualifier, token.NoPos)
 		if imported, ok := object.(*types.PkgName); ok && token.IsIdentifier(member) {
@@ -114,10 +121,9 @@ func (pkg *goPackage) selectable(t types.Type) []string {
 // reportBadGo reports that a mistake in a .go file is in the way. It does so
 // once a package, since one such mistake can spoil many arguments.
 func (p *planning) reportBadGo(pos dsl.Pos, subject string) {
-	if p.blamedGo {
+	if !p.isNews("bad Go") {
 		return
 	}
-	p.blamedGo = true
 	d := p.errorf(pos, "%s depends on Go code that does not compile", subject)
 	for _, loaded := range slices.Backward(slices.Collect(packages.Postorder([]*packages.Package{p.Package}))) {
 		for _, kind := range []packages.ErrorKind{packages.ParseError, packages.TypeError} {

@@ -121,7 +121,40 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 		p.reportBadGo(e.Pos, e.subject())
 		return nil
 	}
+	if target := e.changedSpecial(); target != nil {
+		p.errorf(e.position(e.file.Offset(target.Pos())), "%s is not a variable, so it cannot be assigned to or pointed at", target.Name).
+			Note("copy it to one first")
+		return nil
+	}
 	return e
+}
+
+// changedSpecial finds a use of "now" or "ctx" as a variable. In generated code they are calls.
+func (e *goExpr) changedSpecial() *ast.Ident {
+	for node := range ast.Preorder(e.syntax) {
+		var targets []ast.Expr
+		switch n := node.(type) {
+		case *ast.AssignStmt:
+			targets = n.Lhs
+		case *ast.RangeStmt:
+			targets = []ast.Expr{n.Key, n.Value}
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				targets = []ast.Expr{n.X}
+			}
+		}
+		for _, target := range targets {
+			if ident, ok := ast.Unparen(target).(*ast.Ident); ok && ident.Name != "it" && e.isSpecial(ident) {
+				return ident
+			}
+		}
+	}
+	return nil
+}
+
+func (e *goExpr) isSpecial(ident *ast.Ident) bool {
+	object := e.info.Uses[ident]
+	return e.mentions[ident.Name] && object != nil && object.Parent() == e.scope
 }
 
 func (p *planning) check(e *goExpr, syntax ast.Expr) error {
@@ -155,7 +188,7 @@ func (p *planning) paste(e *goExpr, special map[string]code.Expr) code.Expr {
 			case object == nil || object.Pkg() == nil:
 			case p.params[object] != nil:
 				hole(n, p.params[object])
-			case e.mentions[n.Name] && object.Parent() == e.scope:
+			case e.isSpecial(n):
 				hole(n, special[n.Name])
 			case object.Pkg() != p.Types && object.Parent() == object.Pkg().Scope(): // from a dot import
 				hole(n, code.Symbol{Package: object.Pkg(), Name: n.Name})

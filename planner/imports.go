@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"go/token"
 	"strings"
 
@@ -49,7 +50,7 @@ func (pkg *goPackage) reportStubErrors(s *source, span dsl.Span, problems *dsl.D
 		pos.Filename, found = s.Path, true
 		d := problems.Add(pos, "%s", e.Msg)
 		if name, undefined := strings.CutPrefix(e.Msg, "undefined: "); undefined {
-			pkg.explainUndefined(d, name, pkg.isQualifier(e.Pos), pkg.Types.Scope().Innermost(e.Pos))
+			pkg.explainUndefined(d, name, pkg.isQualifier(e.Pos), pkg.Types.Scope().Innermost(e.Pos), nil)
 		}
 	}
 	return found
@@ -67,6 +68,10 @@ func (pkg *goPackage) isQualifier(pos token.Pos) bool {
 }
 
 func within(pos dsl.Pos, span dsl.Span) bool {
-	before := func(a, b dsl.Pos) bool { return a.Line < b.Line || a.Line == b.Line && a.Column <= b.Column }
-	return before(span.Pos, pos) && before(pos, span.End)
+	return comparePos(span.Pos, pos) <= 0 && comparePos(pos, span.End) <= 0
+}
+
+// comparePos orders places in one file.
+func comparePos(a, b dsl.Pos) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }

@@ -1,12 +1,16 @@
 package planner
 
-import "github.com/dfgen/dfgen/dsl"
+import (
+	"strings"
+
+	"github.com/dfgen/dfgen/dsl"
+)
 
 // kind is an entry of the operator table.
 type kind struct {
 	name    string
-	usage   string // how it is written, for messages
-	doc     string
+	usage   string   // how it is written, for messages
+	doc     string   // what it does, as sentences that lack only their subject
 	inputs  []string // the first is piped; any others are positional streams
 	args    int      // positional arguments that are Go
 	options []string
@@ -27,6 +31,15 @@ type kind struct {
 	// check types the outputs from the inputs, and sets the operator's lowering.
 	// It reports false after a mistake.
 	check func(*planning, *operator) bool
+}
+
+// manual tells in a line how an operator is written and what it does.
+func (k *kind) manual() string {
+	text := k.usage + " " + strings.TrimSuffix(untitle(k.doc), ".")
+	if len(k.options) > 0 {
+		text += " (options: " + strings.Join(k.options, ", ") + ")"
+	}
+	return text
 }
 
 // lowering is how a typed operator becomes code.

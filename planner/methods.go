@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/planner/code"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -97,7 +98,16 @@ func (c *custom) match(p *planning, h *handler, takesRecord bool) bool {
 	h.emitters = allowed(true)
 	wanted := c.wanted(p, h, takesRecord)
 	if method == nil {
-		p.errorf(op.pos(), "%s has no method %s, which operator %s needs", c.typ, h.method, op.kind.name).Note("add %s", wanted)
+		d := c.complain(p, h.method, "%s has no method %s, which operator %s needs", c.typ, h.method, op.kind.name)
+		if _, basic := c.typ.(*types.Basic); basic {
+			d.Note("the argument must be the operator's instance, such as &%s{...}", op.kind.name)
+		} else {
+			d.Note("add %s", wanted)
+		}
+		return false
+	}
+	if isInvalid(method) {
+		p.reportBadGo(op.pos(), "method "+h.method+" of "+p.describe(c.typ))
 		return false
 	}
 	params, results, lead := typesOf(method.Params()), typesOf(method.Results()), 1
@@ -117,7 +127,7 @@ func (c *custom) match(p *planning, h *handler, takesRecord bool) bool {
 		}
 		out := h.emitters[i]
 		if out.record != nil && !types.Identical(out.record, args.At(0)) {
-			p.errorf(op.pos(), "output %s of %s has type %s in %s, but %s in an earlier method", out.name, op.kind.name, args.At(0), h.method, out.record).
+			c.complain(p, "emitters", "output %s of %s has type %s in %s, but %s in an earlier method", out.name, op.kind.name, args.At(0), h.method, out.record).
 				Note("emitters come in the order of first mention: %s", wanted)
 			return false
 		}
@@ -126,18 +136,22 @@ func (c *custom) match(p *planning, h *handler, takesRecord bool) bool {
 		}
 	}
 	if !fits {
-		p.errorf(op.pos(), "method %s of %s does not fit the summaries of operator %s", h.method, c.typ, op.kind.name).
+		c.complain(p, h.method, "method %s of %s does not fit the summaries of operator %s", h.method, c.typ, op.kind.name).
 			Note("it is %s%s", h.method, strings.TrimPrefix(p.describe(method), "func")).Note("it must be %s, and may return an error", wanted)
-		return false
-	}
-	if isInvalid(method) {
-		p.reportBadGo(op.pos(), "method "+h.method+" of "+p.describe(c.typ))
 		return false
 	}
 	if takesRecord {
 		h.takes = params[1]
 	}
 	return true
+}
+
+// complain reports a mistake in the instance's type, unless an earlier use of the operator has.
+func (c *custom) complain(p *planning, topic, format string, args ...any) *dsl.Diagnostic {
+	if !p.isNews(c.op.kind.name, c.typ.String(), topic) {
+		return new(dsl.Diagnostic)
+	}
+	return p.errorf(c.op.pos(), format, args...)
 }
 
 // wanted writes the signature that a method should have.
@@ -166,7 +180,7 @@ func (c *custom) check(p *planning) bool {
 			p.errorf(in.pos, "input %s of %s has records of type %s, but method %s takes %s", in.name, op.kind.name, record, h.method, h.takes)
 			ok = false
 		}
-		if key, first := useKey(in), op.key(); (key == nil) != (first == nil) || key != nil && !types.Identical(key, first) {
+		if !sameKey(useKey(in), op.key()) {
 			p.errorf(in.pos, "inputs %s and %s of %s are not keyed alike", op.inputs[0].name, in.name, op.kind.name).
 				Note("there is an instance for each key, so key them all by one type, or none")
 			ok = false

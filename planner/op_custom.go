@@ -17,10 +17,11 @@ func (pkg *goPackage) declareOperators(s *source, problems *dsl.Diagnostics) {
 		switch name := decl.Name.Value; {
 		case kinds[name] != nil || reserved[name]:
 			problems.Add(decl.Name.Pos, "%s is the name of a built-in operator", name).Note("call this one %s", title(name))
-		case pkg.customKinds[name] != nil:
-			problems.Add(decl.Name.Pos, "operator %s is declared twice in this package", name)
+			pkg.customKinds[name] = unknownKind
+		case pkg.operators[name].Line > 0:
+			problems.Add(decl.Name.Pos, "operator %s is declared twice", name).Note("%s: the other one is here", pkg.operators[name])
 		default:
-			pkg.customKinds[name] = customKind(decl, problems)
+			pkg.operators[name], pkg.customKinds[name] = decl.Name.Pos, customKind(decl, problems)
 		}
 	}
 }
@@ -31,7 +32,7 @@ func customKind(decl *dsl.Operator, problems *dsl.Diagnostics) *kind {
 	before := len(*problems)
 	for _, line := range decl.Paths {
 		for _, in := range line.Inputs {
-			if slices.Contains(k.inputs, in.Value) {
+			if len(k.inputs) > MaxPorts || slices.Contains(k.inputs, in.Value) {
 				continue
 			}
 			handler := title(in.Value)
@@ -41,13 +42,17 @@ func customKind(decl *dsl.Operator, problems *dsl.Diagnostics) *kind {
 			k.inputs = append(k.inputs, in.Value)
 		}
 		for _, out := range line.Outputs {
-			if !slices.Contains(k.outputs, out.Value) {
+			if len(k.outputs) <= MaxPorts && !slices.Contains(k.outputs, out.Value) {
 				k.outputs = append(k.outputs, out.Value)
 			}
 		}
 		if line.Advance != nil && len(line.Outputs) == 0 {
 			problems.Add(line.Advance.Pos, "this line has no output to advance")
 		}
+	}
+	if max(len(k.inputs), len(k.outputs)) > MaxPorts {
+		problems.Add(decl.Name.Pos, "operator %s has more inputs or outputs than the limit of %d", k.name, MaxPorts).
+			Note("let streams of one type share a port")
 	}
 	if len(k.inputs) == 0 {
 		problems.Add(decl.Name.Pos, "operator %s has no ports", k.name).Note("give it a line such as \"in -> out\"")
@@ -122,7 +127,8 @@ func (p *planning) summariseCustom(op *operator, decl *dsl.Operator) {
 			for _, name := range line.Outputs {
 				out := op.output(name.Value)
 				if to[out] = to[out].With(advance); len(to[out]) > MaxAntichain && !op.broken {
-					p.refuse(op, line.Pos, "output %s has more than %d incomparable advances from one input", out.name, MaxAntichain)
+					p.refuse(op, line.Pos, "output %s has more than the limit of %d incomparable advances from one input", out.name, MaxAntichain).
+						Note("declare fewer, smaller advances: EmitAt can always send later")
 				}
 			}
 		}
@@ -164,14 +170,15 @@ func (p *planning) advanceOf(op *operator, written *dsl.Advance) (advance lattic
 	}
 	depth := op.scope.depth
 	if written.Tuple && len(written.Counts) != depth {
-		p.refuse(op, op.pos(), "time has %d coordinates here, but an advance of %s has %d", depth, op.kind.name, len(written.Counts)).
-			Note("%s: the advance is here", written.Pos)
+		p.refuse(op, op.pos(), "an advance of %s needs a number for each coordinate of time: %d here, not %d", op.kind.name, depth, len(written.Counts)).
+			Note("%s: the advance is here", written.Pos).Note("\"+ 1\" advances the innermost coordinate, however many there are")
 		return advance
 	}
 	for i, count := range written.Counts {
 		at := depth - len(written.Counts) + i
 		if count > lattice.Max(at) {
-			p.refuse(op, op.pos(), "an advance of %s is %d, but coordinate %d of a time goes up to %d", op.kind.name, count, at+1, lattice.Max(at))
+			p.refuse(op, op.pos(), "an advance of %s is %d, but coordinate %d of a time goes up to %d", op.kind.name, count, at+1, lattice.Max(at)).
+				Note("%s: the advance is here", written.Pos)
 			return advance
 		}
 		advance = advance.With(at, count)

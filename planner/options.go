@@ -27,7 +27,7 @@ func (p *planning) count(op *operator, e *goExpr, what string, least int64) *cod
 	}
 	untyped := isBasic(e.Type, types.IsUntyped) && known != nil && known.Kind() == constant.Int
 	if !untyped && !isBasic(e.Type, types.IsInteger) {
-		p.errorf(e.Pos, "%s must be an integer, but %s is a %s", what, e.subject(), types.Default(e.Type))
+		p.errorf(e.Pos, "%s must be an integer, but %s has type %s", what, e.subject(), types.Default(e.Type))
 		return nil
 	}
 	v := variable(op.hint() + title(what))
@@ -36,7 +36,7 @@ func (p *planning) count(op *operator, e *goExpr, what string, least int64) *cod
 		return v
 	}
 	if n, fits := constant.Uint64Val(known); !fits || n < uint64(least) {
-		p.errorf(e.Pos, "%s is %s, and must be from %d to 2⁶⁴-1", what, known.ExactString(), least)
+		p.errorf(e.Pos, "%s is %s, but must be at least %d and fit in 64 bits", what, abbreviate(known.ExactString()), least)
 		return nil
 	}
 	op.setup = append(op.setup, bind(convert(value, e.Type, uint64Type), v))

@@ -26,9 +26,10 @@ type goPackage struct {
 	ownNames    map[string]token.Pos // what those declare or import
 	otherNames  map[string]bool      // declared by tests, and by files that this build leaves out
 	dataflows   map[string]dsl.Pos
+	operators   map[string]dsl.Pos
 	customKinds map[string]*kind
 	graphVars   map[string]bool
-	blamedGo    bool // a mistake in the Go files has been reported
+	reported    map[string]bool // see isNews
 }
 
 // plan gives files that are fit to use only if it finds no problems.
@@ -39,7 +40,8 @@ func (g *goProgram) plan(f *folder, problems *dsl.Diagnostics) ([]*File, error) 
 	}
 	pkg := &goPackage{
 		Package: loaded, program: g, otherNames: unloadedNames(loaded),
-		dataflows: map[string]dsl.Pos{}, customKinds: map[string]*kind{}, graphVars: map[string]bool{},
+		dataflows: map[string]dsl.Pos{}, operators: map[string]dsl.Pos{},
+		customKinds: map[string]*kind{}, graphVars: map[string]bool{}, reported: map[string]bool{},
 	}
 	if pkg.readOwnFiles(sources); !pkg.checkClauses(sources, problems) {
 		return nil, nil
@@ -57,6 +59,15 @@ func (g *goProgram) plan(f *folder, problems *dsl.Diagnostics) ([]*File, error) 
 	return files, nil
 }
 
+// isNews is true the first time that it is asked about a mistake. One that is in
+// the package's Go shows up at each use, and is reported only at the first.
+func (pkg *goPackage) isNews(mistake ...string) bool {
+	key := strings.Join(mistake, "\n")
+	known := pkg.reported[key]
+	pkg.reported[key] = true
+	return !known
+}
+
 func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 	file := &File{Source: s.Path, Output: s.output, Constraint: s.Constraint, Package: pkg.Types, OtherNames: pkg.otherNames}
 	for _, spec := range s.Imports {
@@ -70,10 +81,11 @@ func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 			continue
 		}
 		if scope := pkg.scopeOf(s, d, problems); scope != nil {
-			p := &planning{goScope: scope, decl: d, problems: problems}
+			p := &planning{goScope: scope, decl: d, problems: new(dsl.Diagnostics), excused: map[string]bool{}}
 			p.plan = scope.newPlan(d)
 			p.plan.planning = p
 			file.Plans = append(file.Plans, p.run())
+			*problems = append(*problems, capped(*p.problems)...)
 		}
 	}
 	return file

@@ -2,7 +2,6 @@ package planner
 
 import (
 	"go/types"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -14,10 +13,11 @@ import (
 type resolver struct {
 	*planning
 	streams map[string]*operator
-	namedAt map[string]dsl.Pos
-	pending []connection // made once every name is known
-	piped   bool         // whether a stream is piped into the operator being connected
-	hidden  bool         // some names were declared in a block that was refused
+	missing map[string]bool // the streams that have been reported as such
+	above   *operator       // the end of the chain before the one being resolved
+	pending []connection    // made once every name is known
+	piped   bool            // whether a stream is piped into the operator being connected
+	hidden  bool            // some names were declared in a block that was refused
 }
 
 type connection struct {
@@ -30,7 +30,12 @@ var unknownKind = &kind{name: "?", outputs: plain}
 
 func (p *planning) resolve() {
 	p.fused = newFusion(p)
-	r := &resolver{planning: p, streams: map[string]*operator{}, namedAt: map[string]dsl.Pos{}}
+	r := &resolver{planning: p, streams: map[string]*operator{}, missing: map[string]bool{}}
+	if n := countOperators(p.decl.Body); n > MaxOperators {
+		p.errorf(p.decl.Name.Pos, "dataflow %s has %d operators, and the limit is %d", p.decl.Name.Value, n, MaxOperators).
+			Note("split it into several dataflows, joined by channels or feeds")
+		return
+	}
 	if p.decl.Durable {
 		unsupported(p.problems, p.decl.Pos, "durable dataflows")
 	}
@@ -40,11 +45,6 @@ func (p *planning) resolve() {
 		}
 	}
 	r.block(p.decl.Body, &scope{depth: max(len(p.decl.Time), 1)}, p.decl.Name.Pos)
-	if len(p.operators) > MaxOperators {
-		p.errorf(p.decl.Name.Pos, "dataflow %s has %d operators, and the limit is %d", p.decl.Name.Value, len(p.operators), MaxOperators)
-		p.operators = nil
-		return
-	}
 	for _, c := range r.pending {
 		r.connect(c)
 	}
@@ -91,12 +91,13 @@ func (r *resolver) chain(chain *dsl.Chain, in *scope) {
 	var last *operator
 	for i, call := range calls {
 		op := r.operator(call, in, i > 0 || chain.Source != nil)
+		op.previous = last
 		var first *input
 		if len(op.inputs) > 0 {
 			first = op.inputs[0]
 		}
 		switch {
-		case i > 0 && (len(last.outputs) == 0 || last.kind.outputs[0] == ""):
+		case i > 0 && !last.hasMainOutput():
 			r.errorf(op.pos(), "nothing can follow %s, which has no output", last.kind.name).
 				Note("to read a stream twice, name it and start a second chain with the name")
 			op.broken = true
@@ -109,8 +110,10 @@ func (r *resolver) chain(chain *dsl.Chain, in *scope) {
 		}
 		last = op
 	}
-	if chain.Name.Value != "" {
+	if r.above = last; chain.Name.Value != "" {
 		r.name(chain.Name, last)
+	} else if len(chain.Calls) == 0 {
+		r.refuse(last, chain.Pos, "this statement does nothing with %s", chain.Source.Name.Value).Note("pipe it into an operator, such as sink")
 	}
 }
 
@@ -124,9 +127,9 @@ func (r *resolver) name(name dsl.Text, op *operator) {
 		r.errorf(name.Pos, "_ cannot name a stream").Note("to drop its records, end the chain with \"| discard()\"")
 	case r.streams[name.Value] != nil:
 		r.errorf(name.Pos, "stream %s is named twice", name.Value).
-			Note("%s: the other one is here", r.namedAt[name.Value]).Note("a name is visible in the whole dataflow, so give this one its own")
+			Note("%s: the other one is here", r.streams[name.Value].namedAt).Note("a name is visible in the whole dataflow, so give this one its own")
 	default:
-		r.streams[name.Value], r.namedAt[name.Value], op.name = op, name.Pos, name.Value
+		r.streams[name.Value], op.namedAt, op.name = op, name.Pos, name.Value
 		if !r.isParam(name.Value) {
 			return
 		}
@@ -160,15 +163,25 @@ func (r *resolver) operator(call *dsl.Call, in *scope, isPiped bool) *operator {
 		r.piped = isPiped
 		op.kind.connect(r, op)
 	case !isPiped && len(op.inputs) > 0:
-		r.refuse(op, op.pos(), "%s has no stream to read", op.kind.name).Note("pipe one into it: stream | %s", op.kind.usage)
+		r.refuseUnpiped(op)
 	default:
 		r.arguments(op)
 	}
-	if op.broken {
-		r.excuse(call.Args)
-	}
 	return op
 }
+
+func (r *resolver) refuseUnpiped(op *operator) {
+	d := r.refuse(op, op.pos(), "%s has no stream to read", op.kind.name)
+	if above := r.above; above != nil && above.name == "" && above.hasMainOutput() {
+		above.outputs[0].optional = true
+		d.Note("to go on with the chain above, put \"|\" before it")
+		return
+	}
+	d.Note("pipe one into it: stream | %s", op.kind.usage)
+}
+
+// hasMainOutput reports whether a chain can go on from the operator.
+func (op *operator) hasMainOutput() bool { return len(op.outputs) > 0 && op.kind.outputs[0] != "" }
 
 func (op *operator) addInput(name string, pos dsl.Pos) *input {
 	op.inputs = append(op.inputs, &input{op: op, name: name, index: len(op.inputs), pos: pos})
@@ -180,15 +193,6 @@ func (p *planning) refuse(op *operator, pos dsl.Pos, format string, args ...any)
 	return p.errorf(pos, format, args...)
 }
 
-// excuse counts the streams that a mistaken operator mentions as read.
-func (r *resolver) excuse(args []*dsl.Arg) {
-	for _, arg := range args {
-		if ref, ok := dsl.ParseStreamRef(arg.Text); ok {
-			r.excused = append(r.excused, ref.Name.Value)
-		}
-	}
-}
-
 func (r *resolver) kindOf(name dsl.Text) *kind {
 	if k := r.customKinds[name.Value]; k != nil {
 		return k
@@ -198,14 +202,8 @@ func (r *resolver) kindOf(name dsl.Text) *kind {
 	}
 	if reserved[name.Value] {
 		unsupported(r.problems, name.Pos, name.Value)
-		return unknownKind
-	}
-	d := r.errorf(name.Pos, "there is no operator %s", name.Value)
-	if _, isFunc := r.Types.Scope().Lookup(name.Value).(*types.Func); isFunc || r.isParam(name.Value) {
-		d.Note("to call a Go function on each record, write map(%s) or sink(%[1]s)", name.Value)
-	} else if !suggest(d, name.Value, slices.AppendSeq(slices.Collect(maps.Keys(kinds)), maps.Keys(r.customKinds))) &&
-		r.Types.Scope().Lookup(name.Value) != nil {
-		d.Note("declare its ports: operator %s { in -> out }", name.Value)
+	} else if !r.overwhelmed() {
+		r.reportUnknownOperator(name)
 	}
 	return unknownKind
 }
@@ -223,11 +221,11 @@ func (r *resolver) arguments(op *operator) {
 		case len(op.args) < op.kind.args:
 			op.args = append(op.args, arg)
 		case !op.broken:
-			r.refuse(op, arg.Pos, "too many arguments for %s", op.kind.name).Note("write %s", op.kind.usage)
+			r.refuse(op, arg.Pos, "too many arguments for %s", op.kind.name).Note("%s", op.kind.manual())
 		}
 	}
 	if !op.broken && (len(streams) > 0 || len(op.args) < op.kind.args) {
-		r.refuse(op, op.pos(), "not enough arguments for %s", op.kind.name).Note("write %s", op.kind.usage)
+		r.refuse(op, op.pos(), "not enough arguments for %s", op.kind.name).Note("%s", op.kind.manual())
 	}
 }
 
@@ -241,7 +239,9 @@ func (r *resolver) option(op *operator, arg *dsl.Arg) {
 		op.broken = true
 		unsupported(r.problems, arg.Pos, label+":")
 	default:
-		offer(r.refuse(op, arg.Pos, "%s has no option %s", op.kind.name, label), label, op.kind.options)
+		if d := r.refuse(op, arg.Pos, "%s has no option %s", op.kind.name, label); !suggest(d, label, op.kind.options) {
+			d.Note("%s", op.kind.manual())
+		}
 	}
 }
 
@@ -254,7 +254,6 @@ func (r *resolver) read(arg *dsl.Arg, to *input) {
 	}
 	r.refuse(to.op, to.pos, "%s needs the name of a stream here, not %s", to.op.kind.name, abbreviate(arg.Text.Value)).
 		Note("give the stream a statement of its own: name = ...")
-	r.hidden = true
 }
 
 func (r *resolver) connect(c connection) {
@@ -274,24 +273,18 @@ func (r *resolver) lookUp(ref *dsl.StreamRef) *output {
 	name, port := ref.Name.Value, ref.Port.Value
 	op := r.streams[name]
 	switch {
-	case op == nil && r.hidden:
+	case op == nil && r.hidden, r.overwhelmed():
 	case op == nil:
-		d := r.errorf(ref.Pos, "there is no stream %s", name)
-		if names := slices.Collect(maps.Keys(r.streams)); r.isParam(name) {
-			d.Note("%s is a parameter; to make a stream of it, write input(%[1]s)", name)
-		} else if suggest(d, name, names) {
-			r.excused = append(r.excused, nearest(name, names))
-		}
+		r.reportUnknownStream(ref.Name)
 	case op.kind == unknownKind:
-	case port == "" && len(op.outputs) > 0 && op.kind.outputs[0] != "":
+	case port == "" && op.hasMainOutput():
 		return op.outputs[0]
 	case port == "":
 		r.errorf(ref.Pos, "%s ends in %s, which has no output", name, op.kind.name)
 	case op.output(port) != nil:
 		return op.output(port)
 	default:
-		r.excused = append(r.excused, name)
-		offer(r.errorf(ref.Port.Pos, "%s has no output %s", name, port), port, slices.DeleteFunc(slices.Clone(op.kind.outputs), func(s string) bool { return s == "" }))
+		r.reportUnknownPort(op, ref.Port)
 	}
 	return nil
 }
