@@ -137,11 +137,11 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 		l.before = append(l.before, do(combiner, "Begin", r.at))
 	}
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
-	return append(h.steps, code.Branch{
+	return f.indexFirst(field(combiner, "Groups"), h.key, value, append(h.steps, code.Branch{
 		If:   unary(token.NOT, field(combiner, "On")),
 		Then: steps{push(field(combiner, "Raw"), h.via, r, h.entry)},
 		Else: f.upsert(field(combiner, "Groups"), combiner, h.hash, h.key, value, hit),
-	})
+	}))
 }
 
 // contributeWhole keeps the one total in a variable of the loop's.
@@ -171,13 +171,23 @@ func (f *folding) upsert(table, inserter, hash, key, value code.Expr, onHit ...c
 	if f.startsFromFirst {
 		add = code.Branch{If: first, Then: steps{assign(value, deref(total))}, Else: steps{add}}
 	}
-	missed, find := binary(total, token.EQL, code.Nil), method(table, "Find", hash, key)
-	search := steps{bind(find, total)}
-	if isBasic(f.key, types.IsInteger) {
-		search = steps{bind(method(table, "Index", convert(key, f.key, uint64Type)), total), when(missed, assign(find, total))}
+	return steps{
+		bind(method(table, "Find", hash, key), total), let(code.False, first),
+		code.Branch{If: binary(total, token.EQL, code.Nil), Then: steps{assign(method(inserter, "Insert", hash, key), total, first)}, Else: onHit},
+		add,
 	}
-	return append(search, let(code.False, first),
-		code.Branch{If: missed, Then: steps{assign(method(inserter, "Insert", hash, key), total, first)}, Else: onHit}, add)
+}
+
+// indexFirst tries a table's array for an integer key, which needs no hash.
+func (f *folding) indexFirst(table, key, value code.Expr, otherwise steps) steps {
+	if !isBasic(f.key, types.IsInteger) {
+		return otherwise
+	}
+	total := variable("total")
+	return steps{code.Branch{
+		Init: bind(method(table, "Index", convert(key, f.key, uint64Type)), total), If: notNil(total),
+		Then: steps{f.add(deref(total), value, nil)}, Else: otherwise,
+	}}
 }
 
 // foldKernel gives the function with which a key's owner folds a batch.
@@ -190,7 +200,7 @@ func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
 		return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: body})
 	}
 	if f.isPlain() {
-		return each(f.upsert(groups, groups, hash, key, value))
+		return each(f.indexFirst(groups, key, value, f.upsert(groups, groups, hash, key, value)))
 	}
 	// The fold works on a copy, so that a record that fails leaves no trace of its key.
 	next, err, known, total := typed("next", f.total), typed("err", errorType), variable("known"), variable("total")

@@ -1,6 +1,7 @@
 package keyed_test
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"strings"
@@ -17,7 +18,7 @@ import (
 type tablePair struct {
 	subject keyed.Table[float64, int]
 	model   map[int]int
-	hashes  uint64 // how many different ones there are
+	hashes  uint64 // how many different ones there are; or none, for those of integers
 	writes  int
 }
 
@@ -29,7 +30,10 @@ func (p *tablePair) key(number int) (hash uint64, key float64) {
 	case 1:
 		key = math.Float64frombits(math.Float64bits(math.NaN()) + uint64(p.writes))
 	}
-	return keyed.Hash(0, keyed.Hash(0, keyed.Float(key))%p.hashes), key
+	if p.hashes == 0 && number > 1 {
+		return keyed.Integer(uint64(number) << (number % 4 / 3 * 26)), key // some are too sparse, or not small
+	}
+	return keyed.Hash(0, keyed.Hash(0, keyed.Float(key))%max(p.hashes, 1)), key
 }
 
 func numberOf(key float64) int {
@@ -79,7 +83,8 @@ func (p *tablePair) check(t rapid.TB, numbers int) {
 		if number == 1 {
 			slot = nil // Find never finds a NaN
 		}
-		if found := p.subject.Find(p.key(number)); found != slot && found != nil { // it may miss, but never mislead
+		hash, key := p.key(number)
+		if found := cmp.Or(p.subject.Index(keyed.Small(hash)), p.subject.Find(hash, key)); found != slot {
 			t.Fatalf("Find(%d) = %v, want %v", number, found, slot)
 		}
 	}
@@ -89,7 +94,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 	const numbers = 100
 	property.Check(t, func(t *rapid.T) {
 		// Few hashes make long runs of slots, which overlap and wrap round the end.
-		p := &tablePair{model: map[int]int{}, hashes: rapid.SampledFrom([]uint64{1, 3, 10, math.MaxUint64}).Draw(t, "hashes")}
+		p := &tablePair{model: map[int]int{}, hashes: rapid.SampledFrom([]uint64{0, 0, 1, 3, 10, math.MaxUint64}).Draw(t, "hashes")}
 		p.subject.Init(rapid.Uint64().Draw(t, "seed"), nil)
 		each := func(do func(t *rapid.T, number int)) func(*rapid.T) {
 			return func(t *rapid.T) {
@@ -138,7 +143,7 @@ func TestTableOwnsEachKeyOnce(t *testing.T) {
 	}
 }
 
-func TestFindAloneServesDenseIntegers(t *testing.T) {
+func TestIndexAloneServesDenseIntegers(t *testing.T) {
 	const keys = 50_000
 	var table keyed.Table[uint64, uint64]
 	table.Init(1, nil)
@@ -148,8 +153,8 @@ func TestFindAloneServesDenseIntegers(t *testing.T) {
 		*value = key
 	}
 	for key := range uint64(keys) {
-		if found := table.Find(keyed.Integer(key), key); found == nil || *found != key {
-			t.Fatalf("Find(%d) = %v", key, found)
+		if found := table.Index(key); found == nil || *found != key {
+			t.Fatalf("Index(%d) = %v", key, found)
 		}
 	}
 	if table.Slots() > 2*keys {

@@ -20,8 +20,8 @@ const (
 // Combiner folds records on the worker that makes them, and sends a fold only
 // the partial results. It switches itself off while keys seldom repeat.
 type Combiner[K comparable, V, A any] struct {
-	// While On, a loop folds into Groups and counts the keys that were there
-	// already in Hits. Otherwise it sends each value through Raw.
+	// While On, a loop folds into Groups and counts in Hits the keys that
+	// Find found. Otherwise it sends each value through Raw.
 	On     bool
 	Groups keyed.Table[K, A]
 	Hits   int
@@ -82,15 +82,15 @@ func (c *Combiner[K, V, A]) full() bool {
 
 // Flush implements [engine.Buffer].
 func (c *Combiner[K, V, A]) Flush() {
-	keys, full := c.Groups.Len(), c.full()
-	if keys == 0 {
+	hashed, full := c.Groups.Hashed(), c.full()
+	if c.Groups.Len() == 0 {
 		return
 	}
 	c.partials.Begin(c.at)
 	for group := range c.Groups.Drain() {
 		c.partials.Owner(group.Hash).Push(group)
 	}
-	if c.Hits >= keys {
+	if c.Hits >= hashed {
 		c.rest = firstRest
 	} else if c.On {
 		c.On, c.resting, c.rest = false, c.rest, min(8*c.rest, longestRest)

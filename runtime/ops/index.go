@@ -26,16 +26,15 @@ type index[K comparable, V any] struct {
 	times   []lattice.Time
 	latest  lattice.Time // at or after every record
 
-	log     [][]logged[V] // in blocks, so that growing copies nothing
-	logSize int           // all of it is at the last of times
-	cursors []uint32      // by group; zero except while grouping
+	log     log[V]   // all of it is at the last of times
+	cursors []uint32 // by group; zero except while grouping
 	touched []uint32
 	hits    []hit[V]
 }
 
 // hit is a probe that has a match.
 type hit[V any] struct {
-	first V // loaded ahead of time, to bring the run into the cache
+	first, last V // loaded ahead of time, to bring the run into the cache
 	run
 	probe int
 	group uint32
@@ -48,31 +47,19 @@ type run struct {
 	previous   uint32 // in older, plus one
 }
 
-type logged[V any] struct {
-	record V
-	group  uint32
-}
-
-// smallBlock is the most records that the log copies in order to grow.
-const smallBlock = 1 << 14
-
 func (x *index[K, V]) init(n *engine.Node, own func(K) K) {
-	x.node, x.log = n, make([][]logged[V], 1)
+	x.node = n
 	x.groups.Init(n.Worker.Seed(), own)
 }
 
 func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
-	if uint64(len(x.records)+x.logSize+len(entries)) > math.MaxUint32 {
+	if uint64(len(x.records)+x.log.size+len(entries)) > math.MaxUint32 {
 		x.node.Fail(errors.New("one side holds over 2³² records on one worker; use more workers"))
 	}
 	if len(x.times) == 0 || x.times[len(x.times)-1] != at {
 		x.group()
 		x.times, x.latest = append(x.times, at), x.latest.Join(at)
 	}
-	if last := x.log[len(x.log)-1]; len(last) >= smallBlock && len(last)+len(entries) > cap(last) {
-		x.log = append(x.log, pages.Make[logged[V]](0, x.logSize/2+len(entries)))
-	}
-	block := x.log[len(x.log)-1]
 	keyed.Prefetch(&x.groups, entries)
 	for i := range entries {
 		entry := &entries[i]
@@ -83,27 +70,33 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 				*group = uint32(x.groups.Len() - 1)
 			}
 		}
-		block = append(block, logged[V]{entry.Value, *group})
+		x.log.add(*group, entry.Value)
 	}
-	x.log[len(x.log)-1] = block
-	x.logSize += len(entries)
 }
 
-// group moves the log to the records, by a counting sort.
+// group moves the log to the records, by a counting sort of each bucket.
 func (x *index[K, V]) group() {
-	if x.logSize == 0 {
+	if x.log.size == 0 {
 		return
 	}
 	x.newest, x.cursors = pages.Extend(x.newest, x.groups.Len()), pages.Extend(x.cursors, x.groups.Len())
-	cursors, touched := x.cursors, x.touched[:0]
-	for _, block := range x.log {
+	end := uint32(len(x.records))
+	x.records = pages.Extend(x.records, len(x.records)+x.log.size)
+	for blocks := range x.log.all() {
+		end = x.groupBucket(blocks, end)
+	}
+	x.log.clear()
+}
+
+func (x *index[K, V]) groupBucket(blocks [][]logged[V], end uint32) uint32 {
+	records, cursors, touched := x.records, x.cursors, x.touched[:0]
+	for _, block := range blocks {
 		for i := range block {
 			if cursors[block[i].group]++; cursors[block[i].group] == 1 {
 				touched = append(touched, block[i].group)
 			}
 		}
 	}
-	end := uint32(len(x.records))
 	for _, group := range touched {
 		next := run{start: end, end: end + cursors[group], time: uint32(len(x.times) - 1)}
 		if x.newest[group].end > 0 {
@@ -112,8 +105,7 @@ func (x *index[K, V]) group() {
 		}
 		x.newest[group], cursors[group], end = next, next.start, next.end
 	}
-	records := pages.Extend(x.records, int(end))
-	for _, block := range x.log {
+	for _, block := range blocks {
 		for i := range block {
 			records[cursors[block[i].group]] = block[i].record
 			cursors[block[i].group]++
@@ -122,13 +114,8 @@ func (x *index[K, V]) group() {
 	for _, group := range touched {
 		cursors[group] = 0
 	}
-	x.records, x.touched = records, touched
-	x.clearLog()
-}
-
-func (x *index[K, V]) clearLog() {
-	clear(x.log[1:])
-	x.log, x.logSize = append(x.log[:0], x.log[0][:0]), 0
+	x.touched = touched
+	return end
 }
 
 // matches gives each probe with runs of the records that share its key. Before
@@ -157,7 +144,8 @@ func matches[K comparable, V, P, O any](
 			x.hits[i].run = x.newest[x.hits[i].group]
 		}
 		for i := range x.hits {
-			x.hits[i].first = x.records[x.hits[i].start]
+			h := &x.hits[i]
+			h.first, h.last = x.records[h.start], x.records[h.end-1]
 		}
 		for i := range x.hits {
 			for r := x.hits[i].run; ; r = x.older[r.previous-1] {
@@ -172,11 +160,11 @@ func matches[K comparable, V, P, O any](
 	}
 }
 
-func (x *index[K, V]) small() bool { return cap(x.records)+x.logSize+x.groups.Slots() <= 64 }
+func (x *index[K, V]) small() bool { return cap(x.records)+x.log.size+x.groups.Slots() <= 64 }
 
 func (x *index[K, V]) clear() {
 	x.groups.Clear()
-	x.clearLog()
+	x.log.clear()
 	clear(x.records)
 	clear(x.newest)
 	x.records, x.newest, x.cursors, x.older = x.records[:0], x.newest[:0], x.cursors[:0], x.older[:0]
