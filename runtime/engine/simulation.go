@@ -99,7 +99,7 @@ func (s *simulator) drive(build func(*Worker)) {
 	for _, w := range s.run.workers {
 		w.start(func(w *Worker) {
 			build(w)
-			s.tapQueues(w)
+			s.tap(w)
 		})
 	}
 	s.settle()
@@ -116,13 +116,23 @@ func (s *simulator) drive(build func(*Worker)) {
 	}
 }
 
-func (s *simulator) tapQueues(w *Worker) {
+// tap has the worker's reads checked, and lets chance cut its steps short.
+func (s *simulator) tap(w *Worker) {
+	spillFuel := func() { w.current.burnt = tank - s.chance.fuel(tank-w.current.burnt) }
+	for _, n := range w.nodes {
+		if advance := n.Advance; advance != nil {
+			n.Advance = func() {
+				spillFuel()
+				advance()
+			}
+		}
+	}
 	for _, q := range w.queues {
 		q.(tappedQueue).tap(func(read pointstamp) {
 			if s.audit.onRead(w, read); s.violation != nil {
 				panic(unwind{})
 			}
-			w.current.burnt = tank - s.chance.fuel(tank-w.current.burnt)
+			spillFuel()
 		})
 	}
 }
