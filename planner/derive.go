@@ -56,6 +56,9 @@ func (p *planning) hash(key code.Expr, t types.Type) code.Expr {
 	if isBasic(t, types.IsInteger) {
 		return p.runtime.keyed.call("Integer", words[0])
 	}
+	if isBasic(t, types.IsString) {
+		return words[0]
+	}
 	if len(words) == 0 {
 		words = append(words, number(0))
 	}

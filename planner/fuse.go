@@ -208,7 +208,7 @@ func (l *loop) evaluate(op *operator, f *function, r record, hint string, then f
 		results = append(results, err)
 	}
 	applied := l.expr(f, r.at, op.scope.depth, r.value)
-	all := l.capture(applied, results, f.blocks)
+	all := l.capture(op, applied, results, f.blocks)
 	var result code.Expr
 	if len(f.results) > 0 {
 		result = results[0]
@@ -220,7 +220,7 @@ func (l *loop) evaluate(op *operator, f *function, r record, hint string, then f
 }
 
 // capture evaluates an expression into new variables, off the worker if it may block.
-func (l *loop) capture(value code.Expr, results []*code.Var, blocks bool) steps {
+func (l *loop) capture(op *operator, value code.Expr, results []*code.Var, blocks bool) steps {
 	var all steps
 	var targets []code.Expr
 	for _, v := range results {
@@ -235,7 +235,11 @@ func (l *loop) capture(value code.Expr, results []*code.Var, blocks bool) steps 
 	if !blocks {
 		return steps{step}
 	}
-	return append(all, do(l.node.handle, "Await", lambda(nil, nil, step)))
+	var errand code.Expr = lambda(nil, nil, step)
+	if op.lock != nil {
+		errand = method(op.lock, "Around", errand)
+	}
+	return append(all, do(l.node.handle, "Await", errand))
 }
 
 // fail sends a record to .failed, or stops the run if nothing reads that.

@@ -52,6 +52,7 @@ type operator struct {
 	lowering
 	setup    steps // runs once a run
 	blocks   bool
+	lock     *code.Var // held while its function blocks, if another operator has that function too
 	foldTime *code.Var // in the function with which an aggregate folds a batch
 	keyUsed  bool      // something downstream uses the key that it passes on
 

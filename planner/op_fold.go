@@ -129,6 +129,11 @@ func checkFold(p *planning, op *operator) *folding {
 		return nil
 	}
 	p.mayFail(op, f)
+	if part := p.immovable(total); part != nil {
+		p.errorf(f.Pos, "an accumulator is moved as its table grows, which would break a %s", part).
+			Note("hold a pointer to one in a struct, or use a slice")
+		return nil
+	}
 	folding := &folding{value: t, total: total, add: p.inPlace(op, f), inPlace: true, function: f}
 	if arg := op.options["merge"]; arg != nil {
 		usage := "func(*" + p.describe(total) + ", " + p.describe(total) + ")"
@@ -143,6 +148,23 @@ func checkFold(p *planning, op *operator) *folding {
 		folding.merge = p.inPlace(op, merge)
 	}
 	return folding
+}
+
+// immovable gives a part of a value that points to itself, or nil.
+func (p *planning) immovable(t types.Type) types.Type {
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		switch named.String() {
+		case "strings.Builder", "container/list.List", "container/ring.Ring":
+			return t
+		}
+	}
+	parts, _ := p.parts(t)
+	for _, part := range parts {
+		if culprit := p.immovable(part.typ); culprit != nil {
+			return culprit
+		}
+	}
+	return nil
 }
 
 // accumulatorOf gives A for a func(*A, T). A generic one may take T as its one type argument.

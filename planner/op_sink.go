@@ -49,10 +49,25 @@ func checkSink(p *planning, op *operator) bool {
 	}
 	f := p.asFunction(op, e)
 	op.gathers = true
+	if f != nil && f.blocks && p.sinksWritten(e.Value()) > 1 {
+		// Sinks that do not block take turns on worker zero.
+		op.lock = variable(op.hint() + "Lock")
+		op.setup = append(op.setup, bind(p.runtime.ops.call("SinkLock", p.fused.run, code.Text(e.Value())), op.lock))
+	}
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return nil })
 	}
 	return p.asEffect(op, f)
+}
+
+// sinksWritten counts the sinks whose argument is some text.
+func (p *planning) sinksWritten(text string) (count int) {
+	for _, op := range p.operators {
+		if op.kind.name == "sink" && len(op.args) > 0 && op.args[0].Text.Value == text {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *planning) checkProbe(op *operator, e *goExpr) bool {

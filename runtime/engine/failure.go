@@ -16,9 +16,12 @@ type unwind struct{}
 // Fail ends the run with an error at a site, unless it has already ended, and
 // does not return.
 func (r *Run) Fail(site string, err error) {
-	r.abort(fmt.Errorf("%s: %w", site, err))
+	r.Refuse(site, err)
 	panic(unwind{})
 }
+
+// Refuse is Fail for a Setup, which goes on so that every body and sink gets closed.
+func (r *Run) Refuse(site string, err error) { r.abort(fmt.Errorf("%s: %w", site, err)) }
 
 func (r *Run) abort(err error) {
 	r.cancel(err)

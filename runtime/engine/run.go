@@ -154,6 +154,15 @@ func (r *Run) OnEnd(site string, do func(outcome error) error) {
 // Lock is held by sending to it. Unlike a mutex, it lets a fake clock run while one waits.
 type Lock chan struct{}
 
+// Around gives a function that runs code while it holds the lock.
+func (l Lock) Around(code func()) func() {
+	return func() {
+		l <- struct{}{}
+		defer func() { <-l }()
+		code()
+	}
+}
+
 // Claim gives the lock for a comparable value that several operators may have
 // been given, and reports whether this is the first to ask. Only a Setup may ask.
 func (r *Run) Claim(value any) (lock Lock, first bool) {

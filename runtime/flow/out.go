@@ -15,6 +15,9 @@ type Out[T any] struct {
 
 // Emit sends a record at the call's time plus the summary. Where the summary has
 // several advances, only EmitAt will do.
+//
+// It may wait for readers to catch up while the worker runs other operators, so
+// do not hold a lock across it.
 func (o *Out[T]) Emit(record T) {
 	if len(o.state.Records) >= o.state.Limit {
 		o.state.Prepare()

@@ -11,18 +11,17 @@ import (
 const smallBits = 30
 
 // Integer is the hash of a key that is one integer. Its high half, which picks
-// the worker, is mixed. If the key is small, the low half is the key itself, and
-// the hash is even, as no other is.
+// the worker, is mixed. If the key is small, the low half is the key itself.
 func Integer(key uint64) uint64 {
-	hash := key*0x9E3779B97F4A7C15>>32<<32 | uint64(uint32(key<<2)) | 2
+	hash := key*0x9E3779B97F4A7C15>>32<<32 | uint64(uint32(key<<2)) | smallInteger
 	if key>>smallBits != 0 {
-		hash |= 1
+		hash ^= smallInteger ^ mixed
 	}
 	return hash
 }
 
 // Small gives the integer that a hash holds, or else one that is not small.
-func Small(hash uint64) uint64 { return uint64(bits.RotateLeft32(uint32(hash)-2, -2)) }
+func Small(hash uint64) uint64 { return uint64(bits.RotateLeft32(uint32(hash)-smallInteger, -2)) }
 
 // dense is the part of a table that holds the integer keys below some bound.
 // It is a third the size of slots, and that is what a cache miss costs.

@@ -8,12 +8,21 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
+// The two lowest bits of a hash say what kind it is, and keep it from being zero.
+const (
+	kindBits     = 3
+	mixed        = 1
+	exact        = 2 // set in a hash that no other key of its type has
+	smallInteger = exact
+	tinyString   = exact | 1
+)
+
 // Hash folds one word of a key into the hash of its earlier words, or into
-// zero. The result is odd. It is the same in every run, because it decides
+// zero. The result is the same in every run, because it decides
 // which worker owns a key.
 func Hash(earlier, word uint64) uint64 {
 	high, low := bits.Mul64(earlier^word^0x2D358DCCAA6C78A5, 0x9E3779B97F4A7C15)
-	return high ^ low | 1
+	return (high^low)&^kindBits | mixed
 }
 
 // Bytes gives the word for an array of bytes.

@@ -21,7 +21,8 @@ var prefixMasks = func() (masks [shortString + 1][2]uint64) {
 	return masks
 }()
 
-// String gives the word for a string.
+// String is the hash of a key that is a string, and the word for a string in a
+// key. One of up to seven bytes has a hash of its own, so is found with no comparison.
 //
 // Most keys are short and their lengths are unpredictable, so branching on the
 // length costs more than the hashing. As Go's own maps do, this reads sixteen
@@ -31,7 +32,7 @@ var prefixMasks = func() (masks [shortString + 1][2]uint64) {
 //go:norace
 func String(s string) uint64 {
 	if uint(len(s)-1) >= shortString {
-		return xxh3.HashString(s)
+		return xxh3.HashString(s)&^kindBits | mixed
 	}
 	bytes := (*[shortString]byte)(unsafe.Pointer(unsafe.StringData(s)))
 	if uintptr(unsafe.Pointer(bytes))%smallestPage > smallestPage-shortString {
@@ -45,5 +46,11 @@ func String(s string) uint64 {
 
 func shortWord(first, second uint64, length int) uint64 {
 	high, low := bits.Mul64(first^0xA0761D6478BD642F, second^0xE7037ED1A0B428DB)
-	return (high ^ low) + uint64(length)
+	hash := (high^low+uint64(length)<<2)&^kindBits | mixed
+	// Each step is reversible in 62 bits.
+	tiny := first | uint64(length)<<56
+	if tiny = (tiny^tiny>>29)*0x9E3779B97F4A7C15<<2 | tinyString; length < 8 {
+		hash = tiny
+	}
+	return hash
 }

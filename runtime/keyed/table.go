@@ -78,7 +78,7 @@ func (t *Table[K, V]) home(hash uint64) uint64 { return hash * t.seed >> (t.shif
 func (t *Table[K, V]) Find(hash uint64, key K) *V {
 	for i := hash * t.seed >> (t.shift & 63); ; i++ {
 		slot := &t.slots[i&uint64(len(t.slots)-1)]
-		if slot.Hash == hash && slot.Key == key {
+		if slot.Hash == hash && (hash&exact != 0 || slot.Key == key) {
 			return &slot.Value
 		}
 		if slot.Hash == 0 {

@@ -57,7 +57,7 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 		x.node.Fail(errors.New("one side holds over 2³² records on one worker; use more workers"))
 	}
 	if len(x.times) == 0 || x.times[len(x.times)-1] != at {
-		x.group()
+		x.log.eachBucket(x.group)
 		x.times, x.latest = append(x.times, at), x.latest.Join(at)
 	}
 	keyed.Prefetch(&x.groups, entries)
@@ -74,22 +74,12 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 	}
 }
 
-// group moves the log to the records, by a counting sort of each bucket.
-func (x *index[K, V]) group() {
-	if x.log.size == 0 {
-		return
-	}
+// group moves one bucket of the log to the records, by a counting sort.
+func (x *index[K, V]) group(bucket uint32) {
 	x.newest, x.cursors = pages.Extend(x.newest, x.groups.Len()), pages.Extend(x.cursors, x.groups.Len())
-	end := uint32(len(x.records))
-	x.records = pages.Extend(x.records, len(x.records)+x.log.size)
-	for blocks := range x.log.all() {
-		end = x.groupBucket(blocks, end)
-	}
-	x.log.clear()
-}
-
-func (x *index[K, V]) groupBucket(blocks [][]logged[V], end uint32) uint32 {
-	records, cursors, touched := x.records, x.cursors, x.touched[:0]
+	x.records = pages.Grow(x.records, x.log.size)
+	blocks, end := x.log.blocks(bucket), uint32(len(x.records))
+	records, cursors, touched := x.records[:cap(x.records)], x.cursors, x.touched[:0]
 	for _, block := range blocks {
 		for i := range block {
 			if cursors[block[i].group]++; cursors[block[i].group] == 1 {
@@ -114,8 +104,8 @@ func (x *index[K, V]) groupBucket(blocks [][]logged[V], end uint32) uint32 {
 	for _, group := range touched {
 		cursors[group] = 0
 	}
-	x.touched = touched
-	return end
+	x.records, x.touched = records[:end], touched
+	x.log.empty(bucket)
 }
 
 // matches gives each probe with runs of the records that share its key. Before
@@ -137,8 +127,10 @@ func matches[K comparable, V, P, O any](
 				x.hits = append(x.hits, hit[V]{probe: i, group: *group})
 			}
 		}
-		if len(x.hits) > 0 {
-			x.group()
+		for i := 0; i < len(x.hits) && x.log.size > 0; i++ {
+			if bucket := x.hits[i].group / bucketGroups; x.log.holds(bucket) {
+				x.group(bucket)
+			}
 		}
 		for i := range x.hits {
 			x.hits[i].run = x.newest[x.hits[i].group]
@@ -164,7 +156,7 @@ func (x *index[K, V]) small() bool { return cap(x.records)+x.log.size+x.groups.S
 
 func (x *index[K, V]) clear() {
 	x.groups.Clear()
-	x.log.clear()
+	x.log.eachBucket(x.log.empty)
 	clear(x.records)
 	clear(x.newest)
 	x.records, x.newest, x.cursors, x.older = x.records[:0], x.newest[:0], x.cursors[:0], x.older[:0]

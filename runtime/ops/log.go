@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"iter"
-
 	"github.com/dfgen/dfgen/runtime/internal/pages"
 )
 
@@ -16,14 +14,15 @@ const (
 // A bucket is a list of blocks, so that growing copies next to nothing.
 type log[V any] struct {
 	buckets []bucket[V]
-	used    []uint32 // the buckets that are not empty
+	used    []uint32 // the buckets that may not be empty
 	size    int
 	arena   []logged[V] // where the next blocks come from
 }
 
 type bucket[V any] struct {
-	last []logged[V]
-	full [][]logged[V]
+	last   []logged[V]
+	full   [][]logged[V]
+	listed bool
 }
 
 type logged[V any] struct {
@@ -37,9 +36,10 @@ func (l *log[V]) add(group uint32, record V) {
 		l.buckets = pages.Extend(l.buckets, int(i)+1)
 	}
 	b := &l.buckets[i]
-	if len(b.last) == 0 {
-		l.used = append(l.used, i)
-	} else if len(b.last) == blockRecords {
+	if !b.listed {
+		b.listed, l.used = true, append(l.used, i)
+	}
+	if len(b.last) == blockRecords {
 		if len(l.arena) == 0 {
 			l.arena = pages.Make[logged[V]](0, (l.size/2/blockRecords+1)*blockRecords)
 			l.arena = l.arena[:cap(l.arena)]
@@ -50,27 +50,34 @@ func (l *log[V]) add(group uint32, record V) {
 	l.size++
 }
 
-// all gives the blocks of each bucket in turn.
-func (l *log[V]) all() iter.Seq[[][]logged[V]] {
-	return func(yield func([][]logged[V]) bool) {
-		for _, i := range l.used {
-			b := &l.buckets[i]
-			blocks := append(b.full, b.last) //nolint:gocritic // The bucket's own list stays as it is.
-			if b.full = blocks[:len(b.full)]; !yield(blocks) {
-				return
-			}
-		}
+func (l *log[V]) holds(bucket uint32) bool { return len(l.buckets[bucket].last) > 0 }
+
+// blocks gives a bucket's records, which must then be emptied.
+func (l *log[V]) blocks(bucket uint32) [][]logged[V] {
+	b := &l.buckets[bucket]
+	blocks := append(b.full, b.last) //nolint:gocritic // The bucket's own list keeps its length.
+	b.full = blocks[:len(b.full)]
+	return blocks
+}
+
+// empty keeps a bucket's first block, which is not part of an arena.
+func (l *log[V]) empty(bucket uint32) {
+	b := &l.buckets[bucket]
+	l.size -= len(b.full)*blockRecords + len(b.last)
+	if len(b.full) > 0 {
+		b.last, b.full = b.full[0], nil
+	}
+	if b.last = b.last[:0]; l.size == 0 {
+		l.arena = nil
 	}
 }
 
-// clear keeps each bucket's first block, which is not part of an arena.
-func (l *log[V]) clear() {
-	for _, i := range l.used {
-		b := &l.buckets[i]
-		if len(b.full) > 0 {
-			b.last, b.full = b.full[0], nil
+// eachBucket calls a function that empties it for each bucket that has records.
+func (l *log[V]) eachBucket(empty func(bucket uint32)) {
+	for _, bucket := range l.used {
+		if l.buckets[bucket].listed = false; l.holds(bucket) {
+			empty(bucket)
 		}
-		b.last = b.last[:0]
 	}
-	l.used, l.size, l.arena = l.used[:0], 0, nil
+	l.used = l.used[:0]
 }

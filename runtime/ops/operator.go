@@ -105,7 +105,7 @@ func (o *Operator[K, S]) NotifyAt(t lattice.Time) {
 	if added {
 		*askers = o.tables.get(o.Node, nil)
 	}
-	(*askers).Insert(o.current.hash|1, o.current)
+	(*askers).Insert(keyed.Hash(0, o.current.hash), o.current)
 }
 
 // Forget serves [flow.Op.Forget].

@@ -35,7 +35,7 @@ type Integer interface {
 // AtLeast checks the value of an option, before the run starts.
 func AtLeast[N Integer](run *engine.Run, site, option string, value N, least uint64) uint64 {
 	if value < 0 || uint64(value) < least {
-		run.Fail(site, fmt.Errorf("%s is %v, and must be at least %d", option, value, least))
+		run.Refuse(site, fmt.Errorf("%s is %v, and must be at least %d", option, value, least))
 	}
 	return uint64(value)
 }

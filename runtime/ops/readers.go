@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"iter"
+	"sync"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -84,7 +85,10 @@ func (r *seqReader[T]) draw(full func(struct{}) bool) {
 
 func (r *seqReader[T]) end(error) error {
 	if r.stop != nil {
-		r.stop()
+		// Run's own goroutine may be locked to its thread, which Go forbids here.
+		var stopping sync.WaitGroup
+		stopping.Go(r.stop)
+		stopping.Wait()
 	}
 	return nil
 }

@@ -3,8 +3,6 @@ package ops
 import (
 	"context"
 	"errors"
-	"io"
-	"reflect"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -26,7 +24,7 @@ type Destination[T any] struct {
 
 // OpenWriter readies a writer, and has it closed when the run ends.
 func OpenWriter[T any](run *engine.Run, site string, writer Writer[T]) *Destination[T] {
-	d := &Destination[T]{writer: writer, lock: adopt(run, site, writer).lock}
+	d := &Destination[T]{writer: writer, lock: adopt(run, site, writer, identityOf(writer)).lock}
 	switch w := writer.(type) {
 	case interface{ Done(flow.Time) error }:
 		d.done = w.Done
@@ -34,40 +32,6 @@ func OpenWriter[T any](run *engine.Run, site string, writer Writer[T]) *Destinat
 		d.done = func(t flow.Time) error { w.Done(t); return nil }
 	}
 	return d
-}
-
-// adopted is a user's value that a run will close.
-type adopted struct {
-	lock  engine.Lock
-	close func() error // nil if there is nothing to do; only the first call counts
-}
-
-// adopt has a value closed once, however the run ends and however many
-// operators were given it.
-func adopt[V any](run *engine.Run, site string, value V) adopted {
-	a, first := adopted{lock: make(engine.Lock, 1)}, true
-	if reflect.ValueOf(value).Kind() == reflect.Pointer && reflect.TypeOf(value).Elem().Size() > 0 {
-		a.lock, first = run.Claim(value)
-	}
-	var closeValue func() error
-	switch closer := any(value).(type) {
-	case io.Closer:
-		closeValue = closer.Close
-	case interface{ Close() }:
-		closeValue = func() error { closer.Close(); return nil }
-	}
-	if first && closeValue != nil {
-		closed := false
-		a.close = func() error {
-			if closed {
-				return nil
-			}
-			closed = true
-			return closeValue()
-		}
-		run.OnEnd(site, func(error) error { return a.close() })
-	}
-	return a
 }
 
 // sink is a node that hands its records to a writer, off the worker.
@@ -106,13 +70,11 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) {
 }
 
 func (s *sink[T]) locked(call func() error) func() {
-	return func() {
-		s.to.lock <- struct{}{}
-		defer func() { <-s.to.lock }()
+	return s.to.lock.Around(func() {
 		if err := call(); err != nil {
 			s.Fail(err)
 		}
-	}
+	})
 }
 
 // channel is a channel as a writer.
@@ -130,15 +92,16 @@ func (c channel[T]) Write(ctx context.Context, _ flow.Time, records []T) error {
 // OpenChannel readies a channel as a sink. It is not closed.
 func OpenChannel[T any](run *engine.Run, site string, c chan<- T) *Destination[T] {
 	if c == nil {
-		run.Fail(site, errNilChannel)
+		run.Refuse(site, errNilChannel)
 	}
-	return OpenWriter(run, site, channel[T](c))
+	return &Destination[T]{writer: channel[T](c), lock: make(engine.Lock, 1)}
 }
 
 // OpenProbe readies a probe, and gives the function that makes a node report to it.
 func OpenProbe(run *engine.Run, site string, probe *flow.Probe) func(*engine.Node) {
 	if probe == nil {
-		run.Fail(site, errors.New("the probe is nil; make one with new(flow.Probe)"))
+		run.Refuse(site, errors.New("the probe is nil; make one with new(flow.Probe)"))
+		return nil
 	}
 	state := handle.Cast[handle.Probe](probe)
 	sink := state.Attach()

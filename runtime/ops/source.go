@@ -38,10 +38,10 @@ type Splitter[B any] interface {
 
 // Splits asks a value for its bodies, and has it closed when the run ends.
 func Splits[B any](run *engine.Run, site string, splitter Splitter[B]) []B {
-	adopt(run, site, splitter)
+	adoptBody(run, site, splitter)
 	bodies, err := splitter.Splits(run.Context())
 	if err != nil {
-		run.Fail(site, err)
+		run.Refuse(site, err)
 	}
 	return bodies
 }
@@ -61,12 +61,12 @@ func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
 	// A body of known size ends by itself. Reading such bodies one after another
 	// keeps few files open, and starves nothing.
 	_, finite := any(body).(interface{ Size() int64 })
-	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, finite: finite, close: adopt(s.run, s.site, body).close})
+	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, finite: finite, close: adoptBody(s.run, s.site, body).close})
 }
 
 // AddBlocking adds a split whose body may block, and so has a goroutine.
 func AddBlocking[T, B any](s *Source[T], body B, next func(context.Context, *flow.Control) T) {
-	p := &pump[T]{source: s, next: next, close: adopt(s.run, s.site, body).close}
+	p := &pump[T]{source: s, next: next, close: adoptBody(s.run, s.site, body).close}
 	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start}})
 }
 
@@ -85,7 +85,7 @@ func AddSeq[T any](s *Source[T], records iter.Seq[T]) {
 // AddChannel adds a split that receives from a channel until it is closed.
 func AddChannel[T any](s *Source[T], records <-chan T) {
 	if records == nil {
-		s.run.Fail(s.site, errNilChannel)
+		s.run.Refuse(s.site, errNilChannel)
 	}
 	AddBlocking(s, struct{}{}, func(ctx context.Context, c *flow.Control) T {
 		record, open := receive(ctx, records)
@@ -99,11 +99,13 @@ func AddChannel[T any](s *Source[T], records <-chan T) {
 // AddFeed adds a split that reads a feed until it is closed.
 func AddFeed[T any](s *Source[T], feed *flow.Feed[T]) {
 	if feed == nil {
-		s.run.Fail(s.site, errors.New("the feed is nil; make one with new(flow.Feed[T])"))
+		s.run.Refuse(s.site, errors.New("the feed is nil; make one with new(flow.Feed[T])"))
+		return
 	}
 	pipe := handle.Cast[handle.Pipe[T]](feed)
 	if err := pipe.Attach(); err != nil {
-		s.run.Fail(s.site, err)
+		s.run.Refuse(s.site, err)
+		return
 	}
 	s.run.OnEnd(s.site, func(outcome error) error { pipe.Detach(outcome); return nil })
 	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: pipe}})

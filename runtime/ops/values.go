@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"reflect"
-	"time"
 	"unsafe"
 )
 
@@ -17,8 +16,12 @@ func Max[T cmp.Ordered](a, b T) T { return max(a, b) }
 func DeepEqual[A any](a, b A) bool { return reflect.DeepEqual(a, b) }
 
 // DeepCopy gives an accumulator that shares no slice, map or pointer with the
-// original, so that folding into it leaves what was emitted unchanged.
+// original, so that folding into it leaves what was emitted unchanged. One
+// with a method Clone() A copies itself.
 func DeepCopy[A any](a A) A {
+	if cloner, ok := any(&a).(interface{ Clone() A }); ok {
+		return cloner.Clone()
+	}
 	copies{}.detach(reflect.ValueOf(&a).Elem())
 	return a
 }
@@ -34,12 +37,13 @@ type reference struct {
 // detach replaces all that an addressable value refers to with copies.
 func (seen copies) detach(v reflect.Value) {
 	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // reaches unexported fields
+	if hasIdentity(v.Type()) {
+		return
+	}
 	switch v.Kind() {
 	case reflect.Struct:
-		if v.Type() != reflect.TypeFor[time.Time]() {
-			for i := range v.NumField() {
-				seen.detach(v.Field(i))
-			}
+		for i := range v.NumField() {
+			seen.detach(v.Field(i))
 		}
 	case reflect.Slice:
 		if !v.IsNil() {
@@ -53,8 +57,7 @@ func (seen copies) detach(v reflect.Value) {
 			}
 		}
 	case reflect.Interface:
-		// An error is compared by identity, and never changed.
-		if !v.IsNil() && v.Type() != reflect.TypeFor[error]() {
+		if !v.IsNil() {
 			v.Set(seen.copyOf(v.Elem()))
 		}
 	case reflect.Pointer, reflect.Map:
@@ -63,6 +66,20 @@ func (seen copies) detach(v reflect.Value) {
 		}
 	default:
 	}
+}
+
+// hasIdentity reports whether a type's meaning is in which pointer it holds, so
+// that a copy would be another value.
+func hasIdentity(t reflect.Type) bool {
+	named := t
+	if t.Kind() == reflect.Pointer {
+		named = t.Elem()
+	}
+	switch named.PkgPath() {
+	case "unique", "weak", "reflect", "time", "os", "context", "log/slog", "regexp":
+		return true
+	}
+	return t.Implements(reflect.TypeFor[error]()) && (t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface)
 }
 
 func (seen copies) copyOf(v reflect.Value) reflect.Value {
