@@ -16,6 +16,7 @@ type contender struct {
 	name     string
 	variants []string
 	dir      string     // Its source folder, where the commands below run.
+	prepare  []string   // A command to run before the build, if any.
 	build    []string   // The command that writes program.
 	program  string     // Relative to dir.
 	versions [][]string // Commands that each print a version.
@@ -23,7 +24,7 @@ type contender struct {
 
 // contenders starts with the one that the others are compared with.
 var contenders = []contender{
-	goContender("dfgen", "contender", "plain"),
+	generated(goContender("dfgen", "contender", "plain")),
 	{
 		name:     "timely",
 		variants: []string{"stock", "tuned"},
@@ -50,6 +51,12 @@ func goContender(name, dir string, variants ...string) contender {
 	}
 }
 
+// generated has a contender's code generated first, since not all of it is checked in.
+func generated(c contender) contender {
+	c.prepare = []string{"go", "generate", "./..."}
+	return c
+}
+
 // entrant is one variant of a contender: a column of the report.
 type entrant struct {
 	label   string
@@ -72,8 +79,13 @@ func buildAll(ctx context.Context, contenders []contender) (entrants []entrant, 
 			continue
 		}
 		log.Printf("building %s", c.name)
-		if _, err := output(ctx, c.dir, c.build...); err != nil {
-			return nil, nil, fmt.Errorf("building %s: %w", c.name, err)
+		for _, command := range [][]string{c.prepare, c.build} {
+			if command == nil {
+				continue
+			}
+			if _, err := output(ctx, c.dir, command...); err != nil {
+				return nil, nil, fmt.Errorf("building %s: %w", c.name, err)
+			}
 		}
 		for _, command := range c.versions {
 			version, err := output(ctx, c.dir, command...)
