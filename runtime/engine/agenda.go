@@ -70,8 +70,5 @@ func (a *Agenda[S]) settle() {
 			w.count(a.at, t, -1)
 		}
 	}
-	a.held = a.held[:0]
-	for _, t := range wanted {
-		a.held = append(a.held, t) //nolint:staticcheck // There is usually one, and a call to copy it costs more.
-	}
+	a.held = append(a.held[:0], wanted...)
 }

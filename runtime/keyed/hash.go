@@ -103,7 +103,7 @@ func parts(v reflect.Value) []reflect.Value {
 
 // Same is ==, except that NaN equals NaN wherever it is in a value.
 func Same[K comparable](a, b K) bool {
-	//nolint:staticcheck,gocritic // Only a value that holds a NaN differs from itself.
+	//nolint:gocritic // Only a value that holds a NaN differs from itself.
 	return a == b || a != a && sameWithNaN(a, b)
 }
 

@@ -35,6 +35,7 @@ func (set *Summaries) Insert(s Summary) bool {
 			kept = append(kept, member)
 		}
 	}
-	*set = append(kept, s)
+	kept = append(kept, s)
+	*set = kept
 	return true
 }

@@ -102,7 +102,7 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.buffer = make([]T, limit)
 	}
 	s.pace.start()
-	records := s.reader.read(in.Node, c, in.buffer[:limit])
+	records := s.reader.Read(in.Node, c, in.buffer[:limit])
 	s.pace.stop(len(records), in.size)
 	if c.Signal&handle.Failed != 0 {
 		in.Fail(c.Err)

@@ -16,7 +16,7 @@ import (
 // buffer or not, all at the time that the split had before the call. What comes
 // after them, it signals on the control.
 type reader[T any] interface {
-	read(n *engine.Node, c *handle.Control, buffer []T) []T
+	Read(n *engine.Node, c *handle.Control, buffer []T) []T
 }
 
 type bodyReader[T any] struct {
@@ -25,7 +25,7 @@ type bodyReader[T any] struct {
 	first   T
 }
 
-func (r *bodyReader[T]) read(_ *engine.Node, c *handle.Control, buffer []T) []T {
+func (r *bodyReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {
 	count := 0
 	if r.carried {
 		buffer[0], r.carried, count = r.first, false, 1
@@ -42,7 +42,7 @@ func (r *bodyReader[T]) read(_ *engine.Node, c *handle.Control, buffer []T) []T 
 
 type sliceReader[T any] struct{ rest []T }
 
-func (r *sliceReader[T]) read(_ *engine.Node, c *handle.Control, buffer []T) []T {
+func (r *sliceReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {
 	records := r.rest[:min(len(r.rest), len(buffer))]
 	if r.rest = r.rest[len(records):]; len(r.rest) == 0 {
 		c.Signal = handle.Stopped
@@ -59,7 +59,7 @@ type seqReader[T any] struct {
 	stop    func()
 }
 
-func (r *seqReader[T]) read(n *engine.Node, c *handle.Control, buffer []T) []T {
+func (r *seqReader[T]) Read(n *engine.Node, c *handle.Control, buffer []T) []T {
 	if r.next == nil {
 		r.next, r.stop = iter.Pull(func(full func(struct{}) bool) {
 			// A panic is caught on this stack, where its trace is.
@@ -101,7 +101,7 @@ type pipeReader[T any] struct {
 	record, mark int // how far the load has been read
 }
 
-func (r *pipeReader[T]) read(n *engine.Node, c *handle.Control, buffer []T) []T {
+func (r *pipeReader[T]) Read(n *engine.Node, c *handle.Control, buffer []T) []T {
 	if r.wake == nil {
 		if r.wake = n.Wake; r.begin != nil {
 			r.begin(n.Depth)

@@ -2,7 +2,7 @@
 // where a user's package or parameters hide them.
 package predeclared
 
-// Each is the predeclared type of the same name.
+// Any and the others are the predeclared types of the same names.
 type (
 	Any        = any
 	Bool       = bool
@@ -27,7 +27,7 @@ type (
 	Uintptr    = uintptr
 )
 
-// Each is the predeclared constant of the same name.
+// True and False are the predeclared constants.
 const (
 	True  = true
 	False = false

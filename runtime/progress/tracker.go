@@ -156,7 +156,7 @@ func (t *Tracker) moveScalar(row *Row, frontier *lattice.Antichain) bool {
 	if len(old) > 0 && old[0].Epoch() == least {
 		return false
 	}
-	*frontier = append(old[:0], lattice.Time{}.WithEpoch(least))
+	*frontier = append((*frontier)[:0], lattice.Pair(least, 0))
 	return true
 }
 

@@ -78,7 +78,8 @@ func (p *Pipe[T]) Advance(next func(lattice.Time) lattice.Time) error {
 	if len(marks) > 0 && marks[len(marks)-1].Index == index {
 		marks = marks[:len(marks)-1] // an empty epoch needs no memory
 	}
-	p.waiting.Marks = append(marks, Mark{index, to})
+	marks = append(marks, Mark{index, to})
+	p.waiting.Marks = marks
 	p.wakeReader()
 	return nil
 }
