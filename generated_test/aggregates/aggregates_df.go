@@ -678,114 +678,142 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					key := lastDigit(record)
 //line aggregates_df.go:680
 					// count()
-					hash := keyed.Integer(uint64(key))
-					if !toCount.On {
-						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-					} else {
-						total := toCount.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toCount.Insert(hash, key)
-						} else {
-							toCount.Hits++
-						}
+					if total := toCount.Groups.Index(uint64(key)); total != nil {
 						*total++
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total2 := toCount.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toCount.Insert(hash, key)
+							} else {
+								toCount.Hits++
+							}
+							*total2++
+						}
 					}
 					// sum(it)
 //line aggregates.df:28
 					value := record
-//line aggregates_df.go:697
-					hash2 := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, value))
-					} else {
-						total := toSum.Groups.Find(hash2, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash2, key)
-						} else {
-							toSum.Hits++
-						}
+//line aggregates_df.go:701
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
 					// min(it + 1)
 //line aggregates.df:29
 					value2 := record + 1
-//line aggregates_df.go:713
-					hash3 := keyed.Integer(uint64(key))
-					if !toMin.On {
-						toMin.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, value2))
+//line aggregates_df.go:721
+					if total := toMin.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Min(*total, value2)
 					} else {
-						total := toMin.Groups.Find(hash3, key)
-						first2 := false
-						if total == nil {
-							total, first2 = toMin.Insert(hash3, key)
+						hash := keyed.Integer(uint64(key))
+						if !toMin.On {
+							toMin.Raw.Owner(hash).Push(keyed.Pair(hash, key, value2))
 						} else {
-							toMin.Hits++
-						}
-						if first2 {
-							*total = value2
-						} else {
-							*total = ops.Min(*total, value2)
+							total2 := toMin.Groups.Find(hash, key)
+							first2 := false
+							if total2 == nil {
+								total2, first2 = toMin.Insert(hash, key)
+							} else {
+								toMin.Hits++
+							}
+							if first2 {
+								*total2 = value2
+							} else {
+								*total2 = ops.Min(*total2, value2)
+							}
 						}
 					}
 					// max(-it - 1)
 //line aggregates.df:30
 					value3 := -record - 1
-//line aggregates_df.go:734
-					hash4 := keyed.Integer(uint64(key))
-					if !toMax.On {
-						toMax.Raw.Owner(hash4).Push(keyed.Pair(hash4, key, value3))
+//line aggregates_df.go:746
+					if total := toMax.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Max(*total, value3)
 					} else {
-						total := toMax.Groups.Find(hash4, key)
-						first2 := false
-						if total == nil {
-							total, first2 = toMax.Insert(hash4, key)
+						hash := keyed.Integer(uint64(key))
+						if !toMax.On {
+							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value3))
 						} else {
-							toMax.Hits++
-						}
-						if first2 {
-							*total = value3
-						} else {
-							*total = ops.Max(*total, value3)
+							total2 := toMax.Groups.Find(hash, key)
+							first2 := false
+							if total2 == nil {
+								total2, first2 = toMax.Insert(hash, key)
+							} else {
+								toMax.Hits++
+							}
+							if first2 {
+								*total2 = value3
+							} else {
+								*total2 = ops.Max(*total2, value3)
+							}
 						}
 					}
 					// reduce(plus)
-					hash5 := keyed.Integer(uint64(key))
-					if !toReduce.On {
-						toReduce.Raw.Owner(hash5).Push(keyed.Pair(hash5, key, record))
-					} else {
-						total := toReduce.Groups.Find(hash5, key)
-						first2 := false
-						if total == nil {
-							total, first2 = toReduce.Insert(hash5, key)
-						} else {
-							toReduce.Hits++
-						}
-						if first2 {
-							*total = record
-						} else {
+					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:31
-							*total = plus(*total, record)
-//line aggregates_df.go:769
+						*total = plus(*total, record)
+//line aggregates_df.go:772
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toReduce.On {
+							toReduce.Raw.Owner(hash).Push(keyed.Pair(hash, key, record))
+						} else {
+							total2 := toReduce.Groups.Find(hash, key)
+							first2 := false
+							if total2 == nil {
+								total2, first2 = toReduce.Insert(hash, key)
+							} else {
+								toReduce.Hits++
+							}
+							if first2 {
+								*total2 = record
+							} else {
+//line aggregates.df:31
+								*total2 = plus(*total2, record)
+//line aggregates_df.go:790
+							}
 						}
 					}
 					// fold(addTo)
-					hash6 := keyed.Integer(uint64(key))
-					toFold.Owner(hash6).Push(keyed.Pair(hash6, key, record))
+					hash := keyed.Integer(uint64(key))
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
 					// fold(addTo, merge: addTo)
-					hash7 := keyed.Integer(uint64(key))
-					if !toFold2.On {
-						toFold2.Raw.Owner(hash7).Push(keyed.Pair(hash7, key, record))
+					if total := toFold2.Groups.Index(uint64(key)); total != nil {
+//line aggregates.df:33
+						addTo(total, record)
+//line aggregates_df.go:801
 						continue
 					}
-					total := toFold2.Groups.Find(hash7, key)
+					hash2 := keyed.Integer(uint64(key))
+					if !toFold2.On {
+						toFold2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+						continue
+					}
+					total := toFold2.Groups.Find(hash2, key)
 					if total == nil {
-						total, _ = toFold2.Insert(hash7, key)
+						total, _ = toFold2.Insert(hash2, key)
 					} else {
 						toFold2.Hits++
 					}
 //line aggregates.df:33
 					addTo(total, record)
-//line aggregates_df.go:789
+//line aggregates_df.go:817
 				}
 			}
 		})
@@ -795,6 +823,10 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			count2 := ops.NewFold[int, int64, int64](node)
 			count2.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries2 []keyed.Entry[int, int64]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -814,7 +846,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line aggregates_df.go:818
+//line aggregates_df.go:850
 					toSink.First().Push(mapped)
 				}
 			}
@@ -823,7 +855,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:27
 		sinkFunc := out("count")
-//line aggregates_df.go:827
+//line aggregates_df.go:859
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records2 []byKey) {
@@ -831,7 +863,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:27
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:835
+//line aggregates_df.go:867
 				}
 			}
 		})
@@ -841,6 +873,10 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -865,7 +901,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:28
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:869
+//line aggregates_df.go:905
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -873,7 +909,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:28
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:877
+//line aggregates_df.go:913
 				}
 			}
 		})
@@ -883,6 +919,10 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode := ops.NewFold[int, int, int](node)
 			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Min(*total, entry.Value)
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -912,7 +952,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:29
 		sinkFunc3 := out("min")
-//line aggregates_df.go:916
+//line aggregates_df.go:956
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -920,7 +960,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:29
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:924
+//line aggregates_df.go:964
 				}
 			}
 		})
@@ -930,6 +970,10 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode := ops.NewFold[int, int, int](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Max(*total, entry.Value)
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -959,7 +1003,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:30
 		sinkFunc4 := out("max")
-//line aggregates_df.go:963
+//line aggregates_df.go:1007
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -967,7 +1011,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:30
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:971
+//line aggregates_df.go:1015
 				}
 			}
 		})
@@ -977,6 +1021,12 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			reduce := ops.NewFold[int, int, int](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line aggregates.df:31
+						*total = plus(*total, entry.Value)
+//line aggregates_df.go:1028
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -987,14 +1037,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:991
+//line aggregates_df.go:1041
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:31
 				*into = plus(*into, from)
-//line aggregates_df.go:998
+//line aggregates_df.go:1048
 			}
 
 			// What reads the output of reduce.
@@ -1010,7 +1060,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:31
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:1014
+//line aggregates_df.go:1064
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1018,7 +1068,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:31
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1022
+//line aggregates_df.go:1072
 				}
 			}
 		})
@@ -1028,13 +1078,19 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold := ops.NewFold[int, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line aggregates.df:32
+						addTo(total, entry.Value)
+//line aggregates_df.go:1085
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
 //line aggregates.df:32
 					addTo(total, entry.Value)
-//line aggregates_df.go:1038
+//line aggregates_df.go:1094
 				}
 			}
 
@@ -1051,7 +1107,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:32
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:1055
+//line aggregates_df.go:1111
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1059,7 +1115,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:32
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1063
+//line aggregates_df.go:1119
 				}
 			}
 		})
@@ -1069,19 +1125,25 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold := ops.NewFold[int, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line aggregates.df:33
+						addTo(total, entry.Value)
+//line aggregates_df.go:1132
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
 //line aggregates.df:33
 					addTo(total, entry.Value)
-//line aggregates_df.go:1079
+//line aggregates_df.go:1141
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:33
 				addTo(into, from)
-//line aggregates_df.go:1085
+//line aggregates_df.go:1147
 			}
 
 			// What reads the output of fold.
@@ -1097,7 +1159,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:33
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:1101
+//line aggregates_df.go:1163
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1105,7 +1167,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:33
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1109
+//line aggregates_df.go:1171
 				}
 			}
 		})
@@ -1239,7 +1301,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "aggregates.df:38:8: input")
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
-//line aggregates_df.go:1243
+//line aggregates_df.go:1305
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1276,63 +1338,75 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// small = filter(it < 500)
 //line aggregates.df:39
 					keep := record < 500
-//line aggregates_df.go:1280
+//line aggregates_df.go:1342
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
 						value := record
-//line aggregates_df.go:1285
-						hash := keyed.Integer(uint64(key))
-						if !toSum.On {
-							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						} else {
-							total := toSum.Groups.Find(hash, key)
-							if total == nil {
-								total, _ = toSum.Insert(hash, key)
-							} else {
-								toSum.Hits++
-							}
+//line aggregates_df.go:1347
+						if total := toSum.Groups.Index(uint64(key)); total != nil {
 							*total += value
+						} else {
+							hash := keyed.Integer(uint64(key))
+							if !toSum.On {
+								toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+							} else {
+								total2 := toSum.Groups.Find(hash, key)
+								if total2 == nil {
+									total2, _ = toSum.Insert(hash, key)
+								} else {
+									toSum.Hits++
+								}
+								*total2 += value
+							}
 						}
 					} else {
 						// sum(it)
 //line aggregates.df:41
 						value := record
-//line aggregates_df.go:1302
-						hash := keyed.Integer(uint64(key))
-						if !toSum2.On {
-							toSum2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						} else {
-							total := toSum2.Groups.Find(hash, key)
-							if total == nil {
-								total, _ = toSum2.Insert(hash, key)
-							} else {
-								toSum2.Hits++
-							}
+//line aggregates_df.go:1368
+						if total := toSum2.Groups.Index(uint64(key)); total != nil {
 							*total += value
+						} else {
+							hash := keyed.Integer(uint64(key))
+							if !toSum2.On {
+								toSum2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+							} else {
+								total2 := toSum2.Groups.Find(hash, key)
+								if total2 == nil {
+									total2, _ = toSum2.Insert(hash, key)
+								} else {
+									toSum2.Hits++
+								}
+								*total2 += value
+							}
 						}
 						// merge(small, large)
 						// sum(it)
 //line aggregates.df:43
 						value2 := record
-//line aggregates_df.go:1319
-						hash2 := keyed.Integer(uint64(key))
-						if !toSum3.On {
-							toSum3.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, value2))
-						} else {
-							total := toSum3.Groups.Find(hash2, key)
-							if total == nil {
-								total, _ = toSum3.Insert(hash2, key)
-							} else {
-								toSum3.Hits++
-							}
+//line aggregates_df.go:1389
+						if total := toSum3.Groups.Index(uint64(key)); total != nil {
 							*total += value2
+						} else {
+							hash := keyed.Integer(uint64(key))
+							if !toSum3.On {
+								toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key, value2))
+							} else {
+								total2 := toSum3.Groups.Find(hash, key)
+								if total2 == nil {
+									total2, _ = toSum3.Insert(hash, key)
+								} else {
+									toSum3.Hits++
+								}
+								*total2 += value2
+							}
 						}
 					}
 					// filter(it >= 500)
 //line aggregates.df:40
 					keep2 := record >= 500
-//line aggregates_df.go:1336
+//line aggregates_df.go:1410
 					if keep2 {
 						// spread()
 						toSpread.InTurn().Push(record)
@@ -1343,7 +1417,11 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:44
 					value := record
-//line aggregates_df.go:1347
+//line aggregates_df.go:1421
+					if total := toSum4.Groups.Index(uint64(key2)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key2))
 					if !toSum4.On {
 						toSum4.Raw.Owner(hash).Push(keyed.Pair(hash, key2, value))
@@ -1365,6 +1443,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1389,7 +1471,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("filter"))
 //line aggregates.df:41
 		sinkFunc := out("filter")
-//line aggregates_df.go:1393
+//line aggregates_df.go:1475
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1397,7 +1479,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("filter"))
 //line aggregates.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1401
+//line aggregates_df.go:1483
 				}
 			}
 		})
@@ -1407,6 +1489,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1431,7 +1517,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("rest"))
 //line aggregates.df:42
 		sinkFunc2 := out("rest")
-//line aggregates_df.go:1435
+//line aggregates_df.go:1521
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1439,7 +1525,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("rest"))
 //line aggregates.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1443
+//line aggregates_df.go:1529
 				}
 			}
 		})
@@ -1458,7 +1544,11 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:43
 					value := record
-//line aggregates_df.go:1462
+//line aggregates_df.go:1548
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1480,6 +1570,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1504,7 +1598,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merge"))
 //line aggregates.df:43
 		sinkFunc3 := out("merge")
-//line aggregates_df.go:1508
+//line aggregates_df.go:1602
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1512,7 +1606,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merge"))
 //line aggregates.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1516
+//line aggregates_df.go:1610
 				}
 			}
 		})
@@ -1522,6 +1616,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1544,7 +1642,11 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it.Value)
 //line aggregates.df:44
 					value := record.Value
-//line aggregates_df.go:1548
+//line aggregates_df.go:1646
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1566,6 +1668,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1590,7 +1696,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("keyed again"))
 //line aggregates.df:44
 		sinkFunc4 := out("keyed again")
-//line aggregates_df.go:1594
+//line aggregates_df.go:1700
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1598,7 +1704,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("keyed again"))
 //line aggregates.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1602
+//line aggregates_df.go:1708
 				}
 			}
 		})
@@ -1708,7 +1814,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		allSource := ops.NewSource[int](run, "aggregates.df:50:8: input")
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
-//line aggregates_df.go:1712
+//line aggregates_df.go:1818
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1742,19 +1848,19 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sum(uint8(it))
 //line aggregates.df:52
 					value := uint8(record)
-//line aggregates_df.go:1746
+//line aggregates_df.go:1852
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
 					value2 := float64(record) / 2
-//line aggregates_df.go:1752
+//line aggregates_df.go:1858
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
 					value3 := time.Duration(record)
-//line aggregates_df.go:1758
+//line aggregates_df.go:1864
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -1764,7 +1870,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// min(strconv.Itoa)
 //line aggregates.df:55
 					value4 := strconv.Itoa(record)
-//line aggregates_df.go:1768
+//line aggregates_df.go:1874
 					if started5 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -1814,7 +1920,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(count)
 //line aggregates.df:51
 					count(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1818
+//line aggregates_df.go:1924
 				}
 			}
 		})
@@ -1853,7 +1959,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(wrapped)
 //line aggregates.df:52
 					wrapped(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1857
+//line aggregates_df.go:1963
 				}
 			}
 		})
@@ -1892,7 +1998,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(half)
 //line aggregates.df:53
 					half(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1896
+//line aggregates_df.go:2002
 				}
 			}
 		})
@@ -1936,7 +2042,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(longest)
 //line aggregates.df:54
 					longest(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1940
+//line aggregates_df.go:2046
 				}
 			}
 		})
@@ -1980,7 +2086,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(first)
 //line aggregates.df:55
 					first(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1984
+//line aggregates_df.go:2090
 				}
 			}
 		})
@@ -2086,7 +2192,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		allSource := ops.NewSource[float64](run, "aggregates.df:60:8: input")
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
-//line aggregates_df.go:2090
+//line aggregates_df.go:2196
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2113,7 +2219,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// min(it)
 //line aggregates.df:61
 					value := record
-//line aggregates_df.go:2117
+//line aggregates_df.go:2223
 					if started {
 						total = ops.Min(total, value)
 					} else {
@@ -2123,7 +2229,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it)
 //line aggregates.df:62
 					value2 := record
-//line aggregates_df.go:2127
+//line aggregates_df.go:2233
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -2133,7 +2239,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it, over: all)
 //line aggregates.df:63
 					value3 := record
-//line aggregates_df.go:2137
+//line aggregates_df.go:2243
 					if started3 {
 						total3 = ops.Max(total3, value3)
 					} else {
@@ -2181,7 +2287,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("min"))
 //line aggregates.df:61
 		sinkFunc := out("min")
-//line aggregates_df.go:2185
+//line aggregates_df.go:2291
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2189,7 +2295,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("min"))
 //line aggregates.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2193
+//line aggregates_df.go:2299
 				}
 			}
 		})
@@ -2228,7 +2334,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max"))
 //line aggregates.df:62
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2232
+//line aggregates_df.go:2338
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2236,7 +2342,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max"))
 //line aggregates.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2240
+//line aggregates_df.go:2346
 				}
 			}
 		})
@@ -2276,7 +2382,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max so far"))
 //line aggregates.df:63
 		sinkFunc3 := out("max so far")
-//line aggregates_df.go:2280
+//line aggregates_df.go:2386
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2284,7 +2390,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max so far"))
 //line aggregates.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2288
+//line aggregates_df.go:2394
 				}
 			}
 		})
@@ -2361,7 +2467,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		inputSource := ops.NewSource[int](run, "aggregates.df:68:2: input")
 //line aggregates.df:68
 		inputBody := in.OneSplit()
-//line aggregates_df.go:2365
+//line aggregates_df.go:2471
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -2383,7 +2489,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// key(lastDigit)
 //line aggregates.df:68
 					key := lastDigit(record)
-//line aggregates_df.go:2387
+//line aggregates_df.go:2493
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2396,13 +2502,19 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 			fold := ops.NewFold[int, int, []int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, []int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line aggregates.df:68
+						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
+//line aggregates_df.go:2509
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
 //line aggregates.df:68
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2406
+//line aggregates_df.go:2518
 				}
 			}
 
@@ -2424,7 +2536,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// sink(out)
 //line aggregates.df:68
 					out(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2428
+//line aggregates_df.go:2540
 				}
 			}
 		})
@@ -2468,12 +2580,12 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:73:2: input")
 //line aggregates.df:73
 		for _, split := range records {
-//line aggregates_df.go:2472
+//line aggregates_df.go:2584
 			ops.AddSeq[int](inputSource, split)
 		}
 //line aggregates.df:73
 		sumValue := 1
-//line aggregates_df.go:2477
+//line aggregates_df.go:2589
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2488,7 +2600,11 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sum(1)
 //line aggregates.df:73
 					value := sumValue
-//line aggregates_df.go:2492
+//line aggregates_df.go:2604
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -2510,6 +2626,10 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -2539,7 +2659,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sink(out)
 //line aggregates.df:73
 					out(record)
-//line aggregates_df.go:2543
+//line aggregates_df.go:2663
 				}
 			}
 		})
@@ -2572,6 +2692,228 @@ var phasesGraph = engine.Graph{
 					{From: 0, Keep: 1}, // input@73:2.out
 					{From: 1, Keep: 1}, // sum@73:29.in
 					{From: 3, Keep: 1}, // sum@73:29.partials
+				},
+			},
+		},
+	},
+}
+
+// Span gives the first and last instant of each epoch.
+func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Dataflow {
+	return ops.Dataflow(&spanGraph, func(run *engine.Run) {
+		// all = input(in)
+		allSource := ops.NewSource[time.Time](run, "aggregates.df:78:8: input")
+//line aggregates.df:78
+		for _, split := range ops.Splits(run, "aggregates.df:78:8: input", in) {
+//line aggregates_df.go:2709
+			ops.AddBody(allSource, split, func(c *flow.Control, into []time.Time) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			all2 := ops.NewInput(node, allSource)
+
+			// What reads all.
+			toMin := ops.NewTotal[time.Time](node, 3)
+			toMax := ops.NewTotal[time.Time](node, 7)
+			all2.Read = func(at lattice.Time, records2 []time.Time) {
+				total, started := toMin.Begin(at)
+				total2, started2 := toMax.Begin(at)
+				for _, record := range records2 {
+					// min(it)
+//line aggregates.df:79
+					value := record
+//line aggregates_df.go:2734
+					if started {
+						if func(a time.Time, b time.Time) int {
+							return a.Compare(b)
+						}(value, total) < 0 {
+							total = value
+						}
+					} else {
+						total = value
+					}
+					started = true
+					// max(it)
+//line aggregates.df:80
+					value2 := record
+//line aggregates_df.go:2748
+					if started2 {
+						if func(a time.Time, b time.Time) int {
+							return a.Compare(b)
+						}(value2, total2) > 0 {
+							total2 = value2
+						}
+					} else {
+						total2 = value2
+					}
+					started2 = true
+				}
+				toMin.Value, toMin.Any = total, started
+				toMax.Value, toMax.Any = total2, started2
+			}
+		})
+
+		// min(it)
+		run.Define(1, func(node *engine.Node) {
+			minNode := ops.NewFold[ops.Whole, time.Time, time.Time](node)
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries2 []keyed.Entry[ops.Whole, time.Time]) {
+				for _, entry := range entries2 {
+					total := groups.Find(entry.Hash, entry.Key)
+					first2 := false
+					if total == nil {
+						total, first2 = groups.Insert(entry.Hash, entry.Key)
+					}
+					if first2 {
+						*total = entry.Value
+					} else {
+						if func(a time.Time, b time.Time) int {
+							return a.Compare(b)
+						}(entry.Value, *total) < 0 {
+							*total = entry.Value
+						}
+					}
+				}
+			}
+			minNode.Merge = func(into *time.Time, from time.Time) {
+				if func(a time.Time, b time.Time) int {
+					return a.Compare(b)
+				}(from, *into) < 0 {
+					*into = from
+				}
+			}
+
+			// What reads the output of min.
+			toSink := engine.NewSender[time.Time](node, 4)
+			minNode.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, time.Time]) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out("min"))
+//line aggregates.df:79
+		sinkFunc := out("min")
+//line aggregates_df.go:2807
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[time.Time](node, 0)
+			queue.Read = func(at lattice.Time, records2 []time.Time) {
+				for _, record := range records2 {
+					// sink(out("min"))
+//line aggregates.df:79
+					sinkFunc(flow.Time(at.In(1)), record)
+//line aggregates_df.go:2815
+				}
+			}
+		})
+
+		// max(it)
+		run.Define(3, func(node *engine.Node) {
+			maxNode := ops.NewFold[ops.Whole, time.Time, time.Time](node)
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries2 []keyed.Entry[ops.Whole, time.Time]) {
+				for _, entry := range entries2 {
+					total := groups.Find(entry.Hash, entry.Key)
+					first2 := false
+					if total == nil {
+						total, first2 = groups.Insert(entry.Hash, entry.Key)
+					}
+					if first2 {
+						*total = entry.Value
+					} else {
+						if func(a time.Time, b time.Time) int {
+							return a.Compare(b)
+						}(entry.Value, *total) > 0 {
+							*total = entry.Value
+						}
+					}
+				}
+			}
+			maxNode.Merge = func(into *time.Time, from time.Time) {
+				if func(a time.Time, b time.Time) int {
+					return a.Compare(b)
+				}(from, *into) > 0 {
+					*into = from
+				}
+			}
+
+			// What reads the output of max.
+			toSink := engine.NewSender[time.Time](node, 8)
+			maxNode.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, time.Time]) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out("max"))
+//line aggregates.df:80
+		sinkFunc2 := out("max")
+//line aggregates_df.go:2862
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[time.Time](node, 0)
+			queue.Read = func(at lattice.Time, records2 []time.Time) {
+				for _, record := range records2 {
+					// sink(out("max"))
+//line aggregates.df:80
+					sinkFunc2(flow.Time(at.In(1)), record)
+//line aggregates_df.go:2870
+				}
+			}
+		})
+	})
+}
+
+// spanGraph has the nodes of Span, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var spanGraph = engine.Graph{
+	Name: "Span",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "aggregates.df:78:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "aggregates.df:79:8: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "aggregates.df:79:18: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "aggregates.df:80:8: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
+		4: {Site: "aggregates.df:80:18: sink", Depth: 1, Inputs: []progress.Location{8}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "all.out", Depth: 1, Initial: true},
+			1: {Name: "min@79:8.in", Depth: 1},
+			2: {Name: "min@79:8.out", Depth: 1},
+			3: {Name: "min@79:8.partials", Depth: 1},
+			4: {Name: "sink@79:18.in", Depth: 1},
+			5: {Name: "max@80:8.in", Depth: 1},
+			6: {Name: "max@80:8.out", Depth: 1},
+			7: {Name: "max@80:8.partials", Depth: 1},
+			8: {Name: "sink@80:18.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back min@79:8.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+					{From: 1, Keep: 1}, // min@79:8.in
+					{From: 3, Keep: 1}, // min@79:8.partials
+				},
+			},
+			// What holds back max@80:8.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+					{From: 5, Keep: 1}, // max@80:8.in
+					{From: 7, Keep: 1}, // max@80:8.partials
 				},
 			},
 		},

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"net/netip"
 	"slices"
 	"strconv"
 	"testing"
@@ -150,5 +151,18 @@ func TestSumsStayRightAsKeysStopAndStartRepeating(t *testing.T) {
 		if !maps.Equal(got, want) {
 			t.Errorf("the sums differ: got %d keys, want %d", len(got), len(want))
 		}
+	})
+}
+
+func TestAccumulatorKeepsAnotherPackagesValuesIntact(t *testing.T) {
+	first, second := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("192.0.2.2")
+	harness.Gives(t, Addresses, slices.Concat(fixture.In(0, first), fixture.In(1, second)),
+		slices.Concat(fixture.In(0, []netip.Addr{first}), fixture.In(1, []netip.Addr{first, second})))
+}
+
+func TestAggregatesOfInstants(t *testing.T) {
+	early, late := time.Unix(1, 0).In(time.FixedZone("east", 3600)), time.Unix(2, 0).UTC()
+	harness.GivesEach(t, Span, fixture.In(0, late, early, late, early), harness.AnyOrder, map[string][]fixture.Timed[time.Time]{
+		"min": fixture.In(0, early), "max": fixture.In(0, late),
 	})
 }

@@ -99,17 +99,21 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys.df:17
 					value := record
 //line keys_df.go:102
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-					} else {
-						total := toSum.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash, key)
-						} else {
-							toSum.Hits++
-						}
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
 					// key(uint64(lastDigit(it)) << 60)
 //line keys.df:18
@@ -117,18 +121,22 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:18
 					value2 := record
-//line keys_df.go:121
-					hash2 := keyed.Integer(key2)
-					if !toSum2.On {
-						toSum2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value2))
-					} else {
-						total := toSum2.Groups.Find(hash2, key2)
-						if total == nil {
-							total, _ = toSum2.Insert(hash2, key2)
-						} else {
-							toSum2.Hits++
-						}
+//line keys_df.go:125
+					if total := toSum2.Groups.Index(key2); total != nil {
 						*total += value2
+					} else {
+						hash := keyed.Integer(key2)
+						if !toSum2.On {
+							toSum2.Raw.Owner(hash).Push(keyed.Pair(hash, key2, value2))
+						} else {
+							total2 := toSum2.Groups.Find(hash, key2)
+							if total2 == nil {
+								total2, _ = toSum2.Insert(hash, key2)
+							} else {
+								toSum2.Hits++
+							}
+							*total2 += value2
+						}
 					}
 					// key(strings.Repeat("a", lastDigit(it)*lastDigit(it)))
 //line keys.df:19
@@ -136,14 +144,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:19
 					value3 := record
-//line keys_df.go:140
-					hash3 := keyed.Hash(0, keyed.String(key3))
+//line keys_df.go:148
+					hash := keyed.String(key3)
 					if !toSum3.On {
-						toSum3.Raw.Owner(hash3).Push(keyed.Pair(hash3, key3, value3))
+						toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key3, value3))
 					} else {
-						total := toSum3.Groups.Find(hash3, key3)
+						total := toSum3.Groups.Find(hash, key3)
 						if total == nil {
-							total, _ = toSum3.Insert(hash3, key3)
+							total, _ = toSum3.Insert(hash, key3)
 						} else {
 							toSum3.Hits++
 						}
@@ -155,14 +163,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:20
 					value4 := record
-//line keys_df.go:159
-					hash4 := keyed.Hash(0, keyed.String(string(key4)))
+//line keys_df.go:167
+					hash2 := keyed.String(string(key4))
 					if !toSum4.On {
-						toSum4.Raw.Owner(hash4).Push(keyed.Pair(hash4, key4, value4))
+						toSum4.Raw.Owner(hash2).Push(keyed.Pair(hash2, key4, value4))
 					} else {
-						total := toSum4.Groups.Find(hash4, key4)
+						total := toSum4.Groups.Find(hash2, key4)
 						if total == nil {
-							total, _ = toSum4.Insert(hash4, key4)
+							total, _ = toSum4.Insert(hash2, key4)
 						} else {
 							toSum4.Hits++
 						}
@@ -174,14 +182,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:21
 					value5 := record
-//line keys_df.go:178
-					hash5 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
+//line keys_df.go:186
+					hash3 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
 					if !toSum5.On {
-						toSum5.Raw.Owner(hash5).Push(keyed.Pair(hash5, key5, value5))
+						toSum5.Raw.Owner(hash3).Push(keyed.Pair(hash3, key5, value5))
 					} else {
-						total := toSum5.Groups.Find(hash5, key5)
+						total := toSum5.Groups.Find(hash3, key5)
 						if total == nil {
-							total, _ = toSum5.Insert(hash5, key5)
+							total, _ = toSum5.Insert(hash3, key5)
 						} else {
 							toSum5.Hits++
 						}
@@ -196,14 +204,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:25
 					value6 := record
-//line keys_df.go:200
-					hash6 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
+//line keys_df.go:208
+					hash4 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
 					if !toSum6.On {
-						toSum6.Raw.Owner(hash6).Push(keyed.Pair(hash6, key6, value6))
+						toSum6.Raw.Owner(hash4).Push(keyed.Pair(hash4, key6, value6))
 					} else {
-						total := toSum6.Groups.Find(hash6, key6)
+						total := toSum6.Groups.Find(hash4, key6)
 						if total == nil {
-							total, _ = toSum6.Insert(hash6, key6)
+							total, _ = toSum6.Insert(hash4, key6)
 						} else {
 							toSum6.Hits++
 						}
@@ -215,14 +223,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:26
 					value7 := record
-//line keys_df.go:219
-					hash7 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
+//line keys_df.go:227
+					hash5 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
 					if !toSum7.On {
-						toSum7.Raw.Owner(hash7).Push(keyed.Pair(hash7, key7, value7))
+						toSum7.Raw.Owner(hash5).Push(keyed.Pair(hash5, key7, value7))
 					} else {
-						total := toSum7.Groups.Find(hash7, key7)
+						total := toSum7.Groups.Find(hash5, key7)
 						if total == nil {
-							total, _ = toSum7.Insert(hash7, key7)
+							total, _ = toSum7.Insert(hash5, key7)
 						} else {
 							toSum7.Hits++
 						}
@@ -234,14 +242,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:27
 					value8 := record
-//line keys_df.go:238
-					hash8 := keyed.Hash(0, keyed.Bytes(key8[:]))
+//line keys_df.go:246
+					hash6 := keyed.Hash(0, keyed.Bytes(key8[:]))
 					if !toSum8.On {
-						toSum8.Raw.Owner(hash8).Push(keyed.Pair(hash8, key8, value8))
+						toSum8.Raw.Owner(hash6).Push(keyed.Pair(hash6, key8, value8))
 					} else {
-						total := toSum8.Groups.Find(hash8, key8)
+						total := toSum8.Groups.Find(hash6, key8)
 						if total == nil {
-							total, _ = toSum8.Insert(hash8, key8)
+							total, _ = toSum8.Insert(hash6, key8)
 						} else {
 							toSum8.Hits++
 						}
@@ -253,14 +261,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:28
 					value9 := record
-//line keys_df.go:257
-					hash9 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
+//line keys_df.go:265
+					hash7 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
 					if !toSum9.On {
-						toSum9.Raw.Owner(hash9).Push(keyed.Pair(hash9, key9, value9))
+						toSum9.Raw.Owner(hash7).Push(keyed.Pair(hash7, key9, value9))
 					} else {
-						total := toSum9.Groups.Find(hash9, key9)
+						total := toSum9.Groups.Find(hash7, key9)
 						if total == nil {
-							total, _ = toSum9.Insert(hash9, key9)
+							total, _ = toSum9.Insert(hash7, key9)
 						} else {
 							toSum9.Hits++
 						}
@@ -272,14 +280,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:29
 					value10 := record
-//line keys_df.go:276
-					hash10 := keyed.Hash(0, keyed.Opaque(key10))
+//line keys_df.go:284
+					hash8 := keyed.Hash(0, keyed.Opaque(key10))
 					if !toSum10.On {
-						toSum10.Raw.Owner(hash10).Push(keyed.Pair(hash10, key10, value10))
+						toSum10.Raw.Owner(hash8).Push(keyed.Pair(hash8, key10, value10))
 					} else {
-						total := toSum10.Groups.Find(hash10, key10)
+						total := toSum10.Groups.Find(hash8, key10)
 						if total == nil {
-							total, _ = toSum10.Insert(hash10, key10)
+							total, _ = toSum10.Insert(hash8, key10)
 						} else {
 							toSum10.Hits++
 						}
@@ -291,14 +299,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:30
 					value11 := record
-//line keys_df.go:295
-					hash11 := keyed.Hash(0, keyed.Opaque(key11))
+//line keys_df.go:303
+					hash9 := keyed.Hash(0, keyed.Opaque(key11))
 					if !toSum11.On {
-						toSum11.Raw.Owner(hash11).Push(keyed.Pair(hash11, key11, value11))
+						toSum11.Raw.Owner(hash9).Push(keyed.Pair(hash9, key11, value11))
 					} else {
-						total := toSum11.Groups.Find(hash11, key11)
+						total := toSum11.Groups.Find(hash9, key11)
 						if total == nil {
-							total, _ = toSum11.Insert(hash11, key11)
+							total, _ = toSum11.Insert(hash9, key11)
 						} else {
 							toSum11.Hits++
 						}
@@ -310,14 +318,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:31
 					value12 := record
-//line keys_df.go:314
-					hash12 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
+//line keys_df.go:322
+					hash10 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
 					if !toSum12.On {
-						toSum12.Raw.Owner(hash12).Push(keyed.Pair(hash12, key12, value12))
+						toSum12.Raw.Owner(hash10).Push(keyed.Pair(hash10, key12, value12))
 					} else {
-						total := toSum12.Groups.Find(hash12, key12)
+						total := toSum12.Groups.Find(hash10, key12)
 						if total == nil {
-							total, _ = toSum12.Insert(hash12, key12)
+							total, _ = toSum12.Insert(hash10, key12)
 						} else {
 							toSum12.Hits++
 						}
@@ -329,14 +337,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:32
 					value13 := record
-//line keys_df.go:333
-					hash13 := keyed.Hash(0, keyed.Opaque(key13))
+//line keys_df.go:341
+					hash11 := keyed.Hash(0, keyed.Opaque(key13))
 					if !toSum13.On {
-						toSum13.Raw.Owner(hash13).Push(keyed.Pair(hash13, key13, value13))
+						toSum13.Raw.Owner(hash11).Push(keyed.Pair(hash11, key13, value13))
 					} else {
-						total := toSum13.Groups.Find(hash13, key13)
+						total := toSum13.Groups.Find(hash11, key13)
 						if total == nil {
-							total, _ = toSum13.Insert(hash13, key13)
+							total, _ = toSum13.Insert(hash11, key13)
 						} else {
 							toSum13.Hits++
 						}
@@ -348,14 +356,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:33
 					value14 := record
-//line keys_df.go:352
-					hash14 := keyed.Hash(0, uint64(key14.UnixNano()))
+//line keys_df.go:360
+					hash12 := keyed.Hash(0, uint64(key14.UnixNano()))
 					if !toSum14.On {
-						toSum14.Raw.Owner(hash14).Push(keyed.Pair(hash14, key14, value14))
+						toSum14.Raw.Owner(hash12).Push(keyed.Pair(hash12, key14, value14))
 					} else {
-						total := toSum14.Groups.Find(hash14, key14)
+						total := toSum14.Groups.Find(hash12, key14)
 						if total == nil {
-							total, _ = toSum14.Insert(hash14, key14)
+							total, _ = toSum14.Insert(hash12, key14)
 						} else {
 							toSum14.Hits++
 						}
@@ -367,14 +375,14 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:34
 					value15 := record
-//line keys_df.go:371
-					hash15 := keyed.Hash(0, keyed.Opaque(key15))
+//line keys_df.go:379
+					hash13 := keyed.Hash(0, keyed.Opaque(key15))
 					if !toSum15.On {
-						toSum15.Raw.Owner(hash15).Push(keyed.Pair(hash15, key15, value15))
+						toSum15.Raw.Owner(hash13).Push(keyed.Pair(hash13, key15, value15))
 					} else {
-						total := toSum15.Groups.Find(hash15, key15)
+						total := toSum15.Groups.Find(hash13, key15)
 						if total == nil {
-							total, _ = toSum15.Insert(hash15, key15)
+							total, _ = toSum15.Insert(hash13, key15)
 						} else {
 							toSum15.Hits++
 						}
@@ -386,15 +394,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:35
 					value16 := record
-//line keys_df.go:390
-					hash16 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
+//line keys_df.go:398
+					hash14 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
 					if !toSum16.On {
-						toSum16.Raw.Owner(hash16).Push(keyed.Pair(hash16, key16, value16))
+						toSum16.Raw.Owner(hash14).Push(keyed.Pair(hash14, key16, value16))
 						continue
 					}
-					total := toSum16.Groups.Find(hash16, key16)
+					total := toSum16.Groups.Find(hash14, key16)
 					if total == nil {
-						total, _ = toSum16.Insert(hash16, key16)
+						total, _ = toSum16.Insert(hash14, key16)
 					} else {
 						toSum16.Hits++
 					}
@@ -408,6 +416,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			sum := ops.NewFold[int8, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int8, int], entries2 []keyed.Entry[int8, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -427,7 +439,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:17
 					mapped := record.Value
-//line keys_df.go:431
+//line keys_df.go:443
 					toSink.First().Push(mapped)
 				}
 			}
@@ -436,7 +448,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("int8"))
 //line keys.df:17
 		sinkFunc := out("int8")
-//line keys_df.go:440
+//line keys_df.go:452
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -444,7 +456,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("int8"))
 //line keys.df:17
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:448
+//line keys_df.go:460
 				}
 			}
 		})
@@ -454,6 +466,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			sum := ops.NewFold[uint64, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int], entries2 []keyed.Entry[uint64, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(entry.Key); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -473,7 +489,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:18
 					mapped := record.Value
-//line keys_df.go:477
+//line keys_df.go:493
 					toSink.First().Push(mapped)
 				}
 			}
@@ -482,7 +498,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line keys.df:18
 		sinkFunc2 := out("uint64")
-//line keys_df.go:486
+//line keys_df.go:502
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -490,7 +506,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line keys.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:494
+//line keys_df.go:510
 				}
 			}
 		})
@@ -520,7 +536,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:19
 					mapped := record.Value
-//line keys_df.go:524
+//line keys_df.go:540
 					toSink.First().Push(mapped)
 				}
 			}
@@ -529,7 +545,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("string"))
 //line keys.df:19
 		sinkFunc3 := out("string")
-//line keys_df.go:533
+//line keys_df.go:549
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -537,7 +553,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("string"))
 //line keys.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:541
+//line keys_df.go:557
 				}
 			}
 		})
@@ -570,7 +586,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:20
 					mapped := record.Value
-//line keys_df.go:574
+//line keys_df.go:590
 					toSink.First().Push(mapped)
 				}
 			}
@@ -579,7 +595,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named string"))
 //line keys.df:20
 		sinkFunc4 := out("named string")
-//line keys_df.go:583
+//line keys_df.go:599
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -587,7 +603,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named string"))
 //line keys.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:591
+//line keys_df.go:607
 				}
 			}
 		})
@@ -620,7 +636,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:21
 					mapped := record.Value
-//line keys_df.go:624
+//line keys_df.go:640
 					toSink.First().Push(mapped)
 				}
 			}
@@ -629,7 +645,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("struct"))
 //line keys.df:21
 		sinkFunc5 := out("struct")
-//line keys_df.go:633
+//line keys_df.go:649
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -637,7 +653,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("struct"))
 //line keys.df:21
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:641
+//line keys_df.go:657
 				}
 			}
 		})
@@ -678,7 +694,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:25
 					mapped := record.Value
-//line keys_df.go:682
+//line keys_df.go:698
 					toSink.First().Push(mapped)
 				}
 			}
@@ -687,7 +703,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed struct"))
 //line keys.df:25
 		sinkFunc6 := out("unnamed struct")
-//line keys_df.go:691
+//line keys_df.go:707
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -695,7 +711,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed struct"))
 //line keys.df:25
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:699
+//line keys_df.go:715
 				}
 			}
 		})
@@ -729,7 +745,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:26
 					mapped := record.Value
-//line keys_df.go:733
+//line keys_df.go:749
 					toSink.First().Push(mapped)
 				}
 			}
@@ -738,7 +754,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("array"))
 //line keys.df:26
 		sinkFunc7 := out("array")
-//line keys_df.go:742
+//line keys_df.go:758
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -746,7 +762,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("array"))
 //line keys.df:26
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:750
+//line keys_df.go:766
 				}
 			}
 		})
@@ -775,7 +791,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:27
 					mapped := record.Value
-//line keys_df.go:779
+//line keys_df.go:795
 					toSink.First().Push(mapped)
 				}
 			}
@@ -784,7 +800,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("long array"))
 //line keys.df:27
 		sinkFunc8 := out("long array")
-//line keys_df.go:788
+//line keys_df.go:804
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -792,7 +808,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("long array"))
 //line keys.df:27
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:796
+//line keys_df.go:812
 				}
 			}
 		})
@@ -825,7 +841,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:28
 					mapped := record.Value
-//line keys_df.go:829
+//line keys_df.go:845
 					toSink.First().Push(mapped)
 				}
 			}
@@ -834,7 +850,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nested"))
 //line keys.df:28
 		sinkFunc9 := out("nested")
-//line keys_df.go:838
+//line keys_df.go:854
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -842,7 +858,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nested"))
 //line keys.df:28
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line keys_df.go:846
+//line keys_df.go:862
 				}
 			}
 		})
@@ -871,7 +887,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:29
 					mapped := record.Value
-//line keys_df.go:875
+//line keys_df.go:891
 					toSink.First().Push(mapped)
 				}
 			}
@@ -880,7 +896,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("complex"))
 //line keys.df:29
 		sinkFunc10 := out("complex")
-//line keys_df.go:884
+//line keys_df.go:900
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -888,7 +904,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("complex"))
 //line keys.df:29
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line keys_df.go:892
+//line keys_df.go:908
 				}
 			}
 		})
@@ -917,7 +933,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:30
 					mapped := record.Value
-//line keys_df.go:921
+//line keys_df.go:937
 					toSink.First().Push(mapped)
 				}
 			}
@@ -926,7 +942,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("pointer"))
 //line keys.df:30
 		sinkFunc11 := out("pointer")
-//line keys_df.go:930
+//line keys_df.go:946
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -934,7 +950,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("pointer"))
 //line keys.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line keys_df.go:938
+//line keys_df.go:954
 				}
 			}
 		})
@@ -963,7 +979,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:31
 					mapped := record.Value
-//line keys_df.go:967
+//line keys_df.go:983
 					toSink.First().Push(mapped)
 				}
 			}
@@ -972,7 +988,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("imported struct"))
 //line keys.df:31
 		sinkFunc12 := out("imported struct")
-//line keys_df.go:976
+//line keys_df.go:992
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -980,7 +996,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("imported struct"))
 //line keys.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line keys_df.go:984
+//line keys_df.go:1000
 				}
 			}
 		})
@@ -1009,7 +1025,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:32
 					mapped := record.Value
-//line keys_df.go:1013
+//line keys_df.go:1029
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1018,7 +1034,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unexported fields"))
 //line keys.df:32
 		sinkFunc13 := out("unexported fields")
-//line keys_df.go:1022
+//line keys_df.go:1038
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1026,7 +1042,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unexported fields"))
 //line keys.df:32
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line keys_df.go:1030
+//line keys_df.go:1046
 				}
 			}
 		})
@@ -1055,7 +1071,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:33
 					mapped := record.Value
-//line keys_df.go:1059
+//line keys_df.go:1075
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1064,7 +1080,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("time.Time"))
 //line keys.df:33
 		sinkFunc14 := out("time.Time")
-//line keys_df.go:1068
+//line keys_df.go:1084
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1072,7 +1088,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("time.Time"))
 //line keys.df:33
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line keys_df.go:1076
+//line keys_df.go:1092
 				}
 			}
 		})
@@ -1101,7 +1117,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:34
 					mapped := record.Value
-//line keys_df.go:1105
+//line keys_df.go:1121
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1110,7 +1126,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("flow.Time"))
 //line keys.df:34
 		sinkFunc15 := out("flow.Time")
-//line keys_df.go:1114
+//line keys_df.go:1130
 		run.Define(30, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1118,7 +1134,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("flow.Time"))
 //line keys.df:34
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line keys_df.go:1122
+//line keys_df.go:1138
 				}
 			}
 		})
@@ -1147,7 +1163,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:35
 					mapped := record.Value
-//line keys_df.go:1151
+//line keys_df.go:1167
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1156,7 +1172,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic struct"))
 //line keys.df:35
 		sinkFunc16 := out("generic struct")
-//line keys_df.go:1160
+//line keys_df.go:1176
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1164,7 +1180,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic struct"))
 //line keys.df:35
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line keys_df.go:1168
+//line keys_df.go:1184
 				}
 			}
 		})
@@ -1435,7 +1451,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		allSource := ops.NewSource[float64](run, "keys.df:40:8: input")
 //line keys.df:40
 		for _, split := range ops.Splits(run, "keys.df:40:8: input", in) {
-//line keys_df.go:1439
+//line keys_df.go:1455
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1476,7 +1492,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// floats = key(it)
 //line keys.df:41
 					key := record
-//line keys_df.go:1480
+//line keys_df.go:1496
 					// count()
 					hash := keyed.Hash(0, keyed.Float(key))
 					if !toCount.On {
@@ -1499,7 +1515,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(float32(it))
 //line keys.df:43
 					key2 := float32(record)
-//line keys_df.go:1503
+//line keys_df.go:1519
 					// count()
 					hash4 := keyed.Hash(0, keyed.Float(float64(key2)))
 					if !toCount2.On {
@@ -1516,7 +1532,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(struct{ f float64 }{it})
 //line keys.df:44
 					key3 := struct{ f float64 }{record}
-//line keys_df.go:1520
+//line keys_df.go:1536
 					// count()
 					hash5 := keyed.Hash(0, keyed.Float(key3.f))
 					if !toCount3.On {
@@ -1533,7 +1549,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key([1]float64{it})
 //line keys.df:45
 					key4 := [1]float64{record}
-//line keys_df.go:1537
+//line keys_df.go:1553
 					// count()
 					hash6 := keyed.Hash(0, keyed.Float(key4[0]))
 					if !toCount4.On {
@@ -1550,7 +1566,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(any(it))
 //line keys.df:46
 					key5 := any(record)
-//line keys_df.go:1554
+//line keys_df.go:1570
 					// count()
 					hash7 := keyed.Hash(0, keyed.Opaque(key5))
 					if !toCount5.On {
@@ -1567,7 +1583,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(complex(0, it))
 //line keys.df:47
 					key6 := complex(0, record)
-//line keys_df.go:1571
+//line keys_df.go:1587
 					// count()
 					hash8 := keyed.Hash(0, keyed.Opaque(key6))
 					if !toCount6.On {
@@ -1612,7 +1628,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:42
 					mapped := record.Value
-//line keys_df.go:1616
+//line keys_df.go:1632
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1621,7 +1637,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float64"))
 //line keys.df:42
 		sinkFunc := out("float64")
-//line keys_df.go:1625
+//line keys_df.go:1641
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1629,7 +1645,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float64"))
 //line keys.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:1633
+//line keys_df.go:1649
 				}
 			}
 		})
@@ -1680,7 +1696,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("join"))
 //line keys.df:49
 		sinkFunc2 := out("join")
-//line keys_df.go:1684
+//line keys_df.go:1700
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1688,7 +1704,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("join"))
 //line keys.df:49
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:1692
+//line keys_df.go:1708
 				}
 			}
 		})
@@ -1717,7 +1733,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:43
 					mapped := record.Value
-//line keys_df.go:1721
+//line keys_df.go:1737
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1726,7 +1742,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float32"))
 //line keys.df:43
 		sinkFunc3 := out("float32")
-//line keys_df.go:1730
+//line keys_df.go:1746
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1734,7 +1750,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float32"))
 //line keys.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:1738
+//line keys_df.go:1754
 				}
 			}
 		})
@@ -1771,7 +1787,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:44
 					mapped := record.Value
-//line keys_df.go:1775
+//line keys_df.go:1791
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1780,7 +1796,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("field"))
 //line keys.df:44
 		sinkFunc4 := out("field")
-//line keys_df.go:1784
+//line keys_df.go:1800
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1788,7 +1804,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("field"))
 //line keys.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:1792
+//line keys_df.go:1808
 				}
 			}
 		})
@@ -1817,7 +1833,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:45
 					mapped := record.Value
-//line keys_df.go:1821
+//line keys_df.go:1837
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1826,7 +1842,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("element"))
 //line keys.df:45
 		sinkFunc5 := out("element")
-//line keys_df.go:1830
+//line keys_df.go:1846
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1834,7 +1850,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("element"))
 //line keys.df:45
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:1838
+//line keys_df.go:1854
 				}
 			}
 		})
@@ -1863,7 +1879,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:46
 					mapped := record.Value
-//line keys_df.go:1867
+//line keys_df.go:1883
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1872,7 +1888,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("interface"))
 //line keys.df:46
 		sinkFunc6 := out("interface")
-//line keys_df.go:1876
+//line keys_df.go:1892
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1880,7 +1896,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("interface"))
 //line keys.df:46
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:1884
+//line keys_df.go:1900
 				}
 			}
 		})
@@ -1909,7 +1925,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:47
 					mapped := record.Value
-//line keys_df.go:1913
+//line keys_df.go:1929
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1918,7 +1934,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("complex"))
 //line keys.df:47
 		sinkFunc7 := out("complex")
-//line keys_df.go:1922
+//line keys_df.go:1938
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1926,7 +1942,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("complex"))
 //line keys.df:47
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:1930
+//line keys_df.go:1946
 				}
 			}
 		})
@@ -1977,7 +1993,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("distinct"))
 //line keys.df:48
 		sinkFunc8 := out("distinct")
-//line keys_df.go:1981
+//line keys_df.go:1997
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1985,7 +2001,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("distinct"))
 //line keys.df:48
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:1989
+//line keys_df.go:2005
 				}
 			}
 		})
@@ -2174,7 +2190,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 		inputSource := ops.NewSource[any](run, "keys.df:54:2: input")
 //line keys.df:54
 		for _, split := range ops.Splits(run, "keys.df:54:2: input", in) {
-//line keys_df.go:2178
+//line keys_df.go:2194
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2197,7 +2213,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// key(it)
 //line keys.df:54
 					key := record
-//line keys_df.go:2201
+//line keys_df.go:2217
 					// count()
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					if !toCount.On {
@@ -2249,7 +2265,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// sink(out)
 //line keys.df:54
 					out(flow.Time(at.In(1)), record)
-//line keys_df.go:2253
+//line keys_df.go:2269
 				}
 			}
 		})

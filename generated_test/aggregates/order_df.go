@@ -1012,7 +1012,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					key := record
 //line order_df.go:1014
 					// count()
-					hash := keyed.Hash(0, keyed.String(key))
+					hash := keyed.String(key)
 					if !toCount.On {
 						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 						continue

@@ -3,6 +3,8 @@
 package aggregates
 
 import (
+	"net/netip"
+
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -16,10 +18,10 @@ import (
 func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 	return ops.Dataflow(&runningGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "over.df:7:11: input")
-//line over.df:7
-		for _, split := range ops.Splits(run, "over.df:7:11: input", in) {
-//line over_df.go:23
+		inputSource := ops.NewSource[int](run, "over.df:11:11: input")
+//line over.df:11
+		for _, split := range ops.Splits(run, "over.df:11:11: input", in) {
+//line over_df.go:25
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -52,118 +54,146 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 				toFold2.Begin(at)
 				for _, record := range records {
 					// digits = key(lastDigit)
-//line over.df:7
+//line over.df:11
 					key := lastDigit(record)
-//line over_df.go:58
+//line over_df.go:60
 					// count(over: all)
-					hash := keyed.Integer(uint64(key))
-					if !toCount.On {
-						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-					} else {
-						total := toCount.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toCount.Insert(hash, key)
-						} else {
-							toCount.Hits++
-						}
+					if total := toCount.Groups.Index(uint64(key)); total != nil {
 						*total++
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total2 := toCount.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toCount.Insert(hash, key)
+							} else {
+								toCount.Hits++
+							}
+							*total2++
+						}
 					}
 					// sum(it, over: all)
-//line over.df:9
+//line over.df:13
 					value := record
-//line over_df.go:75
-					hash2 := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, value))
-					} else {
-						total := toSum.Groups.Find(hash2, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash2, key)
-						} else {
-							toSum.Hits++
-						}
+//line over_df.go:81
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
 					// min(it + 1, over: all)
-//line over.df:10
+//line over.df:14
 					value2 := record + 1
-//line over_df.go:91
-					hash3 := keyed.Integer(uint64(key))
-					if !toMin.On {
-						toMin.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, value2))
+//line over_df.go:101
+					if total := toMin.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Min(*total, value2)
 					} else {
-						total := toMin.Groups.Find(hash3, key)
-						first := false
-						if total == nil {
-							total, first = toMin.Insert(hash3, key)
+						hash := keyed.Integer(uint64(key))
+						if !toMin.On {
+							toMin.Raw.Owner(hash).Push(keyed.Pair(hash, key, value2))
 						} else {
-							toMin.Hits++
-						}
-						if first {
-							*total = value2
-						} else {
-							*total = ops.Min(*total, value2)
+							total2 := toMin.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toMin.Insert(hash, key)
+							} else {
+								toMin.Hits++
+							}
+							if first {
+								*total2 = value2
+							} else {
+								*total2 = ops.Min(*total2, value2)
+							}
 						}
 					}
 					// max(-it - 1, over: all)
-//line over.df:11
+//line over.df:15
 					value3 := -record - 1
-//line over_df.go:112
-					hash4 := keyed.Integer(uint64(key))
-					if !toMax.On {
-						toMax.Raw.Owner(hash4).Push(keyed.Pair(hash4, key, value3))
+//line over_df.go:126
+					if total := toMax.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Max(*total, value3)
 					} else {
-						total := toMax.Groups.Find(hash4, key)
-						first := false
-						if total == nil {
-							total, first = toMax.Insert(hash4, key)
+						hash := keyed.Integer(uint64(key))
+						if !toMax.On {
+							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value3))
 						} else {
-							toMax.Hits++
-						}
-						if first {
-							*total = value3
-						} else {
-							*total = ops.Max(*total, value3)
+							total2 := toMax.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toMax.Insert(hash, key)
+							} else {
+								toMax.Hits++
+							}
+							if first {
+								*total2 = value3
+							} else {
+								*total2 = ops.Max(*total2, value3)
+							}
 						}
 					}
 					// reduce(plus, over: all)
-					hash5 := keyed.Integer(uint64(key))
-					if !toReduce.On {
-						toReduce.Raw.Owner(hash5).Push(keyed.Pair(hash5, key, record))
+					if total := toReduce.Groups.Index(uint64(key)); total != nil {
+//line over.df:16
+						*total = plus(*total, record)
+//line over_df.go:152
 					} else {
-						total := toReduce.Groups.Find(hash5, key)
-						first := false
-						if total == nil {
-							total, first = toReduce.Insert(hash5, key)
+						hash := keyed.Integer(uint64(key))
+						if !toReduce.On {
+							toReduce.Raw.Owner(hash).Push(keyed.Pair(hash, key, record))
 						} else {
-							toReduce.Hits++
-						}
-						if first {
-							*total = record
-						} else {
-//line over.df:12
-							*total = plus(*total, record)
-//line over_df.go:147
+							total2 := toReduce.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toReduce.Insert(hash, key)
+							} else {
+								toReduce.Hits++
+							}
+							if first {
+								*total2 = record
+							} else {
+//line over.df:16
+								*total2 = plus(*total2, record)
+//line over_df.go:170
+							}
 						}
 					}
 					// fold(addTo, over: all)
-					hash6 := keyed.Integer(uint64(key))
-					toFold.Owner(hash6).Push(keyed.Pair(hash6, key, record))
+					hash := keyed.Integer(uint64(key))
+					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
 					// fold(addTo, merge: addTo, over: all)
-					hash7 := keyed.Integer(uint64(key))
-					if !toFold2.On {
-						toFold2.Raw.Owner(hash7).Push(keyed.Pair(hash7, key, record))
+					if total := toFold2.Groups.Index(uint64(key)); total != nil {
+//line over.df:18
+						addTo(total, record)
+//line over_df.go:181
 						continue
 					}
-					total := toFold2.Groups.Find(hash7, key)
+					hash2 := keyed.Integer(uint64(key))
+					if !toFold2.On {
+						toFold2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+						continue
+					}
+					total := toFold2.Groups.Find(hash2, key)
 					if total == nil {
-						total, _ = toFold2.Insert(hash7, key)
+						total, _ = toFold2.Insert(hash2, key)
 					} else {
 						toFold2.Hits++
 					}
-//line over.df:14
+//line over.df:18
 					addTo(total, record)
-//line over_df.go:167
+//line over_df.go:197
 				}
 			}
 		})
@@ -173,6 +203,10 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries2 []keyed.Entry[int, int64]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -191,26 +225,26 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
-//line over.df:8
+//line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line over_df.go:197
+//line over_df.go:231
 					toSink.First().Push(mapped)
 				}
 			}
 		})
 
 		// sink(out("count"))
-//line over.df:8
+//line over.df:12
 		sinkFunc := out("count")
-//line over_df.go:206
+//line over_df.go:240
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records []byKey) {
 				for _, record := range records {
 					// sink(out("count"))
-//line over.df:8
+//line over.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:214
+//line over_df.go:248
 				}
 			}
 		})
@@ -220,6 +254,10 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -243,17 +281,17 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		})
 
 		// sink(out("sum"))
-//line over.df:9
+//line over.df:13
 		sinkFunc2 := out("sum")
-//line over_df.go:249
+//line over_df.go:287
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				for _, record := range records {
 					// sink(out("sum"))
-//line over.df:9
+//line over.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:257
+//line over_df.go:295
 				}
 			}
 		})
@@ -263,6 +301,10 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode := ops.NewFold[int, int, int](node)
 			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Min(*total, entry.Value)
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first := false
 					if total == nil {
@@ -291,17 +333,17 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		})
 
 		// sink(out("min"))
-//line over.df:10
+//line over.df:14
 		sinkFunc3 := out("min")
-//line over_df.go:297
+//line over_df.go:339
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				for _, record := range records {
 					// sink(out("min"))
-//line over.df:10
+//line over.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line over_df.go:305
+//line over_df.go:347
 				}
 			}
 		})
@@ -311,6 +353,10 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode := ops.NewFold[int, int, int](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Max(*total, entry.Value)
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first := false
 					if total == nil {
@@ -339,17 +385,17 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		})
 
 		// sink(out("max"))
-//line over.df:11
+//line over.df:15
 		sinkFunc4 := out("max")
-//line over_df.go:345
+//line over_df.go:391
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				for _, record := range records {
 					// sink(out("max"))
-//line over.df:11
+//line over.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line over_df.go:353
+//line over_df.go:399
 				}
 			}
 		})
@@ -359,6 +405,12 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			reduce := ops.NewFold[int, int, int](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line over.df:16
+						*total = plus(*total, entry.Value)
+//line over_df.go:412
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first := false
 					if total == nil {
@@ -367,16 +419,16 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if first {
 						*total = entry.Value
 					} else {
-//line over.df:12
+//line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:373
+//line over_df.go:425
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
-//line over.df:12
+//line over.df:16
 				*into = plus(*into, from)
-//line over_df.go:380
+//line over_df.go:432
 			}
 			reduce.Over(0, keyed.Same[int], nil)
 
@@ -391,17 +443,17 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		})
 
 		// sink(out("reduce"))
-//line over.df:12
+//line over.df:16
 		sinkFunc5 := out("reduce")
-//line over_df.go:397
+//line over_df.go:449
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				for _, record := range records {
 					// sink(out("reduce"))
-//line over.df:12
+//line over.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line over_df.go:405
+//line over_df.go:457
 				}
 			}
 		})
@@ -411,13 +463,19 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold := ops.NewFold[int, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line over.df:17
+						addTo(total, entry.Value)
+//line over_df.go:470
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:13
+//line over.df:17
 					addTo(total, entry.Value)
-//line over_df.go:421
+//line over_df.go:479
 				}
 			}
 			fold.Over(0, keyed.Same[int], nil)
@@ -433,17 +491,17 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		})
 
 		// sink(out("fold"))
-//line over.df:13
+//line over.df:17
 		sinkFunc6 := out("fold")
-//line over_df.go:439
+//line over_df.go:497
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				for _, record := range records {
 					// sink(out("fold"))
-//line over.df:13
+//line over.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line over_df.go:447
+//line over_df.go:505
 				}
 			}
 		})
@@ -453,19 +511,25 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold := ops.NewFold[int, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
 				for _, entry := range entries2 {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line over.df:18
+						addTo(total, entry.Value)
+//line over_df.go:518
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:14
+//line over.df:18
 					addTo(total, entry.Value)
-//line over_df.go:463
+//line over_df.go:527
 				}
 			}
 			fold.Merge = func(into *int, from int) {
-//line over.df:14
+//line over.df:18
 				addTo(into, from)
-//line over_df.go:469
+//line over_df.go:533
 			}
 			fold.Over(0, keyed.Same[int], nil)
 
@@ -480,17 +544,17 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		})
 
 		// sink(out("merging fold"))
-//line over.df:14
+//line over.df:18
 		sinkFunc7 := out("merging fold")
-//line over_df.go:486
+//line over_df.go:550
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				for _, record := range records {
 					// sink(out("merging fold"))
-//line over.df:14
+//line over.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line over_df.go:494
+//line over_df.go:558
 				}
 			}
 		})
@@ -503,121 +567,121 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 var runningGraph = engine.Graph{
 	Name: "Running",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "over.df:7:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "over.df:8:11: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2:  {Site: "over.df:8:78: sink", Depth: 1, Inputs: []progress.Location{5}},
-		3:  {Site: "over.df:9:11: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}},
-		4:  {Site: "over.df:9:32: sink", Depth: 1, Inputs: []progress.Location{10}},
-		5:  {Site: "over.df:10:11: min", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12, 14}},
-		6:  {Site: "over.df:10:36: sink", Depth: 1, Inputs: []progress.Location{15}},
-		7:  {Site: "over.df:11:11: max", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17, 19}},
-		8:  {Site: "over.df:11:37: sink", Depth: 1, Inputs: []progress.Location{20}},
-		9:  {Site: "over.df:12:11: reduce", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22, 24}},
-		10: {Site: "over.df:12:37: sink", Depth: 1, Inputs: []progress.Location{25}},
-		11: {Site: "over.df:13:11: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27, 28}},
-		12: {Site: "over.df:13:36: sink", Depth: 1, Inputs: []progress.Location{29}},
-		13: {Site: "over.df:14:11: fold", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31, 33}},
-		14: {Site: "over.df:14:50: sink", Depth: 1, Inputs: []progress.Location{34}},
+		0:  {Site: "over.df:11:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1:  {Site: "over.df:12:11: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
+		2:  {Site: "over.df:12:78: sink", Depth: 1, Inputs: []progress.Location{5}},
+		3:  {Site: "over.df:13:11: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}},
+		4:  {Site: "over.df:13:32: sink", Depth: 1, Inputs: []progress.Location{10}},
+		5:  {Site: "over.df:14:11: min", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12, 14}},
+		6:  {Site: "over.df:14:36: sink", Depth: 1, Inputs: []progress.Location{15}},
+		7:  {Site: "over.df:15:11: max", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17, 19}},
+		8:  {Site: "over.df:15:37: sink", Depth: 1, Inputs: []progress.Location{20}},
+		9:  {Site: "over.df:16:11: reduce", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22, 24}},
+		10: {Site: "over.df:16:37: sink", Depth: 1, Inputs: []progress.Location{25}},
+		11: {Site: "over.df:17:11: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27, 28}},
+		12: {Site: "over.df:17:36: sink", Depth: 1, Inputs: []progress.Location{29}},
+		13: {Site: "over.df:18:11: fold", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31, 33}},
+		14: {Site: "over.df:18:50: sink", Depth: 1, Inputs: []progress.Location{34}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@7:11.out", Depth: 1, Initial: true},
-			1:  {Name: "count@8:11.in", Depth: 1},
-			2:  {Name: "count@8:11.out", Depth: 1},
-			3:  {Name: "count@8:11.partials", Depth: 1},
-			4:  {Name: "count@8:11.final", Depth: 1},
-			5:  {Name: "sink@8:78.in", Depth: 1},
-			6:  {Name: "sum@9:11.in", Depth: 1},
-			7:  {Name: "sum@9:11.out", Depth: 1},
-			8:  {Name: "sum@9:11.partials", Depth: 1},
-			9:  {Name: "sum@9:11.final", Depth: 1},
-			10: {Name: "sink@9:32.in", Depth: 1},
-			11: {Name: "min@10:11.in", Depth: 1},
-			12: {Name: "min@10:11.out", Depth: 1},
-			13: {Name: "min@10:11.partials", Depth: 1},
-			14: {Name: "min@10:11.final", Depth: 1},
-			15: {Name: "sink@10:36.in", Depth: 1},
-			16: {Name: "max@11:11.in", Depth: 1},
-			17: {Name: "max@11:11.out", Depth: 1},
-			18: {Name: "max@11:11.partials", Depth: 1},
-			19: {Name: "max@11:11.final", Depth: 1},
-			20: {Name: "sink@11:37.in", Depth: 1},
-			21: {Name: "reduce@12:11.in", Depth: 1},
-			22: {Name: "reduce@12:11.out", Depth: 1},
-			23: {Name: "reduce@12:11.partials", Depth: 1},
-			24: {Name: "reduce@12:11.final", Depth: 1},
-			25: {Name: "sink@12:37.in", Depth: 1},
-			26: {Name: "fold@13:11.in", Depth: 1},
-			27: {Name: "fold@13:11.out", Depth: 1},
-			28: {Name: "fold@13:11.final", Depth: 1},
-			29: {Name: "sink@13:36.in", Depth: 1},
-			30: {Name: "fold@14:11.in", Depth: 1},
-			31: {Name: "fold@14:11.out", Depth: 1},
-			32: {Name: "fold@14:11.partials", Depth: 1},
-			33: {Name: "fold@14:11.final", Depth: 1},
-			34: {Name: "sink@14:50.in", Depth: 1},
+			0:  {Name: "input@11:11.out", Depth: 1, Initial: true},
+			1:  {Name: "count@12:11.in", Depth: 1},
+			2:  {Name: "count@12:11.out", Depth: 1},
+			3:  {Name: "count@12:11.partials", Depth: 1},
+			4:  {Name: "count@12:11.final", Depth: 1},
+			5:  {Name: "sink@12:78.in", Depth: 1},
+			6:  {Name: "sum@13:11.in", Depth: 1},
+			7:  {Name: "sum@13:11.out", Depth: 1},
+			8:  {Name: "sum@13:11.partials", Depth: 1},
+			9:  {Name: "sum@13:11.final", Depth: 1},
+			10: {Name: "sink@13:32.in", Depth: 1},
+			11: {Name: "min@14:11.in", Depth: 1},
+			12: {Name: "min@14:11.out", Depth: 1},
+			13: {Name: "min@14:11.partials", Depth: 1},
+			14: {Name: "min@14:11.final", Depth: 1},
+			15: {Name: "sink@14:36.in", Depth: 1},
+			16: {Name: "max@15:11.in", Depth: 1},
+			17: {Name: "max@15:11.out", Depth: 1},
+			18: {Name: "max@15:11.partials", Depth: 1},
+			19: {Name: "max@15:11.final", Depth: 1},
+			20: {Name: "sink@15:37.in", Depth: 1},
+			21: {Name: "reduce@16:11.in", Depth: 1},
+			22: {Name: "reduce@16:11.out", Depth: 1},
+			23: {Name: "reduce@16:11.partials", Depth: 1},
+			24: {Name: "reduce@16:11.final", Depth: 1},
+			25: {Name: "sink@16:37.in", Depth: 1},
+			26: {Name: "fold@17:11.in", Depth: 1},
+			27: {Name: "fold@17:11.out", Depth: 1},
+			28: {Name: "fold@17:11.final", Depth: 1},
+			29: {Name: "sink@17:36.in", Depth: 1},
+			30: {Name: "fold@18:11.in", Depth: 1},
+			31: {Name: "fold@18:11.out", Depth: 1},
+			32: {Name: "fold@18:11.partials", Depth: 1},
+			33: {Name: "fold@18:11.final", Depth: 1},
+			34: {Name: "sink@18:50.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back count@8:11.in.
+			// What holds back count@12:11.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@7:11.out
-					{From: 1, Keep: 1}, // count@8:11.in
-					{From: 3, Keep: 1}, // count@8:11.partials
+					{From: 0, Keep: 1}, // input@11:11.out
+					{From: 1, Keep: 1}, // count@12:11.in
+					{From: 3, Keep: 1}, // count@12:11.partials
 				},
 			},
-			// What holds back sum@9:11.in.
+			// What holds back sum@13:11.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@7:11.out
-					{From: 6, Keep: 1}, // sum@9:11.in
-					{From: 8, Keep: 1}, // sum@9:11.partials
+					{From: 0, Keep: 1}, // input@11:11.out
+					{From: 6, Keep: 1}, // sum@13:11.in
+					{From: 8, Keep: 1}, // sum@13:11.partials
 				},
 			},
-			// What holds back min@10:11.in.
+			// What holds back min@14:11.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@7:11.out
-					{From: 11, Keep: 1}, // min@10:11.in
-					{From: 13, Keep: 1}, // min@10:11.partials
+					{From: 0, Keep: 1},  // input@11:11.out
+					{From: 11, Keep: 1}, // min@14:11.in
+					{From: 13, Keep: 1}, // min@14:11.partials
 				},
 			},
-			// What holds back max@11:11.in.
+			// What holds back max@15:11.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@7:11.out
-					{From: 16, Keep: 1}, // max@11:11.in
-					{From: 18, Keep: 1}, // max@11:11.partials
+					{From: 0, Keep: 1},  // input@11:11.out
+					{From: 16, Keep: 1}, // max@15:11.in
+					{From: 18, Keep: 1}, // max@15:11.partials
 				},
 			},
-			// What holds back reduce@12:11.in.
+			// What holds back reduce@16:11.in.
 			{
 				At: 21,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@7:11.out
-					{From: 21, Keep: 1}, // reduce@12:11.in
-					{From: 23, Keep: 1}, // reduce@12:11.partials
+					{From: 0, Keep: 1},  // input@11:11.out
+					{From: 21, Keep: 1}, // reduce@16:11.in
+					{From: 23, Keep: 1}, // reduce@16:11.partials
 				},
 			},
-			// What holds back fold@13:11.in.
+			// What holds back fold@17:11.in.
 			{
 				At: 26,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@7:11.out
-					{From: 26, Keep: 1}, // fold@13:11.in
+					{From: 0, Keep: 1},  // input@11:11.out
+					{From: 26, Keep: 1}, // fold@17:11.in
 				},
 			},
-			// What holds back fold@14:11.in.
+			// What holds back fold@18:11.in.
 			{
 				At: 30,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},  // input@7:11.out
-					{From: 30, Keep: 1}, // fold@14:11.in
-					{From: 32, Keep: 1}, // fold@14:11.partials
+					{From: 0, Keep: 1},  // input@11:11.out
+					{From: 30, Keep: 1}, // fold@18:11.in
+					{From: 32, Keep: 1}, // fold@18:11.partials
 				},
 			},
 		},
@@ -628,10 +692,10 @@ var runningGraph = engine.Graph{
 func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&runningWholeGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "over.df:19:2: input")
-//line over.df:19
-		for _, split := range ops.Splits(run, "over.df:19:2: input", in) {
-//line over_df.go:635
+		inputSource := ops.NewSource[int](run, "over.df:23:2: input")
+//line over.df:23
+		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
+//line over_df.go:699
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -652,9 +716,9 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it, over: all)
-//line over.df:19
+//line over.df:23
 					value := record
-//line over_df.go:658
+//line over_df.go:722
 					total += value
 					started = true
 				}
@@ -695,9 +759,9 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
-//line over.df:19
+//line over.df:23
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:701
+//line over_df.go:765
 				}
 			}
 		})
@@ -710,27 +774,27 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 var runningWholeGraph = engine.Graph{
 	Name: "RunningWhole",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:19:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:19:14: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "over.df:19:35: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "over.df:23:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "over.df:23:14: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
+		2: {Site: "over.df:23:35: sink", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@19:2.out", Depth: 1, Initial: true},
-			1: {Name: "sum@19:14.in", Depth: 1},
-			2: {Name: "sum@19:14.out", Depth: 1},
-			3: {Name: "sum@19:14.partials", Depth: 1},
-			4: {Name: "sum@19:14.final", Depth: 1},
-			5: {Name: "sink@19:35.in", Depth: 1},
+			0: {Name: "input@23:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@23:14.in", Depth: 1},
+			2: {Name: "sum@23:14.out", Depth: 1},
+			3: {Name: "sum@23:14.partials", Depth: 1},
+			4: {Name: "sum@23:14.final", Depth: 1},
+			5: {Name: "sink@23:35.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@19:14.in.
+			// What holds back sum@23:14.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@19:2.out
-					{From: 1, Keep: 1}, // sum@19:14.in
-					{From: 3, Keep: 1}, // sum@19:14.partials
+					{From: 0, Keep: 1}, // input@23:2.out
+					{From: 1, Keep: 1}, // sum@23:14.in
+					{From: 3, Keep: 1}, // sum@23:14.partials
 				},
 			},
 		},
@@ -741,10 +805,10 @@ var runningWholeGraph = engine.Graph{
 func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 	return ops.Dataflow(&inTimeOrderGraph, func(run *engine.Run) {
 		// input(epochs)
-		inputSource := ops.NewSource[int](run, "over.df:24:2: input")
-//line over.df:24
+		inputSource := ops.NewSource[int](run, "over.df:28:2: input")
+//line over.df:28
 		ops.AddSlice[int](inputSource, epochs)
-//line over_df.go:748
+//line over_df.go:812
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -754,12 +818,12 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 				toFold.Begin(at)
 				for _, record := range records {
 					// delay(it)
-//line over.df:24
+//line over.df:28
 					until := record
-//line over_df.go:760
+//line over_df.go:824
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
-						run.Fail("over.df:24:18: delay", err)
+						run.Fail("over.df:28:18: delay", err)
 						continue
 					}
 					// fold(func(list *[]int, n int) { *list = append(*list, n) }, over: all)
@@ -777,9 +841,9 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:24
+//line over.df:28
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line over_df.go:783
+//line over_df.go:847
 				}
 			}
 			fold.Over(0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -800,9 +864,9 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records [][]int) {
 				for _, record := range records {
 					// sink(out)
-//line over.df:24
+//line over.df:28
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:806
+//line over_df.go:870
 				}
 			}
 		})
@@ -815,25 +879,25 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 var inTimeOrderGraph = engine.Graph{
 	Name: "InTimeOrder",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:24:30: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:24:103: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "over.df:28:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "over.df:28:30: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "over.df:28:103: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@24:2.out", Depth: 1, Initial: true},
-			1: {Name: "fold@24:30.in", Depth: 1},
-			2: {Name: "fold@24:30.out", Depth: 1},
-			3: {Name: "fold@24:30.final", Depth: 1},
-			4: {Name: "sink@24:103.in", Depth: 1},
+			0: {Name: "input@28:2.out", Depth: 1, Initial: true},
+			1: {Name: "fold@28:30.in", Depth: 1},
+			2: {Name: "fold@28:30.out", Depth: 1},
+			3: {Name: "fold@28:30.final", Depth: 1},
+			4: {Name: "sink@28:103.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@24:30.in.
+			// What holds back fold@28:30.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@24:2.out
-					{From: 1, Keep: 1}, // fold@24:30.in
+					{From: 0, Keep: 1}, // input@28:2.out
+					{From: 1, Keep: 1}, // fold@28:30.in
 				},
 			},
 		},
@@ -844,10 +908,10 @@ var inTimeOrderGraph = engine.Graph{
 func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 	return ops.Dataflow(&growingSetsGraph, func(run *engine.Run) {
 		// all = input(in)
-		allSource := ops.NewSource[int](run, "over.df:29:8: input")
-//line over.df:29
-		for _, split := range ops.Splits(run, "over.df:29:8: input", in) {
-//line over_df.go:851
+		allSource := ops.NewSource[int](run, "over.df:33:8: input")
+//line over.df:33
+		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
+//line over_df.go:915
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -882,9 +946,9 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					} else {
 						toFold2.Hits++
 					}
-//line over.df:31
+//line over.df:35
 					(*set).add(total, record)
-//line over_df.go:888
+//line over_df.go:952
 				}
 			}
 		})
@@ -898,9 +962,9 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:30
+//line over.df:34
 					(*set).add(total, entry.Value)
-//line over_df.go:904
+//line over_df.go:968
 				}
 			}
 			fold.Over(0, ops.DeepEqual[set], ops.DeepCopy[set])
@@ -916,17 +980,17 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		})
 
 		// sink(out("plain"))
-//line over.df:30
+//line over.df:34
 		sinkFunc := out("plain")
-//line over_df.go:922
+//line over_df.go:986
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
 				for _, record := range records {
 					// sink(out("plain"))
-//line over.df:30
+//line over.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:930
+//line over_df.go:994
 				}
 			}
 		})
@@ -940,15 +1004,15 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:31
+//line over.df:35
 					(*set).add(total, entry.Value)
-//line over_df.go:946
+//line over_df.go:1010
 				}
 			}
 			fold.Merge = func(into *set, from set) {
-//line over.df:31
+//line over.df:35
 				(*set).union(into, from)
-//line over_df.go:952
+//line over_df.go:1016
 			}
 			fold.Over(0, ops.DeepEqual[set], ops.DeepCopy[set])
 
@@ -963,17 +1027,17 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		})
 
 		// sink(out("merging"))
-//line over.df:31
+//line over.df:35
 		sinkFunc2 := out("merging")
-//line over_df.go:969
+//line over_df.go:1033
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
 				for _, record := range records {
 					// sink(out("merging"))
-//line over.df:31
+//line over.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:977
+//line over_df.go:1041
 				}
 			}
 		})
@@ -986,41 +1050,41 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 var growingSetsGraph = engine.Graph{
 	Name: "GrowingSets",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:29:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:30:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:30:38: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "over.df:31:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
-		4: {Site: "over.df:31:59: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "over.df:33:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "over.df:34:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "over.df:34:38: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "over.df:35:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
+		4: {Site: "over.df:35:59: sink", Depth: 1, Inputs: []progress.Location{9}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "all.out", Depth: 1, Initial: true},
-			1: {Name: "fold@30:8.in", Depth: 1},
-			2: {Name: "fold@30:8.out", Depth: 1},
-			3: {Name: "fold@30:8.final", Depth: 1},
-			4: {Name: "sink@30:38.in", Depth: 1},
-			5: {Name: "fold@31:8.in", Depth: 1},
-			6: {Name: "fold@31:8.out", Depth: 1},
-			7: {Name: "fold@31:8.partials", Depth: 1},
-			8: {Name: "fold@31:8.final", Depth: 1},
-			9: {Name: "sink@31:59.in", Depth: 1},
+			1: {Name: "fold@34:8.in", Depth: 1},
+			2: {Name: "fold@34:8.out", Depth: 1},
+			3: {Name: "fold@34:8.final", Depth: 1},
+			4: {Name: "sink@34:38.in", Depth: 1},
+			5: {Name: "fold@35:8.in", Depth: 1},
+			6: {Name: "fold@35:8.out", Depth: 1},
+			7: {Name: "fold@35:8.partials", Depth: 1},
+			8: {Name: "fold@35:8.final", Depth: 1},
+			9: {Name: "sink@35:59.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@30:8.in.
+			// What holds back fold@34:8.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
-					{From: 1, Keep: 1}, // fold@30:8.in
+					{From: 1, Keep: 1}, // fold@34:8.in
 				},
 			},
-			// What holds back fold@31:8.in.
+			// What holds back fold@35:8.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
-					{From: 5, Keep: 1}, // fold@31:8.in
-					{From: 7, Keep: 1}, // fold@31:8.partials
+					{From: 5, Keep: 1}, // fold@35:8.in
+					{From: 7, Keep: 1}, // fold@35:8.partials
 				},
 			},
 		},
@@ -1031,10 +1095,10 @@ var growingSetsGraph = engine.Graph{
 func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow {
 	return ops.Dataflow(&growingHistogramsGraph, func(run *engine.Run) {
 		// all = input(in)
-		allSource := ops.NewSource[int](run, "over.df:36:8: input")
-//line over.df:36
-		for _, split := range ops.Splits(run, "over.df:36:8: input", in) {
-//line over_df.go:1038
+		allSource := ops.NewSource[int](run, "over.df:40:8: input")
+//line over.df:40
+		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
+//line over_df.go:1102
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1069,9 +1133,9 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					} else {
 						toFold2.Hits++
 					}
-//line over.df:38
+//line over.df:42
 					(*histogram).add(total, record)
-//line over_df.go:1075
+//line over_df.go:1139
 				}
 			}
 		})
@@ -1085,9 +1149,9 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:37
+//line over.df:41
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1091
+//line over_df.go:1155
 				}
 			}
 			fold.Over(0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
@@ -1103,17 +1167,17 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		})
 
 		// sink(out("plain"))
-//line over.df:37
+//line over.df:41
 		sinkFunc := out("plain")
-//line over_df.go:1109
+//line over_df.go:1173
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
 				for _, record := range records {
 					// sink(out("plain"))
-//line over.df:37
+//line over.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1117
+//line over_df.go:1181
 				}
 			}
 		})
@@ -1127,15 +1191,15 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line over.df:38
+//line over.df:42
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1133
+//line over_df.go:1197
 				}
 			}
 			fold.Merge = func(into *histogram, from histogram) {
-//line over.df:38
+//line over.df:42
 				(*histogram).merge(into, from)
-//line over_df.go:1139
+//line over_df.go:1203
 			}
 			fold.Over(0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
@@ -1150,17 +1214,17 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		})
 
 		// sink(out("merging"))
-//line over.df:38
+//line over.df:42
 		sinkFunc2 := out("merging")
-//line over_df.go:1156
+//line over_df.go:1220
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
 				for _, record := range records {
 					// sink(out("merging"))
-//line over.df:38
+//line over.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1164
+//line over_df.go:1228
 				}
 			}
 		})
@@ -1173,41 +1237,146 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 var growingHistogramsGraph = engine.Graph{
 	Name: "GrowingHistograms",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:36:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:37:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:37:44: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "over.df:38:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
-		4: {Site: "over.df:38:71: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "over.df:40:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "over.df:41:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "over.df:41:44: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "over.df:42:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
+		4: {Site: "over.df:42:71: sink", Depth: 1, Inputs: []progress.Location{9}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "all.out", Depth: 1, Initial: true},
-			1: {Name: "fold@37:8.in", Depth: 1},
-			2: {Name: "fold@37:8.out", Depth: 1},
-			3: {Name: "fold@37:8.final", Depth: 1},
-			4: {Name: "sink@37:44.in", Depth: 1},
-			5: {Name: "fold@38:8.in", Depth: 1},
-			6: {Name: "fold@38:8.out", Depth: 1},
-			7: {Name: "fold@38:8.partials", Depth: 1},
-			8: {Name: "fold@38:8.final", Depth: 1},
-			9: {Name: "sink@38:71.in", Depth: 1},
+			1: {Name: "fold@41:8.in", Depth: 1},
+			2: {Name: "fold@41:8.out", Depth: 1},
+			3: {Name: "fold@41:8.final", Depth: 1},
+			4: {Name: "sink@41:44.in", Depth: 1},
+			5: {Name: "fold@42:8.in", Depth: 1},
+			6: {Name: "fold@42:8.out", Depth: 1},
+			7: {Name: "fold@42:8.partials", Depth: 1},
+			8: {Name: "fold@42:8.final", Depth: 1},
+			9: {Name: "sink@42:71.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@37:8.in.
+			// What holds back fold@41:8.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
-					{From: 1, Keep: 1}, // fold@37:8.in
+					{From: 1, Keep: 1}, // fold@41:8.in
 				},
 			},
-			// What holds back fold@38:8.in.
+			// What holds back fold@42:8.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
-					{From: 5, Keep: 1}, // fold@38:8.in
-					{From: 7, Keep: 1}, // fold@38:8.partials
+					{From: 5, Keep: 1}, // fold@42:8.in
+					{From: 7, Keep: 1}, // fold@42:8.partials
+				},
+			},
+		},
+	},
+}
+
+// Addresses keeps values whose meaning is the identity of a pointer inside them.
+func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *flow.Dataflow {
+	return ops.Dataflow(&addressesGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[netip.Addr](run, "over.df:47:2: input")
+//line over.df:47
+		for _, split := range ops.Splits(run, "over.df:47:2: input", in) {
+//line over_df.go:1289
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []netip.Addr) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toFold := engine.NewSender[keyed.Entry[ops.Whole, netip.Addr]](node, 1)
+			input.Read = func(at lattice.Time, records []netip.Addr) {
+				toFold.Begin(at)
+				for _, record := range records {
+					// fold(func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }, ...)
+					toFold.First().Push(ops.Ungrouped(record))
+				}
+			}
+		})
+
+		// fold(func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }, ...)
+		run.Define(1, func(node *engine.Node) {
+			fold := ops.NewFold[ops.Whole, netip.Addr, []netip.Addr](node)
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, []netip.Addr], entries2 []keyed.Entry[ops.Whole, netip.Addr]) {
+				for _, entry := range entries2 {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+//line over.df:47
+					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entry.Value)
+//line over_df.go:1326
+				}
+			}
+			fold.Over(0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
+
+			// What reads the output of fold.
+			toSink := engine.NewSender[[]netip.Addr](node, 4)
+			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, []netip.Addr]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[[]netip.Addr](node, 0)
+			queue.Read = func(at lattice.Time, records [][]netip.Addr) {
+				for _, record := range records {
+					// sink(out)
+//line over.df:47
+					out(flow.Time(at.In(1)), record)
+//line over_df.go:1349
+				}
+			}
+		})
+	})
+}
+
+// addressesGraph has the nodes of Addresses, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var addressesGraph = engine.Graph{
+	Name: "Addresses",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "over.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "over.df:47:14: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "over.df:47:101: sink", Depth: 1, Inputs: []progress.Location{4}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@47:2.out", Depth: 1, Initial: true},
+			1: {Name: "fold@47:14.in", Depth: 1},
+			2: {Name: "fold@47:14.out", Depth: 1},
+			3: {Name: "fold@47:14.final", Depth: 1},
+			4: {Name: "sink@47:101.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back fold@47:14.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@47:2.out
+					{From: 1, Keep: 1}, // fold@47:14.in
 				},
 			},
 		},

@@ -57,15 +57,18 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 			toSink9 := engine.NewSender[int](node, 11)
 			toSink10 := engine.NewSender[int](node, 12)
 			toMap2 := engine.NewSender[Reading](node, 13)
-			toSink11 := engine.NewSender[int](node, 15)
-			toSink12 := engine.NewSender[int](node, 16)
-			toSink13 := engine.NewSender[int](node, 17)
-			toSink14 := engine.NewSender[int](node, 18)
-			toSink15 := engine.NewSender[int](node, 19)
-			toSink16 := engine.NewSender[int](node, 20)
-			toSink17 := engine.NewSender[int](node, 21)
-			toSink18 := engine.NewSender[int](node, 22)
-			toSink19 := engine.NewSender[int](node, 23)
+			toMap3 := engine.NewSender[Reading](node, 15)
+			toSink11 := engine.NewSender[int](node, 17)
+			toSink12 := engine.NewSender[int](node, 18)
+			toSink13 := engine.NewSender[int](node, 19)
+			toSink14 := engine.NewSender[int](node, 20)
+			toSink15 := engine.NewSender[int](node, 21)
+			toSink16 := engine.NewSender[int](node, 22)
+			toSink17 := engine.NewSender[int](node, 23)
+			toSink18 := engine.NewSender[int](node, 24)
+			toSink19 := engine.NewSender[int](node, 25)
+			toSink20 := engine.NewSender[int](node, 26)
+			toSink21 := engine.NewSender[int](node, 27)
 			readings2.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
@@ -79,6 +82,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 				toSink9.Begin(at)
 				toSink10.Begin(at)
 				toMap2.Begin(at)
+				toMap3.Begin(at)
 				toSink11.Begin(at)
 				toSink12.Begin(at)
 				toSink13.Begin(at)
@@ -88,22 +92,24 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 				toSink17.Begin(at)
 				toSink18.Begin(at)
 				toSink19.Begin(at)
+				toSink20.Begin(at)
+				toSink21.Begin(at)
 				for _, record := range records {
 					// map(levelOf[Reading])
 //line expressions.df:13
 					mapped := levelOf[Reading](record)
-//line expressions_df.go:96
+//line expressions_df.go:102
 					toSink.First().Push(mapped)
 					// map(levelOf(it))
 //line expressions.df:14
 					mapped2 := levelOf(record)
-//line expressions_df.go:101
+//line expressions_df.go:107
 					toSink2.First().Push(mapped2)
 					toMap.Local().Push(record)
 					// map(scale{7}.level)
 //line expressions.df:16
 					mapped3 := mapFunc(record)
-//line expressions_df.go:107
+//line expressions_df.go:113
 					toSink3.First().Push(mapped3)
 					// map(&it)
 //line expressions.df:17
@@ -111,114 +117,125 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map((*Reading).Level)
 //line expressions.df:17
 					mapped5 := (*Reading).Level(mapped4)
-//line expressions_df.go:115
+//line expressions_df.go:121
 					toSink4.First().Push(mapped5)
 					// map(leveller.Level)
 //line expressions.df:18
 					mapped6 := leveller.Level(record)
-//line expressions_df.go:120
+//line expressions_df.go:126
 					toSink5.First().Push(mapped6)
 					// map(levelFunc(level))
 //line expressions.df:19
 					mapped7 := mapFunc2(record)
-//line expressions_df.go:125
+//line expressions_df.go:131
 					toSink6.First().Push(mapped7)
 					// map(levelModulo(7))
 //line expressions.df:20
 					mapped8 := mapFunc3(record)
-//line expressions_df.go:130
+//line expressions_df.go:136
 					toSink7.First().Push(mapped8)
 					// map((level))
 //line expressions.df:21
 					mapped9 := (level)(record)
-//line expressions_df.go:135
+//line expressions_df.go:141
 					toSink8.First().Push(mapped9)
 					// map(sumOfLevels)
 //line expressions.df:22
 					mapped10 := sumOfLevels(record)
-//line expressions_df.go:140
+//line expressions_df.go:146
 					toSink9.First().Push(mapped10)
 					// map(func(it Reading) int { return it.Level() })
 //line expressions.df:23
 					mapped11 := func(it Reading) int { return it.Level() }(record)
-//line expressions_df.go:145
+//line expressions_df.go:151
 					toSink10.First().Push(mapped11)
 					toMap2.Local().Push(record)
-					// map(func() int { return it.Level() }())
-//line expressions.df:25
-					mapped12 := func() int { return record.Level() }()
-//line expressions_df.go:151
+					toMap3.Local().Push(record)
+					// map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })
+//line expressions.df:26
+					mapped12 := func(r Reading) int { return int(flow.Time(at.In(1)).Epoch()) + r.N%7 }(record)
+//line expressions_df.go:158
 					toSink11.First().Push(mapped12)
+					// map(levelModulo(7 + it.N - it.N)(it))
+//line expressions.df:27
+					mapped13 := levelModulo(7 + record.N - record.N)(record)
+//line expressions_df.go:163
+					toSink12.First().Push(mapped13)
+					// map(func() int { return it.Level() }())
+//line expressions.df:28
+					mapped14 := func() int { return record.Level() }()
+//line expressions_df.go:168
+					toSink13.First().Push(mapped14)
 					// map(func() int { return it.Level() })
-//line expressions.df:26
-					mapped13 := func() int { return record.Level() }
+//line expressions.df:29
+					mapped15 := func() int { return record.Level() }
 					// map(it())
-//line expressions.df:26
-					mapped14 := mapped13()
-//line expressions_df.go:159
-					toSink12.First().Push(mapped14)
+//line expressions.df:29
+					mapped16 := mapped15()
+//line expressions_df.go:176
+					toSink14.First().Push(mapped16)
 					// map(struct{ it int }{it: it.Level()})
-//line expressions.df:27
-					mapped15 := struct{ it int }{it: record.Level()}
+//line expressions.df:30
+					mapped17 := struct{ it int }{it: record.Level()}
 					// map(it.it)
-//line expressions.df:27
-					mapped16 := mapped15.it
-//line expressions_df.go:167
-					toSink13.First().Push(mapped16)
+//line expressions.df:30
+					mapped18 := mapped17.it
+//line expressions_df.go:184
+					toSink15.First().Push(mapped18)
 					// map(strconv.Itoa(it.Level()))
-//line expressions.df:28
-					mapped17 := strconv.Itoa(record.Level())
+//line expressions.df:31
+					mapped19 := strconv.Itoa(record.Level())
 					// map(strconv.Atoi)
-//line expressions.df:28
-					mapped18, err := strconv.Atoi(mapped17)
-//line expressions_df.go:175
+//line expressions.df:31
+					mapped20, err := strconv.Atoi(mapped19)
+//line expressions_df.go:192
 					if err != nil {
-						run.Fail("expressions.df:28:45: map", err)
+						run.Fail("expressions.df:31:45: map", err)
 					} else {
-						toSink14.First().Push(mapped18)
+						toSink16.First().Push(mapped20)
 					}
 					// map(strconv.Atoi(strconv.Itoa(it.Level())))
-//line expressions.df:29
-					mapped19, err2 := strconv.Atoi(strconv.Itoa(record.Level()))
-//line expressions_df.go:184
+//line expressions.df:32
+					mapped21, err2 := strconv.Atoi(strconv.Itoa(record.Level()))
+//line expressions_df.go:201
 					if err2 != nil {
-						run.Fail("expressions.df:29:13: map", err2)
+						run.Fail("expressions.df:32:13: map", err2)
 					} else {
-						toSink15.First().Push(mapped19)
+						toSink17.First().Push(mapped21)
 					}
 					// map(it.Level()<<1 | 1)
-//line expressions.df:30
-					mapped20 := record.Level()<<1 | 1
+//line expressions.df:33
+					mapped22 := record.Level()<<1 | 1
 					// map(it >> 1)
-//line expressions.df:30
-					mapped21 := mapped20 >> 1
-//line expressions_df.go:196
-					toSink16.First().Push(mapped21)
+//line expressions.df:33
+					mapped23 := mapped22 >> 1
+//line expressions_df.go:213
+					toSink18.First().Push(mapped23)
 					// map(it.Level() - 1)
-//line expressions.df:31
-					mapped22 := record.Level() - 1
-					// map(-it)
-//line expressions.df:31
-					mapped23 := -mapped22
-					// map(1 - it)
-//line expressions.df:31
-					mapped24 := 1 - mapped23
-//line expressions_df.go:207
-					toSink17.First().Push(mapped24)
-					// map(make([]Reading, it.Level()))
-//line expressions.df:32
-					mapped25 := make([]Reading, record.Level())
-					// map(len(it))
-//line expressions.df:32
-					mapped26 := len(mapped25)
-//line expressions_df.go:215
-					toSink18.First().Push(mapped26)
-					// map(it.Epoch + // a comment it.N%7)
 //line expressions.df:34
-					mapped27 := record.Epoch + // a comment
+					mapped24 := record.Level() - 1
+					// map(-it)
+//line expressions.df:34
+					mapped25 := -mapped24
+					// map(1 - it)
+//line expressions.df:34
+					mapped26 := 1 - mapped25
+//line expressions_df.go:224
+					toSink19.First().Push(mapped26)
+					// map(make([]Reading, it.Level()))
+//line expressions.df:35
+					mapped27 := make([]Reading, record.Level())
+					// map(len(it))
+//line expressions.df:35
+					mapped28 := len(mapped27)
+//line expressions_df.go:232
+					toSink20.First().Push(mapped28)
+					// map(it.Epoch + // a comment it.N%7)
+//line expressions.df:37
+					mapped29 := record.Epoch + // a comment
 						record.N%7
-//line expressions_df.go:221
-					toSink19.First().Push(mapped27)
+//line expressions_df.go:238
+					toSink21.First().Push(mapped29)
 				}
 			}
 		})
@@ -226,7 +243,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("instantiated"))
 //line expressions.df:13
 		sinkFunc := out("instantiated")
-//line expressions_df.go:230
+//line expressions_df.go:247
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -234,7 +251,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("instantiated"))
 //line expressions.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:238
+//line expressions_df.go:255
 				}
 			}
 		})
@@ -242,7 +259,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic call"))
 //line expressions.df:14
 		sinkFunc2 := out("generic call")
-//line expressions_df.go:246
+//line expressions_df.go:263
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -250,7 +267,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic call"))
 //line expressions.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:254
+//line expressions_df.go:271
 				}
 			}
 		})
@@ -268,7 +285,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:15
 						mapped, err = remoteLevelOf(run.Context(), record)
-//line expressions_df.go:272
+//line expressions_df.go:289
 					})
 					if err != nil {
 						run.Fail("expressions.df:15:13: map", err)
@@ -282,7 +299,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 		sinkFunc3 := out("generic, blocking and fallible")
-//line expressions_df.go:286
+//line expressions_df.go:303
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -290,7 +307,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:294
+//line expressions_df.go:311
 				}
 			}
 		})
@@ -298,7 +315,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method value"))
 //line expressions.df:16
 		sinkFunc4 := out("method value")
-//line expressions_df.go:302
+//line expressions_df.go:319
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -306,7 +323,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method value"))
 //line expressions.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line expressions_df.go:310
+//line expressions_df.go:327
 				}
 			}
 		})
@@ -314,7 +331,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("address of the record"))
 //line expressions.df:17
 		sinkFunc5 := out("address of the record")
-//line expressions_df.go:318
+//line expressions_df.go:335
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -322,7 +339,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("address of the record"))
 //line expressions.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line expressions_df.go:326
+//line expressions_df.go:343
 				}
 			}
 		})
@@ -330,7 +347,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("interface method"))
 //line expressions.df:18
 		sinkFunc6 := out("interface method")
-//line expressions_df.go:334
+//line expressions_df.go:351
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -338,7 +355,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("interface method"))
 //line expressions.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line expressions_df.go:342
+//line expressions_df.go:359
 				}
 			}
 		})
@@ -346,7 +363,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("named function type"))
 //line expressions.df:19
 		sinkFunc7 := out("named function type")
-//line expressions_df.go:350
+//line expressions_df.go:367
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -354,7 +371,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("named function type"))
 //line expressions.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line expressions_df.go:358
+//line expressions_df.go:375
 				}
 			}
 		})
@@ -362,7 +379,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from a call"))
 //line expressions.df:20
 		sinkFunc8 := out("function from a call")
-//line expressions_df.go:366
+//line expressions_df.go:383
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -370,7 +387,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from a call"))
 //line expressions.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line expressions_df.go:374
+//line expressions_df.go:391
 				}
 			}
 		})
@@ -378,7 +395,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("parentheses"))
 //line expressions.df:21
 		sinkFunc9 := out("parentheses")
-//line expressions_df.go:382
+//line expressions_df.go:399
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -386,7 +403,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("parentheses"))
 //line expressions.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line expressions_df.go:390
+//line expressions_df.go:407
 				}
 			}
 		})
@@ -394,7 +411,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("variadic"))
 //line expressions.df:22
 		sinkFunc10 := out("variadic")
-//line expressions_df.go:398
+//line expressions_df.go:415
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -402,7 +419,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("variadic"))
 //line expressions.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line expressions_df.go:406
+//line expressions_df.go:423
 				}
 			}
 		})
@@ -410,7 +427,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own it"))
 //line expressions.df:23
 		sinkFunc11 := out("a literal's own it")
-//line expressions_df.go:414
+//line expressions_df.go:431
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -418,7 +435,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own it"))
 //line expressions.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line expressions_df.go:422
+//line expressions_df.go:439
 				}
 			}
 		})
@@ -435,7 +452,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:24
 						mapped = func(ctx context.Context, r Reading) int { return blockingLevel(ctx, r) }(run.Context(), record)
-//line expressions_df.go:439
+//line expressions_df.go:456
 					})
 					toSink.First().Push(mapped)
 				}
@@ -445,7 +462,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:449
+//line expressions_df.go:466
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -453,151 +470,218 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:457
+//line expressions_df.go:474
+				}
+			}
+		})
+
+		// map(func(r Reading) int { return blockingLevel(ctx, r) })
+		run.Define(15, func(node *engine.Node) {
+			queue := engine.NewQueue[Reading](node, 0)
+			toSink := engine.NewSender[int](node, 16)
+			queue.Read = func(at lattice.Time, records []Reading) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// map(func(r Reading) int { return blockingLevel(ctx, r) })
+					var mapped int
+					node.Await(func() {
+//line expressions.df:25
+						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
+//line expressions_df.go:491
+					})
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out("ctx in a literal"))
+//line expressions.df:25
+		sinkFunc13 := out("ctx in a literal")
+//line expressions_df.go:501
+		run.Define(16, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out("ctx in a literal"))
+//line expressions.df:25
+					sinkFunc13(flow.Time(at.In(1)), record)
+//line expressions_df.go:509
+				}
+			}
+		})
+
+		// sink(out("now in a literal"))
+//line expressions.df:26
+		sinkFunc14 := out("now in a literal")
+//line expressions_df.go:517
+		run.Define(17, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out("now in a literal"))
+//line expressions.df:26
+					sinkFunc14(flow.Time(at.In(1)), record)
+//line expressions_df.go:525
+				}
+			}
+		})
+
+		// sink(out("function from the record"))
+//line expressions.df:27
+		sinkFunc15 := out("function from the record")
+//line expressions_df.go:533
+		run.Define(18, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out("function from the record"))
+//line expressions.df:27
+					sinkFunc15(flow.Time(at.In(1)), record)
+//line expressions_df.go:541
 				}
 			}
 		})
 
 		// sink(out("it in a closure"))
-//line expressions.df:25
-		sinkFunc13 := out("it in a closure")
-//line expressions_df.go:465
-		run.Define(15, func(node *engine.Node) {
+//line expressions.df:28
+		sinkFunc16 := out("it in a closure")
+//line expressions_df.go:549
+		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("it in a closure"))
-//line expressions.df:25
-					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:473
+//line expressions.df:28
+					sinkFunc16(flow.Time(at.In(1)), record)
+//line expressions_df.go:557
 				}
 			}
 		})
 
 		// sink(out("closure as a record"))
-//line expressions.df:26
-		sinkFunc14 := out("closure as a record")
-//line expressions_df.go:481
-		run.Define(16, func(node *engine.Node) {
+//line expressions.df:29
+		sinkFunc17 := out("closure as a record")
+//line expressions_df.go:565
+		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("closure as a record"))
-//line expressions.df:26
-					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:489
+//line expressions.df:29
+					sinkFunc17(flow.Time(at.In(1)), record)
+//line expressions_df.go:573
 				}
 			}
 		})
 
 		// sink(out("field named it"))
-//line expressions.df:27
-		sinkFunc15 := out("field named it")
-//line expressions_df.go:497
-		run.Define(17, func(node *engine.Node) {
+//line expressions.df:30
+		sinkFunc18 := out("field named it")
+//line expressions_df.go:581
+		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("field named it"))
-//line expressions.df:27
-					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:505
+//line expressions.df:30
+					sinkFunc18(flow.Time(at.In(1)), record)
+//line expressions_df.go:589
 				}
 			}
 		})
 
 		// sink(out("imported"))
-//line expressions.df:28
-		sinkFunc16 := out("imported")
-//line expressions_df.go:513
-		run.Define(18, func(node *engine.Node) {
+//line expressions.df:31
+		sinkFunc19 := out("imported")
+//line expressions_df.go:597
+		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("imported"))
-//line expressions.df:28
-					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:521
+//line expressions.df:31
+					sinkFunc19(flow.Time(at.In(1)), record)
+//line expressions_df.go:605
 				}
 			}
 		})
 
 		// sink(out("fallible expression"))
-//line expressions.df:29
-		sinkFunc17 := out("fallible expression")
-//line expressions_df.go:529
-		run.Define(19, func(node *engine.Node) {
+//line expressions.df:32
+		sinkFunc20 := out("fallible expression")
+//line expressions_df.go:613
+		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("fallible expression"))
-//line expressions.df:29
-					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:537
+//line expressions.df:32
+					sinkFunc20(flow.Time(at.In(1)), record)
+//line expressions_df.go:621
 				}
 			}
 		})
 
 		// sink(out("a bar in the argument"))
-//line expressions.df:30
-		sinkFunc18 := out("a bar in the argument")
-//line expressions_df.go:545
-		run.Define(20, func(node *engine.Node) {
+//line expressions.df:33
+		sinkFunc21 := out("a bar in the argument")
+//line expressions_df.go:629
+		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("a bar in the argument"))
-//line expressions.df:30
-					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:553
+//line expressions.df:33
+					sinkFunc21(flow.Time(at.In(1)), record)
+//line expressions_df.go:637
 				}
 			}
 		})
 
 		// sink(out("precedence"))
-//line expressions.df:31
-		sinkFunc19 := out("precedence")
-//line expressions_df.go:561
-		run.Define(21, func(node *engine.Node) {
+//line expressions.df:34
+		sinkFunc22 := out("precedence")
+//line expressions_df.go:645
+		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("precedence"))
-//line expressions.df:31
-					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:569
+//line expressions.df:34
+					sinkFunc22(flow.Time(at.In(1)), record)
+//line expressions_df.go:653
 				}
 			}
 		})
 
 		// sink(out("built-in call"))
-//line expressions.df:32
-		sinkFunc20 := out("built-in call")
-//line expressions_df.go:577
-		run.Define(22, func(node *engine.Node) {
+//line expressions.df:35
+		sinkFunc23 := out("built-in call")
+//line expressions_df.go:661
+		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("built-in call"))
-//line expressions.df:32
-					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:585
+//line expressions.df:35
+					sinkFunc23(flow.Time(at.In(1)), record)
+//line expressions_df.go:669
 				}
 			}
 		})
 
 		// sink(out("several lines"))
-//line expressions.df:36
-		sinkFunc21 := out("several lines")
-//line expressions_df.go:593
-		run.Define(23, func(node *engine.Node) {
+//line expressions.df:39
+		sinkFunc24 := out("several lines")
+//line expressions_df.go:677
+		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("several lines"))
-//line expressions.df:36
-					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:601
+//line expressions.df:39
+					sinkFunc24(flow.Time(at.In(1)), record)
+//line expressions_df.go:685
 				}
 			}
 		})
@@ -625,15 +709,19 @@ var spellingsGraph = engine.Graph{
 		12: {Site: "expressions.df:23:63: sink", Depth: 1, Inputs: []progress.Location{12}},
 		13: {Site: "expressions.df:24:13: map", Depth: 1, Inputs: []progress.Location{13}},
 		14: {Site: "expressions.df:24:94: sink", Depth: 1, Inputs: []progress.Location{14}},
-		15: {Site: "expressions.df:25:55: sink", Depth: 1, Inputs: []progress.Location{15}},
-		16: {Site: "expressions.df:26:65: sink", Depth: 1, Inputs: []progress.Location{16}},
-		17: {Site: "expressions.df:27:66: sink", Depth: 1, Inputs: []progress.Location{17}},
-		18: {Site: "expressions.df:28:65: sink", Depth: 1, Inputs: []progress.Location{18}},
-		19: {Site: "expressions.df:29:59: sink", Depth: 1, Inputs: []progress.Location{19}},
-		20: {Site: "expressions.df:30:53: sink", Depth: 1, Inputs: []progress.Location{20}},
-		21: {Site: "expressions.df:31:60: sink", Depth: 1, Inputs: []progress.Location{21}},
-		22: {Site: "expressions.df:32:63: sink", Depth: 1, Inputs: []progress.Location{22}},
-		23: {Site: "expressions.df:36:6: sink", Depth: 1, Inputs: []progress.Location{23}},
+		15: {Site: "expressions.df:25:13: map", Depth: 1, Inputs: []progress.Location{15}},
+		16: {Site: "expressions.df:25:73: sink", Depth: 1, Inputs: []progress.Location{16}},
+		17: {Site: "expressions.df:26:76: sink", Depth: 1, Inputs: []progress.Location{17}},
+		18: {Site: "expressions.df:27:53: sink", Depth: 1, Inputs: []progress.Location{18}},
+		19: {Site: "expressions.df:28:55: sink", Depth: 1, Inputs: []progress.Location{19}},
+		20: {Site: "expressions.df:29:65: sink", Depth: 1, Inputs: []progress.Location{20}},
+		21: {Site: "expressions.df:30:66: sink", Depth: 1, Inputs: []progress.Location{21}},
+		22: {Site: "expressions.df:31:65: sink", Depth: 1, Inputs: []progress.Location{22}},
+		23: {Site: "expressions.df:32:59: sink", Depth: 1, Inputs: []progress.Location{23}},
+		24: {Site: "expressions.df:33:53: sink", Depth: 1, Inputs: []progress.Location{24}},
+		25: {Site: "expressions.df:34:60: sink", Depth: 1, Inputs: []progress.Location{25}},
+		26: {Site: "expressions.df:35:63: sink", Depth: 1, Inputs: []progress.Location{26}},
+		27: {Site: "expressions.df:39:6: sink", Depth: 1, Inputs: []progress.Location{27}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -652,15 +740,19 @@ var spellingsGraph = engine.Graph{
 			12: {Name: "sink@23:63.in", Depth: 1},
 			13: {Name: "map@24:13.in", Depth: 1},
 			14: {Name: "sink@24:94.in", Depth: 1},
-			15: {Name: "sink@25:55.in", Depth: 1},
-			16: {Name: "sink@26:65.in", Depth: 1},
-			17: {Name: "sink@27:66.in", Depth: 1},
-			18: {Name: "sink@28:65.in", Depth: 1},
-			19: {Name: "sink@29:59.in", Depth: 1},
-			20: {Name: "sink@30:53.in", Depth: 1},
-			21: {Name: "sink@31:60.in", Depth: 1},
-			22: {Name: "sink@32:63.in", Depth: 1},
-			23: {Name: "sink@36:6.in", Depth: 1},
+			15: {Name: "map@25:13.in", Depth: 1},
+			16: {Name: "sink@25:73.in", Depth: 1},
+			17: {Name: "sink@26:76.in", Depth: 1},
+			18: {Name: "sink@27:53.in", Depth: 1},
+			19: {Name: "sink@28:55.in", Depth: 1},
+			20: {Name: "sink@29:65.in", Depth: 1},
+			21: {Name: "sink@30:66.in", Depth: 1},
+			22: {Name: "sink@31:65.in", Depth: 1},
+			23: {Name: "sink@32:59.in", Depth: 1},
+			24: {Name: "sink@33:53.in", Depth: 1},
+			25: {Name: "sink@34:60.in", Depth: 1},
+			26: {Name: "sink@35:63.in", Depth: 1},
+			27: {Name: "sink@39:6.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
@@ -670,10 +762,10 @@ var spellingsGraph = engine.Graph{
 func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Reading]) *flow.Dataflow {
 	return ops.Dataflow(&inspectionsGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[Reading](run, "expressions.df:41:13: input")
-//line expressions.df:41
-		for _, split := range ops.Splits(run, "expressions.df:41:13: input", in) {
-//line expressions_df.go:677
+		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
+//line expressions.df:44
+		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
+//line expressions_df.go:769
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -685,11 +777,11 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 				return ops.Filled
 			})
 		}
-//line expressions.df:44
+//line expressions.df:47
 		inspectFunc := tally.add
-//line expressions.df:46
+//line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:693
+//line expressions_df.go:785
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -699,23 +791,23 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 				toInspect.Begin(at)
 				for _, record := range records {
 					// inspect(tally.add(it))
-//line expressions.df:42
+//line expressions.df:45
 					tally.add(record)
 					// inspect(tally.add(Reading{int(now.Epoch()), it.N}))
-//line expressions.df:43
+//line expressions.df:46
 					tally.add(Reading{int(flow.Time(at.In(1)).Epoch()), record.N})
 					// inspect(tally.add)
-//line expressions.df:44
+//line expressions.df:47
 					inspectFunc(record)
 					// inspect(func(r Reading) { tally.add(r) })
-//line expressions.df:45
+//line expressions.df:48
 					func(r Reading) { tally.add(r) }(record)
 					// inspect(tally.fallibleAdd)
-//line expressions.df:46
+//line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:717
+//line expressions_df.go:809
 					if err != nil {
-						run.Fail("expressions.df:46:5: inspect", err)
+						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
 						toInspect.Local().Push(record)
 					}
@@ -724,9 +816,9 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		})
 
 		// inspect(tally.remoteAdd)
-//line expressions.df:47
+//line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:730
+//line expressions_df.go:822
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toReadings := engine.NewSender[Reading](node, 2)
@@ -736,12 +828,12 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.remoteAdd)
 					var err error
 					node.Await(func() {
-//line expressions.df:47
+//line expressions.df:50
 						err = inspectFunc3(run.Context(), record)
-//line expressions_df.go:742
+//line expressions_df.go:834
 					})
 					if err != nil {
-						run.Fail("expressions.df:47:5: inspect", err)
+						run.Fail("expressions.df:50:5: inspect", err)
 					} else {
 						toReadings.Local().Push(record)
 					}
@@ -765,28 +857,28 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// readings = inspect(tally.remoteAdd(ctx, it))
 					var err error
 					node.Await(func() {
-//line expressions.df:48
+//line expressions.df:51
 						err = tally.remoteAdd(run.Context(), record)
-//line expressions_df.go:771
+//line expressions_df.go:863
 					})
 					if err != nil {
-						run.Fail("expressions.df:48:5: inspect", err)
+						run.Fail("expressions.df:51:5: inspect", err)
 						continue
 					}
 					toSink.First().Push(record)
 					// map(entry{tally, it})
-//line expressions.df:50
+//line expressions.df:53
 					mapped := entry{tally, record}
 					// inspect(post)
-//line expressions.df:51
+//line expressions.df:54
 					post(mapped)
 					// inspect(postAny)
-//line expressions.df:52
+//line expressions.df:55
 					postAny(mapped)
 					// entries = inspect(entry.post)
-//line expressions.df:53
+//line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:790
+//line expressions_df.go:882
 					toSink2.First().Push(mapped)
 					toSink3.First().Push(mapped)
 					toSink4.First().Push(mapped)
@@ -800,9 +892,9 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 			queue.Read = func(at lattice.Time, records []Reading) {
 				for _, record := range records {
 					// sink(out)
-//line expressions.df:49
+//line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:806
+//line expressions_df.go:898
 				}
 			}
 		})
@@ -813,9 +905,9 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 			queue.Read = func(_ lattice.Time, records []entry) {
 				for _, record := range records {
 					// sink(post)
-//line expressions.df:54
+//line expressions.df:57
 					post(record)
-//line expressions_df.go:819
+//line expressions_df.go:911
 				}
 			}
 		})
@@ -826,9 +918,9 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 			queue.Read = func(_ lattice.Time, records []entry) {
 				for _, record := range records {
 					// sink(postAny)
-//line expressions.df:55
+//line expressions.df:58
 					postAny(record)
-//line expressions_df.go:832
+//line expressions_df.go:924
 				}
 			}
 		})
@@ -839,9 +931,9 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 			queue.Read = func(_ lattice.Time, records []entry) {
 				for _, record := range records {
 					// sink(entry.post)
-//line expressions.df:56
+//line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:845
+//line expressions_df.go:937
 				}
 			}
 		})
@@ -854,23 +946,23 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 var inspectionsGraph = engine.Graph{
 	Name: "Inspections",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expressions.df:41:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expressions.df:47:5: inspect", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "expressions.df:48:5: inspect", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "expressions.df:49:13: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "expressions.df:54:12: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "expressions.df:55:12: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6: {Site: "expressions.df:56:12: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "expressions.df:44:13: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "expressions.df:50:5: inspect", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "expressions.df:51:5: inspect", Depth: 1, Inputs: []progress.Location{2}},
+		3: {Site: "expressions.df:52:13: sink", Depth: 1, Inputs: []progress.Location{3}},
+		4: {Site: "expressions.df:57:12: sink", Depth: 1, Inputs: []progress.Location{4}},
+		5: {Site: "expressions.df:58:12: sink", Depth: 1, Inputs: []progress.Location{5}},
+		6: {Site: "expressions.df:59:12: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@41:13.out", Depth: 1, Initial: true},
-			1: {Name: "inspect@47:5.in", Depth: 1},
+			0: {Name: "input@44:13.out", Depth: 1, Initial: true},
+			1: {Name: "inspect@50:5.in", Depth: 1},
 			2: {Name: "readings.in", Depth: 1},
-			3: {Name: "sink@49:13.in", Depth: 1},
-			4: {Name: "sink@54:12.in", Depth: 1},
-			5: {Name: "sink@55:12.in", Depth: 1},
-			6: {Name: "sink@56:12.in", Depth: 1},
+			3: {Name: "sink@52:13.in", Depth: 1},
+			4: {Name: "sink@57:12.in", Depth: 1},
+			5: {Name: "sink@58:12.in", Depth: 1},
+			6: {Name: "sink@59:12.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
@@ -880,10 +972,10 @@ var inspectionsGraph = engine.Graph{
 func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&constantsGraph, func(run *engine.Run) {
 		// readings = input(in)
-		readingsSource := ops.NewSource[Reading](run, "expressions.df:61:13: input")
-//line expressions.df:61
-		for _, split := range ops.Splits(run, "expressions.df:61:13: input", in) {
-//line expressions_df.go:887
+		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
+//line expressions.df:64
+		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
+//line expressions_df.go:979
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -895,13 +987,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 				return ops.Filled
 			})
 		}
-//line expressions.df:62
+//line expressions.df:65
 		sumValue := next()
-//line expressions.df:63
+//line expressions.df:66
 		keyValue := next()
-//line expressions.df:64
+//line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:905
+//line expressions_df.go:997
 		run.Define(0, func(node *engine.Node) {
 			readings2 := ops.NewInput(node, readingsSource)
 
@@ -915,32 +1007,36 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 				total3, started2 := toSum2.Begin(at)
 				for range records {
 					// sum(next())
-//line expressions.df:62
+//line expressions.df:65
 					value := sumValue
-//line expressions_df.go:921
+//line expressions_df.go:1013
 					total2 += value
 					started = true
 					// key(next())
-//line expressions.df:63
+//line expressions.df:66
 					key := keyValue
-//line expressions_df.go:927
+//line expressions_df.go:1019
 					// count()
-					hash := keyed.Integer(uint64(key))
-					if !toCount.On {
-						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-					} else {
-						total4 := toCount.Groups.Find(hash, key)
-						if total4 == nil {
-							total4, _ = toCount.Insert(hash, key)
-						} else {
-							toCount.Hits++
-						}
+					if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
 						*total4++
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total5 := toCount.Groups.Find(hash, key)
+							if total5 == nil {
+								total5, _ = toCount.Insert(hash, key)
+							} else {
+								toCount.Hits++
+							}
+							*total5++
+						}
 					}
 					// sum(1)
-//line expressions.df:64
+//line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:944
+//line expressions_df.go:1040
 					total3 += value2
 					started2 = true
 				}
@@ -976,17 +1072,17 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		})
 
 		// sink(out("sum"))
-//line expressions.df:62
+//line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:982
+//line expressions_df.go:1078
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("sum"))
-//line expressions.df:62
+//line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:990
+//line expressions_df.go:1086
 				}
 			}
 		})
@@ -996,6 +1092,10 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -1013,26 +1113,26 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 				toSink.Begin(at)
 				for _, record := range records {
 					// map(int(it.Value))
-//line expressions.df:63
+//line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1019
+//line expressions_df.go:1119
 					toSink.First().Push(mapped)
 				}
 			}
 		})
 
 		// sink(out("key"))
-//line expressions.df:63
+//line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1028
+//line expressions_df.go:1128
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("key"))
-//line expressions.df:63
+//line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1036
+//line expressions_df.go:1136
 				}
 			}
 		})
@@ -1064,17 +1164,17 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		})
 
 		// sink(out("untyped"))
-//line expressions.df:64
+//line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1070
+//line expressions_df.go:1170
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("untyped"))
-//line expressions.df:64
+//line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1078
+//line expressions_df.go:1178
 				}
 			}
 		})
@@ -1087,56 +1187,56 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 var constantsGraph = engine.Graph{
 	Name: "Constants",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expressions.df:61:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expressions.df:62:13: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "expressions.df:62:27: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "expressions.df:63:27: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "expressions.df:63:58: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "expressions.df:64:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6: {Site: "expressions.df:64:22: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "expressions.df:64:13: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "expressions.df:65:13: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "expressions.df:65:27: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "expressions.df:66:27: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
+		4: {Site: "expressions.df:66:58: sink", Depth: 1, Inputs: []progress.Location{8}},
+		5: {Site: "expressions.df:67:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
+		6: {Site: "expressions.df:67:22: sink", Depth: 1, Inputs: []progress.Location{12}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "readings.out", Depth: 1, Initial: true},
-			1:  {Name: "sum@62:13.in", Depth: 1},
-			2:  {Name: "sum@62:13.out", Depth: 1},
-			3:  {Name: "sum@62:13.partials", Depth: 1},
-			4:  {Name: "sink@62:27.in", Depth: 1},
-			5:  {Name: "count@63:27.in", Depth: 1},
-			6:  {Name: "count@63:27.out", Depth: 1},
-			7:  {Name: "count@63:27.partials", Depth: 1},
-			8:  {Name: "sink@63:58.in", Depth: 1},
-			9:  {Name: "sum@64:13.in", Depth: 1},
-			10: {Name: "sum@64:13.out", Depth: 1},
-			11: {Name: "sum@64:13.partials", Depth: 1},
-			12: {Name: "sink@64:22.in", Depth: 1},
+			1:  {Name: "sum@65:13.in", Depth: 1},
+			2:  {Name: "sum@65:13.out", Depth: 1},
+			3:  {Name: "sum@65:13.partials", Depth: 1},
+			4:  {Name: "sink@65:27.in", Depth: 1},
+			5:  {Name: "count@66:27.in", Depth: 1},
+			6:  {Name: "count@66:27.out", Depth: 1},
+			7:  {Name: "count@66:27.partials", Depth: 1},
+			8:  {Name: "sink@66:58.in", Depth: 1},
+			9:  {Name: "sum@67:13.in", Depth: 1},
+			10: {Name: "sum@67:13.out", Depth: 1},
+			11: {Name: "sum@67:13.partials", Depth: 1},
+			12: {Name: "sink@67:22.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@62:13.in.
+			// What holds back sum@65:13.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // readings.out
-					{From: 1, Keep: 1}, // sum@62:13.in
-					{From: 3, Keep: 1}, // sum@62:13.partials
+					{From: 1, Keep: 1}, // sum@65:13.in
+					{From: 3, Keep: 1}, // sum@65:13.partials
 				},
 			},
-			// What holds back count@63:27.in.
+			// What holds back count@66:27.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // readings.out
-					{From: 5, Keep: 1}, // count@63:27.in
-					{From: 7, Keep: 1}, // count@63:27.partials
+					{From: 5, Keep: 1}, // count@66:27.in
+					{From: 7, Keep: 1}, // count@66:27.partials
 				},
 			},
-			// What holds back sum@64:13.in.
+			// What holds back sum@67:13.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // readings.out
-					{From: 9, Keep: 1},  // sum@64:13.in
-					{From: 11, Keep: 1}, // sum@64:13.partials
+					{From: 9, Keep: 1},  // sum@67:13.in
+					{From: 11, Keep: 1}, // sum@67:13.partials
 				},
 			},
 		},

@@ -195,23 +195,27 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 						toSink12.First().Push(failed2)
 					} else {
 						// count()
-						hash := keyed.Integer(uint64(key))
-						if !toCount.On {
-							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-						} else {
-							total4 := toCount.Groups.Find(hash, key)
-							if total4 == nil {
-								total4, _ = toCount.Insert(hash, key)
-							} else {
-								toCount.Hits++
-							}
+						if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
 							*total4++
+						} else {
+							hash := keyed.Integer(uint64(key))
+							if !toCount.On {
+								toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+							} else {
+								total5 := toCount.Groups.Find(hash, key)
+								if total5 == nil {
+									total5, _ = toCount.Insert(hash, key)
+								} else {
+									toCount.Hits++
+								}
+								*total5++
+							}
 						}
 					}
 					// summed = sum(pickyLevel)
 //line failed.df:41
 					value, err8 := pickyLevel(record)
-//line failed_df.go:215
+//line failed_df.go:219
 					if err8 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err8}
 						toSink13.First().Push(failed2)
@@ -222,7 +226,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// greatest = max(pickyLevel)
 //line failed.df:45
 					value2, err9 := pickyLevel(record)
-//line failed_df.go:226
+//line failed_df.go:230
 					if err9 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err9}
 						toSink14.First().Push(failed2)
@@ -237,7 +241,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// best = top(1, pickyLevel)
 //line failed.df:49
 					by, err10 := pickyLevel(record)
-//line failed_df.go:241
+//line failed_df.go:245
 					if err10 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err10}
 						toSink15.First().Push(failed2)
@@ -247,7 +251,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sorted = sort(pickyLevel)
 //line failed.df:53
 					by2, err11 := pickyLevel(record)
-//line failed_df.go:251
+//line failed_df.go:255
 					if err11 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err11}
 						toSink16.First().Push(failed2)
@@ -268,7 +272,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("map"))
 //line failed.df:10
 		sinkFunc := out("map")
-//line failed_df.go:272
+//line failed_df.go:276
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -276,7 +280,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("map"))
 //line failed.df:10
 					sinkFunc(flow.Time(at.In(1)), record)
-//line failed_df.go:280
+//line failed_df.go:284
 				}
 			}
 		})
@@ -284,7 +288,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("map"))
 //line failed.df:11
 		sinkFunc2 := failed("map")
-//line failed_df.go:288
+//line failed_df.go:292
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -292,7 +296,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("map"))
 //line failed.df:11
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line failed_df.go:296
+//line failed_df.go:300
 				}
 			}
 		})
@@ -312,7 +316,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					node.Await(func() {
 //line failed.df:13
 						awaited, err = pickyRemoteLevel(run.Context(), record)
-//line failed_df.go:316
+//line failed_df.go:320
 					})
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
@@ -327,7 +331,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("blocking map"))
 //line failed.df:14
 		sinkFunc3 := out("blocking map")
-//line failed_df.go:331
+//line failed_df.go:335
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -335,7 +339,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("blocking map"))
 //line failed.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line failed_df.go:339
+//line failed_df.go:343
 				}
 			}
 		})
@@ -343,7 +347,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("blocking map"))
 //line failed.df:15
 		sinkFunc4 := failed("blocking map")
-//line failed_df.go:347
+//line failed_df.go:351
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -351,7 +355,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("blocking map"))
 //line failed.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line failed_df.go:355
+//line failed_df.go:359
 				}
 			}
 		})
@@ -359,7 +363,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("inspect"))
 //line failed.df:18
 		sinkFunc5 := out("inspect")
-//line failed_df.go:363
+//line failed_df.go:367
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -367,7 +371,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("inspect"))
 //line failed.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line failed_df.go:371
+//line failed_df.go:375
 				}
 			}
 		})
@@ -375,7 +379,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("inspect"))
 //line failed.df:19
 		sinkFunc6 := failed("inspect")
-//line failed_df.go:379
+//line failed_df.go:383
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -383,7 +387,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("inspect"))
 //line failed.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line failed_df.go:387
+//line failed_df.go:391
 				}
 			}
 		})
@@ -391,7 +395,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("filter"))
 //line failed.df:22
 		sinkFunc7 := out("filter")
-//line failed_df.go:395
+//line failed_df.go:399
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -399,7 +403,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("filter"))
 //line failed.df:22
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line failed_df.go:403
+//line failed_df.go:407
 				}
 			}
 		})
@@ -407,7 +411,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("filter"))
 //line failed.df:23
 		sinkFunc8 := failed("filter")
-//line failed_df.go:411
+//line failed_df.go:415
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -415,7 +419,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("filter"))
 //line failed.df:23
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line failed_df.go:419
+//line failed_df.go:423
 				}
 			}
 		})
@@ -423,7 +427,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("flatmap"))
 //line failed.df:26
 		sinkFunc9 := out("flatmap")
-//line failed_df.go:427
+//line failed_df.go:431
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -431,7 +435,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("flatmap"))
 //line failed.df:26
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line failed_df.go:435
+//line failed_df.go:439
 				}
 			}
 		})
@@ -439,7 +443,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("flatmap"))
 //line failed.df:27
 		sinkFunc10 := failed("flatmap")
-//line failed_df.go:443
+//line failed_df.go:447
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -447,7 +451,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("flatmap"))
 //line failed.df:27
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line failed_df.go:451
+//line failed_df.go:455
 				}
 			}
 		})
@@ -462,7 +466,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:30
 					mapped := level(record)
-//line failed_df.go:466
+//line failed_df.go:470
 					toSink.First().Push(mapped)
 				}
 			}
@@ -471,7 +475,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("exchange"))
 //line failed.df:30
 		sinkFunc11 := out("exchange")
-//line failed_df.go:475
+//line failed_df.go:479
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -479,7 +483,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("exchange"))
 //line failed.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line failed_df.go:483
+//line failed_df.go:487
 				}
 			}
 		})
@@ -487,7 +491,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("exchange"))
 //line failed.df:31
 		sinkFunc12 := failed("exchange")
-//line failed_df.go:491
+//line failed_df.go:495
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -495,7 +499,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("exchange"))
 //line failed.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line failed_df.go:499
+//line failed_df.go:503
 				}
 			}
 		})
@@ -503,7 +507,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("delay"))
 //line failed.df:34
 		sinkFunc13 := out("delay")
-//line failed_df.go:507
+//line failed_df.go:511
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -511,7 +515,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("delay"))
 //line failed.df:34
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line failed_df.go:515
+//line failed_df.go:519
 				}
 			}
 		})
@@ -519,7 +523,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("delay"))
 //line failed.df:35
 		sinkFunc14 := failed("delay")
-//line failed_df.go:523
+//line failed_df.go:527
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -527,7 +531,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("delay"))
 //line failed.df:35
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line failed_df.go:531
+//line failed_df.go:535
 				}
 			}
 		})
@@ -537,6 +541,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -559,7 +567,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sum(it)
 //line failed.df:38
 					value := mapped
-//line failed_df.go:563
+//line failed_df.go:571
 					total2 += value
 					started = true
 				}
@@ -596,7 +604,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("key"))
 //line failed.df:38
 		sinkFunc15 := out("key")
-//line failed_df.go:600
+//line failed_df.go:608
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -604,7 +612,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("key"))
 //line failed.df:38
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line failed_df.go:608
+//line failed_df.go:616
 				}
 			}
 		})
@@ -612,7 +620,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("key"))
 //line failed.df:39
 		sinkFunc16 := failed("key")
-//line failed_df.go:616
+//line failed_df.go:624
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -620,7 +628,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("key"))
 //line failed.df:39
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line failed_df.go:624
+//line failed_df.go:632
 				}
 			}
 		})
@@ -654,7 +662,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sum"))
 //line failed.df:42
 		sinkFunc17 := out("sum")
-//line failed_df.go:658
+//line failed_df.go:666
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -662,7 +670,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sum"))
 //line failed.df:42
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line failed_df.go:666
+//line failed_df.go:674
 				}
 			}
 		})
@@ -670,7 +678,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sum"))
 //line failed.df:43
 		sinkFunc18 := failed("sum")
-//line failed_df.go:674
+//line failed_df.go:682
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -678,7 +686,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sum"))
 //line failed.df:43
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line failed_df.go:682
+//line failed_df.go:690
 				}
 			}
 		})
@@ -717,7 +725,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("max"))
 //line failed.df:46
 		sinkFunc19 := out("max")
-//line failed_df.go:721
+//line failed_df.go:729
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -725,7 +733,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("max"))
 //line failed.df:46
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line failed_df.go:729
+//line failed_df.go:737
 				}
 			}
 		})
@@ -733,7 +741,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("max"))
 //line failed.df:47
 		sinkFunc20 := failed("max")
-//line failed_df.go:737
+//line failed_df.go:745
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -741,7 +749,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("max"))
 //line failed.df:47
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line failed_df.go:745
+//line failed_df.go:753
 				}
 			}
 		})
@@ -764,7 +772,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:50
 					mapped := level(record)
-//line failed_df.go:768
+//line failed_df.go:776
 					toSink.First().Push(mapped)
 				}
 			}
@@ -773,7 +781,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("top"))
 //line failed.df:50
 		sinkFunc21 := out("top")
-//line failed_df.go:777
+//line failed_df.go:785
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -781,7 +789,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("top"))
 //line failed.df:50
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line failed_df.go:785
+//line failed_df.go:793
 				}
 			}
 		})
@@ -789,7 +797,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("top"))
 //line failed.df:51
 		sinkFunc22 := failed("top")
-//line failed_df.go:793
+//line failed_df.go:801
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -797,7 +805,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("top"))
 //line failed.df:51
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line failed_df.go:801
+//line failed_df.go:809
 				}
 			}
 		})
@@ -819,7 +827,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:54
 					mapped := level(record)
-//line failed_df.go:823
+//line failed_df.go:831
 					toSink.First().Push(mapped)
 				}
 			}
@@ -828,7 +836,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sort"))
 //line failed.df:54
 		sinkFunc23 := out("sort")
-//line failed_df.go:832
+//line failed_df.go:840
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -836,7 +844,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sort"))
 //line failed.df:54
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line failed_df.go:840
+//line failed_df.go:848
 				}
 			}
 		})
@@ -844,7 +852,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sort"))
 //line failed.df:55
 		sinkFunc24 := failed("sort")
-//line failed_df.go:848
+//line failed_df.go:856
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -852,7 +860,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sort"))
 //line failed.df:55
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line failed_df.go:856
+//line failed_df.go:864
 				}
 			}
 		})
@@ -870,7 +878,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:57
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:874
+//line failed_df.go:882
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -903,7 +911,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("fold"))
 //line failed.df:58
 		sinkFunc25 := out("fold")
-//line failed_df.go:907
+//line failed_df.go:915
 		run.Define(34, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -911,7 +919,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("fold"))
 //line failed.df:58
 					sinkFunc25(flow.Time(at.In(1)), record)
-//line failed_df.go:915
+//line failed_df.go:923
 				}
 			}
 		})
@@ -919,7 +927,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("fold"))
 //line failed.df:59
 		sinkFunc26 := failed("fold")
-//line failed_df.go:923
+//line failed_df.go:931
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -927,7 +935,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("fold"))
 //line failed.df:59
 					sinkFunc26(flow.Time(at.In(1)), record)
-//line failed_df.go:931
+//line failed_df.go:939
 				}
 			}
 		})
@@ -945,7 +953,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:61
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:949
+//line failed_df.go:957
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -978,7 +986,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("merging fold"))
 //line failed.df:62
 		sinkFunc27 := out("merging fold")
-//line failed_df.go:982
+//line failed_df.go:990
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -986,7 +994,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("merging fold"))
 //line failed.df:62
 					sinkFunc27(flow.Time(at.In(1)), record)
-//line failed_df.go:990
+//line failed_df.go:998
 				}
 			}
 		})
@@ -994,7 +1002,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("merging fold"))
 //line failed.df:63
 		sinkFunc28 := failed("merging fold")
-//line failed_df.go:998
+//line failed_df.go:1006
 		run.Define(38, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1002,7 +1010,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("merging fold"))
 //line failed.df:63
 					sinkFunc28(flow.Time(at.In(1)), record)
-//line failed_df.go:1006
+//line failed_df.go:1014
 				}
 			}
 		})
@@ -1017,7 +1025,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// shown = sink(vet)
 //line failed.df:65
 					err := vet(record)
-//line failed_df.go:1021
+//line failed_df.go:1029
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						toSink.First().Push(failed2)
@@ -1029,7 +1037,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sink"))
 //line failed.df:66
 		sinkFunc29 := failed("sink")
-//line failed_df.go:1033
+//line failed_df.go:1041
 		run.Define(40, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1037,7 +1045,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sink"))
 //line failed.df:66
 					sinkFunc29(flow.Time(at.In(1)), record)
-//line failed_df.go:1041
+//line failed_df.go:1049
 				}
 			}
 		})
@@ -1231,7 +1239,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 		inputSource := ops.NewSource[Reading](run, "failed.df:71:11: input")
 //line failed.df:71
 		for _, split := range ops.Splits(run, "failed.df:71:11: input", in) {
-//line failed_df.go:1235
+//line failed_df.go:1243
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1254,7 +1262,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// key(vet(it) == nil)
 //line failed.df:71
 					key := vet(record) == nil
-//line failed_df.go:1258
+//line failed_df.go:1266
 					// folded = fold(pickyAddTo)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toFolded.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1275,7 +1283,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					}
 //line failed.df:71
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:1279
+//line failed_df.go:1287
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1294,7 +1302,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// map(it.Key)
 //line failed.df:72
 					mapped := record.Key
-//line failed_df.go:1298
+//line failed_df.go:1306
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1315,7 +1323,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1319
+//line failed_df.go:1327
 				}
 			}
 		})
@@ -1359,7 +1367,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1363
+//line failed_df.go:1371
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1382,7 +1390,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1386
+//line failed_df.go:1394
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1401,7 +1409,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1405
+//line failed_df.go:1413
 					} else {
 						next = entry2.Value
 					}
@@ -1424,7 +1432,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1428
+//line failed_df.go:1436
 					total2 += value
 					started = true
 				}
@@ -1443,7 +1451,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1447
+//line failed_df.go:1455
 					total2 += value
 					started = true
 				}
@@ -1485,7 +1493,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1489
+//line failed_df.go:1497
 				}
 			}
 		})
@@ -1545,7 +1553,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1549
+//line failed_df.go:1557
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1585,13 +1593,13 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// levels = map(pickyLevel)
 //line failed.df:87
 					levels2, err := pickyLevel(record)
-//line failed_df.go:1589
+//line failed_df.go:1597
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1595
+//line failed_df.go:1603
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
@@ -1612,7 +1620,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1616
+//line failed_df.go:1624
 				}
 			}
 		})
@@ -1634,6 +1642,90 @@ var repairsGraph = engine.Graph{
 			0: {Name: "readings.out", Depth: 1, Initial: true},
 			1: {Name: "merge@87:12.in", Depth: 2},
 			2: {Name: "sink@90:11.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+}
+
+// Verdicts has errors as its records, which is not failing.
+func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflow {
+	return ops.Dataflow(&verdictsGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
+//line failed.df:95
+		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
+//line failed_df.go:1658
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSpread := engine.NewSender[error](node, 1)
+			input.Read = func(at lattice.Time, records []Reading) {
+				toSpread.Begin(at)
+				for _, record := range records {
+					// map(vet)
+//line failed.df:95
+					mapped := vet(record)
+//line failed_df.go:1681
+					// spread()
+					toSpread.InTurn().Push(mapped)
+				}
+			}
+		})
+
+		// spread()
+		run.Define(1, func(node *engine.Node) {
+			spread := engine.NewQueue[error](node, 0)
+			toSink := engine.NewSender[error](node, 2)
+			spread.Read = func(at lattice.Time, records []error) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[error](node, 0)
+			queue.Read = func(at lattice.Time, records []error) {
+				for _, record := range records {
+					// sink(out)
+//line failed.df:95
+					out(flow.Time(at.In(1)), record)
+//line failed_df.go:1708
+				}
+			}
+		})
+	})
+}
+
+// verdictsGraph has the nodes of Verdicts, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var verdictsGraph = engine.Graph{
+	Name: "Verdicts",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "failed.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "failed.df:95:25: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "failed.df:95:36: sink", Depth: 1, Inputs: []progress.Location{2}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@95:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@95:25.in", Depth: 1},
+			2: {Name: "sink@95:36.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},

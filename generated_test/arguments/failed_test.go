@@ -49,3 +49,7 @@ func TestFailingReduceLosesNothing(t *testing.T) {
 }
 
 func TestFailedRecordsCanGoRoundALoop(t *testing.T) { harness.Gives(t, Repairs, readings, levels) }
+
+func TestLoneErrorFromMapIsARecord(t *testing.T) {
+	harness.Gives(t, Verdicts, readings, plain.Map(readings, vet))
+}

@@ -69,139 +69,171 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					key := record.Epoch + record.N%7
 //line stateful_df.go:71
 					// count()
-					hash := keyed.Integer(uint64(key))
-					if !toCount.On {
-						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-					} else {
-						total2 := toCount.Groups.Find(hash, key)
-						if total2 == nil {
-							total2, _ = toCount.Insert(hash, key)
-						} else {
-							toCount.Hits++
-						}
+					if total2 := toCount.Groups.Index(uint64(key)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total3 := toCount.Groups.Find(hash, key)
+							if total3 == nil {
+								total3, _ = toCount.Insert(hash, key)
+							} else {
+								toCount.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(int(now.Epoch()) + it.N%7)
 //line stateful.df:9
 					key2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:88
+//line stateful_df.go:92
 					// count()
-					hash2 := keyed.Integer(uint64(key2))
-					if !toCount2.On {
-						toCount2.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, int64(1)))
-					} else {
-						total2 := toCount2.Groups.Find(hash2, key2)
-						if total2 == nil {
-							total2, _ = toCount2.Insert(hash2, key2)
-						} else {
-							toCount2.Hits++
-						}
+					if total2 := toCount2.Groups.Index(uint64(key2)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key2))
+						if !toCount2.On {
+							toCount2.Raw.Owner(hash).Push(keyed.Pair(hash, key2, int64(1)))
+						} else {
+							total3 := toCount2.Groups.Find(hash, key2)
+							if total3 == nil {
+								total3, _ = toCount2.Insert(hash, key2)
+							} else {
+								toCount2.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(level)
 //line stateful.df:10
 					key3 := level(record)
-//line stateful_df.go:105
+//line stateful_df.go:113
 					// count()
-					hash3 := keyed.Integer(uint64(key3))
-					if !toCount3.On {
-						toCount3.Raw.Owner(hash3).Push(keyed.Pair(hash3, key3, int64(1)))
-					} else {
-						total2 := toCount3.Groups.Find(hash3, key3)
-						if total2 == nil {
-							total2, _ = toCount3.Insert(hash3, key3)
-						} else {
-							toCount3.Hits++
-						}
+					if total2 := toCount3.Groups.Index(uint64(key3)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key3))
+						if !toCount3.On {
+							toCount3.Raw.Owner(hash).Push(keyed.Pair(hash, key3, int64(1)))
+						} else {
+							total3 := toCount3.Groups.Find(hash, key3)
+							if total3 == nil {
+								total3, _ = toCount3.Insert(hash, key3)
+							} else {
+								toCount3.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(levelOf)
 //line stateful.df:11
 					key4 := levelOf(record)
-//line stateful_df.go:122
+//line stateful_df.go:134
 					// count()
-					hash4 := keyed.Integer(uint64(key4))
-					if !toCount4.On {
-						toCount4.Raw.Owner(hash4).Push(keyed.Pair(hash4, key4, int64(1)))
-					} else {
-						total2 := toCount4.Groups.Find(hash4, key4)
-						if total2 == nil {
-							total2, _ = toCount4.Insert(hash4, key4)
-						} else {
-							toCount4.Hits++
-						}
+					if total2 := toCount4.Groups.Index(uint64(key4)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key4))
+						if !toCount4.On {
+							toCount4.Raw.Owner(hash).Push(keyed.Pair(hash, key4, int64(1)))
+						} else {
+							total3 := toCount4.Groups.Find(hash, key4)
+							if total3 == nil {
+								total3, _ = toCount4.Insert(hash, key4)
+							} else {
+								toCount4.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:12
 					key5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:139
+//line stateful_df.go:155
 					// count()
-					hash5 := keyed.Integer(uint64(key5))
-					if !toCount5.On {
-						toCount5.Raw.Owner(hash5).Push(keyed.Pair(hash5, key5, int64(1)))
-					} else {
-						total2 := toCount5.Groups.Find(hash5, key5)
-						if total2 == nil {
-							total2, _ = toCount5.Insert(hash5, key5)
-						} else {
-							toCount5.Hits++
-						}
+					if total2 := toCount5.Groups.Index(uint64(key5)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key5))
+						if !toCount5.On {
+							toCount5.Raw.Owner(hash).Push(keyed.Pair(hash, key5, int64(1)))
+						} else {
+							total3 := toCount5.Groups.Find(hash, key5)
+							if total3 == nil {
+								total3, _ = toCount5.Insert(hash, key5)
+							} else {
+								toCount5.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(levelVariable)
 //line stateful.df:13
 					key6 := keyFunc(record)
-//line stateful_df.go:156
+//line stateful_df.go:176
 					// count()
-					hash6 := keyed.Integer(uint64(key6))
-					if !toCount6.On {
-						toCount6.Raw.Owner(hash6).Push(keyed.Pair(hash6, key6, int64(1)))
-					} else {
-						total2 := toCount6.Groups.Find(hash6, key6)
-						if total2 == nil {
-							total2, _ = toCount6.Insert(hash6, key6)
-						} else {
-							toCount6.Hits++
-						}
+					if total2 := toCount6.Groups.Index(uint64(key6)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key6))
+						if !toCount6.On {
+							toCount6.Raw.Owner(hash).Push(keyed.Pair(hash, key6, int64(1)))
+						} else {
+							total3 := toCount6.Groups.Find(hash, key6)
+							if total3 == nil {
+								total3, _ = toCount6.Insert(hash, key6)
+							} else {
+								toCount6.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(Reading.Level)
 //line stateful.df:14
 					key7 := Reading.Level(record)
-//line stateful_df.go:173
+//line stateful_df.go:197
 					// count()
-					hash7 := keyed.Integer(uint64(key7))
-					if !toCount7.On {
-						toCount7.Raw.Owner(hash7).Push(keyed.Pair(hash7, key7, int64(1)))
-					} else {
-						total2 := toCount7.Groups.Find(hash7, key7)
-						if total2 == nil {
-							total2, _ = toCount7.Insert(hash7, key7)
-						} else {
-							toCount7.Hits++
-						}
+					if total2 := toCount7.Groups.Index(uint64(key7)); total2 != nil {
 						*total2++
+					} else {
+						hash := keyed.Integer(uint64(key7))
+						if !toCount7.On {
+							toCount7.Raw.Owner(hash).Push(keyed.Pair(hash, key7, int64(1)))
+						} else {
+							total3 := toCount7.Groups.Find(hash, key7)
+							if total3 == nil {
+								total3, _ = toCount7.Insert(hash, key7)
+							} else {
+								toCount7.Hits++
+							}
+							*total3++
+						}
 					}
 					// key(fallibleLevel)
 //line stateful.df:15
 					key8, err := fallibleLevel(record)
-//line stateful_df.go:190
+//line stateful_df.go:218
 					if err != nil {
 						run.Fail("stateful.df:15:13: key", err)
 					} else {
 						// count()
-						hash8 := keyed.Integer(uint64(key8))
-						if !toCount8.On {
-							toCount8.Raw.Owner(hash8).Push(keyed.Pair(hash8, key8, int64(1)))
-						} else {
-							total2 := toCount8.Groups.Find(hash8, key8)
-							if total2 == nil {
-								total2, _ = toCount8.Insert(hash8, key8)
-							} else {
-								toCount8.Hits++
-							}
+						if total2 := toCount8.Groups.Index(uint64(key8)); total2 != nil {
 							*total2++
+						} else {
+							hash := keyed.Integer(uint64(key8))
+							if !toCount8.On {
+								toCount8.Raw.Owner(hash).Push(keyed.Pair(hash, key8, int64(1)))
+							} else {
+								total3 := toCount8.Groups.Find(hash, key8)
+								if total3 == nil {
+									total3, _ = toCount8.Insert(hash, key8)
+								} else {
+									toCount8.Hits++
+								}
+								*total3++
+							}
 						}
 					}
 					toKey.Local().Push(record)
@@ -216,6 +248,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -240,7 +276,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("expression"))
 //line stateful.df:8
 		sinkFunc := out("expression")
-//line stateful_df.go:244
+//line stateful_df.go:280
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -248,7 +284,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("expression"))
 //line stateful.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:252
+//line stateful_df.go:288
 				}
 			}
 		})
@@ -258,6 +294,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -282,7 +322,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("now"))
 //line stateful.df:9
 		sinkFunc2 := out("now")
-//line stateful_df.go:286
+//line stateful_df.go:326
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -290,7 +330,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("now"))
 //line stateful.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:294
+//line stateful_df.go:334
 				}
 			}
 		})
@@ -300,6 +340,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -324,7 +368,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("declared"))
 //line stateful.df:10
 		sinkFunc3 := out("declared")
-//line stateful_df.go:328
+//line stateful_df.go:372
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -332,7 +376,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("declared"))
 //line stateful.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:336
+//line stateful_df.go:380
 				}
 			}
 		})
@@ -342,6 +386,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -366,7 +414,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("generic"))
 //line stateful.df:11
 		sinkFunc4 := out("generic")
-//line stateful_df.go:370
+//line stateful_df.go:418
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -374,7 +422,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("generic"))
 //line stateful.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:378
+//line stateful_df.go:426
 				}
 			}
 		})
@@ -384,6 +432,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -408,7 +460,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("literal"))
 //line stateful.df:12
 		sinkFunc5 := out("literal")
-//line stateful_df.go:412
+//line stateful_df.go:464
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -416,7 +468,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("literal"))
 //line stateful.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:420
+//line stateful_df.go:472
 				}
 			}
 		})
@@ -426,6 +478,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -450,7 +506,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("value"))
 //line stateful.df:13
 		sinkFunc6 := out("value")
-//line stateful_df.go:454
+//line stateful_df.go:510
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -458,7 +514,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("value"))
 //line stateful.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:462
+//line stateful_df.go:518
 				}
 			}
 		})
@@ -468,6 +524,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -492,7 +552,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("method"))
 //line stateful.df:14
 		sinkFunc7 := out("method")
-//line stateful_df.go:496
+//line stateful_df.go:556
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -500,7 +560,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("method"))
 //line stateful.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:504
+//line stateful_df.go:564
 				}
 			}
 		})
@@ -510,6 +570,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -534,7 +598,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("fallible"))
 //line stateful.df:15
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:538
+//line stateful_df.go:602
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -542,7 +606,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("fallible"))
 //line stateful.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:546
+//line stateful_df.go:610
 				}
 			}
 		})
@@ -559,9 +623,13 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:16
 						key = blockingLevel(run.Context(), record)
-//line stateful_df.go:563
+//line stateful_df.go:627
 					})
 					// count()
+					if total2 := toCount.Groups.Index(uint64(key)); total2 != nil {
+						*total2++
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toCount.On {
 						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
@@ -583,6 +651,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -607,7 +679,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking"))
 //line stateful.df:16
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:611
+//line stateful_df.go:683
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -615,7 +687,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking"))
 //line stateful.df:16
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:619
+//line stateful_df.go:691
 				}
 			}
 		})
@@ -633,13 +705,17 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:17
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:637
+//line stateful_df.go:709
 					})
 					if err != nil {
 						run.Fail("stateful.df:17:13: key", err)
 						continue
 					}
 					// count()
+					if total2 := toCount.Groups.Index(uint64(key)); total2 != nil {
+						*total2++
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toCount.On {
 						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
@@ -661,6 +737,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -685,7 +765,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking and fallible"))
 //line stateful.df:17
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:689
+//line stateful_df.go:769
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -693,7 +773,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking and fallible"))
 //line stateful.df:17
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:697
+//line stateful_df.go:777
 				}
 			}
 		})
@@ -711,13 +791,17 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:18
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:715
+//line stateful_df.go:795
 					})
 					if err != nil {
 						run.Fail("stateful.df:18:13: key", err)
 						continue
 					}
 					// count()
+					if total2 := toCount.Groups.Index(uint64(key)); total2 != nil {
+						*total2++
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toCount.On {
 						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
@@ -739,6 +823,10 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry2 := range entries {
+					if total2 := groups.Index(uint64(entry2.Key)); total2 != nil {
+						*total2 += entry2.Value
+						continue
+					}
 					total2 := groups.Find(entry2.Hash, entry2.Key)
 					if total2 == nil {
 						total2, _ = groups.Insert(entry2.Hash, entry2.Key)
@@ -763,7 +851,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("ctx"))
 //line stateful.df:18
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:767
+//line stateful_df.go:855
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -771,7 +859,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("ctx"))
 //line stateful.df:18
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:775
+//line stateful_df.go:863
 				}
 			}
 		})
@@ -976,7 +1064,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:23:13: input")
 //line stateful.df:23
 		for _, split := range ops.Splits(run, "stateful.df:23:13: input", in) {
-//line stateful_df.go:980
+//line stateful_df.go:1068
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -990,7 +1078,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:29
 		sumFunc := levelVariable
-//line stateful_df.go:994
+//line stateful_df.go:1082
 		run.Define(0, func(node *engine.Node) {
 			readings2 := ops.NewInput(node, readingsSource)
 
@@ -1022,49 +1110,49 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it.Epoch + it.N%7)
 //line stateful.df:24
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1026
+//line stateful_df.go:1114
 					total2 += value
 					started = true
 					// sum(int(now.Epoch()) + it.N%7)
 //line stateful.df:25
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1032
+//line stateful_df.go:1120
 					total3 += value2
 					started2 = true
 					// sum(level)
 //line stateful.df:26
 					value3 := level(record)
-//line stateful_df.go:1038
+//line stateful_df.go:1126
 					total4 += value3
 					started3 = true
 					// sum(levelOf)
 //line stateful.df:27
 					value4 := levelOf(record)
-//line stateful_df.go:1044
+//line stateful_df.go:1132
 					total5 += value4
 					started4 = true
 					// sum(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:28
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1050
+//line stateful_df.go:1138
 					total6 += value5
 					started5 = true
 					// sum(levelVariable)
 //line stateful.df:29
 					value6 := sumFunc(record)
-//line stateful_df.go:1056
+//line stateful_df.go:1144
 					total7 += value6
 					started6 = true
 					// sum(Reading.Level)
 //line stateful.df:30
 					value7 := Reading.Level(record)
-//line stateful_df.go:1062
+//line stateful_df.go:1150
 					total8 += value7
 					started7 = true
 					// sum(fallibleLevel)
 //line stateful.df:31
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:1068
+//line stateful_df.go:1156
 					if err != nil {
 						run.Fail("stateful.df:31:13: sum", err)
 					} else {
@@ -1115,7 +1203,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:24
 		sinkFunc := out("expression")
-//line stateful_df.go:1119
+//line stateful_df.go:1207
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1123,7 +1211,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:1127
+//line stateful_df.go:1215
 				}
 			}
 		})
@@ -1157,7 +1245,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:25
 		sinkFunc2 := out("now")
-//line stateful_df.go:1161
+//line stateful_df.go:1249
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1165,7 +1253,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:1169
+//line stateful_df.go:1257
 				}
 			}
 		})
@@ -1199,7 +1287,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:26
 		sinkFunc3 := out("declared")
-//line stateful_df.go:1203
+//line stateful_df.go:1291
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1207,7 +1295,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:1211
+//line stateful_df.go:1299
 				}
 			}
 		})
@@ -1241,7 +1329,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:27
 		sinkFunc4 := out("generic")
-//line stateful_df.go:1245
+//line stateful_df.go:1333
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1249,7 +1337,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:1253
+//line stateful_df.go:1341
 				}
 			}
 		})
@@ -1283,7 +1371,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:28
 		sinkFunc5 := out("literal")
-//line stateful_df.go:1287
+//line stateful_df.go:1375
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1291,7 +1379,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:1295
+//line stateful_df.go:1383
 				}
 			}
 		})
@@ -1325,7 +1413,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:29
 		sinkFunc6 := out("value")
-//line stateful_df.go:1329
+//line stateful_df.go:1417
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1333,7 +1421,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:29
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:1337
+//line stateful_df.go:1425
 				}
 			}
 		})
@@ -1367,7 +1455,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:30
 		sinkFunc7 := out("method")
-//line stateful_df.go:1371
+//line stateful_df.go:1459
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1375,7 +1463,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:30
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:1379
+//line stateful_df.go:1467
 				}
 			}
 		})
@@ -1409,7 +1497,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:31
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:1413
+//line stateful_df.go:1501
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1417,7 +1505,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:31
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:1421
+//line stateful_df.go:1509
 				}
 			}
 		})
@@ -1434,7 +1522,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:32
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:1438
+//line stateful_df.go:1526
 					})
 					total2 += value
 					started = true
@@ -1472,7 +1560,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:32
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:1476
+//line stateful_df.go:1564
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1480,7 +1568,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:32
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:1484
+//line stateful_df.go:1572
 				}
 			}
 		})
@@ -1498,7 +1586,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:33
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1502
+//line stateful_df.go:1590
 					})
 					if err != nil {
 						run.Fail("stateful.df:33:13: sum", err)
@@ -1540,7 +1628,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:33
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:1544
+//line stateful_df.go:1632
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1548,7 +1636,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:33
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:1552
+//line stateful_df.go:1640
 				}
 			}
 		})
@@ -1566,7 +1654,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:34
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1570
+//line stateful_df.go:1658
 					})
 					if err != nil {
 						run.Fail("stateful.df:34:13: sum", err)
@@ -1608,7 +1696,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:34
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:1612
+//line stateful_df.go:1700
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1616,7 +1704,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:34
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:1620
+//line stateful_df.go:1708
 				}
 			}
 		})
@@ -1821,7 +1909,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:39:13: input")
 //line stateful.df:39
 		for _, split := range ops.Splits(run, "stateful.df:39:13: input", in) {
-//line stateful_df.go:1825
+//line stateful_df.go:1913
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1835,7 +1923,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:45
 		minFunc := levelVariable
-//line stateful_df.go:1839
+//line stateful_df.go:1927
 		run.Define(0, func(node *engine.Node) {
 			readings2 := ops.NewInput(node, readingsSource)
 
@@ -1867,7 +1955,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(it.Epoch + it.N%7)
 //line stateful.df:40
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1871
+//line stateful_df.go:1959
 					if started {
 						total2 = ops.Min(total2, value)
 					} else {
@@ -1877,7 +1965,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(int(now.Epoch()) + it.N%7)
 //line stateful.df:41
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1881
+//line stateful_df.go:1969
 					if started2 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -1887,7 +1975,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(level)
 //line stateful.df:42
 					value3 := level(record)
-//line stateful_df.go:1891
+//line stateful_df.go:1979
 					if started3 {
 						total4 = ops.Min(total4, value3)
 					} else {
@@ -1897,7 +1985,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelOf)
 //line stateful.df:43
 					value4 := levelOf(record)
-//line stateful_df.go:1901
+//line stateful_df.go:1989
 					if started4 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -1907,7 +1995,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:44
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1911
+//line stateful_df.go:1999
 					if started5 {
 						total6 = ops.Min(total6, value5)
 					} else {
@@ -1917,7 +2005,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelVariable)
 //line stateful.df:45
 					value6 := minFunc(record)
-//line stateful_df.go:1921
+//line stateful_df.go:2009
 					if started6 {
 						total7 = ops.Min(total7, value6)
 					} else {
@@ -1927,7 +2015,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(Reading.Level)
 //line stateful.df:46
 					value7 := Reading.Level(record)
-//line stateful_df.go:1931
+//line stateful_df.go:2019
 					if started7 {
 						total8 = ops.Min(total8, value7)
 					} else {
@@ -1937,7 +2025,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(fallibleLevel)
 //line stateful.df:47
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:1941
+//line stateful_df.go:2029
 					if err != nil {
 						run.Fail("stateful.df:47:13: min", err)
 					} else {
@@ -1997,7 +2085,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:40
 		sinkFunc := out("expression")
-//line stateful_df.go:2001
+//line stateful_df.go:2089
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2005,7 +2093,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:2009
+//line stateful_df.go:2097
 				}
 			}
 		})
@@ -2044,7 +2132,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:41
 		sinkFunc2 := out("now")
-//line stateful_df.go:2048
+//line stateful_df.go:2136
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2052,7 +2140,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:41
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:2056
+//line stateful_df.go:2144
 				}
 			}
 		})
@@ -2091,7 +2179,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:42
 		sinkFunc3 := out("declared")
-//line stateful_df.go:2095
+//line stateful_df.go:2183
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2099,7 +2187,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:42
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:2103
+//line stateful_df.go:2191
 				}
 			}
 		})
@@ -2138,7 +2226,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:43
 		sinkFunc4 := out("generic")
-//line stateful_df.go:2142
+//line stateful_df.go:2230
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2146,7 +2234,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:43
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:2150
+//line stateful_df.go:2238
 				}
 			}
 		})
@@ -2185,7 +2273,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:44
 		sinkFunc5 := out("literal")
-//line stateful_df.go:2189
+//line stateful_df.go:2277
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2193,7 +2281,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:44
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:2197
+//line stateful_df.go:2285
 				}
 			}
 		})
@@ -2232,7 +2320,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:45
 		sinkFunc6 := out("value")
-//line stateful_df.go:2236
+//line stateful_df.go:2324
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2240,7 +2328,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:45
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:2244
+//line stateful_df.go:2332
 				}
 			}
 		})
@@ -2279,7 +2367,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:46
 		sinkFunc7 := out("method")
-//line stateful_df.go:2283
+//line stateful_df.go:2371
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2287,7 +2375,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:46
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:2291
+//line stateful_df.go:2379
 				}
 			}
 		})
@@ -2326,7 +2414,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:47
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:2330
+//line stateful_df.go:2418
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2334,7 +2422,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:47
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:2338
+//line stateful_df.go:2426
 				}
 			}
 		})
@@ -2351,7 +2439,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:48
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:2355
+//line stateful_df.go:2443
 					})
 					if started {
 						total2 = ops.Min(total2, value)
@@ -2398,7 +2486,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:48
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:2402
+//line stateful_df.go:2490
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2406,7 +2494,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:48
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:2410
+//line stateful_df.go:2498
 				}
 			}
 		})
@@ -2424,7 +2512,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:49
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2428
+//line stateful_df.go:2516
 					})
 					if err != nil {
 						run.Fail("stateful.df:49:13: min", err)
@@ -2475,7 +2563,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:49
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:2479
+//line stateful_df.go:2567
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2483,7 +2571,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:49
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:2487
+//line stateful_df.go:2575
 				}
 			}
 		})
@@ -2501,7 +2589,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:50
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2505
+//line stateful_df.go:2593
 					})
 					if err != nil {
 						run.Fail("stateful.df:50:13: min", err)
@@ -2552,7 +2640,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:50
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:2556
+//line stateful_df.go:2644
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2560,7 +2648,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:50
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:2564
+//line stateful_df.go:2652
 				}
 			}
 		})
@@ -2765,7 +2853,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:55:13: input")
 //line stateful.df:55
 		for _, split := range ops.Splits(run, "stateful.df:55:13: input", in) {
-//line stateful_df.go:2769
+//line stateful_df.go:2857
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2779,7 +2867,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:61
 		maxFunc := levelVariable
-//line stateful_df.go:2783
+//line stateful_df.go:2871
 		run.Define(0, func(node *engine.Node) {
 			readings2 := ops.NewInput(node, readingsSource)
 
@@ -2811,7 +2899,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(it.Epoch + it.N%7)
 //line stateful.df:56
 					value := record.Epoch + record.N%7
-//line stateful_df.go:2815
+//line stateful_df.go:2903
 					if started {
 						total2 = ops.Max(total2, value)
 					} else {
@@ -2821,7 +2909,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(int(now.Epoch()) + it.N%7)
 //line stateful.df:57
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:2825
+//line stateful_df.go:2913
 					if started2 {
 						total3 = ops.Max(total3, value2)
 					} else {
@@ -2831,7 +2919,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(level)
 //line stateful.df:58
 					value3 := level(record)
-//line stateful_df.go:2835
+//line stateful_df.go:2923
 					if started3 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -2841,7 +2929,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelOf)
 //line stateful.df:59
 					value4 := levelOf(record)
-//line stateful_df.go:2845
+//line stateful_df.go:2933
 					if started4 {
 						total5 = ops.Max(total5, value4)
 					} else {
@@ -2851,7 +2939,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:60
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:2855
+//line stateful_df.go:2943
 					if started5 {
 						total6 = ops.Max(total6, value5)
 					} else {
@@ -2861,7 +2949,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelVariable)
 //line stateful.df:61
 					value6 := maxFunc(record)
-//line stateful_df.go:2865
+//line stateful_df.go:2953
 					if started6 {
 						total7 = ops.Max(total7, value6)
 					} else {
@@ -2871,7 +2959,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(Reading.Level)
 //line stateful.df:62
 					value7 := Reading.Level(record)
-//line stateful_df.go:2875
+//line stateful_df.go:2963
 					if started7 {
 						total8 = ops.Max(total8, value7)
 					} else {
@@ -2881,7 +2969,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(fallibleLevel)
 //line stateful.df:63
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:2885
+//line stateful_df.go:2973
 					if err != nil {
 						run.Fail("stateful.df:63:13: max", err)
 					} else {
@@ -2941,7 +3029,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:56
 		sinkFunc := out("expression")
-//line stateful_df.go:2945
+//line stateful_df.go:3033
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2949,7 +3037,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:56
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:2953
+//line stateful_df.go:3041
 				}
 			}
 		})
@@ -2988,7 +3076,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:57
 		sinkFunc2 := out("now")
-//line stateful_df.go:2992
+//line stateful_df.go:3080
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2996,7 +3084,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:57
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3000
+//line stateful_df.go:3088
 				}
 			}
 		})
@@ -3035,7 +3123,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:58
 		sinkFunc3 := out("declared")
-//line stateful_df.go:3039
+//line stateful_df.go:3127
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3043,7 +3131,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:58
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:3047
+//line stateful_df.go:3135
 				}
 			}
 		})
@@ -3082,7 +3170,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:59
 		sinkFunc4 := out("generic")
-//line stateful_df.go:3086
+//line stateful_df.go:3174
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3090,7 +3178,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:59
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:3094
+//line stateful_df.go:3182
 				}
 			}
 		})
@@ -3129,7 +3217,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:60
 		sinkFunc5 := out("literal")
-//line stateful_df.go:3133
+//line stateful_df.go:3221
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3137,7 +3225,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:60
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:3141
+//line stateful_df.go:3229
 				}
 			}
 		})
@@ -3176,7 +3264,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:61
 		sinkFunc6 := out("value")
-//line stateful_df.go:3180
+//line stateful_df.go:3268
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3184,7 +3272,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:61
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:3188
+//line stateful_df.go:3276
 				}
 			}
 		})
@@ -3223,7 +3311,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:62
 		sinkFunc7 := out("method")
-//line stateful_df.go:3227
+//line stateful_df.go:3315
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3231,7 +3319,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:62
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:3235
+//line stateful_df.go:3323
 				}
 			}
 		})
@@ -3270,7 +3358,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:63
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:3274
+//line stateful_df.go:3362
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3278,7 +3366,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:63
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:3282
+//line stateful_df.go:3370
 				}
 			}
 		})
@@ -3295,7 +3383,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:64
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:3299
+//line stateful_df.go:3387
 					})
 					if started {
 						total2 = ops.Max(total2, value)
@@ -3342,7 +3430,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:64
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:3346
+//line stateful_df.go:3434
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3350,7 +3438,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:64
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:3354
+//line stateful_df.go:3442
 				}
 			}
 		})
@@ -3368,7 +3456,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:65
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3372
+//line stateful_df.go:3460
 					})
 					if err != nil {
 						run.Fail("stateful.df:65:13: max", err)
@@ -3419,7 +3507,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:65
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:3423
+//line stateful_df.go:3511
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3427,7 +3515,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:65
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:3431
+//line stateful_df.go:3519
 				}
 			}
 		})
@@ -3445,7 +3533,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:66
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3449
+//line stateful_df.go:3537
 					})
 					if err != nil {
 						run.Fail("stateful.df:66:13: max", err)
@@ -3496,7 +3584,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:66
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:3500
+//line stateful_df.go:3588
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3504,7 +3592,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:66
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:3508
+//line stateful_df.go:3596
 				}
 			}
 		})
@@ -3709,7 +3797,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:71:13: input")
 //line stateful.df:71
 		for _, split := range ops.Splits(run, "stateful.df:71:13: input", in) {
-//line stateful_df.go:3713
+//line stateful_df.go:3801
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3739,7 +3827,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		topN7 := uint64(5)
 //line stateful.df:79
 		topN8 := uint64(5)
-//line stateful_df.go:3743
+//line stateful_df.go:3831
 		run.Define(0, func(node *engine.Node) {
 			readings2 := ops.NewInput(node, readingsSource)
 
@@ -3771,42 +3859,42 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, it.Epoch + it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
-//line stateful_df.go:3775
+//line stateful_df.go:3863
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(5, int(now.Epoch()) + it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:3780
+//line stateful_df.go:3868
 					toTop2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// top(5, level)
 //line stateful.df:74
 					by3 := level(record)
-//line stateful_df.go:3785
+//line stateful_df.go:3873
 					toTop3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// top(5, levelOf)
 //line stateful.df:75
 					by4 := levelOf(record)
-//line stateful_df.go:3790
+//line stateful_df.go:3878
 					toTop4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// top(5, func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:76
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:3795
+//line stateful_df.go:3883
 					toTop5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// top(5, levelVariable)
 //line stateful.df:77
 					by6 := topFunc(record)
-//line stateful_df.go:3800
+//line stateful_df.go:3888
 					toTop6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// top(5, Reading.Level)
 //line stateful.df:78
 					by7 := Reading.Level(record)
-//line stateful_df.go:3805
+//line stateful_df.go:3893
 					toTop7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// top(5, fallibleLevel)
 //line stateful.df:79
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:3810
+//line stateful_df.go:3898
 					if err != nil {
 						run.Fail("stateful.df:79:13: top", err)
 					} else {
@@ -3842,7 +3930,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateful.df:72
 		sinkFunc := out("expression")
-//line stateful_df.go:3846
+//line stateful_df.go:3934
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3850,7 +3938,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateful.df:72
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3854
+//line stateful_df.go:3942
 				}
 			}
 		})
@@ -3878,7 +3966,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("now"))
 //line stateful.df:73
 		sinkFunc2 := out("now")
-//line stateful_df.go:3882
+//line stateful_df.go:3970
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3886,7 +3974,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("now"))
 //line stateful.df:73
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3890
+//line stateful_df.go:3978
 				}
 			}
 		})
@@ -3914,7 +4002,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateful.df:74
 		sinkFunc3 := out("declared")
-//line stateful_df.go:3918
+//line stateful_df.go:4006
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3922,7 +4010,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateful.df:74
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:3926
+//line stateful_df.go:4014
 				}
 			}
 		})
@@ -3950,7 +4038,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateful.df:75
 		sinkFunc4 := out("generic")
-//line stateful_df.go:3954
+//line stateful_df.go:4042
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3958,7 +4046,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateful.df:75
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:3962
+//line stateful_df.go:4050
 				}
 			}
 		})
@@ -3986,7 +4074,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateful.df:76
 		sinkFunc5 := out("literal")
-//line stateful_df.go:3990
+//line stateful_df.go:4078
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3994,7 +4082,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateful.df:76
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:3998
+//line stateful_df.go:4086
 				}
 			}
 		})
@@ -4022,7 +4110,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("value"))
 //line stateful.df:77
 		sinkFunc6 := out("value")
-//line stateful_df.go:4026
+//line stateful_df.go:4114
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4030,7 +4118,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("value"))
 //line stateful.df:77
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4034
+//line stateful_df.go:4122
 				}
 			}
 		})
@@ -4058,7 +4146,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("method"))
 //line stateful.df:78
 		sinkFunc7 := out("method")
-//line stateful_df.go:4062
+//line stateful_df.go:4150
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4066,7 +4154,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("method"))
 //line stateful.df:78
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4070
+//line stateful_df.go:4158
 				}
 			}
 		})
@@ -4094,7 +4182,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateful.df:79
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4098
+//line stateful_df.go:4186
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4102,7 +4190,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateful.df:79
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4106
+//line stateful_df.go:4194
 				}
 			}
 		})
@@ -4110,7 +4198,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, blockingLevel)
 //line stateful.df:80
 		topN9 := uint64(5)
-//line stateful_df.go:4114
+//line stateful_df.go:4202
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 26)
@@ -4122,7 +4210,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:80
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4126
+//line stateful_df.go:4214
 					})
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -4152,7 +4240,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateful.df:80
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4156
+//line stateful_df.go:4244
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4160,7 +4248,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateful.df:80
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4164
+//line stateful_df.go:4252
 				}
 			}
 		})
@@ -4168,7 +4256,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel)
 //line stateful.df:81
 		topN10 := uint64(5)
-//line stateful_df.go:4172
+//line stateful_df.go:4260
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 30)
@@ -4181,7 +4269,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:81
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4185
+//line stateful_df.go:4273
 					})
 					if err != nil {
 						run.Fail("stateful.df:81:13: top", err)
@@ -4215,7 +4303,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateful.df:81
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4219
+//line stateful_df.go:4307
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4223,7 +4311,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateful.df:81
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4227
+//line stateful_df.go:4315
 				}
 			}
 		})
@@ -4231,7 +4319,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel(ctx, it))
 //line stateful.df:82
 		topN11 := uint64(5)
-//line stateful_df.go:4235
+//line stateful_df.go:4323
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 34)
@@ -4244,7 +4332,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:82
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4248
+//line stateful_df.go:4336
 					})
 					if err != nil {
 						run.Fail("stateful.df:82:13: top", err)
@@ -4278,7 +4366,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateful.df:82
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:4282
+//line stateful_df.go:4370
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4286,7 +4374,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateful.df:82
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:4290
+//line stateful_df.go:4378
 				}
 			}
 		})
@@ -4469,7 +4557,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:87:13: input")
 //line stateful.df:87
 		for _, split := range ops.Splits(run, "stateful.df:87:13: input", in) {
-//line stateful_df.go:4473
+//line stateful_df.go:4561
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4483,7 +4571,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		}
 //line stateful.df:93
 		sortFunc := levelVariable
-//line stateful_df.go:4487
+//line stateful_df.go:4575
 		run.Define(0, func(node *engine.Node) {
 			readings2 := ops.NewInput(node, readingsSource)
 
@@ -4515,42 +4603,42 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sort(it.Epoch + it.N%7)
 //line stateful.df:88
 					by := record.Epoch + record.N%7
-//line stateful_df.go:4519
+//line stateful_df.go:4607
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(int(now.Epoch()) + it.N%7)
 //line stateful.df:89
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:4524
+//line stateful_df.go:4612
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(level)
 //line stateful.df:90
 					by3 := level(record)
-//line stateful_df.go:4529
+//line stateful_df.go:4617
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// sort(levelOf)
 //line stateful.df:91
 					by4 := levelOf(record)
-//line stateful_df.go:4534
+//line stateful_df.go:4622
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// sort(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:92
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:4539
+//line stateful_df.go:4627
 					toSort5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// sort(levelVariable)
 //line stateful.df:93
 					by6 := sortFunc(record)
-//line stateful_df.go:4544
+//line stateful_df.go:4632
 					toSort6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// sort(Reading.Level)
 //line stateful.df:94
 					by7 := Reading.Level(record)
-//line stateful_df.go:4549
+//line stateful_df.go:4637
 					toSort7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// sort(fallibleLevel)
 //line stateful.df:95
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:4554
+//line stateful_df.go:4642
 					if err != nil {
 						run.Fail("stateful.df:95:13: sort", err)
 					} else {
@@ -4585,7 +4673,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("expression"))
 //line stateful.df:88
 		sinkFunc := out("expression")
-//line stateful_df.go:4589
+//line stateful_df.go:4677
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4593,7 +4681,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("expression"))
 //line stateful.df:88
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4597
+//line stateful_df.go:4685
 				}
 			}
 		})
@@ -4620,7 +4708,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("now"))
 //line stateful.df:89
 		sinkFunc2 := out("now")
-//line stateful_df.go:4624
+//line stateful_df.go:4712
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4628,7 +4716,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("now"))
 //line stateful.df:89
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4632
+//line stateful_df.go:4720
 				}
 			}
 		})
@@ -4655,7 +4743,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("declared"))
 //line stateful.df:90
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4659
+//line stateful_df.go:4747
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4663,7 +4751,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("declared"))
 //line stateful.df:90
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4667
+//line stateful_df.go:4755
 				}
 			}
 		})
@@ -4690,7 +4778,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("generic"))
 //line stateful.df:91
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4694
+//line stateful_df.go:4782
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4698,7 +4786,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("generic"))
 //line stateful.df:91
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4702
+//line stateful_df.go:4790
 				}
 			}
 		})
@@ -4725,7 +4813,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("literal"))
 //line stateful.df:92
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4729
+//line stateful_df.go:4817
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4733,7 +4821,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("literal"))
 //line stateful.df:92
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4737
+//line stateful_df.go:4825
 				}
 			}
 		})
@@ -4760,7 +4848,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("value"))
 //line stateful.df:93
 		sinkFunc6 := out("value")
-//line stateful_df.go:4764
+//line stateful_df.go:4852
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4768,7 +4856,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("value"))
 //line stateful.df:93
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4772
+//line stateful_df.go:4860
 				}
 			}
 		})
@@ -4795,7 +4883,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("method"))
 //line stateful.df:94
 		sinkFunc7 := out("method")
-//line stateful_df.go:4799
+//line stateful_df.go:4887
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4803,7 +4891,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("method"))
 //line stateful.df:94
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4807
+//line stateful_df.go:4895
 				}
 			}
 		})
@@ -4830,7 +4918,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("fallible"))
 //line stateful.df:95
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4834
+//line stateful_df.go:4922
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4838,7 +4926,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("fallible"))
 //line stateful.df:95
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4842
+//line stateful_df.go:4930
 				}
 			}
 		})
@@ -4855,7 +4943,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:96
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4859
+//line stateful_df.go:4947
 					})
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -4884,7 +4972,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking"))
 //line stateful.df:96
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4888
+//line stateful_df.go:4976
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4892,7 +4980,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking"))
 //line stateful.df:96
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4896
+//line stateful_df.go:4984
 				}
 			}
 		})
@@ -4910,7 +4998,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:97
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4914
+//line stateful_df.go:5002
 					})
 					if err != nil {
 						run.Fail("stateful.df:97:13: sort", err)
@@ -4943,7 +5031,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking and fallible"))
 //line stateful.df:97
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4947
+//line stateful_df.go:5035
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4951,7 +5039,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking and fallible"))
 //line stateful.df:97
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4955
+//line stateful_df.go:5043
 				}
 			}
 		})
@@ -4969,7 +5057,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:98
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4973
+//line stateful_df.go:5061
 					})
 					if err != nil {
 						run.Fail("stateful.df:98:13: sort", err)
@@ -5002,7 +5090,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("ctx"))
 //line stateful.df:98
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5006
+//line stateful_df.go:5094
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5010,7 +5098,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("ctx"))
 //line stateful.df:98
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5014
+//line stateful_df.go:5102
 				}
 			}
 		})
@@ -5193,7 +5281,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[Reading](run, "stateful.df:103:11: input")
 //line stateful.df:103
 		for _, split := range ops.Splits(run, "stateful.df:103:11: input", in) {
-//line stateful_df.go:5197
+//line stateful_df.go:5285
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -5211,7 +5299,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		foldFunc := addToVariable
 //line stateful.df:114
 		foldFunc2 := addToVariable
-//line stateful_df.go:5215
+//line stateful_df.go:5303
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -5249,12 +5337,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// levels = map(level)
 //line stateful.df:103
 					levels2 := level(record)
-//line stateful_df.go:5253
+//line stateful_df.go:5341
 					// reduce(plus)
 					if started {
 //line stateful.df:104
 						total2 = plus(total2, levels2)
-//line stateful_df.go:5258
+//line stateful_df.go:5346
 					} else {
 						total2 = levels2
 					}
@@ -5263,7 +5351,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started2 {
 //line stateful.df:105
 						total3 = sumOf(total3, levels2)
-//line stateful_df.go:5267
+//line stateful_df.go:5355
 					} else {
 						total3 = levels2
 					}
@@ -5272,7 +5360,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started3 {
 //line stateful.df:106
 						total4 = func(a, b int) int { return a + b }(total4, levels2)
-//line stateful_df.go:5276
+//line stateful_df.go:5364
 					} else {
 						total4 = levels2
 					}
@@ -5281,7 +5369,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started4 {
 //line stateful.df:107
 						total5 = reduceFunc(total5, levels2)
-//line stateful_df.go:5285
+//line stateful_df.go:5373
 					} else {
 						total5 = levels2
 					}
@@ -5293,12 +5381,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(total(it))
 //line stateful.df:110
 					mapped := total(levels2)
-//line stateful_df.go:5297
+//line stateful_df.go:5385
 					// reduce(total.plus)
 					if started5 {
 //line stateful.df:110
 						total6 = total.plus(total6, mapped)
-//line stateful_df.go:5302
+//line stateful_df.go:5390
 					} else {
 						total6 = mapped
 					}
@@ -5317,7 +5405,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:112
 						accumulate(total7, levels2)
-//line stateful_df.go:5321
+//line stateful_df.go:5409
 					}
 					// fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)
 					if !toFold3.On {
@@ -5331,7 +5419,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:113
 						func(sum *int, n int) { *sum += n }(total7, levels2)
-//line stateful_df.go:5335
+//line stateful_df.go:5423
 					}
 					// fold(addToVariable, merge: addToVariable)
 					if !toFold4.On {
@@ -5345,7 +5433,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:114
 						foldFunc(total7, levels2)
-//line stateful_df.go:5349
+//line stateful_df.go:5437
 					}
 					// fold(fallibleAddTo, merge: addTo)
 					toFold5.First().Push(ops.Ungrouped(levels2))
@@ -5364,7 +5452,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total7, levels2)
-//line stateful_df.go:5368
+//line stateful_df.go:5456
 				}
 				toReduce.Value, toReduce.Any = total2, started
 				toReduce2.Value, toReduce2.Any = total3, started2
@@ -5389,14 +5477,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:104
 						*total2 = plus(*total2, entry2.Value)
-//line stateful_df.go:5393
+//line stateful_df.go:5481
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:104
 				*into = plus(*into, from)
-//line stateful_df.go:5400
+//line stateful_df.go:5488
 			}
 
 			// What reads the output of reduce.
@@ -5412,7 +5500,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce declared"))
 //line stateful.df:104
 		sinkFunc := out("reduce declared")
-//line stateful_df.go:5416
+//line stateful_df.go:5504
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5420,7 +5508,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce declared"))
 //line stateful.df:104
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:5424
+//line stateful_df.go:5512
 				}
 			}
 		})
@@ -5440,14 +5528,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:105
 						*total2 = sumOf(*total2, entry2.Value)
-//line stateful_df.go:5444
+//line stateful_df.go:5532
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:105
 				*into = sumOf(*into, from)
-//line stateful_df.go:5451
+//line stateful_df.go:5539
 			}
 
 			// What reads the output of reduce.
@@ -5463,7 +5551,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce generic"))
 //line stateful.df:105
 		sinkFunc2 := out("reduce generic")
-//line stateful_df.go:5467
+//line stateful_df.go:5555
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5471,7 +5559,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce generic"))
 //line stateful.df:105
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:5475
+//line stateful_df.go:5563
 				}
 			}
 		})
@@ -5491,14 +5579,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:106
 						*total2 = func(a, b int) int { return a + b }(*total2, entry2.Value)
-//line stateful_df.go:5495
+//line stateful_df.go:5583
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:106
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line stateful_df.go:5502
+//line stateful_df.go:5590
 			}
 
 			// What reads the output of reduce.
@@ -5514,7 +5602,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce literal"))
 //line stateful.df:106
 		sinkFunc3 := out("reduce literal")
-//line stateful_df.go:5518
+//line stateful_df.go:5606
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5522,7 +5610,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce literal"))
 //line stateful.df:106
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:5526
+//line stateful_df.go:5614
 				}
 			}
 		})
@@ -5542,14 +5630,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:107
 						*total2 = reduceFunc(*total2, entry2.Value)
-//line stateful_df.go:5546
+//line stateful_df.go:5634
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:107
 				*into = reduceFunc(*into, from)
-//line stateful_df.go:5553
+//line stateful_df.go:5641
 			}
 
 			// What reads the output of reduce.
@@ -5565,7 +5653,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce value"))
 //line stateful.df:107
 		sinkFunc4 := out("reduce value")
-//line stateful_df.go:5569
+//line stateful_df.go:5657
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5573,7 +5661,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce value"))
 //line stateful.df:107
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:5577
+//line stateful_df.go:5665
 				}
 			}
 		})
@@ -5590,7 +5678,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						next = *known
 //line stateful.df:108
 						next, err = falliblePlus(next, entry2.Value)
-//line stateful_df.go:5594
+//line stateful_df.go:5682
 					} else {
 						next = entry2.Value
 					}
@@ -5616,7 +5704,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce fallible"))
 //line stateful.df:108
 		sinkFunc5 := out("reduce fallible")
-//line stateful_df.go:5620
+//line stateful_df.go:5708
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5624,7 +5712,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce fallible"))
 //line stateful.df:108
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:5628
+//line stateful_df.go:5716
 				}
 			}
 		})
@@ -5642,7 +5730,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						node.Await(func() {
 //line stateful.df:109
 							next, err = remotePlus(run.Context(), next, entry2.Value)
-//line stateful_df.go:5646
+//line stateful_df.go:5734
 						})
 					} else {
 						next = entry2.Value
@@ -5669,7 +5757,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce blocking"))
 //line stateful.df:109
 		sinkFunc6 := out("reduce blocking")
-//line stateful_df.go:5673
+//line stateful_df.go:5761
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5677,7 +5765,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce blocking"))
 //line stateful.df:109
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:5681
+//line stateful_df.go:5769
 				}
 			}
 		})
@@ -5697,14 +5785,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:110
 						*total2 = total.plus(*total2, entry2.Value)
-//line stateful_df.go:5701
+//line stateful_df.go:5789
 					}
 				}
 			}
 			reduce.Merge = func(into *total, from total) {
 //line stateful.df:110
 				*into = total.plus(*into, from)
-//line stateful_df.go:5708
+//line stateful_df.go:5796
 			}
 
 			// What reads the output of reduce.
@@ -5715,7 +5803,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:110
 					mapped := int(record.Value)
-//line stateful_df.go:5719
+//line stateful_df.go:5807
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5724,7 +5812,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce method"))
 //line stateful.df:110
 		sinkFunc7 := out("reduce method")
-//line stateful_df.go:5728
+//line stateful_df.go:5816
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5732,7 +5820,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce method"))
 //line stateful.df:110
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:5736
+//line stateful_df.go:5824
 				}
 			}
 		})
@@ -5748,7 +5836,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:111
 					addTo(total2, entry2.Value)
-//line stateful_df.go:5752
+//line stateful_df.go:5840
 				}
 			}
 
@@ -5765,7 +5853,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold declared"))
 //line stateful.df:111
 		sinkFunc8 := out("fold declared")
-//line stateful_df.go:5769
+//line stateful_df.go:5857
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5773,7 +5861,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold declared"))
 //line stateful.df:111
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5777
+//line stateful_df.go:5865
 				}
 			}
 		})
@@ -5789,13 +5877,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:112
 					accumulate(total2, entry2.Value)
-//line stateful_df.go:5793
+//line stateful_df.go:5881
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:112
 				accumulate(into, from)
-//line stateful_df.go:5799
+//line stateful_df.go:5887
 			}
 
 			// What reads the output of fold.
@@ -5811,7 +5899,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold generic"))
 //line stateful.df:112
 		sinkFunc9 := out("fold generic")
-//line stateful_df.go:5815
+//line stateful_df.go:5903
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5819,7 +5907,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold generic"))
 //line stateful.df:112
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5823
+//line stateful_df.go:5911
 				}
 			}
 		})
@@ -5835,13 +5923,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:113
 					func(sum *int, n int) { *sum += n }(total2, entry2.Value)
-//line stateful_df.go:5839
+//line stateful_df.go:5927
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:113
 				func(sum *int, n int) { *sum += n }(into, from)
-//line stateful_df.go:5845
+//line stateful_df.go:5933
 			}
 
 			// What reads the output of fold.
@@ -5857,7 +5945,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold literal"))
 //line stateful.df:113
 		sinkFunc10 := out("fold literal")
-//line stateful_df.go:5861
+//line stateful_df.go:5949
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5865,7 +5953,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold literal"))
 //line stateful.df:113
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5869
+//line stateful_df.go:5957
 				}
 			}
 		})
@@ -5881,13 +5969,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:114
 					foldFunc(total2, entry2.Value)
-//line stateful_df.go:5885
+//line stateful_df.go:5973
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:114
 				foldFunc2(into, from)
-//line stateful_df.go:5891
+//line stateful_df.go:5979
 			}
 
 			// What reads the output of fold.
@@ -5903,7 +5991,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold value"))
 //line stateful.df:114
 		sinkFunc11 := out("fold value")
-//line stateful_df.go:5907
+//line stateful_df.go:5995
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5911,7 +5999,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold value"))
 //line stateful.df:114
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5915
+//line stateful_df.go:6003
 				}
 			}
 		})
@@ -5929,7 +6017,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:115
 					err = fallibleAddTo(&next, entry2.Value)
-//line stateful_df.go:5933
+//line stateful_df.go:6021
 					if err != nil {
 						run.Fail("stateful.df:115:11: fold", err)
 						continue
@@ -5952,7 +6040,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold fallible"))
 //line stateful.df:115
 		sinkFunc12 := out("fold fallible")
-//line stateful_df.go:5956
+//line stateful_df.go:6044
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5960,7 +6048,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold fallible"))
 //line stateful.df:115
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line stateful_df.go:5964
+//line stateful_df.go:6052
 				}
 			}
 		})
@@ -5978,7 +6066,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:116
 						remoteAddTo(run.Context(), &next, entry2.Value)
-//line stateful_df.go:5982
+//line stateful_df.go:6070
 					})
 					total2, _ := groups.Insert(entry2.Hash, entry2.Key)
 					*total2 = next
@@ -5998,7 +6086,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold blocking"))
 //line stateful.df:116
 		sinkFunc13 := out("fold blocking")
-//line stateful_df.go:6002
+//line stateful_df.go:6090
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6006,7 +6094,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold blocking"))
 //line stateful.df:116
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line stateful_df.go:6010
+//line stateful_df.go:6098
 				}
 			}
 		})
@@ -6022,13 +6110,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total2, entry2.Value)
-//line stateful_df.go:6026
+//line stateful_df.go:6114
 				}
 			}
 			fold.Merge = func(into *total, from total) {
 //line stateful.df:117
 				(*total).merge(into, from)
-//line stateful_df.go:6032
+//line stateful_df.go:6120
 			}
 
 			// What reads the output of fold.
@@ -6039,7 +6127,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:117
 					mapped := int(record.Value)
-//line stateful_df.go:6043
+//line stateful_df.go:6131
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6048,7 +6136,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold method"))
 //line stateful.df:117
 		sinkFunc14 := out("fold method")
-//line stateful_df.go:6052
+//line stateful_df.go:6140
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6056,7 +6144,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold method"))
 //line stateful.df:117
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line stateful_df.go:6060
+//line stateful_df.go:6148
 				}
 			}
 		})

@@ -164,3 +164,15 @@ func (Drain) Data(op *flow.Op, _ int) { op.NotifyAt(op.Time()) }
 
 // Notify reports that.
 func (d Drain) Notify(op *flow.Op) { d.seen(op.Time()) }
+
+// Echo takes records of any type, and the emitter that only its notify line names.
+type Echo struct{}
+
+// Data emits at once.
+func (Echo) Data(op *flow.Op, record any, echo *flow.Out[string]) {
+	echo.Emit(fmt.Sprint(record))
+	op.NotifyAt(op.Time())
+}
+
+// Notify emits when the time is complete.
+func (Echo) Notify(_ *flow.Op, echo *flow.Out[string]) { echo.Emit("done") }

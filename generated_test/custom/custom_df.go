@@ -3,6 +3,8 @@
 package custom
 
 import (
+	"strings"
+
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -19,7 +21,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		askedSource := ops.NewSource[string](run, "custom.df:7:10: input")
 //line custom.df:7
 		ops.AddFeed[string](askedSource, queries)
-//line custom_df.go:23
+//line custom_df.go:25
 		run.Define(0, func(node *engine.Node) {
 			asked := ops.NewInput(node, askedSource)
 
@@ -38,7 +40,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		inputSource := ops.NewSource[int](run, "custom.df:8:6: input")
 //line custom.df:8
 		for _, split := range ops.Splits(run, "custom.df:8:6: input", in) {
-//line custom_df.go:42
+//line custom_df.go:44
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -61,7 +63,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// exchange(it)
 //line custom.df:8
 					target := record
-//line custom_df.go:65
+//line custom_df.go:67
 					// g = Gate(&Gate{Limit: 900}, diag: asked)
 					toGData.Modulo(uint64(target)).Push(record)
 				}
@@ -71,12 +73,12 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// g = Gate(&Gate{Limit: 900}, diag: asked)
 //line custom.df:13
 		sinkProbe := ops.OpenProbe(run, "custom.df:13:13: sink", reported)
-//line custom_df.go:75
+//line custom_df.go:77
 		run.Define(2, func(node *engine.Node) {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:8
 				return &Gate{Limit: 900}
-//line custom_df.go:80
+//line custom_df.go:82
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -119,7 +121,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// totals = sum(it)
 //line custom.df:9
 					value := record
-//line custom_df.go:123
+//line custom_df.go:125
 					total += value
 					started = true
 				}
@@ -140,7 +142,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// totals = sum(it)
 //line custom.df:11
 		sinkProbe2 := ops.OpenProbe(run, "custom.df:11:11: sink", summed)
-//line custom_df.go:144
+//line custom_df.go:146
 		run.Define(3, func(node *engine.Node) {
 			totals := ops.NewFold[ops.Whole, int, int](node)
 			totals.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -175,7 +177,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(sums)
 //line custom.df:10
 					sums(flow.Time(at.In(1)), record)
-//line custom_df.go:179
+//line custom_df.go:181
 				}
 			}
 		})
@@ -193,7 +195,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(reports)
 //line custom.df:12
 					reports(flow.Time(at.In(1)), record)
-//line custom_df.go:197
+//line custom_df.go:199
 				}
 			}
 		})
@@ -301,7 +303,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		readingsSource := ops.NewSource[int](run, "custom.df:18:13: input")
 //line custom.df:18
 		for _, split := range ops.Splits(run, "custom.df:18:13: input", in) {
-//line custom_df.go:305
+//line custom_df.go:307
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -331,7 +333,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		noneSource := ops.NewSource[string](run, "custom.df:19:9: input")
 //line custom.df:19
 		noneBody := []string{}
-//line custom_df.go:335
+//line custom_df.go:337
 		ops.AddSlice[string](noneSource, noneBody)
 		run.Define(1, func(node *engine.Node) {
 			none := ops.NewInput(node, noneSource)
@@ -352,7 +354,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:20
 				return &Gate{Limit: 1000}
-//line custom_df.go:356
+//line custom_df.go:358
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -395,7 +397,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line custom.df:21
 					value := record
-//line custom_df.go:399
+//line custom_df.go:401
 					total += value
 					started = true
 				}
@@ -439,7 +441,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		// sink(out("sums"))
 //line custom.df:21
 		sinkFunc := out("sums")
-//line custom_df.go:443
+//line custom_df.go:445
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -447,7 +449,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sink(out("sums"))
 //line custom.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:451
+//line custom_df.go:453
 				}
 			}
 		})
@@ -521,7 +523,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:27:8: input")
 //line custom.df:27
 		for _, split := range ops.Splits(run, "custom.df:27:8: input", in) {
-//line custom_df.go:525
+//line custom_df.go:527
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -546,13 +548,13 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// exchange(it)
 //line custom.df:28
 					target := record
-//line custom_df.go:550
+//line custom_df.go:552
 					// batches = Batches(newBatches[int])
 					toBatches.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:30
 					key := record % 10
-//line custom_df.go:556
+//line custom_df.go:558
 					// Batches(newBatches[int]())
 					hash := keyed.Integer(uint64(key))
 					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -565,7 +567,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[ops.Whole](node, func() *Batches[int] {
 //line custom.df:28
 				return newBatches[int]()
-//line custom_df.go:569
+//line custom_df.go:571
 			}, "data")
 			batches.NotifyAfter(0)
 			batchPort := ops.NewOutput[[]int](batches, 0)
@@ -593,7 +595,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// flatmap(it)
 //line custom.df:29
 					for _, element := range record {
-//line custom_df.go:597
+//line custom_df.go:599
 						node.Tick()
 						toSink.First().Push(element)
 					}
@@ -604,7 +606,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("records"))
 //line custom.df:29
 		sinkFunc := out("records")
-//line custom_df.go:608
+//line custom_df.go:610
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -612,7 +614,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("records"))
 //line custom.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:616
+//line custom_df.go:618
 				}
 			}
 		})
@@ -622,7 +624,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[int](node, func() *Batches[int] {
 //line custom.df:30
 				return newBatches[int]()
-//line custom_df.go:626
+//line custom_df.go:628
 			}, "data")
 			batches.PerKey(nil)
 			batches.NotifyAfter(0)
@@ -686,7 +688,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("sizes by key"))
 //line custom.df:30
 		sinkFunc2 := out("sizes by key")
-//line custom_df.go:690
+//line custom_df.go:692
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -694,7 +696,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("sizes by key"))
 //line custom.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:698
+//line custom_df.go:700
 				}
 			}
 		})
@@ -769,7 +771,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:35:8: input")
 //line custom.df:35
 		for _, split := range ops.Splits(run, "custom.df:35:8: input", in) {
-//line custom_df.go:773
+//line custom_df.go:775
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -796,19 +798,19 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// spreadOut = exchange(it)
 //line custom.df:36
 					target := record
-//line custom_df.go:800
+//line custom_df.go:802
 					toSpreadOut.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:41
 					key := record % 10
-//line custom_df.go:805
+//line custom_df.go:807
 					// Counter()
 					hash := keyed.Integer(uint64(key))
 					toCounter.Owner(hash).Push(keyed.Pair(hash, key, record))
 					// key(it % 10)
 //line custom.df:42
 					key2 := record % 10
-//line custom_df.go:812
+//line custom_df.go:814
 					// Counter(build())
 					hash2 := keyed.Integer(uint64(key2))
 					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
@@ -869,7 +871,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value"))
 //line custom.df:37
 		sinkFunc := out("zero value")
-//line custom_df.go:873
+//line custom_df.go:875
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -877,7 +879,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value"))
 //line custom.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:881
+//line custom_df.go:883
 				}
 			}
 		})
@@ -887,7 +889,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:38
 				return &Counter{}
-//line custom_df.go:891
+//line custom_df.go:893
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -914,7 +916,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("pointer"))
 //line custom.df:38
 		sinkFunc2 := out("pointer")
-//line custom_df.go:918
+//line custom_df.go:920
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -922,7 +924,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("pointer"))
 //line custom.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:926
+//line custom_df.go:928
 				}
 			}
 		})
@@ -932,7 +934,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() Counter {
 //line custom.df:39
 				return Counter{}
-//line custom_df.go:936
+//line custom_df.go:938
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -959,7 +961,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("value"))
 //line custom.df:39
 		sinkFunc3 := out("value")
-//line custom_df.go:963
+//line custom_df.go:965
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -967,7 +969,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("value"))
 //line custom.df:39
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:971
+//line custom_df.go:973
 				}
 			}
 		})
@@ -977,7 +979,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:40
 				return build()
-//line custom_df.go:981
+//line custom_df.go:983
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1004,7 +1006,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("function"))
 //line custom.df:40
 		sinkFunc4 := out("function")
-//line custom_df.go:1008
+//line custom_df.go:1010
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1012,7 +1014,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("function"))
 //line custom.df:40
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1016
+//line custom_df.go:1018
 				}
 			}
 		})
@@ -1046,7 +1048,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value by key"))
 //line custom.df:41
 		sinkFunc5 := out("zero value by key")
-//line custom_df.go:1050
+//line custom_df.go:1052
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1054,7 +1056,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value by key"))
 //line custom.df:41
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line custom_df.go:1058
+//line custom_df.go:1060
 				}
 			}
 		})
@@ -1064,7 +1066,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[int](node, func() *Counter {
 //line custom.df:42
 				return build()
-//line custom_df.go:1068
+//line custom_df.go:1070
 			}, "data")
 			counter.PerKey(nil)
 			countPort := ops.NewOutput[int](counter, 0)
@@ -1092,7 +1094,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("call by key"))
 //line custom.df:42
 		sinkFunc6 := out("call by key")
-//line custom_df.go:1096
+//line custom_df.go:1098
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1100,7 +1102,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("call by key"))
 //line custom.df:42
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line custom_df.go:1104
+//line custom_df.go:1106
 				}
 			}
 		})
@@ -1221,7 +1223,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "custom.df:47:10: input")
 //line custom.df:47
 		ops.AddSlice[string](inputSource, right)
-//line custom_df.go:1225
+//line custom_df.go:1227
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1233,7 +1235,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// words = key(len(it))
 //line custom.df:47
 					key := len(record)
-//line custom_df.go:1237
+//line custom_df.go:1239
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1245,7 +1247,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:48:2: input")
 //line custom.df:48
 		ops.AddSlice[int](inputSource2, left)
-//line custom_df.go:1249
+//line custom_df.go:1251
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1257,7 +1259,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:48
 					key := record % 10
-//line custom_df.go:1261
+//line custom_df.go:1263
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1314,7 +1316,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// sink(out)
 //line custom.df:48
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:1318
+//line custom_df.go:1320
 				}
 			}
 		})
@@ -1370,7 +1372,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource := ops.NewSource[int](run, "custom.df:53:10: input")
 //line custom.df:53
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1374
+//line custom_df.go:1376
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1382,7 +1384,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// aside = exchange(it)
 //line custom.df:53
 					target := record
-//line custom_df.go:1386
+//line custom_df.go:1388
 					// p = Puppet(build, side: aside)
 					toPSide.Modulo(uint64(target)).Push(record)
 				}
@@ -1393,7 +1395,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource2 := ops.NewSource[int](run, "custom.df:54:6: input")
 //line custom.df:54
 		for _, split := range ops.Splits(run, "custom.df:54:6: input", in) {
-//line custom_df.go:1397
+//line custom_df.go:1399
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1416,7 +1418,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// exchange(it)
 //line custom.df:54
 					target := record
-//line custom_df.go:1420
+//line custom_df.go:1422
 					// p = Puppet(build, side: aside)
 					toPData.Modulo(uint64(target)).Push(record)
 				}
@@ -1428,7 +1430,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:54
 				return build()
-//line custom_df.go:1432
+//line custom_df.go:1434
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -1487,7 +1489,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sum(it)
 //line custom.df:56
 					value := record
-//line custom_df.go:1491
+//line custom_df.go:1493
 					total += value
 					started = true
 				}
@@ -1516,7 +1518,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("result"))
 //line custom.df:55
 		sinkFunc := out("result")
-//line custom_df.go:1520
+//line custom_df.go:1522
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1524,7 +1526,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("result"))
 //line custom.df:55
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1528
+//line custom_df.go:1530
 				}
 			}
 		})
@@ -1558,7 +1560,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("sum"))
 //line custom.df:56
 		sinkFunc2 := out("sum")
-//line custom_df.go:1562
+//line custom_df.go:1564
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1566,7 +1568,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("sum"))
 //line custom.df:56
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1570
+//line custom_df.go:1572
 				}
 			}
 		})
@@ -1574,7 +1576,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("later"))
 //line custom.df:57
 		sinkFunc3 := out("later")
-//line custom_df.go:1578
+//line custom_df.go:1580
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1582,7 +1584,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("later"))
 //line custom.df:57
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1586
+//line custom_df.go:1588
 				}
 			}
 		})
@@ -1590,7 +1592,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("note"))
 //line custom.df:58
 		sinkFunc4 := out("note")
-//line custom_df.go:1594
+//line custom_df.go:1596
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1598,7 +1600,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("note"))
 //line custom.df:58
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1602
+//line custom_df.go:1604
 				}
 			}
 		})
@@ -1679,7 +1681,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "custom.df:63:10: input")
 //line custom.df:63
 		inputBody := []int{}
-//line custom_df.go:1683
+//line custom_df.go:1685
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1692,7 +1694,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// aside = key(it % 10)
 //line custom.df:63
 					key := record % 10
-//line custom_df.go:1696
+//line custom_df.go:1698
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPSide.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1704,7 +1706,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:64:6: input")
 //line custom.df:64
 		inputBody2 := in.OneSplit()
-//line custom_df.go:1708
+//line custom_df.go:1710
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c)
@@ -1726,7 +1728,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:64
 					key := record % 10
-//line custom_df.go:1730
+//line custom_df.go:1732
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPData.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1739,7 +1741,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			p := ops.NewOperator[int](node, func() *Puppet {
 //line custom.df:64
 				return build()
-//line custom_df.go:1743
+//line custom_df.go:1745
 			}, "data", "side")
 			p.PerKey(nil)
 			p.NotifyAfter(0)
@@ -1817,7 +1819,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		// sink(out("result"))
 //line custom.df:65
 		sinkFunc := out("result")
-//line custom_df.go:1821
+//line custom_df.go:1823
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1825,7 +1827,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// sink(out("result"))
 //line custom.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1829
+//line custom_df.go:1831
 				}
 			}
 		})
@@ -1883,7 +1885,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		startSource := ops.NewSource[int](run, "custom.df:71:10: input")
 //line custom.df:71
 		for _, split := range ops.Splits(run, "custom.df:71:10: input", in) {
-//line custom_df.go:1887
+//line custom_df.go:1889
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1914,7 +1916,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		inputSource := ops.NewSource[int](run, "custom.df:72:10: input")
 //line custom.df:72
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1918
+//line custom_df.go:1920
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1935,7 +1937,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:73
 				return build()
-//line custom_df.go:1939
+//line custom_df.go:1941
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -2015,7 +2017,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		backLimit := uint64(20)
 //line custom.df:75
 		sinkProbe := ops.OpenProbe(run, "custom.df:75:9: sink", probe)
-//line custom_df.go:2019
+//line custom_df.go:2021
 		run.Define(3, func(node *engine.Node) {
 			counter := ops.NewOperator[ops.Whole](node, ops.Zero[Counter], "data")
 			countPort := ops.NewOutput[int](counter, 0)
@@ -2140,7 +2142,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:81:2: input")
 //line custom.df:81
 		for _, split := range ops.Splits(run, "custom.df:81:2: input", in) {
-//line custom_df.go:2144
+//line custom_df.go:2146
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2171,7 +2173,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			fork2 := ops.NewOperator[ops.Whole](node, func() Fork {
 //line custom.df:81
 				return fork
-//line custom_df.go:2175
+//line custom_df.go:2177
 			}, "data")
 			movedPort := ops.NewOutput[int](fork2, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2194,7 +2196,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line custom.df:81
 					value := record
-//line custom_df.go:2198
+//line custom_df.go:2200
 					total += value
 					started = true
 				}
@@ -2236,7 +2238,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:81
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2240
+//line custom_df.go:2242
 				}
 			}
 		})
@@ -2317,7 +2319,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 			ticks := ops.NewOperator[ops.Whole](node, func() *Ticker {
 //line custom.df:87
 				return &Ticker{Rounds: rounds}
-//line custom_df.go:2321
+//line custom_df.go:2323
 			}, "back")
 			ticks.NotifyAfter(0)
 			tickPort := ops.NewOutput[int](ticks, 0)
@@ -2395,7 +2397,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:88
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2399
+//line custom_df.go:2401
 				}
 			}
 		})
@@ -2459,7 +2461,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:94:2: input")
 //line custom.df:94
 		for _, split := range ops.Splits(run, "custom.df:94:2: input", in) {
-//line custom_df.go:2463
+//line custom_df.go:2465
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2473,7 +2475,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:94
 		exchangeValue := 0
-//line custom_df.go:2477
+//line custom_df.go:2479
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2485,7 +2487,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:94
 					target := exchangeValue
-//line custom_df.go:2489
+//line custom_df.go:2491
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -2497,7 +2499,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:94
 				return Drain{seen}
-//line custom_df.go:2501
+//line custom_df.go:2503
 			}, "data")
 			drain.NotifyAfter(0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2539,6 +2541,252 @@ var drainedGraph = engine.Graph{
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@94:2.out
 					{From: 1, Keep: 1}, // Drain@94:28.data
+				},
+			},
+		},
+	},
+}
+
+// DrainedInTwoCoordinates is Drained with times that are partly ordered.
+func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
+	return ops.Dataflow(&drainedInTwoCoordinatesGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
+//line custom.df:99
+		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
+//line custom_df.go:2558
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line custom.df:99
+		exchangeValue := 0
+//line custom_df.go:2572
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toDrain := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toDrain.Begin(at)
+				for _, record := range records {
+					// exchange(0)
+//line custom.df:99
+					target := exchangeValue
+//line custom_df.go:2584
+					// Drain(Drain{seen})
+					toDrain.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// Drain(Drain{seen})
+		run.Define(1, func(node *engine.Node) {
+			drain := ops.NewOperator[ops.Whole](node, func() Drain {
+//line custom.df:99
+				return Drain{seen}
+//line custom_df.go:2596
+			}, "data")
+			drain.NotifyAfter(0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := drain.Enter(at, true)
+				for _, record := range records {
+					drain.Own.State.Data(op, record)
+				}
+				drain.Leave()
+			}
+			drain.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, Drain]) {
+				op := drain.Enter(at, true)
+				instance.State.Notify(op)
+				drain.Leave()
+			}
+		})
+	})
+}
+
+// drainedInTwoCoordinatesGraph has the nodes of DrainedInTwoCoordinates, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var drainedInTwoCoordinatesGraph = engine.Graph{
+	Name: "DrainedInTwoCoordinates",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "custom.df:99:2: input", Depth: 2, Outputs: []progress.Location{0}},
+		1: {Site: "custom.df:99:28: Drain", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@99:2.out", Depth: 2, Initial: true},
+			1: {Name: "Drain@99:28.data", Depth: 2},
+			2: {Name: "Drain@99:28.notify", Depth: 2},
+		},
+		Rows: []progress.Row{
+			// What holds back Drain@99:28.data.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 2}, // input@99:2.out
+					{From: 1, Keep: 2}, // Drain@99:28.data
+				},
+			},
+		},
+	},
+}
+
+// Echoed gives numbers to a handler that takes anything.
+func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
+	return ops.Dataflow(&echoedGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
+//line custom.df:104
+		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
+//line custom_df.go:2651
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line custom.df:104
+		exchangeValue := 0
+//line custom_df.go:2665
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toEcho := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toEcho.Begin(at)
+				for _, record := range records {
+					// exchange(0)
+//line custom.df:104
+					target := exchangeValue
+//line custom_df.go:2677
+					// Echo()
+					toEcho.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// Echo()
+		run.Define(1, func(node *engine.Node) {
+			echo := ops.NewOperator[ops.Whole](node, ops.Zero[Echo], "data")
+			echo.NotifyAfter(0)
+			echoPort := ops.NewOutput[string](echo, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataToEcho := []lattice.Time{lattice.Of(1)}
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := echo.Enter(at, true)
+				echo2 := echoPort.Allow(dataToEcho)
+				for _, record := range records {
+					echo.Own.State.Data(op, record, echo2)
+				}
+				echoPort.Forbid()
+				echo.Leave()
+			}
+			notifyToEcho := []lattice.Time{lattice.Of(1)}
+			echo.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, Echo]) {
+				op := echo.Enter(at, true)
+				echo2 := echoPort.Allow(notifyToEcho)
+				instance.State.Notify(op, echo2)
+				echoPort.Forbid()
+				echo.Leave()
+			}
+
+			// What reads the output of Echo.
+			toDistinct := engine.NewSender[keyed.Entry[string, struct{}]](node, 4)
+			echoPort.Read = func(at lattice.Time, records []string) {
+				toDistinct.Begin(at)
+				for _, record := range records {
+					// distinct()
+					hash := keyed.String(record)
+					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+				}
+			}
+		})
+
+		// distinct()
+		run.Define(2, func(node *engine.Node) {
+			distinct := ops.NewDistinct[string, struct{}](node, 1)
+			distinct.Own = strings.Clone
+
+			// What reads the output of distinct.
+			toSink := engine.NewSender[string](node, 6)
+			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[string, struct{}]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Key)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			queue.Read = func(at lattice.Time, records []string) {
+				for _, record := range records {
+					// sink(out)
+//line custom.df:104
+					out(flow.Time(at.In(1)), record)
+//line custom_df.go:2744
+				}
+			}
+		})
+	})
+}
+
+// echoedGraph has the nodes of Echoed, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var echoedGraph = engine.Graph{
+	Name: "Echoed",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "custom.df:104:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "custom.df:104:28: Echo", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "custom.df:104:37: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "custom.df:104:50: sink", Depth: 1, Inputs: []progress.Location{6}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@104:2.out", Depth: 1, Initial: true},
+			1: {Name: "Echo@104:28.data", Depth: 1},
+			2: {Name: "Echo@104:28.echo", Depth: 1},
+			3: {Name: "Echo@104:28.notify", Depth: 1},
+			4: {Name: "distinct@104:37.in", Depth: 1},
+			5: {Name: "distinct@104:37.out", Depth: 1},
+			6: {Name: "sink@104:50.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back Echo@104:28.data.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@104:2.out
+					{From: 1, Keep: 1}, // Echo@104:28.data
+				},
+			},
+			// What holds back distinct@104:37.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1},                     // Echo@104:28.echo
+					{From: 3, Keep: 1, Add: lattice.Of(1)}, // Echo@104:28.notify + 1
+					{From: 4, Keep: 1},                     // distinct@104:37.in
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1, Add: lattice.Of(1)}, // Echo@104:28.data + 1
 				},
 			},
 		},

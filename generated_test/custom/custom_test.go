@@ -112,3 +112,21 @@ func TestOperatorWithNoOutput(t *testing.T) {
 		harness.Equal(t, "epochs notified", epochs, []uint64{0, 1, 4, 9})
 	})
 }
+
+func TestNotificationsRespectAPartialOrder(t *testing.T) {
+	input := plain.Move(all, func(_ flow.Time, n int) flow.Time { return flow.At(uint64(n%4), uint64(n/4%4)) })
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		var times []flow.Time
+		on.Run(DrainedInTwoCoordinates(numbers{Records: input}, func(at flow.Time) {
+			if slices.ContainsFunc(times, at.LessEq) {
+				t.Errorf("%v was notified after %v", at, times)
+			}
+			times = append(times, at)
+		}))
+		harness.Equal(t, "times notified", len(times), 16)
+	})
+}
+
+func TestHandlerMayTakeTheNotifyLinesEmitter(t *testing.T) {
+	harness.Gives(t, Echoed, fixture.In(3, 1, 2), fixture.In(4, "1", "2", "done"))
+}

@@ -73,6 +73,10 @@ var misuses = map[string]struct {
 	"Downgrade after Drop": {
 		afterDrop(func(c *flow.Capability[int]) { c.Downgrade(flow.At(6)) }), []string{"Downgrade on ", alreadyDropped},
 	},
+	"a handler that recovers from its misuse": {
+		onData(func(_ *flow.Op, result, _ outlet) { _ = recovered(func() { result.EmitAt(flow.At(4), 0) }) }),
+		[]string{"time 4 is earlier"},
+	},
 	"never dropped": {
 		onData(func(_ *flow.Op, result, _ outlet) { result.Hold() }),
 		[]string{"result at time 5 was never dropped"},

@@ -211,3 +211,28 @@ func TestForgetEndsAnInstanceButNotItsNotifications(t *testing.T) {
 		harness.AnyOrder(t, "each instance's sum", *got["result"], fixture.In(0, 1+11+101, 21+131, 41, 2+12, 103))
 	})
 }
+
+func TestKeyedOperatorStartsOnceOnEachWorker(t *testing.T) {
+	build := func() *Puppet {
+		id := 0
+		return &Puppet{
+			start:  func(op *flow.Op, _, _, _ outlet) { id = -1; op.NotifyAt(op.Time()) },
+			data:   func(op *flow.Op, n int, _, _ outlet) { id += n; op.NotifyAt(op.Time()) },
+			notify: func(_ *flow.Op, result outlet) { result.Emit(id) },
+		}
+	}
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		got := fixture.Outputs[int]{}
+		on.Run(KeyedPuppets(numbers{Records: fixture.In(0, 1, 2, 12)}, build, got.Named))
+		harness.AnyOrder(t, "instances notified", *got["result"], append(slices.Repeat(fixture.In(0, -1), on.Workers), fixture.In(0, 1, 14)...))
+	})
+}
+
+func TestHandlersContextEndsWithTheRun(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		waiting := onData(func(op *flow.Op, _, _ outlet) { <-op.Context().Done() })
+		run := on.Start(Puppets(script, closedFeed(t), waiting, fixture.Outputs[int]{}.Named))
+		synctest.Wait()
+		run.Cancel()
+	})
+}

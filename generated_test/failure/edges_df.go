@@ -4,6 +4,7 @@ package failure
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
@@ -22,7 +23,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:11:10: input")
 //line edges.df:11
 		for _, split := range ops.Splits(run, "edges.df:11:10: input", in) {
-//line edges_df.go:26
+//line edges_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -45,14 +46,14 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 0)
 //line edges.df:11
 					keep := record > 0
-//line edges_df.go:49
+//line edges_df.go:50
 					if !keep {
 						continue
 					}
 					// flatmap([]int{it})
 //line edges.df:11
 					for _, element := range []int{record} {
-//line edges_df.go:56
+//line edges_df.go:57
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -89,7 +90,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:93
+//line edges_df.go:94
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
@@ -112,7 +113,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sort(it.Key)
 //line edges.df:12
 					by := record.Key
-//line edges_df.go:116
+//line edges_df.go:117
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -138,7 +139,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:142
+//line edges_df.go:143
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -173,7 +174,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:177
+//line edges_df.go:178
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -195,7 +196,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:199
+//line edges_df.go:200
 					total += value
 					started = true
 				}
@@ -206,7 +207,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:210
+//line edges_df.go:211
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -231,7 +232,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:235
+//line edges_df.go:236
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -260,7 +261,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:264
+//line edges_df.go:265
 				}
 			}
 		})
@@ -398,7 +399,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:402
+//line edges_df.go:403
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -426,7 +427,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := record
-//line edges_df.go:430
+//line edges_df.go:431
 					total += value
 					started = true
 				}
@@ -468,7 +469,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:472
+//line edges_df.go:473
 				}
 			}
 		})
@@ -514,7 +515,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:518
+//line edges_df.go:519
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -527,7 +528,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:531
+//line edges_df.go:532
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -550,7 +551,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:554
+//line edges_df.go:555
 				}
 			}
 		})
@@ -582,11 +583,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:586
+//line edges_df.go:587
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:590
+//line edges_df.go:591
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -600,7 +601,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:604
+//line edges_df.go:605
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -611,7 +612,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:615
+//line edges_df.go:616
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -625,7 +626,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:629
+//line edges_df.go:630
 				}
 			}
 		})
@@ -663,7 +664,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:667
+//line edges_df.go:668
 					total += value
 					started = true
 				}
@@ -713,7 +714,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:717
+//line edges_df.go:718
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -736,7 +737,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:740
+//line edges_df.go:741
 				}
 			}
 		})
@@ -745,7 +746,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:749
+//line edges_df.go:750
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -783,7 +784,11 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:787
+//line edges_df.go:788
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -805,6 +810,10 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -824,7 +833,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:828
+//line edges_df.go:837
 					total += value
 					started = true
 				}
@@ -866,7 +875,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:870
+//line edges_df.go:879
 				}
 			}
 		})
@@ -935,7 +944,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:939
+//line edges_df.go:948
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -961,7 +970,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:965
+//line edges_df.go:974
 					total += value
 					started = true
 				}
@@ -1003,7 +1012,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1007
+//line edges_df.go:1016
 				}
 			}
 		})
@@ -1039,6 +1048,106 @@ var workerCountGraph = engine.Graph{
 					{From: 1, Keep: 1}, // broadcast@51:20.in
 					{From: 2, Keep: 1}, // sum@51:34.in
 					{From: 4, Keep: 1}, // sum@51:34.partials
+				},
+			},
+		},
+	},
+}
+
+// FailsToStart has an input that goes wrong before any worker starts, ahead of a body and a sink.
+func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
+	return ops.Dataflow(&failsToStartGraph, func(run *engine.Run) {
+		// first = input(faultySource{f, "source"})
+		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
+//line edges.df:56
+		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
+//line edges_df.go:1065
+			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line edges.df:57
+		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
+//line edges_df.go:1079
+		run.Define(0, func(node *engine.Node) {
+			first := ops.NewInput(node, firstSource)
+
+			// What reads first.
+			toSink := engine.NewSender[int](node, 2)
+			first.Read = func(at lattice.Time, records2 []int) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					// merge(first)
+					// sink(writer)
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// input(body)
+		inputSource := ops.NewSource[int](run, "edges.df:57:2: input")
+//line edges.df:57
+		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
+//line edges.df:57
+			record := body.Next(ctx, c)
+//line edges_df.go:1101
+			return record
+		})
+//line edges_df.go:1104
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[int](node, 2)
+			input.Read = func(at lattice.Time, records2 []int) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					// merge(first)
+					// sink(writer)
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(writer)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// failsToStartGraph has the nodes of FailsToStart, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var failsToStartGraph = engine.Graph{
+	Name: "FailsToStart",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edges.df:56:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "edges.df:57:2: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "edges.df:57:31: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "first.out", Depth: 1, Initial: true},
+			1: {Name: "input@57:2.out", Depth: 1, Initial: true},
+			2: {Name: "sink@57:31.in", Depth: 1},
+			3: {Name: "sink@57:31.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@57:31.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // first.out
+					{From: 1, Keep: 1}, // input@57:2.out
+					{From: 2, Keep: 1}, // sink@57:31.in
 				},
 			},
 		},

@@ -337,23 +337,27 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						run.Fail("faults.df:37:8: key", err2)
 					} else {
 						// count()
-						hash := keyed.Integer(uint64(key))
-						if !toCount.On {
-							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-						} else {
-							total3 := toCount.Groups.Find(hash, key)
-							if total3 == nil {
-								total3, _ = toCount.Insert(hash, key)
-							} else {
-								toCount.Hits++
-							}
+						if total3 := toCount.Groups.Index(uint64(key)); total3 != nil {
 							*total3++
+						} else {
+							hash := keyed.Integer(uint64(key))
+							if !toCount.On {
+								toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+							} else {
+								total4 := toCount.Groups.Find(hash, key)
+								if total4 == nil {
+									total4, _ = toCount.Insert(hash, key)
+								} else {
+									toCount.Hits++
+								}
+								*total4++
+							}
 						}
 					}
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:357
+//line faults_df.go:361
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -363,7 +367,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:367
+//line faults_df.go:371
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -377,7 +381,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:381
+//line faults_df.go:385
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -386,7 +390,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:390
+//line faults_df.go:394
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -399,7 +403,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:403
+//line faults_df.go:407
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -423,7 +427,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:427
+//line faults_df.go:431
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFused := engine.NewSender[int](node, 16)
@@ -436,7 +440,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:29
 						mapped, err = mapFunc2(run.Context(), record)
-//line faults_df.go:440
+//line faults_df.go:444
 					})
 					if err != nil {
 						run.Fail("faults.df:29:5: map", err)
@@ -445,7 +449,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:449
+//line faults_df.go:453
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -453,7 +457,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:457
+//line faults_df.go:461
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else {
@@ -463,7 +467,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:467
+//line faults_df.go:471
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -472,7 +476,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:476
+//line faults_df.go:480
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -485,7 +489,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:489
+//line faults_df.go:493
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -513,6 +517,10 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -622,7 +630,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:626
+//line faults_df.go:634
 					} else {
 						next = entry.Value
 					}
@@ -656,7 +664,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:660
+//line faults_df.go:668
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -685,13 +693,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:689
+//line faults_df.go:697
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:695
+//line faults_df.go:703
 			}
 			fold.Over(0, keyed.Same[int], nil)
 
@@ -708,7 +716,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:712
+//line faults_df.go:720
 			}, "data")
 			faulty.NotifyAfter(0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -740,7 +748,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:744
+//line faults_df.go:752
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -748,7 +756,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:752
+//line faults_df.go:760
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -764,7 +772,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:768
+//line faults_df.go:776
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -775,7 +783,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:779
+//line faults_df.go:787
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -785,7 +793,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:789
+//line faults_df.go:797
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -1006,7 +1014,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1010
+//line faults_df.go:1018
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1022,7 +1030,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1026
+//line faults_df.go:1034
 					// discard()
 				}
 			}

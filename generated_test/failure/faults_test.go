@@ -138,3 +138,21 @@ func TestRuntimePanicNamesItsOwnLine(t *testing.T) {
 		}
 	})
 }
+
+func TestRunThatFailsToStartClosesWhatItWasGiven(t *testing.T) {
+	var body, writer Stuck
+	fault := &Fault{place: "source.Splits", strike: func() error { return errBroken }}
+	harness.Wraps(t, harness.With(t, 2).Try(FailsToStart(fault, &body, &writer)), errBroken)
+	harness.Equal(t, "calls of the body's and the sink's Close", []int32{body.closes.Load(), writer.closes.Load()}, []int32{1, 1})
+}
+
+// A program's init functions run on such a goroutine, as does the main function of many with a GUI.
+func TestFailureOnAGoroutineLockedToItsThread(t *testing.T) {
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		m := newMeter(t, on)
+		harness.Wraps(t, on.Try(SlowKey(m.records, func(*int, int) { panic(errBroken) })), errBroken)
+		harness.Equal(t, "times that the sequence returned", m.ended.Load(), 1)
+	})
+}

@@ -62,3 +62,18 @@ type Relay struct{}
 
 // Data emits the record.
 func (Relay) Data(_ *flow.Op, n int, passed *flow.Out[int]) { passed.Emit(n) }
+
+// Keeper has an instance for each key, for ever.
+type Keeper struct{}
+
+// Data does nothing.
+func (Keeper) Data(*flow.Op, string, *flow.Out[int]) {}
+
+// Forgetter has an instance for each key, for one record.
+type Forgetter struct{}
+
+// Data emits the record's key.
+func (Forgetter) Data(op *flow.Op, pair flow.Joined[int, int, int], passed *flow.Out[int]) {
+	passed.Emit(pair.Key)
+	op.Forget()
+}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -20,10 +21,10 @@ import (
 func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromInputGraph, func(run *engine.Run) {
 		// input(records)
-		inputSource := ops.NewSource[int](run, "load.df:24:2: input")
-//line load.df:24
+		inputSource := ops.NewSource[int](run, "load.df:32:2: input")
+//line load.df:32
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:27
+//line load_df.go:28
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -60,18 +61,18 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 				toExchange.Begin(at)
 				for _, record := range records2 {
 					// exchange(it)
-//line load.df:24
+//line load.df:32
 					target := record
-//line load_df.go:66
+//line load_df.go:67
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
 		})
 
 		// exchange(it)
-//line load.df:24
-		sinkWriter := ops.OpenChannel[int](run, "load.df:24:55: sink", out)
-//line load_df.go:75
+//line load.df:32
+		sinkWriter := ops.OpenChannel[int](run, "load.df:32:55: sink", out)
+//line load_df.go:76
 		run.Define(2, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -97,40 +98,40 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 var fromInputGraph = engine.Graph{
 	Name: "FromInput",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:24:30: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:24:40: exchange", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "load.df:24:55: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "load.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:32:30: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "load.df:32:40: exchange", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "load.df:32:55: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@24:2.out", Depth: 1, Initial: true},
-			1: {Name: "Relay@24:30.data", Depth: 1},
-			2: {Name: "Relay@24:30.passed", Depth: 1},
-			3: {Name: "Relay@24:30.notify", Depth: 1},
-			4: {Name: "exchange@24:40.in", Depth: 1},
-			5: {Name: "sink@24:55.in", Depth: 1},
-			6: {Name: "sink@24:55.out", Depth: 1},
+			0: {Name: "input@32:2.out", Depth: 1, Initial: true},
+			1: {Name: "Relay@32:30.data", Depth: 1},
+			2: {Name: "Relay@32:30.passed", Depth: 1},
+			3: {Name: "Relay@32:30.notify", Depth: 1},
+			4: {Name: "exchange@32:40.in", Depth: 1},
+			5: {Name: "sink@32:55.in", Depth: 1},
+			6: {Name: "sink@32:55.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Relay@24:30.data.
+			// What holds back Relay@32:30.data.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@24:2.out
-					{From: 1, Keep: 1}, // Relay@24:30.data
+					{From: 0, Keep: 1}, // input@32:2.out
+					{From: 1, Keep: 1}, // Relay@32:30.data
 				},
 			},
-			// What holds back sink@24:55.in.
+			// What holds back sink@32:55.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Relay@24:30.passed
-					{From: 4, Keep: 1}, // exchange@24:40.in
-					{From: 5, Keep: 1}, // sink@24:55.in
+					{From: 2, Keep: 1}, // Relay@32:30.passed
+					{From: 4, Keep: 1}, // exchange@32:40.in
+					{From: 5, Keep: 1}, // sink@32:55.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Relay@24:30.data
+					{From: 1, Keep: 1}, // Relay@32:30.data
 				},
 			},
 		},
@@ -141,12 +142,12 @@ var fromInputGraph = engine.Graph{
 func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromEpochsGraph, func(run *engine.Run) {
 		// input(records, every: 1)
-		inputSource := ops.NewSource[int](run, "load.df:29:2: input")
-//line load.df:29
+		inputSource := ops.NewSource[int](run, "load.df:37:2: input")
+//line load.df:37
 		ops.AddSeq[int](inputSource, records)
-//line load.df:29
+//line load.df:37
 		inputEvery := uint64(1)
-//line load_df.go:150
+//line load_df.go:151
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -170,9 +171,9 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line load.df:29
+//line load.df:37
 					value := record
-//line load_df.go:176
+//line load_df.go:177
 					total += value
 					started = true
 				}
@@ -181,9 +182,9 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 		})
 
 		// sum(it)
-//line load.df:29
-		sinkWriter := ops.OpenChannel[int](run, "load.df:29:50: sink", out)
-//line load_df.go:187
+//line load.df:37
+		sinkWriter := ops.OpenChannel[int](run, "load.df:37:50: sink", out)
+//line load_df.go:188
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -223,41 +224,41 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 var fromEpochsGraph = engine.Graph{
 	Name: "FromEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:29:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:29:29: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:29:40: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "load.df:29:50: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "load.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:37:29: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:37:40: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		3: {Site: "load.df:37:50: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@29:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@29:29.in", Depth: 1},
-			2: {Name: "sum@29:40.in", Depth: 1},
-			3: {Name: "sum@29:40.out", Depth: 1},
-			4: {Name: "sum@29:40.partials", Depth: 1},
-			5: {Name: "sink@29:50.in", Depth: 1},
-			6: {Name: "sink@29:50.out", Depth: 1},
+			0: {Name: "input@37:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@37:29.in", Depth: 1},
+			2: {Name: "sum@37:40.in", Depth: 1},
+			3: {Name: "sum@37:40.out", Depth: 1},
+			4: {Name: "sum@37:40.partials", Depth: 1},
+			5: {Name: "sink@37:50.in", Depth: 1},
+			6: {Name: "sink@37:50.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@29:40.in.
+			// What holds back sum@37:40.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@29:2.out
-					{From: 1, Keep: 1}, // spread@29:29.in
-					{From: 2, Keep: 1}, // sum@29:40.in
-					{From: 4, Keep: 1}, // sum@29:40.partials
+					{From: 0, Keep: 1}, // input@37:2.out
+					{From: 1, Keep: 1}, // spread@37:29.in
+					{From: 2, Keep: 1}, // sum@37:40.in
+					{From: 4, Keep: 1}, // sum@37:40.partials
 				},
 			},
-			// What holds back sink@29:50.in.
+			// What holds back sink@37:50.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@29:40.out
-					{From: 5, Keep: 1}, // sink@29:50.in
+					{From: 3, Keep: 1}, // sum@37:40.out
+					{From: 5, Keep: 1}, // sink@37:50.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@29:40.in
+					{From: 2, Keep: 1}, // sum@37:40.in
 				},
 			},
 		},
@@ -268,10 +269,10 @@ var fromEpochsGraph = engine.Graph{
 func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromFlatMapGraph, func(run *engine.Run) {
 		// input([]int{0})
-		inputSource := ops.NewSource[int](run, "load.df:34:2: input")
-//line load.df:34
+		inputSource := ops.NewSource[int](run, "load.df:42:2: input")
+//line load.df:42
 		inputBody := []int{0}
-//line load_df.go:275
+//line load_df.go:276
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -282,9 +283,9 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 				toSpread.Begin(at)
 				for _, record := range records2 {
 					// flatmap(func(int) iter.Seq[int] { return records })
-//line load.df:34
+//line load.df:42
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:288
+//line load_df.go:289
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -294,9 +295,9 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 		})
 
 		// spread()
-//line load.df:34
-		sinkWriter := ops.OpenChannel[int](run, "load.df:34:85: sink", out)
-//line load_df.go:300
+//line load.df:42
+		sinkWriter := ops.OpenChannel[int](run, "load.df:42:85: sink", out)
+//line load_df.go:301
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -322,25 +323,25 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 var fromFlatMapGraph = engine.Graph{
 	Name: "FromFlatMap",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:34:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:34:74: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:34:85: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:42:74: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:42:85: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@34:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@34:74.in", Depth: 1},
-			2: {Name: "sink@34:85.in", Depth: 1},
-			3: {Name: "sink@34:85.out", Depth: 1},
+			0: {Name: "input@42:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@42:74.in", Depth: 1},
+			2: {Name: "sink@42:85.in", Depth: 1},
+			3: {Name: "sink@42:85.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@34:85.in.
+			// What holds back sink@42:85.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@34:2.out
-					{From: 1, Keep: 1}, // spread@34:74.in
-					{From: 2, Keep: 1}, // sink@34:85.in
+					{From: 0, Keep: 1}, // input@42:2.out
+					{From: 1, Keep: 1}, // spread@42:74.in
+					{From: 2, Keep: 1}, // sink@42:85.in
 				},
 			},
 		},
@@ -351,10 +352,10 @@ var fromFlatMapGraph = engine.Graph{
 func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&fromHandlerGraph, func(run *engine.Run) {
 		// input([]int{0})
-		inputSource := ops.NewSource[int](run, "load.df:39:2: input")
-//line load.df:39
+		inputSource := ops.NewSource[int](run, "load.df:47:2: input")
+//line load.df:47
 		inputBody := []int{0}
-//line load_df.go:358
+//line load_df.go:359
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -373,9 +374,9 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// Flood(Flood{records})
 		run.Define(1, func(node *engine.Node) {
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
-//line load.df:39
+//line load.df:47
 				return Flood{records}
-//line load_df.go:379
+//line load_df.go:380
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -401,9 +402,9 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 		})
 
 		// broadcast()
-//line load.df:39
-		sinkWriter := ops.OpenChannel[int](run, "load.df:39:58: sink", out)
-//line load_df.go:407
+//line load.df:47
+		sinkWriter := ops.OpenChannel[int](run, "load.df:47:58: sink", out)
+//line load_df.go:408
 		run.Define(2, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -429,40 +430,40 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 var fromHandlerGraph = engine.Graph{
 	Name: "FromHandler",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:39:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:39:20: Flood", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:39:44: broadcast", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "load.df:39:58: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "load.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:47:20: Flood", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "load.df:47:44: broadcast", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "load.df:47:58: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@39:2.out", Depth: 1, Initial: true},
-			1: {Name: "Flood@39:20.data", Depth: 1},
-			2: {Name: "Flood@39:20.flood", Depth: 1},
-			3: {Name: "Flood@39:20.notify", Depth: 1},
-			4: {Name: "broadcast@39:44.in", Depth: 1},
-			5: {Name: "sink@39:58.in", Depth: 1},
-			6: {Name: "sink@39:58.out", Depth: 1},
+			0: {Name: "input@47:2.out", Depth: 1, Initial: true},
+			1: {Name: "Flood@47:20.data", Depth: 1},
+			2: {Name: "Flood@47:20.flood", Depth: 1},
+			3: {Name: "Flood@47:20.notify", Depth: 1},
+			4: {Name: "broadcast@47:44.in", Depth: 1},
+			5: {Name: "sink@47:58.in", Depth: 1},
+			6: {Name: "sink@47:58.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Flood@39:20.data.
+			// What holds back Flood@47:20.data.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@39:2.out
-					{From: 1, Keep: 1}, // Flood@39:20.data
+					{From: 0, Keep: 1}, // input@47:2.out
+					{From: 1, Keep: 1}, // Flood@47:20.data
 				},
 			},
-			// What holds back sink@39:58.in.
+			// What holds back sink@47:58.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Flood@39:20.flood
-					{From: 4, Keep: 1}, // broadcast@39:44.in
-					{From: 5, Keep: 1}, // sink@39:58.in
+					{From: 2, Keep: 1}, // Flood@47:20.flood
+					{From: 4, Keep: 1}, // broadcast@47:44.in
+					{From: 5, Keep: 1}, // sink@47:58.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Flood@39:20.data
+					{From: 1, Keep: 1}, // Flood@47:20.data
 				},
 			},
 		},
@@ -473,10 +474,10 @@ var fromHandlerGraph = engine.Graph{
 func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 	return ops.Dataflow(&skewedKeyGraph, func(run *engine.Run) {
 		// input(records)
-		inputSource := ops.NewSource[int](run, "load.df:44:2: input")
-//line load.df:44
+		inputSource := ops.NewSource[int](run, "load.df:52:2: input")
+//line load.df:52
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:480
+//line load_df.go:481
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -492,9 +493,9 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 		})
 
 		// spread()
-//line load.df:44
+//line load.df:52
 		keyValue := 0
-//line load_df.go:498
+//line load_df.go:499
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toRelay := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -502,9 +503,9 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 				toRelay.Begin(at)
 				for _, record := range records2 {
 					// key(0)
-//line load.df:44
+//line load.df:52
 					key := keyValue
-//line load_df.go:508
+//line load_df.go:509
 					// Relay()
 					hash := keyed.Integer(uint64(key))
 					toRelay.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -545,14 +546,14 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 				for _, record := range records2 {
 					// inspect(func(ctx context.Context, n int) { select { case out <- n: case <-ctx...)
 					node.Await(func() {
-//line load.df:44
+//line load.df:52
 						func(ctx context.Context, n int) {
 							select {
 							case out <- n:
 							case <-ctx.Done():
 							}
 						}(run.Context(), record)
-//line load_df.go:556
+//line load_df.go:557
 					})
 					// discard()
 				}
@@ -567,28 +568,28 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 var skewedKeyGraph = engine.Graph{
 	Name: "SkewedKey",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:44:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:44:39: Relay", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
-		3: {Site: "load.df:44:49: inspect", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "load.df:52:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:52:19: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:52:39: Relay", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
+		3: {Site: "load.df:52:49: inspect", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@44:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@44:19.in", Depth: 1},
-			2: {Name: "Relay@44:39.data", Depth: 1},
-			3: {Name: "Relay@44:39.passed", Depth: 1},
-			4: {Name: "Relay@44:39.notify", Depth: 1},
-			5: {Name: "inspect@44:49.in", Depth: 1},
+			0: {Name: "input@52:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@52:19.in", Depth: 1},
+			2: {Name: "Relay@52:39.data", Depth: 1},
+			3: {Name: "Relay@52:39.passed", Depth: 1},
+			4: {Name: "Relay@52:39.notify", Depth: 1},
+			5: {Name: "inspect@52:49.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Relay@44:39.data.
+			// What holds back Relay@52:39.data.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@44:2.out
-					{From: 1, Keep: 1}, // spread@44:19.in
-					{From: 2, Keep: 1}, // Relay@44:39.data
+					{From: 0, Keep: 1}, // input@52:2.out
+					{From: 1, Keep: 1}, // spread@52:19.in
+					{From: 2, Keep: 1}, // Relay@52:39.data
 				},
 			},
 		},
@@ -599,10 +600,10 @@ var skewedKeyGraph = engine.Graph{
 func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 	return ops.Dataflow(&slowKeyGraph, func(run *engine.Run) {
 		// input(records)
-		inputSource := ops.NewSource[int](run, "load.df:54:2: input")
-//line load.df:54
+		inputSource := ops.NewSource[int](run, "load.df:62:2: input")
+//line load.df:62
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:606
+//line load_df.go:607
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -618,9 +619,9 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		})
 
 		// spread()
-//line load.df:54
+//line load.df:62
 		keyValue := 0
-//line load_df.go:624
+//line load_df.go:625
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -628,9 +629,9 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 				toFold.Begin(at)
 				for _, record := range records2 {
 					// key(0)
-//line load.df:54
+//line load.df:62
 					key := keyValue
-//line load_df.go:634
+//line load_df.go:635
 					// fold(slow)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -643,13 +644,19 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 			fold := ops.NewFold[int, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line load.df:62
+						slow(total, entry.Value)
+//line load_df.go:651
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line load.df:54
+//line load.df:62
 					slow(total, entry.Value)
-//line load_df.go:653
+//line load_df.go:660
 				}
 			}
 
@@ -669,25 +676,25 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 var slowKeyGraph = engine.Graph{
 	Name: "SlowKey",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:54:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:54:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:54:39: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:62:19: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:62:39: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@54:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@54:19.in", Depth: 1},
-			2: {Name: "fold@54:39.in", Depth: 1},
-			3: {Name: "fold@54:39.out", Depth: 1},
+			0: {Name: "input@62:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@62:19.in", Depth: 1},
+			2: {Name: "fold@62:39.in", Depth: 1},
+			3: {Name: "fold@62:39.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@54:39.in.
+			// What holds back fold@62:39.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@54:2.out
-					{From: 1, Keep: 1}, // spread@54:19.in
-					{From: 2, Keep: 1}, // fold@54:39.in
+					{From: 0, Keep: 1}, // input@62:2.out
+					{From: 1, Keep: 1}, // spread@62:19.in
+					{From: 2, Keep: 1}, // fold@62:39.in
 				},
 			},
 		},
@@ -698,10 +705,10 @@ var slowKeyGraph = engine.Graph{
 func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], turn func(int)) *flow.Dataflow {
 	return ops.Dataflow(&spinningGraph, func(run *engine.Run) {
 		// input(fanOut)
-		inputSource := ops.NewSource[int](run, "load.df:59:2: input")
-//line load.df:59
+		inputSource := ops.NewSource[int](run, "load.df:67:2: input")
+//line load.df:67
 		ops.AddSlice[int](inputSource, fanOut)
-//line load_df.go:705
+//line load_df.go:712
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -711,14 +718,14 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 				total, started := toCount.Begin(at)
 				for _, record := range records2 {
 					// flatmap(func(int) iter.Seq[int] { return records })
-//line load.df:59
+//line load.df:67
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:717
+//line load_df.go:724
 						node.Tick()
 						// filter(it < 0)
-//line load.df:59
+//line load.df:67
 						keep := element < 0
-//line load_df.go:722
+//line load_df.go:729
 						if !keep {
 							continue
 						}
@@ -756,10 +763,10 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		})
 
 		// input(handler)
-		inputSource2 := ops.NewSource[int](run, "load.df:60:2: input")
-//line load.df:60
+		inputSource2 := ops.NewSource[int](run, "load.df:68:2: input")
+//line load.df:68
 		ops.AddSlice[int](inputSource2, handler)
-//line load_df.go:763
+//line load_df.go:770
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -777,9 +784,9 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		// Flood(Flood{records})
 		run.Define(3, func(node *engine.Node) {
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
-//line load.df:60
+//line load.df:68
 				return Flood{records}
-//line load_df.go:783
+//line load_df.go:790
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -802,10 +809,10 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		})
 
 		// start = input(round)
-		startSource := ops.NewSource[int](run, "load.df:61:10: input")
-//line load.df:61
+		startSource := ops.NewSource[int](run, "load.df:69:10: input")
+//line load.df:69
 		ops.AddSlice[int](startSource, round)
-//line load_df.go:809
+//line load_df.go:816
 		run.Define(4, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -829,12 +836,12 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 				for _, record := range records2 {
 					// merge(start, next)
 					// inspect(turn)
-//line load.df:63
+//line load.df:71
 					turn(record)
-//line load_df.go:835
+//line load_df.go:842
 					// next = feedback()
 					if !advanced {
-						run.Fail("load.df:63:47: feedback", ops.ErrLastRound)
+						run.Fail("load.df:71:47: feedback", ops.ErrLastRound)
 					}
 					toMerge.Local().Push(record)
 				}
@@ -849,42 +856,42 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 var spinningGraph = engine.Graph{
 	Name: "Spinning",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:59:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:59:89: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:60:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		3: {Site: "load.df:60:19: Flood", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}},
-		4: {Site: "load.df:61:10: input", Depth: 1, Outputs: []progress.Location{8}},
-		5: {Site: "load.df:63:10: merge", Depth: 2, Inputs: []progress.Location{9}},
+		0: {Site: "load.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:67:89: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "load.df:68:2: input", Depth: 1, Outputs: []progress.Location{4}},
+		3: {Site: "load.df:68:19: Flood", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}},
+		4: {Site: "load.df:69:10: input", Depth: 1, Outputs: []progress.Location{8}},
+		5: {Site: "load.df:71:10: merge", Depth: 2, Inputs: []progress.Location{9}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@59:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@59:89.in", Depth: 1},
-			2: {Name: "count@59:89.out", Depth: 1},
-			3: {Name: "count@59:89.partials", Depth: 1},
-			4: {Name: "input@60:2.out", Depth: 1, Initial: true},
-			5: {Name: "Flood@60:19.data", Depth: 1},
-			6: {Name: "Flood@60:19.flood", Depth: 1},
-			7: {Name: "Flood@60:19.notify", Depth: 1},
+			0: {Name: "input@67:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@67:89.in", Depth: 1},
+			2: {Name: "count@67:89.out", Depth: 1},
+			3: {Name: "count@67:89.partials", Depth: 1},
+			4: {Name: "input@68:2.out", Depth: 1, Initial: true},
+			5: {Name: "Flood@68:19.data", Depth: 1},
+			6: {Name: "Flood@68:19.flood", Depth: 1},
+			7: {Name: "Flood@68:19.notify", Depth: 1},
 			8: {Name: "start.out", Depth: 1, Initial: true},
-			9: {Name: "merge@63:10.in", Depth: 2},
+			9: {Name: "merge@71:10.in", Depth: 2},
 		},
 		Rows: []progress.Row{
-			// What holds back count@59:89.in.
+			// What holds back count@67:89.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@59:2.out
-					{From: 1, Keep: 1}, // count@59:89.in
-					{From: 3, Keep: 1}, // count@59:89.partials
+					{From: 0, Keep: 1}, // input@67:2.out
+					{From: 1, Keep: 1}, // count@67:89.in
+					{From: 3, Keep: 1}, // count@67:89.partials
 				},
 			},
-			// What holds back Flood@60:19.data.
+			// What holds back Flood@68:19.data.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // input@60:2.out
-					{From: 5, Keep: 1}, // Flood@60:19.data
+					{From: 4, Keep: 1}, // input@68:2.out
+					{From: 5, Keep: 1}, // Flood@68:19.data
 				},
 			},
 		},
@@ -895,10 +902,10 @@ var spinningGraph = engine.Graph{
 func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(int)) *flow.Dataflow {
 	return ops.Dataflow(&restingGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "load.df:69:2: input")
-//line load.df:69
+		inputSource := ops.NewSource[int](run, "load.df:77:2: input")
+//line load.df:77
 		ops.AddFeed[int](inputSource, feed)
-//line load_df.go:902
+//line load_df.go:909
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -908,10 +915,14 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 				toCount.Begin(at)
 				for _, record := range records2 {
 					// key(it)
-//line load.df:69
+//line load.df:77
 					key := record
-//line load_df.go:914
+//line load_df.go:921
 					// count()
+					if total := toCount.Groups.Index(uint64(key)); total != nil {
+						*total++
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toCount.On {
 						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
@@ -929,13 +940,17 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// count()
-//line load.df:69
-		sinkProbe := ops.OpenProbe(run, "load.df:69:36: sink", probe)
-//line load_df.go:935
+//line load.df:77
+		sinkProbe := ops.OpenProbe(run, "load.df:77:36: sink", probe)
+//line load_df.go:946
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -961,14 +976,14 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// input(make(chan int), every: time.Hour)
-		inputSource2 := ops.NewSource[int](run, "load.df:70:2: input")
-//line load.df:70
+		inputSource2 := ops.NewSource[int](run, "load.df:78:2: input")
+//line load.df:78
 		inputBody := make(chan int)
-//line load_df.go:968
+//line load_df.go:983
 		ops.AddChannel[int](inputSource2, inputBody)
-//line load.df:70
+//line load.df:78
 		inputEvery := uint64(time.Hour)
-//line load_df.go:972
+//line load_df.go:987
 		inputSource2.Period = time.Duration(inputEvery)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -982,15 +997,15 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// input(stuck)
-		inputSource3 := ops.NewSource[int](run, "load.df:71:2: input")
-//line load.df:71
+		inputSource3 := ops.NewSource[int](run, "load.df:79:2: input")
+//line load.df:79
 		ops.AddBlocking(inputSource3, stuck, func(ctx2 context.Context, c2 *flow.Control) int {
-//line load.df:71
+//line load.df:79
 			record := stuck.Next(ctx2, c2)
-//line load_df.go:991
+//line load_df.go:1006
 			return record
 		})
-//line load_df.go:994
+//line load_df.go:1009
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
 
@@ -1003,10 +1018,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// input(upto(-1))
-		inputSource4 := ops.NewSource[int](run, "load.df:72:2: input")
-//line load.df:72
+		inputSource4 := ops.NewSource[int](run, "load.df:80:2: input")
+//line load.df:80
 		inputBody2 := upto(-1)
-//line load_df.go:1010
+//line load_df.go:1025
 		ops.AddBody(inputSource4, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c2)
@@ -1032,9 +1047,9 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// spread()
-//line load.df:72
-		sinkWriter := ops.OpenChannel[int](run, "load.df:72:31: sink", make(chan int))
-//line load_df.go:1038
+//line load.df:80
+		sinkWriter := ops.OpenChannel[int](run, "load.df:80:31: sink", make(chan int))
+//line load_df.go:1053
 		run.Define(6, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 9)
@@ -1053,10 +1068,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// input(upto(-1), every: 1, ahead: 2)
-		inputSource5 := ops.NewSource[int](run, "load.df:73:2: input")
-//line load.df:73
+		inputSource5 := ops.NewSource[int](run, "load.df:81:2: input")
+//line load.df:81
 		inputBody3 := upto(-1)
-//line load_df.go:1060
+//line load_df.go:1075
 		ops.AddBody(inputSource5, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -1067,13 +1082,13 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load.df:73
+//line load.df:81
 		inputEvery2 := uint64(1)
-//line load_df.go:1073
+//line load_df.go:1088
 		inputSource5.Every = inputEvery2
-//line load.df:73
+//line load.df:81
 		inputAhead := uint64(2)
-//line load_df.go:1077
+//line load_df.go:1092
 		inputSource5.Ahead = inputAhead
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5, 15)
@@ -1084,9 +1099,9 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line load.df:73
+//line load.df:81
 					value := record
-//line load_df.go:1090
+//line load_df.go:1105
 					total += value
 					started = true
 				}
@@ -1095,9 +1110,9 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// sum(it)
-//line load.df:73
-		sinkWriter2 := ops.OpenChannel[int](run, "load.df:73:50: sink", make(chan int))
-//line load_df.go:1101
+//line load.df:81
+		sinkWriter2 := ops.OpenChannel[int](run, "load.df:81:50: sink", make(chan int))
+//line load_df.go:1116
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1130,13 +1145,13 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// input(func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 })
-		inputSource6 := ops.NewSource[int](run, "load.df:74:2: input")
-//line load.df:74
+		inputSource6 := ops.NewSource[int](run, "load.df:82:2: input")
+//line load.df:82
 		ops.AddBody(inputSource6, func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }, func(c2 *flow.Control, into []int) int {
 			for i := range into {
-//line load.df:74
+//line load.df:82
 				record := func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }(c2)
-//line load_df.go:1140
+//line load_df.go:1155
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1144,7 +1159,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load_df.go:1148
+//line load_df.go:1163
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
 
@@ -1157,10 +1172,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 
 		// input([]int{0})
-		inputSource7 := ops.NewSource[int](run, "load.df:75:2: input")
-//line load.df:75
+		inputSource7 := ops.NewSource[int](run, "load.df:83:2: input")
+//line load.df:83
 		inputBody4 := []int{0}
-//line load_df.go:1164
+//line load_df.go:1179
 		ops.AddSlice[int](inputSource7, inputBody4)
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1181,9 +1196,9 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(ready)
-//line load.df:75
+//line load.df:83
 					ready(record)
-//line load_df.go:1187
+//line load_df.go:1202
 				}
 			}
 		})
@@ -1196,92 +1211,92 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 var restingGraph = engine.Graph{
 	Name: "Resting",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "load.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "load.df:69:26: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "load.df:69:36: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "load.df:70:2: input", Depth: 1, Outputs: []progress.Location{5}},
-		4:  {Site: "load.df:71:2: input", Depth: 1, Outputs: []progress.Location{6}},
-		5:  {Site: "load.df:72:2: input", Depth: 1, Outputs: []progress.Location{7}},
-		6:  {Site: "load.df:72:20: spread", Depth: 1, Inputs: []progress.Location{8}},
-		7:  {Site: "load.df:72:31: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		8:  {Site: "load.df:73:2: input", Depth: 1, Outputs: []progress.Location{11}},
-		9:  {Site: "load.df:73:40: sum", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
-		10: {Site: "load.df:73:50: sink", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		11: {Site: "load.df:74:2: input", Depth: 1, Outputs: []progress.Location{17}},
-		12: {Site: "load.df:75:2: input", Depth: 1, Outputs: []progress.Location{18}},
-		13: {Site: "load.df:75:20: sink", Depth: 1, Inputs: []progress.Location{19}},
+		0:  {Site: "load.df:77:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1:  {Site: "load.df:77:26: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2:  {Site: "load.df:77:36: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3:  {Site: "load.df:78:2: input", Depth: 1, Outputs: []progress.Location{5}},
+		4:  {Site: "load.df:79:2: input", Depth: 1, Outputs: []progress.Location{6}},
+		5:  {Site: "load.df:80:2: input", Depth: 1, Outputs: []progress.Location{7}},
+		6:  {Site: "load.df:80:20: spread", Depth: 1, Inputs: []progress.Location{8}},
+		7:  {Site: "load.df:80:31: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
+		8:  {Site: "load.df:81:2: input", Depth: 1, Outputs: []progress.Location{11}},
+		9:  {Site: "load.df:81:40: sum", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
+		10: {Site: "load.df:81:50: sink", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
+		11: {Site: "load.df:82:2: input", Depth: 1, Outputs: []progress.Location{17}},
+		12: {Site: "load.df:83:2: input", Depth: 1, Outputs: []progress.Location{18}},
+		13: {Site: "load.df:83:20: sink", Depth: 1, Inputs: []progress.Location{19}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@69:2.out", Depth: 1, Initial: true},
-			1:  {Name: "count@69:26.in", Depth: 1},
-			2:  {Name: "count@69:26.out", Depth: 1},
-			3:  {Name: "count@69:26.partials", Depth: 1},
-			4:  {Name: "sink@69:36.in", Depth: 1},
-			5:  {Name: "input@70:2.out", Depth: 1, Initial: true},
-			6:  {Name: "input@71:2.out", Depth: 1, Initial: true},
-			7:  {Name: "input@72:2.out", Depth: 1, Initial: true},
-			8:  {Name: "spread@72:20.in", Depth: 1},
-			9:  {Name: "sink@72:31.in", Depth: 1},
-			10: {Name: "sink@72:31.out", Depth: 1},
-			11: {Name: "input@73:2.out", Depth: 1, Initial: true},
-			12: {Name: "sum@73:40.in", Depth: 1},
-			13: {Name: "sum@73:40.out", Depth: 1},
-			14: {Name: "sum@73:40.partials", Depth: 1},
-			15: {Name: "sink@73:50.in", Depth: 1},
-			16: {Name: "sink@73:50.out", Depth: 1},
-			17: {Name: "input@74:2.out", Depth: 1, Initial: true},
-			18: {Name: "input@75:2.out", Depth: 1, Initial: true},
-			19: {Name: "sink@75:20.in", Depth: 1},
+			0:  {Name: "input@77:2.out", Depth: 1, Initial: true},
+			1:  {Name: "count@77:26.in", Depth: 1},
+			2:  {Name: "count@77:26.out", Depth: 1},
+			3:  {Name: "count@77:26.partials", Depth: 1},
+			4:  {Name: "sink@77:36.in", Depth: 1},
+			5:  {Name: "input@78:2.out", Depth: 1, Initial: true},
+			6:  {Name: "input@79:2.out", Depth: 1, Initial: true},
+			7:  {Name: "input@80:2.out", Depth: 1, Initial: true},
+			8:  {Name: "spread@80:20.in", Depth: 1},
+			9:  {Name: "sink@80:31.in", Depth: 1},
+			10: {Name: "sink@80:31.out", Depth: 1},
+			11: {Name: "input@81:2.out", Depth: 1, Initial: true},
+			12: {Name: "sum@81:40.in", Depth: 1},
+			13: {Name: "sum@81:40.out", Depth: 1},
+			14: {Name: "sum@81:40.partials", Depth: 1},
+			15: {Name: "sink@81:50.in", Depth: 1},
+			16: {Name: "sink@81:50.out", Depth: 1},
+			17: {Name: "input@82:2.out", Depth: 1, Initial: true},
+			18: {Name: "input@83:2.out", Depth: 1, Initial: true},
+			19: {Name: "sink@83:20.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back count@69:26.in.
+			// What holds back count@77:26.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:2.out
-					{From: 1, Keep: 1}, // count@69:26.in
-					{From: 3, Keep: 1}, // count@69:26.partials
+					{From: 0, Keep: 1}, // input@77:2.out
+					{From: 1, Keep: 1}, // count@77:26.in
+					{From: 3, Keep: 1}, // count@77:26.partials
 				},
 			},
-			// What holds back sink@69:36.in.
+			// What holds back sink@77:36.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // count@69:26.out
-					{From: 4, Keep: 1}, // sink@69:36.in
+					{From: 2, Keep: 1}, // count@77:26.out
+					{From: 4, Keep: 1}, // sink@77:36.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // count@69:26.in
+					{From: 1, Keep: 1}, // count@77:26.in
 				},
 			},
-			// What holds back sink@72:31.in.
+			// What holds back sink@80:31.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1}, // input@72:2.out
-					{From: 8, Keep: 1}, // spread@72:20.in
-					{From: 9, Keep: 1}, // sink@72:31.in
+					{From: 7, Keep: 1}, // input@80:2.out
+					{From: 8, Keep: 1}, // spread@80:20.in
+					{From: 9, Keep: 1}, // sink@80:31.in
 				},
 			},
-			// What holds back sum@73:40.in.
+			// What holds back sum@81:40.in.
 			{
 				At: 12,
 				Counts: []progress.Path{
-					{From: 11, Keep: 1}, // input@73:2.out
-					{From: 12, Keep: 1}, // sum@73:40.in
-					{From: 14, Keep: 1}, // sum@73:40.partials
+					{From: 11, Keep: 1}, // input@81:2.out
+					{From: 12, Keep: 1}, // sum@81:40.in
+					{From: 14, Keep: 1}, // sum@81:40.partials
 				},
 			},
-			// What holds back sink@73:50.in.
+			// What holds back sink@81:50.in.
 			{
 				At: 15,
 				Counts: []progress.Path{
-					{From: 13, Keep: 1}, // sum@73:40.out
-					{From: 15, Keep: 1}, // sink@73:50.in
+					{From: 13, Keep: 1}, // sum@81:40.out
+					{From: 15, Keep: 1}, // sink@81:50.in
 				},
 				Frontiers: []progress.Path{
-					{From: 12, Keep: 1}, // sum@73:40.in
+					{From: 12, Keep: 1}, // sum@81:40.in
 				},
 			},
 		},
@@ -1292,10 +1307,10 @@ var restingGraph = engine.Graph{
 func OpenSums(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&openSumsGraph, func(run *engine.Run) {
 		// input(upto(n))
-		inputSource := ops.NewSource[int](run, "load.df:80:2: input")
-//line load.df:80
+		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
+//line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1299
+//line load_df.go:1314
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1306,9 +1321,9 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line load.df:80
+//line load.df:88
 		sumValue := 1
-//line load_df.go:1312
+//line load_df.go:1327
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1318,18 +1333,18 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 				toSum.Begin(at)
 				for _, record := range records2 {
 					// delay(1 + scramble(it, n))
-//line load.df:80
+//line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1324
+//line load_df.go:1339
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
-						run.Fail("load.df:80:19: delay", err)
+						run.Fail("load.df:88:19: delay", err)
 						continue
 					}
 					// sum(1)
-//line load.df:80
+//line load.df:88
 					value := sumValue
-//line load_df.go:1333
+//line load_df.go:1348
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -1367,9 +1382,9 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:80
+//line load.df:88
 					out(record)
-//line load_df.go:1373
+//line load_df.go:1388
 				}
 			}
 		})
@@ -1382,26 +1397,26 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 var openSumsGraph = engine.Graph{
 	Name: "OpenSums",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:80:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:80:48: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:80:57: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "load.df:88:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:88:48: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "load.df:88:57: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@80:2.out", Depth: 1, Initial: true},
-			1: {Name: "sum@80:48.in", Depth: 1},
-			2: {Name: "sum@80:48.out", Depth: 1},
-			3: {Name: "sum@80:48.partials", Depth: 1},
-			4: {Name: "sink@80:57.in", Depth: 1},
+			0: {Name: "input@88:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@88:48.in", Depth: 1},
+			2: {Name: "sum@88:48.out", Depth: 1},
+			3: {Name: "sum@88:48.partials", Depth: 1},
+			4: {Name: "sink@88:57.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@80:48.in.
+			// What holds back sum@88:48.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@80:2.out
-					{From: 1, Keep: 1}, // sum@80:48.in
-					{From: 3, Keep: 1}, // sum@80:48.partials
+					{From: 0, Keep: 1}, // input@88:2.out
+					{From: 1, Keep: 1}, // sum@88:48.in
+					{From: 3, Keep: 1}, // sum@88:48.partials
 				},
 			},
 		},
@@ -1412,10 +1427,10 @@ var openSumsGraph = engine.Graph{
 func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&openAlarmsGraph, func(run *engine.Run) {
 		// input(upto(n))
-		inputSource := ops.NewSource[int](run, "load.df:85:2: input")
-//line load.df:85
+		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
+//line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1419
+//line load_df.go:1434
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1435,9 +1450,9 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 				toAlarm.Begin(at)
 				for _, record := range records2 {
 					// map(1 + scramble(it, n))
-//line load.df:85
+//line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1441
+//line load_df.go:1456
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1445,9 +1460,9 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		})
 
 		// Alarm()
-//line load.df:85
+//line load.df:93
 		sumValue := 1
-//line load_df.go:1451
+//line load_df.go:1466
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1474,9 +1489,9 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for range records2 {
 					// sum(1)
-//line load.df:85
+//line load.df:93
 					value := sumValue
-//line load_df.go:1480
+//line load_df.go:1495
 					total += value
 					started = true
 				}
@@ -1516,9 +1531,9 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:85
+//line load.df:93
 					out(record)
-//line load_df.go:1522
+//line load_df.go:1537
 				}
 			}
 		})
@@ -1531,42 +1546,42 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 var openAlarmsGraph = engine.Graph{
 	Name: "OpenAlarms",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:85:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:85:46: Alarm", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:85:56: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "load.df:85:65: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "load.df:93:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:93:46: Alarm", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "load.df:93:56: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		3: {Site: "load.df:93:65: sink", Depth: 1, Inputs: []progress.Location{7}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@85:2.out", Depth: 1, Initial: true},
-			1: {Name: "Alarm@85:46.data", Depth: 1},
-			2: {Name: "Alarm@85:46.rung", Depth: 1},
-			3: {Name: "Alarm@85:46.notify", Depth: 1},
-			4: {Name: "sum@85:56.in", Depth: 1},
-			5: {Name: "sum@85:56.out", Depth: 1},
-			6: {Name: "sum@85:56.partials", Depth: 1},
-			7: {Name: "sink@85:65.in", Depth: 1},
+			0: {Name: "input@93:2.out", Depth: 1, Initial: true},
+			1: {Name: "Alarm@93:46.data", Depth: 1},
+			2: {Name: "Alarm@93:46.rung", Depth: 1},
+			3: {Name: "Alarm@93:46.notify", Depth: 1},
+			4: {Name: "sum@93:56.in", Depth: 1},
+			5: {Name: "sum@93:56.out", Depth: 1},
+			6: {Name: "sum@93:56.partials", Depth: 1},
+			7: {Name: "sink@93:65.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Alarm@85:46.data.
+			// What holds back Alarm@93:46.data.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@85:2.out
-					{From: 1, Keep: 1}, // Alarm@85:46.data
+					{From: 0, Keep: 1}, // input@93:2.out
+					{From: 1, Keep: 1}, // Alarm@93:46.data
 				},
 			},
-			// What holds back sum@85:56.in.
+			// What holds back sum@93:56.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Alarm@85:46.rung
-					{From: 3, Keep: 1}, // Alarm@85:46.notify
-					{From: 4, Keep: 1}, // sum@85:56.in
-					{From: 6, Keep: 1}, // sum@85:56.partials
+					{From: 2, Keep: 1}, // Alarm@93:46.rung
+					{From: 3, Keep: 1}, // Alarm@93:46.notify
+					{From: 4, Keep: 1}, // sum@93:56.in
+					{From: 6, Keep: 1}, // sum@93:56.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Alarm@85:46.data
+					{From: 1, Keep: 1}, // Alarm@93:46.data
 				},
 			},
 		},
@@ -1577,10 +1592,10 @@ var openAlarmsGraph = engine.Graph{
 func Epochs(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&epochsGraph, func(run *engine.Run) {
 		// input(upto(n), every: 1)
-		inputSource := ops.NewSource[int](run, "load.df:90:2: input")
-//line load.df:90
+		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
+//line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1584
+//line load_df.go:1599
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1591,9 +1606,9 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line load.df:90
+//line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1597
+//line load_df.go:1612
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1604,9 +1619,9 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 				toExchange.Begin(at)
 				for _, record := range records2 {
 					// exchange(it)
-//line load.df:90
+//line load.df:98
 					target := record
-//line load_df.go:1610
+//line load_df.go:1625
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1620,9 +1635,9 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line load.df:90
+//line load.df:98
 					value := record
-//line load_df.go:1626
+//line load_df.go:1641
 					total += value
 					started = true
 				}
@@ -1662,9 +1677,9 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:90
+//line load.df:98
 					out(record)
-//line load_df.go:1668
+//line load_df.go:1683
 				}
 			}
 		})
@@ -1677,29 +1692,29 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 var epochsGraph = engine.Graph{
 	Name: "Epochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:90:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:90:29: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:90:44: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "load.df:90:54: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "load.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:98:29: exchange", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:98:44: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		3: {Site: "load.df:98:54: sink", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@90:2.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@90:29.in", Depth: 1},
-			2: {Name: "sum@90:44.in", Depth: 1},
-			3: {Name: "sum@90:44.out", Depth: 1},
-			4: {Name: "sum@90:44.partials", Depth: 1},
-			5: {Name: "sink@90:54.in", Depth: 1},
+			0: {Name: "input@98:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@98:29.in", Depth: 1},
+			2: {Name: "sum@98:44.in", Depth: 1},
+			3: {Name: "sum@98:44.out", Depth: 1},
+			4: {Name: "sum@98:44.partials", Depth: 1},
+			5: {Name: "sink@98:54.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@90:44.in.
+			// What holds back sum@98:44.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@90:2.out
-					{From: 1, Keep: 1}, // exchange@90:29.in
-					{From: 2, Keep: 1}, // sum@90:44.in
-					{From: 4, Keep: 1}, // sum@90:44.partials
+					{From: 0, Keep: 1}, // input@98:2.out
+					{From: 1, Keep: 1}, // exchange@98:29.in
+					{From: 2, Keep: 1}, // sum@98:44.in
+					{From: 4, Keep: 1}, // sum@98:44.partials
 				},
 			},
 		},
@@ -1710,10 +1725,10 @@ var epochsGraph = engine.Graph{
 func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&statefulEpochsGraph, func(run *engine.Run) {
 		// input(upto(n), every: 1)
-		inputSource := ops.NewSource[int](run, "load.df:95:12: input")
-//line load.df:95
+		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
+//line load.df:103
 		inputBody := upto(n)
-//line load_df.go:1717
+//line load_df.go:1732
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1724,9 +1739,9 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line load.df:95
+//line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:1730
+//line load_df.go:1745
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1755,9 +1770,9 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 				toJoinLeft.Begin(at)
 				for _, record := range records2 {
 					// records = key(it)
-//line load.df:95
+//line load.df:103
 					key := record.Key
-//line load_df.go:1761
+//line load_df.go:1776
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
@@ -1769,9 +1784,9 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 
 		// join(records)
-//line load.df:96
+//line load.df:104
 		topN := uint64(1)
-//line load_df.go:1775
+//line load_df.go:1790
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -1781,9 +1796,9 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 				toTop.Begin(at)
 				for _, record := range records2 {
 					// top(1, it.Key)
-//line load.df:96
+//line load.df:104
 					by := record.Key
-//line load_df.go:1787
+//line load_df.go:1802
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1803,22 +1818,50 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			top.Top(topN, false)
 
 			// What reads the output of top.
-			toStart := engine.NewSender[int](node, 8)
+			toForgetter := engine.NewSender[keyed.Entry[int, flow.Joined[int, int, int]]](node, 8)
 			top.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, int, int]) {
+				toForgetter.Begin(at)
+				for _, record := range records2 {
+					// key(it.Key)
+//line load.df:104
+					key := record.Key
+//line load_df.go:1829
+					// Forgetter()
+					hash := keyed.Integer(uint64(key))
+					toForgetter.Owner(hash).Push(keyed.Pair(hash, key, record))
+				}
+			}
+		})
+
+		// Forgetter()
+		run.Define(4, func(node *engine.Node) {
+			forgetter := ops.NewOperator[int](node, ops.Zero[Forgetter], "data")
+			forgetter.PerKey(nil)
+			passedPort := ops.NewOutput[int](forgetter, 0)
+			dataQueue := engine.NewQueue[keyed.Entry[int, flow.Joined[int, int, int]]](node, 0)
+			dataQueue.Read = func(at lattice.Time, records2 []keyed.Entry[int, flow.Joined[int, int, int]]) {
+				op := forgetter.Enter(at, false)
+				passed := passedPort.Allow(ops.SameTime)
+				for _, record := range records2 {
+					forgetter.For(record.Hash, record.Key).State.Data(op, record.Value, passed)
+				}
+				passedPort.Forbid()
+				forgetter.Leave()
+			}
+
+			// What reads the output of Forgetter.
+			toStart := engine.NewSender[int](node, 11)
+			passedPort.Read = func(at lattice.Time, records2 []int) {
 				toStart.Begin(at)
 				for _, record := range records2 {
-					// map(it.Key)
-//line load.df:96
-					mapped := record.Key
-//line load_df.go:1814
 					// start = Alarm()
-					toStart.Local().Push(mapped)
+					toStart.Local().Push(record)
 				}
 			}
 		})
 
 		// start = Alarm()
-		run.Define(4, func(node *engine.Node) {
+		run.Define(5, func(node *engine.Node) {
 			start := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			start.NotifyAfter(0)
 			rungPort := ops.NewOutput[int](start, 0)
@@ -1839,7 +1882,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			}
 
 			// What reads start.rung.
-			toMerge := engine.NewSender[int](node, 11)
+			toMerge := engine.NewSender[int](node, 14)
 			rungPort.Read = func(at lattice.Time, records2 []int) {
 				toMerge.Begin(at)
 				for _, record := range records2 {
@@ -1849,13 +1892,13 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 
 		// merge(start, next)
-//line load.df:98
+//line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1855
-		run.Define(5, func(node *engine.Node) {
+//line load_df.go:1898
+		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			toMerge := engine.NewSender[int](node, 11)
-			toLast := ops.NewTotal[int](node, 14)
+			toMerge := engine.NewSender[int](node, 14)
+			toLast := ops.NewTotal[int](node, 17)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				next, advanced := at.Next(1)
 				toMerge.Begin(next)
@@ -1867,13 +1910,13 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 						continue
 					}
 					if !advanced {
-						run.Fail("load.df:98:31: feedback", ops.ErrLastRound)
+						run.Fail("load.df:106:31: feedback", ops.ErrLastRound)
 					}
 					toMerge.Local().Push(record)
 					// last = max(it, over: epoch)
-//line load.df:99
+//line load.df:107
 					value := record
-//line load_df.go:1877
+//line load_df.go:1920
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1886,7 +1929,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 
 		// last = max(it, over: epoch)
-		run.Define(6, func(node *engine.Node) {
+		run.Define(7, func(node *engine.Node) {
 			last2 := ops.NewFold[ops.Whole, int, int](node)
 			last2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -1908,7 +1951,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			last2.Over(1, keyed.Same[int], nil)
 
 			// What reads last.final.
-			toSink := engine.NewSender[int](node, 16)
+			toSink := engine.NewSender[int](node, 19)
 			last2.Final.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
@@ -1918,14 +1961,14 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 
 		// sink(out)
-		run.Define(7, func(node *engine.Node) {
+		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:101
+//line load.df:109
 					out(record)
-//line load_df.go:1929
+//line load_df.go:1972
 				}
 			}
 		})
@@ -1938,101 +1981,116 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 var statefulEpochsGraph = engine.Graph{
 	Name: "StatefulEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:95:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:95:39: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:96:20: join", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		3: {Site: "load.df:96:36: top", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		4: {Site: "load.df:96:67: Alarm", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}},
-		5: {Site: "load.df:98:10: merge", Depth: 2, Inputs: []progress.Location{11}},
-		6: {Site: "load.df:99:17: max", Depth: 2, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13, 15}},
-		7: {Site: "load.df:101:15: sink", Depth: 1, Inputs: []progress.Location{16}},
+		0: {Site: "load.df:103:12: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:103:39: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "load.df:104:20: join", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
+		3: {Site: "load.df:104:36: top", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		4: {Site: "load.df:104:67: Forgetter", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}},
+		5: {Site: "load.df:104:81: Alarm", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12, 13}},
+		6: {Site: "load.df:106:10: merge", Depth: 2, Inputs: []progress.Location{14}},
+		7: {Site: "load.df:107:17: max", Depth: 2, Inputs: []progress.Location{15, 17}, Outputs: []progress.Location{16, 18}},
+		8: {Site: "load.df:109:15: sink", Depth: 1, Inputs: []progress.Location{19}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@95:12.out", Depth: 1, Initial: true},
-			1:  {Name: "distinct@95:39.in", Depth: 1},
-			2:  {Name: "distinct@95:39.out", Depth: 1},
-			3:  {Name: "join@96:20.left", Depth: 1},
-			4:  {Name: "join@96:20.right", Depth: 1},
-			5:  {Name: "join@96:20.out", Depth: 1},
-			6:  {Name: "top@96:36.in", Depth: 1},
-			7:  {Name: "top@96:36.out", Depth: 1},
-			8:  {Name: "start.data", Depth: 1},
-			9:  {Name: "start.rung", Depth: 1},
-			10: {Name: "start.notify", Depth: 1},
-			11: {Name: "merge@98:10.in", Depth: 2},
-			12: {Name: "last.in", Depth: 2},
-			13: {Name: "last.out", Depth: 2},
-			14: {Name: "last.partials", Depth: 2},
-			15: {Name: "last.final", Depth: 1},
-			16: {Name: "sink@101:15.in", Depth: 1},
+			0:  {Name: "input@103:12.out", Depth: 1, Initial: true},
+			1:  {Name: "distinct@103:39.in", Depth: 1},
+			2:  {Name: "distinct@103:39.out", Depth: 1},
+			3:  {Name: "join@104:20.left", Depth: 1},
+			4:  {Name: "join@104:20.right", Depth: 1},
+			5:  {Name: "join@104:20.out", Depth: 1},
+			6:  {Name: "top@104:36.in", Depth: 1},
+			7:  {Name: "top@104:36.out", Depth: 1},
+			8:  {Name: "Forgetter@104:67.data", Depth: 1},
+			9:  {Name: "Forgetter@104:67.passed", Depth: 1},
+			10: {Name: "Forgetter@104:67.notify", Depth: 1},
+			11: {Name: "start.data", Depth: 1},
+			12: {Name: "start.rung", Depth: 1},
+			13: {Name: "start.notify", Depth: 1},
+			14: {Name: "merge@106:10.in", Depth: 2},
+			15: {Name: "last.in", Depth: 2},
+			16: {Name: "last.out", Depth: 2},
+			17: {Name: "last.partials", Depth: 2},
+			18: {Name: "last.final", Depth: 1},
+			19: {Name: "sink@109:15.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back distinct@95:39.in.
+			// What holds back distinct@103:39.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@95:12.out
-					{From: 1, Keep: 1}, // distinct@95:39.in
+					{From: 0, Keep: 1}, // input@103:12.out
+					{From: 1, Keep: 1}, // distinct@103:39.in
 				},
 			},
-			// What holds back join@96:20.left.
+			// What holds back join@104:20.left.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // distinct@95:39.out
-					{From: 3, Keep: 1}, // join@96:20.left
+					{From: 2, Keep: 1}, // distinct@103:39.out
+					{From: 3, Keep: 1}, // join@104:20.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // distinct@95:39.in
+					{From: 1, Keep: 1}, // distinct@103:39.in
 				},
 			},
-			// What holds back join@96:20.right.
+			// What holds back join@104:20.right.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // distinct@95:39.out
-					{From: 4, Keep: 1}, // join@96:20.right
+					{From: 2, Keep: 1}, // distinct@103:39.out
+					{From: 4, Keep: 1}, // join@104:20.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // distinct@95:39.in
+					{From: 1, Keep: 1}, // distinct@103:39.in
 				},
 			},
-			// What holds back top@96:36.in.
+			// What holds back top@104:36.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // join@96:20.out
-					{From: 6, Keep: 1}, // top@96:36.in
+					{From: 5, Keep: 1}, // join@104:20.out
+					{From: 6, Keep: 1}, // top@104:36.in
 				},
 				Frontiers: []progress.Path{
-					{From: 3, Keep: 1}, // join@96:20.left
-					{From: 4, Keep: 1}, // join@96:20.right
+					{From: 3, Keep: 1}, // join@104:20.left
+					{From: 4, Keep: 1}, // join@104:20.right
+				},
+			},
+			// What holds back Forgetter@104:67.data.
+			{
+				At: 8,
+				Counts: []progress.Path{
+					{From: 7, Keep: 1}, // top@104:36.out
+					{From: 8, Keep: 1}, // Forgetter@104:67.data
+				},
+				Frontiers: []progress.Path{
+					{From: 6, Keep: 1}, // top@104:36.in
 				},
 			},
 			// What holds back start.data.
 			{
-				At: 8,
+				At: 11,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1}, // top@96:36.out
-					{From: 8, Keep: 1}, // start.data
+					{From: 9, Keep: 1},  // Forgetter@104:67.passed
+					{From: 11, Keep: 1}, // start.data
 				},
 				Frontiers: []progress.Path{
-					{From: 6, Keep: 1}, // top@96:36.in
+					{From: 8, Keep: 1}, // Forgetter@104:67.data
 				},
 			},
 			// What holds back last.in.
 			{
-				At: 12,
+				At: 15,
 				Counts: []progress.Path{
-					{From: 9, Keep: 1, Add: lattice.Of(0, 1)},  // start.rung + (0, 1)
-					{From: 10, Keep: 1, Add: lattice.Of(0, 1)}, // start.notify + (0, 1)
-					{From: 11, Keep: 2, Add: lattice.Of(0, 1)}, // merge@98:10.in + (0, 1)
-					{From: 12, Keep: 2},                        // last.in
-					{From: 14, Keep: 2},                        // last.partials
+					{From: 12, Keep: 1, Add: lattice.Of(0, 1)}, // start.rung + (0, 1)
+					{From: 13, Keep: 1, Add: lattice.Of(0, 1)}, // start.notify + (0, 1)
+					{From: 14, Keep: 2, Add: lattice.Of(0, 1)}, // merge@106:10.in + (0, 1)
+					{From: 15, Keep: 2},                        // last.in
+					{From: 17, Keep: 2},                        // last.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 8, Keep: 1, Add: lattice.Of(0, 1)}, // start.data + (0, 1)
+					{From: 11, Keep: 1, Add: lattice.Of(0, 1)}, // start.data + (0, 1)
 				},
 			},
 		},
@@ -2043,10 +2101,10 @@ var statefulEpochsGraph = engine.Graph{
 func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 	return ops.Dataflow(&emptyEpochsGraph, func(run *engine.Run) {
 		// input(emptyEpochs(n, visit))
-		inputSource := ops.NewSource[int](run, "load.df:106:2: input")
-//line load.df:106
+		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
+//line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2050
+//line load_df.go:2108
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2066,9 +2124,9 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 				toExchange.Begin(at)
 				for _, record := range records2 {
 					// exchange(it)
-//line load.df:106
+//line load.df:114
 					target := record
-//line load_df.go:2072
+//line load_df.go:2130
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2082,9 +2140,9 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line load.df:106
+//line load.df:114
 					value := record
-//line load_df.go:2088
+//line load_df.go:2146
 					total += value
 					started = true
 				}
@@ -2124,27 +2182,27 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 var emptyEpochsGraph = engine.Graph{
 	Name: "EmptyEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:106:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:106:33: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:106:48: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:114:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:114:33: exchange", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:114:48: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@106:2.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@106:33.in", Depth: 1},
-			2: {Name: "sum@106:48.in", Depth: 1},
-			3: {Name: "sum@106:48.out", Depth: 1},
-			4: {Name: "sum@106:48.partials", Depth: 1},
+			0: {Name: "input@114:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@114:33.in", Depth: 1},
+			2: {Name: "sum@114:48.in", Depth: 1},
+			3: {Name: "sum@114:48.out", Depth: 1},
+			4: {Name: "sum@114:48.partials", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@106:48.in.
+			// What holds back sum@114:48.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@106:2.out
-					{From: 1, Keep: 1}, // exchange@106:33.in
-					{From: 2, Keep: 1}, // sum@106:48.in
-					{From: 4, Keep: 1}, // sum@106:48.partials
+					{From: 0, Keep: 1}, // input@114:2.out
+					{From: 1, Keep: 1}, // exchange@114:33.in
+					{From: 2, Keep: 1}, // sum@114:48.in
+					{From: 4, Keep: 1}, // sum@114:48.partials
 				},
 			},
 		},
@@ -2155,10 +2213,10 @@ var emptyEpochsGraph = engine.Graph{
 func Records(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&recordsGraph, func(run *engine.Run) {
 		// input(upto(n))
-		inputSource := ops.NewSource[int](run, "load.df:111:2: input")
-//line load.df:111
+		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
+//line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2162
+//line load_df.go:2220
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2178,12 +2236,12 @@ func Records(n int, out func(int)) *flow.Dataflow {
 				toRelay.Begin(at)
 				for _, record := range records2 {
 					// map(it * 3)
-//line load.df:111
+//line load.df:119
 					mapped := record * 3
 					// filter(it >= 0)
-//line load.df:111
+//line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2187
+//line load_df.go:2245
 					if !keep {
 						continue
 					}
@@ -2195,9 +2253,9 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		})
 
 		// Relay()
-//line load.df:111
+//line load.df:119
 		sumValue := 1
-//line load_df.go:2201
+//line load_df.go:2259
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2218,12 +2276,16 @@ func Records(n int, out func(int)) *flow.Dataflow {
 				toSum.Begin(at)
 				for _, record := range records2 {
 					// key(it % 100)
-//line load.df:111
+//line load.df:119
 					key := record % 100
 					// sum(1)
-//line load.df:111
+//line load.df:119
 					value := sumValue
-//line load_df.go:2227
+//line load_df.go:2285
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -2245,6 +2307,10 @@ func Records(n int, out func(int)) *flow.Dataflow {
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -2262,9 +2328,9 @@ func Records(n int, out func(int)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it.Value)
-//line load.df:111
+//line load.df:119
 					value := record.Value
-//line load_df.go:2268
+//line load_df.go:2334
 					total += value
 					started = true
 				}
@@ -2304,9 +2370,9 @@ func Records(n int, out func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:111
+//line load.df:119
 					out(record)
-//line load_df.go:2310
+//line load_df.go:2376
 				}
 			}
 		})
@@ -2319,57 +2385,57 @@ func Records(n int, out func(int)) *flow.Dataflow {
 var recordsGraph = engine.Graph{
 	Name: "Records",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:111:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:111:62: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:111:88: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "load.df:111:97: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4: {Site: "load.df:111:113: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "load.df:119:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:119:62: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "load.df:119:88: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		3: {Site: "load.df:119:97: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
+		4: {Site: "load.df:119:113: sink", Depth: 1, Inputs: []progress.Location{10}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@111:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Relay@111:62.data", Depth: 1},
-			2:  {Name: "Relay@111:62.passed", Depth: 1},
-			3:  {Name: "Relay@111:62.notify", Depth: 1},
-			4:  {Name: "sum@111:88.in", Depth: 1},
-			5:  {Name: "sum@111:88.out", Depth: 1},
-			6:  {Name: "sum@111:88.partials", Depth: 1},
-			7:  {Name: "sum@111:97.in", Depth: 1},
-			8:  {Name: "sum@111:97.out", Depth: 1},
-			9:  {Name: "sum@111:97.partials", Depth: 1},
-			10: {Name: "sink@111:113.in", Depth: 1},
+			0:  {Name: "input@119:2.out", Depth: 1, Initial: true},
+			1:  {Name: "Relay@119:62.data", Depth: 1},
+			2:  {Name: "Relay@119:62.passed", Depth: 1},
+			3:  {Name: "Relay@119:62.notify", Depth: 1},
+			4:  {Name: "sum@119:88.in", Depth: 1},
+			5:  {Name: "sum@119:88.out", Depth: 1},
+			6:  {Name: "sum@119:88.partials", Depth: 1},
+			7:  {Name: "sum@119:97.in", Depth: 1},
+			8:  {Name: "sum@119:97.out", Depth: 1},
+			9:  {Name: "sum@119:97.partials", Depth: 1},
+			10: {Name: "sink@119:113.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Relay@111:62.data.
+			// What holds back Relay@119:62.data.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@111:2.out
-					{From: 1, Keep: 1}, // Relay@111:62.data
+					{From: 0, Keep: 1}, // input@119:2.out
+					{From: 1, Keep: 1}, // Relay@119:62.data
 				},
 			},
-			// What holds back sum@111:88.in.
+			// What holds back sum@119:88.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Relay@111:62.passed
-					{From: 4, Keep: 1}, // sum@111:88.in
-					{From: 6, Keep: 1}, // sum@111:88.partials
+					{From: 2, Keep: 1}, // Relay@119:62.passed
+					{From: 4, Keep: 1}, // sum@119:88.in
+					{From: 6, Keep: 1}, // sum@119:88.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Relay@111:62.data
+					{From: 1, Keep: 1}, // Relay@119:62.data
 				},
 			},
-			// What holds back sum@111:97.in.
+			// What holds back sum@119:97.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // sum@111:88.out
-					{From: 7, Keep: 1}, // sum@111:97.in
-					{From: 9, Keep: 1}, // sum@111:97.partials
+					{From: 5, Keep: 1}, // sum@119:88.out
+					{From: 7, Keep: 1}, // sum@119:97.in
+					{From: 9, Keep: 1}, // sum@119:97.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // sum@111:88.in
+					{From: 4, Keep: 1}, // sum@119:88.in
 				},
 			},
 		},
@@ -2380,10 +2446,10 @@ var recordsGraph = engine.Graph{
 func Lockstep(n int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
 		// input(upto(n), every: 1, ahead: 1)
-		inputSource := ops.NewSource[int](run, "load.df:116:2: input")
-//line load.df:116
+		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
+//line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2387
+//line load_df.go:2453
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2394,13 +2460,13 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line load.df:116
+//line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2400
+//line load_df.go:2466
 		inputSource.Every = inputEvery
-//line load.df:116
+//line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2404
+//line load_df.go:2470
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2411,9 +2477,9 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 				toExchange.Begin(at)
 				for _, record := range records2 {
 					// exchange(it)
-//line load.df:116
+//line load.df:124
 					target := record
-//line load_df.go:2417
+//line load_df.go:2483
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2427,9 +2493,9 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line load.df:116
+//line load.df:124
 					value := record
-//line load_df.go:2433
+//line load_df.go:2499
 					total += value
 					started = true
 				}
@@ -2469,9 +2535,9 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line load.df:116
+//line load.df:124
 					out(record)
-//line load_df.go:2475
+//line load_df.go:2541
 				}
 			}
 		})
@@ -2484,40 +2550,381 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 var lockstepGraph = engine.Graph{
 	Name: "Lockstep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:116:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:116:39: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:116:54: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "load.df:116:64: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "load.df:124:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:124:39: exchange", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:124:54: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		3: {Site: "load.df:124:64: sink", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@116:2.out", Depth: 1, Initial: true},
-			1: {Name: "exchange@116:39.in", Depth: 1},
-			2: {Name: "sum@116:54.in", Depth: 1},
-			3: {Name: "sum@116:54.out", Depth: 1},
-			4: {Name: "sum@116:54.partials", Depth: 1},
-			5: {Name: "sink@116:64.in", Depth: 1},
+			0: {Name: "input@124:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@124:39.in", Depth: 1},
+			2: {Name: "sum@124:54.in", Depth: 1},
+			3: {Name: "sum@124:54.out", Depth: 1},
+			4: {Name: "sum@124:54.partials", Depth: 1},
+			5: {Name: "sink@124:64.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@116:54.in.
+			// What holds back sum@124:54.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@116:2.out
-					{From: 1, Keep: 1}, // exchange@116:39.in
-					{From: 2, Keep: 1}, // sum@116:54.in
-					{From: 4, Keep: 1}, // sum@116:54.partials
+					{From: 0, Keep: 1}, // input@124:2.out
+					{From: 1, Keep: 1}, // exchange@124:39.in
+					{From: 2, Keep: 1}, // sum@124:54.in
+					{From: 4, Keep: 1}, // sum@124:54.partials
 				},
 			},
-			// What holds back sink@116:64.in.
+			// What holds back sink@124:64.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@116:54.out
-					{From: 5, Keep: 1}, // sink@116:64.in
+					{From: 3, Keep: 1}, // sum@124:54.out
+					{From: 5, Keep: 1}, // sink@124:64.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@116:54.in
+					{From: 2, Keep: 1}, // sum@124:54.in
+				},
+			},
+		},
+	},
+}
+
+// Prefixes keeps keys that are the start of long strings, in each operator that keeps keys.
+func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
+	return ops.Dataflow(&prefixesGraph, func(run *engine.Run) {
+		// input(texts)
+		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
+//line load.df:129
+		ops.AddFeed[string](inputSource, texts)
+//line load_df.go:2601
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toDistinct := engine.NewSender[keyed.Entry[string, struct{}]](node, 1)
+			toCount := ops.NewCombiner[string, int64, int64](node, 4, 6, strings.Clone)
+			toCount2 := ops.NewCombiner[struct {
+				name string
+			}, int64, int64](node, 9, 11, func(key struct {
+				name string
+			}) struct {
+				name string
+			} {
+				key.name = strings.Clone(key.name)
+				return key
+			})
+			toKeeper := engine.NewSender[keyed.Entry[string, string]](node, 14)
+			input.Read = func(at lattice.Time, records2 []string) {
+				toDistinct.Begin(at)
+				toCount.Begin(at)
+				toCount2.Begin(at)
+				toKeeper.Begin(at)
+				for _, record := range records2 {
+					// prefixes = map(it[:8])
+//line load.df:129
+					prefixes := record[:8]
+//line load_df.go:2628
+					// distinct(over: all)
+					hash := keyed.String(prefixes)
+					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
+					// key(it)
+//line load.df:131
+					key := prefixes
+//line load_df.go:2635
+					// count(over: all)
+					hash2 := keyed.String(key)
+					if !toCount.On {
+						toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
+					} else {
+						total := toCount.Groups.Find(hash2, key)
+						if total == nil {
+							total, _ = toCount.Insert(hash2, key)
+						} else {
+							toCount.Hits++
+						}
+						*total++
+					}
+					// key(struct{ name string }{it})
+//line load.df:132
+					key2 := struct{ name string }{prefixes}
+//line load_df.go:2652
+					// count(over: all)
+					hash3 := keyed.Hash(0, keyed.String(key2.name))
+					if !toCount2.On {
+						toCount2.Raw.Owner(hash3).Push(keyed.Pair(hash3, key2, int64(1)))
+					} else {
+						total := toCount2.Groups.Find(hash3, key2)
+						if total == nil {
+							total, _ = toCount2.Insert(hash3, key2)
+						} else {
+							toCount2.Hits++
+						}
+						*total++
+					}
+					// key(it)
+//line load.df:133
+					key3 := prefixes
+//line load_df.go:2669
+					// Keeper()
+					hash4 := keyed.String(key3)
+					toKeeper.Owner(hash4).Push(keyed.Pair(hash4, key3, prefixes))
+				}
+			}
+		})
+
+		// distinct(over: all)
+//line load.df:130
+		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
+//line load_df.go:2680
+		run.Define(1, func(node *engine.Node) {
+			distinct := ops.NewDistinct[string, struct{}](node, 0)
+			distinct.Own = strings.Clone
+
+			// What reads the output of distinct.
+			distinct.Out.Read = func(_ lattice.Time, records2 []keyed.Entry[string, struct{}]) {
+				for range records2 {
+					// sink(probe)
+				}
+			}
+		})
+
+		// sink(probe)
+		run.Define(2, func(node *engine.Node) {
+			sinkProbe(node)
+		})
+
+		// count(over: all)
+//line load.df:131
+		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
+//line load_df.go:2701
+		run.Define(3, func(node *engine.Node) {
+			count := ops.NewFold[string, int64, int64](node)
+			count.Own = strings.Clone
+			count.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+			count.Over(0, keyed.Same[int64], nil)
+
+			// What reads the output of count.
+			count.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[string, int64]) {
+				for range records2 {
+					// sink(probe)
+				}
+			}
+		})
+
+		// sink(probe)
+		run.Define(4, func(node *engine.Node) {
+			sinkProbe2(node)
+		})
+
+		// count(over: all)
+//line load.df:132
+		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
+//line load_df.go:2735
+		run.Define(5, func(node *engine.Node) {
+			count := ops.NewFold[struct {
+				name string
+			}, int64, int64](node)
+			count.Own = func(key struct {
+				name string
+			}) struct {
+				name string
+			} {
+				key.name = strings.Clone(key.name)
+				return key
+			}
+			count.Add = func(_ lattice.Time, groups *keyed.Table[struct {
+				name string
+			}, int64], entries []keyed.Entry[struct {
+				name string
+			}, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+			count.Over(0, keyed.Same[int64], nil)
+
+			// What reads the output of count.
+			count.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[struct {
+				name string
+			}, int64]) {
+				for range records2 {
+					// sink(probe)
+				}
+			}
+		})
+
+		// sink(probe)
+		run.Define(6, func(node *engine.Node) {
+			sinkProbe3(node)
+		})
+
+		// Keeper()
+//line load.df:133
+		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
+//line load_df.go:2784
+		run.Define(7, func(node *engine.Node) {
+			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
+			keeper.PerKey(strings.Clone)
+			nonePort := ops.NewOutput[int](keeper, 0)
+			dataQueue := engine.NewQueue[keyed.Entry[string, string]](node, 0)
+			dataQueue.Read = func(at lattice.Time, records2 []keyed.Entry[string, string]) {
+				op := keeper.Enter(at, false)
+				none := nonePort.Allow(ops.SameTime)
+				for _, record := range records2 {
+					keeper.For(record.Hash, record.Key).State.Data(op, record.Value, none)
+				}
+				nonePort.Forbid()
+				keeper.Leave()
+			}
+
+			// What reads the output of Keeper.
+			nonePort.Read = func(_ lattice.Time, records2 []int) {
+				for range records2 {
+					// sink(probe)
+				}
+			}
+		})
+
+		// sink(probe)
+		run.Define(8, func(node *engine.Node) {
+			sinkProbe4(node)
+		})
+	})
+}
+
+// prefixesGraph has the nodes of Prefixes, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var prefixesGraph = engine.Graph{
+	Name: "Prefixes",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "load.df:129:13: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:130:13: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "load.df:130:35: sink", Depth: 1, Inputs: []progress.Location{3}},
+		3: {Site: "load.df:131:23: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5, 7}},
+		4: {Site: "load.df:131:42: sink", Depth: 1, Inputs: []progress.Location{8}},
+		5: {Site: "load.df:132:46: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}},
+		6: {Site: "load.df:132:65: sink", Depth: 1, Inputs: []progress.Location{13}},
+		7: {Site: "load.df:133:23: Keeper", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}},
+		8: {Site: "load.df:133:34: sink", Depth: 1, Inputs: []progress.Location{17}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0:  {Name: "input@129:13.out", Depth: 1, Initial: true},
+			1:  {Name: "distinct@130:13.in", Depth: 1},
+			2:  {Name: "distinct@130:13.out", Depth: 1},
+			3:  {Name: "sink@130:35.in", Depth: 1},
+			4:  {Name: "count@131:23.in", Depth: 1},
+			5:  {Name: "count@131:23.out", Depth: 1},
+			6:  {Name: "count@131:23.partials", Depth: 1},
+			7:  {Name: "count@131:23.final", Depth: 1},
+			8:  {Name: "sink@131:42.in", Depth: 1},
+			9:  {Name: "count@132:46.in", Depth: 1},
+			10: {Name: "count@132:46.out", Depth: 1},
+			11: {Name: "count@132:46.partials", Depth: 1},
+			12: {Name: "count@132:46.final", Depth: 1},
+			13: {Name: "sink@132:65.in", Depth: 1},
+			14: {Name: "Keeper@133:23.data", Depth: 1},
+			15: {Name: "Keeper@133:23.none", Depth: 1},
+			16: {Name: "Keeper@133:23.notify", Depth: 1},
+			17: {Name: "sink@133:34.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back distinct@130:13.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@129:13.out
+					{From: 1, Keep: 1}, // distinct@130:13.in
+				},
+			},
+			// What holds back sink@130:35.in.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // distinct@130:13.out
+					{From: 3, Keep: 1}, // sink@130:35.in
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // distinct@130:13.in
+				},
+			},
+			// What holds back count@131:23.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@129:13.out
+					{From: 4, Keep: 1}, // count@131:23.in
+					{From: 6, Keep: 1}, // count@131:23.partials
+				},
+			},
+			// What holds back sink@131:42.in.
+			{
+				At: 8,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // count@131:23.out
+					{From: 8, Keep: 1}, // sink@131:42.in
+				},
+				Frontiers: []progress.Path{
+					{From: 4, Keep: 1}, // count@131:23.in
+				},
+			},
+			// What holds back count@132:46.in.
+			{
+				At: 9,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // input@129:13.out
+					{From: 9, Keep: 1},  // count@132:46.in
+					{From: 11, Keep: 1}, // count@132:46.partials
+				},
+			},
+			// What holds back sink@132:65.in.
+			{
+				At: 13,
+				Counts: []progress.Path{
+					{From: 10, Keep: 1}, // count@132:46.out
+					{From: 13, Keep: 1}, // sink@132:65.in
+				},
+				Frontiers: []progress.Path{
+					{From: 9, Keep: 1}, // count@132:46.in
+				},
+			},
+			// What holds back Keeper@133:23.data.
+			{
+				At: 14,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // input@129:13.out
+					{From: 14, Keep: 1}, // Keeper@133:23.data
+				},
+			},
+			// What holds back sink@133:34.in.
+			{
+				At: 17,
+				Counts: []progress.Path{
+					{From: 15, Keep: 1}, // Keeper@133:23.none
+					{From: 17, Keep: 1}, // sink@133:34.in
+				},
+				Frontiers: []progress.Path{
+					{From: 14, Keep: 1}, // Keeper@133:23.data
 				},
 			},
 		},

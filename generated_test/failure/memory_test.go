@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -16,6 +17,11 @@ type sized = func(n int, out func(int)) *flow.Dataflow
 func memory() (stats runtime.MemStats) {
 	runtime.ReadMemStats(&stats)
 	return stats
+}
+
+func liveHeap() uint64 {
+	runtime.GC()
+	return memory().HeapAlloc
 }
 
 // With DFGEN_LONG set, 10⁸ epochs pass through the aggregate.
@@ -36,8 +42,7 @@ func TestEpochsPassInFlatMemory(t *testing.T) {
 				// The long run has no deadline but the test's.
 				harness.Must(t, test.dataflow(test.epochs, func(int) {
 					if passed++; passed%(test.epochs/10) == 0 {
-						runtime.GC()
-						heaps = append(heaps, memory().HeapAlloc)
+						heaps = append(heaps, liveHeap())
 					}
 				}).Run(t.Context(), flow.Workers(on.Workers)))
 				harness.Equal(t, "epochs", passed, test.epochs)
@@ -72,4 +77,23 @@ func TestNoAllocationPerRecordOrEpoch(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestKeyDoesNotPinTheStringThatItIsPartOf(t *testing.T) {
+	const texts, size = 200, 1 << 18
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		feed, probe := new(flow.Feed[string]), new(flow.Probe)
+		before := liveHeap()
+		run := on.Start(Prefixes(feed, probe))
+		for epoch := range uint64(texts) {
+			harness.Must(t, feed.Send(t.Context(), fmt.Sprintf("%-*d", size, epoch)))
+			harness.Must(t, feed.Advance(epoch+1))
+			harness.Must(t, probe.Wait(t.Context(), flow.At(epoch)))
+		}
+		// Each buffer may still have its last record.
+		if after := liveHeap(); after > before+texts*size/4 {
+			t.Errorf("the heap grew from %d to %d bytes", before, after)
+		}
+		run.Cancel()
+	})
 }

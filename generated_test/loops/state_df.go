@@ -290,6 +290,10 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 //line state.df:24
 						value := own.Value
 //line state_df.go:293
+						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
+							*total = ops.Min(*total, value)
+							continue
+						}
 						hash2 := keyed.Integer(uint64(key2))
 						if !toLabels.On {
 							toLabels.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
@@ -317,6 +321,10 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 			labels := ops.NewFold[int, int, int](node)
 			labels.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Min(*total, entry.Value)
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -351,7 +359,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:355
+//line state_df.go:363
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -372,7 +380,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:26
 					mapped := byNode{Key: record.Right.To, Value: record.Left.Value}
-//line state_df.go:376
+//line state_df.go:384
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:26:60: feedback", ops.ErrLastRound)
@@ -384,7 +392,11 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// labels = min(it.Value, over: epoch)
 //line state.df:24
 					value := mapped.Value
-//line state_df.go:388
+//line state_df.go:396
+					if total := toLabels.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Min(*total, value)
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toLabels.On {
 						toLabels.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -414,7 +426,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// sink(out)
 //line state.df:28
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:418
+//line state_df.go:430
 				}
 			}
 		})
@@ -488,7 +500,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		startSource := ops.NewSource[int](run, "state.df:33:10: input")
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
-//line state_df.go:492
+//line state_df.go:504
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -549,12 +561,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:553
+//line state_df.go:565
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:558
+//line state_df.go:570
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -567,85 +579,99 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:571
-					hash := keyed.Integer(uint64(key))
-					if !toRunning.On {
-						toRunning.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-					} else {
-						total := toRunning.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toRunning.Insert(hash, key)
-						} else {
-							toRunning.Hits++
-						}
+//line state_df.go:583
+					if total := toRunning.Groups.Index(uint64(key)); total != nil {
 						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toRunning.On {
+							toRunning.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toRunning.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toRunning.Insert(hash, key)
+							} else {
+								toRunning.Hits++
+							}
+							*total2 += value
+						}
 					}
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:587
-					hash2 := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, value2))
-					} else {
-						total := toSum.Groups.Find(hash2, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash2, key)
-						} else {
-							toSum.Hits++
-						}
+//line state_df.go:603
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value2
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value2))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value2
+						}
 					}
 					// onlyFinal = reduce(func(a, b int) int { return a + b }, over: epoch)
-					hash3 := keyed.Integer(uint64(key))
-					if !toOnlyFinal.On {
-						toOnlyFinal.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, record))
-					} else {
-						total := toOnlyFinal.Groups.Find(hash3, key)
-						first2 := false
-						if total == nil {
-							total, first2 = toOnlyFinal.Insert(hash3, key)
-						} else {
-							toOnlyFinal.Hits++
-						}
-						if first2 {
-							*total = record
-						} else {
+					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
-							*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:617
+						*total = func(a, b int) int { return a + b }(*total, record)
+//line state_df.go:624
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toOnlyFinal.On {
+							toOnlyFinal.Raw.Owner(hash).Push(keyed.Pair(hash, key, record))
+						} else {
+							total2 := toOnlyFinal.Groups.Find(hash, key)
+							first2 := false
+							if total2 == nil {
+								total2, first2 = toOnlyFinal.Insert(hash, key)
+							} else {
+								toOnlyFinal.Hits++
+							}
+							if first2 {
+								*total2 = record
+							} else {
+//line state.df:42
+								*total2 = func(a, b int) int { return a + b }(*total2, record)
+//line state_df.go:642
+							}
 						}
 					}
 					// distinct(over: epoch)
-					hash4 := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash4).Push(keyed.Pair(hash4, record, struct{}{}))
+					hash := keyed.Integer(uint64(record))
+					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
 					// distinct(over: all)
-					hash5 := keyed.Integer(uint64(record))
-					toDistinct2.Owner(hash5).Push(keyed.Pair(hash5, record, struct{}{}))
+					hash2 := keyed.Integer(uint64(record))
+					toDistinct2.Owner(hash2).Push(keyed.Pair(hash2, record, struct{}{}))
 					// sorted = fold(insert, over: epoch)
 					toSorted.First().Push(ops.Ungrouped(record))
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:631
+//line state_df.go:657
 					// join(values)
+					hash3 := keyed.Integer(uint64(key2))
+					toJoinRight.Owner(hash3).Push(keyed.Pair(hash3, key2, record))
+					// join(values)
+					hash4 := keyed.Integer(uint64(key2))
+					toJoinLeft.Owner(hash4).Push(keyed.Pair(hash4, key2, record))
+					// join(values, over: epoch)
+					hash5 := keyed.Integer(uint64(key2))
+					toJoinRight2.Owner(hash5).Push(keyed.Pair(hash5, key2, record))
+					// join(values, over: epoch)
 					hash6 := keyed.Integer(uint64(key2))
-					toJoinRight.Owner(hash6).Push(keyed.Pair(hash6, key2, record))
-					// join(values)
+					toJoinLeft2.Owner(hash6).Push(keyed.Pair(hash6, key2, record))
+					// join(values, over: all)
 					hash7 := keyed.Integer(uint64(key2))
-					toJoinLeft.Owner(hash7).Push(keyed.Pair(hash7, key2, record))
-					// join(values, over: epoch)
+					toJoinRight3.Owner(hash7).Push(keyed.Pair(hash7, key2, record))
+					// join(values, over: all)
 					hash8 := keyed.Integer(uint64(key2))
-					toJoinRight2.Owner(hash8).Push(keyed.Pair(hash8, key2, record))
-					// join(values, over: epoch)
-					hash9 := keyed.Integer(uint64(key2))
-					toJoinLeft2.Owner(hash9).Push(keyed.Pair(hash9, key2, record))
-					// join(values, over: all)
-					hash10 := keyed.Integer(uint64(key2))
-					toJoinRight3.Owner(hash10).Push(keyed.Pair(hash10, key2, record))
-					// join(values, over: all)
-					hash11 := keyed.Integer(uint64(key2))
-					toJoinLeft3.Owner(hash11).Push(keyed.Pair(hash11, key2, record))
+					toJoinLeft3.Owner(hash8).Push(keyed.Pair(hash8, key2, record))
 				}
 			}
 		})
@@ -655,6 +681,10 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			running := ops.NewFold[int, int, int](node)
 			running.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -689,7 +719,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:693
+//line state_df.go:723
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -697,7 +727,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:701
+//line state_df.go:731
 				}
 			}
 		})
@@ -705,7 +735,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:709
+//line state_df.go:739
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -713,7 +743,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:717
+//line state_df.go:747
 				}
 			}
 		})
@@ -723,6 +753,10 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sum := ops.NewFold[int, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -748,7 +782,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:752
+//line state_df.go:786
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -756,7 +790,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:760
+//line state_df.go:794
 				}
 			}
 		})
@@ -766,6 +800,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			onlyFinal := ops.NewFold[int, int, int](node)
 			onlyFinal.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line state.df:42
+						*total = func(a, b int) int { return a + b }(*total, entry.Value)
+//line state_df.go:807
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -776,14 +816,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:780
+//line state_df.go:820
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:787
+//line state_df.go:827
 			}
 			onlyFinal.Over(1, keyed.Same[int], nil)
 
@@ -800,7 +840,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:804
+//line state_df.go:844
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -808,7 +848,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:812
+//line state_df.go:852
 				}
 			}
 		})
@@ -830,7 +870,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:834
+//line state_df.go:874
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -838,7 +878,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:842
+//line state_df.go:882
 				}
 			}
 		})
@@ -860,7 +900,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:864
+//line state_df.go:904
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -868,7 +908,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:872
+//line state_df.go:912
 				}
 			}
 		})
@@ -884,7 +924,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:888
+//line state_df.go:928
 				}
 			}
 			sorted.Over(1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -911,7 +951,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:915
+//line state_df.go:955
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -919,7 +959,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:923
+//line state_df.go:963
 				}
 			}
 		})
@@ -927,7 +967,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:931
+//line state_df.go:971
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -935,7 +975,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:939
+//line state_df.go:979
 				}
 			}
 		})
@@ -957,7 +997,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:961
+//line state_df.go:1001
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -965,7 +1005,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:969
+//line state_df.go:1009
 				}
 			}
 		})
@@ -987,7 +1027,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:991
+//line state_df.go:1031
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -995,7 +1035,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:999
+//line state_df.go:1039
 				}
 			}
 		})
@@ -1017,7 +1057,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1021
+//line state_df.go:1061
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1025,7 +1065,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1029
+//line state_df.go:1069
 				}
 			}
 		})
@@ -1215,6 +1255,505 @@ var scopesGraph = engine.Graph{
 					{From: 0, Keep: 1},  // start.out
 					{From: 1, Keep: 2},  // seen.in
 					{From: 38, Keep: 2}, // join@53:12.right
+				},
+			},
+		},
+	},
+}
+
+// GrowingComponents is Components for one graph that each epoch adds to.
+func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
+	return ops.Dataflow(&growingComponentsGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
+//line state.df:62
+		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
+//line state_df.go:1272
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toJoinRight := engine.NewSender[keyed.Entry[int, Edge]](node, 6)
+			toLabels := ops.NewCombiner[int, int, int](node, 1, 3, nil)
+			input.Read = func(at lattice.Time, records []Edge) {
+				toJoinRight.Begin(at)
+				toLabels.Begin(at)
+				for _, record := range records {
+					// edges = flatmap([]Edge{it, {it.To, it.From}})
+//line state.df:62
+					for _, edges := range []Edge{record, {record.To, record.From}} {
+//line state_df.go:1297
+						node.Tick()
+						// graph = key(it.From)
+//line state.df:63
+						key := edges.From
+//line state_df.go:1302
+						// join(graph, over: all)
+						hash := keyed.Integer(uint64(key))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges))
+						// own = map(byNode{Key: it.From, Value: it.From})
+//line state.df:64
+						own := byNode{Key: edges.From, Value: edges.From}
+						// merge(own, offers)
+						// key(it.Key)
+//line state.df:66
+						key2 := own.Key
+						// labels = min(it.Value, over: all)
+//line state.df:66
+						value := own.Value
+//line state_df.go:1316
+						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
+							*total = ops.Min(*total, value)
+							continue
+						}
+						hash2 := keyed.Integer(uint64(key2))
+						if !toLabels.On {
+							toLabels.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
+							continue
+						}
+						total := toLabels.Groups.Find(hash2, key2)
+						first2 := false
+						if total == nil {
+							total, first2 = toLabels.Insert(hash2, key2)
+						} else {
+							toLabels.Hits++
+						}
+						if first2 {
+							*total = value
+						} else {
+							*total = ops.Min(*total, value)
+						}
+					}
+				}
+			}
+		})
+
+		// labels = min(it.Value, over: all)
+		run.Define(1, func(node *engine.Node) {
+			labels := ops.NewFold[int, int, int](node)
+			labels.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Min(*total, entry.Value)
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					first2 := false
+					if total == nil {
+						total, first2 = groups.Insert(entry.Hash, entry.Key)
+					}
+					if first2 {
+						*total = entry.Value
+					} else {
+						*total = ops.Min(*total, entry.Value)
+					}
+				}
+			}
+			labels.Merge = func(into *int, from int) {
+				*into = ops.Min(*into, from)
+			}
+			labels.Over(0, keyed.Same[int], nil)
+
+			// What reads labels.
+			toJoinLeft := engine.NewSender[keyed.Entry[int, flow.Keyed[int, int]]](node, 5)
+			toMin := ops.NewCombiner[int, int, int](node, 8, 10, nil)
+			labels.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				toJoinLeft.Begin(at)
+				outer := at.Prefix(1)
+				toMin.Begin(outer)
+				for _, record := range records {
+					// key(it.Key)
+//line state.df:67
+					key := record.Key
+//line state_df.go:1380
+					// join(graph, over: all)
+					hash := keyed.Integer(uint64(key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					// key(it.Key)
+//line state.df:70
+					key2 := record.Key
+					// min(it.Value, over: all)
+//line state.df:70
+					value := record.Value
+//line state_df.go:1390
+					if total := toMin.Groups.Index(uint64(key2)); total != nil {
+						*total = ops.Min(*total, value)
+						continue
+					}
+					hash2 := keyed.Integer(uint64(key2))
+					if !toMin.On {
+						toMin.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
+						continue
+					}
+					total := toMin.Groups.Find(hash2, key2)
+					first2 := false
+					if total == nil {
+						total, first2 = toMin.Insert(hash2, key2)
+					} else {
+						toMin.Hits++
+					}
+					if first2 {
+						*total = value
+					} else {
+						*total = ops.Min(*total, value)
+					}
+				}
+			}
+		})
+
+		// join(graph, over: all)
+		run.Define(2, func(node *engine.Node) {
+			join := ops.NewJoin[int, flow.Keyed[int, int], Edge](node, 0)
+
+			// What reads the output of join.
+			toLabels := ops.NewCombiner[int, int, int](node, 1, 3, nil)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[int, int], Edge]) {
+				next, advanced := at.Next(1)
+				toLabels.Begin(next)
+				for _, record := range records {
+					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
+//line state.df:68
+					mapped := byNode{Key: record.Right.To, Value: record.Left.Value}
+//line state_df.go:1429
+					// offers = feedback()
+					if !advanced {
+						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
+					}
+					// merge(own, offers)
+					// key(it.Key)
+//line state.df:66
+					key := mapped.Key
+					// labels = min(it.Value, over: all)
+//line state.df:66
+					value := mapped.Value
+//line state_df.go:1441
+					if total := toLabels.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Min(*total, value)
+						continue
+					}
+					hash := keyed.Integer(uint64(key))
+					if !toLabels.On {
+						toLabels.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						continue
+					}
+					total := toLabels.Groups.Find(hash, key)
+					first2 := false
+					if total == nil {
+						total, first2 = toLabels.Insert(hash, key)
+					} else {
+						toLabels.Hits++
+					}
+					if first2 {
+						*total = value
+					} else {
+						*total = ops.Min(*total, value)
+					}
+				}
+			}
+		})
+
+		// min(it.Value, over: all)
+		run.Define(3, func(node *engine.Node) {
+			minNode := ops.NewFold[int, int, int](node)
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total = ops.Min(*total, entry.Value)
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					first2 := false
+					if total == nil {
+						total, first2 = groups.Insert(entry.Hash, entry.Key)
+					}
+					if first2 {
+						*total = entry.Value
+					} else {
+						*total = ops.Min(*total, entry.Value)
+					}
+				}
+			}
+			minNode.Merge = func(into *int, from int) {
+				*into = ops.Min(*into, from)
+			}
+			minNode.Over(0, keyed.Same[int], nil)
+
+			// What reads the output of min.
+			toSink := engine.NewSender[flow.Keyed[int, int]](node, 12)
+			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
+			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				for _, record := range records {
+					// sink(out)
+//line state.df:70
+					out(flow.Time(at.In(1)), record)
+//line state_df.go:1511
+				}
+			}
+		})
+	})
+}
+
+// growingComponentsGraph has the nodes of GrowingComponents, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var growingComponentsGraph = engine.Graph{
+	Name: "GrowingComponents",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "state.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "state.df:66:47: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
+		2: {Site: "state.df:67:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
+		3: {Site: "state.df:70:25: min", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9, 11}},
+		4: {Site: "state.df:70:52: sink", Depth: 1, Inputs: []progress.Location{12}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0:  {Name: "input@62:10.out", Depth: 1, Initial: true},
+			1:  {Name: "labels.in", Depth: 2},
+			2:  {Name: "labels.out", Depth: 2},
+			3:  {Name: "labels.partials", Depth: 2},
+			4:  {Name: "labels.final", Depth: 2},
+			5:  {Name: "join@67:35.left", Depth: 2},
+			6:  {Name: "join@67:35.right", Depth: 2},
+			7:  {Name: "join@67:35.out", Depth: 2},
+			8:  {Name: "min@70:25.in", Depth: 1},
+			9:  {Name: "min@70:25.out", Depth: 1},
+			10: {Name: "min@70:25.partials", Depth: 1},
+			11: {Name: "min@70:25.final", Depth: 1},
+			12: {Name: "sink@70:52.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back labels.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},                        // input@62:10.out
+					{From: 1, Keep: 2},                        // labels.in
+					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // labels.out + (0, 1)
+					{From: 3, Keep: 2},                        // labels.partials
+					{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, // join@67:35.left + (0, 1)
+					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // join@67:35.right + (0, 1)
+					{From: 7, Keep: 2, Add: lattice.Of(0, 1)}, // join@67:35.out + (0, 1)
+				},
+			},
+			// What holds back join@67:35.left.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 2, Keep: 2}, // labels.out
+					{From: 5, Keep: 2}, // join@67:35.left
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 2}, // labels.in
+				},
+			},
+			// What holds back join@67:35.right.
+			{
+				At: 6,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@62:10.out
+					{From: 6, Keep: 2}, // join@67:35.right
+				},
+			},
+			// What holds back min@70:25.in.
+			{
+				At: 8,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1},  // labels.out, out of its loop
+					{From: 8, Keep: 1},  // min@70:25.in
+					{From: 10, Keep: 1}, // min@70:25.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // labels.in, out of its loop
+				},
+			},
+		},
+	},
+}
+
+// Triangles feeds an inner loop's final sum, 1 + 2 + ... + n, round an outer loop as the next n.
+func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
+	return ops.Dataflow(&trianglesGraph, func(run *engine.Run) {
+		// start = input(in)
+		startSource := ops.NewSource[int](run, "state.df:75:10: input")
+//line state.df:75
+		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
+//line state_df.go:1602
+			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
+
+			// What reads start.
+			toTerm := engine.NewSender[int](node, 1)
+			start.Read = func(at lattice.Time, records []int) {
+				toTerm.Begin(at)
+				for _, record := range records {
+					// n = merge(start, again)
+					toTerm.Local().Push(record)
+				}
+			}
+		})
+
+		// term = merge(n, next)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			toTerm := engine.NewSender[int](node, 1)
+			toTotal := ops.NewTotal[int](node, 4)
+			queue.Read = func(at lattice.Time, records []int) {
+				next, advanced := at.Next(2)
+				toTerm.Begin(next)
+				total, started := toTotal.Begin(at)
+				for _, record := range records {
+					// term = merge(n, next)
+					// filter(it > 1)
+//line state.df:80
+					keep := record > 1
+//line state_df.go:1642
+					if keep {
+						// map(it - 1)
+//line state.df:80
+						mapped := record - 1
+//line state_df.go:1647
+						// next = feedback()
+						if !advanced {
+							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
+						}
+						toTerm.Local().Push(mapped)
+					}
+					// total = sum(it, over: epoch)
+//line state.df:81
+					value := record
+//line state_df.go:1657
+					total += value
+					started = true
+				}
+				toTotal.Value, toTotal.Any = total, started
+			}
+		})
+
+		// total = sum(it, over: epoch)
+//line state.df:83
+		againLimit := uint64(3)
+//line state_df.go:1668
+		run.Define(2, func(node *engine.Node) {
+			total := ops.NewFold[ops.Whole, int, int](node)
+			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total2 := groups.Find(entry.Hash, entry.Key)
+					if total2 == nil {
+						total2, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total2 += entry.Value
+				}
+			}
+			total.Merge = func(into *int, from int) {
+				*into += from
+			}
+			total.Over(2, keyed.Same[int], nil)
+
+			// What reads total.final.
+			toTerm := engine.NewSender[int](node, 1)
+			toSink := engine.NewSender[int](node, 6)
+			total.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				next, advanced := at.Next(1)
+				toTerm.Begin(next)
+				outer := at.Prefix(1)
+				toSink.Begin(outer)
+				for _, record := range records {
+					// again = feedback(limit: 3)
+					if next.Coord(1) >= againLimit {
+						toSink.First().Push(record.Value)
+						continue
+					}
+					if !advanced {
+						run.Fail("state.df:83:25: feedback", ops.ErrLastRound)
+					}
+					// n = merge(start, again)
+					toTerm.Local().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out)
+//line state.df:85
+					out(flow.Time(at.In(1)), record)
+//line state_df.go:1716
+				}
+			}
+		})
+	})
+}
+
+// trianglesGraph has the nodes of Triangles, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var trianglesGraph = engine.Graph{
+	Name: "Triangles",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "state.df:75:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "state.df:79:11: merge", Depth: 3, Inputs: []progress.Location{1}},
+		2: {Site: "state.df:81:19: sum", Depth: 3, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
+		3: {Site: "state.df:85:15: sink", Depth: 1, Inputs: []progress.Location{6}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "start.out", Depth: 1, Initial: true},
+			1: {Name: "term.in", Depth: 3},
+			2: {Name: "total.in", Depth: 3},
+			3: {Name: "total.out", Depth: 3},
+			4: {Name: "total.partials", Depth: 3},
+			5: {Name: "total.final", Depth: 2},
+			6: {Name: "sink@85:15.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back total.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},                           // start.out
+					{From: 1, Keep: 3},                           // term.in
+					{From: 1, Keep: 2, Add: lattice.Of(0, 1, 0)}, // term.in, out of its loop + (0, 1, 0)
+					{From: 2, Keep: 3},                           // total.in
+					{From: 2, Keep: 2, Add: lattice.Of(0, 1, 0)}, // total.in, out of its loop + (0, 1, 0)
+					{From: 3, Keep: 2, Add: lattice.Of(0, 1, 0)}, // total.out, out of its loop + (0, 1, 0)
+					{From: 4, Keep: 3},                           // total.partials
+					{From: 4, Keep: 2, Add: lattice.Of(0, 1, 0)}, // total.partials, out of its loop + (0, 1, 0)
+					{From: 5, Keep: 2, Add: lattice.Of(0, 1, 0)}, // total.final + (0, 1, 0)
 				},
 			},
 		},

@@ -40,15 +40,32 @@ func TestHopsInEachEpoch(t *testing.T) {
 
 func TestComponentsInEachEpoch(t *testing.T) {
 	input := graphs(22)
-	harness.Gives(t, Components, input, plain.FlatMap(plain.Gather(input), func(edges []Edge) []byNode {
-		labels := map[int]int{}
-		var bothWays []Edge
-		for _, e := range edges {
-			labels[e.From], labels[e.To] = e.From, e.To
-			bothWays = append(bothWays, e, Edge{e.To, e.From})
-		}
-		return relax(labels, bothWays, 0)
-	}))
+	harness.Gives(t, Components, input, plain.FlatMap(plain.Gather(input), components))
+}
+
+func components(edges []Edge) []byNode {
+	labels := map[int]int{}
+	var bothWays []Edge
+	for _, e := range edges {
+		labels[e.From], labels[e.To] = e.From, e.To
+		bothWays = append(bothWays, e, Edge{e.To, e.From})
+	}
+	return relax(labels, bothWays, 0)
+}
+
+func TestComponentsOfAGrowingGraph(t *testing.T) {
+	input := graphs(8)
+	var soFar []Edge
+	labels := plain.FlatMap(plain.Gather(input), func(edges []Edge) []byNode {
+		soFar = append(soFar, edges...)
+		return components(soFar)
+	})
+	harness.Gives(t, GrowingComponents, input, plain.FirstSightings(labels))
+}
+
+func TestFinalValueGoesRoundAnOuterLoop(t *testing.T) {
+	// 2, 3, 6, 21 and 3, 6, 21, 231.
+	harness.Gives(t, Triangles, slices.Concat(fixture.In(0, 3), fixture.In(1, 2)), slices.Concat(fixture.In(0, 231), fixture.In(1, 21)))
 }
 
 type pair = flow.Joined[int, int, int]

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"runtime"
 	"sync/atomic"
 
@@ -96,6 +97,20 @@ type Shared struct {
 // Close counts its calls.
 func (s *Shared) Close() { s.closes++ }
 
+// Handle is a writer that is not a pointer, although all its copies are the same sink.
+type Handle struct{ *Shared }
+
+// Anything is a writer of records of any type.
+type Anything func(any)
+
+// Write calls the function.
+func (a Anything) Write(_ context.Context, _ flow.Time, records []any) error {
+	for _, record := range records {
+		a(record)
+	}
+	return nil
+}
+
 // Barrier blocks every call until it is closed.
 type Barrier chan struct{}
 
@@ -108,6 +123,11 @@ func (b Barrier) pass(ctx context.Context, n int) int {
 }
 
 func (b Barrier) wait(ctx context.Context, n int) { b.pass(ctx, n) }
+
+// sequence blocks only when it is ranged over.
+func (b Barrier) sequence(ctx context.Context, n int) iter.Seq[int] {
+	return func(yield func(int) bool) { yield(b.pass(ctx, n)) }
+}
 
 // Write makes a barrier a sink.
 func (b Barrier) Write(ctx context.Context, _ flow.Time, _ []int) error {

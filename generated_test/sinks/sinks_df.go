@@ -4,6 +4,7 @@ package sinks
 
 import (
 	"context"
+	"iter"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -21,7 +22,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:11:8: input")
 //line sinks.df:11
 		for _, split := range ops.Splits(run, "sinks.df:11:8: input", in) {
-//line sinks_df.go:25
+//line sinks_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -83,7 +84,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].bare)
 //line sinks.df:12
 		sinkFunc := to[0].bare
-//line sinks_df.go:87
+//line sinks_df.go:88
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -91,7 +92,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].bare)
 //line sinks.df:12
 					sinkFunc(record)
-//line sinks_df.go:95
+//line sinks_df.go:96
 				}
 			}
 		})
@@ -99,7 +100,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].fallible)
 //line sinks.df:13
 		sinkFunc2 := to[1].fallible
-//line sinks_df.go:103
+//line sinks_df.go:104
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -107,7 +108,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].fallible)
 //line sinks.df:13
 					err := sinkFunc2(record)
-//line sinks_df.go:111
+//line sinks_df.go:112
 					if err != nil {
 						run.Fail("sinks.df:13:8: sink", err)
 					}
@@ -118,7 +119,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blocking)
 //line sinks.df:14
 		sinkFunc3 := to[2].blocking
-//line sinks_df.go:122
+//line sinks_df.go:123
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -127,7 +128,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:14
 						sinkFunc3(run.Context(), record)
-//line sinks_df.go:131
+//line sinks_df.go:132
 					})
 				}
 			}
@@ -136,7 +137,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[3].blockingFallible)
 //line sinks.df:15
 		sinkFunc4 := to[3].blockingFallible
-//line sinks_df.go:140
+//line sinks_df.go:141
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -146,7 +147,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:15
 						err = sinkFunc4(run.Context(), record)
-//line sinks_df.go:150
+//line sinks_df.go:151
 					})
 					if err != nil {
 						run.Fail("sinks.df:15:8: sink", err)
@@ -163,7 +164,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[4].bare(it))
 //line sinks.df:16
 					to[4].bare(record)
-//line sinks_df.go:167
+//line sinks_df.go:168
 				}
 			}
 		})
@@ -176,7 +177,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[5].fallible(it))
 //line sinks.df:17
 					err := to[5].fallible(record)
-//line sinks_df.go:180
+//line sinks_df.go:181
 					if err != nil {
 						run.Fail("sinks.df:17:8: sink", err)
 					}
@@ -194,7 +195,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:18
 						err = to[6].blockingFallible(run.Context(), record)
-//line sinks_df.go:198
+//line sinks_df.go:199
 					})
 					if err != nil {
 						run.Fail("sinks.df:18:8: sink", err)
@@ -211,7 +212,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(func(n int) { to[7].bare(n) })
 //line sinks.df:19
 					func(n int) { to[7].bare(n) }(record)
-//line sinks_df.go:215
+//line sinks_df.go:216
 				}
 			}
 		})
@@ -259,7 +260,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:24:8: input")
 //line sinks.df:24
 		allBody := in.OneSplit()
-//line sinks_df.go:263
+//line sinks_df.go:264
 		ops.AddBody(allSource, allBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := allBody.Next(c)
@@ -274,7 +275,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:278
+//line sinks_df.go:279
 		run.Define(0, func(node *engine.Node) {
 			all2 := ops.NewInput(node, allSource)
 
@@ -314,7 +315,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].timed)
 //line sinks.df:25
 		sinkFunc := to[0].timed
-//line sinks_df.go:318
+//line sinks_df.go:319
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -322,7 +323,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].timed)
 //line sinks.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sinks_df.go:326
+//line sinks_df.go:327
 				}
 			}
 		})
@@ -330,7 +331,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].timedFallible)
 //line sinks.df:26
 		sinkFunc2 := to[1].timedFallible
-//line sinks_df.go:334
+//line sinks_df.go:335
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -338,7 +339,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].timedFallible)
 //line sinks.df:26
 					err := sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:342
+//line sinks_df.go:343
 					if err != nil {
 						run.Fail("sinks.df:26:8: sink", err)
 					}
@@ -349,7 +350,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blockingTimed)
 //line sinks.df:27
 		sinkFunc3 := to[2].blockingTimed
-//line sinks_df.go:353
+//line sinks_df.go:354
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -359,7 +360,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:27
 						err = sinkFunc3(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:363
+//line sinks_df.go:364
 					})
 					if err != nil {
 						run.Fail("sinks.df:27:8: sink", err)
@@ -376,7 +377,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[3].timed(now, it))
 //line sinks.df:28
 					to[3].timed(flow.Time(at.In(1)), record)
-//line sinks_df.go:380
+//line sinks_df.go:381
 				}
 			}
 		})
@@ -391,7 +392,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:29
 						err = to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:395
+//line sinks_df.go:396
 					})
 					if err != nil {
 						run.Fail("sinks.df:29:8: sink", err)
@@ -423,7 +424,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:32
 						mapped, err = remoteSame(run.Context(), record)
-//line sinks_df.go:427
+//line sinks_df.go:428
 					})
 					if err != nil {
 						run.Fail("sinks.df:32:8: map", err)
@@ -437,7 +438,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[7].timed)
 //line sinks.df:32
 		sinkFunc4 := to[7].timed
-//line sinks_df.go:441
+//line sinks_df.go:442
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -445,7 +446,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[7].timed)
 //line sinks.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:449
+//line sinks_df.go:450
 				}
 			}
 		})
@@ -514,7 +515,7 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, records)
 //line sinks.df:37
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:37:19: sink", out)
-//line sinks_df.go:518
+//line sinks_df.go:519
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -571,7 +572,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:42:2: input")
 //line sinks.df:42
 		for _, split := range ops.Splits(run, "sinks.df:42:2: input", in) {
-//line sinks_df.go:575
+//line sinks_df.go:576
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -600,7 +601,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:42
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:42:25: sink", journal)
-//line sinks_df.go:604
+//line sinks_df.go:605
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -658,7 +659,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "sinks.df:47:10: input")
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:10: input", in) {
-//line sinks_df.go:662
+//line sinks_df.go:663
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -672,7 +673,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		}
 //line sinks.df:51
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:51:9: sink", journal)
-//line sinks_df.go:676
+//line sinks_df.go:677
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -695,7 +696,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:50
 		nextLimit := uint64(3)
-//line sinks_df.go:699
+//line sinks_df.go:700
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -768,7 +769,7 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 		ops.AddFeed[int](inputSource, feed)
 //line sinks.df:57
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:57:16: sink", journal)
-//line sinks_df.go:772
+//line sinks_df.go:773
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -818,14 +819,115 @@ var feedToJournalGraph = engine.Graph{
 	},
 }
 
-// Twice gives one writer, and one function, to two sinks each.
-func Twice(in numbers, shared *Shared, out fixture.Sink[int]) *flow.Dataflow {
+// Wider has sinks of a type that its records are assignable to.
+func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataflow {
+	return ops.Dataflow(&widerGraph, func(run *engine.Run) {
+		// one = input([]int{1})
+		oneSource := ops.NewSource[int](run, "sinks.df:62:8: input")
+//line sinks.df:62
+		oneBody := []int{1}
+//line sinks_df.go:830
+		ops.AddSlice[int](oneSource, oneBody)
+//line sinks.df:64
+		sinkWriter := ops.OpenChannel[any](run, "sinks.df:64:8: sink", channel)
+//line sinks.df:65
+		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:65:8: sink", writer2)
+//line sinks_df.go:836
+		run.Define(0, func(node *engine.Node) {
+			one := ops.NewInput(node, oneSource)
+
+			// What reads one.
+			toSink := engine.NewSender[int](node, 1)
+			toSink2 := engine.NewSender[any](node, 2)
+			toSink3 := engine.NewSender[any](node, 4)
+			one.Read = func(at lattice.Time, records2 []int) {
+				toSink.Begin(at)
+				toSink2.Begin(at)
+				toSink3.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record)
+					// sink(channel)
+					toSink2.First().Push(record)
+					// sink(writer)
+					toSink3.First().Push(record)
+				}
+			}
+		})
+
+		// sink(function)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records2 []int) {
+				for _, record := range records2 {
+					// sink(function)
+//line sinks.df:63
+					function(record)
+//line sinks_df.go:866
+				}
+			}
+		})
+
+		// sink(channel)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+
+		// sink(writer)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter2)
+		})
+	})
+}
+
+// widerGraph has the nodes of Wider, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var widerGraph = engine.Graph{
+	Name: "Wider",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "sinks.df:62:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sinks.df:63:8: sink", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "sinks.df:64:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		3: {Site: "sinks.df:65:8: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "one.out", Depth: 1, Initial: true},
+			1: {Name: "sink@63:8.in", Depth: 1},
+			2: {Name: "sink@64:8.in", Depth: 1},
+			3: {Name: "sink@64:8.out", Depth: 1},
+			4: {Name: "sink@65:8.in", Depth: 1},
+			5: {Name: "sink@65:8.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@64:8.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // one.out
+					{From: 2, Keep: 1}, // sink@64:8.in
+				},
+			},
+			// What holds back sink@65:8.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // one.out
+					{From: 4, Keep: 1}, // sink@65:8.in
+				},
+			},
+		},
+	},
+}
+
+// Twice gives each writer and function to two sinks.
+func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], save func(context.Context, flow.Time, int) error) *flow.Dataflow {
 	return ops.Dataflow(&twiceGraph, func(run *engine.Run) {
 		// first = input(in)
-		firstSource := ops.NewSource[int](run, "sinks.df:62:10: input")
-//line sinks.df:62
-		for _, split := range ops.Splits(run, "sinks.df:62:10: input", in) {
-//line sinks_df.go:829
+		firstSource := ops.NewSource[int](run, "sinks.df:70:10: input")
+//line sinks.df:70
+		for _, split := range ops.Splits(run, "sinks.df:70:10: input", in) {
+//line sinks_df.go:931
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -837,22 +939,31 @@ func Twice(in numbers, shared *Shared, out fixture.Sink[int]) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line sinks.df:64
-		sinkWriter := ops.OpenWriter[int](run, "sinks.df:64:10: sink", shared)
-//line sinks_df.go:843
+//line sinks.df:72
+		sinkWriter := ops.OpenWriter[int](run, "sinks.df:72:10: sink", shared)
+//line sinks.df:76
+		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:76:10: sink", handle)
+//line sinks_df.go:947
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
 			// What reads first.
 			toSink := engine.NewSender[int](node, 1)
 			toSink2 := engine.NewSender[int](node, 3)
+			toSink3 := engine.NewSender[int](node, 4)
+			toSink4 := engine.NewSender[int](node, 6)
 			first.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
+				toSink3.Begin(at)
+				toSink4.Begin(at)
 				for _, record := range records2 {
 					// sink(shared)
 					toSink.First().Push(record)
 					toSink2.First().Push(record)
+					// sink(handle)
+					toSink3.First().Push(record)
+					toSink4.First().Push(record)
 				}
 			}
 		})
@@ -868,18 +979,43 @@ func Twice(in numbers, shared *Shared, out fixture.Sink[int]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line sinks.df:66
+//line sinks.df:74
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:874
+//line sinks_df.go:985
+				}
+			}
+		})
+
+		// sink(handle)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter2)
+		})
+
+		// sink(save)
+		sinkLock := ops.SinkLock(run, "save")
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				for _, record := range records2 {
+					// sink(save)
+					var err error
+					node.Await(sinkLock.Around(func() {
+//line sinks.df:78
+						err = save(run.Context(), flow.Time(at.In(1)), record)
+//line sinks_df.go:1006
+					}))
+					if err != nil {
+						run.Fail("sinks.df:78:10: sink", err)
+					}
 				}
 			}
 		})
 
 		// second = input(in)
-		secondSource := ops.NewSource[int](run, "sinks.df:63:11: input")
-//line sinks.df:63
-		for _, split := range ops.Splits(run, "sinks.df:63:11: input", in) {
-//line sinks_df.go:883
+		secondSource := ops.NewSource[int](run, "sinks.df:71:11: input")
+//line sinks.df:71
+		for _, split := range ops.Splits(run, "sinks.df:71:11: input", in) {
+//line sinks_df.go:1019
 			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -891,40 +1027,74 @@ func Twice(in numbers, shared *Shared, out fixture.Sink[int]) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line sinks.df:65
-		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:65:11: sink", shared)
-//line sinks_df.go:897
-		run.Define(3, func(node *engine.Node) {
+//line sinks.df:73
+		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:73:11: sink", shared)
+//line sinks.df:77
+		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:77:11: sink", handle)
+//line sinks_df.go:1035
+		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
 			// What reads second.
-			toSink := engine.NewSender[int](node, 5)
-			toSink2 := engine.NewSender[int](node, 7)
+			toSink := engine.NewSender[int](node, 8)
+			toSink2 := engine.NewSender[int](node, 10)
+			toSink3 := engine.NewSender[int](node, 11)
+			toSink4 := engine.NewSender[int](node, 13)
 			second.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
+				toSink3.Begin(at)
+				toSink4.Begin(at)
 				for _, record := range records2 {
 					// sink(shared)
 					toSink.First().Push(record)
 					toSink2.First().Push(record)
+					// sink(handle)
+					toSink3.First().Push(record)
+					toSink4.First().Push(record)
 				}
 			}
 		})
 
 		// sink(shared)
-		run.Define(4, func(node *engine.Node) {
-			ops.NewSink(node, sinkWriter2)
+		run.Define(6, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter3)
 		})
 
 		// sink(out)
-		run.Define(5, func(node *engine.Node) {
+		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line sinks.df:67
+//line sinks.df:75
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:928
+//line sinks_df.go:1073
+				}
+			}
+		})
+
+		// sink(handle)
+		run.Define(8, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter4)
+		})
+
+		// sink(save)
+		sinkLock2 := ops.SinkLock(run, "save")
+		run.Define(9, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				for _, record := range records2 {
+					// sink(save)
+					var err error
+					node.Await(sinkLock2.Around(func() {
+//line sinks.df:79
+						err = save(run.Context(), flow.Time(at.In(1)), record)
+//line sinks_df.go:1094
+					}))
+					if err != nil {
+						run.Fail("sinks.df:79:11: sink", err)
+					}
 				}
 			}
 		})
@@ -937,39 +1107,65 @@ func Twice(in numbers, shared *Shared, out fixture.Sink[int]) *flow.Dataflow {
 var twiceGraph = engine.Graph{
 	Name: "Twice",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:64:10: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "sinks.df:66:10: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "sinks.df:63:11: input", Depth: 1, Outputs: []progress.Location{4}},
-		4: {Site: "sinks.df:65:11: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		5: {Site: "sinks.df:67:11: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "sinks.df:70:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sinks.df:72:10: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "sinks.df:74:10: sink", Depth: 1, Inputs: []progress.Location{3}},
+		3: {Site: "sinks.df:76:10: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		4: {Site: "sinks.df:78:10: sink", Depth: 1, Inputs: []progress.Location{6}},
+		5: {Site: "sinks.df:71:11: input", Depth: 1, Outputs: []progress.Location{7}},
+		6: {Site: "sinks.df:73:11: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
+		7: {Site: "sinks.df:75:11: sink", Depth: 1, Inputs: []progress.Location{10}},
+		8: {Site: "sinks.df:77:11: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
+		9: {Site: "sinks.df:79:11: sink", Depth: 1, Inputs: []progress.Location{13}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "first.out", Depth: 1, Initial: true},
-			1: {Name: "sink@64:10.in", Depth: 1},
-			2: {Name: "sink@64:10.out", Depth: 1},
-			3: {Name: "sink@66:10.in", Depth: 1},
-			4: {Name: "second.out", Depth: 1, Initial: true},
-			5: {Name: "sink@65:11.in", Depth: 1},
-			6: {Name: "sink@65:11.out", Depth: 1},
-			7: {Name: "sink@67:11.in", Depth: 1},
+			0:  {Name: "first.out", Depth: 1, Initial: true},
+			1:  {Name: "sink@72:10.in", Depth: 1},
+			2:  {Name: "sink@72:10.out", Depth: 1},
+			3:  {Name: "sink@74:10.in", Depth: 1},
+			4:  {Name: "sink@76:10.in", Depth: 1},
+			5:  {Name: "sink@76:10.out", Depth: 1},
+			6:  {Name: "sink@78:10.in", Depth: 1},
+			7:  {Name: "second.out", Depth: 1, Initial: true},
+			8:  {Name: "sink@73:11.in", Depth: 1},
+			9:  {Name: "sink@73:11.out", Depth: 1},
+			10: {Name: "sink@75:11.in", Depth: 1},
+			11: {Name: "sink@77:11.in", Depth: 1},
+			12: {Name: "sink@77:11.out", Depth: 1},
+			13: {Name: "sink@79:11.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@64:10.in.
+			// What holds back sink@72:10.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // first.out
-					{From: 1, Keep: 1}, // sink@64:10.in
+					{From: 1, Keep: 1}, // sink@72:10.in
 				},
 			},
-			// What holds back sink@65:11.in.
+			// What holds back sink@76:10.in.
 			{
-				At: 5,
+				At: 4,
 				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // second.out
-					{From: 5, Keep: 1}, // sink@65:11.in
+					{From: 0, Keep: 1}, // first.out
+					{From: 4, Keep: 1}, // sink@76:10.in
+				},
+			},
+			// What holds back sink@73:11.in.
+			{
+				At: 8,
+				Counts: []progress.Path{
+					{From: 7, Keep: 1}, // second.out
+					{From: 8, Keep: 1}, // sink@73:11.in
+				},
+			},
+			// What holds back sink@77:11.in.
+			{
+				At: 11,
+				Counts: []progress.Path{
+					{From: 7, Keep: 1},  // second.out
+					{From: 11, Keep: 1}, // sink@77:11.in
 				},
 			},
 		},
@@ -980,10 +1176,10 @@ var twiceGraph = engine.Graph{
 func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&probedGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "sinks.df:72:2: input")
-//line sinks.df:72
+		inputSource := ops.NewSource[int](run, "sinks.df:84:2: input")
+//line sinks.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:987
+//line sinks_df.go:1183
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1011,20 +1207,20 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		})
 
 		// map(barrier.pass)
-//line sinks.df:72
+//line sinks.df:84
 		mapFunc := barrier.pass
-//line sinks.df:72
-		sinkProbe := ops.OpenProbe(run, "sinks.df:72:47: sink", probe)
-//line sinks_df.go:1019
+//line sinks.df:84
+		sinkProbe := ops.OpenProbe(run, "sinks.df:84:47: sink", probe)
+//line sinks_df.go:1215
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// map(barrier.pass)
 					node.Await(func() {
-//line sinks.df:72
+//line sinks.df:84
 						_ = mapFunc(run.Context(), record)
-//line sinks_df.go:1028
+//line sinks_df.go:1224
 					})
 					// sink(probe)
 				}
@@ -1037,12 +1233,12 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		})
 
 		// input(other)
-		inputSource2 := ops.NewSource[int](run, "sinks.df:73:2: input")
-//line sinks.df:73
+		inputSource2 := ops.NewSource[int](run, "sinks.df:85:2: input")
+//line sinks.df:85
 		ops.AddFeed[int](inputSource2, other)
-//line sinks.df:73
-		sinkProbe2 := ops.OpenProbe(run, "sinks.df:73:17: sink", probe)
-//line sinks_df.go:1046
+//line sinks.df:85
+		sinkProbe2 := ops.OpenProbe(run, "sinks.df:85:17: sink", probe)
+//line sinks_df.go:1242
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1067,39 +1263,39 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 var probedGraph = engine.Graph{
 	Name: "Probed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:72:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:72:16: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:72:27: map", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "sinks.df:72:47: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "sinks.df:73:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		5: {Site: "sinks.df:73:17: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "sinks.df:84:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sinks.df:84:16: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "sinks.df:84:27: map", Depth: 1, Inputs: []progress.Location{2}},
+		3: {Site: "sinks.df:84:47: sink", Depth: 1, Inputs: []progress.Location{3}},
+		4: {Site: "sinks.df:85:2: input", Depth: 1, Outputs: []progress.Location{4}},
+		5: {Site: "sinks.df:85:17: sink", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@72:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@72:16.in", Depth: 1},
-			2: {Name: "map@72:27.in", Depth: 1},
-			3: {Name: "sink@72:47.in", Depth: 1},
-			4: {Name: "input@73:2.out", Depth: 1, Initial: true},
-			5: {Name: "sink@73:17.in", Depth: 1},
+			0: {Name: "input@84:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@84:16.in", Depth: 1},
+			2: {Name: "map@84:27.in", Depth: 1},
+			3: {Name: "sink@84:47.in", Depth: 1},
+			4: {Name: "input@85:2.out", Depth: 1, Initial: true},
+			5: {Name: "sink@85:17.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@72:47.in.
+			// What holds back sink@84:47.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@72:2.out
-					{From: 1, Keep: 1}, // spread@72:16.in
-					{From: 2, Keep: 1}, // map@72:27.in
-					{From: 3, Keep: 1}, // sink@72:47.in
+					{From: 0, Keep: 1}, // input@84:2.out
+					{From: 1, Keep: 1}, // spread@84:16.in
+					{From: 2, Keep: 1}, // map@84:27.in
+					{From: 3, Keep: 1}, // sink@84:47.in
 				},
 			},
-			// What holds back sink@73:17.in.
+			// What holds back sink@85:17.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // input@73:2.out
-					{From: 5, Keep: 1}, // sink@73:17.in
+					{From: 4, Keep: 1}, // input@85:2.out
+					{From: 5, Keep: 1}, // sink@85:17.in
 				},
 			},
 		},
@@ -1110,10 +1306,10 @@ var probedGraph = engine.Graph{
 func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "sinks.df:78:2: input")
-//line sinks.df:78
+		inputSource := ops.NewSource[int](run, "sinks.df:90:2: input")
+//line sinks.df:90
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1117
+//line sinks_df.go:1313
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1136,9 +1332,9 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line sinks.df:78
+//line sinks.df:90
 					value := record
-//line sinks_df.go:1142
+//line sinks_df.go:1338
 					total += value
 					started = true
 				}
@@ -1147,9 +1343,9 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		})
 
 		// sum(it)
-//line sinks.df:78
-		sinkProbe := ops.OpenProbe(run, "sinks.df:78:53: sink", probe)
-//line sinks_df.go:1153
+//line sinks.df:90
+		sinkProbe := ops.OpenProbe(run, "sinks.df:90:53: sink", probe)
+//line sinks_df.go:1349
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1169,9 +1365,9 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 			sum2.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				for _, record := range records2 {
 					// inspect(seen)
-//line sinks.df:78
+//line sinks.df:90
 					seen(record.Value)
-//line sinks_df.go:1175
+//line sinks_df.go:1371
 					// sink(probe)
 				}
 			}
@@ -1190,40 +1386,40 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 var lockstepGraph = engine.Graph{
 	Name: "Lockstep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:78:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:78:16: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:78:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "sinks.df:78:53: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "sinks.df:90:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sinks.df:90:16: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "sinks.df:90:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		3: {Site: "sinks.df:90:53: sink", Depth: 1, Inputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@78:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@78:16.in", Depth: 1},
-			2: {Name: "sum@78:27.in", Depth: 1},
-			3: {Name: "sum@78:27.out", Depth: 1},
-			4: {Name: "sum@78:27.partials", Depth: 1},
-			5: {Name: "sink@78:53.in", Depth: 1},
+			0: {Name: "input@90:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@90:16.in", Depth: 1},
+			2: {Name: "sum@90:27.in", Depth: 1},
+			3: {Name: "sum@90:27.out", Depth: 1},
+			4: {Name: "sum@90:27.partials", Depth: 1},
+			5: {Name: "sink@90:53.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@78:27.in.
+			// What holds back sum@90:27.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@78:2.out
-					{From: 1, Keep: 1}, // spread@78:16.in
-					{From: 2, Keep: 1}, // sum@78:27.in
-					{From: 4, Keep: 1}, // sum@78:27.partials
+					{From: 0, Keep: 1}, // input@90:2.out
+					{From: 1, Keep: 1}, // spread@90:16.in
+					{From: 2, Keep: 1}, // sum@90:27.in
+					{From: 4, Keep: 1}, // sum@90:27.partials
 				},
 			},
-			// What holds back sink@78:53.in.
+			// What holds back sink@90:53.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@78:27.out
-					{From: 5, Keep: 1}, // sink@78:53.in
+					{From: 3, Keep: 1}, // sum@90:27.out
+					{From: 5, Keep: 1}, // sink@90:53.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@78:27.in
+					{From: 2, Keep: 1}, // sum@90:27.in
 				},
 			},
 		},
@@ -1234,10 +1430,10 @@ var lockstepGraph = engine.Graph{
 func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&blockedGraph, func(run *engine.Run) {
 		// input(free)
-		inputSource := ops.NewSource[int](run, "sinks.df:83:2: input")
-//line sinks.df:83
+		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
+//line sinks.df:95
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1241
+//line sinks_df.go:1437
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1260,9 +1456,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line sinks.df:83
+//line sinks.df:95
 					value := record
-//line sinks_df.go:1266
+//line sinks_df.go:1462
 					total += value
 					started = true
 				}
@@ -1271,9 +1467,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sum(it)
-//line sinks.df:83
-		sinkWriter := ops.OpenChannel[int](run, "sinks.df:83:37: sink", freeSums)
-//line sinks_df.go:1277
+//line sinks.df:95
+		sinkWriter := ops.OpenChannel[int](run, "sinks.df:95:37: sink", freeSums)
+//line sinks_df.go:1473
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1306,10 +1502,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// input(fixture.Upto(10))
-		inputSource2 := ops.NewSource[int](run, "sinks.df:85:8: input")
-//line sinks.df:85
+		inputSource2 := ops.NewSource[int](run, "sinks.df:97:8: input")
+//line sinks.df:97
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:1313
+//line sinks_df.go:1509
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1327,10 +1523,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// input(fixture.Upto(10))
-		inputSource3 := ops.NewSource[int](run, "sinks.df:93:2: input")
-//line sinks.df:93
+		inputSource3 := ops.NewSource[int](run, "sinks.df:107:2: input")
+//line sinks.df:107
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:1334
+//line sinks_df.go:1530
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -1346,32 +1542,32 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(barrier.wait)
-//line sinks.df:93
+//line sinks.df:107
 		sinkFunc := barrier.wait
-//line sinks_df.go:1352
+//line sinks_df.go:1548
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(barrier.wait)
 					node.Await(func() {
-//line sinks.df:93
+//line sinks.df:107
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:1361
+//line sinks_df.go:1557
 					})
 				}
 			}
 		})
 
 		// input(fixture.Upto(10))
-		inputSource4 := ops.NewSource[int](run, "sinks.df:94:2: input")
-//line sinks.df:94
+		inputSource4 := ops.NewSource[int](run, "sinks.df:108:2: input")
+//line sinks.df:108
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:1371
+//line sinks_df.go:1567
 		ops.AddSlice[int](inputSource4, inputBody3)
-//line sinks.df:94
-		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:94:28: sink", barrier)
-//line sinks_df.go:1375
+//line sinks.df:108
+		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:108:28: sink", barrier)
+//line sinks_df.go:1571
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -1392,15 +1588,15 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// nothing = input(barrier)
-		nothingSource := ops.NewSource[int](run, "sinks.df:95:12: input")
-//line sinks.df:95
+		nothingSource := ops.NewSource[int](run, "sinks.df:109:12: input")
+//line sinks.df:109
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
-//line sinks.df:95
+//line sinks.df:109
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:1401
+//line sinks_df.go:1597
 			return record
 		})
-//line sinks_df.go:1404
+//line sinks_df.go:1600
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -1423,14 +1619,18 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 			toInspect := engine.NewSender[int](node, 20)
 			toFilter := engine.NewSender[int](node, 25)
 			toFlatmap := engine.NewSender[int](node, 30)
-			toKey := engine.NewSender[int](node, 35)
-			toSum := engine.NewSender[int](node, 43)
-			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 48)
+			toFlatmap2 := engine.NewSender[int](node, 35)
+			toMap2 := engine.NewSender[int](node, 40)
+			toKey := engine.NewSender[int](node, 45)
+			toSum := engine.NewSender[int](node, 53)
+			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 58)
 			all2.Read = func(at lattice.Time, records2 []int) {
 				toMap.Begin(at)
 				toInspect.Begin(at)
 				toFilter.Begin(at)
 				toFlatmap.Begin(at)
+				toFlatmap2.Begin(at)
+				toMap2.Begin(at)
 				toKey.Begin(at)
 				toSum.Begin(at)
 				toFold.Begin(at)
@@ -1439,6 +1639,8 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					toInspect.Local().Push(record)
 					toFilter.Local().Push(record)
 					toFlatmap.Local().Push(record)
+					toFlatmap2.Local().Push(record)
+					toMap2.Local().Push(record)
 					toKey.Local().Push(record)
 					toSum.Local().Push(record)
 					// fold(func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx...)
@@ -1448,9 +1650,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// map(barrier.pass)
-//line sinks.df:86
+//line sinks.df:98
 		mapFunc := barrier.pass
-//line sinks_df.go:1454
+//line sinks_df.go:1656
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 18)
@@ -1460,14 +1662,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// map(barrier.pass)
 					var mapped int
 					node.Await(func() {
-//line sinks.df:86
+//line sinks.df:98
 						mapped = mapFunc(run.Context(), record)
-//line sinks_df.go:1466
+//line sinks_df.go:1668
 					})
 					// sum(it)
-//line sinks.df:86
+//line sinks.df:98
 					value := mapped
-//line sinks_df.go:1471
+//line sinks_df.go:1673
 					total += value
 					started = true
 				}
@@ -1502,25 +1704,25 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("map"))
-//line sinks.df:86
+//line sinks.df:98
 		sinkFunc2 := out("map")
-//line sinks_df.go:1508
+//line sinks_df.go:1710
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("map"))
-//line sinks.df:86
+//line sinks.df:98
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:1516
+//line sinks_df.go:1718
 				}
 			}
 		})
 
 		// inspect(barrier.wait)
-//line sinks.df:87
+//line sinks.df:99
 		inspectFunc := barrier.wait
-//line sinks_df.go:1524
+//line sinks_df.go:1726
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 23)
@@ -1529,14 +1731,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 				for _, record := range records2 {
 					// inspect(barrier.wait)
 					node.Await(func() {
-//line sinks.df:87
+//line sinks.df:99
 						inspectFunc(run.Context(), record)
-//line sinks_df.go:1535
+//line sinks_df.go:1737
 					})
 					// sum(it)
-//line sinks.df:87
+//line sinks.df:99
 					value := record
-//line sinks_df.go:1540
+//line sinks_df.go:1742
 					total += value
 					started = true
 				}
@@ -1571,17 +1773,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("inspect"))
-//line sinks.df:87
+//line sinks.df:99
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:1577
+//line sinks_df.go:1779
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("inspect"))
-//line sinks.df:87
+//line sinks.df:99
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:1585
+//line sinks_df.go:1787
 				}
 			}
 		})
@@ -1596,17 +1798,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// filter(barrier.pass(ctx, it) >= 0)
 					var keep bool
 					node.Await(func() {
-//line sinks.df:88
+//line sinks.df:100
 						keep = barrier.pass(run.Context(), record) >= 0
-//line sinks_df.go:1602
+//line sinks_df.go:1804
 					})
 					if !keep {
 						continue
 					}
 					// sum(it)
-//line sinks.df:88
+//line sinks.df:100
 					value := record
-//line sinks_df.go:1610
+//line sinks_df.go:1812
 					total += value
 					started = true
 				}
@@ -1641,17 +1843,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("filter"))
-//line sinks.df:88
+//line sinks.df:100
 		sinkFunc4 := out("filter")
-//line sinks_df.go:1647
+//line sinks_df.go:1849
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("filter"))
-//line sinks.df:88
+//line sinks.df:100
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:1655
+//line sinks_df.go:1857
 				}
 			}
 		})
@@ -1666,16 +1868,16 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// flatmap([]int{barrier.pass(ctx, it)})
 					var elements []int
 					node.Await(func() {
-//line sinks.df:89
+//line sinks.df:101
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:1672
+//line sinks_df.go:1874
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
-//line sinks.df:89
+//line sinks.df:101
 						value := element
-//line sinks_df.go:1679
+//line sinks_df.go:1881
 						total += value
 						started = true
 					}
@@ -1711,42 +1913,186 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("flatmap"))
-//line sinks.df:89
+//line sinks.df:101
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:1717
+//line sinks_df.go:1919
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("flatmap"))
-//line sinks.df:89
+//line sinks.df:101
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:1725
+//line sinks_df.go:1927
+				}
+			}
+		})
+
+		// flatmap(barrier.sequence)
+//line sinks.df:102
+		flatmapFunc := barrier.sequence
+//line sinks_df.go:1935
+		run.Define(23, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			toSum := ops.NewTotal[int](node, 38)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records2 {
+					// flatmap(barrier.sequence)
+					var elements iter.Seq[int]
+					node.Await(func() {
+//line sinks.df:102
+						elements = flatmapFunc(run.Context(), record)
+//line sinks_df.go:1947
+					})
+					for element := range ops.Awaited[int](node, elements) {
+						node.Tick()
+						// sum(it)
+//line sinks.df:102
+						value := element
+//line sinks_df.go:1954
+						total += value
+						started = true
+					}
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
+		run.Define(24, func(node *engine.Node) {
+			sum2 := ops.NewFold[ops.Whole, int, int](node)
+			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum2.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 39)
+			sum2.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out("sequence"))
+//line sinks.df:102
+		sinkFunc6 := out("sequence")
+//line sinks_df.go:1992
+		run.Define(25, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				for _, record := range records2 {
+					// sink(out("sequence"))
+//line sinks.df:102
+					sinkFunc6(flow.Time(at.In(1)), record)
+//line sinks_df.go:2000
+				}
+			}
+		})
+
+		// map(func(n int) int { return barrier.pass(ctx, n) })
+		run.Define(26, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			toSum := ops.NewTotal[int](node, 43)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records2 {
+					// map(func(n int) int { return barrier.pass(ctx, n) })
+					var mapped int
+					node.Await(func() {
+//line sinks.df:103
+						mapped = func(n int) int { return barrier.pass(run.Context(), n) }(record)
+//line sinks_df.go:2017
+					})
+					// sum(it)
+//line sinks.df:103
+					value := mapped
+//line sinks_df.go:2022
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
+		run.Define(27, func(node *engine.Node) {
+			sum2 := ops.NewFold[ops.Whole, int, int](node)
+			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum2.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node, 44)
+			sum2.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out("literal"))
+//line sinks.df:103
+		sinkFunc7 := out("literal")
+//line sinks_df.go:2059
+		run.Define(28, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records2 []int) {
+				for _, record := range records2 {
+					// sink(out("literal"))
+//line sinks.df:103
+					sinkFunc7(flow.Time(at.In(1)), record)
+//line sinks_df.go:2067
 				}
 			}
 		})
 
 		// key(barrier.pass)
-//line sinks.df:90
+//line sinks.df:104
 		keyFunc := barrier.pass
-//line sinks_df.go:1733
-		run.Define(23, func(node *engine.Node) {
+//line sinks_df.go:2075
+		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			toSum := ops.NewCombiner[int, int, int](node, 36, 38, nil)
+			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				for _, record := range records2 {
 					// key(barrier.pass)
 					var key int
 					node.Await(func() {
-//line sinks.df:90
+//line sinks.df:104
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:1745
+//line sinks_df.go:2087
 					})
 					// sum(it)
-//line sinks.df:90
+//line sinks.df:104
 					value := record
-//line sinks_df.go:1750
+//line sinks_df.go:2092
+					if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1764,10 +2110,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sum(it)
-		run.Define(24, func(node *engine.Node) {
+		run.Define(30, func(node *engine.Node) {
 			sum2 := ops.NewFold[int, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1780,14 +2130,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 			}
 
 			// What reads the output of sum.
-			toSum := ops.NewTotal[int](node, 41)
+			toSum := ops.NewTotal[int](node, 51)
 			sum2.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it.Value)
-//line sinks.df:90
+//line sinks.df:104
 					value := record.Value
-//line sinks_df.go:1791
+//line sinks_df.go:2141
 					total += value
 					started = true
 				}
@@ -1796,7 +2146,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sum(it.Value)
-		run.Define(25, func(node *engine.Node) {
+		run.Define(31, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -1812,7 +2162,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node, 42)
+			toSink := engine.NewSender[int](node, 52)
 			sum2.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
@@ -1822,37 +2172,37 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("key"))
-//line sinks.df:90
-		sinkFunc6 := out("key")
-//line sinks_df.go:1828
-		run.Define(26, func(node *engine.Node) {
+//line sinks.df:104
+		sinkFunc8 := out("key")
+//line sinks_df.go:2178
+		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("key"))
-//line sinks.df:90
-					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:1836
+//line sinks.df:104
+					sinkFunc8(flow.Time(at.In(1)), record)
+//line sinks_df.go:2186
 				}
 			}
 		})
 
 		// sum(barrier.pass)
-//line sinks.df:91
+//line sinks.df:105
 		sumFunc := barrier.pass
-//line sinks_df.go:1844
-		run.Define(27, func(node *engine.Node) {
+//line sinks_df.go:2194
+		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			toSum := ops.NewTotal[int](node, 46)
+			toSum := ops.NewTotal[int](node, 56)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(barrier.pass)
 					var value int
 					node.Await(func() {
-//line sinks.df:91
+//line sinks.df:105
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:1856
+//line sinks_df.go:2206
 					})
 					total += value
 					started = true
@@ -1862,7 +2212,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sum(barrier.pass)
-		run.Define(28, func(node *engine.Node) {
+		run.Define(34, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -1878,7 +2228,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node, 47)
+			toSink := engine.NewSender[int](node, 57)
 			sum2.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
@@ -1888,23 +2238,23 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("sum"))
-//line sinks.df:91
-		sinkFunc7 := out("sum")
-//line sinks_df.go:1894
-		run.Define(29, func(node *engine.Node) {
+//line sinks.df:105
+		sinkFunc9 := out("sum")
+//line sinks_df.go:2244
+		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("sum"))
-//line sinks.df:91
-					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:1902
+//line sinks.df:105
+					sinkFunc9(flow.Time(at.In(1)), record)
+//line sinks_df.go:2252
 				}
 			}
 		})
 
 		// fold(func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx...)
-		run.Define(30, func(node *engine.Node) {
+		run.Define(36, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -1914,9 +2264,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 						next = *known
 					}
 					node.Await(func() {
-//line sinks.df:92
+//line sinks.df:106
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:1920
+//line sinks_df.go:2270
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -1924,7 +2274,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 			}
 
 			// What reads the output of fold.
-			toSink := engine.NewSender[int](node, 50)
+			toSink := engine.NewSender[int](node, 60)
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
@@ -1934,17 +2284,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("fold"))
-//line sinks.df:92
-		sinkFunc8 := out("fold")
-//line sinks_df.go:1940
-		run.Define(31, func(node *engine.Node) {
+//line sinks.df:106
+		sinkFunc10 := out("fold")
+//line sinks_df.go:2290
+		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("fold"))
-//line sinks.df:92
-					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:1948
+//line sinks.df:106
+					sinkFunc10(flow.Time(at.In(1)), record)
+//line sinks_df.go:2298
 				}
 			}
 		})
@@ -1957,215 +2307,255 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 var blockedGraph = engine.Graph{
 	Name: "Blocked",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "sinks.df:83:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "sinks.df:83:16: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "sinks.df:83:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3:  {Site: "sinks.df:83:37: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		4:  {Site: "sinks.df:85:8: input", Depth: 1, Outputs: []progress.Location{7}},
-		5:  {Site: "sinks.df:93:2: input", Depth: 1, Outputs: []progress.Location{8}},
-		6:  {Site: "sinks.df:93:28: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "sinks.df:94:2: input", Depth: 1, Outputs: []progress.Location{10}},
-		8:  {Site: "sinks.df:94:28: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		9:  {Site: "sinks.df:95:12: input", Depth: 1, Outputs: []progress.Location{13}},
-		10: {Site: "sinks.df:85:51: spread", Depth: 1, Inputs: []progress.Location{14}},
-		11: {Site: "sinks.df:86:8: map", Depth: 1, Inputs: []progress.Location{15}},
-		12: {Site: "sinks.df:86:28: sum", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
-		13: {Site: "sinks.df:86:38: sink", Depth: 1, Inputs: []progress.Location{19}},
-		14: {Site: "sinks.df:87:8: inspect", Depth: 1, Inputs: []progress.Location{20}},
-		15: {Site: "sinks.df:87:32: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		16: {Site: "sinks.df:87:42: sink", Depth: 1, Inputs: []progress.Location{24}},
-		17: {Site: "sinks.df:88:8: filter", Depth: 1, Inputs: []progress.Location{25}},
-		18: {Site: "sinks.df:88:45: sum", Depth: 1, Inputs: []progress.Location{26, 28}, Outputs: []progress.Location{27}},
-		19: {Site: "sinks.df:88:55: sink", Depth: 1, Inputs: []progress.Location{29}},
-		20: {Site: "sinks.df:89:8: flatmap", Depth: 1, Inputs: []progress.Location{30}},
-		21: {Site: "sinks.df:89:48: sum", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}},
-		22: {Site: "sinks.df:89:58: sink", Depth: 1, Inputs: []progress.Location{34}},
-		23: {Site: "sinks.df:90:8: key", Depth: 1, Inputs: []progress.Location{35}},
-		24: {Site: "sinks.df:90:28: sum", Depth: 1, Inputs: []progress.Location{36, 38}, Outputs: []progress.Location{37}},
-		25: {Site: "sinks.df:90:38: sum", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		26: {Site: "sinks.df:90:54: sink", Depth: 1, Inputs: []progress.Location{42}},
-		27: {Site: "sinks.df:91:8: sum", Depth: 1, Inputs: []progress.Location{43}},
-		28: {Site: "sinks.df:91:8: sum", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}},
-		29: {Site: "sinks.df:91:28: sink", Depth: 1, Inputs: []progress.Location{47}},
-		30: {Site: "sinks.df:92:8: fold", Depth: 1, Inputs: []progress.Location{48}, Outputs: []progress.Location{49}},
-		31: {Site: "sinks.df:92:92: sink", Depth: 1, Inputs: []progress.Location{50}},
+		0:  {Site: "sinks.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1:  {Site: "sinks.df:95:16: spread", Depth: 1, Inputs: []progress.Location{1}},
+		2:  {Site: "sinks.df:95:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		3:  {Site: "sinks.df:95:37: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		4:  {Site: "sinks.df:97:8: input", Depth: 1, Outputs: []progress.Location{7}},
+		5:  {Site: "sinks.df:107:2: input", Depth: 1, Outputs: []progress.Location{8}},
+		6:  {Site: "sinks.df:107:28: sink", Depth: 1, Inputs: []progress.Location{9}},
+		7:  {Site: "sinks.df:108:2: input", Depth: 1, Outputs: []progress.Location{10}},
+		8:  {Site: "sinks.df:108:28: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
+		9:  {Site: "sinks.df:109:12: input", Depth: 1, Outputs: []progress.Location{13}},
+		10: {Site: "sinks.df:97:51: spread", Depth: 1, Inputs: []progress.Location{14}},
+		11: {Site: "sinks.df:98:8: map", Depth: 1, Inputs: []progress.Location{15}},
+		12: {Site: "sinks.df:98:28: sum", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
+		13: {Site: "sinks.df:98:38: sink", Depth: 1, Inputs: []progress.Location{19}},
+		14: {Site: "sinks.df:99:8: inspect", Depth: 1, Inputs: []progress.Location{20}},
+		15: {Site: "sinks.df:99:32: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
+		16: {Site: "sinks.df:99:42: sink", Depth: 1, Inputs: []progress.Location{24}},
+		17: {Site: "sinks.df:100:8: filter", Depth: 1, Inputs: []progress.Location{25}},
+		18: {Site: "sinks.df:100:45: sum", Depth: 1, Inputs: []progress.Location{26, 28}, Outputs: []progress.Location{27}},
+		19: {Site: "sinks.df:100:55: sink", Depth: 1, Inputs: []progress.Location{29}},
+		20: {Site: "sinks.df:101:8: flatmap", Depth: 1, Inputs: []progress.Location{30}},
+		21: {Site: "sinks.df:101:48: sum", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}},
+		22: {Site: "sinks.df:101:58: sink", Depth: 1, Inputs: []progress.Location{34}},
+		23: {Site: "sinks.df:102:8: flatmap", Depth: 1, Inputs: []progress.Location{35}},
+		24: {Site: "sinks.df:102:36: sum", Depth: 1, Inputs: []progress.Location{36, 38}, Outputs: []progress.Location{37}},
+		25: {Site: "sinks.df:102:46: sink", Depth: 1, Inputs: []progress.Location{39}},
+		26: {Site: "sinks.df:103:8: map", Depth: 1, Inputs: []progress.Location{40}},
+		27: {Site: "sinks.df:103:63: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}},
+		28: {Site: "sinks.df:103:73: sink", Depth: 1, Inputs: []progress.Location{44}},
+		29: {Site: "sinks.df:104:8: key", Depth: 1, Inputs: []progress.Location{45}},
+		30: {Site: "sinks.df:104:28: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}},
+		31: {Site: "sinks.df:104:38: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}},
+		32: {Site: "sinks.df:104:54: sink", Depth: 1, Inputs: []progress.Location{52}},
+		33: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{53}},
+		34: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{54, 56}, Outputs: []progress.Location{55}},
+		35: {Site: "sinks.df:105:28: sink", Depth: 1, Inputs: []progress.Location{57}},
+		36: {Site: "sinks.df:106:8: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}},
+		37: {Site: "sinks.df:106:92: sink", Depth: 1, Inputs: []progress.Location{60}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@83:2.out", Depth: 1, Initial: true},
-			1:  {Name: "spread@83:16.in", Depth: 1},
-			2:  {Name: "sum@83:27.in", Depth: 1},
-			3:  {Name: "sum@83:27.out", Depth: 1},
-			4:  {Name: "sum@83:27.partials", Depth: 1},
-			5:  {Name: "sink@83:37.in", Depth: 1},
-			6:  {Name: "sink@83:37.out", Depth: 1},
-			7:  {Name: "input@85:8.out", Depth: 1, Initial: true},
-			8:  {Name: "input@93:2.out", Depth: 1, Initial: true},
-			9:  {Name: "sink@93:28.in", Depth: 1},
-			10: {Name: "input@94:2.out", Depth: 1, Initial: true},
-			11: {Name: "sink@94:28.in", Depth: 1},
-			12: {Name: "sink@94:28.out", Depth: 1},
+			0:  {Name: "input@95:2.out", Depth: 1, Initial: true},
+			1:  {Name: "spread@95:16.in", Depth: 1},
+			2:  {Name: "sum@95:27.in", Depth: 1},
+			3:  {Name: "sum@95:27.out", Depth: 1},
+			4:  {Name: "sum@95:27.partials", Depth: 1},
+			5:  {Name: "sink@95:37.in", Depth: 1},
+			6:  {Name: "sink@95:37.out", Depth: 1},
+			7:  {Name: "input@97:8.out", Depth: 1, Initial: true},
+			8:  {Name: "input@107:2.out", Depth: 1, Initial: true},
+			9:  {Name: "sink@107:28.in", Depth: 1},
+			10: {Name: "input@108:2.out", Depth: 1, Initial: true},
+			11: {Name: "sink@108:28.in", Depth: 1},
+			12: {Name: "sink@108:28.out", Depth: 1},
 			13: {Name: "nothing.out", Depth: 1, Initial: true},
 			14: {Name: "all.in", Depth: 1},
-			15: {Name: "map@86:8.in", Depth: 1},
-			16: {Name: "sum@86:28.in", Depth: 1},
-			17: {Name: "sum@86:28.out", Depth: 1},
-			18: {Name: "sum@86:28.partials", Depth: 1},
-			19: {Name: "sink@86:38.in", Depth: 1},
-			20: {Name: "inspect@87:8.in", Depth: 1},
-			21: {Name: "sum@87:32.in", Depth: 1},
-			22: {Name: "sum@87:32.out", Depth: 1},
-			23: {Name: "sum@87:32.partials", Depth: 1},
-			24: {Name: "sink@87:42.in", Depth: 1},
-			25: {Name: "filter@88:8.in", Depth: 1},
-			26: {Name: "sum@88:45.in", Depth: 1},
-			27: {Name: "sum@88:45.out", Depth: 1},
-			28: {Name: "sum@88:45.partials", Depth: 1},
-			29: {Name: "sink@88:55.in", Depth: 1},
-			30: {Name: "flatmap@89:8.in", Depth: 1},
-			31: {Name: "sum@89:48.in", Depth: 1},
-			32: {Name: "sum@89:48.out", Depth: 1},
-			33: {Name: "sum@89:48.partials", Depth: 1},
-			34: {Name: "sink@89:58.in", Depth: 1},
-			35: {Name: "key@90:8.in", Depth: 1},
-			36: {Name: "sum@90:28.in", Depth: 1},
-			37: {Name: "sum@90:28.out", Depth: 1},
-			38: {Name: "sum@90:28.partials", Depth: 1},
-			39: {Name: "sum@90:38.in", Depth: 1},
-			40: {Name: "sum@90:38.out", Depth: 1},
-			41: {Name: "sum@90:38.partials", Depth: 1},
-			42: {Name: "sink@90:54.in", Depth: 1},
-			43: {Name: "sum@91:8.queue", Depth: 1},
-			44: {Name: "sum@91:8.in", Depth: 1},
-			45: {Name: "sum@91:8.out", Depth: 1},
-			46: {Name: "sum@91:8.partials", Depth: 1},
-			47: {Name: "sink@91:28.in", Depth: 1},
-			48: {Name: "fold@92:8.in", Depth: 1},
-			49: {Name: "fold@92:8.out", Depth: 1},
-			50: {Name: "sink@92:92.in", Depth: 1},
+			15: {Name: "map@98:8.in", Depth: 1},
+			16: {Name: "sum@98:28.in", Depth: 1},
+			17: {Name: "sum@98:28.out", Depth: 1},
+			18: {Name: "sum@98:28.partials", Depth: 1},
+			19: {Name: "sink@98:38.in", Depth: 1},
+			20: {Name: "inspect@99:8.in", Depth: 1},
+			21: {Name: "sum@99:32.in", Depth: 1},
+			22: {Name: "sum@99:32.out", Depth: 1},
+			23: {Name: "sum@99:32.partials", Depth: 1},
+			24: {Name: "sink@99:42.in", Depth: 1},
+			25: {Name: "filter@100:8.in", Depth: 1},
+			26: {Name: "sum@100:45.in", Depth: 1},
+			27: {Name: "sum@100:45.out", Depth: 1},
+			28: {Name: "sum@100:45.partials", Depth: 1},
+			29: {Name: "sink@100:55.in", Depth: 1},
+			30: {Name: "flatmap@101:8.in", Depth: 1},
+			31: {Name: "sum@101:48.in", Depth: 1},
+			32: {Name: "sum@101:48.out", Depth: 1},
+			33: {Name: "sum@101:48.partials", Depth: 1},
+			34: {Name: "sink@101:58.in", Depth: 1},
+			35: {Name: "flatmap@102:8.in", Depth: 1},
+			36: {Name: "sum@102:36.in", Depth: 1},
+			37: {Name: "sum@102:36.out", Depth: 1},
+			38: {Name: "sum@102:36.partials", Depth: 1},
+			39: {Name: "sink@102:46.in", Depth: 1},
+			40: {Name: "map@103:8.in", Depth: 1},
+			41: {Name: "sum@103:63.in", Depth: 1},
+			42: {Name: "sum@103:63.out", Depth: 1},
+			43: {Name: "sum@103:63.partials", Depth: 1},
+			44: {Name: "sink@103:73.in", Depth: 1},
+			45: {Name: "key@104:8.in", Depth: 1},
+			46: {Name: "sum@104:28.in", Depth: 1},
+			47: {Name: "sum@104:28.out", Depth: 1},
+			48: {Name: "sum@104:28.partials", Depth: 1},
+			49: {Name: "sum@104:38.in", Depth: 1},
+			50: {Name: "sum@104:38.out", Depth: 1},
+			51: {Name: "sum@104:38.partials", Depth: 1},
+			52: {Name: "sink@104:54.in", Depth: 1},
+			53: {Name: "sum@105:8.queue", Depth: 1},
+			54: {Name: "sum@105:8.in", Depth: 1},
+			55: {Name: "sum@105:8.out", Depth: 1},
+			56: {Name: "sum@105:8.partials", Depth: 1},
+			57: {Name: "sink@105:28.in", Depth: 1},
+			58: {Name: "fold@106:8.in", Depth: 1},
+			59: {Name: "fold@106:8.out", Depth: 1},
+			60: {Name: "sink@106:92.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@83:27.in.
+			// What holds back sum@95:27.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@83:2.out
-					{From: 1, Keep: 1}, // spread@83:16.in
-					{From: 2, Keep: 1}, // sum@83:27.in
-					{From: 4, Keep: 1}, // sum@83:27.partials
+					{From: 0, Keep: 1}, // input@95:2.out
+					{From: 1, Keep: 1}, // spread@95:16.in
+					{From: 2, Keep: 1}, // sum@95:27.in
+					{From: 4, Keep: 1}, // sum@95:27.partials
 				},
 			},
-			// What holds back sink@83:37.in.
+			// What holds back sink@95:37.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@83:27.out
-					{From: 5, Keep: 1}, // sink@83:37.in
+					{From: 3, Keep: 1}, // sum@95:27.out
+					{From: 5, Keep: 1}, // sink@95:37.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@83:27.in
+					{From: 2, Keep: 1}, // sum@95:27.in
 				},
 			},
-			// What holds back sink@94:28.in.
+			// What holds back sink@108:28.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
-					{From: 10, Keep: 1}, // input@94:2.out
-					{From: 11, Keep: 1}, // sink@94:28.in
+					{From: 10, Keep: 1}, // input@108:2.out
+					{From: 11, Keep: 1}, // sink@108:28.in
 				},
 			},
-			// What holds back sum@86:28.in.
+			// What holds back sum@98:28.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 15, Keep: 1}, // map@86:8.in
-					{From: 16, Keep: 1}, // sum@86:28.in
-					{From: 18, Keep: 1}, // sum@86:28.partials
+					{From: 15, Keep: 1}, // map@98:8.in
+					{From: 16, Keep: 1}, // sum@98:28.in
+					{From: 18, Keep: 1}, // sum@98:28.partials
 				},
 			},
-			// What holds back sum@87:32.in.
+			// What holds back sum@99:32.in.
 			{
 				At: 21,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 20, Keep: 1}, // inspect@87:8.in
-					{From: 21, Keep: 1}, // sum@87:32.in
-					{From: 23, Keep: 1}, // sum@87:32.partials
+					{From: 20, Keep: 1}, // inspect@99:8.in
+					{From: 21, Keep: 1}, // sum@99:32.in
+					{From: 23, Keep: 1}, // sum@99:32.partials
 				},
 			},
-			// What holds back sum@88:45.in.
+			// What holds back sum@100:45.in.
 			{
 				At: 26,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 25, Keep: 1}, // filter@88:8.in
-					{From: 26, Keep: 1}, // sum@88:45.in
-					{From: 28, Keep: 1}, // sum@88:45.partials
+					{From: 25, Keep: 1}, // filter@100:8.in
+					{From: 26, Keep: 1}, // sum@100:45.in
+					{From: 28, Keep: 1}, // sum@100:45.partials
 				},
 			},
-			// What holds back sum@89:48.in.
+			// What holds back sum@101:48.in.
 			{
 				At: 31,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 30, Keep: 1}, // flatmap@89:8.in
-					{From: 31, Keep: 1}, // sum@89:48.in
-					{From: 33, Keep: 1}, // sum@89:48.partials
+					{From: 30, Keep: 1}, // flatmap@101:8.in
+					{From: 31, Keep: 1}, // sum@101:48.in
+					{From: 33, Keep: 1}, // sum@101:48.partials
 				},
 			},
-			// What holds back sum@90:28.in.
+			// What holds back sum@102:36.in.
 			{
 				At: 36,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 35, Keep: 1}, // key@90:8.in
-					{From: 36, Keep: 1}, // sum@90:28.in
-					{From: 38, Keep: 1}, // sum@90:28.partials
+					{From: 35, Keep: 1}, // flatmap@102:8.in
+					{From: 36, Keep: 1}, // sum@102:36.in
+					{From: 38, Keep: 1}, // sum@102:36.partials
 				},
 			},
-			// What holds back sum@90:38.in.
+			// What holds back sum@103:63.in.
 			{
-				At: 39,
+				At: 41,
 				Counts: []progress.Path{
-					{From: 37, Keep: 1}, // sum@90:28.out
-					{From: 39, Keep: 1}, // sum@90:38.in
-					{From: 41, Keep: 1}, // sum@90:38.partials
+					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 13, Keep: 1}, // nothing.out
+					{From: 14, Keep: 1}, // all.in
+					{From: 40, Keep: 1}, // map@103:8.in
+					{From: 41, Keep: 1}, // sum@103:63.in
+					{From: 43, Keep: 1}, // sum@103:63.partials
+				},
+			},
+			// What holds back sum@104:28.in.
+			{
+				At: 46,
+				Counts: []progress.Path{
+					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 13, Keep: 1}, // nothing.out
+					{From: 14, Keep: 1}, // all.in
+					{From: 45, Keep: 1}, // key@104:8.in
+					{From: 46, Keep: 1}, // sum@104:28.in
+					{From: 48, Keep: 1}, // sum@104:28.partials
+				},
+			},
+			// What holds back sum@104:38.in.
+			{
+				At: 49,
+				Counts: []progress.Path{
+					{From: 47, Keep: 1}, // sum@104:28.out
+					{From: 49, Keep: 1}, // sum@104:38.in
+					{From: 51, Keep: 1}, // sum@104:38.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 36, Keep: 1}, // sum@90:28.in
+					{From: 46, Keep: 1}, // sum@104:28.in
 				},
 			},
-			// What holds back sum@91:8.in.
+			// What holds back sum@105:8.in.
 			{
-				At: 44,
+				At: 54,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 43, Keep: 1}, // sum@91:8.queue
-					{From: 44, Keep: 1}, // sum@91:8.in
-					{From: 46, Keep: 1}, // sum@91:8.partials
+					{From: 53, Keep: 1}, // sum@105:8.queue
+					{From: 54, Keep: 1}, // sum@105:8.in
+					{From: 56, Keep: 1}, // sum@105:8.partials
 				},
 			},
-			// What holds back fold@92:8.in.
+			// What holds back fold@106:8.in.
 			{
-				At: 48,
+				At: 58,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@85:8.out
+					{From: 7, Keep: 1},  // input@97:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 48, Keep: 1}, // fold@92:8.in
+					{From: 58, Keep: 1}, // fold@106:8.in
 				},
 			},
 		},
@@ -2176,10 +2566,10 @@ var blockedGraph = engine.Graph{
 func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&besideGraph, func(run *engine.Run) {
 		// all = input(fixture.Upto(3))
-		allSource := ops.NewSource[int](run, "sinks.df:100:8: input")
-//line sinks.df:100
+		allSource := ops.NewSource[int](run, "sinks.df:114:8: input")
+//line sinks.df:114
 		allBody := fixture.Upto(3)
-//line sinks_df.go:2183
+//line sinks_df.go:2573
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all2 := ops.NewInput(node, allSource)
@@ -2198,18 +2588,18 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sink(barrier.wait)
-//line sinks.df:101
+//line sinks.df:115
 		sinkFunc := barrier.wait
-//line sinks_df.go:2204
+//line sinks_df.go:2594
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(barrier.wait)
 					node.Await(func() {
-//line sinks.df:101
+//line sinks.df:115
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:2213
+//line sinks_df.go:2603
 					})
 				}
 			}
@@ -2221,9 +2611,9 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out)
-//line sinks.df:102
+//line sinks.df:116
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:2227
+//line sinks_df.go:2617
 				}
 			}
 		})
@@ -2236,15 +2626,15 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 var besideGraph = engine.Graph{
 	Name: "Beside",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:100:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:101:8: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:102:8: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "sinks.df:114:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sinks.df:115:8: sink", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "sinks.df:116:8: sink", Depth: 1, Inputs: []progress.Location{2}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "all.out", Depth: 1, Initial: true},
-			1: {Name: "sink@101:8.in", Depth: 1},
-			2: {Name: "sink@102:8.in", Depth: 1},
+			1: {Name: "sink@115:8.in", Depth: 1},
+			2: {Name: "sink@116:8.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},

@@ -135,18 +135,31 @@ func TestErrorsFromAWriter(t *testing.T) {
 
 func TestOneValueAsTwoSinks(t *testing.T) {
 	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
-		var shared Shared
-		var recorder Recorder
-		on.Run(Twice(script, &shared, recorder.timed))
-		harness.AnyOrder(t, "written", shared.records, slices.Repeat(all, 2))
-		harness.AnyOrder(t, "passed to the function", recorder.records, slices.Repeat(all, 2))
-		harness.Equal(t, "calls of Close", shared.closes, 1)
+		var pointer, value Shared
+		var function, blocking Recorder
+		on.Run(Twice(script, &pointer, Handle{&value}, function.timed, blocking.blockingTimed))
+		twice := slices.Repeat(all, 2)
+		harness.AnyOrder(t, "pointer", pointer.records, twice)
+		harness.AnyOrder(t, "value", value.records, twice)
+		harness.AnyOrder(t, "function", function.records, twice)
+		harness.AnyOrder(t, "blocking function", blocking.records, twice)
+		harness.Equal(t, "calls of Close", []int{pointer.closes, value.closes}, []int{1, 1})
+	})
+}
+
+func TestSinksOfAWiderType(t *testing.T) {
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		got := make(chan any, 4)
+		send := func(record any) { got <- record }
+		on.Run(Wider(send, got, send))
+		close(got)
+		harness.Equal(t, "records", []any{<-got, <-got, <-got, <-got}, []any{1, 1, 1, nil})
 	})
 }
 
 func TestBlockedCallsStallNoWorker(t *testing.T) {
 	want := map[string][]fixture.Timed[int]{}
-	for _, name := range []string{"map", "inspect", "filter", "flatmap", "key", "sum", "fold"} {
+	for _, name := range []string{"map", "inspect", "filter", "flatmap", "sequence", "literal", "key", "sum", "fold"} {
 		want[name] = fixture.In(0, 45)
 	}
 	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
