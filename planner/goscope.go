@@ -112,6 +112,8 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 	for ident, object := range e.info.Uses {
 		if special[ident.Name] != nil && object.Parent() == e.scope {
 			e.mentions[ident.Name] = true
+		} else if object.Parent() == p.Types.Scope() {
+			p.declared[ident.Name] = true
 		}
 	}
 	for ident := range e.info.Defs {

@@ -48,8 +48,8 @@ type Plan struct {
 	GraphVar *code.Var
 	// Body is that of the generated function.
 	Body []code.Step
-	// Declared has the names that the user's function literals declare, which
-	// would hide generated ones.
+	// Declared has the names that the user's arguments declare or take from the
+	// package, which must neither hide generated ones nor be hidden by them.
 	Declared []string
 
 	planning *planning

@@ -3,7 +3,6 @@ package templates
 import (
 	"go/token"
 	"go/types"
-	"maps"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -15,6 +14,7 @@ import (
 // names picks every name in a file, so that none hides another.
 type names struct {
 	outer    *types.Scope    // the package's
+	unloaded map[string]bool // in the package's tests, and its files for other builds
 	reserved map[string]bool // by the user: parameters, and what arguments declare
 	imports  map[string]string
 	imported map[string]bool
@@ -28,10 +28,9 @@ type names struct {
 
 func newNames(file *planner.File) *names {
 	n := &names{
-		outer: file.Package.Scope(), reserved: map[string]bool{}, imports: map[string]string{}, imported: map[string]bool{},
+		outer: file.Package.Scope(), unloaded: file.OtherNames, reserved: map[string]bool{}, imports: map[string]string{}, imported: map[string]bool{},
 		ever: map[string]bool{}, visible: map[string]bool{}, of: map[*code.Var]string{}, next: map[string]int{},
 	}
-	maps.Copy(n.reserved, file.OtherNames)
 	for _, plan := range file.Plans {
 		n.of[plan.GraphVar], n.visible[plan.GraphVar.Hint], n.ever[plan.GraphVar.Hint] = plan.GraphVar.Hint, true, true
 		for _, name := range plan.Declared {
@@ -52,9 +51,10 @@ func newNames(file *planner.File) *names {
 	return n
 }
 
+// taken allows a variable to hide a package-level name that the code does not use.
 func (n *names) taken(name string) bool {
-	return n.reserved[name] || n.imported[name] || n.visible[name] || token.IsKeyword(name) ||
-		n.outer.Lookup(name) != nil || types.Universe.Lookup(name) != nil
+	_, isType := n.outer.Lookup(name).(*types.TypeName)
+	return n.reserved[name] || n.imported[name] || n.visible[name] || token.IsKeyword(name) || isType || types.Universe.Lookup(name) != nil
 }
 
 func numbered(hint string, n int) string {
@@ -69,7 +69,7 @@ func numbered(hint string, n int) string {
 
 func (n *names) nameImport(path, hint string) string {
 	for i := 1; n.imports[path] == ""; i++ {
-		if name := numbered(hint, i); !n.taken(name) && !n.ever[name] && !jen.IsReservedWord(name) {
+		if name := numbered(hint, i); !n.taken(name) && n.outer.Lookup(name) == nil && !n.unloaded[name] && !n.ever[name] && !jen.IsReservedWord(name) {
 			n.imports[path], n.imported[name] = name, true
 		}
 	}
