@@ -57,8 +57,8 @@ func seqElement(t types.Type) types.Type {
 	if seq == nil || seq.Params().Len() != 1 || seq.Results().Len() != 0 {
 		return nil
 	}
-	yield := signatureOf(seq.Params().At(0).Type())
-	if yield == nil || yield.Params().Len() != 1 || yield.Results().Len() != 1 || !types.Identical(yield.Results().At(0).Type(), boolType) {
+	yield, _ := types.Unalias(seq.Params().At(0).Type()).(*types.Signature) // as in iter.Seq, not a named type
+	if yield == nil || yield.Variadic() || yield.Params().Len() != 1 || yield.Results().Len() != 1 || !types.Identical(yield.Results().At(0).Type(), boolType) {
 		return nil
 	}
 	return yield.Params().At(0).Type()

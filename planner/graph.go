@@ -34,6 +34,7 @@ func shared(a, b *scope) int {
 type operator struct {
 	kind     *kind
 	call     *dsl.Call
+	quoted   string // kept, since a wide merge is quoted once for each of its streams
 	name     string // of its stream, if it ends a named chain
 	namedAt  dsl.Pos
 	previous *operator // in its chain
@@ -77,6 +78,7 @@ type output struct {
 	optional bool       // it need not be read
 	record   types.Type // nil until it is known, or if the output does not exist
 	key      types.Type // nil if the stream has none
+	keyless  bool       // the graph's shape shows that it has no key, before any type is known
 	readers  []*input
 	port     int
 }
@@ -129,6 +131,13 @@ func (op *operator) site() code.Text {
 
 // quote gives the operator as it was written.
 func (op *operator) quote() string {
+	if op.quoted == "" {
+		op.quoted = op.writeQuote()
+	}
+	return op.quoted
+}
+
+func (op *operator) writeQuote() string {
 	args := make([]string, len(op.call.Args))
 	for i, arg := range op.call.Args {
 		if args[i] = arg.Text.Value; arg.Label.Value != "" {

@@ -14,6 +14,7 @@ func (p *planning) infer() {
 			op.forgetTypes()
 		}
 	}
+	p.markKeyless()
 	var guesses []*operator
 	guessable := map[*operator]bool{}
 	var try func(op *operator, guess bool)
@@ -45,6 +46,32 @@ func (p *planning) infer() {
 		}
 	}
 	p.reportUntyped()
+}
+
+// markKeyless keeps a merge in a cycle from taking the key of its first known
+// input, when another input will have none.
+func (p *planning) markKeyless() {
+	var mark func(out *output)
+	mark = func(out *output) {
+		if out.keyless {
+			return
+		}
+		out.keyless = true
+		for _, reader := range out.readers {
+			if reader.op.kind.keepsKey {
+				for _, next := range reader.op.outputs {
+					mark(next)
+				}
+			}
+		}
+	}
+	for _, op := range p.operators {
+		for _, out := range op.outputs {
+			if out.name == "failed" || !op.kind.keepsKey && op.kind.name != "key" {
+				mark(out)
+			}
+		}
+	}
 }
 
 func (in *input) known() bool { return in.from != nil && in.from.record != nil }

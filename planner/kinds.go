@@ -20,6 +20,7 @@ type kind struct {
 
 	variadic bool // it reads any number of streams, and is typed by the first that is known
 	custom   bool
+	keepsKey bool // its outputs, but for .failed, have the key that all its inputs have
 
 	// connect, if set, replaces the usual way of giving arguments to slots.
 	connect func(*resolver, *operator)

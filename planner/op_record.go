@@ -15,11 +15,11 @@ var recordKinds = []*kind{
 	},
 	{
 		name: "inspect", usage: "inspect(f)", doc: "Calls f for each record, and passes the record on.",
-		inputs: piped, args: 1, outputs: fallible, check: checkInspect,
+		inputs: piped, args: 1, outputs: fallible, keepsKey: true, check: checkInspect,
 	},
 	{
 		name: "filter", usage: "filter(f)", doc: "Passes the records for which f is true. The others are on .rest.",
-		inputs: piped, args: 1, outputs: []string{"out", "rest", "failed"}, check: checkFilter,
+		inputs: piped, args: 1, outputs: []string{"out", "rest", "failed"}, keepsKey: true, check: checkFilter,
 	},
 	{
 		name: "flatmap", usage: "flatmap(f)", doc: "Replaces each record with the elements of the slice or iter.Seq that f gives.",
@@ -31,7 +31,7 @@ var recordKinds = []*kind{
 	},
 	{
 		name: "merge", usage: "merge(a, b, ...)", doc: "Passes the records of all its streams.",
-		inputs: piped, variadic: true, outputs: plain, connect: connectMerge, check: checkMerge,
+		inputs: piped, variadic: true, outputs: plain, connect: connectMerge, keepsKey: true, check: checkMerge,
 	},
 }
 
@@ -169,6 +169,9 @@ func checkMerge(_ *planning, op *operator) bool {
 		case from.key == nil || out.key != nil && !types.Identical(from.key, out.key):
 			out.key = nil
 		}
+	}
+	if out.keyless {
+		out.key = nil
 	}
 	op.lower = func(l *loop, _ *input, r record) steps { return l.emit(out, r) }
 	return true

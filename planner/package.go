@@ -132,7 +132,7 @@ func (pkg *goPackage) checkClauses(sources []*source, problems *dsl.Diagnostics)
 // checkName reports whether a dataflow's function can have its name.
 func (pkg *goPackage) checkName(written dsl.Text, problems *dsl.Diagnostics) bool {
 	switch name := written.Value; {
-	case name == "_" || name == "init" || name == "main" && pkg.Name == "main":
+	case name == "_" || name == "init" || name == "main" && pkg.Name == "main" || types.Universe.Lookup(name) != nil:
 		problems.Add(written.Pos, "a dataflow cannot be named %s, which means something else to Go", name).Note("rename it")
 	case pkg.dataflows[name].Line > 0:
 		problems.Add(written.Pos, "dataflow %s is declared twice", name).Note("%s: the other one is here", pkg.dataflows[name])

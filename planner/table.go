@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
@@ -17,6 +19,7 @@ func (p *planning) buildTable() {
 			Site: string(n.op.site()), Depth: n.op.scope.depth, Inputs: locationsOf(n.inputs), Outputs: locationsOf(n.outputs),
 		})
 	}
+	f.observeJunctions()
 	for at, location := range f.locations {
 		graph.Table.Ports = append(graph.Table.Ports, location.Port)
 		if !location.observed {
@@ -40,6 +43,25 @@ func (p *planning) buildTable() {
 			}
 		}
 		graph.Table.Rows = append(graph.Table.Rows, row)
+	}
+}
+
+// observeJunctions gives a row to each fork that has many ports behind it and no
+// row to stop at. Otherwise every row past the fork would list them all.
+func (f *fusion) observeJunctions() {
+	const mostRepeated = 64
+	behind := make([]int, len(f.locations)) // an upper bound
+	for at := range f.locations {
+		for _, a := range f.graph.incoming[at] {
+			behind[at] = min(behind[at]+behind[a.other]+1, mostRepeated)
+		}
+		location := &f.locations[at]
+		if behind[at] == mostRepeated && len(f.graph.outgoing[at]) > 1 && slices.Contains(location.node.inputs, at) {
+			location.observed = true
+		}
+		if location.observed {
+			behind[at] = 0
+		}
 	}
 }
 

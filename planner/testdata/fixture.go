@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -64,3 +65,29 @@ func (*Gate) Notify(*flow.Op, *flow.Out[int])                       {}
 type Step struct{}
 
 func (Step) In(*flow.Op, int, *flow.Out[int]) {}
+
+type (
+	Name   string
+	Flag   bool
+	Ints   []int
+	Digest [4]byte
+	Walk   func(yield func(int) bool)
+	Both   = Pair[Name]
+	Mixed  struct {
+		Name
+		_     int
+		on    Flag
+		sum   Digest
+		grid  [2][2]float32
+		wave  complex64
+		when  [2]time.Time
+		owner *Order
+		extra any
+		long  [100]Name
+	}
+)
+
+type Batcher struct{ Step }
+
+func (Batcher) Many(*flow.Op, Ints) error { return nil }
+func (Batcher) Any(*flow.Op, any)         {}
