@@ -20,6 +20,7 @@ linters:
         - (*github.com/dfgen/dfgen/dsl.Diagnostics).Add
     gocritic:
       disabled-checks:
+        - dupBranchBody # merge(f, f.rest) is the same code on both sides
         - commentFormatting # it takes a //line directive for a comment
     nolintlint:
       require-explanation: true

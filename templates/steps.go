@@ -89,11 +89,27 @@ func (p *printer) branch(s code.Branch, endsLoop bool) []jen.Code {
 		end()
 		return append([]jen.Code{written.Block(append(then, jen.Continue())...)}, p.steps(s.Else, true)...)
 	}
-	if written.Block(then...); len(s.Else) > 0 {
+	written.Block(then...)
+	if next, alone := loneBranch(s.Else); alone {
+		written.Else().Add(p.branch(next, false)...)
+	} else if len(s.Else) > 0 {
 		written.Else().Block(p.block(s.Else, endsLoop)...)
 	}
 	end()
 	return []jen.Code{written}
+}
+
+// loneBranch finds the steps that can follow "else" without braces. Their comments are dropped.
+func loneBranch(list []code.Step) (code.Branch, bool) {
+	list = slices.DeleteFunc(slices.Clone(list), func(step code.Step) bool {
+		_, isComment := step.(code.Comment)
+		return isComment
+	})
+	if len(list) != 1 {
+		return code.Branch{}, false
+	}
+	branch, ok := list[0].(code.Branch)
+	return branch, ok
 }
 
 func (p *printer) loop(s code.Range, first []jen.Code) jen.Code {

@@ -8,7 +8,7 @@ import (
 
 // Awaited gives the elements of a sequence that may block, without stalling the
 // node's worker.
-func Awaited[T any](n *engine.Node, elements iter.Seq[T]) iter.Seq[T] {
+func Awaited[T any](n *engine.Node, elements func(yield func(T) bool)) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		ctx := n.Worker.Context()
 		drawn := make(chan T, engine.BatchSize[T](n.Worker))

@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"errors"
-	"iter"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -76,7 +75,7 @@ func AddSlice[T any](s *Source[T], records []T) {
 }
 
 // AddSeq adds a split that gives a sequence's records.
-func AddSeq[T any](s *Source[T], records iter.Seq[T]) {
+func AddSeq[T any](s *Source[T], records func(yield func(T) bool)) {
 	reader := &seqReader[T]{records: records}
 	s.run.OnEnd(s.site, reader.end)
 	s.splits = append(s.splits, &split[T]{reader: reader})
