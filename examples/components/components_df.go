@@ -68,7 +68,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					key := reversed.From
 //line components_df.go:70
 					// join(graph, over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed))
 					// own = map(Offer{Node: it.From, Label: it.From})
 //line components.df:14
@@ -81,31 +81,35 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 //line components.df:17
 					value := own.Label
 //line components_df.go:84
-					hash2 := keyed.Hash(0, key2)
-					if !toLabels.On {
-						toLabels.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
+					if total := toLabels.Groups.Index(key2); total != nil {
+						*total = ops.Min(*total, value)
 					} else {
-						total := toLabels.Groups.Find(hash2, key2)
-						first := false
-						if total == nil {
-							total, first = toLabels.Insert(hash2, key2)
+						hash2 := keyed.Integer(key2)
+						if !toLabels.On {
+							toLabels.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
 						} else {
-							toLabels.Hits++
-						}
-						if first {
-							*total = value
-						} else {
-							*total = ops.Min(*total, value)
+							total2 := toLabels.Groups.Find(hash2, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toLabels.Insert(hash2, key2)
+							} else {
+								toLabels.Hits++
+							}
+							if first {
+								*total2 = value
+							} else {
+								*total2 = ops.Min(*total2, value)
+							}
 						}
 					}
 					// links = merge(edges, reversed)
 					// graph = key(it.From)
 //line components.df:13
 					key3 := edges.From
-//line components_df.go:106
+//line components_df.go:110
 					// join(graph, over: epoch)
-					hash3 := keyed.Hash(0, key3)
-					toJoinRight.Owner(hash3).Push(keyed.Pair(hash3, key3, edges))
+					hash2 := keyed.Integer(key3)
+					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key3, edges))
 					// own = map(Offer{Node: it.From, Label: it.From})
 //line components.df:14
 					own2 := Offer{Node: edges.From, Label: edges.From}
@@ -116,16 +120,20 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value2 := own2.Label
-//line components_df.go:120
-					hash4 := keyed.Hash(0, key4)
-					if !toLabels.On {
-						toLabels.Raw.Owner(hash4).Push(keyed.Pair(hash4, key4, value2))
+//line components_df.go:124
+					if total := toLabels.Groups.Index(key4); total != nil {
+						*total = ops.Min(*total, value2)
 						continue
 					}
-					total := toLabels.Groups.Find(hash4, key4)
+					hash3 := keyed.Integer(key4)
+					if !toLabels.On {
+						toLabels.Raw.Owner(hash3).Push(keyed.Pair(hash3, key4, value2))
+						continue
+					}
+					total := toLabels.Groups.Find(hash3, key4)
 					first := false
 					if total == nil {
-						total, first = toLabels.Insert(hash4, key4)
+						total, first = toLabels.Insert(hash3, key4)
 					} else {
 						toLabels.Hits++
 					}
@@ -143,6 +151,10 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 			labels := ops.NewFold[uint64, uint64, uint64](node)
 			labels.Add = func(_ lattice.Time, groups *keyed.Table[uint64, uint64], entries []keyed.Entry[uint64, uint64]) {
 				for _, entry := range entries {
+					if total := groups.Index(entry.Key); total != nil {
+						*total = ops.Min(*total, entry.Value)
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					first := false
 					if total == nil {
@@ -168,7 +180,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sort(it.Key)
 //line components.df:21
 					by := record.Key
-//line components_df.go:172
+//line components_df.go:184
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -181,9 +193,9 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// key(it.Key)
 //line components.df:18
 					key := record.Key
-//line components_df.go:185
+//line components_df.go:197
 					// join(graph, over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
@@ -202,7 +214,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
 //line components.df:19
 					mapped := Offer{Node: record.Right.To, Label: record.Left.Value}
-//line components_df.go:206
+//line components_df.go:218
 					// offers = feedback()
 					if !advanced {
 						run.Fail("components.df:19:60: feedback", ops.ErrLastRound)
@@ -214,8 +226,12 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:218
-					hash := keyed.Hash(0, key)
+//line components_df.go:230
+					if total := toLabels.Groups.Index(key); total != nil {
+						*total = ops.Min(*total, value)
+						continue
+					}
+					hash := keyed.Integer(key)
 					if !toLabels.On {
 						toLabels.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 						continue
@@ -263,7 +279,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:267
+//line components_df.go:283
 				}
 			}
 		})

@@ -17,14 +17,14 @@ import (
 // Monitor totals each sensor's readings by epoch. It reports those over the
 // limit, and answers queries about a sensor.
 func Monitor(m *monitor, limit int) *flow.Dataflow {
-	return ops.Dataflow(&monitorGraph, func(run2 *engine.Run) {
+	return ops.Dataflow(&monitorGraph, func(run *engine.Run) {
 		// input(&m.queries)
-		inputSource := ops.NewSource[string](run2, "gate.df:13:12: input")
+		inputSource := ops.NewSource[string](run, "gate.df:13:12: input")
 //line gate.df:13
 		inputBody := &m.queries
 //line gate_df.go:26
 		ops.AddFeed[string](inputSource, inputBody)
-		run2.Define(0, func(node *engine.Node) {
+		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
@@ -37,19 +37,19 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					key := record
 //line gate_df.go:39
 					// gate = Gate(newGate(limit), diag: queries)
-					hash := keyed.Hash(0, keyed.String(key))
+					hash := keyed.String(key)
 					toGateDiag.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
 
 		// input(&m.readings)
-		inputSource2 := ops.NewSource[Reading](run2, "gate.df:14:9: input")
+		inputSource2 := ops.NewSource[Reading](run, "gate.df:14:9: input")
 //line gate.df:14
 		inputBody2 := &m.readings
 //line gate_df.go:51
 		ops.AddFeed[Reading](inputSource2, inputBody2)
-		run2.Define(1, func(node *engine.Node) {
+		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
 			// What reads the output of input.
@@ -62,14 +62,14 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					key := record.Sensor
 //line gate_df.go:64
 					// gate = Gate(newGate(limit), diag: queries)
-					hash := keyed.Hash(0, keyed.String(key))
+					hash := keyed.String(key)
 					toGateData.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
 
 		// gate = Gate(newGate(limit), diag: queries)
-		run2.Define(2, func(node *engine.Node) {
+		run.Define(2, func(node *engine.Node) {
 			gate := ops.NewOperator[string](node, func() *Gate {
 //line gate.df:14
 				return newGate(limit)
@@ -138,9 +138,9 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 
 		// sort(it.Sensor)
 //line gate.df:15
-		sinkProbe := ops.OpenProbe(run2, "gate.df:15:66: sink", &m.totalled)
+		sinkProbe := ops.OpenProbe(run, "gate.df:15:66: sink", &m.totalled)
 //line gate_df.go:143
-		run2.Define(3, func(node *engine.Node) {
+		run.Define(3, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Reading, b Reading) int {
 				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
 					return order
@@ -156,19 +156,19 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					err := m.showTotal(flow.Time(at.In(1)), record)
 //line gate_df.go:158
 					if err != nil {
-						run2.Fail("gate.df:15:34: inspect", err)
+						run.Fail("gate.df:15:34: inspect", err)
 					}
 				}
 			}
 		})
 
 		// sink(&m.totalled)
-		run2.Define(4, func(node *engine.Node) {
+		run.Define(4, func(node *engine.Node) {
 			sinkProbe(node)
 		})
 
 		// sort(it)
-		run2.Define(5, func(node *engine.Node) {
+		run.Define(5, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], cmp.Compare[string])
 
 			// What reads the output of sort.
@@ -185,7 +185,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 //line gate.df:16
 		sinkFunc := m.showReport
 //line gate_df.go:188
-		run2.Define(6, func(node *engine.Node) {
+		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
 				for _, record := range records {
@@ -194,7 +194,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					err := sinkFunc(flow.Time(at.In(1)), record)
 //line gate_df.go:196
 					if err != nil {
-						run2.Fail("gate.df:16:27: sink", err)
+						run.Fail("gate.df:16:27: sink", err)
 					}
 				}
 			}

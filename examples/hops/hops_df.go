@@ -62,7 +62,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					key := mapped.From
 //line hops_df.go:64
 					// join(graph, over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped))
 				}
 			}
@@ -88,7 +88,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					key := record.Node
 //line hops_df.go:90
 					// fresh = distinct(over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toFresh.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
@@ -111,7 +111,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					key := record.Value.Node
 //line hops_df.go:113
 					// join(graph, over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 					// sort(it.Node)
 //line hops.df:18
@@ -146,7 +146,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					key := mapped.Node
 //line hops_df.go:148
 					// fresh = distinct(over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
 				}
 			}

@@ -64,7 +64,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					key := edges.From
 //line pagerank_df.go:66
 					// fold(addTarget)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// flatmap([]uint64{it.From, it.To})
 //line pagerank.df:12
@@ -72,7 +72,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 //line pagerank_df.go:73
 						node.Tick()
 						// distinct()
-						hash2 := keyed.Hash(0, element)
+						hash2 := keyed.Integer(element)
 						toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
 					}
 				}
@@ -84,13 +84,19 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 			fold := ops.NewFold[uint64, edgelist.Edge, []uint64](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint64, []uint64], entries []keyed.Entry[uint64, edgelist.Edge]) {
 				for _, entry := range entries {
+					if total := groups.Index(entry.Key); total != nil {
+//line pagerank.df:11
+						addTarget(total, entry.Value)
+//line pagerank_df.go:91
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:94
+//line pagerank_df.go:100
 				}
 			}
 
@@ -102,9 +108,9 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// links = key(it.Key)
 //line pagerank.df:11
 					key := record.Key
-//line pagerank_df.go:106
+//line pagerank_df.go:112
 					// join(links, over: epoch)
-					hash := keyed.Hash(0, key)
+					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
@@ -135,26 +141,30 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:139
-					hash := keyed.Hash(0, key)
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-					} else {
-						total := toSum.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash, key)
-						} else {
-							toSum.Hits++
-						}
+//line pagerank_df.go:145
+					if total := toSum.Groups.Index(key); total != nil {
 						*total += value
+					} else {
+						hash := keyed.Integer(key)
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:155
+//line pagerank_df.go:165
 					// join(links, over: epoch)
-					hash2 := keyed.Hash(0, key2)
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key2, initial))
+					hash := keyed.Integer(key2)
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial))
 				}
 			}
 		})
@@ -171,7 +181,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
 					for sent := range shares(record.Left.Value, record.Right.Value) {
-//line pagerank_df.go:175
+//line pagerank_df.go:185
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -180,8 +190,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:184
-						hash := keyed.Hash(0, key)
+//line pagerank_df.go:194
+						if total := toSum.Groups.Index(key); total != nil {
+							*total += value
+							continue
+						}
+						hash := keyed.Integer(key)
 						if !toSum.On {
 							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
 							continue
@@ -203,11 +217,15 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:207
+//line pagerank_df.go:221
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
 				for _, entry := range entries {
+					if total := groups.Index(entry.Key); total != nil {
+						*total += entry.Value
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -237,13 +255,13 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:241
+//line pagerank_df.go:259
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:247
+//line pagerank_df.go:265
 						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 						continue
 					}
@@ -261,26 +279,30 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:265
-					hash := keyed.Hash(0, key)
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-					} else {
-						total2 := toSum.Groups.Find(hash, key)
-						if total2 == nil {
-							total2, _ = toSum.Insert(hash, key)
-						} else {
-							toSum.Hits++
-						}
+//line pagerank_df.go:283
+					if total2 := toSum.Groups.Index(key); total2 != nil {
 						*total2 += value
+					} else {
+						hash := keyed.Integer(key)
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total3 := toSum.Groups.Find(hash, key)
+							if total3 == nil {
+								total3, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total3 += value
+						}
 					}
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:281
+//line pagerank_df.go:303
 					// join(links, over: epoch)
-					hash2 := keyed.Hash(0, key2)
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
+					hash := keyed.Integer(key2)
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record))
 				}
 				toSum2.Value, toSum2.Any = total, started
 			}
@@ -289,7 +311,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:293
+//line pagerank_df.go:315
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -313,9 +335,9 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:317
+//line pagerank_df.go:339
 					// join(total)
-					hash := keyed.Hash(0, uint64(key))
+					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
@@ -324,7 +346,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:328
+//line pagerank_df.go:350
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -342,9 +364,9 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:346
+//line pagerank_df.go:368
 					// join(total)
-					hash := keyed.Hash(0, uint64(key))
+					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
@@ -362,7 +384,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:366
+//line pagerank_df.go:388
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -401,7 +423,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:405
+//line pagerank_df.go:427
 				}
 			}
 		})

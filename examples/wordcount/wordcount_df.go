@@ -52,7 +52,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 						key := strings.ToLower(element)
 //line wordcount_df.go:54
 						// count()
-						hash := keyed.Hash(0, keyed.String(key))
+						hash := keyed.String(key)
 						if !toCount.On {
 							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 							continue

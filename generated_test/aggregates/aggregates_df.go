@@ -36,7 +36,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toCount := ops.NewTotal[int64](node, 3)
@@ -47,7 +47,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 21)
 			toFold2 := ops.NewCombiner[ops.Whole, int, int](node, 24, 26, nil)
 			toCount2 := ops.NewTotal[int64](node, 30)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				total, started := toCount.Begin(at)
 				total2, started2 := toSum.Begin(at)
 				total3, started3 := toMin.Begin(at)
@@ -134,8 +134,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// count()
 		run.Define(1, func(node *engine.Node) {
 			count2 := ops.NewFold[ops.Whole, int64, int64](node)
-			count2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries2 []keyed.Entry[ops.Whole, int64]) {
-				for _, entry := range entries2 {
+			count2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -180,8 +180,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(3, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -222,8 +222,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// min(it + 1)
 		run.Define(5, func(node *engine.Node) {
 			minNode := ops.NewFold[ops.Whole, int, int](node)
-			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -269,8 +269,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// max(-it - 1)
 		run.Define(7, func(node *engine.Node) {
 			maxNode := ops.NewFold[ops.Whole, int, int](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -316,8 +316,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// reduce(plus)
 		run.Define(9, func(node *engine.Node) {
 			reduce := ops.NewFold[ops.Whole, int, int](node)
-			reduce.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			reduce.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -367,8 +367,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// fold(addTo)
 		run.Define(11, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -408,8 +408,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// fold(addTo, merge: addTo)
 		run.Define(13, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -454,8 +454,8 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// count()
 		run.Define(15, func(node *engine.Node) {
 			count2 := ops.NewFold[ops.Whole, int64, int64](node)
-			count2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries2 []keyed.Entry[ops.Whole, int64]) {
-				for _, entry := range entries2 {
+			count2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -821,8 +821,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// count()
 		run.Define(1, func(node *engine.Node) {
 			count2 := ops.NewFold[int, int64, int64](node)
-			count2.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries2 []keyed.Entry[int, int64]) {
-				for _, entry := range entries2 {
+			count2.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -871,8 +871,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it)
 		run.Define(3, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -917,8 +917,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// min(it + 1)
 		run.Define(5, func(node *engine.Node) {
 			minNode := ops.NewFold[int, int, int](node)
-			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total = ops.Min(*total, entry.Value)
 						continue
@@ -968,8 +968,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// max(-it - 1)
 		run.Define(7, func(node *engine.Node) {
 			maxNode := ops.NewFold[int, int, int](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total = ops.Max(*total, entry.Value)
 						continue
@@ -1019,8 +1019,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// reduce(plus)
 		run.Define(9, func(node *engine.Node) {
 			reduce := ops.NewFold[int, int, int](node)
-			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
@@ -1076,8 +1076,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// fold(addTo)
 		run.Define(11, func(node *engine.Node) {
 			fold := ops.NewFold[int, int, int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:32
 						addTo(total, entry.Value)
@@ -1123,8 +1123,8 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// fold(addTo, merge: addTo)
 		run.Define(13, func(node *engine.Node) {
 			fold := ops.NewFold[int, int, int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:33
 						addTo(total, entry.Value)
@@ -1314,7 +1314,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSum := ops.NewCombiner[int, int, int](node, 5, 7, nil)
@@ -1322,7 +1322,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			toSum3 := ops.NewCombiner[int, int, int](node, 10, 12, nil)
 			toSpread := engine.NewSender[int](node, 9)
 			toSum4 := ops.NewCombiner[int, int, int](node, 14, 16, nil)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				toSum2.Begin(at)
 				toSum3.Begin(at)
@@ -1441,8 +1441,8 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it)
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -1487,8 +1487,8 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it)
 		run.Define(3, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -1568,8 +1568,8 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it)
 		run.Define(6, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -1614,8 +1614,8 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it)
 		run.Define(8, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -1666,8 +1666,8 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it.Value)
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -1827,7 +1827,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toCount := ops.NewTotal[int64](node, 3)
@@ -1835,7 +1835,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 			toSum2 := ops.NewTotal[float64](node, 11)
 			toMax := ops.NewTotal[time.Duration](node, 15)
 			toMin := ops.NewTotal[string](node, 19)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				total, started := toCount.Begin(at)
 				total2, started2 := toSum.Begin(at)
 				total3, started3 := toSum2.Begin(at)
@@ -1889,8 +1889,8 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		// count()
 		run.Define(1, func(node *engine.Node) {
 			count2 := ops.NewFold[ops.Whole, int64, int64](node)
-			count2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries2 []keyed.Entry[ops.Whole, int64]) {
-				for _, entry := range entries2 {
+			count2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1928,8 +1928,8 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		// sum(uint8(it))
 		run.Define(3, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, uint8, uint8](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, uint8], entries2 []keyed.Entry[ops.Whole, uint8]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, uint8], entries []keyed.Entry[ops.Whole, uint8]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1967,8 +1967,8 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		// sum(float64(it) / 2)
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries2 []keyed.Entry[ops.Whole, float64]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -2006,8 +2006,8 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		// max(time.Duration(it))
 		run.Define(7, func(node *engine.Node) {
 			maxNode := ops.NewFold[ops.Whole, time.Duration, time.Duration](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Duration], entries2 []keyed.Entry[ops.Whole, time.Duration]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Duration], entries []keyed.Entry[ops.Whole, time.Duration]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2050,8 +2050,8 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		// min(strconv.Itoa)
 		run.Define(9, func(node *engine.Node) {
 			minNode := ops.NewFold[ops.Whole, string, string](node)
-			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, string], entries2 []keyed.Entry[ops.Whole, string]) {
-				for _, entry := range entries2 {
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, string], entries []keyed.Entry[ops.Whole, string]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2205,13 +2205,13 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toMin := ops.NewTotal[float64](node, 3)
 			toMax := ops.NewTotal[float64](node, 7)
 			toMax2 := ops.NewTotal[float64](node, 11)
-			all2.Read = func(at lattice.Time, records2 []float64) {
+			all.Read = func(at lattice.Time, records2 []float64) {
 				total, started := toMin.Begin(at)
 				total2, started2 := toMax.Begin(at)
 				total3, started3 := toMax2.Begin(at)
@@ -2256,8 +2256,8 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// min(it)
 		run.Define(1, func(node *engine.Node) {
 			minNode := ops.NewFold[ops.Whole, float64, float64](node)
-			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries2 []keyed.Entry[ops.Whole, float64]) {
-				for _, entry := range entries2 {
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2303,8 +2303,8 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// max(it)
 		run.Define(3, func(node *engine.Node) {
 			maxNode := ops.NewFold[ops.Whole, float64, float64](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries2 []keyed.Entry[ops.Whole, float64]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2350,8 +2350,8 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// max(it, over: all)
 		run.Define(5, func(node *engine.Node) {
 			maxNode := ops.NewFold[ops.Whole, float64, float64](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries2 []keyed.Entry[ops.Whole, float64]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2500,8 +2500,8 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		// fold(func(list *[]int, n int) { *list = append(*list, n) })
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[int, int, []int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, []int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, []int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:68
 						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
@@ -2624,8 +2624,8 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		// sum(1)
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -2718,12 +2718,12 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toMin := ops.NewTotal[time.Time](node, 3)
 			toMax := ops.NewTotal[time.Time](node, 7)
-			all2.Read = func(at lattice.Time, records2 []time.Time) {
+			all.Read = func(at lattice.Time, records2 []time.Time) {
 				total, started := toMin.Begin(at)
 				total2, started2 := toMax.Begin(at)
 				for _, record := range records2 {
@@ -2764,8 +2764,8 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// min(it)
 		run.Define(1, func(node *engine.Node) {
 			minNode := ops.NewFold[ops.Whole, time.Time, time.Time](node)
-			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries2 []keyed.Entry[ops.Whole, time.Time]) {
-				for _, entry := range entries2 {
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries []keyed.Entry[ops.Whole, time.Time]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2773,12 +2773,10 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					}
 					if first2 {
 						*total = entry.Value
-					} else {
-						if func(a time.Time, b time.Time) int {
-							return a.Compare(b)
-						}(entry.Value, *total) < 0 {
-							*total = entry.Value
-						}
+					} else if func(a time.Time, b time.Time) int {
+						return a.Compare(b)
+					}(entry.Value, *total) < 0 {
+						*total = entry.Value
 					}
 				}
 			}
@@ -2803,7 +2801,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("min"))
 //line aggregates.df:79
 		sinkFunc := out("min")
-//line aggregates_df.go:2807
+//line aggregates_df.go:2805
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -2811,7 +2809,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("min"))
 //line aggregates.df:79
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2815
+//line aggregates_df.go:2813
 				}
 			}
 		})
@@ -2819,8 +2817,8 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// max(it)
 		run.Define(3, func(node *engine.Node) {
 			maxNode := ops.NewFold[ops.Whole, time.Time, time.Time](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries2 []keyed.Entry[ops.Whole, time.Time]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries []keyed.Entry[ops.Whole, time.Time]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first2 := false
 					if total == nil {
@@ -2828,12 +2826,10 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					}
 					if first2 {
 						*total = entry.Value
-					} else {
-						if func(a time.Time, b time.Time) int {
-							return a.Compare(b)
-						}(entry.Value, *total) > 0 {
-							*total = entry.Value
-						}
+					} else if func(a time.Time, b time.Time) int {
+						return a.Compare(b)
+					}(entry.Value, *total) > 0 {
+						*total = entry.Value
 					}
 				}
 			}
@@ -2858,7 +2854,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("max"))
 //line aggregates.df:80
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2862
+//line aggregates_df.go:2858
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -2866,7 +2862,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("max"))
 //line aggregates.df:80
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2870
+//line aggregates_df.go:2866
 				}
 			}
 		})

@@ -39,7 +39,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSum := ops.NewCombiner[int8, int, int](node, 1, 3, nil)
@@ -74,7 +74,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSum14 := ops.NewCombiner[time.Time, int, int](node, 53, 55, nil)
 			toSum15 := ops.NewCombiner[flow.Time, int, int](node, 57, 59, nil)
 			toSum16 := ops.NewCombiner[flow.Keyed[int, bool], int, int](node, 61, 63, nil)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toSum.Begin(at)
 				toSum2.Begin(at)
 				toSum3.Begin(at)
@@ -414,8 +414,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int8, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int8, int], entries2 []keyed.Entry[int8, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int8, int], entries []keyed.Entry[int8, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -464,8 +464,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(3, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int], entries2 []keyed.Entry[uint64, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int], entries []keyed.Entry[uint64, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(entry.Key); total != nil {
 						*total += entry.Value
 						continue
@@ -515,8 +515,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[string, int, int](node)
 			sum.Own = strings.Clone
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[string, int], entries2 []keyed.Entry[string, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[string, int], entries []keyed.Entry[string, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -565,8 +565,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				key = label(strings.Clone(string(key)))
 				return key
 			}
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[label, int], entries2 []keyed.Entry[label, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[label, int], entries []keyed.Entry[label, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -615,8 +615,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				key.name = strings.Clone(key.name)
 				return key
 			}
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[point, int], entries2 []keyed.Entry[point, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[point, int], entries []keyed.Entry[point, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -667,11 +667,11 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[struct {
 				Odd   bool
 				Fifth int
-			}, int], entries2 []keyed.Entry[struct {
+			}, int], entries []keyed.Entry[struct {
 				Odd   bool
 				Fifth int
 			}, int]) {
-				for _, entry := range entries2 {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -724,8 +724,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				key[1] = strings.Clone(key[1])
 				return key
 			}
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[[2]string, int], entries2 []keyed.Entry[[2]string, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[[2]string, int], entries []keyed.Entry[[2]string, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -770,8 +770,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(15, func(node *engine.Node) {
 			sum := ops.NewFold[[100]byte, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[[100]byte, int], entries2 []keyed.Entry[[100]byte, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[[100]byte, int], entries []keyed.Entry[[100]byte, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -820,8 +820,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				key.at.name = strings.Clone(key.at.name)
 				return key
 			}
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[nested, int], entries2 []keyed.Entry[nested, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[nested, int], entries []keyed.Entry[nested, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -866,8 +866,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(19, func(node *engine.Node) {
 			sum := ops.NewFold[complex128, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[complex128, int], entries2 []keyed.Entry[complex128, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[complex128, int], entries []keyed.Entry[complex128, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -912,8 +912,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(21, func(node *engine.Node) {
 			sum := ops.NewFold[*int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[*int, int], entries2 []keyed.Entry[*int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[*int, int], entries []keyed.Entry[*int, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -958,8 +958,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(23, func(node *engine.Node) {
 			sum := ops.NewFold[image.Point, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[image.Point, int], entries2 []keyed.Entry[image.Point, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[image.Point, int], entries []keyed.Entry[image.Point, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1004,8 +1004,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(25, func(node *engine.Node) {
 			sum := ops.NewFold[netip.Addr, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[netip.Addr, int], entries2 []keyed.Entry[netip.Addr, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[netip.Addr, int], entries []keyed.Entry[netip.Addr, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1050,8 +1050,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(27, func(node *engine.Node) {
 			sum := ops.NewFold[time.Time, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[time.Time, int], entries2 []keyed.Entry[time.Time, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[time.Time, int], entries []keyed.Entry[time.Time, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1096,8 +1096,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(29, func(node *engine.Node) {
 			sum := ops.NewFold[flow.Time, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[flow.Time, int], entries2 []keyed.Entry[flow.Time, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[flow.Time, int], entries []keyed.Entry[flow.Time, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1142,8 +1142,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sum(it)
 		run.Define(31, func(node *engine.Node) {
 			sum := ops.NewFold[flow.Keyed[int, bool], int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[flow.Keyed[int, bool], int], entries2 []keyed.Entry[flow.Keyed[int, bool], int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[flow.Keyed[int, bool], int], entries []keyed.Entry[flow.Keyed[int, bool], int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1464,7 +1464,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toCount := ops.NewCombiner[float64, int64, int64](node, 1, 3, nil)
@@ -1478,7 +1478,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			toCount5 := ops.NewCombiner[any, int64, int64](node, 24, 26, nil)
 			toCount6 := ops.NewCombiner[complex128, int64, int64](node, 28, 30, nil)
 			toDistinct := engine.NewSender[keyed.Entry[float64, struct{}]](node, 32)
-			all2.Read = func(at lattice.Time, records []float64) {
+			all.Read = func(at lattice.Time, records []float64) {
 				toCount.Begin(at)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -1607,8 +1607,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[float64, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[float64, int64], entries2 []keyed.Entry[float64, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[float64, int64], entries []keyed.Entry[float64, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1670,8 +1670,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries2 []keyed.Entry[ops.Whole, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1712,8 +1712,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(6, func(node *engine.Node) {
 			count := ops.NewFold[float32, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[float32, int64], entries2 []keyed.Entry[float32, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[float32, int64], entries []keyed.Entry[float32, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1762,10 +1762,10 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			}, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[struct {
 				f float64
-			}, int64], entries2 []keyed.Entry[struct {
+			}, int64], entries []keyed.Entry[struct {
 				f float64
 			}, int64]) {
-				for _, entry := range entries2 {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1812,8 +1812,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(10, func(node *engine.Node) {
 			count := ops.NewFold[[1]float64, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[[1]float64, int64], entries2 []keyed.Entry[[1]float64, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[[1]float64, int64], entries []keyed.Entry[[1]float64, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1858,8 +1858,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(12, func(node *engine.Node) {
 			count := ops.NewFold[any, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[any, int64], entries2 []keyed.Entry[any, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[any, int64], entries []keyed.Entry[any, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1904,8 +1904,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(14, func(node *engine.Node) {
 			count := ops.NewFold[complex128, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[complex128, int64], entries2 []keyed.Entry[complex128, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[complex128, int64], entries []keyed.Entry[complex128, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1967,8 +1967,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// count()
 		run.Define(17, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries2 []keyed.Entry[ops.Whole, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -2234,8 +2234,8 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 		// count()
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[any, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[any, int64], entries2 []keyed.Entry[any, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[any, int64], entries []keyed.Entry[any, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)

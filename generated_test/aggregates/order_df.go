@@ -56,7 +56,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		topTies3 := true
 //line order_df.go:58
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 1)
@@ -67,7 +67,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toTop4 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 16)
 			toTop5 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 19)
 			toTop6 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 22)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toSort.Begin(at)
 				toSort2.Begin(at)
 				toTop.Begin(at)
@@ -679,14 +679,14 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		topN := uint64(20)
 //line order_df.go:681
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Entry]]](node, 1)
 			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[time.Time, Entry]]](node, 4)
 			toSort3 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Entry]]](node, 7)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Entry]]](node, 10)
-			all2.Read = func(at lattice.Time, records []Entry) {
+			all.Read = func(at lattice.Time, records []Entry) {
 				toSort.Begin(at)
 				toSort2.Begin(at)
 				toSort3.Begin(at)
@@ -1035,8 +1035,8 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
-			count.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries2 []keyed.Entry[string, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1169,12 +1169,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		topN := uint64(2)
 //line order_df.go:1171
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, float64]]](node, 1)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, float64]]](node, 4)
-			all2.Read = func(at lattice.Time, records []float64) {
+			all.Read = func(at lattice.Time, records []float64) {
 				toSort.Begin(at)
 				toTop.Begin(at)
 				for _, record := range records {

@@ -201,8 +201,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// count(over: all)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
-			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries2 []keyed.Entry[int, int64]) {
-				for _, entry := range entries2 {
+			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -252,8 +252,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sum(it, over: all)
 		run.Define(3, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total += entry.Value
 						continue
@@ -299,8 +299,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// min(it + 1, over: all)
 		run.Define(5, func(node *engine.Node) {
 			minNode := ops.NewFold[int, int, int](node)
-			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total = ops.Min(*total, entry.Value)
 						continue
@@ -351,8 +351,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// max(-it - 1, over: all)
 		run.Define(7, func(node *engine.Node) {
 			maxNode := ops.NewFold[int, int, int](node)
-			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 						*total = ops.Max(*total, entry.Value)
 						continue
@@ -403,8 +403,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// reduce(plus, over: all)
 		run.Define(9, func(node *engine.Node) {
 			reduce := ops.NewFold[int, int, int](node)
-			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:16
 						*total = plus(*total, entry.Value)
@@ -461,8 +461,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// fold(addTo, over: all)
 		run.Define(11, func(node *engine.Node) {
 			fold := ops.NewFold[int, int, int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:17
 						addTo(total, entry.Value)
@@ -509,8 +509,8 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// fold(addTo, merge: addTo, over: all)
 		run.Define(13, func(node *engine.Node) {
 			fold := ops.NewFold[int, int, int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries2 []keyed.Entry[int, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:18
 						addTo(total, entry.Value)
@@ -729,8 +729,8 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// sum(it, over: all)
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -835,8 +835,8 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 		// fold(func(list *[]int, n int) { *list = append(*list, n) }, over: all)
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, []int](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, []int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, []int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -924,12 +924,12 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			toFold2 := ops.NewCombiner[ops.Whole, int, set](node, 5, 7, nil)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toFold.Begin(at)
 				toFold2.Begin(at)
 				for _, record := range records {
@@ -956,8 +956,8 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// fold((*set).add, over: all)
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, set](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, set], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, set], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -998,8 +998,8 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// fold((*set).add, merge: (*set).union, over: all)
 		run.Define(3, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, set](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, set], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, set], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1111,12 +1111,12 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			toFold2 := ops.NewCombiner[ops.Whole, int, histogram](node, 5, 7, nil)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toFold.Begin(at)
 				toFold2.Begin(at)
 				for _, record := range records {
@@ -1143,8 +1143,8 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// fold((*histogram).add, over: all)
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, histogram](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, histogram], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, histogram], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1185,8 +1185,8 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// fold((*histogram).add, merge: (*histogram).merge, over: all)
 		run.Define(3, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, int, histogram](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, histogram], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, histogram], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
@@ -1314,8 +1314,8 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 		// fold(func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }, ...)
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, netip.Addr, []netip.Addr](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, []netip.Addr], entries2 []keyed.Entry[ops.Whole, netip.Addr]) {
-				for _, entry := range entries2 {
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, []netip.Addr], entries []keyed.Entry[ops.Whole, netip.Addr]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)

@@ -32,7 +32,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
@@ -40,7 +40,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toDistinct3 := engine.NewSender[keyed.Entry[int, int]](node, 7)
 			toDistinct4 := engine.NewSender[keyed.Entry[int, int]](node, 10)
 			toDistinct5 := engine.NewSender[keyed.Entry[int, []int]](node, 13)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
 				toDistinct2.Begin(at)
 				toDistinct3.Begin(at)
@@ -871,14 +871,14 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		ops.AddFeed[int](allSource, feed)
 //line sets_df.go:873
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
 			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 6)
 			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 5)
 			toSum := ops.NewTotal[int](node, 12)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -966,8 +966,8 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 //line sets_df.go:967
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
-			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries2 []keyed.Entry[ops.Whole, int]) {
-				for _, entry := range entries2 {
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)

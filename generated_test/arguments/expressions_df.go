@@ -42,7 +42,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		mapFunc3 := levelModulo(7)
 //line expressions_df.go:44
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSink := engine.NewSender[int](node, 1)
@@ -69,7 +69,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 			toSink19 := engine.NewSender[int](node, 25)
 			toSink20 := engine.NewSender[int](node, 26)
 			toSink21 := engine.NewSender[int](node, 27)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toMap.Begin(at)
@@ -161,14 +161,14 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					mapped13 := levelModulo(7 + record.N - record.N)(record)
 //line expressions_df.go:163
 					toSink12.First().Push(mapped13)
-					// map(func() int { return it.Level() }())
+					// map(func() int { return level(it) }())
 //line expressions.df:28
-					mapped14 := func() int { return record.Level() }()
+					mapped14 := func() int { return level(record) }()
 //line expressions_df.go:168
 					toSink13.First().Push(mapped14)
-					// map(func() int { return it.Level() })
+					// map(func() int { return level(it) })
 //line expressions.df:29
-					mapped15 := func() int { return record.Level() }
+					mapped15 := func() int { return level(record) }
 					// map(it())
 //line expressions.df:29
 					mapped16 := mapped15()
@@ -440,21 +440,26 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 			}
 		})
 
-		// map(func(ctx context.Context, r Reading) int { return blockingLevel(ctx, ...)
+		// map(func(ctx context.Context, r Reading) (int, error) { return r.Level(),...)
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toSink := engine.NewSender[int](node, 14)
 			queue.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					// map(func(ctx context.Context, r Reading) int { return blockingLevel(ctx, ...)
+					// map(func(ctx context.Context, r Reading) (int, error) { return r.Level(),...)
 					var mapped int
+					var err error
 					node.Await(func() {
 //line expressions.df:24
-						mapped = func(ctx context.Context, r Reading) int { return blockingLevel(ctx, r) }(run.Context(), record)
-//line expressions_df.go:456
+						mapped, err = func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), record)
+//line expressions_df.go:457
 					})
-					toSink.First().Push(mapped)
+					if err != nil {
+						run.Fail("expressions.df:24:13: map", err)
+					} else {
+						toSink.First().Push(mapped)
+					}
 				}
 			}
 		})
@@ -462,7 +467,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:466
+//line expressions_df.go:471
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -470,7 +475,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:474
+//line expressions_df.go:479
 				}
 			}
 		})
@@ -487,7 +492,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:25
 						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
-//line expressions_df.go:491
+//line expressions_df.go:496
 					})
 					toSink.First().Push(mapped)
 				}
@@ -497,7 +502,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("ctx in a literal"))
 //line expressions.df:25
 		sinkFunc13 := out("ctx in a literal")
-//line expressions_df.go:501
+//line expressions_df.go:506
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -505,7 +510,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("ctx in a literal"))
 //line expressions.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:509
+//line expressions_df.go:514
 				}
 			}
 		})
@@ -513,7 +518,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("now in a literal"))
 //line expressions.df:26
 		sinkFunc14 := out("now in a literal")
-//line expressions_df.go:517
+//line expressions_df.go:522
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -521,7 +526,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("now in a literal"))
 //line expressions.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:525
+//line expressions_df.go:530
 				}
 			}
 		})
@@ -529,7 +534,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from the record"))
 //line expressions.df:27
 		sinkFunc15 := out("function from the record")
-//line expressions_df.go:533
+//line expressions_df.go:538
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -537,7 +542,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from the record"))
 //line expressions.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:541
+//line expressions_df.go:546
 				}
 			}
 		})
@@ -545,7 +550,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("it in a closure"))
 //line expressions.df:28
 		sinkFunc16 := out("it in a closure")
-//line expressions_df.go:549
+//line expressions_df.go:554
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -553,7 +558,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("it in a closure"))
 //line expressions.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:557
+//line expressions_df.go:562
 				}
 			}
 		})
@@ -561,7 +566,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("closure as a record"))
 //line expressions.df:29
 		sinkFunc17 := out("closure as a record")
-//line expressions_df.go:565
+//line expressions_df.go:570
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -569,7 +574,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("closure as a record"))
 //line expressions.df:29
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:573
+//line expressions_df.go:578
 				}
 			}
 		})
@@ -577,7 +582,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("field named it"))
 //line expressions.df:30
 		sinkFunc18 := out("field named it")
-//line expressions_df.go:581
+//line expressions_df.go:586
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -585,7 +590,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("field named it"))
 //line expressions.df:30
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:589
+//line expressions_df.go:594
 				}
 			}
 		})
@@ -593,7 +598,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("imported"))
 //line expressions.df:31
 		sinkFunc19 := out("imported")
-//line expressions_df.go:597
+//line expressions_df.go:602
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -601,7 +606,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("imported"))
 //line expressions.df:31
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:605
+//line expressions_df.go:610
 				}
 			}
 		})
@@ -609,7 +614,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("fallible expression"))
 //line expressions.df:32
 		sinkFunc20 := out("fallible expression")
-//line expressions_df.go:613
+//line expressions_df.go:618
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -617,7 +622,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("fallible expression"))
 //line expressions.df:32
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:621
+//line expressions_df.go:626
 				}
 			}
 		})
@@ -625,7 +630,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a bar in the argument"))
 //line expressions.df:33
 		sinkFunc21 := out("a bar in the argument")
-//line expressions_df.go:629
+//line expressions_df.go:634
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -633,7 +638,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a bar in the argument"))
 //line expressions.df:33
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:637
+//line expressions_df.go:642
 				}
 			}
 		})
@@ -641,7 +646,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("precedence"))
 //line expressions.df:34
 		sinkFunc22 := out("precedence")
-//line expressions_df.go:645
+//line expressions_df.go:650
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -649,7 +654,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("precedence"))
 //line expressions.df:34
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line expressions_df.go:653
+//line expressions_df.go:658
 				}
 			}
 		})
@@ -657,7 +662,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("built-in call"))
 //line expressions.df:35
 		sinkFunc23 := out("built-in call")
-//line expressions_df.go:661
+//line expressions_df.go:666
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -665,7 +670,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("built-in call"))
 //line expressions.df:35
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line expressions_df.go:669
+//line expressions_df.go:674
 				}
 			}
 		})
@@ -673,7 +678,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("several lines"))
 //line expressions.df:39
 		sinkFunc24 := out("several lines")
-//line expressions_df.go:677
+//line expressions_df.go:682
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -681,7 +686,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("several lines"))
 //line expressions.df:39
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line expressions_df.go:685
+//line expressions_df.go:690
 				}
 			}
 		})
@@ -708,13 +713,13 @@ var spellingsGraph = engine.Graph{
 		11: {Site: "expressions.df:22:32: sink", Depth: 1, Inputs: []progress.Location{11}},
 		12: {Site: "expressions.df:23:63: sink", Depth: 1, Inputs: []progress.Location{12}},
 		13: {Site: "expressions.df:24:13: map", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "expressions.df:24:94: sink", Depth: 1, Inputs: []progress.Location{14}},
+		14: {Site: "expressions.df:24:102: sink", Depth: 1, Inputs: []progress.Location{14}},
 		15: {Site: "expressions.df:25:13: map", Depth: 1, Inputs: []progress.Location{15}},
 		16: {Site: "expressions.df:25:73: sink", Depth: 1, Inputs: []progress.Location{16}},
 		17: {Site: "expressions.df:26:76: sink", Depth: 1, Inputs: []progress.Location{17}},
 		18: {Site: "expressions.df:27:53: sink", Depth: 1, Inputs: []progress.Location{18}},
-		19: {Site: "expressions.df:28:55: sink", Depth: 1, Inputs: []progress.Location{19}},
-		20: {Site: "expressions.df:29:65: sink", Depth: 1, Inputs: []progress.Location{20}},
+		19: {Site: "expressions.df:28:54: sink", Depth: 1, Inputs: []progress.Location{19}},
+		20: {Site: "expressions.df:29:64: sink", Depth: 1, Inputs: []progress.Location{20}},
 		21: {Site: "expressions.df:30:66: sink", Depth: 1, Inputs: []progress.Location{21}},
 		22: {Site: "expressions.df:31:65: sink", Depth: 1, Inputs: []progress.Location{22}},
 		23: {Site: "expressions.df:32:59: sink", Depth: 1, Inputs: []progress.Location{23}},
@@ -739,13 +744,13 @@ var spellingsGraph = engine.Graph{
 			11: {Name: "sink@22:32.in", Depth: 1},
 			12: {Name: "sink@23:63.in", Depth: 1},
 			13: {Name: "map@24:13.in", Depth: 1},
-			14: {Name: "sink@24:94.in", Depth: 1},
+			14: {Name: "sink@24:102.in", Depth: 1},
 			15: {Name: "map@25:13.in", Depth: 1},
 			16: {Name: "sink@25:73.in", Depth: 1},
 			17: {Name: "sink@26:76.in", Depth: 1},
 			18: {Name: "sink@27:53.in", Depth: 1},
-			19: {Name: "sink@28:55.in", Depth: 1},
-			20: {Name: "sink@29:65.in", Depth: 1},
+			19: {Name: "sink@28:54.in", Depth: 1},
+			20: {Name: "sink@29:64.in", Depth: 1},
 			21: {Name: "sink@30:66.in", Depth: 1},
 			22: {Name: "sink@31:65.in", Depth: 1},
 			23: {Name: "sink@32:59.in", Depth: 1},
@@ -765,7 +770,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
 //line expressions.df:44
 		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
-//line expressions_df.go:769
+//line expressions_df.go:774
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -781,7 +786,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inspectFunc := tally.add
 //line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:785
+//line expressions_df.go:790
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -805,7 +810,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.fallibleAdd)
 //line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:809
+//line expressions_df.go:814
 					if err != nil {
 						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
@@ -818,7 +823,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// inspect(tally.remoteAdd)
 //line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:822
+//line expressions_df.go:827
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toReadings := engine.NewSender[Reading](node, 2)
@@ -830,7 +835,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:50
 						err = inspectFunc3(run.Context(), record)
-//line expressions_df.go:834
+//line expressions_df.go:839
 					})
 					if err != nil {
 						run.Fail("expressions.df:50:5: inspect", err)
@@ -859,7 +864,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:51
 						err = tally.remoteAdd(run.Context(), record)
-//line expressions_df.go:863
+//line expressions_df.go:868
 					})
 					if err != nil {
 						run.Fail("expressions.df:51:5: inspect", err)
@@ -878,7 +883,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// entries = inspect(entry.post)
 //line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:882
+//line expressions_df.go:887
 					toSink2.First().Push(mapped)
 					toSink3.First().Push(mapped)
 					toSink4.First().Push(mapped)
@@ -894,7 +899,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(out)
 //line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:898
+//line expressions_df.go:903
 				}
 			}
 		})
@@ -907,7 +912,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(post)
 //line expressions.df:57
 					post(record)
-//line expressions_df.go:911
+//line expressions_df.go:916
 				}
 			}
 		})
@@ -920,7 +925,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(postAny)
 //line expressions.df:58
 					postAny(record)
-//line expressions_df.go:924
+//line expressions_df.go:929
 				}
 			}
 		})
@@ -933,7 +938,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(entry.post)
 //line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:937
+//line expressions_df.go:942
 				}
 			}
 		})
@@ -975,7 +980,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
 //line expressions.df:64
 		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
-//line expressions_df.go:979
+//line expressions_df.go:984
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -993,15 +998,15 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		keyValue := next()
 //line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:997
+//line expressions_df.go:1002
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSum := ops.NewTotal[int](node, 3)
 			toCount := ops.NewCombiner[int, int64, int64](node, 5, 7, nil)
 			toSum2 := ops.NewTotal[int](node, 11)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				total2, started := toSum.Begin(at)
 				toCount.Begin(at)
 				total3, started2 := toSum2.Begin(at)
@@ -1009,13 +1014,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1013
+//line expressions_df.go:1018
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1019
+//line expressions_df.go:1024
 					// count()
 					if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
 						*total4++
@@ -1036,7 +1041,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1040
+//line expressions_df.go:1045
 					total3 += value2
 					started2 = true
 				}
@@ -1074,7 +1079,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1078
+//line expressions_df.go:1083
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1082,7 +1087,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1086
+//line expressions_df.go:1091
 				}
 			}
 		})
@@ -1115,7 +1120,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1119
+//line expressions_df.go:1124
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1124,7 +1129,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1128
+//line expressions_df.go:1133
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1132,7 +1137,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1136
+//line expressions_df.go:1141
 				}
 			}
 		})
@@ -1166,7 +1171,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1170
+//line expressions_df.go:1175
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1174,7 +1179,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1178
+//line expressions_df.go:1183
 				}
 			}
 		})

@@ -37,7 +37,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		bestN := uint64(1)
 //line failed_df.go:39
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSink := engine.NewSender[flow.Failed[Reading]](node, 2)
@@ -66,7 +66,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 			toFolded := engine.NewSender[keyed.Entry[ops.Whole, Reading]](node, 43)
 			toMerged := engine.NewSender[keyed.Entry[ops.Whole, Reading]](node, 47)
 			toShown := engine.NewSender[Reading](node, 51)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toAwaited.Begin(at)
@@ -126,27 +126,25 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					if err3 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err3}
 						toSink5.First().Push(failed2)
+					} else if !keep {
+						// merge(filtered, filtered.rest)
+						// map(level)
+//line failed.df:22
+						mapped2 := level(record)
+//line failed_df.go:135
+						toSink6.First().Push(mapped2)
 					} else {
-						if !keep {
-							// merge(filtered, filtered.rest)
-							// map(level)
+						// merge(filtered, filtered.rest)
+						// map(level)
 //line failed.df:22
-							mapped2 := level(record)
-//line failed_df.go:136
-							toSink6.First().Push(mapped2)
-						} else {
-							// merge(filtered, filtered.rest)
-							// map(level)
-//line failed.df:22
-							mapped2 := level(record)
-//line failed_df.go:143
-							toSink6.First().Push(mapped2)
-						}
+						mapped2 := level(record)
+//line failed_df.go:142
+						toSink6.First().Push(mapped2)
 					}
 					// flattened = flatmap(pickyLevels)
 //line failed.df:25
 					elements, err4 := pickyLevels(record)
-//line failed_df.go:150
+//line failed_df.go:148
 					if err4 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err4}
 						toSink7.First().Push(failed2)
@@ -159,7 +157,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// exchanged = exchange(pickyLevel)
 //line failed.df:29
 					target, err5 := pickyLevel(record)
-//line failed_df.go:163
+//line failed_df.go:161
 					if err5 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err5}
 						toSink9.First().Push(failed2)
@@ -169,7 +167,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// delayed = delay(pickyLevel)
 //line failed.df:33
 					until, err6 := pickyLevel(record)
-//line failed_df.go:173
+//line failed_df.go:171
 					if err6 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err6}
 						toSink10.First().Push(failed2)
@@ -182,40 +180,37 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 							// map(level)
 //line failed.df:34
 							mapped2 := level(record)
-//line failed_df.go:186
+//line failed_df.go:184
 							toSink11.First().PushAt(delayed, mapped2)
 						}
 					}
 					// keyed = key(pickyLevel)
 //line failed.df:37
 					key, err7 := pickyLevel(record)
-//line failed_df.go:193
+//line failed_df.go:191
 					if err7 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err7}
 						toSink12.First().Push(failed2)
+					} else if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
+						*total4++
 					} else {
-						// count()
-						if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
-							*total4++
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 						} else {
-							hash := keyed.Integer(uint64(key))
-							if !toCount.On {
-								toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+							total5 := toCount.Groups.Find(hash, key)
+							if total5 == nil {
+								total5, _ = toCount.Insert(hash, key)
 							} else {
-								total5 := toCount.Groups.Find(hash, key)
-								if total5 == nil {
-									total5, _ = toCount.Insert(hash, key)
-								} else {
-									toCount.Hits++
-								}
-								*total5++
+								toCount.Hits++
 							}
+							*total5++
 						}
 					}
 					// summed = sum(pickyLevel)
 //line failed.df:41
 					value, err8 := pickyLevel(record)
-//line failed_df.go:219
+//line failed_df.go:214
 					if err8 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err8}
 						toSink13.First().Push(failed2)
@@ -226,7 +221,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// greatest = max(pickyLevel)
 //line failed.df:45
 					value2, err9 := pickyLevel(record)
-//line failed_df.go:230
+//line failed_df.go:225
 					if err9 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err9}
 						toSink14.First().Push(failed2)
@@ -241,7 +236,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// best = top(1, pickyLevel)
 //line failed.df:49
 					by, err10 := pickyLevel(record)
-//line failed_df.go:245
+//line failed_df.go:240
 					if err10 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err10}
 						toSink15.First().Push(failed2)
@@ -251,7 +246,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sorted = sort(pickyLevel)
 //line failed.df:53
 					by2, err11 := pickyLevel(record)
-//line failed_df.go:255
+//line failed_df.go:250
 					if err11 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err11}
 						toSink16.First().Push(failed2)
@@ -272,7 +267,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("map"))
 //line failed.df:10
 		sinkFunc := out("map")
-//line failed_df.go:276
+//line failed_df.go:271
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -280,7 +275,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("map"))
 //line failed.df:10
 					sinkFunc(flow.Time(at.In(1)), record)
-//line failed_df.go:284
+//line failed_df.go:279
 				}
 			}
 		})
@@ -288,7 +283,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("map"))
 //line failed.df:11
 		sinkFunc2 := failed("map")
-//line failed_df.go:292
+//line failed_df.go:287
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -296,7 +291,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("map"))
 //line failed.df:11
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line failed_df.go:300
+//line failed_df.go:295
 				}
 			}
 		})
@@ -316,7 +311,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					node.Await(func() {
 //line failed.df:13
 						awaited, err = pickyRemoteLevel(run.Context(), record)
-//line failed_df.go:320
+//line failed_df.go:315
 					})
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
@@ -331,7 +326,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("blocking map"))
 //line failed.df:14
 		sinkFunc3 := out("blocking map")
-//line failed_df.go:335
+//line failed_df.go:330
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -339,7 +334,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("blocking map"))
 //line failed.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line failed_df.go:343
+//line failed_df.go:338
 				}
 			}
 		})
@@ -347,7 +342,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("blocking map"))
 //line failed.df:15
 		sinkFunc4 := failed("blocking map")
-//line failed_df.go:351
+//line failed_df.go:346
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -355,7 +350,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("blocking map"))
 //line failed.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line failed_df.go:359
+//line failed_df.go:354
 				}
 			}
 		})
@@ -363,7 +358,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("inspect"))
 //line failed.df:18
 		sinkFunc5 := out("inspect")
-//line failed_df.go:367
+//line failed_df.go:362
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -371,7 +366,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("inspect"))
 //line failed.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line failed_df.go:375
+//line failed_df.go:370
 				}
 			}
 		})
@@ -379,7 +374,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("inspect"))
 //line failed.df:19
 		sinkFunc6 := failed("inspect")
-//line failed_df.go:383
+//line failed_df.go:378
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -387,7 +382,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("inspect"))
 //line failed.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line failed_df.go:391
+//line failed_df.go:386
 				}
 			}
 		})
@@ -395,7 +390,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("filter"))
 //line failed.df:22
 		sinkFunc7 := out("filter")
-//line failed_df.go:399
+//line failed_df.go:394
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -403,7 +398,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("filter"))
 //line failed.df:22
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line failed_df.go:407
+//line failed_df.go:402
 				}
 			}
 		})
@@ -411,7 +406,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("filter"))
 //line failed.df:23
 		sinkFunc8 := failed("filter")
-//line failed_df.go:415
+//line failed_df.go:410
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -419,7 +414,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("filter"))
 //line failed.df:23
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line failed_df.go:423
+//line failed_df.go:418
 				}
 			}
 		})
@@ -427,7 +422,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("flatmap"))
 //line failed.df:26
 		sinkFunc9 := out("flatmap")
-//line failed_df.go:431
+//line failed_df.go:426
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -435,7 +430,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("flatmap"))
 //line failed.df:26
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line failed_df.go:439
+//line failed_df.go:434
 				}
 			}
 		})
@@ -443,7 +438,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("flatmap"))
 //line failed.df:27
 		sinkFunc10 := failed("flatmap")
-//line failed_df.go:447
+//line failed_df.go:442
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -451,7 +446,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("flatmap"))
 //line failed.df:27
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line failed_df.go:455
+//line failed_df.go:450
 				}
 			}
 		})
@@ -466,7 +461,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:30
 					mapped := level(record)
-//line failed_df.go:470
+//line failed_df.go:465
 					toSink.First().Push(mapped)
 				}
 			}
@@ -475,7 +470,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("exchange"))
 //line failed.df:30
 		sinkFunc11 := out("exchange")
-//line failed_df.go:479
+//line failed_df.go:474
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -483,7 +478,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("exchange"))
 //line failed.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line failed_df.go:487
+//line failed_df.go:482
 				}
 			}
 		})
@@ -491,7 +486,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("exchange"))
 //line failed.df:31
 		sinkFunc12 := failed("exchange")
-//line failed_df.go:495
+//line failed_df.go:490
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -499,7 +494,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("exchange"))
 //line failed.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line failed_df.go:503
+//line failed_df.go:498
 				}
 			}
 		})
@@ -507,7 +502,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("delay"))
 //line failed.df:34
 		sinkFunc13 := out("delay")
-//line failed_df.go:511
+//line failed_df.go:506
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -515,7 +510,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("delay"))
 //line failed.df:34
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line failed_df.go:519
+//line failed_df.go:514
 				}
 			}
 		})
@@ -523,7 +518,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("delay"))
 //line failed.df:35
 		sinkFunc14 := failed("delay")
-//line failed_df.go:527
+//line failed_df.go:522
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -531,7 +526,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("delay"))
 //line failed.df:35
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line failed_df.go:535
+//line failed_df.go:530
 				}
 			}
 		})
@@ -567,7 +562,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sum(it)
 //line failed.df:38
 					value := mapped
-//line failed_df.go:571
+//line failed_df.go:566
 					total2 += value
 					started = true
 				}
@@ -604,7 +599,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("key"))
 //line failed.df:38
 		sinkFunc15 := out("key")
-//line failed_df.go:608
+//line failed_df.go:603
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -612,7 +607,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("key"))
 //line failed.df:38
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line failed_df.go:616
+//line failed_df.go:611
 				}
 			}
 		})
@@ -620,7 +615,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("key"))
 //line failed.df:39
 		sinkFunc16 := failed("key")
-//line failed_df.go:624
+//line failed_df.go:619
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -628,7 +623,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("key"))
 //line failed.df:39
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line failed_df.go:632
+//line failed_df.go:627
 				}
 			}
 		})
@@ -662,7 +657,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sum"))
 //line failed.df:42
 		sinkFunc17 := out("sum")
-//line failed_df.go:666
+//line failed_df.go:661
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -670,7 +665,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sum"))
 //line failed.df:42
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line failed_df.go:674
+//line failed_df.go:669
 				}
 			}
 		})
@@ -678,7 +673,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sum"))
 //line failed.df:43
 		sinkFunc18 := failed("sum")
-//line failed_df.go:682
+//line failed_df.go:677
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -686,7 +681,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sum"))
 //line failed.df:43
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line failed_df.go:690
+//line failed_df.go:685
 				}
 			}
 		})
@@ -725,7 +720,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("max"))
 //line failed.df:46
 		sinkFunc19 := out("max")
-//line failed_df.go:729
+//line failed_df.go:724
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -733,7 +728,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("max"))
 //line failed.df:46
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line failed_df.go:737
+//line failed_df.go:732
 				}
 			}
 		})
@@ -741,7 +736,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("max"))
 //line failed.df:47
 		sinkFunc20 := failed("max")
-//line failed_df.go:745
+//line failed_df.go:740
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -749,7 +744,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("max"))
 //line failed.df:47
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line failed_df.go:753
+//line failed_df.go:748
 				}
 			}
 		})
@@ -772,7 +767,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:50
 					mapped := level(record)
-//line failed_df.go:776
+//line failed_df.go:771
 					toSink.First().Push(mapped)
 				}
 			}
@@ -781,7 +776,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("top"))
 //line failed.df:50
 		sinkFunc21 := out("top")
-//line failed_df.go:785
+//line failed_df.go:780
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -789,7 +784,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("top"))
 //line failed.df:50
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line failed_df.go:793
+//line failed_df.go:788
 				}
 			}
 		})
@@ -797,7 +792,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("top"))
 //line failed.df:51
 		sinkFunc22 := failed("top")
-//line failed_df.go:801
+//line failed_df.go:796
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -805,7 +800,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("top"))
 //line failed.df:51
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line failed_df.go:809
+//line failed_df.go:804
 				}
 			}
 		})
@@ -827,7 +822,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:54
 					mapped := level(record)
-//line failed_df.go:831
+//line failed_df.go:826
 					toSink.First().Push(mapped)
 				}
 			}
@@ -836,7 +831,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sort"))
 //line failed.df:54
 		sinkFunc23 := out("sort")
-//line failed_df.go:840
+//line failed_df.go:835
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -844,7 +839,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sort"))
 //line failed.df:54
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line failed_df.go:848
+//line failed_df.go:843
 				}
 			}
 		})
@@ -852,7 +847,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sort"))
 //line failed.df:55
 		sinkFunc24 := failed("sort")
-//line failed_df.go:856
+//line failed_df.go:851
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -860,7 +855,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sort"))
 //line failed.df:55
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line failed_df.go:864
+//line failed_df.go:859
 				}
 			}
 		})
@@ -878,7 +873,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:57
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:882
+//line failed_df.go:877
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -911,7 +906,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("fold"))
 //line failed.df:58
 		sinkFunc25 := out("fold")
-//line failed_df.go:915
+//line failed_df.go:910
 		run.Define(34, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -919,7 +914,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("fold"))
 //line failed.df:58
 					sinkFunc25(flow.Time(at.In(1)), record)
-//line failed_df.go:923
+//line failed_df.go:918
 				}
 			}
 		})
@@ -927,7 +922,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("fold"))
 //line failed.df:59
 		sinkFunc26 := failed("fold")
-//line failed_df.go:931
+//line failed_df.go:926
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -935,7 +930,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("fold"))
 //line failed.df:59
 					sinkFunc26(flow.Time(at.In(1)), record)
-//line failed_df.go:939
+//line failed_df.go:934
 				}
 			}
 		})
@@ -953,7 +948,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:61
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:957
+//line failed_df.go:952
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -986,7 +981,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("merging fold"))
 //line failed.df:62
 		sinkFunc27 := out("merging fold")
-//line failed_df.go:990
+//line failed_df.go:985
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -994,7 +989,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("merging fold"))
 //line failed.df:62
 					sinkFunc27(flow.Time(at.In(1)), record)
-//line failed_df.go:998
+//line failed_df.go:993
 				}
 			}
 		})
@@ -1002,7 +997,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("merging fold"))
 //line failed.df:63
 		sinkFunc28 := failed("merging fold")
-//line failed_df.go:1006
+//line failed_df.go:1001
 		run.Define(38, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1010,7 +1005,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("merging fold"))
 //line failed.df:63
 					sinkFunc28(flow.Time(at.In(1)), record)
-//line failed_df.go:1014
+//line failed_df.go:1009
 				}
 			}
 		})
@@ -1025,7 +1020,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// shown = sink(vet)
 //line failed.df:65
 					err := vet(record)
-//line failed_df.go:1029
+//line failed_df.go:1024
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						toSink.First().Push(failed2)
@@ -1037,7 +1032,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sink"))
 //line failed.df:66
 		sinkFunc29 := failed("sink")
-//line failed_df.go:1041
+//line failed_df.go:1036
 		run.Define(40, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1045,7 +1040,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sink"))
 //line failed.df:66
 					sinkFunc29(flow.Time(at.In(1)), record)
-//line failed_df.go:1049
+//line failed_df.go:1044
 				}
 			}
 		})
@@ -1239,7 +1234,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 		inputSource := ops.NewSource[Reading](run, "failed.df:71:11: input")
 //line failed.df:71
 		for _, split := range ops.Splits(run, "failed.df:71:11: input", in) {
-//line failed_df.go:1243
+//line failed_df.go:1238
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1262,7 +1257,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// key(vet(it) == nil)
 //line failed.df:71
 					key := vet(record) == nil
-//line failed_df.go:1266
+//line failed_df.go:1261
 					// folded = fold(pickyAddTo)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toFolded.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1283,7 +1278,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					}
 //line failed.df:71
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:1287
+//line failed_df.go:1282
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1302,7 +1297,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// map(it.Key)
 //line failed.df:72
 					mapped := record.Key
-//line failed_df.go:1306
+//line failed_df.go:1301
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1323,7 +1318,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1327
+//line failed_df.go:1322
 				}
 			}
 		})
@@ -1367,7 +1362,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1371
+//line failed_df.go:1366
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1390,7 +1385,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1394
+//line failed_df.go:1389
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1409,7 +1404,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1413
+//line failed_df.go:1408
 					} else {
 						next = entry2.Value
 					}
@@ -1432,7 +1427,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1436
+//line failed_df.go:1431
 					total2 += value
 					started = true
 				}
@@ -1451,7 +1446,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1455
+//line failed_df.go:1450
 					total2 += value
 					started = true
 				}
@@ -1493,7 +1488,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1497
+//line failed_df.go:1492
 				}
 			}
 		})
@@ -1553,7 +1548,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1557
+//line failed_df.go:1552
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1566,11 +1561,11 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toMerge := engine.NewSender[Reading](node, 1)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toMerge.Begin(at)
 				for _, record := range records {
 					toMerge.Local().Push(record)
@@ -1592,21 +1587,21 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// merge(readings, repaired)
 					// levels = map(pickyLevel)
 //line failed.df:87
-					levels2, err := pickyLevel(record)
-//line failed_df.go:1597
+					levels, err := pickyLevel(record)
+//line failed_df.go:1592
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1603
+//line failed_df.go:1598
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
 						}
 						toMerge.Local().Push(mapped)
 					} else {
-						toSink.First().Push(levels2)
+						toSink.First().Push(levels)
 					}
 				}
 			}
@@ -1620,7 +1615,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1624
+//line failed_df.go:1619
 				}
 			}
 		})
@@ -1654,7 +1649,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
 //line failed.df:95
 		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
-//line failed_df.go:1658
+//line failed_df.go:1653
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1677,7 +1672,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// map(vet)
 //line failed.df:95
 					mapped := vet(record)
-//line failed_df.go:1681
+//line failed_df.go:1676
 					// spread()
 					toSpread.InTurn().Push(mapped)
 				}
@@ -1704,7 +1699,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// sink(out)
 //line failed.df:95
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1708
+//line failed_df.go:1703
 				}
 			}
 		})

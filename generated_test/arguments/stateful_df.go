@@ -37,7 +37,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		keyFunc := levelVariable
 //line stateful_df.go:39
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toCount := ops.NewCombiner[int, int64, int64](node, 1, 3, nil)
@@ -51,7 +51,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			toKey := engine.NewSender[Reading](node, 33)
 			toKey2 := engine.NewSender[Reading](node, 38)
 			toKey3 := engine.NewSender[Reading](node, 43)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toCount.Begin(at)
 				toCount2.Begin(at)
 				toCount3.Begin(at)
@@ -217,23 +217,20 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 //line stateful_df.go:218
 					if err != nil {
 						run.Fail("stateful.df:15:13: key", err)
+					} else if total2 := toCount8.Groups.Index(uint64(key8)); total2 != nil {
+						*total2++
 					} else {
-						// count()
-						if total2 := toCount8.Groups.Index(uint64(key8)); total2 != nil {
-							*total2++
+						hash := keyed.Integer(uint64(key8))
+						if !toCount8.On {
+							toCount8.Raw.Owner(hash).Push(keyed.Pair(hash, key8, int64(1)))
 						} else {
-							hash := keyed.Integer(uint64(key8))
-							if !toCount8.On {
-								toCount8.Raw.Owner(hash).Push(keyed.Pair(hash, key8, int64(1)))
+							total3 := toCount8.Groups.Find(hash, key8)
+							if total3 == nil {
+								total3, _ = toCount8.Insert(hash, key8)
 							} else {
-								total3 := toCount8.Groups.Find(hash, key8)
-								if total3 == nil {
-									total3, _ = toCount8.Insert(hash, key8)
-								} else {
-									toCount8.Hits++
-								}
-								*total3++
+								toCount8.Hits++
 							}
+							*total3++
 						}
 					}
 					toKey.Local().Push(record)
@@ -276,7 +273,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("expression"))
 //line stateful.df:8
 		sinkFunc := out("expression")
-//line stateful_df.go:280
+//line stateful_df.go:277
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -284,7 +281,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("expression"))
 //line stateful.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:288
+//line stateful_df.go:285
 				}
 			}
 		})
@@ -322,7 +319,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("now"))
 //line stateful.df:9
 		sinkFunc2 := out("now")
-//line stateful_df.go:326
+//line stateful_df.go:323
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -330,7 +327,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("now"))
 //line stateful.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:334
+//line stateful_df.go:331
 				}
 			}
 		})
@@ -368,7 +365,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("declared"))
 //line stateful.df:10
 		sinkFunc3 := out("declared")
-//line stateful_df.go:372
+//line stateful_df.go:369
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -376,7 +373,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("declared"))
 //line stateful.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:380
+//line stateful_df.go:377
 				}
 			}
 		})
@@ -414,7 +411,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("generic"))
 //line stateful.df:11
 		sinkFunc4 := out("generic")
-//line stateful_df.go:418
+//line stateful_df.go:415
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -422,7 +419,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("generic"))
 //line stateful.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:426
+//line stateful_df.go:423
 				}
 			}
 		})
@@ -460,7 +457,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("literal"))
 //line stateful.df:12
 		sinkFunc5 := out("literal")
-//line stateful_df.go:464
+//line stateful_df.go:461
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -468,7 +465,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("literal"))
 //line stateful.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:472
+//line stateful_df.go:469
 				}
 			}
 		})
@@ -506,7 +503,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("value"))
 //line stateful.df:13
 		sinkFunc6 := out("value")
-//line stateful_df.go:510
+//line stateful_df.go:507
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -514,7 +511,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("value"))
 //line stateful.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:518
+//line stateful_df.go:515
 				}
 			}
 		})
@@ -552,7 +549,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("method"))
 //line stateful.df:14
 		sinkFunc7 := out("method")
-//line stateful_df.go:556
+//line stateful_df.go:553
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -560,7 +557,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("method"))
 //line stateful.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:564
+//line stateful_df.go:561
 				}
 			}
 		})
@@ -598,7 +595,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("fallible"))
 //line stateful.df:15
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:602
+//line stateful_df.go:599
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -606,7 +603,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("fallible"))
 //line stateful.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:610
+//line stateful_df.go:607
 				}
 			}
 		})
@@ -623,7 +620,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:16
 						key = blockingLevel(run.Context(), record)
-//line stateful_df.go:627
+//line stateful_df.go:624
 					})
 					// count()
 					if total2 := toCount.Groups.Index(uint64(key)); total2 != nil {
@@ -679,7 +676,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking"))
 //line stateful.df:16
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:683
+//line stateful_df.go:680
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -687,7 +684,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking"))
 //line stateful.df:16
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:691
+//line stateful_df.go:688
 				}
 			}
 		})
@@ -705,7 +702,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:17
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:709
+//line stateful_df.go:706
 					})
 					if err != nil {
 						run.Fail("stateful.df:17:13: key", err)
@@ -765,7 +762,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking and fallible"))
 //line stateful.df:17
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:769
+//line stateful_df.go:766
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -773,7 +770,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking and fallible"))
 //line stateful.df:17
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:777
+//line stateful_df.go:774
 				}
 			}
 		})
@@ -791,7 +788,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:18
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:795
+//line stateful_df.go:792
 					})
 					if err != nil {
 						run.Fail("stateful.df:18:13: key", err)
@@ -851,7 +848,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("ctx"))
 //line stateful.df:18
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:855
+//line stateful_df.go:852
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -859,7 +856,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("ctx"))
 //line stateful.df:18
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:863
+//line stateful_df.go:860
 				}
 			}
 		})
@@ -1064,7 +1061,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:23:13: input")
 //line stateful.df:23
 		for _, split := range ops.Splits(run, "stateful.df:23:13: input", in) {
-//line stateful_df.go:1068
+//line stateful_df.go:1065
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1078,9 +1075,9 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:29
 		sumFunc := levelVariable
-//line stateful_df.go:1082
+//line stateful_df.go:1079
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSum := ops.NewTotal[int](node, 3)
@@ -1094,7 +1091,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 			toSum9 := engine.NewSender[Reading](node, 33)
 			toSum10 := engine.NewSender[Reading](node, 38)
 			toSum11 := engine.NewSender[Reading](node, 43)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				total2, started := toSum.Begin(at)
 				total3, started2 := toSum2.Begin(at)
 				total4, started3 := toSum3.Begin(at)
@@ -1110,49 +1107,49 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it.Epoch + it.N%7)
 //line stateful.df:24
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1114
+//line stateful_df.go:1111
 					total2 += value
 					started = true
 					// sum(int(now.Epoch()) + it.N%7)
 //line stateful.df:25
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1120
+//line stateful_df.go:1117
 					total3 += value2
 					started2 = true
 					// sum(level)
 //line stateful.df:26
 					value3 := level(record)
-//line stateful_df.go:1126
+//line stateful_df.go:1123
 					total4 += value3
 					started3 = true
 					// sum(levelOf)
 //line stateful.df:27
 					value4 := levelOf(record)
-//line stateful_df.go:1132
+//line stateful_df.go:1129
 					total5 += value4
 					started4 = true
 					// sum(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:28
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1138
+//line stateful_df.go:1135
 					total6 += value5
 					started5 = true
 					// sum(levelVariable)
 //line stateful.df:29
 					value6 := sumFunc(record)
-//line stateful_df.go:1144
+//line stateful_df.go:1141
 					total7 += value6
 					started6 = true
 					// sum(Reading.Level)
 //line stateful.df:30
 					value7 := Reading.Level(record)
-//line stateful_df.go:1150
+//line stateful_df.go:1147
 					total8 += value7
 					started7 = true
 					// sum(fallibleLevel)
 //line stateful.df:31
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:1156
+//line stateful_df.go:1153
 					if err != nil {
 						run.Fail("stateful.df:31:13: sum", err)
 					} else {
@@ -1203,7 +1200,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:24
 		sinkFunc := out("expression")
-//line stateful_df.go:1207
+//line stateful_df.go:1204
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1211,7 +1208,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:1215
+//line stateful_df.go:1212
 				}
 			}
 		})
@@ -1245,7 +1242,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:25
 		sinkFunc2 := out("now")
-//line stateful_df.go:1249
+//line stateful_df.go:1246
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1253,7 +1250,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:1257
+//line stateful_df.go:1254
 				}
 			}
 		})
@@ -1287,7 +1284,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:26
 		sinkFunc3 := out("declared")
-//line stateful_df.go:1291
+//line stateful_df.go:1288
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1295,7 +1292,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:1299
+//line stateful_df.go:1296
 				}
 			}
 		})
@@ -1329,7 +1326,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:27
 		sinkFunc4 := out("generic")
-//line stateful_df.go:1333
+//line stateful_df.go:1330
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1337,7 +1334,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:1341
+//line stateful_df.go:1338
 				}
 			}
 		})
@@ -1371,7 +1368,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:28
 		sinkFunc5 := out("literal")
-//line stateful_df.go:1375
+//line stateful_df.go:1372
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1379,7 +1376,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:1383
+//line stateful_df.go:1380
 				}
 			}
 		})
@@ -1413,7 +1410,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:29
 		sinkFunc6 := out("value")
-//line stateful_df.go:1417
+//line stateful_df.go:1414
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1421,7 +1418,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:29
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:1425
+//line stateful_df.go:1422
 				}
 			}
 		})
@@ -1455,7 +1452,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:30
 		sinkFunc7 := out("method")
-//line stateful_df.go:1459
+//line stateful_df.go:1456
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1463,7 +1460,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:30
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:1467
+//line stateful_df.go:1464
 				}
 			}
 		})
@@ -1497,7 +1494,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:31
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:1501
+//line stateful_df.go:1498
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1505,7 +1502,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:31
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:1509
+//line stateful_df.go:1506
 				}
 			}
 		})
@@ -1522,7 +1519,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:32
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:1526
+//line stateful_df.go:1523
 					})
 					total2 += value
 					started = true
@@ -1560,7 +1557,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:32
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:1564
+//line stateful_df.go:1561
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1568,7 +1565,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:32
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:1572
+//line stateful_df.go:1569
 				}
 			}
 		})
@@ -1586,7 +1583,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:33
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1590
+//line stateful_df.go:1587
 					})
 					if err != nil {
 						run.Fail("stateful.df:33:13: sum", err)
@@ -1628,7 +1625,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:33
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:1632
+//line stateful_df.go:1629
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1636,7 +1633,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:33
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:1640
+//line stateful_df.go:1637
 				}
 			}
 		})
@@ -1654,7 +1651,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:34
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1658
+//line stateful_df.go:1655
 					})
 					if err != nil {
 						run.Fail("stateful.df:34:13: sum", err)
@@ -1696,7 +1693,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:34
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:1700
+//line stateful_df.go:1697
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1704,7 +1701,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:34
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:1708
+//line stateful_df.go:1705
 				}
 			}
 		})
@@ -1909,7 +1906,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:39:13: input")
 //line stateful.df:39
 		for _, split := range ops.Splits(run, "stateful.df:39:13: input", in) {
-//line stateful_df.go:1913
+//line stateful_df.go:1910
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1923,9 +1920,9 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:45
 		minFunc := levelVariable
-//line stateful_df.go:1927
+//line stateful_df.go:1924
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toMin := ops.NewTotal[int](node, 3)
@@ -1939,7 +1936,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 			toMin9 := engine.NewSender[Reading](node, 33)
 			toMin10 := engine.NewSender[Reading](node, 38)
 			toMin11 := engine.NewSender[Reading](node, 43)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				total2, started := toMin.Begin(at)
 				total3, started2 := toMin2.Begin(at)
 				total4, started3 := toMin3.Begin(at)
@@ -1955,7 +1952,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(it.Epoch + it.N%7)
 //line stateful.df:40
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1959
+//line stateful_df.go:1956
 					if started {
 						total2 = ops.Min(total2, value)
 					} else {
@@ -1965,7 +1962,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(int(now.Epoch()) + it.N%7)
 //line stateful.df:41
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1969
+//line stateful_df.go:1966
 					if started2 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -1975,7 +1972,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(level)
 //line stateful.df:42
 					value3 := level(record)
-//line stateful_df.go:1979
+//line stateful_df.go:1976
 					if started3 {
 						total4 = ops.Min(total4, value3)
 					} else {
@@ -1985,7 +1982,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelOf)
 //line stateful.df:43
 					value4 := levelOf(record)
-//line stateful_df.go:1989
+//line stateful_df.go:1986
 					if started4 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -1995,7 +1992,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:44
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1999
+//line stateful_df.go:1996
 					if started5 {
 						total6 = ops.Min(total6, value5)
 					} else {
@@ -2005,7 +2002,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelVariable)
 //line stateful.df:45
 					value6 := minFunc(record)
-//line stateful_df.go:2009
+//line stateful_df.go:2006
 					if started6 {
 						total7 = ops.Min(total7, value6)
 					} else {
@@ -2015,7 +2012,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(Reading.Level)
 //line stateful.df:46
 					value7 := Reading.Level(record)
-//line stateful_df.go:2019
+//line stateful_df.go:2016
 					if started7 {
 						total8 = ops.Min(total8, value7)
 					} else {
@@ -2025,7 +2022,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(fallibleLevel)
 //line stateful.df:47
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:2029
+//line stateful_df.go:2026
 					if err != nil {
 						run.Fail("stateful.df:47:13: min", err)
 					} else {
@@ -2085,7 +2082,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:40
 		sinkFunc := out("expression")
-//line stateful_df.go:2089
+//line stateful_df.go:2086
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2093,7 +2090,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:2097
+//line stateful_df.go:2094
 				}
 			}
 		})
@@ -2132,7 +2129,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:41
 		sinkFunc2 := out("now")
-//line stateful_df.go:2136
+//line stateful_df.go:2133
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2140,7 +2137,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:41
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:2144
+//line stateful_df.go:2141
 				}
 			}
 		})
@@ -2179,7 +2176,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:42
 		sinkFunc3 := out("declared")
-//line stateful_df.go:2183
+//line stateful_df.go:2180
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2187,7 +2184,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:42
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:2191
+//line stateful_df.go:2188
 				}
 			}
 		})
@@ -2226,7 +2223,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:43
 		sinkFunc4 := out("generic")
-//line stateful_df.go:2230
+//line stateful_df.go:2227
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2234,7 +2231,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:43
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:2238
+//line stateful_df.go:2235
 				}
 			}
 		})
@@ -2273,7 +2270,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:44
 		sinkFunc5 := out("literal")
-//line stateful_df.go:2277
+//line stateful_df.go:2274
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2281,7 +2278,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:44
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:2285
+//line stateful_df.go:2282
 				}
 			}
 		})
@@ -2320,7 +2317,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:45
 		sinkFunc6 := out("value")
-//line stateful_df.go:2324
+//line stateful_df.go:2321
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2328,7 +2325,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:45
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:2332
+//line stateful_df.go:2329
 				}
 			}
 		})
@@ -2367,7 +2364,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:46
 		sinkFunc7 := out("method")
-//line stateful_df.go:2371
+//line stateful_df.go:2368
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2375,7 +2372,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:46
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:2379
+//line stateful_df.go:2376
 				}
 			}
 		})
@@ -2414,7 +2411,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:47
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:2418
+//line stateful_df.go:2415
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2422,7 +2419,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:47
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:2426
+//line stateful_df.go:2423
 				}
 			}
 		})
@@ -2439,7 +2436,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:48
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:2443
+//line stateful_df.go:2440
 					})
 					if started {
 						total2 = ops.Min(total2, value)
@@ -2486,7 +2483,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:48
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:2490
+//line stateful_df.go:2487
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2494,7 +2491,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:48
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:2498
+//line stateful_df.go:2495
 				}
 			}
 		})
@@ -2512,7 +2509,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:49
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2516
+//line stateful_df.go:2513
 					})
 					if err != nil {
 						run.Fail("stateful.df:49:13: min", err)
@@ -2563,7 +2560,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:49
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:2567
+//line stateful_df.go:2564
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2571,7 +2568,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:49
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:2575
+//line stateful_df.go:2572
 				}
 			}
 		})
@@ -2589,7 +2586,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:50
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2593
+//line stateful_df.go:2590
 					})
 					if err != nil {
 						run.Fail("stateful.df:50:13: min", err)
@@ -2640,7 +2637,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:50
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:2644
+//line stateful_df.go:2641
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2648,7 +2645,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:50
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:2652
+//line stateful_df.go:2649
 				}
 			}
 		})
@@ -2853,7 +2850,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:55:13: input")
 //line stateful.df:55
 		for _, split := range ops.Splits(run, "stateful.df:55:13: input", in) {
-//line stateful_df.go:2857
+//line stateful_df.go:2854
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2867,9 +2864,9 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:61
 		maxFunc := levelVariable
-//line stateful_df.go:2871
+//line stateful_df.go:2868
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toMax := ops.NewTotal[int](node, 3)
@@ -2883,7 +2880,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 			toMax9 := engine.NewSender[Reading](node, 33)
 			toMax10 := engine.NewSender[Reading](node, 38)
 			toMax11 := engine.NewSender[Reading](node, 43)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				total2, started := toMax.Begin(at)
 				total3, started2 := toMax2.Begin(at)
 				total4, started3 := toMax3.Begin(at)
@@ -2899,7 +2896,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(it.Epoch + it.N%7)
 //line stateful.df:56
 					value := record.Epoch + record.N%7
-//line stateful_df.go:2903
+//line stateful_df.go:2900
 					if started {
 						total2 = ops.Max(total2, value)
 					} else {
@@ -2909,7 +2906,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(int(now.Epoch()) + it.N%7)
 //line stateful.df:57
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:2913
+//line stateful_df.go:2910
 					if started2 {
 						total3 = ops.Max(total3, value2)
 					} else {
@@ -2919,7 +2916,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(level)
 //line stateful.df:58
 					value3 := level(record)
-//line stateful_df.go:2923
+//line stateful_df.go:2920
 					if started3 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -2929,7 +2926,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelOf)
 //line stateful.df:59
 					value4 := levelOf(record)
-//line stateful_df.go:2933
+//line stateful_df.go:2930
 					if started4 {
 						total5 = ops.Max(total5, value4)
 					} else {
@@ -2939,7 +2936,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:60
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:2943
+//line stateful_df.go:2940
 					if started5 {
 						total6 = ops.Max(total6, value5)
 					} else {
@@ -2949,7 +2946,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelVariable)
 //line stateful.df:61
 					value6 := maxFunc(record)
-//line stateful_df.go:2953
+//line stateful_df.go:2950
 					if started6 {
 						total7 = ops.Max(total7, value6)
 					} else {
@@ -2959,7 +2956,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(Reading.Level)
 //line stateful.df:62
 					value7 := Reading.Level(record)
-//line stateful_df.go:2963
+//line stateful_df.go:2960
 					if started7 {
 						total8 = ops.Max(total8, value7)
 					} else {
@@ -2969,7 +2966,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(fallibleLevel)
 //line stateful.df:63
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:2973
+//line stateful_df.go:2970
 					if err != nil {
 						run.Fail("stateful.df:63:13: max", err)
 					} else {
@@ -3029,7 +3026,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:56
 		sinkFunc := out("expression")
-//line stateful_df.go:3033
+//line stateful_df.go:3030
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3037,7 +3034,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:56
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3041
+//line stateful_df.go:3038
 				}
 			}
 		})
@@ -3076,7 +3073,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:57
 		sinkFunc2 := out("now")
-//line stateful_df.go:3080
+//line stateful_df.go:3077
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3084,7 +3081,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:57
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3088
+//line stateful_df.go:3085
 				}
 			}
 		})
@@ -3123,7 +3120,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:58
 		sinkFunc3 := out("declared")
-//line stateful_df.go:3127
+//line stateful_df.go:3124
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3131,7 +3128,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:58
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:3135
+//line stateful_df.go:3132
 				}
 			}
 		})
@@ -3170,7 +3167,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:59
 		sinkFunc4 := out("generic")
-//line stateful_df.go:3174
+//line stateful_df.go:3171
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3178,7 +3175,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:59
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:3182
+//line stateful_df.go:3179
 				}
 			}
 		})
@@ -3217,7 +3214,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:60
 		sinkFunc5 := out("literal")
-//line stateful_df.go:3221
+//line stateful_df.go:3218
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3225,7 +3222,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:60
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:3229
+//line stateful_df.go:3226
 				}
 			}
 		})
@@ -3264,7 +3261,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:61
 		sinkFunc6 := out("value")
-//line stateful_df.go:3268
+//line stateful_df.go:3265
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3272,7 +3269,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:61
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:3276
+//line stateful_df.go:3273
 				}
 			}
 		})
@@ -3311,7 +3308,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:62
 		sinkFunc7 := out("method")
-//line stateful_df.go:3315
+//line stateful_df.go:3312
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3319,7 +3316,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:62
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:3323
+//line stateful_df.go:3320
 				}
 			}
 		})
@@ -3358,7 +3355,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:63
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:3362
+//line stateful_df.go:3359
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3366,7 +3363,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:63
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:3370
+//line stateful_df.go:3367
 				}
 			}
 		})
@@ -3383,7 +3380,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:64
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:3387
+//line stateful_df.go:3384
 					})
 					if started {
 						total2 = ops.Max(total2, value)
@@ -3430,7 +3427,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:64
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:3434
+//line stateful_df.go:3431
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3438,7 +3435,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:64
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:3442
+//line stateful_df.go:3439
 				}
 			}
 		})
@@ -3456,7 +3453,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:65
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3460
+//line stateful_df.go:3457
 					})
 					if err != nil {
 						run.Fail("stateful.df:65:13: max", err)
@@ -3507,7 +3504,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:65
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:3511
+//line stateful_df.go:3508
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3515,7 +3512,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:65
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:3519
+//line stateful_df.go:3516
 				}
 			}
 		})
@@ -3533,7 +3530,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:66
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3537
+//line stateful_df.go:3534
 					})
 					if err != nil {
 						run.Fail("stateful.df:66:13: max", err)
@@ -3584,7 +3581,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:66
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:3588
+//line stateful_df.go:3585
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3592,7 +3589,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:66
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:3596
+//line stateful_df.go:3593
 				}
 			}
 		})
@@ -3797,7 +3794,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:71:13: input")
 //line stateful.df:71
 		for _, split := range ops.Splits(run, "stateful.df:71:13: input", in) {
-//line stateful_df.go:3801
+//line stateful_df.go:3798
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3827,9 +3824,9 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		topN7 := uint64(5)
 //line stateful.df:79
 		topN8 := uint64(5)
-//line stateful_df.go:3831
+//line stateful_df.go:3828
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 1)
@@ -3843,7 +3840,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 			toTop9 := engine.NewSender[Reading](node, 25)
 			toTop10 := engine.NewSender[Reading](node, 29)
 			toTop11 := engine.NewSender[Reading](node, 33)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toTop.Begin(at)
 				toTop2.Begin(at)
 				toTop3.Begin(at)
@@ -3859,42 +3856,42 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, it.Epoch + it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
-//line stateful_df.go:3863
+//line stateful_df.go:3860
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(5, int(now.Epoch()) + it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:3868
+//line stateful_df.go:3865
 					toTop2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// top(5, level)
 //line stateful.df:74
 					by3 := level(record)
-//line stateful_df.go:3873
+//line stateful_df.go:3870
 					toTop3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// top(5, levelOf)
 //line stateful.df:75
 					by4 := levelOf(record)
-//line stateful_df.go:3878
+//line stateful_df.go:3875
 					toTop4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// top(5, func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:76
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:3883
+//line stateful_df.go:3880
 					toTop5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// top(5, levelVariable)
 //line stateful.df:77
 					by6 := topFunc(record)
-//line stateful_df.go:3888
+//line stateful_df.go:3885
 					toTop6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// top(5, Reading.Level)
 //line stateful.df:78
 					by7 := Reading.Level(record)
-//line stateful_df.go:3893
+//line stateful_df.go:3890
 					toTop7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// top(5, fallibleLevel)
 //line stateful.df:79
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:3898
+//line stateful_df.go:3895
 					if err != nil {
 						run.Fail("stateful.df:79:13: top", err)
 					} else {
@@ -3930,7 +3927,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateful.df:72
 		sinkFunc := out("expression")
-//line stateful_df.go:3934
+//line stateful_df.go:3931
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3938,7 +3935,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateful.df:72
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3942
+//line stateful_df.go:3939
 				}
 			}
 		})
@@ -3966,7 +3963,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("now"))
 //line stateful.df:73
 		sinkFunc2 := out("now")
-//line stateful_df.go:3970
+//line stateful_df.go:3967
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3974,7 +3971,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("now"))
 //line stateful.df:73
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3978
+//line stateful_df.go:3975
 				}
 			}
 		})
@@ -4002,7 +3999,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateful.df:74
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4006
+//line stateful_df.go:4003
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4010,7 +4007,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateful.df:74
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4014
+//line stateful_df.go:4011
 				}
 			}
 		})
@@ -4038,7 +4035,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateful.df:75
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4042
+//line stateful_df.go:4039
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4046,7 +4043,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateful.df:75
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4050
+//line stateful_df.go:4047
 				}
 			}
 		})
@@ -4074,7 +4071,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateful.df:76
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4078
+//line stateful_df.go:4075
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4082,7 +4079,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateful.df:76
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4086
+//line stateful_df.go:4083
 				}
 			}
 		})
@@ -4110,7 +4107,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("value"))
 //line stateful.df:77
 		sinkFunc6 := out("value")
-//line stateful_df.go:4114
+//line stateful_df.go:4111
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4118,7 +4115,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("value"))
 //line stateful.df:77
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4122
+//line stateful_df.go:4119
 				}
 			}
 		})
@@ -4146,7 +4143,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("method"))
 //line stateful.df:78
 		sinkFunc7 := out("method")
-//line stateful_df.go:4150
+//line stateful_df.go:4147
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4154,7 +4151,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("method"))
 //line stateful.df:78
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4158
+//line stateful_df.go:4155
 				}
 			}
 		})
@@ -4182,7 +4179,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateful.df:79
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4186
+//line stateful_df.go:4183
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4190,7 +4187,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateful.df:79
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4194
+//line stateful_df.go:4191
 				}
 			}
 		})
@@ -4198,7 +4195,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, blockingLevel)
 //line stateful.df:80
 		topN9 := uint64(5)
-//line stateful_df.go:4202
+//line stateful_df.go:4199
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 26)
@@ -4210,7 +4207,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:80
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4214
+//line stateful_df.go:4211
 					})
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -4240,7 +4237,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateful.df:80
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4244
+//line stateful_df.go:4241
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4248,7 +4245,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateful.df:80
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4252
+//line stateful_df.go:4249
 				}
 			}
 		})
@@ -4256,7 +4253,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel)
 //line stateful.df:81
 		topN10 := uint64(5)
-//line stateful_df.go:4260
+//line stateful_df.go:4257
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 30)
@@ -4269,7 +4266,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:81
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4273
+//line stateful_df.go:4270
 					})
 					if err != nil {
 						run.Fail("stateful.df:81:13: top", err)
@@ -4303,7 +4300,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateful.df:81
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4307
+//line stateful_df.go:4304
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4311,7 +4308,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateful.df:81
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4315
+//line stateful_df.go:4312
 				}
 			}
 		})
@@ -4319,7 +4316,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel(ctx, it))
 //line stateful.df:82
 		topN11 := uint64(5)
-//line stateful_df.go:4323
+//line stateful_df.go:4320
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 34)
@@ -4332,7 +4329,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:82
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4336
+//line stateful_df.go:4333
 					})
 					if err != nil {
 						run.Fail("stateful.df:82:13: top", err)
@@ -4366,7 +4363,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateful.df:82
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:4370
+//line stateful_df.go:4367
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4374,7 +4371,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateful.df:82
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:4378
+//line stateful_df.go:4375
 				}
 			}
 		})
@@ -4557,7 +4554,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:87:13: input")
 //line stateful.df:87
 		for _, split := range ops.Splits(run, "stateful.df:87:13: input", in) {
-//line stateful_df.go:4561
+//line stateful_df.go:4558
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4571,9 +4568,9 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		}
 //line stateful.df:93
 		sortFunc := levelVariable
-//line stateful_df.go:4575
+//line stateful_df.go:4572
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 1)
@@ -4587,7 +4584,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 			toSort9 := engine.NewSender[Reading](node, 25)
 			toSort10 := engine.NewSender[Reading](node, 29)
 			toSort11 := engine.NewSender[Reading](node, 33)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSort.Begin(at)
 				toSort2.Begin(at)
 				toSort3.Begin(at)
@@ -4603,42 +4600,42 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sort(it.Epoch + it.N%7)
 //line stateful.df:88
 					by := record.Epoch + record.N%7
-//line stateful_df.go:4607
+//line stateful_df.go:4604
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(int(now.Epoch()) + it.N%7)
 //line stateful.df:89
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:4612
+//line stateful_df.go:4609
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(level)
 //line stateful.df:90
 					by3 := level(record)
-//line stateful_df.go:4617
+//line stateful_df.go:4614
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// sort(levelOf)
 //line stateful.df:91
 					by4 := levelOf(record)
-//line stateful_df.go:4622
+//line stateful_df.go:4619
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// sort(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:92
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:4627
+//line stateful_df.go:4624
 					toSort5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// sort(levelVariable)
 //line stateful.df:93
 					by6 := sortFunc(record)
-//line stateful_df.go:4632
+//line stateful_df.go:4629
 					toSort6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// sort(Reading.Level)
 //line stateful.df:94
 					by7 := Reading.Level(record)
-//line stateful_df.go:4637
+//line stateful_df.go:4634
 					toSort7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// sort(fallibleLevel)
 //line stateful.df:95
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:4642
+//line stateful_df.go:4639
 					if err != nil {
 						run.Fail("stateful.df:95:13: sort", err)
 					} else {
@@ -4673,7 +4670,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("expression"))
 //line stateful.df:88
 		sinkFunc := out("expression")
-//line stateful_df.go:4677
+//line stateful_df.go:4674
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4681,7 +4678,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("expression"))
 //line stateful.df:88
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4685
+//line stateful_df.go:4682
 				}
 			}
 		})
@@ -4708,7 +4705,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("now"))
 //line stateful.df:89
 		sinkFunc2 := out("now")
-//line stateful_df.go:4712
+//line stateful_df.go:4709
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4716,7 +4713,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("now"))
 //line stateful.df:89
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4720
+//line stateful_df.go:4717
 				}
 			}
 		})
@@ -4743,7 +4740,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("declared"))
 //line stateful.df:90
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4747
+//line stateful_df.go:4744
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4751,7 +4748,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("declared"))
 //line stateful.df:90
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4755
+//line stateful_df.go:4752
 				}
 			}
 		})
@@ -4778,7 +4775,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("generic"))
 //line stateful.df:91
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4782
+//line stateful_df.go:4779
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4786,7 +4783,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("generic"))
 //line stateful.df:91
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4790
+//line stateful_df.go:4787
 				}
 			}
 		})
@@ -4813,7 +4810,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("literal"))
 //line stateful.df:92
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4817
+//line stateful_df.go:4814
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4821,7 +4818,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("literal"))
 //line stateful.df:92
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4825
+//line stateful_df.go:4822
 				}
 			}
 		})
@@ -4848,7 +4845,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("value"))
 //line stateful.df:93
 		sinkFunc6 := out("value")
-//line stateful_df.go:4852
+//line stateful_df.go:4849
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4856,7 +4853,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("value"))
 //line stateful.df:93
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4860
+//line stateful_df.go:4857
 				}
 			}
 		})
@@ -4883,7 +4880,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("method"))
 //line stateful.df:94
 		sinkFunc7 := out("method")
-//line stateful_df.go:4887
+//line stateful_df.go:4884
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4891,7 +4888,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("method"))
 //line stateful.df:94
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4895
+//line stateful_df.go:4892
 				}
 			}
 		})
@@ -4918,7 +4915,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("fallible"))
 //line stateful.df:95
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4922
+//line stateful_df.go:4919
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4926,7 +4923,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("fallible"))
 //line stateful.df:95
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4930
+//line stateful_df.go:4927
 				}
 			}
 		})
@@ -4943,7 +4940,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:96
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4947
+//line stateful_df.go:4944
 					})
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -4972,7 +4969,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking"))
 //line stateful.df:96
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4976
+//line stateful_df.go:4973
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4980,7 +4977,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking"))
 //line stateful.df:96
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4984
+//line stateful_df.go:4981
 				}
 			}
 		})
@@ -4998,7 +4995,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:97
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5002
+//line stateful_df.go:4999
 					})
 					if err != nil {
 						run.Fail("stateful.df:97:13: sort", err)
@@ -5031,7 +5028,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking and fallible"))
 //line stateful.df:97
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:5035
+//line stateful_df.go:5032
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5039,7 +5036,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking and fallible"))
 //line stateful.df:97
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5043
+//line stateful_df.go:5040
 				}
 			}
 		})
@@ -5057,7 +5054,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:98
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5061
+//line stateful_df.go:5058
 					})
 					if err != nil {
 						run.Fail("stateful.df:98:13: sort", err)
@@ -5090,7 +5087,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("ctx"))
 //line stateful.df:98
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5094
+//line stateful_df.go:5091
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5098,7 +5095,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("ctx"))
 //line stateful.df:98
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5102
+//line stateful_df.go:5099
 				}
 			}
 		})
@@ -5281,7 +5278,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[Reading](run, "stateful.df:103:11: input")
 //line stateful.df:103
 		for _, split := range ops.Splits(run, "stateful.df:103:11: input", in) {
-//line stateful_df.go:5285
+//line stateful_df.go:5282
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -5299,7 +5296,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		foldFunc := addToVariable
 //line stateful.df:114
 		foldFunc2 := addToVariable
-//line stateful_df.go:5303
+//line stateful_df.go:5300
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -5336,66 +5333,66 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 					// levels = map(level)
 //line stateful.df:103
-					levels2 := level(record)
-//line stateful_df.go:5341
+					levels := level(record)
+//line stateful_df.go:5338
 					// reduce(plus)
 					if started {
 //line stateful.df:104
-						total2 = plus(total2, levels2)
-//line stateful_df.go:5346
+						total2 = plus(total2, levels)
+//line stateful_df.go:5343
 					} else {
-						total2 = levels2
+						total2 = levels
 					}
 					started = true
 					// reduce(sumOf)
 					if started2 {
 //line stateful.df:105
-						total3 = sumOf(total3, levels2)
-//line stateful_df.go:5355
+						total3 = sumOf(total3, levels)
+//line stateful_df.go:5352
 					} else {
-						total3 = levels2
+						total3 = levels
 					}
 					started2 = true
 					// reduce(func(a, b int) int { return a + b })
 					if started3 {
 //line stateful.df:106
-						total4 = func(a, b int) int { return a + b }(total4, levels2)
-//line stateful_df.go:5364
+						total4 = func(a, b int) int { return a + b }(total4, levels)
+//line stateful_df.go:5361
 					} else {
-						total4 = levels2
+						total4 = levels
 					}
 					started3 = true
 					// reduce(plusVariable)
 					if started4 {
 //line stateful.df:107
-						total5 = reduceFunc(total5, levels2)
-//line stateful_df.go:5373
+						total5 = reduceFunc(total5, levels)
+//line stateful_df.go:5370
 					} else {
-						total5 = levels2
+						total5 = levels
 					}
 					started4 = true
 					// reduce(falliblePlus)
-					toReduce5.First().Push(ops.Ungrouped(levels2))
+					toReduce5.First().Push(ops.Ungrouped(levels))
 					// reduce(remotePlus)
-					toReduce6.First().Push(ops.Ungrouped(levels2))
+					toReduce6.First().Push(ops.Ungrouped(levels))
 					// map(total(it))
 //line stateful.df:110
-					mapped := total(levels2)
-//line stateful_df.go:5385
+					mapped := total(levels)
+//line stateful_df.go:5382
 					// reduce(total.plus)
 					if started5 {
 //line stateful.df:110
 						total6 = total.plus(total6, mapped)
-//line stateful_df.go:5390
+//line stateful_df.go:5387
 					} else {
 						total6 = mapped
 					}
 					started5 = true
 					// fold(addTo)
-					toFold.First().Push(ops.Ungrouped(levels2))
+					toFold.First().Push(ops.Ungrouped(levels))
 					// fold(accumulate, merge: accumulate)
 					if !toFold2.On {
-						toFold2.Raw.First().Push(ops.Ungrouped(levels2))
+						toFold2.Raw.First().Push(ops.Ungrouped(levels))
 					} else {
 						total7 := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
 						if total7 == nil {
@@ -5404,12 +5401,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 							toFold2.Hits++
 						}
 //line stateful.df:112
-						accumulate(total7, levels2)
-//line stateful_df.go:5409
+						accumulate(total7, levels)
+//line stateful_df.go:5406
 					}
 					// fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)
 					if !toFold3.On {
-						toFold3.Raw.First().Push(ops.Ungrouped(levels2))
+						toFold3.Raw.First().Push(ops.Ungrouped(levels))
 					} else {
 						total7 := toFold3.Groups.Find(ops.WholeHash, ops.Whole{})
 						if total7 == nil {
@@ -5418,12 +5415,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 							toFold3.Hits++
 						}
 //line stateful.df:113
-						func(sum *int, n int) { *sum += n }(total7, levels2)
-//line stateful_df.go:5423
+						func(sum *int, n int) { *sum += n }(total7, levels)
+//line stateful_df.go:5420
 					}
 					// fold(addToVariable, merge: addToVariable)
 					if !toFold4.On {
-						toFold4.Raw.First().Push(ops.Ungrouped(levels2))
+						toFold4.Raw.First().Push(ops.Ungrouped(levels))
 					} else {
 						total7 := toFold4.Groups.Find(ops.WholeHash, ops.Whole{})
 						if total7 == nil {
@@ -5432,16 +5429,16 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 							toFold4.Hits++
 						}
 //line stateful.df:114
-						foldFunc(total7, levels2)
-//line stateful_df.go:5437
+						foldFunc(total7, levels)
+//line stateful_df.go:5434
 					}
 					// fold(fallibleAddTo, merge: addTo)
-					toFold5.First().Push(ops.Ungrouped(levels2))
+					toFold5.First().Push(ops.Ungrouped(levels))
 					// fold(remoteAddTo)
-					toFold6.First().Push(ops.Ungrouped(levels2))
+					toFold6.First().Push(ops.Ungrouped(levels))
 					// fold((*total).add, merge: (*total).merge)
 					if !toFold7.On {
-						toFold7.Raw.First().Push(ops.Ungrouped(levels2))
+						toFold7.Raw.First().Push(ops.Ungrouped(levels))
 						continue
 					}
 					total7 := toFold7.Groups.Find(ops.WholeHash, ops.Whole{})
@@ -5451,8 +5448,8 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						toFold7.Hits++
 					}
 //line stateful.df:117
-					(*total).add(total7, levels2)
-//line stateful_df.go:5456
+					(*total).add(total7, levels)
+//line stateful_df.go:5453
 				}
 				toReduce.Value, toReduce.Any = total2, started
 				toReduce2.Value, toReduce2.Any = total3, started2
@@ -5477,14 +5474,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:104
 						*total2 = plus(*total2, entry2.Value)
-//line stateful_df.go:5481
+//line stateful_df.go:5478
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:104
 				*into = plus(*into, from)
-//line stateful_df.go:5488
+//line stateful_df.go:5485
 			}
 
 			// What reads the output of reduce.
@@ -5500,7 +5497,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce declared"))
 //line stateful.df:104
 		sinkFunc := out("reduce declared")
-//line stateful_df.go:5504
+//line stateful_df.go:5501
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5508,7 +5505,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce declared"))
 //line stateful.df:104
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:5512
+//line stateful_df.go:5509
 				}
 			}
 		})
@@ -5528,14 +5525,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:105
 						*total2 = sumOf(*total2, entry2.Value)
-//line stateful_df.go:5532
+//line stateful_df.go:5529
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:105
 				*into = sumOf(*into, from)
-//line stateful_df.go:5539
+//line stateful_df.go:5536
 			}
 
 			// What reads the output of reduce.
@@ -5551,7 +5548,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce generic"))
 //line stateful.df:105
 		sinkFunc2 := out("reduce generic")
-//line stateful_df.go:5555
+//line stateful_df.go:5552
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5559,7 +5556,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce generic"))
 //line stateful.df:105
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:5563
+//line stateful_df.go:5560
 				}
 			}
 		})
@@ -5579,14 +5576,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:106
 						*total2 = func(a, b int) int { return a + b }(*total2, entry2.Value)
-//line stateful_df.go:5583
+//line stateful_df.go:5580
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:106
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line stateful_df.go:5590
+//line stateful_df.go:5587
 			}
 
 			// What reads the output of reduce.
@@ -5602,7 +5599,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce literal"))
 //line stateful.df:106
 		sinkFunc3 := out("reduce literal")
-//line stateful_df.go:5606
+//line stateful_df.go:5603
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5610,7 +5607,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce literal"))
 //line stateful.df:106
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:5614
+//line stateful_df.go:5611
 				}
 			}
 		})
@@ -5630,14 +5627,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:107
 						*total2 = reduceFunc(*total2, entry2.Value)
-//line stateful_df.go:5634
+//line stateful_df.go:5631
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:107
 				*into = reduceFunc(*into, from)
-//line stateful_df.go:5641
+//line stateful_df.go:5638
 			}
 
 			// What reads the output of reduce.
@@ -5653,7 +5650,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce value"))
 //line stateful.df:107
 		sinkFunc4 := out("reduce value")
-//line stateful_df.go:5657
+//line stateful_df.go:5654
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5661,7 +5658,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce value"))
 //line stateful.df:107
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:5665
+//line stateful_df.go:5662
 				}
 			}
 		})
@@ -5678,7 +5675,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						next = *known
 //line stateful.df:108
 						next, err = falliblePlus(next, entry2.Value)
-//line stateful_df.go:5682
+//line stateful_df.go:5679
 					} else {
 						next = entry2.Value
 					}
@@ -5704,7 +5701,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce fallible"))
 //line stateful.df:108
 		sinkFunc5 := out("reduce fallible")
-//line stateful_df.go:5708
+//line stateful_df.go:5705
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5712,7 +5709,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce fallible"))
 //line stateful.df:108
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:5716
+//line stateful_df.go:5713
 				}
 			}
 		})
@@ -5730,7 +5727,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						node.Await(func() {
 //line stateful.df:109
 							next, err = remotePlus(run.Context(), next, entry2.Value)
-//line stateful_df.go:5734
+//line stateful_df.go:5731
 						})
 					} else {
 						next = entry2.Value
@@ -5757,7 +5754,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce blocking"))
 //line stateful.df:109
 		sinkFunc6 := out("reduce blocking")
-//line stateful_df.go:5761
+//line stateful_df.go:5758
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5765,7 +5762,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce blocking"))
 //line stateful.df:109
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:5769
+//line stateful_df.go:5766
 				}
 			}
 		})
@@ -5785,14 +5782,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:110
 						*total2 = total.plus(*total2, entry2.Value)
-//line stateful_df.go:5789
+//line stateful_df.go:5786
 					}
 				}
 			}
 			reduce.Merge = func(into *total, from total) {
 //line stateful.df:110
 				*into = total.plus(*into, from)
-//line stateful_df.go:5796
+//line stateful_df.go:5793
 			}
 
 			// What reads the output of reduce.
@@ -5803,7 +5800,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:110
 					mapped := int(record.Value)
-//line stateful_df.go:5807
+//line stateful_df.go:5804
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5812,7 +5809,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce method"))
 //line stateful.df:110
 		sinkFunc7 := out("reduce method")
-//line stateful_df.go:5816
+//line stateful_df.go:5813
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5820,7 +5817,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce method"))
 //line stateful.df:110
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:5824
+//line stateful_df.go:5821
 				}
 			}
 		})
@@ -5836,7 +5833,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:111
 					addTo(total2, entry2.Value)
-//line stateful_df.go:5840
+//line stateful_df.go:5837
 				}
 			}
 
@@ -5853,7 +5850,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold declared"))
 //line stateful.df:111
 		sinkFunc8 := out("fold declared")
-//line stateful_df.go:5857
+//line stateful_df.go:5854
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5861,7 +5858,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold declared"))
 //line stateful.df:111
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5865
+//line stateful_df.go:5862
 				}
 			}
 		})
@@ -5877,13 +5874,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:112
 					accumulate(total2, entry2.Value)
-//line stateful_df.go:5881
+//line stateful_df.go:5878
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:112
 				accumulate(into, from)
-//line stateful_df.go:5887
+//line stateful_df.go:5884
 			}
 
 			// What reads the output of fold.
@@ -5899,7 +5896,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold generic"))
 //line stateful.df:112
 		sinkFunc9 := out("fold generic")
-//line stateful_df.go:5903
+//line stateful_df.go:5900
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5907,7 +5904,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold generic"))
 //line stateful.df:112
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5911
+//line stateful_df.go:5908
 				}
 			}
 		})
@@ -5923,13 +5920,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:113
 					func(sum *int, n int) { *sum += n }(total2, entry2.Value)
-//line stateful_df.go:5927
+//line stateful_df.go:5924
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:113
 				func(sum *int, n int) { *sum += n }(into, from)
-//line stateful_df.go:5933
+//line stateful_df.go:5930
 			}
 
 			// What reads the output of fold.
@@ -5945,7 +5942,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold literal"))
 //line stateful.df:113
 		sinkFunc10 := out("fold literal")
-//line stateful_df.go:5949
+//line stateful_df.go:5946
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5953,7 +5950,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold literal"))
 //line stateful.df:113
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5957
+//line stateful_df.go:5954
 				}
 			}
 		})
@@ -5969,13 +5966,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:114
 					foldFunc(total2, entry2.Value)
-//line stateful_df.go:5973
+//line stateful_df.go:5970
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:114
 				foldFunc2(into, from)
-//line stateful_df.go:5979
+//line stateful_df.go:5976
 			}
 
 			// What reads the output of fold.
@@ -5991,7 +5988,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold value"))
 //line stateful.df:114
 		sinkFunc11 := out("fold value")
-//line stateful_df.go:5995
+//line stateful_df.go:5992
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5999,7 +5996,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold value"))
 //line stateful.df:114
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:6003
+//line stateful_df.go:6000
 				}
 			}
 		})
@@ -6017,7 +6014,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:115
 					err = fallibleAddTo(&next, entry2.Value)
-//line stateful_df.go:6021
+//line stateful_df.go:6018
 					if err != nil {
 						run.Fail("stateful.df:115:11: fold", err)
 						continue
@@ -6040,7 +6037,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold fallible"))
 //line stateful.df:115
 		sinkFunc12 := out("fold fallible")
-//line stateful_df.go:6044
+//line stateful_df.go:6041
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6048,7 +6045,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold fallible"))
 //line stateful.df:115
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line stateful_df.go:6052
+//line stateful_df.go:6049
 				}
 			}
 		})
@@ -6066,7 +6063,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:116
 						remoteAddTo(run.Context(), &next, entry2.Value)
-//line stateful_df.go:6070
+//line stateful_df.go:6067
 					})
 					total2, _ := groups.Insert(entry2.Hash, entry2.Key)
 					*total2 = next
@@ -6086,7 +6083,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold blocking"))
 //line stateful.df:116
 		sinkFunc13 := out("fold blocking")
-//line stateful_df.go:6090
+//line stateful_df.go:6087
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6094,7 +6091,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold blocking"))
 //line stateful.df:116
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line stateful_df.go:6098
+//line stateful_df.go:6095
 				}
 			}
 		})
@@ -6110,13 +6107,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total2, entry2.Value)
-//line stateful_df.go:6114
+//line stateful_df.go:6111
 				}
 			}
 			fold.Merge = func(into *total, from total) {
 //line stateful.df:117
 				(*total).merge(into, from)
-//line stateful_df.go:6120
+//line stateful_df.go:6117
 			}
 
 			// What reads the output of fold.
@@ -6127,7 +6124,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:117
 					mapped := int(record.Value)
-//line stateful_df.go:6131
+//line stateful_df.go:6128
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6136,7 +6133,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold method"))
 //line stateful.df:117
 		sinkFunc14 := out("fold method")
-//line stateful_df.go:6140
+//line stateful_df.go:6137
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6144,7 +6141,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold method"))
 //line stateful.df:117
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line stateful_df.go:6148
+//line stateful_df.go:6145
 				}
 			}
 		})

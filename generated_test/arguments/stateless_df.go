@@ -37,7 +37,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		mapFunc := levelVariable
 //line stateless_df.go:39
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSink := engine.NewSender[int](node, 1)
@@ -51,7 +51,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 			toMap := engine.NewSender[Reading](node, 9)
 			toMap2 := engine.NewSender[Reading](node, 11)
 			toMap3 := engine.NewSender[Reading](node, 13)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -427,7 +427,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		filterFunc := oddVariable
 //line stateless_df.go:429
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSink := engine.NewSender[Reading](node, 1)
@@ -441,7 +441,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 			toFilter := engine.NewSender[Reading](node, 9)
 			toFilter2 := engine.NewSender[Reading](node, 11)
 			toFilter3 := engine.NewSender[Reading](node, 13)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -509,10 +509,8 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 //line stateless_df.go:510
 					if err != nil {
 						run.Fail("stateless.df:36:13: filter", err)
-					} else {
-						if keep8 {
-							toSink8.First().Push(record)
-						}
+					} else if keep8 {
+						toSink8.First().Push(record)
 					}
 					toFilter.Local().Push(record)
 					toFilter2.Local().Push(record)
@@ -524,7 +522,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("expression"))
 //line stateless.df:29
 		sinkFunc := out("expression")
-//line stateless_df.go:528
+//line stateless_df.go:526
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -532,7 +530,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("expression"))
 //line stateless.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:536
+//line stateless_df.go:534
 				}
 			}
 		})
@@ -540,7 +538,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("now"))
 //line stateless.df:30
 		sinkFunc2 := out("now")
-//line stateless_df.go:544
+//line stateless_df.go:542
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -548,7 +546,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("now"))
 //line stateless.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:552
+//line stateless_df.go:550
 				}
 			}
 		})
@@ -556,7 +554,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("declared"))
 //line stateless.df:31
 		sinkFunc3 := out("declared")
-//line stateless_df.go:560
+//line stateless_df.go:558
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -564,7 +562,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("declared"))
 //line stateless.df:31
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:568
+//line stateless_df.go:566
 				}
 			}
 		})
@@ -572,7 +570,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("generic"))
 //line stateless.df:32
 		sinkFunc4 := out("generic")
-//line stateless_df.go:576
+//line stateless_df.go:574
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -580,7 +578,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("generic"))
 //line stateless.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:584
+//line stateless_df.go:582
 				}
 			}
 		})
@@ -588,7 +586,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("literal"))
 //line stateless.df:33
 		sinkFunc5 := out("literal")
-//line stateless_df.go:592
+//line stateless_df.go:590
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -596,7 +594,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("literal"))
 //line stateless.df:33
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:600
+//line stateless_df.go:598
 				}
 			}
 		})
@@ -604,7 +602,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("value"))
 //line stateless.df:34
 		sinkFunc6 := out("value")
-//line stateless_df.go:608
+//line stateless_df.go:606
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -612,7 +610,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("value"))
 //line stateless.df:34
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:616
+//line stateless_df.go:614
 				}
 			}
 		})
@@ -620,7 +618,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("method"))
 //line stateless.df:35
 		sinkFunc7 := out("method")
-//line stateless_df.go:624
+//line stateless_df.go:622
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -628,7 +626,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("method"))
 //line stateless.df:35
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:632
+//line stateless_df.go:630
 				}
 			}
 		})
@@ -636,7 +634,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("fallible"))
 //line stateless.df:36
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:640
+//line stateless_df.go:638
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -644,7 +642,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("fallible"))
 //line stateless.df:36
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:648
+//line stateless_df.go:646
 				}
 			}
 		})
@@ -661,7 +659,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:37
 						keep = blockingOdd(run.Context(), record)
-//line stateless_df.go:665
+//line stateless_df.go:663
 					})
 					if keep {
 						toSink.First().Push(record)
@@ -673,7 +671,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking"))
 //line stateless.df:37
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:677
+//line stateless_df.go:675
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -681,7 +679,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking"))
 //line stateless.df:37
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:685
+//line stateless_df.go:683
 				}
 			}
 		})
@@ -699,14 +697,12 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:38
 						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:703
+//line stateless_df.go:701
 					})
 					if err != nil {
 						run.Fail("stateless.df:38:13: filter", err)
-					} else {
-						if keep {
-							toSink.First().Push(record)
-						}
+					} else if keep {
+						toSink.First().Push(record)
 					}
 				}
 			}
@@ -715,7 +711,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking and fallible"))
 //line stateless.df:38
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:719
+//line stateless_df.go:715
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -723,7 +719,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking and fallible"))
 //line stateless.df:38
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:727
+//line stateless_df.go:723
 				}
 			}
 		})
@@ -741,14 +737,12 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:39
 						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:745
+//line stateless_df.go:741
 					})
 					if err != nil {
 						run.Fail("stateless.df:39:13: filter", err)
-					} else {
-						if keep {
-							toSink.First().Push(record)
-						}
+					} else if keep {
+						toSink.First().Push(record)
 					}
 				}
 			}
@@ -757,7 +751,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("ctx"))
 //line stateless.df:39
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:761
+//line stateless_df.go:755
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -765,7 +759,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("ctx"))
 //line stateless.df:39
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:769
+//line stateless_df.go:763
 				}
 			}
 		})
@@ -823,7 +817,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:44:13: input")
 //line stateless.df:44
 		for _, split := range ops.Splits(run, "stateless.df:44:13: input", in) {
-//line stateless_df.go:827
+//line stateless_df.go:821
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -837,9 +831,9 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		}
 //line stateless.df:50
 		flatmapFunc := stepsVariable
-//line stateless_df.go:841
+//line stateless_df.go:835
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSink := engine.NewSender[int](node, 1)
@@ -853,7 +847,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 			toFlatmap := engine.NewSender[Reading](node, 9)
 			toFlatmap2 := engine.NewSender[Reading](node, 11)
 			toFlatmap3 := engine.NewSender[Reading](node, 13)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -869,56 +863,56 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// flatmap(fixture.Upto(it.Level()))
 //line stateless.df:45
 					for _, element := range fixture.Upto(record.Level()) {
-//line stateless_df.go:873
+//line stateless_df.go:867
 						node.Tick()
 						toSink.First().Push(element)
 					}
 					// flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))
 //line stateless.df:46
 					for element := range slices.Values(fixture.Upto(int(flow.Time(at.In(1)).Epoch()) + record.N%7)) {
-//line stateless_df.go:880
+//line stateless_df.go:874
 						node.Tick()
 						toSink2.First().Push(element)
 					}
 					// flatmap(steps)
 //line stateless.df:47
 					for element := range steps(record) {
-//line stateless_df.go:887
+//line stateless_df.go:881
 						node.Tick()
 						toSink3.First().Push(element)
 					}
 					// flatmap(stepsOf)
 //line stateless.df:48
 					for _, element := range stepsOf(record) {
-//line stateless_df.go:894
+//line stateless_df.go:888
 						node.Tick()
 						toSink4.First().Push(element)
 					}
 					// flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })
 //line stateless.df:49
 					for element := range func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) }(record) {
-//line stateless_df.go:901
+//line stateless_df.go:895
 						node.Tick()
 						toSink5.First().Push(element)
 					}
 					// flatmap(stepsVariable)
 //line stateless.df:50
 					for element := range flatmapFunc(record) {
-//line stateless_df.go:908
+//line stateless_df.go:902
 						node.Tick()
 						toSink6.First().Push(element)
 					}
 					// flatmap(Reading.Steps)
 //line stateless.df:51
 					for _, element := range Reading.Steps(record) {
-//line stateless_df.go:915
+//line stateless_df.go:909
 						node.Tick()
 						toSink7.First().Push(element)
 					}
 					// flatmap(fallibleSteps)
 //line stateless.df:52
 					elements, err := fallibleSteps(record)
-//line stateless_df.go:922
+//line stateless_df.go:916
 					if err != nil {
 						run.Fail("stateless.df:52:13: flatmap", err)
 					} else {
@@ -937,7 +931,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateless.df:45
 		sinkFunc := out("expression")
-//line stateless_df.go:941
+//line stateless_df.go:935
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -945,7 +939,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateless.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:949
+//line stateless_df.go:943
 				}
 			}
 		})
@@ -953,7 +947,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("now"))
 //line stateless.df:46
 		sinkFunc2 := out("now")
-//line stateless_df.go:957
+//line stateless_df.go:951
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -961,7 +955,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("now"))
 //line stateless.df:46
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:965
+//line stateless_df.go:959
 				}
 			}
 		})
@@ -969,7 +963,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateless.df:47
 		sinkFunc3 := out("declared")
-//line stateless_df.go:973
+//line stateless_df.go:967
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -977,7 +971,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateless.df:47
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:981
+//line stateless_df.go:975
 				}
 			}
 		})
@@ -985,7 +979,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateless.df:48
 		sinkFunc4 := out("generic")
-//line stateless_df.go:989
+//line stateless_df.go:983
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -993,7 +987,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateless.df:48
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:997
+//line stateless_df.go:991
 				}
 			}
 		})
@@ -1001,7 +995,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateless.df:49
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1005
+//line stateless_df.go:999
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1009,7 +1003,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateless.df:49
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1013
+//line stateless_df.go:1007
 				}
 			}
 		})
@@ -1017,7 +1011,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("value"))
 //line stateless.df:50
 		sinkFunc6 := out("value")
-//line stateless_df.go:1021
+//line stateless_df.go:1015
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1025,7 +1019,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("value"))
 //line stateless.df:50
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1029
+//line stateless_df.go:1023
 				}
 			}
 		})
@@ -1033,7 +1027,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("method"))
 //line stateless.df:51
 		sinkFunc7 := out("method")
-//line stateless_df.go:1037
+//line stateless_df.go:1031
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1041,7 +1035,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("method"))
 //line stateless.df:51
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1045
+//line stateless_df.go:1039
 				}
 			}
 		})
@@ -1049,7 +1043,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateless.df:52
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1053
+//line stateless_df.go:1047
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1057,7 +1051,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateless.df:52
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1061
+//line stateless_df.go:1055
 				}
 			}
 		})
@@ -1074,7 +1068,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:53
 						elements = blockingSteps(run.Context(), record)
-//line stateless_df.go:1078
+//line stateless_df.go:1072
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -1087,7 +1081,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateless.df:53
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1091
+//line stateless_df.go:1085
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1095,7 +1089,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateless.df:53
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1099
+//line stateless_df.go:1093
 				}
 			}
 		})
@@ -1113,7 +1107,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:54
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1117
+//line stateless_df.go:1111
 					})
 					if err != nil {
 						run.Fail("stateless.df:54:13: flatmap", err)
@@ -1130,7 +1124,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateless.df:54
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1134
+//line stateless_df.go:1128
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1138,7 +1132,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateless.df:54
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1142
+//line stateless_df.go:1136
 				}
 			}
 		})
@@ -1156,7 +1150,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:55
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1160
+//line stateless_df.go:1154
 					})
 					if err != nil {
 						run.Fail("stateless.df:55:13: flatmap", err)
@@ -1173,7 +1167,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateless.df:55
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1177
+//line stateless_df.go:1171
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1181,7 +1175,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateless.df:55
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1185
+//line stateless_df.go:1179
 				}
 			}
 		})
@@ -1239,7 +1233,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:60:13: input")
 //line stateless.df:60
 		for _, split := range ops.Splits(run, "stateless.df:60:13: input", in) {
-//line stateless_df.go:1243
+//line stateless_df.go:1237
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1253,9 +1247,9 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		}
 //line stateless.df:66
 		exchangeFunc := levelVariable
-//line stateless_df.go:1257
+//line stateless_df.go:1251
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toExchange := engine.NewSender[Reading](node, 1)
@@ -1269,7 +1263,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			toExchange9 := engine.NewSender[Reading](node, 17)
 			toExchange10 := engine.NewSender[Reading](node, 20)
 			toExchange11 := engine.NewSender[Reading](node, 23)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toExchange.Begin(at)
 				toExchange2.Begin(at)
 				toExchange3.Begin(at)
@@ -1285,42 +1279,42 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// exchange(it.Epoch + it.N%7)
 //line stateless.df:61
 					target := record.Epoch + record.N%7
-//line stateless_df.go:1289
+//line stateless_df.go:1283
 					toExchange.Modulo(uint64(target)).Push(record)
 					// exchange(int(now.Epoch()) + it.N%7)
 //line stateless.df:62
 					target2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1294
+//line stateless_df.go:1288
 					toExchange2.Modulo(uint64(target2)).Push(record)
 					// exchange(level)
 //line stateless.df:63
 					target3 := level(record)
-//line stateless_df.go:1299
+//line stateless_df.go:1293
 					toExchange3.Modulo(uint64(target3)).Push(record)
 					// exchange(levelOf)
 //line stateless.df:64
 					target4 := levelOf(record)
-//line stateless_df.go:1304
+//line stateless_df.go:1298
 					toExchange4.Modulo(uint64(target4)).Push(record)
 					// exchange(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:65
 					target5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1309
+//line stateless_df.go:1303
 					toExchange5.Modulo(uint64(target5)).Push(record)
 					// exchange(levelVariable)
 //line stateless.df:66
 					target6 := exchangeFunc(record)
-//line stateless_df.go:1314
+//line stateless_df.go:1308
 					toExchange6.Modulo(uint64(target6)).Push(record)
 					// exchange(Reading.Level)
 //line stateless.df:67
 					target7 := Reading.Level(record)
-//line stateless_df.go:1319
+//line stateless_df.go:1313
 					toExchange7.Modulo(uint64(target7)).Push(record)
 					// exchange(fallibleLevel)
 //line stateless.df:68
 					target8, err := fallibleLevel(record)
-//line stateless_df.go:1324
+//line stateless_df.go:1318
 					if err != nil {
 						run.Fail("stateless.df:68:13: exchange", err)
 					} else {
@@ -1348,7 +1342,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("expression"))
 //line stateless.df:61
 		sinkFunc := out("expression")
-//line stateless_df.go:1352
+//line stateless_df.go:1346
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1356,7 +1350,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("expression"))
 //line stateless.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1360
+//line stateless_df.go:1354
 				}
 			}
 		})
@@ -1376,7 +1370,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("now"))
 //line stateless.df:62
 		sinkFunc2 := out("now")
-//line stateless_df.go:1380
+//line stateless_df.go:1374
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1384,7 +1378,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("now"))
 //line stateless.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1388
+//line stateless_df.go:1382
 				}
 			}
 		})
@@ -1404,7 +1398,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("declared"))
 //line stateless.df:63
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1408
+//line stateless_df.go:1402
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1412,7 +1406,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("declared"))
 //line stateless.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1416
+//line stateless_df.go:1410
 				}
 			}
 		})
@@ -1432,7 +1426,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("generic"))
 //line stateless.df:64
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1436
+//line stateless_df.go:1430
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1440,7 +1434,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("generic"))
 //line stateless.df:64
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1444
+//line stateless_df.go:1438
 				}
 			}
 		})
@@ -1460,7 +1454,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("literal"))
 //line stateless.df:65
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1464
+//line stateless_df.go:1458
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1468,7 +1462,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("literal"))
 //line stateless.df:65
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1472
+//line stateless_df.go:1466
 				}
 			}
 		})
@@ -1488,7 +1482,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("value"))
 //line stateless.df:66
 		sinkFunc6 := out("value")
-//line stateless_df.go:1492
+//line stateless_df.go:1486
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1496,7 +1490,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("value"))
 //line stateless.df:66
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1500
+//line stateless_df.go:1494
 				}
 			}
 		})
@@ -1516,7 +1510,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("method"))
 //line stateless.df:67
 		sinkFunc7 := out("method")
-//line stateless_df.go:1520
+//line stateless_df.go:1514
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1524,7 +1518,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("method"))
 //line stateless.df:67
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1528
+//line stateless_df.go:1522
 				}
 			}
 		})
@@ -1544,7 +1538,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("fallible"))
 //line stateless.df:68
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1548
+//line stateless_df.go:1542
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1552,7 +1546,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("fallible"))
 //line stateless.df:68
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1556
+//line stateless_df.go:1550
 				}
 			}
 		})
@@ -1569,7 +1563,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:69
 						target = blockingLevel(run.Context(), record)
-//line stateless_df.go:1573
+//line stateless_df.go:1567
 					})
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
@@ -1591,7 +1585,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking"))
 //line stateless.df:69
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1595
+//line stateless_df.go:1589
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1599,7 +1593,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking"))
 //line stateless.df:69
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1603
+//line stateless_df.go:1597
 				}
 			}
 		})
@@ -1617,7 +1611,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:70
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:1621
+//line stateless_df.go:1615
 					})
 					if err != nil {
 						run.Fail("stateless.df:70:13: exchange", err)
@@ -1643,7 +1637,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking and fallible"))
 //line stateless.df:70
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1647
+//line stateless_df.go:1641
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1651,7 +1645,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking and fallible"))
 //line stateless.df:70
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1655
+//line stateless_df.go:1649
 				}
 			}
 		})
@@ -1669,7 +1663,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:71
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:1673
+//line stateless_df.go:1667
 					})
 					if err != nil {
 						run.Fail("stateless.df:71:13: exchange", err)
@@ -1695,7 +1689,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("ctx"))
 //line stateless.df:71
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1699
+//line stateless_df.go:1693
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1703,7 +1697,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("ctx"))
 //line stateless.df:71
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1707
+//line stateless_df.go:1701
 				}
 			}
 		})
@@ -1783,7 +1777,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:76:13: input")
 //line stateless.df:76
 		for _, split := range ops.Splits(run, "stateless.df:76:13: input", in) {
-//line stateless_df.go:1787
+//line stateless_df.go:1781
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1797,9 +1791,9 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		}
 //line stateless.df:82
 		delayFunc := levelVariable
-//line stateless_df.go:1801
+//line stateless_df.go:1795
 		run.Define(0, func(node *engine.Node) {
-			readings2 := ops.NewInput(node, readingsSource)
+			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
 			toSink := engine.NewSender[Reading](node, 1)
@@ -1813,7 +1807,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 			toDelay := engine.NewSender[Reading](node, 9)
 			toDelay2 := engine.NewSender[Reading](node, 11)
 			toDelay3 := engine.NewSender[Reading](node, 13)
-			readings2.Read = func(at lattice.Time, records []Reading) {
+			readings.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -1829,7 +1823,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(it.Epoch + it.N%7)
 //line stateless.df:77
 					until := record.Epoch + record.N%7
-//line stateless_df.go:1833
+//line stateless_df.go:1827
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
@@ -1839,7 +1833,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
 					until2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1843
+//line stateless_df.go:1837
 					delayed2, err2 := ops.Delay(at, until2)
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
@@ -1849,7 +1843,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(level)
 //line stateless.df:79
 					until3 := level(record)
-//line stateless_df.go:1853
+//line stateless_df.go:1847
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
@@ -1859,7 +1853,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelOf)
 //line stateless.df:80
 					until4 := levelOf(record)
-//line stateless_df.go:1863
+//line stateless_df.go:1857
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
@@ -1869,7 +1863,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
 					until5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1873
+//line stateless_df.go:1867
 					delayed5, err5 := ops.Delay(at, until5)
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
@@ -1879,7 +1873,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelVariable)
 //line stateless.df:82
 					until6 := delayFunc(record)
-//line stateless_df.go:1883
+//line stateless_df.go:1877
 					delayed6, err6 := ops.Delay(at, until6)
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
@@ -1889,7 +1883,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(Reading.Level)
 //line stateless.df:83
 					until7 := Reading.Level(record)
-//line stateless_df.go:1893
+//line stateless_df.go:1887
 					delayed7, err7 := ops.Delay(at, until7)
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
@@ -1899,7 +1893,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(fallibleLevel)
 //line stateless.df:84
 					until8, err8 := fallibleLevel(record)
-//line stateless_df.go:1903
+//line stateless_df.go:1897
 					if err8 != nil {
 						run.Fail("stateless.df:84:13: delay", err8)
 					} else {
@@ -1920,7 +1914,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("expression"))
 //line stateless.df:77
 		sinkFunc := out("expression")
-//line stateless_df.go:1924
+//line stateless_df.go:1918
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1928,7 +1922,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("expression"))
 //line stateless.df:77
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1932
+//line stateless_df.go:1926
 				}
 			}
 		})
@@ -1936,7 +1930,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("now"))
 //line stateless.df:78
 		sinkFunc2 := out("now")
-//line stateless_df.go:1940
+//line stateless_df.go:1934
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1944,7 +1938,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("now"))
 //line stateless.df:78
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1948
+//line stateless_df.go:1942
 				}
 			}
 		})
@@ -1952,7 +1946,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("declared"))
 //line stateless.df:79
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1956
+//line stateless_df.go:1950
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1960,7 +1954,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("declared"))
 //line stateless.df:79
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1964
+//line stateless_df.go:1958
 				}
 			}
 		})
@@ -1968,7 +1962,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("generic"))
 //line stateless.df:80
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1972
+//line stateless_df.go:1966
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1976,7 +1970,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("generic"))
 //line stateless.df:80
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1980
+//line stateless_df.go:1974
 				}
 			}
 		})
@@ -1984,7 +1978,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("literal"))
 //line stateless.df:81
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1988
+//line stateless_df.go:1982
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1992,7 +1986,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("literal"))
 //line stateless.df:81
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1996
+//line stateless_df.go:1990
 				}
 			}
 		})
@@ -2000,7 +1994,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("value"))
 //line stateless.df:82
 		sinkFunc6 := out("value")
-//line stateless_df.go:2004
+//line stateless_df.go:1998
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2008,7 +2002,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("value"))
 //line stateless.df:82
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:2012
+//line stateless_df.go:2006
 				}
 			}
 		})
@@ -2016,7 +2010,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("method"))
 //line stateless.df:83
 		sinkFunc7 := out("method")
-//line stateless_df.go:2020
+//line stateless_df.go:2014
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2024,7 +2018,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("method"))
 //line stateless.df:83
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:2028
+//line stateless_df.go:2022
 				}
 			}
 		})
@@ -2032,7 +2026,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("fallible"))
 //line stateless.df:84
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:2036
+//line stateless_df.go:2030
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2040,7 +2034,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("fallible"))
 //line stateless.df:84
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:2044
+//line stateless_df.go:2038
 				}
 			}
 		})
@@ -2057,7 +2051,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:85
 						until = blockingLevel(run.Context(), record)
-//line stateless_df.go:2061
+//line stateless_df.go:2055
 					})
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
@@ -2072,7 +2066,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking"))
 //line stateless.df:85
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2076
+//line stateless_df.go:2070
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2080,7 +2074,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking"))
 //line stateless.df:85
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2084
+//line stateless_df.go:2078
 				}
 			}
 		})
@@ -2098,7 +2092,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:86
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2102
+//line stateless_df.go:2096
 					})
 					if err != nil {
 						run.Fail("stateless.df:86:13: delay", err)
@@ -2117,7 +2111,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking and fallible"))
 //line stateless.df:86
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2121
+//line stateless_df.go:2115
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2125,7 +2119,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking and fallible"))
 //line stateless.df:86
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2129
+//line stateless_df.go:2123
 				}
 			}
 		})
@@ -2143,7 +2137,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:87
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2147
+//line stateless_df.go:2141
 					})
 					if err != nil {
 						run.Fail("stateless.df:87:13: delay", err)
@@ -2162,7 +2156,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("ctx"))
 //line stateless.df:87
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2166
+//line stateless_df.go:2160
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2170,7 +2164,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("ctx"))
 //line stateless.df:87
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2174
+//line stateless_df.go:2168
 				}
 			}
 		})

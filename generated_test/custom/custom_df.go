@@ -536,12 +536,12 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toBatches := engine.NewSender[int](node, 1)
 			toBatches2 := engine.NewSender[keyed.Entry[int, int]](node, 5)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toBatches.Begin(at)
 				toBatches2.Begin(at)
 				for _, record := range records {
@@ -784,13 +784,13 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSpreadOut := engine.NewSender[int](node, 1)
 			toCounter := engine.NewSender[keyed.Entry[int, int]](node, 18)
 			toCounter2 := engine.NewSender[keyed.Entry[int, int]](node, 22)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toSpreadOut.Begin(at)
 				toCounter.Begin(at)
 				toCounter2.Begin(at)

@@ -40,9 +40,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 1)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				toSpread.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// filter(it > 0)
 //line edges.df:11
 					keep := record > 0
@@ -66,9 +66,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 2)
-			spread.Read = func(at lattice.Time, records2 []int) {
+			spread.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// distinct()
 					hash := keyed.Integer(uint64(record))
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
@@ -83,10 +83,10 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of distinct.
 			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 5)
 			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 4)
-			distinct.Out.Read = func(at lattice.Time, records2 []keyed.Entry[int, struct{}]) {
+			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
@@ -107,9 +107,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of join.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 7)
-			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSort.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// sort(it.Key)
 //line edges.df:12
 					by := record.Key
@@ -133,9 +133,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of sort.
 			toStart := engine.NewSender[int](node, 9)
-			sort.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, int, int]) {
+			sort.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toStart.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
@@ -151,10 +151,10 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			start := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](start, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
-			dataQueue.Read = func(at lattice.Time, records2 []int) {
+			dataQueue.Read = func(at lattice.Time, records []int) {
 				op := start.Enter(at, false)
 				passed := passedPort.Allow(ops.SameTime)
-				for _, record := range records2 {
+				for _, record := range records {
 					start.Own.State.Data(op, record, passed)
 				}
 				passedPort.Forbid()
@@ -163,9 +163,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads start.passed.
 			toMerge := engine.NewSender[int](node, 12)
-			passedPort.Read = func(at lattice.Time, records2 []int) {
+			passedPort.Read = func(at lattice.Time, records []int) {
 				toMerge.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toMerge.Local().Push(record)
 				}
 			}
@@ -179,11 +179,11 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
 			toTotal := ops.NewTotal[int](node, 15)
-			queue.Read = func(at lattice.Time, records2 []int) {
+			queue.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(1)
 				toMerge.Begin(next)
 				total, started := toTotal.Begin(next)
-				for _, record := range records2 {
+				for _, record := range records {
 					// merge(start, next)
 					// next = feedback(limit: 2)
 					if next.Coord(1) >= nextLimit {
@@ -226,9 +226,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads total.final.
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 17)
-			total.Final.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+			total.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toTop.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
@@ -245,9 +245,9 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of top.
 			toSink := engine.NewSender[int](node, 19)
-			top.Out.Read = func(at lattice.Time, records2 []int) {
+			top.Out.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
@@ -256,8 +256,8 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(out)
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
@@ -416,10 +416,10 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSum := ops.NewTotal[int](node, 3)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(0)
 				total, started := toSum.Begin(next)
-				for _, record := range records2 {
+				for _, record := range records {
 					// feedback()
 					if !advanced {
 						run.Fail("edges.df:22:14: feedback", ops.ErrLastRound)
@@ -453,9 +453,9 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 4)
-			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
@@ -464,8 +464,8 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(out)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
@@ -535,9 +535,9 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
@@ -546,8 +546,8 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(out)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
@@ -594,10 +594,10 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 			// What reads start.
 			toSink := engine.NewSender[int](node, 1)
 			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 2)
-			start.Read = func(at lattice.Time, records2 []int) {
+			start.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				toSum.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
@@ -621,8 +621,8 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		// sink(out)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
@@ -650,11 +650,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 1)
 			toSum := ops.NewTotal[int](node, 4)
-			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				next, advanced := at.Next(2)
 				toSink.Begin(next)
 				total, started := toSum.Begin(next)
-				for _, record := range records2 {
+				for _, record := range records {
 					// next = feedback()
 					if !advanced {
 						run.Fail("edges.df:38:27: feedback", ops.ErrLastRound)
@@ -721,9 +721,9 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 1)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toSink.First().Push(record)
 				}
 			}
@@ -732,8 +732,8 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		// sink(meet)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
@@ -762,9 +762,9 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSpread := engine.NewSender[int](node, 3)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				toSpread.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// spread()
 					toSpread.InTurn().Push(record)
 				}
@@ -775,9 +775,9 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 4, 6, nil)
-			spread.Read = func(at lattice.Time, records2 []int) {
+			spread.Read = func(at lattice.Time, records []int) {
 				toSum.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// key(it % 7)
 //line edges.df:46
 					key := record % 7
@@ -827,9 +827,9 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSum := ops.NewTotal[int](node, 9)
-			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				total, started := toSum.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
@@ -859,9 +859,9 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 10)
-			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
@@ -870,8 +870,8 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		// sink(out)
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(out)
 //line edges.df:46
 					out(record)
@@ -951,9 +951,9 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toBroadcast := engine.NewSender[int](node, 1)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				toBroadcast.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// broadcast()
 					toBroadcast.Push(record)
 				}
@@ -964,9 +964,9 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
-			broadcast.Read = func(at lattice.Time, records2 []int) {
+			broadcast.Read = func(at lattice.Time, records []int) {
 				total, started := toSum.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// sum(it)
 //line edges.df:51
 					value := record
@@ -996,9 +996,9 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 5)
-			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					toSink.First().Push(record.Value)
 				}
 			}
@@ -1007,8 +1007,8 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		// sink(out)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(_ lattice.Time, records2 []int) {
-				for _, record := range records2 {
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
 					// sink(out)
 //line edges.df:51
 					out(record)
@@ -1081,9 +1081,9 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 
 			// What reads first.
 			toSink := engine.NewSender[int](node, 2)
-			first.Read = func(at lattice.Time, records2 []int) {
+			first.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// merge(first)
 					// sink(writer)
 					toSink.First().Push(record)
@@ -1106,9 +1106,9 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 2)
-			input.Read = func(at lattice.Time, records2 []int) {
+			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
-				for _, record := range records2 {
+				for _, record := range records {
 					// merge(first)
 					// sink(writer)
 					toSink.First().Push(record)

@@ -335,29 +335,26 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 //line faults_df.go:336
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
+					} else if total3 := toCount.Groups.Index(uint64(key)); total3 != nil {
+						*total3++
 					} else {
-						// count()
-						if total3 := toCount.Groups.Index(uint64(key)); total3 != nil {
-							*total3++
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 						} else {
-							hash := keyed.Integer(uint64(key))
-							if !toCount.On {
-								toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+							total4 := toCount.Groups.Find(hash, key)
+							if total4 == nil {
+								total4, _ = toCount.Insert(hash, key)
 							} else {
-								total4 := toCount.Groups.Find(hash, key)
-								if total4 == nil {
-									total4, _ = toCount.Insert(hash, key)
-								} else {
-									toCount.Hits++
-								}
-								*total4++
+								toCount.Hits++
 							}
+							*total4++
 						}
 					}
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:361
+//line faults_df.go:358
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -367,7 +364,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:371
+//line faults_df.go:368
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -381,7 +378,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:385
+//line faults_df.go:382
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -390,7 +387,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:394
+//line faults_df.go:391
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -403,7 +400,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:407
+//line faults_df.go:404
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -427,7 +424,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:431
+//line faults_df.go:428
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFused := engine.NewSender[int](node, 16)
@@ -440,7 +437,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:29
 						mapped, err = mapFunc2(run.Context(), record)
-//line faults_df.go:444
+//line faults_df.go:441
 					})
 					if err != nil {
 						run.Fail("faults.df:29:5: map", err)
@@ -449,7 +446,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:453
+//line faults_df.go:450
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -457,17 +454,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:461
+//line faults_df.go:458
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
-					} else {
-						if !keep {
-							continue
-						}
+					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:471
+//line faults_df.go:465
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -476,7 +470,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:480
+//line faults_df.go:474
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -489,7 +483,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:493
+//line faults_df.go:487
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -630,7 +624,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:634
+//line faults_df.go:628
 					} else {
 						next = entry.Value
 					}
@@ -664,7 +658,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:668
+//line faults_df.go:662
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -693,13 +687,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:697
+//line faults_df.go:691
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:703
+//line faults_df.go:697
 			}
 			fold.Over(0, keyed.Same[int], nil)
 
@@ -716,7 +710,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:720
+//line faults_df.go:714
 			}, "data")
 			faulty.NotifyAfter(0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -748,7 +742,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:752
+//line faults_df.go:746
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -756,7 +750,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:760
+//line faults_df.go:754
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -772,7 +766,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:776
+//line faults_df.go:770
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -783,7 +777,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:787
+//line faults_df.go:781
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -793,7 +787,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:797
+//line faults_df.go:791
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -1014,7 +1008,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1018
+//line faults_df.go:1012
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1030,7 +1024,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1034
+//line faults_df.go:1028
 					// discard()
 				}
 			}

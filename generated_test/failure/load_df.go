@@ -1930,8 +1930,8 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 
 		// last = max(it, over: epoch)
 		run.Define(7, func(node *engine.Node) {
-			last2 := ops.NewFold[ops.Whole, int, int](node)
-			last2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+			last := ops.NewFold[ops.Whole, int, int](node)
+			last.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					first := false
@@ -1945,14 +1945,14 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					}
 				}
 			}
-			last2.Merge = func(into *int, from int) {
+			last.Merge = func(into *int, from int) {
 				*into = ops.Max(*into, from)
 			}
-			last2.Over(1, keyed.Same[int], nil)
+			last.Over(1, keyed.Same[int], nil)
 
 			// What reads last.final.
 			toSink := engine.NewSender[int](node, 19)
-			last2.Final.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
+			last.Final.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					toSink.First().Push(record.Value)

@@ -714,8 +714,8 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		sinkProbe := ops.OpenProbe(run, "declared.df:33:9: sink", probe)
 //line declared_df.go:716
 		run.Define(2, func(node *engine.Node) {
-			sums2 := ops.NewFold[ops.Whole, int, int](node)
-			sums2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+			sums := ops.NewFold[ops.Whole, int, int](node)
+			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
@@ -724,13 +724,13 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					*total += entry.Value
 				}
 			}
-			sums2.Merge = func(into *int, from int) {
+			sums.Merge = func(into *int, from int) {
 				*into += from
 			}
 
 			// What reads sums.
 			toSink := engine.NewSender[int](node, 5)
-			sums2.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					toSink.First().Push(record.Value)

@@ -1402,6 +1402,18 @@ var deepestGraph = engine.Graph{
 			9: {Name: "sink@93:21.in", Depth: 6},
 		},
 		Rows: []progress.Row{
+			// What holds back spread@92:19.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // start.out
+					{From: 1, Keep: 2}, // a.in
+					{From: 2, Keep: 3}, // b.in
+					{From: 3, Keep: 4}, // c.in
+					{From: 4, Keep: 5}, // d.in
+					{From: 5, Keep: 6}, // spread@92:19.in
+				},
+			},
 			// What holds back count@93:11.in.
 			{
 				At: 6,
@@ -1411,9 +1423,11 @@ var deepestGraph = engine.Graph{
 					{From: 2, Keep: 3}, // b.in
 					{From: 3, Keep: 4}, // c.in
 					{From: 4, Keep: 5}, // d.in
-					{From: 5, Keep: 6, Add: lattice.Of(0, 0, 0, 0, 0, 1)}, // spread@92:19.in + (0, 0, 0, 0, 0, 1)
 					{From: 6, Keep: 6}, // count@93:11.in
 					{From: 8, Keep: 6}, // count@93:11.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 5, Keep: 6, Add: lattice.Of(0, 0, 0, 0, 0, 1)}, // spread@92:19.in + (0, 0, 0, 0, 0, 1)
 				},
 			},
 		},
@@ -1427,7 +1441,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:103:10: input")
 //line rounds.df:103
 		startBody := []int{1}
-//line rounds_df.go:1431
+//line rounds_df.go:1445
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1441,12 +1455,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1445
+//line rounds_df.go:1459
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1450
+//line rounds_df.go:1464
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1456,7 +1470,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		// exchange(it)
 //line rounds.df:105
 		nextLimit := ops.AtLeast(run, "rounds.df:105:81: feedback", "limit", rounds, 0)
-//line rounds_df.go:1460
+//line rounds_df.go:1474
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toExchange := engine.NewSender[int](node, 1)
@@ -1481,12 +1495,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1485
+//line rounds_df.go:1499
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1490
+//line rounds_df.go:1504
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1528,7 +1542,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:107
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:1532
+//line rounds_df.go:1546
 				}
 			}
 		})
@@ -1577,7 +1591,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 		startSource := ops.NewSource[int](run, "rounds.df:112:10: input")
 //line rounds.df:112
 		for _, split := range ops.Splits(run, "rounds.df:112:10: input", in) {
-//line rounds_df.go:1581
+//line rounds_df.go:1595
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1623,7 +1637,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// filter(now.Epoch() == 2)
 //line rounds.df:115
 					keep := flow.Time(at.In(2)).Epoch() == 2
-//line rounds_df.go:1627
+//line rounds_df.go:1641
 					if keep {
 						// count()
 						total++
@@ -1632,7 +1646,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// more = filter(now.Epoch() == 1 && going() || now.Round() < 2)
 //line rounds.df:116
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
-//line rounds_df.go:1636
+//line rounds_df.go:1650
 					if !keep2 {
 						toSink.First().Push(record.Key)
 						continue
@@ -1640,7 +1654,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// map(it + 1)
 //line rounds.df:117
 					mapped := record.Key + 1
-//line rounds_df.go:1644
+//line rounds_df.go:1658
 					// next = feedback()
 					if !advanced {
 						run.Fail("rounds.df:117:31: feedback", ops.ErrLastRound)
@@ -1688,7 +1702,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(counted)
 //line rounds.df:115
 					counted(flow.Time(at.In(2)), record)
-//line rounds_df.go:1692
+//line rounds_df.go:1706
 				}
 			}
 		})
@@ -1701,7 +1715,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(left)
 //line rounds.df:119
 					left(flow.Time(at.In(1)), record)
-//line rounds_df.go:1705
+//line rounds_df.go:1719
 				}
 			}
 		})

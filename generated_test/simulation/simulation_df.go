@@ -209,13 +209,19 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 			fold := ops.NewFold[int, int, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line simulation.df:14
+						add(total, entry.Value)
+//line simulation_df.go:216
+						continue
+					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
 //line simulation.df:14
 					add(total, entry.Value)
-//line simulation_df.go:219
+//line simulation_df.go:225
 				}
 			}
 
@@ -227,7 +233,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sum(it.Value * it.Value)
 //line simulation.df:15
 					value := record.Value * record.Value
-//line simulation_df.go:231
+//line simulation_df.go:237
 					total += value
 					started = true
 				}
@@ -269,7 +275,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:16
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:273
+//line simulation_df.go:279
 				}
 			}
 		})
@@ -335,7 +341,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "simulation.df:21:10: input")
 //line simulation.df:21
 		for _, split := range counters() {
-//line simulation_df.go:339
+//line simulation_df.go:345
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -349,7 +355,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		}
 //line simulation.df:21
 		startEvery := uint64(perEpoch)
-//line simulation_df.go:353
+//line simulation_df.go:359
 		startSource.Every = startEvery
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -363,14 +369,14 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := record > 0
-//line simulation_df.go:367
+//line simulation_df.go:373
 					if !keep {
 						continue
 					}
 					// exchange(it)
 //line simulation.df:23
 					target := record
-//line simulation_df.go:374
+//line simulation_df.go:380
 					// live = Barrier(&Barrier{})
 					toLive.Modulo(uint64(target)).Push(record)
 				}
@@ -382,7 +388,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 			live := ops.NewOperator[ops.Whole](node, func() *Barrier {
 //line simulation.df:23
 				return &Barrier{}
-//line simulation_df.go:386
+//line simulation_df.go:392
 			}, "data")
 			live.NotifyAfter(0)
 			outPort := ops.NewOutput[int](live, 0)
@@ -420,7 +426,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// map(it / 2)
 //line simulation.df:24
 					mapped := record / 2
-//line simulation_df.go:424
+//line simulation_df.go:430
 					// halved = feedback()
 					if !advanced {
 						run.Fail("simulation.df:24:33: feedback", ops.ErrLastRound)
@@ -429,12 +435,12 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := mapped > 0
-//line simulation_df.go:433
+//line simulation_df.go:439
 					if keep {
 						// exchange(it)
 //line simulation.df:23
 						target := mapped
-//line simulation_df.go:438
+//line simulation_df.go:444
 						// live = Barrier(&Barrier{})
 						toLive.Modulo(uint64(target)).Push(mapped)
 					}
@@ -480,7 +486,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:26
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:484
+//line simulation_df.go:490
 				}
 			}
 		})
@@ -546,7 +552,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddFeed[int](fedSource, feed)
 //line simulation.df:36
 		fedAhead := uint64(2)
-//line simulation_df.go:550
+//line simulation_df.go:556
 		fedSource.Ahead = fedAhead
 		run.Define(0, func(node *engine.Node) {
 			fed := ops.NewInput(node, fedSource, 5)
@@ -570,7 +576,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddChannel[int](tickedSource, ticks)
 //line simulation.df:37
 		tickedEvery := uint64(time.Millisecond)
-//line simulation_df.go:574
+//line simulation_df.go:580
 		tickedSource.Period = time.Duration(tickedEvery)
 		run.Define(1, func(node *engine.Node) {
 			ticked := ops.NewInput(node, tickedSource)
@@ -591,12 +597,12 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		// Witness(Witness{note})
 //line simulation.df:38
 		sinkWriter := ops.OpenChannel[int](run, "simulation.df:38:59: sink", out)
-//line simulation_df.go:595
+//line simulation_df.go:601
 		run.Define(2, func(node *engine.Node) {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:38
 				return Witness{note}
-//line simulation_df.go:600
+//line simulation_df.go:606
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -681,7 +687,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:43:2: input")
 //line simulation.df:43
 		inputBody := []int{200}
-//line simulation_df.go:685
+//line simulation_df.go:691
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -708,7 +714,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 					node.Await(func() {
 //line simulation.df:43
 						elements = below(run.Context(), record)
-//line simulation_df.go:712
+//line simulation_df.go:718
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -725,7 +731,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:43
 				return Witness{note}
-//line simulation_df.go:729
+//line simulation_df.go:735
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -788,7 +794,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:52:8: input")
 //line simulation.df:52
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:792
+//line simulation_df.go:798
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -808,7 +814,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "simulation.df:53:8: sink", writer)
 //line simulation.df:54
 		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:54:19: sink", writer)
-//line simulation_df.go:812
+//line simulation_df.go:818
 		run.Define(1, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -822,7 +828,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 					// map(-it)
 //line simulation.df:54
 					mapped := -record
-//line simulation_df.go:826
+//line simulation_df.go:832
 					// sink(writer)
 					toSink2.First().Push(mapped)
 				}
@@ -891,7 +897,7 @@ func Endless() *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "simulation.df:59:10: input")
 //line simulation.df:59
 		startBody := []int{1}
-//line simulation_df.go:895
+//line simulation_df.go:901
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -954,7 +960,7 @@ func Leaky() *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:67:2: input")
 //line simulation.df:67
 		inputBody := []int{1}
-//line simulation_df.go:958
+//line simulation_df.go:964
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)

@@ -50,7 +50,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 
 		// all = spread()
 		run.Define(1, func(node *engine.Node) {
-			all2 := engine.NewQueue[int](node, 0)
+			all := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
 			toSink2 := engine.NewSender[int](node, 3)
 			toSink3 := engine.NewSender[int](node, 4)
@@ -59,7 +59,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 			toSink6 := engine.NewSender[int](node, 7)
 			toSink7 := engine.NewSender[int](node, 8)
 			toSink8 := engine.NewSender[int](node, 9)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -277,7 +277,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
 //line sinks_df.go:279
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSink := engine.NewSender[int](node, 1)
@@ -288,7 +288,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 			toSink6 := engine.NewSender[int](node, 6)
 			toSink7 := engine.NewSender[int](node, 8)
 			toMap := engine.NewSender[int](node, 10)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -1614,7 +1614,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 
 		// all = spread()
 		run.Define(10, func(node *engine.Node) {
-			all2 := engine.NewQueue[int](node, 0)
+			all := engine.NewQueue[int](node, 0)
 			toMap := engine.NewSender[int](node, 15)
 			toInspect := engine.NewSender[int](node, 20)
 			toFilter := engine.NewSender[int](node, 25)
@@ -1624,7 +1624,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 			toKey := engine.NewSender[int](node, 45)
 			toSum := engine.NewSender[int](node, 53)
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 58)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				toMap.Begin(at)
 				toInspect.Begin(at)
 				toFilter.Begin(at)
@@ -2572,12 +2572,12 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 //line sinks_df.go:2573
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSink := engine.NewSender[int](node, 1)
 			toSink2 := engine.NewSender[int](node, 2)
-			all2.Read = func(at lattice.Time, records2 []int) {
+			all.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				for _, record := range records2 {

@@ -37,7 +37,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		delayValue := 20
 //line delay_df.go:39
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSink := engine.NewSender[int](node, 1)
@@ -48,7 +48,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 			toSink4 := engine.NewSender[int](node, 10)
 			toSum2 := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 11)
 			toSink5 := engine.NewSender[int](node, 15)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				toSum.Begin(at)
 				toSpread.Begin(at)

@@ -35,7 +35,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		exchangeValue := 1
 //line routing_df.go:37
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toWhere := engine.NewSender[int](node, 1)
@@ -44,7 +44,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			toWhere4 := engine.NewSender[int](node, 13)
 			toExchange := engine.NewSender[int](node, 17)
 			toWhere5 := engine.NewSender[int](node, 22)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toWhere.Begin(at)
 				toWhere2.Begin(at)
 				toWhere3.Begin(at)
@@ -581,13 +581,13 @@ func Copies(in numbers, out results) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toBroadcast := engine.NewSender[int](node, 1)
 			toBroadcast2 := engine.NewSender[int](node, 6)
 			toExchange := engine.NewSender[int](node, 8)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toBroadcast.Begin(at)
 				toBroadcast2.Begin(at)
 				toExchange.Begin(at)

@@ -134,7 +134,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		filterValue := false
 //line streams_df.go:136
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSink := engine.NewSender[int](node, 2)
@@ -142,7 +142,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 			toSink3 := engine.NewSender[int](node, 1)
 			toSink4 := engine.NewSender[int](node, 4)
 			toSink5 := engine.NewSender[int](node, 5)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				toSink3.Begin(at)
@@ -900,12 +900,12 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 			})
 		}
 		run.Define(0, func(node *engine.Node) {
-			all2 := ops.NewInput(node, allSource)
+			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSpread := engine.NewSender[struct{}](node, 1)
 			toSpread2 := engine.NewSender[wide](node, 6)
-			all2.Read = func(at lattice.Time, records []int) {
+			all.Read = func(at lattice.Time, records []int) {
 				toSpread.Begin(at)
 				toSpread2.Begin(at)
 				for _, record := range records {

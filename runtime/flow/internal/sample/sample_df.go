@@ -255,7 +255,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					key := record
 //line sample_df.go:257
 					// count()
-					hash := keyed.Hash(0, keyed.String(key))
+					hash := keyed.String(key)
 					if !toCount.On {
 						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
 						continue
@@ -403,7 +403,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					key := record
 //line sample_df.go:405
 					// join(lengths)
-					hash := keyed.Hash(0, uint64(key))
+					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
@@ -427,7 +427,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					key := len(record)
 //line sample_df.go:429
 					// join(lengths)
-					hash := keyed.Hash(0, uint64(key))
+					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
