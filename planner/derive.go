@@ -134,7 +134,11 @@ func (p *planning) comparer(t types.Type) code.Expr {
 		return p.runtime.cmp.name("Compare", t)
 	}
 	a, b := typed("a", t), typed("b", t)
-	comparisons := p.comparisons(a, b, t)
+	return comparing(a, b, p.comparisons(a, b, t))
+}
+
+// comparing gives the function of a and b that goes by the first comparison to tell them apart.
+func comparing(a, b *code.Var, comparisons []code.Expr) code.Expr {
 	if len(comparisons) == 0 {
 		comparisons = []code.Expr{number(0)}
 	}
@@ -154,8 +158,17 @@ func (p *planning) comparisons(a, b code.Expr, t types.Type) []code.Expr {
 	case isBasic(t, types.IsBoolean):
 		return []code.Expr{p.runtime.cmp.call("Compare", p.words(a, t)[0], p.words(b, t)[0])}
 	}
-	if array, ok := t.Underlying().(*types.Array); ok && p.hasOrder(array.Elem()) {
-		return []code.Expr{p.runtime.slices.call("CompareFunc", code.Index{X: a}, code.Index{X: b}, p.comparer(array.Elem()))}
+	if array, ok := t.Underlying().(*types.Array); ok {
+		x, y := typed("a", array.Elem()), typed("b", array.Elem())
+		inner := p.comparisons(x, y, array.Elem())
+		if len(inner) == 0 {
+			return nil
+		}
+		compare := comparing(x, y, inner)
+		if isBasic(array.Elem(), types.IsOrdered) {
+			compare = p.comparer(array.Elem())
+		}
+		return []code.Expr{p.runtime.slices.call("CompareFunc", code.Index{X: a}, code.Index{X: b}, compare)}
 	}
 	parts, all := p.parts(t)
 	// A struct that hides its fields, such as time.Time or netip.Addr, may say how it is ordered.

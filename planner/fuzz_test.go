@@ -91,7 +91,8 @@ func FuzzPlan(f *testing.F) {
 		text = scramble(text, seed)
 		file, problems := compile(t, loaded, text)
 		for _, problem := range problems {
-			if pos := problem.Pos; pos.Line < 1 || pos.Line > strings.Count(text, "\n")+1 || pos.Column < 1 || strings.Contains(problem.String(), "%!") && !strings.Contains(text, "%") {
+			misplaced := problem.Pos.Line < 1 || problem.Pos.Line > strings.Count(text, "\n")+1 || problem.Pos.Column < 1
+			if badVerb := strings.Contains(problem.String(), "%!") && !strings.Contains(text, "%"); misplaced || badVerb {
 				t.Errorf("malformed diagnostic %v for\n%s", problem, text)
 			}
 		}
@@ -111,7 +112,8 @@ var (
 	// hazards are names that mean something to Go, to the language or to generated code.
 	hazards = strings.Fields("it now ctx nil true len int string any error new flow ops engine run n at record records key err _")
 	stages  = strings.Split("| key(it);| key(0);| count();| distinct();| spread();| broadcast();| feedback();| delay(3);| map(it);| map(Twice);"+
-		"| map(func(context.Context) int { return 0 }(ctx));| filter(true);| sort(0);| inspect(show);| merge();| flatmap(ints);| max(now.Round(), over: all)", ";")
+		"| map(func(context.Context) int { return 0 }(ctx));| filter(true);| sort(0);| inspect(show);| merge();| flatmap(ints);| max(now.Round(), over: all);"+
+		"| top(1, it);| sum(1);| min(it, over: epoch);| exchange(0);| map(Mixed{});| filter(ctx != nil);| map(any);| flatmap(Walk(func(func(int) bool) { _ = it }))", ";")
 )
 
 // scramble makes a few changes of whole names and operators, after which a

@@ -199,5 +199,24 @@ func (p *planning) order() {
 		visit(op)
 	}
 	slices.Reverse(finished)
+	// An edge that points back has no limit on its queue. So all that is downstream
+	// of a cycle must follow the whole of it, or a fused loop could point back to it.
+	knots := map[*operator]int{}
+	var flood func(op *operator, knot int)
+	flood = func(op *operator, knot int) {
+		if _, known := knots[op]; known {
+			return
+		}
+		knots[op] = knot
+		for _, in := range op.inputs {
+			if in.from != nil {
+				flood(in.from.op, knot)
+			}
+		}
+	}
+	for i, op := range finished {
+		flood(op, i)
+	}
+	slices.SortStableFunc(finished, func(a, b *operator) int { return knots[a] - knots[b] })
 	p.operators = finished
 }

@@ -84,7 +84,7 @@ func heldTypes(t types.Type) []types.Type {
 // so that looking for others, and for suggestions, is wasted.
 func (p *planning) overwhelmed() bool { return len(*p.problems) > dsl.MaxErrors }
 
-// capped gives the first mistakes of a long list.
+// capped gives the first of one file's mistakes.
 func capped(problems dsl.Diagnostics) dsl.Diagnostics {
 	if len(problems) <= dsl.MaxErrors {
 		return problems

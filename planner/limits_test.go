@@ -94,11 +94,12 @@ a.df:17:3: map gives a type that has more than the limit of 10000 fields
 func TestAtALimit(t *testing.T) {
 	loaded := preload(t)
 	for name, text := range map[string]string{
-		"operators":   chainOf(planner.MaxOperators),
-		"coordinates": nestedLoops(4),
-		"advances":    dataflow("input(ints) | Step() | discard()") + advances(planner.MaxAntichain),
-		"summaries":   forks(planner.MaxAntichain - 1),
-		"type parts":  selfJoins(7),
+		"operators":     chainOf(planner.MaxOperators),
+		"coordinates":   nestedLoops(4),
+		"advances":      dataflow("input(ints) | Step() | discard()") + advances(planner.MaxAntichain),
+		"summaries":     forks(planner.MaxAntichain - 1),
+		"nested arrays": dataflow("input([]" + strings.Repeat("[1]", 40) + "int{}) | sort(it) | discard()"),
+		"type parts":    selfJoins(7),
 	} {
 		if _, problems := compile(t, loaded, text); problems != nil {
 			t.Errorf("%s: %v", name, problems)
@@ -108,12 +109,16 @@ func TestAtALimit(t *testing.T) {
 
 func TestMistakesAreCapped(t *testing.T) {
 	loaded := preload(t)
-	for _, line := range []string{
-		"stream%[1]d = straem%[2]d | discard()\n", "input(ints) | map(doubel%[1]d%[2]d)\n", "unread%[1]d_%[2]d = input(ints)\n",
+	const n = planner.MaxOperators / 2
+	for name, text := range map[string]string{
+		"unknown streams": dataflow(repeat(n, "stream%[1]d = straem%[2]d | discard()\n")),
+		"unread streams":  dataflow(repeat(n, "unread%[1]d_%[2]d = input(ints)\n")),
+		"arguments":       dataflow(repeat(n, "input(ints) | map(doubel%[1]d%[2]d)\n")),
+		"parameters":      "package p\n" + repeat(n, "dataflow F%[1]d(x Missing%[2]d) {}\n"),
 	} {
-		_, problems := compile(t, loaded, dataflow(repeat(planner.MaxOperators/2, line)))
+		_, problems := compile(t, loaded, text)
 		if len(problems) != dsl.MaxErrors+1 || problems[dsl.MaxErrors].Message != "too many errors: stopped after 50" {
-			t.Errorf("%q gave %d errors", line, len(problems))
+			t.Errorf("%s: got %d errors", name, len(problems))
 		}
 	}
 }

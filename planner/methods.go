@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
@@ -75,8 +76,31 @@ func (c *custom) findInstance(p *planning) bool {
 	if build := signatureOf(c.typ); build != nil && build.Params().Len() == 0 && build.Results().Len() == 1 && build.TypeParams().Len() == 0 {
 		c.typ, value = build.Results().At(0).Type(), call(value)
 	}
+	if e.isSharedValue(c.typ) {
+		p.errorf(e.Pos, "every worker and key would share %s, but each needs an instance of its own", e.subject()).
+			Note("write an expression that builds one, such as &T{...}, or pass a func() that does")
+		return false
+	}
 	c.builder = lambda(nil, c.typ, code.Return{Value: value})
 	return true
+}
+
+// isSharedValue reports whether an instance is a variable that refers to its state.
+func (e *goExpr) isSharedValue(instance types.Type) bool {
+	syntax := ast.Unparen(e.syntax)
+	if address, ok := syntax.(*ast.UnaryExpr); ok {
+		syntax = ast.Unparen(address.X)
+	}
+	switch syntax.(type) {
+	case *ast.Ident, *ast.SelectorExpr:
+	default:
+		return false
+	}
+	switch instance.Underlying().(type) {
+	case *types.Pointer, *types.Map:
+		return signatureOf(e.Type) == nil
+	}
+	return false
 }
 
 func (c *custom) method(p *planning, name string) *types.Signature {

@@ -16,7 +16,7 @@ var inputKinds = []*kind{{
 
 // body is one way of giving records.
 type body struct {
-	record types.Type
+	typ, record types.Type
 	// add gives the step that makes a value one of a source's splits.
 	add func(source, value code.Expr) code.Step
 }
@@ -53,7 +53,13 @@ func checkInput(p *planning, op *operator) bool {
 // splitsOf gives the record type of an input's argument, and the steps that add its splits.
 func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Type, steps) {
 	value, each := p.pasteOnce(e), variable("split")
+	if !p.checkClose(e, e.Type) {
+		return nil, nil
+	}
 	several := func(b *body, list code.Expr) (types.Type, steps) {
+		if !p.checkClose(e, b.typ) {
+			return nil, nil
+		}
 		return b.record, steps{code.Range{Value: each, Over: list, Body: steps{b.add(source, each)}}}
 	}
 	if signature := signatureOf(e.Type); signature != nil && signature.TypeParams().Len() > 0 {
@@ -111,7 +117,7 @@ func (p *planning) bodyOf(t types.Type) *body {
 		return b
 	}
 	with := func(adder string, record types.Type) *body {
-		return &body{record, func(source, value code.Expr) code.Step {
+		return &body{t, record, func(source, value code.Expr) code.Step {
 			return code.Do{Call: call(p.runtime.ops.name(adder, record), source, value)}
 		}}
 	}
@@ -148,7 +154,7 @@ func (p *planning) callBody(t types.Type) *body {
 	if _, ok := p.runtime.flow.pointsTo(params[len(params)-1], "Control"); !ok {
 		return nil
 	}
-	return &body{results[0], func(source, value code.Expr) code.Step {
+	return &body{t, results[0], func(source, value code.Expr) code.Step {
 		ask := value
 		if isMethod {
 			ask = field(value, "Next")

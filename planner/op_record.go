@@ -68,6 +68,10 @@ func (p *planning) asEffect(op *operator, f *function) bool {
 		return false
 	}
 	f.forEffect()
+	if last := len(f.results) - 1; last >= 0 && !f.fallible && types.Implements(f.results[last], errorType.Underlying().(*types.Interface)) {
+		p.errorf(f.Pos, "%s would lose the %s that %s gives", op.kind.name, f.results[last], f.subject()).Note("declare that result as error")
+		return false
+	}
 	p.mayFail(op, f)
 	return true
 }

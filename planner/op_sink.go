@@ -114,7 +114,7 @@ func (p *planning) checkWriter(op *operator, e *goExpr) bool {
 		}
 	}
 	p.lowerWriter(op, e, "OpenWriter", element)
-	return true
+	return p.checkClose(e, e.Type)
 }
 
 func (p *planning) lowerWriter(op *operator, e *goExpr, open string, element types.Type) {
@@ -127,4 +127,17 @@ func (p *planning) lowerWriter(op *operator, e *goExpr, open string, element typ
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return steps{l.send(op.node, 0, element, toFirst, r, r.value)}
 	}
+}
+
+// checkClose refuses a Close method that the runtime would not recognise.
+func (p *planning) checkClose(e *goExpr, t types.Type) bool {
+	method := methodOf(t, "Close")
+	if method == nil {
+		return true
+	}
+	if results := typesOf(method.Results()); method.Params().Len() == 0 && (len(results) == 0 || len(results) == 1 && isError(results[0])) {
+		return true
+	}
+	p.errorf(e.Pos, "the Close method of %s is a %s, so it would never be called", t, method).Note("it must be Close() error")
+	return false
 }

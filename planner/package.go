@@ -54,7 +54,9 @@ func (g *goProgram) plan(f *folder, problems *dsl.Diagnostics) ([]*File, error) 
 	}
 	var files []*File
 	for _, s := range sources {
-		files = append(files, pkg.planFile(s, problems))
+		var own dsl.Diagnostics
+		files = append(files, pkg.planFile(s, &own))
+		*problems = append(*problems, capped(own)...)
 	}
 	return files, nil
 }
@@ -68,6 +70,7 @@ func (pkg *goPackage) isNews(mistake ...string) bool {
 	return !known
 }
 
+// planFile stops early if the file has more mistakes than will be shown.
 func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 	file := &File{Source: s.Path, Output: s.output, Constraint: s.Constraint, Package: pkg.Types, OtherNames: pkg.otherNames}
 	for _, spec := range s.Imports {
@@ -77,6 +80,9 @@ func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 	}
 	imported := pkg.checkImports(s, problems)
 	for _, d := range s.Dataflows {
+		if len(*problems) > dsl.MaxErrors {
+			break
+		}
 		if !pkg.checkName(d.Name, problems) || !parseParams(d, problems) || !imported || pkg.reportStubErrors(s, d.Params.Span, problems) {
 			continue
 		}
@@ -85,7 +91,7 @@ func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 			p.plan = scope.newPlan(d)
 			p.plan.planning = p
 			file.Plans = append(file.Plans, p.run())
-			*problems = append(*problems, capped(*p.problems)...)
+			*problems = append(*problems, *p.problems...)
 		}
 	}
 	return file

@@ -592,8 +592,8 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 			start := ops.NewInput(node, startSource)
 
 			// What reads start.
-			toSink := engine.NewSender[int](node, 1)
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 2)
+			toSink := engine.NewSender[int](node, 4)
+			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				toSum.Begin(at)
@@ -618,21 +618,8 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 			}
 		})
 
-		// sink(out)
-		run.Define(1, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
-					// sink(out)
-//line edges.df:37
-					out(flow.Time(at.In(3)), record)
-//line edges_df.go:630
-				}
-			}
-		})
-
 		// sum(it)
-		run.Define(2, func(node *engine.Node) {
+		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -648,8 +635,8 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node, 1)
-			toSum := ops.NewTotal[int](node, 4)
+			toSink := engine.NewSender[int](node, 4)
+			toSum := ops.NewTotal[int](node, 3)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				next, advanced := at.Next(2)
 				toSink.Begin(next)
@@ -664,11 +651,24 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:668
+//line edges_df.go:655
 					total += value
 					started = true
 				}
 				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out)
+//line edges.df:37
+					out(flow.Time(at.In(3)), record)
+//line edges_df.go:671
+				}
 			}
 		})
 	})
@@ -681,26 +681,26 @@ var pastTheLastRoundGraph = engine.Graph{
 	Name: "PastTheLastRound",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "edges.df:32:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:37:10: sink", Depth: 3, Inputs: []progress.Location{1}},
-		2: {Site: "edges.df:38:17: sum", Depth: 3, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		1: {Site: "edges.df:38:17: sum", Depth: 3, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "edges.df:37:10: sink", Depth: 3, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "start.out", Depth: 1, Initial: true},
-			1: {Name: "sink@37:10.in", Depth: 3},
-			2: {Name: "sum@38:17.in", Depth: 3},
-			3: {Name: "sum@38:17.out", Depth: 3},
-			4: {Name: "sum@38:17.partials", Depth: 3},
+			1: {Name: "sum@38:17.in", Depth: 3},
+			2: {Name: "sum@38:17.out", Depth: 3},
+			3: {Name: "sum@38:17.partials", Depth: 3},
+			4: {Name: "sink@37:10.in", Depth: 3},
 		},
 		Rows: []progress.Row{
 			// What holds back sum@38:17.in.
 			{
-				At: 2,
+				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},                           // start.out
-					{From: 2, Keep: 3},                           // sum@38:17.in
-					{From: 3, Keep: 3, Add: lattice.Of(0, 0, 1)}, // sum@38:17.out + (0, 0, 1)
-					{From: 4, Keep: 3},                           // sum@38:17.partials
+					{From: 1, Keep: 3},                           // sum@38:17.in
+					{From: 2, Keep: 3, Add: lattice.Of(0, 0, 1)}, // sum@38:17.out + (0, 0, 1)
+					{From: 3, Keep: 3},                           // sum@38:17.partials
 				},
 			},
 		},

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/harness"
+	"github.com/dfgen/dfgen/runtime/flow"
 )
 
 var errBroken = errors.New("broken")
@@ -143,6 +144,14 @@ func TestRunThatFailsToStartClosesWhatItWasGiven(t *testing.T) {
 	var body, writer Stuck
 	fault := &Fault{place: "source.Splits", strike: func() error { return errBroken }}
 	harness.Wraps(t, harness.With(t, 2).Try(FailsToStart(fault, &body, &writer)), errBroken)
+	harness.Equal(t, "calls of the body's and the sink's Close", []int32{body.closes.Load(), writer.closes.Load()}, []int32{1, 1})
+}
+
+func TestBadWorkerCountStillCloses(t *testing.T) {
+	var body, writer Stuck
+	if FailsToStart(new(Fault), &body, &writer).Run(t.Context(), flow.Workers(0)) == nil {
+		t.Error("a run with no workers gave no error")
+	}
 	harness.Equal(t, "calls of the body's and the sink's Close", []int32{body.closes.Load(), writer.closes.Load()}, []int32{1, 1})
 }
 

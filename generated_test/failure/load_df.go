@@ -2931,5 +2931,113 @@ var prefixesGraph = engine.Graph{
 	},
 }
 
+// FromLoop has a sink that is written before the rest of the cycle that it reads.
+func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
+	return ops.Dataflow(&fromLoopGraph, func(run *engine.Run) {
+		// start = input([]int{0})
+		startSource := ops.NewSource[int](run, "load.df:138:10: input")
+//line load.df:138
+		startBody := []int{0}
+//line load_df.go:2942
+		ops.AddSlice[int](startSource, startBody)
+//line load.df:141
+		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
+//line load_df.go:2946
+		run.Define(0, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
+
+			// What reads start.
+			toSink := engine.NewSender[int](node, 2)
+			toExchange := engine.NewSender[int](node, 1)
+			start.Read = func(at lattice.Time, records2 []int) {
+				toSink.Begin(at)
+				toExchange.Begin(at)
+				for _, record := range records2 {
+					// each = merge(start, next)
+					// sink(out)
+					toSink.First().Push(record)
+					// exchange(it)
+//line load.df:142
+					target := record
+//line load_df.go:2963
+					toExchange.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// exchange(it)
+//line load.df:142
+		nextLimit := uint64(100_000)
+//line load_df.go:2972
+		run.Define(1, func(node *engine.Node) {
+			exchange := engine.NewQueue[int](node, 0)
+			toSink := engine.NewSender[int](node, 2)
+			toExchange := engine.NewSender[int](node, 1)
+			exchange.Read = func(at lattice.Time, records2 []int) {
+				next, advanced := at.Next(1)
+				toSink.Begin(next)
+				toExchange.Begin(next)
+				for _, record := range records2 {
+					// inspect(turn)
+//line load.df:142
+					turn(record)
+//line load_df.go:2985
+					// next = feedback(limit: 100_000)
+					if next.Coord(1) >= nextLimit {
+						continue
+					}
+					if !advanced {
+						run.Fail("load.df:142:48: feedback", ops.ErrLastRound)
+					}
+					// each = merge(start, next)
+					// sink(out)
+					toSink.First().Push(record)
+					// exchange(it)
+//line load.df:142
+					target := record
+//line load_df.go:2999
+					toExchange.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// fromLoopGraph has the nodes of FromLoop, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var fromLoopGraph = engine.Graph{
+	Name: "FromLoop",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "load.df:138:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "load.df:142:17: exchange", Depth: 2, Inputs: []progress.Location{1}},
+		2: {Site: "load.df:141:10: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "start.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@142:17.in", Depth: 2},
+			2: {Name: "sink@141:10.in", Depth: 2},
+			3: {Name: "sink@141:10.out", Depth: 2},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@141:10.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},                        // start.out
+					{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, // exchange@142:17.in + (0, 1)
+					{From: 2, Keep: 2},                        // sink@141:10.in
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1

@@ -98,3 +98,15 @@ func TestCancellingEndsWorkThatHasNoEnd(t *testing.T) {
 		})
 	}
 }
+
+func TestBlockedReaderStopsALoop(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		var rounds atomic.Int64
+		run := on.Start(FromLoop(make(chan int), func(int) { rounds.Add(1) }))
+		synctest.Wait()
+		if rounds.Load() > 1000 {
+			t.Errorf("the loop got %d rounds ahead of its reader", rounds.Load())
+		}
+		run.Cancel()
+	})
+}

@@ -91,3 +91,13 @@ type Batcher struct{ Step }
 
 func (Batcher) Many(*flow.Op, Ints) error { return nil }
 func (Batcher) Any(*flow.Op, any)         {}
+
+type SlowStore struct{ Store }
+
+func (*SlowStore) Close(context.Context) error { return nil }
+
+type Refusal struct{}
+
+func (*Refusal) Error() string { return "refused" }
+
+func refuse(int) *Refusal { return nil }

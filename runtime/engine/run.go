@@ -46,10 +46,7 @@ type cleanup struct {
 
 // Run executes the program. It returns when every goroutine that it started has ended.
 func (p *Program) Run(ctx context.Context, config Config) error {
-	r, err := p.newRun(ctx, config)
-	if err != nil {
-		return err
-	}
+	r := p.newRun(ctx, config)
 	connect(r.workers)
 	if build := r.prepare(p.setup); build != nil {
 		r.drive(build)
@@ -57,9 +54,12 @@ func (p *Program) Run(ctx context.Context, config Config) error {
 	return r.finish()
 }
 
-func (p *Program) newRun(ctx context.Context, config Config) (*Run, error) {
+func (p *Program) newRun(ctx context.Context, config Config) *Run {
 	if config.Workers < 1 || config.Workers > MaxWorkers {
-		return nil, fmt.Errorf("%s: %d workers asked for; the number must be from 1 to %d", p.graph.Name, config.Workers, MaxWorkers)
+		// The run is still set up, so that its bodies are closed and its probes told.
+		r := p.newRun(ctx, Config{Workers: 1})
+		r.Refuse(p.graph.Name, fmt.Errorf("%d workers asked for; the number must be from 1 to %d", config.Workers, MaxWorkers))
+		return r
 	}
 	r := &Run{graph: p.graph, parent: ctx, workers: make([]*Worker, config.Workers)}
 	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0)
@@ -67,7 +67,7 @@ func (p *Program) newRun(ctx context.Context, config Config) (*Run, error) {
 	for i := range r.workers {
 		r.workers[i] = newWorker(r, i)
 	}
-	return r, nil
+	return r
 }
 
 // prepare gives nil if the run failed first.

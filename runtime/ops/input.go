@@ -103,13 +103,13 @@ func (in *Input[T]) draw(s *split[T]) {
 	}
 	s.pace.start()
 	records := s.reader.Read(in.Node, c, in.buffer[:limit])
-	s.pace.stop(len(records), in.size)
 	if c.Signal&handle.Failed != 0 {
 		in.Fail(c.Err)
 	}
 	if len(records) > 0 {
 		in.Read(s.at, records)
 	}
+	s.pace.stop(len(records), in.size)
 	if c.Signal&handle.Stopped != 0 {
 		in.stop(s)
 		return

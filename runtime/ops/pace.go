@@ -9,8 +9,8 @@ const (
 	timedBatch = 16
 )
 
-// pace sizes a split's batches by how fast its body is, so that a slow body's
-// records do not wait for one another.
+// pace sizes a split's batches by how fast its body and its loop are, so that slow
+// records do not wait for one another, and cancelling does not wait for many.
 type pace struct {
 	batch   int
 	timed   bool

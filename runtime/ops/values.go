@@ -19,8 +19,10 @@ func DeepEqual[A any](a, b A) bool { return reflect.DeepEqual(a, b) }
 // original, so that folding into it leaves what was emitted unchanged. One
 // with a method Clone() A copies itself.
 func DeepCopy[A any](a A) A {
-	if cloner, ok := any(&a).(interface{ Clone() A }); ok {
-		return cloner.Clone()
+	for _, receiver := range []any{&a, a} {
+		if cloner, ok := receiver.(interface{ Clone() A }); ok {
+			return cloner.Clone()
+		}
 	}
 	copies{}.detach(reflect.ValueOf(&a).Elem())
 	return a
