@@ -60,6 +60,21 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 	if out.record = result; !f.keyed {
 		out.record, unwrap = f.total, []string{"Value"}
 	}
+	w := useWindow(op.inputs[0])
+	if w != nil {
+		key := f.key
+		if !f.keyed {
+			key = emptyType
+		}
+		out.record = p.runtime.flow.typ("Windowed", key, f.total)
+		if arg := op.options["over"]; arg != nil {
+			p.refuseOverWindow(arg)
+			return false
+		}
+		if w.sessions {
+			return p.lowerSessions(op, w, f)
+		}
+	}
 	if hasFinal(op) {
 		final.record = out.record
 	}
@@ -74,14 +89,9 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 		}
 	}
 	op.lower = func(l *loop, in *input, r record) steps {
-		contribute := func(value code.Expr) steps { return l.contribute(in, f, r, value) }
-		switch {
-		case f.extract != nil:
-			return l.evaluate(op, f.extract, r, "value", contribute)
-		case f.constant != nil:
-			return contribute(f.constant)
-		}
-		return contribute(r.value)
+		return l.valueOf(op, f, r, func(value code.Expr) steps {
+			return w.spread(r, f.merge != nil, func(r record) steps { return l.contribute(in, f, r, value) })
+		})
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, f.key, p.runtime.ops.name("NewFold", f.key, f.value, f.total))
@@ -95,12 +105,35 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 			n.build = append(n.build, do(n.self, "Over", number(scope), same, clone))
 			p.readOutput(final, n.outputs[1], field(n.self, "Final"), result, unwrap...)
 		}
-		p.readOutput(out, n.outputs[0], field(n.self, "Out"), result, unwrap...)
+		if w != nil {
+			p.windowedFold(n, w, f, result)
+		} else {
+			p.readOutput(out, n.outputs[0], field(n.self, "Out"), result, unwrap...)
+		}
 		if failed := op.output("failed"); f.function != nil && f.function.fallible {
 			p.readOutput(failed, n.outputs[0], field(n.self, "Failed"), failed.record)
 		}
 	}
 	return ok
+}
+
+// valueOf gives the steps that find what a record adds to its total.
+func (l *loop) valueOf(op *operator, f *folding, r record, then func(value code.Expr) steps) steps {
+	switch {
+	case f.extract != nil:
+		return l.evaluate(op, f.extract, r, "value", then)
+	case f.constant != nil:
+		return then(f.constant)
+	}
+	return then(r.value)
+}
+
+// addOrStart folds a value into a total, which may have none yet.
+func (f *folding) addOrStart(total, first, value code.Expr) code.Step {
+	if f.startsFromFirst {
+		return code.Branch{If: first, Then: steps{assign(value, total)}, Else: steps{f.add(total, value, nil)}}
+	}
+	return f.add(total, value, nil)
 }
 
 // changeDetection gives the functions that compare a total with its last
@@ -167,14 +200,10 @@ func (l *loop) contributeWhole(fold *node, f *folding, r record, value code.Expr
 // upsert folds a value into a table. Only finding a key inlines, so that is tried first.
 func (f *folding) upsert(table, inserter, hash, key, value code.Expr, onHit ...code.Step) steps {
 	total, first := variable("total"), variable("first")
-	add := f.add(deref(total), value, nil)
-	if f.startsFromFirst {
-		add = code.Branch{If: first, Then: steps{assign(value, deref(total))}, Else: steps{add}}
-	}
 	return steps{
 		bind(method(table, "Find", hash, key), total), let(code.False, first),
 		code.Branch{If: binary(total, token.EQL, code.Nil), Then: steps{assign(method(inserter, "Insert", hash, key), total, first)}, Else: onHit},
-		add,
+		f.addOrStart(deref(total), first, value),
 	}
 }
 

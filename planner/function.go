@@ -20,9 +20,10 @@ type function struct {
 	fallible bool
 	blocks   bool
 
-	once   *code.Var // holds the function or value, if that is evaluated once a run
-	called bool
-	leads  []string // special names that are passed before the record
+	once    *code.Var // holds the function or value, if that is evaluated once a run
+	context *code.Var // what ctx is, if not the run's own
+	called  bool
+	leads   []string // special names that are passed before the record
 }
 
 // value evaluates an argument once a run, and gives the variable that holds it.
@@ -275,6 +276,9 @@ func (p *planning) expr(f *function, at code.Expr, depth int, args ...code.Expr)
 		"it":  args[len(args)-1],
 		"now": call(code.TypeName{Type: p.runtime.flow.typ("Time")}, method(at, "In", number(depth))),
 		"ctx": method(p.fused.run, "Context"),
+	}
+	if f.context != nil {
+		special["ctx"] = f.context
 	}
 	applied := p.paste(f.goExpr, special)
 	if f.once != nil {

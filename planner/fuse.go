@@ -17,11 +17,16 @@ import (
 func (p *planning) fuse() {
 	var body steps
 	evaluated := map[*operator]bool{}
-	evaluate := func(op *operator) {
-		if !evaluated[op] && len(op.setup) > 0 {
-			evaluated[op] = true
-			body = append(body, op.setup...)
+	var evaluate func(*operator)
+	evaluate = func(op *operator) {
+		if evaluated[op] {
+			return
 		}
+		evaluated[op] = true
+		for _, needed := range op.needs {
+			evaluate(needed)
+		}
+		body = append(body, op.setup...)
 	}
 	for _, n := range p.fused.nodes {
 		if n.index > 0 {
@@ -53,8 +58,9 @@ type loop struct {
 	node      *node
 	from      int // the location whose count covers the loop's records
 	at        *code.Var
-	wiring    steps // before the loop is defined
-	before    steps // for each batch
+	bound     code.Expr // at or before the time of each record in the batch
+	wiring    steps     // before the loop is defined
+	before    steps     // for each batch
 	after     steps
 	senders   map[senderKey]*code.Var
 	moments   map[momentKey]*moment
@@ -90,6 +96,7 @@ func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Typ
 		planning: p, node: n, from: from, at: p.timeParam(),
 		senders: map[senderKey]*code.Var{}, moments: map[momentKey]*moment{}, totals: map[*code.Var][2]*code.Var{},
 	}
+	l.bound = l.at
 	records, each := typed("records", types.NewSlice(element)), variable("record")
 	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
 	inner := body(l, record{value: each, moment: start})
@@ -105,13 +112,18 @@ func (p *planning) timeParam() *code.Var { return typed("at", p.runtime.lattice.
 // readOutput adds the loop for one of a stateful operator's outputs, if
 // anything reads it. unwrap names the field of an element that is the record.
 func (p *planning) readOutput(out *output, from int, outlet code.Expr, element types.Type, unwrap ...string) {
-	if len(out.readers) == 0 && len(out.op.inputs) > 0 {
-		return
+	p.readWith(out, from, outlet, element, func(l *loop, r record) steps { return l.emit(out, r.with(field(r.value, unwrap...))) })
+}
+
+// readWith is readOutput, with the loop's body given.
+func (p *planning) readWith(out *output, from int, outlet code.Expr, element types.Type, body func(*loop, record) steps) {
+	if len(out.readers) > 0 {
+		p.addLoop(out.op.node, from, outlet, element, whatReads(out), body)
 	}
-	p.addLoop(out.op.node, from, outlet, element, steps{code.Gap{}, code.Comment("What reads " + out.subject() + ".")}, func(l *loop, r record) steps {
-		r.value = field(r.value, unwrap...)
-		return l.emit(out, r)
-	})
+}
+
+func whatReads(out *output) steps {
+	return steps{code.Gap{}, code.Comment("What reads " + out.subject() + ".")}
 }
 
 // emit gives what the readers of an output do with a record.
@@ -193,22 +205,24 @@ func (p *planning) wireRelay(n *node) {
 // addQueue makes a node a queue with a loop behind it.
 func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
 	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.handle, number(0)), n.self)}
-	p.addLoop(n, n.inputs[0], n.self, element, nil, body)
+	p.addLoop(n, n.inputs[0], n.self, element, nil, func(l *loop, r record) steps {
+		if n.op.timed { // the queue gives a run of one time at a call, and those are short
+			l.bound, r.perRecord = field(n.self, "Bound"), true
+		}
+		return body(l, r)
+	})
 }
 
 // evaluate gives the steps that apply an operator's function to a record, and
 // then those for its result. A record for which it fails goes to .failed.
 func (l *loop) evaluate(op *operator, f *function, r record, hint string, then func(result code.Expr) steps) steps {
-	var results []*code.Var
-	for _, t := range f.results {
-		results = append(results, typed(hint, t))
-	}
-	err := typed("err", errorType)
-	if f.fallible {
-		results = append(results, err)
-	}
-	applied := l.expr(f, r.at, op.scope.depth, r.value)
-	all := l.capture(op, applied, results, f.blocks)
+	return l.evaluateFor(op, f, r, r, hint, then)
+}
+
+// evaluateFor is evaluate, with another record to blame.
+func (l *loop) evaluateFor(op *operator, f *function, r, blamed record, hint string, then func(result code.Expr) steps) steps {
+	results := f.resultVars(hint)
+	all := capture(op, l.node, l.expr(f, r.at, op.scope.depth, r.value), results, f.blocks)
 	var result code.Expr
 	if len(f.results) > 0 {
 		result = results[0]
@@ -216,11 +230,23 @@ func (l *loop) evaluate(op *operator, f *function, r record, hint string, then f
 	if !f.fallible {
 		return append(all, then(result)...)
 	}
-	return append(all, code.Branch{If: notNil(err), Then: l.fail(op, r, err), Else: then(result)})
+	err := results[len(results)-1]
+	return append(all, code.Branch{If: notNil(err), Then: l.fail(op, blamed, err), Else: then(result)})
+}
+
+func (f *function) resultVars(hint string) []*code.Var {
+	var results []*code.Var
+	for _, t := range f.results {
+		results = append(results, typed(hint, t))
+	}
+	if f.fallible {
+		results = append(results, typed("err", errorType))
+	}
+	return results
 }
 
 // capture evaluates an expression into new variables, off the worker if it may block.
-func (l *loop) capture(op *operator, value code.Expr, results []*code.Var, blocks bool) steps {
+func capture(op *operator, n *node, value code.Expr, results []*code.Var, blocks bool) steps {
 	var all steps
 	var targets []code.Expr
 	for _, v := range results {
@@ -239,7 +265,7 @@ func (l *loop) capture(op *operator, value code.Expr, results []*code.Var, block
 	if op.lock != nil {
 		errand = method(op.lock, "Around", errand)
 	}
-	return append(all, do(l.node.handle, "Await", errand))
+	return append(all, do(n.handle, "Await", errand))
 }
 
 // fail sends a record to .failed, or stops the run if nothing reads that.

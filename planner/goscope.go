@@ -52,6 +52,7 @@ type goExpr struct {
 	info   *types.Info
 	types.TypeAndValue
 	mentions map[string]bool // special names
+	params   map[types.Object]*code.Var
 }
 
 func parseGo(fset *token.FileSet, text dsl.Text, problems *dsl.Diagnostics) (*goExpr, bool) {
@@ -87,6 +88,7 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 	if !ok {
 		return nil
 	}
+	e.params = p.params
 	// The checker finds a scope by position, so each argument has one over its own text.
 	e.scope = types.NewScope(p.Types.Scope(), token.Pos(e.file.Base()), token.Pos(e.file.Base()+e.file.Size()+1), "argument")
 	special := map[string]types.Type{"ctx": p.runtime.context.typ("Context")}
@@ -188,8 +190,8 @@ func (p *planning) paste(e *goExpr, special map[string]code.Expr) code.Expr {
 		case *ast.Ident:
 			switch object := e.info.Uses[n]; {
 			case object == nil || object.Pkg() == nil:
-			case p.params[object] != nil:
-				hole(n, p.params[object])
+			case e.params[object] != nil:
+				hole(n, e.params[object])
 			case e.isSpecial(n):
 				hole(n, special[n.Name])
 			case object.Pkg() != p.Types && object.Parent() == object.Pkg().Scope(): // from a dot import

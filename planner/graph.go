@@ -45,7 +45,9 @@ type operator struct {
 	outputs  []*output
 	paths    []path
 	custom   *custom
-	broken   bool // a mistake in it has been reported
+	within   *expansion // the pipeline that it is part of, if any
+	expands  *expansion // the one that it is the entry of
+	broken   bool       // a mistake in it has been reported
 
 	// Set when it is typed.
 	known   int // how many of its first inputs are typed
@@ -53,9 +55,12 @@ type operator struct {
 	lowering
 	setup    steps // runs once a run
 	blocks   bool
-	lock     *code.Var // held while its function blocks, if another operator has that function too
-	foldTime *code.Var // in the function with which an aggregate folds a batch
-	keyUsed  bool      // something downstream uses the key that it passes on
+	timed    bool        // its epochs are instants
+	reads    types.Type  // in an input, what "it" is
+	needs    []*operator // whose setup it uses
+	lock     *code.Var   // held while its function blocks, if another operator has that function too
+	foldTime *code.Var   // in the function with which an aggregate folds a batch
+	keyUsed  bool        // something downstream uses the key that it passes on
 
 	// Set when it is placed.
 	relay *node // a queue before it, which ends the loops that feed it
@@ -78,6 +83,7 @@ type output struct {
 	optional bool       // it need not be read
 	record   types.Type // nil until it is known, or if the output does not exist
 	key      types.Type // nil if the stream has none
+	window   *window    // nil if the stream has none
 	keyless  bool       // the graph's shape shows that it has no key, before any type is known
 	readers  []*input
 	port     int
@@ -93,7 +99,12 @@ type path struct {
 func (op *operator) pos() dsl.Pos { return op.call.Name.Pos }
 
 // record and key give the types of the first input.
-func (op *operator) record() types.Type { return op.inputs[0].from.record }
+func (op *operator) record() types.Type {
+	if len(op.inputs) == 0 {
+		return op.reads
+	}
+	return op.inputs[0].from.record
+}
 
 func (op *operator) key() types.Type { return op.inputs[0].from.key }
 
@@ -106,10 +117,14 @@ func (op *operator) output(name string) *output {
 
 // label is the operator's name in tables: its stream's, or its kind and place.
 func (op *operator) label() string {
-	if op.name != "" {
-		return op.name
+	outer := ""
+	if op.within != nil {
+		outer = op.within.entry.label() + "/"
 	}
-	return fmt.Sprintf("%s@%d:%d", op.kind.name, op.pos().Line, op.pos().Column)
+	if op.name != "" {
+		return outer + op.name
+	}
+	return fmt.Sprintf("%s%s@%d:%d", outer, op.kind.name, op.pos().Line, op.pos().Column)
 }
 
 // subject is the operator's name in messages.
@@ -158,6 +173,8 @@ func (out *output) label() string { return out.op.label() + "." + out.name }
 // subject is the stream's name in messages.
 func (out *output) subject() string {
 	switch {
+	case out.op.expands != nil:
+		return "in"
 	case out.op.name == "":
 		return "the output of " + out.op.kind.name
 	case out == out.op.outputs[0] && !out.op.kind.custom:

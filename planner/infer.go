@@ -9,10 +9,12 @@ import (
 // goes by the inputs that are known first, and is held to that afterwards.
 func (p *planning) infer() {
 	for _, op := range p.operators {
-		if !op.broken && op.kind.declare != nil && !op.kind.declare(p, op) {
-			op.broken = true
-			op.forgetTypes()
-		}
+		p.inside(op.within, func() {
+			if !op.broken && op.kind.declare != nil && !op.kind.declare(p, op) {
+				op.broken = true
+				op.forgetTypes()
+			}
+		})
 	}
 	p.markKeyless()
 	var guesses []*operator
@@ -22,7 +24,7 @@ func (p *planning) infer() {
 		if op.checked || op.broken || p.overwhelmed() || !guess && !op.inputsKnown() {
 			return
 		}
-		p.checkOperator(op)
+		p.inside(op.within, func() { p.checkOperator(op) })
 		for _, reader := range op.readers() {
 			if next := reader.op; next.kind.variadic && reader.known() && !guessable[next] {
 				guessable[next], guesses = true, append(guesses, next)
@@ -42,7 +44,7 @@ func (p *planning) infer() {
 	}
 	for _, op := range p.operators {
 		if op.checked && op.kind.variadic {
-			p.checkMerged(op)
+			p.inside(op.within, func() { p.checkMerged(op) })
 		}
 	}
 	p.reportUntyped()
@@ -87,6 +89,7 @@ func (op *operator) inputsKnown() bool {
 // checkOperator keeps the types that a mistaken operator still gives, so that
 // its readers' own mistakes are found too.
 func (p *planning) checkOperator(op *operator) {
+	op.timed = slices.ContainsFunc(op.inputs, func(in *input) bool { return in.from != nil && in.from.op.timed })
 	op.checked = op.kind.check(p, op)
 	if !p.checkTypeSizes(op) {
 		op.checked = false

@@ -18,12 +18,15 @@ type kind struct {
 	// chain ends here. The others need not be read.
 	outputs []string
 
-	variadic bool // it reads any number of streams, and is typed by the first that is known
-	custom   bool
-	keepsKey bool // its outputs, but for .failed, have the key that all its inputs have
+	optionalArgs bool
+	variadic     bool // it reads any number of streams, and is typed by the first that is known
+	custom       bool
+	keepsKey     bool // its outputs, but for .failed, have the key that all its inputs have
 
 	// connect, if set, replaces the usual way of giving arguments to slots.
 	connect func(*resolver, *operator)
+	// expand, if set, inlines a pipeline, and gives the operator that a chain goes on from.
+	expand func(*resolver, *operator) *operator
 	// summarise, if set, adjusts the paths, which start as every input to every
 	// output at the same time.
 	summarise func(*planning, *operator)
@@ -60,7 +63,7 @@ type lowering struct {
 var kinds = map[string]*kind{}
 
 func init() {
-	for _, family := range [][]*kind{inputKinds, recordKinds, routeKinds, timeKinds, foldKinds, keyedKinds, sinkKinds} {
+	for _, family := range [][]*kind{inputKinds, recordKinds, routeKinds, timeKinds, foldKinds, keyedKinds, windowKinds, orderedKinds, sinkKinds} {
 		for _, k := range family {
 			kinds[k.name] = k
 		}
@@ -72,13 +75,6 @@ var (
 	plain    = []string{"out"}
 	fallible = []string{"out", "failed"}
 )
-
-// reserved has the operators and options of the language that this version lacks.
-var reserved = map[string]bool{
-	"window": true, "scan": true, "lookup": true,
-	"time:": true, "lateness:": true, "idle:": true, "decode:": true, "ttl:": true, "within:": true,
-	"concurrency:": true, "retries:": true, "backoff:": true, "timeout:": true,
-}
 
 func unsupported(problems *dsl.Diagnostics, pos dsl.Pos, what string) {
 	problems.Add(pos, "this version of dfgen does not support %s", what)

@@ -9,21 +9,26 @@ import (
 
 // declareOperators adds a file's custom operators to the package's table.
 func (pkg *goPackage) declareOperators(s *source, problems *dsl.Diagnostics) {
-	for _, pipeline := range s.Pipelines {
-		unsupported(problems, pipeline.Pos, "pipelines")
-		pkg.customKinds[pipeline.Name.Value] = unknownKind
-	}
 	for _, decl := range s.Operators {
-		switch name := decl.Name.Value; {
-		case kinds[name] != nil || reserved[name]:
-			problems.Add(decl.Name.Pos, "%s is the name of a built-in operator", name).Note("call this one %s", title(name))
-			pkg.customKinds[name] = unknownKind
-		case pkg.operators[name].Line > 0:
-			problems.Add(decl.Name.Pos, "operator %s is declared twice", name).Note("%s: the other one is here", pkg.operators[name])
-		default:
-			pkg.operators[name], pkg.customKinds[name] = decl.Name.Pos, customKind(decl, problems)
+		if pkg.claimOperatorName(decl.Name, problems) {
+			pkg.customKinds[decl.Name.Value] = customKind(decl, problems)
 		}
 	}
+}
+
+// claimOperatorName reports whether a custom operator or a pipeline can have its name.
+func (pkg *goPackage) claimOperatorName(written dsl.Text, problems *dsl.Diagnostics) bool {
+	switch name := written.Value; {
+	case kinds[name] != nil:
+		problems.Add(written.Pos, "%s is the name of a built-in operator", name).Note("call this one %s", title(name))
+		pkg.customKinds[name] = unknownKind
+	case pkg.operators[name].Line > 0:
+		problems.Add(written.Pos, "operator %s is declared twice", name).Note("%s: the other one is here", pkg.operators[name])
+	default:
+		pkg.operators[name] = written.Pos
+		return true
+	}
+	return false
 }
 
 // customKind gives unknownKind for a declaration with a mistake.

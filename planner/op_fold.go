@@ -116,24 +116,33 @@ func checkReduce(p *planning, op *operator) *folding {
 	return &folding{value: t, total: t, add: combine, merge: combine, startsFromFirst: true, function: f}
 }
 
-func checkFold(p *planning, op *operator) *folding {
-	t := op.record()
+// accumulating types a first argument that changes a value through a pointer, and gives that value's type.
+func (p *planning) accumulating(op *operator, usage string) (*function, types.Type) {
 	var total types.Type
-	f := p.foldFunction(op, op.args[0], "func(*A, "+p.describe(t)+")", func(signature *types.Signature) []types.Type {
-		if total = accumulatorOf(signature, t); total == nil {
+	f := p.foldFunction(op, op.args[0], usage, func(signature *types.Signature) []types.Type {
+		if total = accumulatorOf(signature, op.record()); total == nil {
 			return nil
 		}
-		return []types.Type{types.NewPointer(total), t}
+		return []types.Type{types.NewPointer(total), op.record()}
 	})
+	if f == nil {
+		return nil, nil
+	}
+	if part := p.immovable(total); part != nil {
+		p.errorf(f.Pos, "an accumulator is moved as its table grows, which would break a %s", part).
+			Note("hold a pointer to one in a struct, or use a slice")
+		return nil, nil
+	}
+	return f, total
+}
+
+func checkFold(p *planning, op *operator) *folding {
+	t := op.record()
+	f, total := p.accumulating(op, "func(*A, "+p.describe(t)+")")
 	if f == nil || !p.givesNothing(op, f) {
 		return nil
 	}
 	p.mayFail(op, f)
-	if part := p.immovable(total); part != nil {
-		p.errorf(f.Pos, "an accumulator is moved as its table grows, which would break a %s", part).
-			Note("hold a pointer to one in a struct, or use a slice")
-		return nil
-	}
 	folding := &folding{value: t, total: total, add: p.inPlace(op, f), inPlace: true, function: f}
 	if arg := op.options["merge"]; arg != nil {
 		usage := "func(*" + p.describe(total) + ", " + p.describe(total) + ")"

@@ -11,7 +11,8 @@ import (
 
 var inputKinds = []*kind{{
 	name: "input", usage: "input(body)", doc: "Gives the records of a body, slice, iter.Seq, channel or feed, or of several as splits.",
-	args: 1, options: []string{"every", "ahead"}, outputs: plain, check: checkInput,
+	args: 1, options: []string{"every", "ahead", "decode", "time", "lateness", "idle"},
+	outputs: []string{"out", "late", "failed"}, check: checkInput,
 }}
 
 // body is one way of giving records.
@@ -31,12 +32,16 @@ func checkInput(p *planning, op *operator) bool {
 	if record == nil {
 		return false
 	}
-	op.outputs[0].record = record
 	op.setup = slices.Concat(steps{bind(call(p.runtime.ops.name("NewSource", record), p.fused.run, op.site()), source)}, op.setup, adding)
-	if !p.checkPace(op, source) {
+	reading := p.checkReading(op, record, source)
+	if reading == nil || !p.checkPace(op, source) {
 		return false
 	}
-	op.place = func(n *node) { n.locations[n.addOutput("out", op.scope.depth)].Initial = true }
+	op.place = func(n *node) {
+		out := n.addOutput("out", op.scope.depth)
+		// With event time, the frontier of its own capabilities tells which split is slowest.
+		n.locations[out].Initial, n.locations[out].observed = true, op.timed
+	}
 	op.wire = func(n *node) {
 		args := []code.Expr{n.handle, source}
 		if op.options["ahead"] != nil {
@@ -45,7 +50,7 @@ func checkInput(p *planning, op *operator) bool {
 			}
 		}
 		n.build = steps{bind(p.runtime.ops.call("NewInput", args...), n.self)}
-		p.readOutput(op.outputs[0], n.outputs[0], n.self, record)
+		p.addLoop(n, n.outputs[0], n.self, record, whatReads(op.outputs[0]), reading.lower(op))
 	}
 	return true
 }

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"go/types"
+	"strings"
 
 	"github.com/dfgen/dfgen/planner/code"
 )
@@ -22,7 +23,7 @@ var keyedKinds = []*kind{
 	},
 	{
 		name: "join", usage: "join(other)", doc: "Pairs the records of two streams that have the same key.",
-		inputs: []string{"left", "right"}, options: []string{"over"}, outputs: plain, check: checkJoin,
+		inputs: []string{"left", "right"}, options: []string{"over", "within"}, outputs: []string{"out", "left", "right"}, check: checkJoin,
 	},
 }
 
@@ -68,6 +69,7 @@ func (p *planning) buildKeyed(n *node, key types.Type, constructor code.Expr, ar
 func checkDistinct(p *planning, op *operator) bool {
 	scope, ok := p.stateScope(op)
 	key, keyed := p.grouping(op.inputs[0])
+	w, fits := p.fixedWindow(op.inputs[0])
 	value, holder := op.record(), "Value"
 	if !keyed {
 		key, value, holder = op.record(), emptyType, "Key"
@@ -82,13 +84,13 @@ func checkDistinct(p *planning, op *operator) bool {
 		if !keyed {
 			r.key, carried = r.value, structOf(emptyType)
 		}
-		return l.sendKeyed(in, key, value, r, carried)
+		return w.spread(r, false, func(r record) steps { return l.sendKeyed(in, key, value, r, carried) })
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
 		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), p.runtime.keyed.typ("Entry", key, value), holder)
 	}
-	return ok
+	return ok && fits
 }
 
 func checkTop(p *planning, op *operator) bool {
@@ -114,10 +116,13 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 		return false
 	}
 	key, _ := p.grouping(op.inputs[0])
+	w, fits := p.fixedWindow(op.inputs[0])
 	op.outputs[0].record, op.place = op.record(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
 		return l.evaluate(op, f, r, "by", func(by code.Expr) steps {
-			return l.sendKeyed(in, key, p.runtime.ops.typ("Ranked", f.result(), op.record()), r, p.runtime.ops.call("RankBy", by, r.value))
+			return w.spread(r, false, func(r record) steps {
+				return l.sendKeyed(in, key, p.runtime.ops.typ("Ranked", f.result(), op.record()), r, p.runtime.ops.call("RankBy", by, r.value))
+			})
 		})
 	}
 	op.wire = func(n *node) {
@@ -127,7 +132,7 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 		}
 		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.record())
 	}
-	return true
+	return fits
 }
 
 // ordered types the operator's last argument, whose result must have an order.
@@ -142,30 +147,62 @@ func (p *planning) ordered(op *operator) *function {
 }
 
 func checkJoin(p *planning, op *operator) bool {
+	if op.options["within"] != nil {
+		return checkWithin(p, op)
+	}
 	scope, ok := p.stateScope(op)
+	left, leftFits := p.fixedWindow(op.inputs[0])
+	right, rightFits := useWindow(op.inputs[1]), true
+	if leftFits && ((left == nil) != (right == nil) || left != nil && left.op.written() != right.op.written()) {
+		p.errorf(op.inputs[1].pos, "join needs both streams windowed alike, or neither").Note("write the same window(...) on each")
+		rightFits = false
+	}
+	if !p.pairUp(op, left) || !ok || !leftFits || !rightFits {
+		return false
+	}
+	op.wire = func(n *node) {
+		p.buildPairing(n, "NewJoin", number(scope))
+		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.outputs[0].record)
+	}
+	return true
+}
+
+// written gives an operator's arguments with no spaces, for comparing.
+func (op *operator) written() string {
+	var text strings.Builder
+	for _, arg := range op.call.Args {
+		text.WriteString(arg.Label.Value + ":" + strings.Join(strings.Fields(arg.Text.Value), "") + ",")
+	}
+	return text.String()
+}
+
+// pairUp types an operator that pairs the records of two keyed streams, and sends it both.
+func (p *planning) pairUp(op *operator, w *window) bool {
+	ok := true
 	for _, in := range op.inputs {
 		if useKey(in) == nil {
-			p.errorf(in.pos, "join needs both streams keyed, but %s has no key", in.from.subject()).Note("end it with \"| key(...)\": a key lasts only through filter, inspect and merge")
+			p.errorf(in.pos, "%s needs both streams keyed, but %s has no key", op.kind.name, in.from.subject()).
+				Note("end it with \"| key(...)\": a key lasts only through filter, inspect and merge")
 			ok = false
 		}
 	}
 	left, right := op.inputs[0].from, op.inputs[1].from
 	if ok && !types.Identical(left.key, right.key) {
-		p.errorf(op.inputs[1].pos, "join needs one key type, but its left is keyed by %s and %s by %s", left.key, right.subject(), right.key).
+		p.errorf(op.inputs[1].pos, "%s needs one key type, but its left is keyed by %s and %s by %s", op.kind.name, left.key, right.subject(), right.key).
 			Note("convert one of the keys")
 		return false
 	}
 	if !ok {
 		return false
 	}
-	out := op.outputs[0]
-	out.record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
+	op.outputs[0].record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
-		return l.sendKeyed(in, left.key, in.from.record, r, r.value)
-	}
-	op.wire = func(n *node) {
-		p.buildKeyed(n, left.key, p.runtime.ops.name("NewJoin", left.key, left.record, right.record), number(scope))
-		p.readOutput(out, n.outputs[0], field(n.self, "Out"), out.record)
+		return w.spread(r, false, func(r record) steps { return l.sendKeyed(in, left.key, in.from.record, r, r.value) })
 	}
 	return true
+}
+
+func (p *planning) buildPairing(n *node, constructor string, arg code.Expr) {
+	left, right := n.op.inputs[0].from, n.op.inputs[1].from
+	p.buildKeyed(n, left.key, p.runtime.ops.name(constructor, left.key, left.record, right.record), arg)
 }

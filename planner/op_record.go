@@ -11,11 +11,11 @@ import (
 var recordKinds = []*kind{
 	{
 		name: "map", usage: "map(f)", doc: "Replaces each record with what f gives.",
-		inputs: piped, args: 1, outputs: fallible, check: checkMap,
+		inputs: piped, args: 1, options: callOptions, outputs: fallible, check: checkMap,
 	},
 	{
 		name: "inspect", usage: "inspect(f)", doc: "Calls f for each record, and passes the record on.",
-		inputs: piped, args: 1, outputs: fallible, keepsKey: true, check: checkInspect,
+		inputs: piped, args: 1, options: callOptions, outputs: fallible, keepsKey: true, check: checkInspect,
 	},
 	{
 		name: "filter", usage: "filter(f)", doc: "Passes the records for which f is true. The others are on .rest.",
@@ -43,8 +43,10 @@ func (op *operator) recordHint(otherwise string) string {
 	return otherwise
 }
 
-// passThrough gives an output the first input's record and key.
-func (op *operator) passThrough(out *output) { out.record, out.key = op.record(), op.key() }
+// passThrough gives an output the first input's record, key and window.
+func (op *operator) passThrough(out *output) {
+	out.record, out.key, out.window = op.record(), op.key(), op.inputs[0].from.window
+}
 
 func checkMap(p *planning, op *operator) bool {
 	f := p.oneResult(op, op.args[0])
@@ -55,7 +57,7 @@ func checkMap(p *planning, op *operator) bool {
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, op.recordHint("mapped"), func(result code.Expr) steps { return l.emit(op.outputs[0], r.with(result)) })
 	}
-	return true
+	return !op.makesSlowCalls() || p.checkCalls(op, f, false)
 }
 
 // asEffect accepts a function that is called for what it does.
@@ -85,7 +87,7 @@ func checkInspect(p *planning, op *operator) bool {
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return l.emit(op.outputs[0], r) })
 	}
-	return true
+	return !op.makesSlowCalls() || p.checkCalls(op, f, true)
 }
 
 func checkFilter(p *planning, op *operator) bool {
@@ -152,7 +154,8 @@ func checkKey(p *planning, op *operator) bool {
 			Note("use a string, a number, or an array or struct of those")
 		return false
 	}
-	op.outputs[0].record, op.outputs[0].key = op.record(), f.result()
+	op.passThrough(op.outputs[0])
+	op.outputs[0].key = f.result()
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return l.evaluate(op, f, r, "key", func(key code.Expr) steps {
 			keyed := r

@@ -33,6 +33,7 @@ func checkDelay(p *planning, op *operator) bool {
 	case isBasic(f.result(), types.IsInteger) && !p.runtime.time.names(f.result(), "Duration"):
 		move = func(at, to code.Expr) code.Expr { return ops.call("Delay", at, to) }
 	case p.runtime.time.names(f.result(), "Time"):
+		op.timed = true
 		move = func(at, to code.Expr) code.Expr { return ops.call("DelayUntil", at, to) }
 	case p.runtime.flow.names(f.result(), "Time"):
 		move = func(at, to code.Expr) code.Expr { return ops.call("DelayTo", at, number(op.scope.depth), to) }

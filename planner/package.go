@@ -51,6 +51,7 @@ func (g *goProgram) plan(f *folder, problems *dsl.Diagnostics) ([]*File, error) 
 	}
 	for _, s := range sources {
 		pkg.declareOperators(s, problems)
+		pkg.declarePipelines(s, problems)
 	}
 	var files []*File
 	for _, s := range sources {
@@ -83,11 +84,11 @@ func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 		if len(*problems) > dsl.MaxErrors {
 			break
 		}
-		if !pkg.checkName(d.Name, problems) || !parseParams(d, problems) || !imported || pkg.reportStubErrors(s, d.Params.Span, problems) {
+		if !pkg.checkName(d.Name, problems) || !parseParams(d.Params, problems) || !imported || pkg.reportStubErrors(s, d.Params.Span, problems) {
 			continue
 		}
-		if scope := pkg.scopeOf(s, d, problems); scope != nil {
-			p := &planning{goScope: scope, decl: d, problems: new(dsl.Diagnostics), excused: map[string]bool{}}
+		if scope := pkg.scopeOf(s, d.Name.Value, problems); scope != nil {
+			p := &planning{goScope: scope, decl: d, problems: new(dsl.Diagnostics), excused: map[string]bool{}, placed: map[*dsl.Diagnostic]bool{}}
 			p.plan = scope.newPlan(d)
 			p.plan.planning = p
 			file.Plans = append(file.Plans, p.run())
@@ -153,8 +154,8 @@ func (pkg *goPackage) checkName(written dsl.Text, problems *dsl.Diagnostics) boo
 }
 
 // scopeOf gives nil after reporting a parameter that has a special name.
-func (pkg *goPackage) scopeOf(s *source, d *dsl.Dataflow, problems *dsl.Diagnostics) *goScope {
-	function := pkg.Types.Scope().Lookup(d.Name.Value).(*types.Func)
+func (pkg *goPackage) scopeOf(s *source, name string, problems *dsl.Diagnostics) *goScope {
+	function := pkg.Types.Scope().Lookup(name).(*types.Func)
 	scope := &goScope{goPackage: pkg, function: function, params: map[types.Object]*code.Var{}, declared: map[string]bool{}}
 	for param := range function.Signature().Params().Variables() {
 		if meaning, special := specialNames[param.Name()]; special {

@@ -59,11 +59,12 @@ type Plan struct {
 type planning struct {
 	*goScope
 	decl      *dsl.Dataflow
-	problems  *dsl.Diagnostics // this dataflow's
-	operators []*operator      // upstream first, once ordered
-	untyped   *operator        // the first that no input reaches
-	excused   map[string]bool  // streams that a mistaken reader probably meant
-	ports     *portGraph       // before fusion
+	problems  *dsl.Diagnostics         // this dataflow's
+	operators []*operator              // upstream first, once ordered
+	untyped   *operator                // the first that no input reaches
+	excused   map[string]bool          // streams that a mistaken reader probably meant
+	placed    map[*dsl.Diagnostic]bool // those that say where their pipeline was used
+	ports     *portGraph               // before fusion
 	fused     *fusion
 	plan      *Plan
 }
@@ -83,6 +84,7 @@ var passes = []pass{
 	{"readers", 0, (*planning).checkReaders},
 	{"cycles", 0, (*planning).checkCycles},
 	{"keys", 0, (*planning).checkKeys},
+	{"windows", 0, (*planning).checkWindows},
 	{"place", 1, (*planning).place},
 	{"fuse", 1, (*planning).fuse},
 	{"table", 1, (*planning).buildTable},

@@ -16,6 +16,7 @@ type resolver struct {
 	missing map[string]bool // the streams that have been reported as such
 	above   *operator       // the end of the chain before the one being resolved
 	pending []connection    // made once every name is known
+	within  *expansion      // the pipeline being inlined, if any
 	piped   bool            // whether a stream is piped into the operator being connected
 	hidden  bool            // some names were declared in a block that was refused
 }
@@ -58,7 +59,7 @@ func (p *planning) resolve() {
 			}
 		}
 		if op.kind.summarise != nil {
-			op.kind.summarise(p, op)
+			p.inside(op.within, func() { op.kind.summarise(p, op) })
 		}
 	}
 }
@@ -108,7 +109,9 @@ func (r *resolver) chain(chain *dsl.Chain, in *scope) {
 		case chain.Source != nil:
 			r.pending = append(r.pending, connection{chain.Source, first})
 		}
-		last = op
+		if last = op; op.kind.expand != nil {
+			last = op.kind.expand(r, op)
+		}
 	}
 	if r.above = last; chain.Name.Value != "" {
 		r.name(chain.Name, last)
@@ -146,6 +149,9 @@ func (r *resolver) isParam(name string) bool {
 func (r *resolver) operator(call *dsl.Call, in *scope, isPiped bool) *operator {
 	op := &operator{kind: r.kindOf(call.Name), call: call, scope: in, options: map[string]*dsl.Arg{}}
 	r.operators = append(r.operators, op)
+	if op.within = r.within; r.within != nil {
+		op.needs = append(op.needs, r.within.entry)
+	}
 	for i, name := range op.kind.outputs {
 		if name != "" {
 			op.outputs = append(op.outputs, &output{op: op, name: name, scope: in, optional: i > 0 && !op.kind.custom})
@@ -200,9 +206,7 @@ func (r *resolver) kindOf(name dsl.Text) *kind {
 	if k := kinds[name.Value]; k != nil {
 		return k
 	}
-	if reserved[name.Value] {
-		unsupported(r.problems, name.Pos, name.Value)
-	} else if !r.overwhelmed() {
+	if !r.overwhelmed() {
 		r.reportUnknownOperator(name)
 	}
 	return unknownKind
@@ -224,7 +228,7 @@ func (r *resolver) arguments(op *operator) {
 			r.refuse(op, arg.Pos, "too many arguments for %s", op.kind.name).Note("%s", op.kind.manual())
 		}
 	}
-	if !op.broken && (len(streams) > 0 || len(op.args) < op.kind.args) {
+	if !op.broken && (len(streams) > 0 || len(op.args) < op.kind.args && !op.kind.optionalArgs) {
 		r.refuse(op, op.pos(), "not enough arguments for %s", op.kind.name).Note("%s", op.kind.manual())
 	}
 }
@@ -235,9 +239,6 @@ func (r *resolver) option(op *operator, arg *dsl.Arg) {
 		r.refuse(op, arg.Pos, "%s: is given twice", label)
 	case slices.Contains(op.kind.options, label):
 		op.options[label] = arg
-	case reserved[label+":"]:
-		op.broken = true
-		unsupported(r.problems, arg.Pos, label+":")
 	default:
 		if d := r.refuse(op, arg.Pos, "%s has no option %s", op.kind.name, label); !suggest(d, label, op.kind.options) {
 			d.Note("%s", op.kind.manual())

@@ -63,9 +63,9 @@ func (l *loop) connection(to *node, input int, r record, kind, about string) (*c
 func (l *loop) send(to *node, input int, element types.Type, via route, r record, value code.Expr) code.Step {
 	sender, isNew := l.connection(to, input, r, "sender", via.about)
 	if isNew {
-		at := r.at
+		at := code.Expr(r.at)
 		if r.perRecord {
-			at = l.at
+			at = l.bound
 		}
 		l.wiring = append(l.wiring, bind(call(l.runtime.engine.name("NewSender", element), l.node.handle, number(to.inputs[input])), sender))
 		l.before = append(l.before, do(sender, "Begin", at))

@@ -35,12 +35,18 @@ func (s *source) stub() []byte {
 	}
 	fmt.Fprintf(&text, "//line %s:1:1\n", implicitFile)
 	fmt.Fprintf(&text, "import (%q; _dfgen %[1]q; _ %q; _ \"cmp\"; _ \"slices\"; _ \"strings\")\n", flowPath, opsPath)
-	for _, d := range s.Dataflows {
-		params := ""
-		if parseParams(d, new(dsl.Diagnostics)) {
-			params = at(d.Params.Pos) + d.Params.Value
+	function := func(prefix string, name, params dsl.Text) {
+		list := ""
+		if parseParams(params, new(dsl.Diagnostics)) {
+			list = at(params.Pos) + params.Value
 		}
-		fmt.Fprintf(&text, "func %s%s(%s) *_dfgen.Dataflow {}\n", at(d.Name.Pos), d.Name.Value, params)
+		fmt.Fprintf(&text, "func %s%s%s(%s) *_dfgen.Dataflow {}\n", at(name.Pos), prefix, name.Value, list)
+	}
+	for _, d := range s.Dataflows {
+		function("", d.Name, d.Params)
+	}
+	for _, d := range s.Pipelines {
+		function(pipelinePrefix, d.Name, d.Params)
 	}
 	return []byte(text.String())
 }
@@ -48,10 +54,9 @@ func (s *source) stub() []byte {
 // isLoadable is false for an import that would spoil the loading of the whole package.
 func isLoadable(path string) bool { return path != "C" && module.CheckImportPath(path) == nil }
 
-// parseParams reports whether a dataflow's parameters are Go.
-func parseParams(d *dsl.Dataflow, problems *dsl.Diagnostics) bool {
+// parseParams reports whether a parameter list is Go.
+func parseParams(params dsl.Text, problems *dsl.Diagnostics) bool {
 	const opening = "func("
-	params := d.Params
 	params.Value, params.Pos.Column = opening+params.Value+")", params.Pos.Column-len(opening)
 	_, ok := parseGo(token.NewFileSet(), params, problems)
 	return ok

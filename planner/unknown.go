@@ -88,6 +88,9 @@ func noteEarlierPort(d *dsl.Diagnostic, op *operator, has func(*operator) bool) 
 // whyAbsent has the reasons for which an operator can lack a port that its kind has.
 var whyAbsent = map[string]string{
 	"failed": "cannot give an error",
+	"late":   "has no time:",
+	"left":   "has no within:",
+	"right":  "has no within:",
 	"rest":   "has no limit:",
 	"final":  "is not in a loop with \"over: epoch\"",
 }

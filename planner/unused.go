@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (p *planning) checkReaders() {
 	for _, op := range p.operators {
 		for _, out := range op.outputs {
 			if len(out.readers) == 0 && !out.optional && !op.broken && !p.excused[op.name] {
-				p.reportUnread(out)
+				p.inside(cmp.Or(op.expands, op.within), func() { p.reportUnread(out) })
 			}
 		}
 	}
@@ -39,7 +40,7 @@ func (p *planning) excuseMentions(call *dsl.Call) {
 
 func (p *planning) reportUnread(out *output) {
 	switch op := out.op; {
-	case op.name != "":
+	case op.name != "" || op.expands != nil:
 		p.errorf(op.namedAt, "nothing reads %s", out.subject()).Note("send it to a sink, or add \"%s | discard()\"", out.subject())
 	case out == op.outputs[0]:
 		p.errorf(op.pos(), "nothing reads %s", out.subject()).Note("end the chain with \"| sink(...)\" or \"| discard()\"")
@@ -74,7 +75,7 @@ func (p *planning) checkKeys() {
 		switch {
 		case !op.checked || op.broken || p.overwhelmed():
 		case op.kind.name == "key" && !op.keyUsed:
-			p.reportUnusedKey(op)
+			p.inside(op.within, func() { p.reportUnusedKey(op) })
 		case op.kind.variadic && op.keyUsed && op.outputs[0].key != nil:
 			key := op.outputs[0].key
 			if i := slices.IndexFunc(op.inputs, func(in *input) bool { return in.known() && !sameKey(in.from.key, key) }); i >= 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -25,14 +26,14 @@ func directives(step code.Step) (line, back []jen.Code) {
 	for _, operand := range code.Operands(step) {
 		code.Visit(operand, func(e code.Expr) {
 			if pasted, ok := e.(code.Pasted); ok && line == nil {
-				line, back = []jen.Code{jen.Comment(marker + strconv.Itoa(pasted.Pos.Line))}, []jen.Code{jen.Comment(markerBack)}
+				line, back = []jen.Code{jen.Comment(marker + filepath.Base(pasted.Pos.Filename) + ":" + strconv.Itoa(pasted.Pos.Line))}, []jen.Code{jen.Comment(markerBack)}
 			}
 		})
 	}
 	return line, back
 }
 
-func placeDirectives(text []byte, source, output string) []byte {
+func placeDirectives(text []byte, output string) []byte {
 	// Scanning tells a marker from the same text in a raw string.
 	file := token.NewFileSet().AddFile("", -1, len(text))
 	var tokens scanner.Scanner
@@ -63,7 +64,7 @@ func placeDirectives(text []byte, source, output string) []byte {
 		case mark == markerBack:
 			fmt.Fprintf(&out, "//line %s:%d\n", output, written+2)
 		default:
-			fmt.Fprintf(&out, "//line %s:%s\n", source, strings.TrimPrefix(mark, marker))
+			fmt.Fprintf(&out, "//line %s\n", strings.TrimPrefix(mark, marker))
 		}
 		written++
 	}

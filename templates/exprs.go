@@ -88,9 +88,11 @@ func (p *printer) literal(f *code.Func) *jen.Statement {
 		params[i] = jen.Id(p.define(param)).Add(p.typ(param.Type))
 	}
 	written := jen.Func().Params(params...)
-	for _, result := range f.Results {
-		written.Add(p.typ(result))
+	results := make([]jen.Code, len(f.Results))
+	for i, result := range f.Results {
+		results[i] = p.typ(result)
 	}
+	written.Params(results...) // formatting drops the parentheses round one or none
 	return written.Block(p.steps(f.Body, false)...)
 }
 

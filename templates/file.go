@@ -50,7 +50,7 @@ func Render(file *planner.File) ([]byte, error) {
 		return nil, fmt.Errorf("%s: dfgen wrote Go that does not parse, which is a bug in dfgen: %w", file.Source, err)
 	}
 	// A directive changes how gofmt aligns the lines around it, but not their number.
-	return format.Source(placeDirectives(text, p.source, filepath.Base(file.Output)))
+	return format.Source(placeDirectives(text, filepath.Base(file.Output)))
 }
 
 // format is gofmt, with the standard library's imports in a group of their own.

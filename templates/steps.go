@@ -54,6 +54,9 @@ func (p *printer) simple(step code.Step) jen.Code {
 	case code.Do:
 		return p.expr(s.Call)
 	case code.Return:
+		if s.Err != nil {
+			return jen.Return(p.expr(s.Value), p.expr(s.Err))
+		}
 		return jen.Return(p.expr(s.Value))
 	case code.Comment:
 		return jen.Comment("// " + string(s))

@@ -138,8 +138,8 @@ type (
 		Body         []Step
 	}
 
-	// Return returns one value.
-	Return struct{ Value Expr }
+	// Return returns a value, and an error unless Err is nil.
+	Return struct{ Value, Err Expr }
 
 	// Comment is a line of explanation.
 	Comment string

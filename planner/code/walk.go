@@ -16,7 +16,7 @@ func Operands(step Step) []Expr {
 	case Range:
 		return []Expr{s.Over}
 	case Return:
-		return []Expr{s.Value}
+		return []Expr{s.Value, s.Err}
 	}
 	return nil
 }

@@ -32,6 +32,9 @@ func (a *Agenda[S]) Add(t lattice.Time) (state *S, added bool) {
 // Empty reports whether no time is on the agenda.
 func (a *Agenda[S]) Empty() bool { return a.times.Empty() }
 
+// First gives the lexicographically least time of an agenda that is not empty.
+func (a *Agenda[S]) First() lattice.Time { return a.times.First() }
+
 // Earliest gives the minimal times, in lexicographic order. Whatever a time
 // waits for, the times before it wait for no more, so only these can be due.
 func (a *Agenda[S]) Earliest() lattice.Antichain { return a.times.Minimal() }

@@ -30,6 +30,13 @@ func (o *Outlet[T]) Begin(at lattice.Time) {
 	o.at = at
 }
 
+// Cover is Begin for records that carry their own times: any earlier time will do.
+func (o *Outlet[T]) Cover(at lattice.Time) {
+	if !o.listed || !o.at.LessEq(at) {
+		o.Begin(at)
+	}
+}
+
 // Push emits a record.
 func (o *Outlet[T]) Push(record T) {
 	o.Records = append(o.Records, record)

@@ -44,6 +44,8 @@ type inbound interface{ drain() }
 type Queue[T any] struct {
 	// Read is called for each batch, or for each run of one time within it.
 	Read Loop[T]
+	// Bound is the time of the batch being read, at or before that of each record.
+	Bound lattice.Time
 
 	node        *Node
 	at          progress.Location
@@ -96,7 +98,7 @@ func (q *Queue[T]) drain() {
 }
 
 func (q *Queue[T]) read(b *batch[T]) {
-	if len(b.times) == 0 {
+	if q.Bound = b.at; len(b.times) == 0 {
 		q.Read(b.at, b.records)
 		return
 	}

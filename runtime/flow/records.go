@@ -1,5 +1,7 @@
 package flow
 
+import "time"
+
 // Keyed is an aggregate's result for one key.
 type Keyed[K comparable, V any] struct {
 	Key   K
@@ -18,4 +20,12 @@ type Joined[K comparable, L, R any] struct {
 type Failed[T any] struct {
 	Record T
 	Err    error
+}
+
+// Windowed is an aggregate's result for one window, and one key if there is a key.
+// The window has the instants from Start up to, but not including, End.
+type Windowed[K comparable, V any] struct {
+	Start, End time.Time
+	Key        K
+	Value      V
 }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -11,6 +12,10 @@ import (
 // dataflow declares, and then one round for each enclosing loop. It is
 // comparable. The zero value is epoch 0.
 type Time lattice.Scoped
+
+// Unsorted is the lateness of an input whose records may come in any order. None
+// is late, and no time is complete until the input ends.
+const Unsorted time.Duration = math.MaxInt64
 
 // At builds a time from its coordinates, outermost first. There can be six. It
 // panics if one after the second is 2³¹ or more.

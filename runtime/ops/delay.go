@@ -22,7 +22,7 @@ func DelayUntil(at lattice.Time, instant time.Time) (lattice.Time, error) {
 	epoch, inRange := lattice.EpochOf(instant)
 	switch {
 	case !inRange:
-		return at, fmt.Errorf("%v is outside the years %d to %d", instant, lattice.FirstYear, lattice.LastYear)
+		return at, outOfRange(instant)
 	case epoch < at.Epoch():
 		return at, fmt.Errorf("time cannot go back from %v to %v", lattice.Wall(at.Epoch()), instant.UTC())
 	}

@@ -25,6 +25,8 @@ type Fold[K comparable, V, A any] struct {
 	tables  tables[K, A]
 	scope   int
 	running *running[K, A]
+	sliding *sliding[K, A]
+	scratch A // somewhere for Merge to point that costs no allocation
 }
 
 type openTime[K comparable, V, A any] struct {
@@ -91,9 +93,12 @@ func (f *Fold[K, V, A]) advance() {
 }
 
 func (f *Fold[K, V, A]) complete(at lattice.Time, state openTime[K, V, A]) {
-	if f.running != nil {
+	switch {
+	case f.running != nil:
 		f.carry(at, state)
-	} else {
+	case f.sliding != nil:
+		f.slide(at, state.groups)
+	default:
 		f.emitAll(&f.Out, at, state.groups)
 	}
 	f.tables.put(state.groups)

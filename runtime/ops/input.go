@@ -25,12 +25,19 @@ type Input[T any] struct {
 	buffer  []T
 	size    int
 	ticks   uint64 // periods that have passed
+
+	current  *split[T]
+	lead     lead
+	nextLook time.Time // for silent splits
 }
 
 type split[T any] struct {
 	reader reader[T]
 	close  func() error
 	finite bool
+	piped  bool // another goroutine writes it
+	clock  Clock
+	silent bool // it had nothing when it was last asked
 
 	control handle.Control
 	at      lattice.Time
@@ -59,26 +66,35 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	for _, sink := range sinks {
 		n.Watch(sink)
 	}
+	if source.timed {
+		n.Watch(n.Outputs[0])
+	}
 	n.Listen()
 	n.Advance = in.advance
 	return in
 }
 
 func (in *Input[T]) advance() {
-	ticked := in.source.Period > 0 && in.followClock()
+	ticked := in.source.Period > 0 && in.followClock() || in.source.idle > 0 && in.followLeader()
 	if len(in.resting) > 0 {
 		in.wakeSplits()
 	}
 	s := in.ready.pop()
+	for ; s != nil && in.tooFarAhead(s); s = in.ready.pop() {
+		in.resting = append(in.resting, s)
+	}
 	if s == nil {
 		return
 	}
+	in.current = s
 	before := s.at
 	in.draw(s)
 	switch {
 	case s.stopped:
 	case in.mustRest(s):
 		in.resting = append(in.resting, s)
+	case in.source.timed:
+		in.ready.insert(s)
 	case s.finite && s.at == before:
 		in.ready.pushFront(s)
 	default:
@@ -125,7 +141,12 @@ func (in *Input[T]) draw(s *split[T]) {
 	if every > 0 && c.Signal&handle.Advanced != 0 && c.At.Epoch() < s.at.Epoch() {
 		in.Fail(handle.CheckAdvance(s.at, c.At, in.Depth))
 	}
-	in.move(s, next.Join(c.At))
+	if next = next.Join(c.At); in.source.timed {
+		s.clock.watermark = max(s.clock.watermark, next.Epoch())
+		next = next.WithEpoch(in.tick(s, len(records)))
+	}
+	in.move(s, next)
+	s.silent = c.Signal&(handle.Idled|handle.Starved) != 0
 	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
 		s.until = time.Now().Add(c.Pause)
 	}
@@ -144,6 +165,7 @@ func (in *Input[T]) move(s *split[T], to lattice.Time) {
 
 func (in *Input[T]) stop(s *split[T]) {
 	s.stopped, s.reader = true, nil
+	s.clock.heard.Store(gone)
 	in.Release(in.Outputs[0], s.at)
 	if s.close != nil {
 		if err := s.close(); err != nil {
@@ -186,6 +208,8 @@ func (in *Input[T]) wakeSplits() {
 		}
 		if in.mustRest(s) {
 			still = append(still, s)
+		} else if in.source.timed {
+			in.ready.insert(s)
 		} else {
 			in.ready.push(s)
 		}
@@ -199,7 +223,7 @@ func (in *Input[T]) mustRest(s *split[T]) bool {
 		in.ActivateAt(s.until)
 		return true
 	}
-	if s.starved {
+	if s.starved || in.tooFarAhead(s) {
 		return true
 	}
 	for _, sink := range in.sinks {
@@ -212,30 +236,4 @@ func (in *Input[T]) mustRest(s *split[T]) bool {
 		}
 	}
 	return false
-}
-
-// splitQueue is a list of splits that take turns.
-type splitQueue[T any] struct{ first, last *split[T] }
-
-func (q *splitQueue[T]) push(s *split[T]) {
-	if q.first == nil {
-		q.first = s
-	} else {
-		q.last.next = s
-	}
-	q.last = s
-}
-
-func (q *splitQueue[T]) pushFront(s *split[T]) {
-	if s.next, q.first = q.first, s; s.next == nil {
-		q.last = s
-	}
-}
-
-func (q *splitQueue[T]) pop() *split[T] {
-	s := q.first
-	if s != nil {
-		q.first, s.next = s.next, nil
-	}
-	return s
 }

@@ -19,7 +19,7 @@ func Dataflow(graph *engine.Graph, define func(*engine.Run)) *flow.Dataflow {
 }
 
 // Whole is the key of an aggregate that has none.
-type Whole struct{}
+type Whole = struct{}
 
 // WholeHash is its hash, which worker zero owns.
 const WholeHash = 1
@@ -39,6 +39,9 @@ func AtLeast[N Integer](run *engine.Run, site, option string, value N, least uin
 	}
 	return uint64(value)
 }
+
+// Argument converts a pipeline's argument to its parameter's type, as a call does.
+func Argument[T any](value T) T { return value }
 
 // ErrLastRound is why a record cannot go round a loop again.
 var ErrLastRound = errors.New("time cannot advance: its innermost coordinate is at its greatest value")

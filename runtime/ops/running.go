@@ -19,11 +19,15 @@ type running[K comparable, A any] struct {
 // Final when the scope ends; the node's second output holds that capability.
 // copy, if not nil, is used before an accumulator that was emitted is changed.
 func (f *Fold[K, V, A]) Over(scope int, same func(a, b A) bool, copy func(A) A) {
-	if copy == nil {
-		copy = func(a A) A { return a }
-	}
 	f.scope = scope
-	f.running = &running[K, A]{engine.NewAgenda[*keyed.Table[K, A]](f.Node, f.Outputs[1]), same, copy}
+	f.running = &running[K, A]{engine.NewAgenda[*keyed.Table[K, A]](f.Node, f.Outputs[1]), same, orAssign(copy)}
+}
+
+func orAssign[A any](copy func(A) A) func(A) A {
+	if copy == nil {
+		return func(a A) A { return a }
+	}
+	return copy
 }
 
 // carry folds a complete time into its scope's totals.

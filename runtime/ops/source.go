@@ -23,6 +23,10 @@ type Source[T any] struct {
 	site    string
 	started time.Time
 	splits  []*split[T]
+
+	timed    bool // with event time
+	lateness uint64
+	idle     time.Duration
 }
 
 // NewSource starts an input with no splits.
@@ -66,7 +70,7 @@ func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
 // AddBlocking adds a split whose body may block, and so has a goroutine.
 func AddBlocking[T, B any](s *Source[T], body B, next func(context.Context, *flow.Control) T) {
 	p := &pump[T]{source: s, next: next, close: adoptBody(s.run, s.site, body).close}
-	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start}})
+	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start}, piped: true})
 }
 
 // AddSlice adds a split that gives a slice's records.
@@ -107,5 +111,5 @@ func AddFeed[T any](s *Source[T], feed *flow.Feed[T]) {
 		return
 	}
 	s.run.OnEnd(s.site, func(outcome error) error { pipe.Detach(outcome); return nil })
-	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: pipe}})
+	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: pipe}, piped: true})
 }

@@ -1,0 +1,90 @@
+package planner
+
+import (
+	"go/types"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+// The operators that keep state for each key, and take records in time order.
+var orderedKinds = []*kind{
+	{
+		name: "scan", usage: "scan(func(*S, T) U)", doc: "Feeds each key's records to its state in time order, and gives each result.",
+		inputs: piped, args: 1, options: []string{"ttl"}, outputs: fallible, check: checkScan,
+	},
+	{
+		name: "lookup", usage: "lookup(table)", doc: "Pairs each record with the table's latest for its key. Misses are on .rest.",
+		inputs: []string{"left", "right"}, options: []string{"ttl"}, outputs: []string{"out", "rest"}, check: checkLookup,
+		summarise: func(_ *planning, op *operator) { op.output("rest").optional = false },
+	},
+}
+
+// ttl gives nil after a mistake.
+func (p *planning) ttl(op *operator) code.Expr {
+	if arg := op.options["ttl"]; arg != nil && !p.needEventTime(op, arg.Pos, "ttl:") {
+		return nil
+	}
+	return p.optionalDuration(op, "ttl", 1)
+}
+
+func checkScan(p *planning, op *operator) bool {
+	key, _ := p.grouping(op.inputs[0])
+	f, state := p.accumulating(op, "func(*S, "+p.describe(op.record())+") U")
+	ttl := p.ttl(op)
+	if f == nil || ttl == nil {
+		return false
+	}
+	if len(f.results) != 1 {
+		p.errorf(f.Pos, "scan needs one value for each record, but %s gives %s", f.subject(), howMany(len(f.results)))
+		return false
+	}
+	p.mayFail(op, f)
+	op.outputs[0].record, op.place = f.result(), placeStateful
+	op.lower = func(l *loop, in *input, r record) steps { return l.sendKeyed(in, key, op.record(), r, r.value) }
+	op.wire = func(n *node) {
+		p.buildKeyed(n, key, p.runtime.ops.name("NewScan", key, op.record(), state, f.result()), ttl)
+		at, pointer, each := p.timeParam(), typed("state", types.NewPointer(state)), typed("record", op.record())
+		step := &code.Func{
+			Params: vars(at, pointer, each), Results: []types.Type{f.result(), errorType},
+			Body: p.outcomeOf(op, f, p.expr(f, at, op.scope.depth, pointer, each), false),
+		}
+		n.build = append(n.build, assign(step, field(n.self, "Step")))
+		p.readOutcomes(op, f.result(), "Value")
+	}
+	return true
+}
+
+func checkLookup(p *planning, op *operator) bool {
+	ttl := p.ttl(op)
+	if !p.pairUp(op, nil) || ttl == nil {
+		return false
+	}
+	op.output("rest").record = op.record()
+	op.wire = func(n *node) {
+		p.buildPairing(n, "NewLookup", ttl)
+		p.readTimed(op.outputs[0], field(n.self, "Out"))
+		p.readTimed(op.output("rest"), field(n.self, "Rest"))
+	}
+	return true
+}
+
+// checkWithin serves join(within: d).
+func checkWithin(p *planning, op *operator) bool {
+	arg := op.options["within"]
+	span := p.duration(op, arg, "within", 0)
+	if !p.pairUp(op, nil) || span == nil || !p.needEventTime(op, arg.Pos, "within:") {
+		return false
+	}
+	if op.options["over"] != nil || useWindow(op.inputs[0]) != nil || useWindow(op.inputs[1]) != nil {
+		p.errorf(arg.Pos, "within: says which records pair, so join cannot have a window or over: as well")
+		return false
+	}
+	op.output("left").record, op.output("right").record = op.record(), op.inputs[1].from.record
+	op.wire = func(n *node) {
+		p.buildPairing(n, "NewWithin", span)
+		for _, out := range op.outputs {
+			p.readTimed(out, field(n.self, title(out.name)))
+		}
+	}
+	return true
+}

@@ -1,0 +1,138 @@
+package planner
+
+import (
+	"go/types"
+
+	"github.com/dfgen/dfgen/dsl"
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+var windowKinds = []*kind{{
+	name: "window", usage: "window(size)", doc: "Groups records by event time, for the operator that reads them. window(gap: d) makes sessions.",
+	inputs: piped, args: 1, optionalArgs: true, options: []string{"slide", "gap"}, outputs: plain, keepsKey: true, check: checkWindow,
+}}
+
+// window is how a stream is grouped by event time.
+type window struct {
+	op       *operator
+	value    *code.Var // the runtime's windows, or a session's gap
+	slides   bool
+	sessions bool
+	used     bool
+}
+
+func checkWindow(p *planning, op *operator) bool {
+	op.passThrough(op.outputs[0])
+	w := &window{op: op, slides: op.options["slide"] != nil, sessions: op.options["gap"] != nil}
+	switch earlier := op.inputs[0].from.window; {
+	case w.sessions == (len(op.args) > 0) || w.sessions && w.slides:
+		p.errorf(op.pos(), "window needs either a size or a gap").Note("write window(size), window(size, slide: d) or window(gap: d)")
+		return false
+	case earlier != nil:
+		earlier.used = true
+		p.errorf(op.pos(), "this stream is windowed already").Note("%s: its window is here", earlier.op.pos())
+		return false
+	case !p.needEventTime(op, op.pos(), "window"):
+		return false
+	case w.sessions:
+		w.value = p.duration(op, op.options["gap"], "gap", 1)
+	default:
+		size := p.duration(op, op.args[0], "size", 1)
+		slide := size
+		if w.slides {
+			slide = p.duration(op, op.options["slide"], "slide", 1)
+		}
+		if size != nil && slide != nil {
+			w.value = variable("windows")
+			op.setup = append(op.setup, bind(p.runtime.ops.call("NewWindows", p.fused.run, op.site(), size, slide), w.value))
+		}
+	}
+	op.outputs[0].window = w
+	op.lower = func(l *loop, _ *input, r record) steps { return l.emit(op.outputs[0], r) }
+	return w.value != nil
+}
+
+// useWindow gives the window that an input is grouped by, or nil, and marks it as used.
+func useWindow(in *input) *window {
+	w := in.from.window
+	if w != nil {
+		w.used, in.op.needs = true, append(in.op.needs, w.op)
+	}
+	return w
+}
+
+// fixedWindow is useWindow for an operator that cannot work on sessions.
+func (p *planning) fixedWindow(in *input) (*window, bool) {
+	w := useWindow(in)
+	switch {
+	case w == nil:
+	case w.sessions:
+		p.errorf(in.op.pos(), "%s cannot read sessions", in.op.kind.name).Note("gather each session with fold, and work on the result")
+		return nil, false
+	case in.op.options["over"] != nil:
+		p.refuseOverWindow(in.op.options["over"])
+		return nil, false
+	}
+	return w, true
+}
+
+func (p *planning) refuseOverWindow(over *dsl.Arg) {
+	p.errorf(over.Pos, "over: keeps state across times, but a window says when it ends").Note("use one or the other")
+}
+
+// checkWindows finds windows that are lost before anything groups by them.
+func (p *planning) checkWindows() {
+	if len(*p.problems) > 0 || p.anyBroken() {
+		return
+	}
+	for _, op := range p.operators {
+		if op.kind.name == "window" && op.checked && !op.outputs[0].window.used {
+			p.errorf(op.pos(), "nothing groups by this window").
+				Note("a window is for the aggregate, distinct, top, sort or join that reads it, and lasts only through key, filter and inspect")
+		}
+	}
+}
+
+// spread gives the steps for a record at the last instant of each of its
+// windows or, with panes, of its one pane. A nil window leaves it as it is.
+func (w *window) spread(r record, panes bool, then func(record) steps) steps {
+	if w == nil {
+		return then(r)
+	}
+	moved := r
+	moved.moment = &moment{at: variable("last"), summary: r.summary, perRecord: true}
+	if w.slides && !panes {
+		return steps{code.Range{Index: moved.at, Over: method(w.value, "Each", r.at), Body: then(moved)}}
+	}
+	return append(steps{let(method(w.value, "Pane", r.at), moved.at)}, then(moved)...)
+}
+
+// windowedFold has a fold that is being wired emit flow.Windowed records.
+func (p *planning) windowedFold(n *node, w *window, f *folding, result types.Type) {
+	if w.slides && f.merge != nil {
+		_, clone := p.changeDetection(f)
+		n.build = append(n.build, do(n.self, "Slide", w.value, clone))
+	}
+	p.readWith(n.op.outputs[0], n.outputs[0], field(n.self, "Out"), result, func(l *loop, r record) steps {
+		windowed := variable("windowed")
+		return append(steps{let(p.runtime.ops.call("Windowed", w.value, r.at, r.value), windowed)}, l.emit(n.op.outputs[0], r.with(windowed))...)
+	})
+}
+
+func (p *planning) lowerSessions(op *operator, w *window, f *folding) bool {
+	if !f.isPlain() {
+		p.errorf(f.function.Pos, "over sessions, %s cannot give an error or use now or ctx", op.kind.name).Note("do that part in a map before the window")
+		return false
+	}
+	op.place = placeStateful
+	op.lower = func(l *loop, in *input, r record) steps {
+		return l.valueOf(op, f, r, func(value code.Expr) steps { return l.sendKeyed(in, f.key, f.value, r, value) })
+	}
+	op.wire = func(n *node) {
+		p.buildKeyed(n, f.key, p.runtime.ops.name("NewSessions", f.key, f.value, f.total), w.value)
+		total, first, value := typed("total", types.NewPointer(f.total)), typed("first", boolType), typed("value", f.value)
+		n.build = append(n.build, assign(lambda(vars(total, first, value), nil, f.addOrStart(deref(total), first, value)), field(n.self, "Add")))
+		p.readTimed(op.outputs[0], field(n.self, "Out"))
+	}
+	return true
+}

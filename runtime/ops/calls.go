@@ -1,0 +1,132 @@
+package ops
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Policy is how one operator makes slow calls, on all workers together.
+type Policy struct {
+	// Retries is how many more times a call that fails is made.
+	Retries uint64
+	// Backoff is the wait before the first retry. Each later one is twice as long.
+	Backoff time.Duration
+	// Timeout, if not zero, is how long an attempt's context lasts.
+	Timeout time.Duration
+
+	permits chan struct{} // one for each call in progress
+}
+
+const (
+	// mostConcurrency bounds the goroutines and results that an operator holds.
+	mostConcurrency = 1 << 16
+	longestBackoff  = time.Minute
+)
+
+// NewPolicy allows so many calls at once.
+func NewPolicy(concurrency uint64) *Policy {
+	return &Policy{permits: make(chan struct{}, min(concurrency, mostConcurrency))}
+}
+
+// Calls makes a slow call for each record, off the worker, and emits the
+// outcomes in the order of the records.
+type Calls[T, U any] struct {
+	*engine.Node
+	Out TimedOutlet[Outcome[T, U]]
+
+	policy  *Policy
+	call    func(context.Context, lattice.Time, T) (U, error)
+	pending []*slowCall[T, U]
+}
+
+type slowCall[T, U any] struct {
+	Timed[Outcome[T, U]]
+	finished atomic.Bool
+	done     chan struct{}
+}
+
+// NewCalls makes a node one that makes slow calls.
+func NewCalls[T, U any](n *engine.Node, policy *Policy, call func(context.Context, lattice.Time, T) (U, error)) *Calls[T, U] {
+	c := &Calls[T, U]{Node: n, policy: policy, call: call}
+	c.Out.Init(n)
+	n.Listen()
+	engine.NewQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
+		for _, record := range records {
+			c.makeRoom()
+			c.begin(at, record)
+		}
+	}
+	n.Advance = c.emitFinished
+	return c
+}
+
+// makeRoom waits for the oldest call if there are too many. Unless calls are to be
+// made one by one, finished ones may queue behind a slow one.
+func (c *Calls[T, U]) makeRoom() {
+	if most := cap(c.policy.permits); len(c.pending) >= most+(most-1)*3 {
+		if oldest := c.pending[0]; !oldest.finished.Load() {
+			c.Out.Flush()
+			c.Await(func() { receive(c.Worker.Context(), oldest.done) })
+			c.Worker.CheckRun()
+		}
+		c.emitFinished()
+	}
+}
+
+func (c *Calls[T, U]) begin(at lattice.Time, record T) {
+	call := &slowCall[T, U]{done: make(chan struct{})}
+	call.At, call.Record.Record = at, record
+	c.pending = append(c.pending, call)
+	c.Hold(c.Outputs[0], at)
+	c.Expect(1)
+	c.Worker.Run().Go(c.Site, func() {
+		ctx := c.Worker.Context()
+		if send(ctx, c.policy.permits, struct{}{}) != nil {
+			return
+		}
+		call.Record.Value, call.Record.Err = c.try(ctx, at, record)
+		<-c.policy.permits
+		if ctx.Err() == nil {
+			call.finished.Store(true)
+			close(call.done)
+			c.Wake()
+		}
+	})
+}
+
+func (c *Calls[T, U]) try(ctx context.Context, at lattice.Time, record T) (U, error) {
+	wait := c.policy.Backoff
+	for left := c.policy.Retries; ; left-- {
+		value, err := c.attempt(ctx, at, record)
+		if err == nil || left == 0 || sleep(ctx, wait) != nil {
+			return value, err
+		}
+		wait = max(wait, min(2*wait, longestBackoff))
+	}
+}
+
+func (c *Calls[T, U]) attempt(ctx context.Context, at lattice.Time, record T) (value U, err error) {
+	if ctx.Err() != nil {
+		return value, ctx.Err()
+	}
+	if c.policy.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.policy.Timeout)
+		defer cancel()
+	}
+	return c.call(ctx, at, record)
+}
+
+func (c *Calls[T, U]) emitFinished() {
+	for len(c.pending) > 0 && c.pending[0].finished.Load() {
+		call := c.pending[0]
+		c.pending[0], c.pending = nil, c.pending[1:]
+		c.Expect(-1)
+		c.Release(c.Outputs[0], call.At)
+		c.Out.emit(call.At, call.Record)
+	}
+}

@@ -1,0 +1,181 @@
+package ops
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Clock is one split's event time. It sees nothing but that split's records, so
+// which of them are late does not depend on scheduling.
+type Clock struct {
+	lateness  uint64
+	watermark uint64 // earlier epochs are late
+
+	// For the other splits, with idle:.
+	shown atomic.Uint64 // the watermark
+	heard atomic.Int64  // when it last had a record or was made to wait, since the run began
+}
+
+var errLate = errors.New("late")
+
+// IsLate reports whether an error of Stamp's says that the record is late.
+func IsLate(err error) bool { return errors.Is(err, errLate) }
+
+// Stamp gives the time of a record whose event time is an instant. With an
+// error, it gives the watermark.
+func (c *Clock) Stamp(at lattice.Time, instant time.Time) (lattice.Time, error) {
+	epoch, inRange := lattice.EpochOf(instant)
+	switch {
+	case !inRange:
+		return c.Watermark(at), outOfRange(instant)
+	case epoch < c.watermark:
+		return c.Watermark(at), errLate
+	case epoch-c.watermark > c.lateness:
+		c.watermark = epoch - c.lateness
+	}
+	return at.WithEpoch(epoch), nil
+}
+
+// Watermark gives the time of a record that has none of its own.
+func (c *Clock) Watermark(at lattice.Time) lattice.Time { return at.WithEpoch(c.watermark) }
+
+// Late explains to a run that does not read .late why it has stopped.
+func (c *Clock) Late(instant time.Time) error {
+	return fmt.Errorf("a record at %v is late, since its split has reached %v; raise lateness:, or read .late",
+		instant.UTC(), lattice.Wall(c.watermark))
+}
+
+func outOfRange(instant time.Time) error {
+	return fmt.Errorf("%v is outside the years %d to %d", instant, lattice.FirstYear, lattice.LastYear)
+}
+
+// EventTime has a source's epochs follow its records' own times.
+func (s *Source[T]) EventTime(lateness, idle time.Duration) {
+	s.timed, s.idle, s.lateness = true, idle, uint64(lateness)
+	if lateness == flow.Unsorted {
+		s.lateness = ^uint64(0)
+	}
+	for _, split := range s.splits {
+		split.clock.lateness = s.lateness
+	}
+}
+
+// gone marks a clock whose split has stopped.
+const gone = -1
+
+// leader gives the epoch that a silent split may move to: that of the slowest
+// split that is not silent, or else the present less the lateness.
+func (s *Source[T]) leader(now time.Time) uint64 {
+	epoch, _ := lattice.EpochOf(now)
+	epoch -= min(epoch, s.lateness)
+	found := false
+	for _, split := range s.splits {
+		heard := split.clock.heard.Load()
+		if shown := split.clock.shown.Load(); heard != gone && now.Sub(s.started)-time.Duration(heard) < s.idle && (!found || shown < epoch) {
+			epoch, found = shown, true
+		}
+	}
+	return epoch
+}
+
+// Clock gives that of the split whose records are being read.
+func (in *Input[T]) Clock() *Clock { return &in.current.clock }
+
+// tick notes what a split's batch did to its clock, and gives its new epoch.
+func (in *Input[T]) tick(s *split[T], records int) uint64 {
+	c := &s.clock
+	if in.source.idle > 0 && records > 0 {
+		c.shown.Store(c.watermark)
+		c.heard.Store(int64(time.Since(in.source.started)))
+	}
+	if records > 0 {
+		in.lead.add(c.watermark, records)
+	}
+	return c.watermark
+}
+
+// followLeader moves the splits that have been silent too long, and reports whether it looked.
+func (in *Input[T]) followLeader() bool {
+	now, source := time.Now(), in.source
+	if now.Before(in.nextLook) {
+		in.ActivateAt(in.nextLook)
+		return false
+	}
+	leader, open := source.leader(now), false
+	for _, s := range in.splits {
+		if s.stopped {
+			continue
+		}
+		open = true
+		if elapsed := now.Sub(source.started); !s.silent {
+			s.clock.heard.Store(int64(elapsed))
+		} else if elapsed-time.Duration(s.clock.heard.Load()) >= source.idle {
+			s.clock.watermark = max(s.clock.watermark, leader)
+			in.move(s, s.at.WithEpoch(s.clock.watermark))
+		}
+	}
+	if in.nextLook = now.Add(max(source.idle/4, time.Millisecond)); open {
+		in.ActivateAt(in.nextLook)
+	}
+	return true
+}
+
+// mostLead is how many records a worker reads beyond the slowest split's
+// watermark. They wait as state, so this is what keeps a sorted file's memory flat.
+const mostLead = 1 << 18
+
+// lead counts the records that were read at watermarks which the slowest split has not reached.
+type lead struct {
+	batches []leadBatch
+	records int
+	slowest uint64 // when they were last counted
+	added   bool   // since then
+}
+
+type leadBatch struct {
+	watermark uint64
+	records   int
+}
+
+func (l *lead) add(watermark uint64, records int) {
+	l.records, l.added = l.records+records, true
+	if last := len(l.batches) - 1; last >= 0 && (l.batches[last].records < 256 || len(l.batches) > 4096) {
+		l.batches[last] = leadBatch{max(watermark, l.batches[last].watermark), l.batches[last].records + records}
+		return
+	}
+	l.batches = append(l.batches, leadBatch{watermark, records})
+}
+
+func (l *lead) beyond(slowest uint64) int {
+	if slowest == l.slowest && !l.added {
+		return l.records
+	}
+	l.slowest, l.added = slowest, false
+	kept := l.batches[:0]
+	for _, b := range l.batches {
+		if b.watermark > slowest {
+			kept = append(kept, b)
+		} else {
+			l.records -= b.records
+		}
+	}
+	l.batches = kept
+	return l.records
+}
+
+// tooFarAhead never holds back a split that another goroutine writes to, since
+// the slowest may be waiting for that goroutine.
+func (in *Input[T]) tooFarAhead(s *split[T]) bool {
+	if in.lead.records <= mostLead || s.piped {
+		return false
+	}
+	slowest := in.Frontier(in.Outputs[0])[0].Epoch()
+	ahead := in.lead.beyond(slowest) > mostLead && s.at.Epoch() > slowest
+	in.Waiting = in.Waiting || ahead
+	return ahead
+}

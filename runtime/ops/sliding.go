@@ -1,0 +1,110 @@
+package ops
+
+import (
+	"math"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/keyed"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// sliding is the part of a fold that puts windows together from panes.
+type sliding[K comparable, A any] struct {
+	windows    *Windows
+	copy       func(A) A
+	live, next *keyed.Table[K, panes[A]]
+}
+
+// panes is a queue of one key's totals that gives their sum in constant time,
+// amortised, however many windows overlap.
+type panes[A any] struct {
+	older []pane[A] // oldest last; each total includes those before it
+	newer []pane[A] // oldest first; each total is the pane's own
+	sum   A         // of newer
+}
+
+type pane[A any] struct {
+	last  uint64
+	total A
+}
+
+// Slide makes a fold that can merge, and whose times are the last instants of
+// panes, emit windows. copy is as for Over.
+func (f *Fold[K, V, A]) Slide(windows *Windows, copy func(A) A) {
+	s := &sliding[K, A]{windows: windows, copy: orAssign(copy), live: new(keyed.Table[K, panes[A]]), next: new(keyed.Table[K, panes[A]])}
+	s.live.Init(f.Worker.Seed(), nil)
+	s.next.Init(f.Worker.Seed(), nil)
+	f.sliding = s
+}
+
+// slide takes a complete pane, and emits the window that ends with it, if one does.
+func (f *Fold[K, V, A]) slide(at lattice.Time, groups *keyed.Table[K, A]) {
+	s := f.sliding
+	for group := range groups.Drain() {
+		queue, _ := s.live.Insert(group.Hash, group.Key)
+		if queue.newer = append(queue.newer, pane[A]{at.Epoch(), group.Value}); len(queue.newer) == 1 {
+			queue.sum = s.copy(group.Value)
+		} else {
+			f.Merge(&queue.sum, s.copy(group.Value))
+		}
+	}
+	end := s.windows.ends.next(at)
+	if end == at {
+		f.emitWindow(at)
+		end = later(at, s.windows.ends.step)
+	}
+	if s.live.Len() > 0 && at.Epoch() < math.MaxUint64 {
+		f.at(end)
+	}
+}
+
+func (f *Fold[K, V, A]) emitWindow(at lattice.Time) {
+	s := f.sliding
+	f.Out.Begin(at)
+	// What is left of a key moves to the other table, so keys that fall silent cost nothing.
+	for entry := range s.live.Drain() {
+		queue, _ := s.next.Insert(entry.Hash, entry.Key)
+		*queue = entry.Value
+		f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: f.sumOf(queue)})
+		if f.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) == 0 {
+			s.next.Delete(entry.Hash, entry.Key)
+		}
+	}
+	s.live, s.next = s.next, s.live
+}
+
+func (f *Fold[K, V, A]) sumOf(queue *panes[A]) A {
+	s := f.sliding
+	if len(queue.older) == 0 {
+		return s.copy(queue.sum)
+	}
+	f.scratch = s.copy(queue.older[len(queue.older)-1].total)
+	if len(queue.newer) > 0 {
+		f.Merge(&f.scratch, s.copy(queue.sum))
+	}
+	return f.scratch
+}
+
+// evict drops the panes that are not in the window with a given last instant.
+func (f *Fold[K, V, A]) evict(queue *panes[A], window uint64) {
+	s := f.sliding
+	for {
+		if len(queue.older) == 0 {
+			if len(queue.newer) == 0 || window-queue.newer[0].last < s.windows.size {
+				return
+			}
+			for i := len(queue.newer) - 1; i >= 0; i-- {
+				if queue.older = append(queue.older, queue.newer[i]); len(queue.older) > 1 {
+					f.Merge(&queue.older[len(queue.older)-1].total, s.copy(queue.older[len(queue.older)-2].total))
+				}
+			}
+			clear(queue.newer)
+			queue.newer = queue.newer[:0]
+		}
+		oldest := len(queue.older) - 1
+		if window-queue.older[oldest].last < s.windows.size {
+			return
+		}
+		queue.older[oldest], queue.older = pane[A]{}, queue.older[:oldest]
+	}
+}

@@ -1,0 +1,85 @@
+package ops
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// longestSpan keeps any event time plus a window or a time to live within an epoch's range.
+const longestSpan = 50 * 365 * 24 * time.Hour
+
+// Span checks a duration of event time, before the run starts.
+func Span(run *engine.Run, site, option string, d, least time.Duration) time.Duration {
+	if d < least || d > longestSpan && (option != "lateness" || d != flow.Unsorted) {
+		run.Refuse(site, fmt.Errorf("%s is %v, and must be from %v to 50 years", option, d, least))
+		return 1
+	}
+	return d
+}
+
+// later gives a time plus a span, or the last time of all.
+func later(at lattice.Time, span uint64) lattice.Time {
+	return at.WithEpoch(at.Epoch() + min(span, math.MaxUint64-at.Epoch()))
+}
+
+// Windows are those of one size that start at each multiple of a slide since
+// 1970. A window goes by its last instant. A pane is the longest stretch that no
+// window's edge divides.
+type Windows struct {
+	size uint64
+	ends grid
+	pane grid
+}
+
+// grid is the last instants of intervals of one length.
+type grid struct{ step, phase uint64 }
+
+func newGrid(step, offset uint64) grid {
+	unixZero, _ := lattice.EpochOf(time.Unix(0, 0))
+	return grid{step, (unixZero + offset - 1) % step}
+}
+
+// next gives the first instant of the grid at or after a time.
+func (g grid) next(at lattice.Time) lattice.Time {
+	wait := g.phase + g.step - at.Epoch()%g.step
+	if wait >= g.step {
+		wait -= g.step
+	}
+	return later(at, wait)
+}
+
+// NewWindows checks a size and slide, before the run starts.
+func NewWindows(run *engine.Run, site string, size, slide time.Duration) *Windows {
+	if slide > size {
+		run.Refuse(site, fmt.Errorf("slide is %v and the size only %v, so the records between windows would be lost", slide, size))
+	}
+	pane := uint64(size)
+	for rest := uint64(slide); rest > 0; {
+		pane, rest = rest, pane%rest
+	}
+	return &Windows{uint64(size), newGrid(uint64(slide), uint64(size)), newGrid(pane, 0)}
+}
+
+// Pane gives the last instant of a time's pane.
+func (w *Windows) Pane(at lattice.Time) lattice.Time { return w.pane.next(at) }
+
+// Each gives every window that a time is in.
+func (w *Windows) Each(at lattice.Time) iter.Seq[lattice.Time] {
+	return func(yield func(lattice.Time) bool) {
+		for last := w.ends.next(at); last.Epoch()-at.Epoch() < w.size && yield(last) && last.Epoch() < math.MaxUint64; {
+			last = later(last, w.ends.step)
+		}
+	}
+}
+
+// Windowed labels a result with the window whose last instant it is at.
+func Windowed[K comparable, V any](w *Windows, last lattice.Time, result flow.Keyed[K, V]) flow.Windowed[K, V] {
+	end := lattice.Wall(last.Epoch()).Add(1)
+	return flow.Windowed[K, V]{Start: end.Add(-time.Duration(w.size)), End: end, Key: result.Key, Value: result.Value}
+}
