@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/internal/handle"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
@@ -16,9 +17,10 @@ type Clock struct {
 	lateness  uint64
 	watermark uint64 // earlier epochs are late
 
-	// For the other splits, with idle:.
-	shown atomic.Uint64 // the watermark
-	heard atomic.Int64  // when it last had a record or was made to wait, since the run began
+	// With idle:. Only a split's own worker can tell that it is silent, and not just unread.
+	shown atomic.Uint64 // the watermark, for the other splits
+	away  atomic.Bool   // it follows the others, or has stopped
+	heard time.Duration // when it last had a record, since the run began
 }
 
 var errLate = errors.New("late")
@@ -65,9 +67,6 @@ func (s *Source[T]) EventTime(lateness, idle time.Duration) {
 	}
 }
 
-// gone marks a clock whose split has stopped.
-const gone = -1
-
 // leader gives the epoch that a silent split may move to: that of the slowest
 // split that is not silent, or else the present less the lateness.
 func (s *Source[T]) leader(now time.Time) uint64 {
@@ -75,8 +74,7 @@ func (s *Source[T]) leader(now time.Time) uint64 {
 	epoch -= min(epoch, s.lateness)
 	found := false
 	for _, split := range s.splits {
-		heard := split.clock.heard.Load()
-		if shown := split.clock.shown.Load(); heard != gone && now.Sub(s.started)-time.Duration(heard) < s.idle && (!found || shown < epoch) {
+		if shown := split.clock.shown.Load(); !split.clock.away.Load() && (!found || shown < epoch) {
 			epoch, found = shown, true
 		}
 	}
@@ -89,14 +87,28 @@ func (in *Input[T]) Clock() *Clock { return &in.current.clock }
 // tick notes what a split's batch did to its clock, and gives its new epoch.
 func (in *Input[T]) tick(s *split[T], records int) uint64 {
 	c := &s.clock
-	if in.source.idle > 0 && records > 0 {
-		c.shown.Store(c.watermark)
-		c.heard.Store(int64(time.Since(in.source.started)))
+	if in.source.idle > 0 {
+		if records > 0 {
+			c.shown.Store(c.watermark)
+			c.away.Store(false)
+			c.heard = time.Since(in.source.started)
+		} else if now := time.Now(); s.control.Signal&(handle.Idled|handle.Starved) != 0 && in.overdue(s, now) {
+			c.follow(in.source.leader, now)
+		}
 	}
 	if records > 0 {
 		in.lead.add(c.watermark, records)
 	}
 	return c.watermark
+}
+
+func (in *Input[T]) overdue(s *split[T], now time.Time) bool {
+	return now.Sub(in.source.started)-s.clock.heard >= in.source.idle
+}
+
+func (c *Clock) follow(leader func(time.Time) uint64, now time.Time) {
+	c.away.Store(true)
+	c.watermark = max(c.watermark, leader(now))
 }
 
 // followLeader moves the splits that have been silent too long, and reports whether it looked.
@@ -106,16 +118,22 @@ func (in *Input[T]) followLeader() bool {
 		in.ActivateAt(in.nextLook)
 		return false
 	}
-	leader, open := source.leader(now), false
+	open := false
 	for _, s := range in.splits {
 		if s.stopped {
 			continue
 		}
 		open = true
-		if elapsed := now.Sub(source.started); !s.silent {
-			s.clock.heard.Store(int64(elapsed))
-		} else if elapsed-time.Duration(s.clock.heard.Load()) >= source.idle {
-			s.clock.watermark = max(s.clock.watermark, leader)
+		switch {
+		case !s.silent:
+			s.clock.heard = now.Sub(source.started)
+		case !in.overdue(s, now):
+		case s.starved:
+			// Records may have come while the worker was busy, so it is asked again first.
+			s.starved = false
+			in.Expect(-1)
+		case now.Before(s.until):
+			s.clock.follow(source.leader, now)
 			in.move(s, s.at.WithEpoch(s.clock.watermark))
 		}
 	}

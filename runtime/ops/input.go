@@ -165,7 +165,7 @@ func (in *Input[T]) move(s *split[T], to lattice.Time) {
 
 func (in *Input[T]) stop(s *split[T]) {
 	s.stopped, s.reader = true, nil
-	s.clock.heard.Store(gone)
+	s.clock.away.Store(true)
 	in.Release(in.Outputs[0], s.at)
 	if s.close != nil {
 		if err := s.close(); err != nil {
