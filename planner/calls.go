@@ -55,7 +55,7 @@ func (p *planning) policy(op *operator, f *function) *code.Var {
 		p.errorf(options["backoff"].Pos, "backoff: is the wait before a retry, so it needs retries:")
 		return nil
 	case options["timeout"] != nil && !f.blocks:
-		p.errorf(options["timeout"].Pos, "timeout: ends the call's context, which %s does not take", f.subject()).Note("pass it ctx")
+		p.errorf(options["timeout"].Pos, "timeout: ends the call's context, which %s does not take", f.subject()).Note("give it a context.Context parameter, or write f(ctx, it)")
 		return nil
 	}
 	policy, concurrency := variable(op.hint()+"Policy"), number(1)

@@ -46,9 +46,10 @@ func (p *planning) optionalDuration(op *operator, option string, least time.Dura
 func (p *planning) needEventTime(op *operator, pos dsl.Pos, what string) bool {
 	switch {
 	case !op.timed:
-		p.errorf(pos, "%s needs event time, which this stream does not have", what).Note("give its input the options time: and lateness:")
+		p.errorf(pos, "%s needs event time on all that it reads", what).Note("give each input the options time: and lateness:")
 	case op.scope.depth > 1:
-		p.errorf(pos, "%s needs time to be an instant alone, but here it has %d coordinates", what, op.scope.depth).Note("move it out of the loop")
+		p.errorf(pos, "%s needs time to be an instant alone, but here it has %d coordinates", what, op.scope.depth).
+			Note("it cannot be in a loop, or in a dataflow that declares several coordinates")
 	default:
 		return true
 	}
@@ -71,10 +72,7 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 		}
 		out.record = r.decode.result()
 	}
-	if op.timed = op.options["time"] != nil; op.timed || r.decode != nil && r.decode.fallible {
-		op.output("failed").record = p.runtime.flow.typ("Failed", raw)
-	}
-	if !op.timed {
+	if op.timed = op.options["time"] != nil; !op.timed {
 		for _, option := range []string{"lateness", "idle"} {
 			if arg := op.options[option]; arg != nil {
 				p.errorf(arg.Pos, "%s: is about event time, so the input needs time: too", option)
@@ -83,8 +81,9 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 		}
 		return r
 	}
-	op.output("late").record = out.record
-	if r.stamps = p.inputFunction(op, op.options["time"]); r.stamps == nil || !p.checkEventTime(op, r.stamps, source) {
+	op.output("late").record, r.stamps = out.record, p.inputFunction(op, op.options["time"])
+	op.output("failed").record = p.runtime.flow.typ("Failed", raw)
+	if r.stamps == nil || !p.checkEventTime(op, r.stamps, source) {
 		return nil
 	}
 	return r

@@ -154,7 +154,13 @@ func checkJoin(p *planning, op *operator) bool {
 	left, leftFits := p.fixedWindow(op.inputs[0])
 	right, rightFits := useWindow(op.inputs[1]), true
 	if leftFits && ((left == nil) != (right == nil) || left != nil && left.op.written() != right.op.written()) {
-		p.errorf(op.inputs[1].pos, "join needs both streams windowed alike, or neither").Note("write the same window(...) on each")
+		d := p.errorf(op.inputs[1].pos, "join needs both streams windowed alike, or neither")
+		for _, w := range []*window{left, right} {
+			if w != nil {
+				d.Note("%s: %s", w.op.pos(), w.op.quote())
+			}
+		}
+		d.Note("write the same window(...) on each, word for word")
 		rightFits = false
 	}
 	if !p.pairUp(op, left) || !ok || !leftFits || !rightFits {

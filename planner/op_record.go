@@ -3,6 +3,7 @@ package planner
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/dfgen/dfgen/planner/code"
 )
@@ -177,6 +178,10 @@ func checkMerge(_ *planning, op *operator) bool {
 			out.key = nil
 		}
 	}
+	if len(op.inputs) == 1 { // another name for a stream
+		out.window = op.inputs[0].from.window
+	}
+	op.timed = !slices.ContainsFunc(op.inputs, func(in *input) bool { return in.known() && !in.from.op.timed })
 	if out.keyless {
 		out.key = nil
 	}

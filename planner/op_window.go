@@ -26,7 +26,7 @@ func checkWindow(p *planning, op *operator) bool {
 	w := &window{op: op, slides: op.options["slide"] != nil, sessions: op.options["gap"] != nil}
 	switch earlier := op.inputs[0].from.window; {
 	case w.sessions == (len(op.args) > 0) || w.sessions && w.slides:
-		p.errorf(op.pos(), "window needs either a size or a gap").Note("write window(size), window(size, slide: d) or window(gap: d)")
+		p.errorf(op.pos(), "window needs a size, perhaps with a slide, or else a gap alone").Note("write window(size), window(size, slide: d) or window(gap: d)")
 		return false
 	case earlier != nil:
 		earlier.used = true
@@ -87,8 +87,10 @@ func (p *planning) checkWindows() {
 	}
 	for _, op := range p.operators {
 		if op.kind.name == "window" && op.checked && !op.outputs[0].window.used {
-			p.errorf(op.pos(), "nothing groups by this window").
-				Note("a window is for the aggregate, distinct, top, sort or join that reads it, and lasts only through key, filter and inspect")
+			p.inside(op.within, func() {
+				p.errorf(op.pos(), "nothing groups by this window").
+					Note("a window is for the aggregate, distinct, top, sort or join that reads it, and lasts only through key, filter and inspect")
+			})
 		}
 	}
 }
