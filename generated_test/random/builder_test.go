@@ -17,9 +17,10 @@ type production struct {
 }
 
 // productions is the grammar of random programs. A new operator is one more entry.
-func productions() []production {
-	return []production{
+func productions(timed bool) []production {
+	common := []production{
 		{"map", 3, (*builder).mapped},
+		{"slow map", 2, (*builder).mappedSlowly},
 		{"filter", 2, (*builder).filtered},
 		{"flatmap", 2, (*builder).flatMapped},
 		{"inspect", 1, (*builder).inspected},
@@ -28,21 +29,36 @@ func productions() []production {
 		{"exchange", 2, (*builder).exchanged},
 		{"broadcast", 1, (*builder).broadcast},
 		{"spread", 2, (*builder).spread},
-		{"delay", 3, (*builder).delayed},
-		{"feedback", 1, (*builder).fedBack},
 		{"aggregate", 7, (*builder).aggregated},
 		{"distinct", 4, (*builder).distinct},
 		{"top", 2, (*builder).topped},
 		{"sort", 1, (*builder).sorted},
 		{"join", 5, (*builder).joined},
-		{"loop", 7, (*builder).loop},
-		{"cycle", 2, (*builder).cycle},
-		{"Relay", 1, (*builder).relayed},
+		{"scan", 3, (*builder).scanned},
+		{"lookup", 3, (*builder).lookedUp},
 		{"Stash", 2, (*builder).stashed},
 		{"Gate", 2, (*builder).gated},
 		{"Weigh", 2, (*builder).weighed},
-		{"Ticker", 1, (*builder).ticked},
 	}
+	if timed {
+		return append(common, []production{
+			{"window aggregate", 12, (*builder).windowAggregated},
+			{"session aggregate", 7, (*builder).sessionAggregated},
+			{"window distinct", 3, (*builder).windowDistinct},
+			{"window top", 3, (*builder).windowTopped},
+			{"window join", 4, (*builder).windowJoined},
+			{"join within", 7, (*builder).joinedWithin},
+		}...)
+	}
+	// These count on times that start at zero.
+	return append(common, []production{
+		{"delay", 3, (*builder).delayed},
+		{"feedback", 1, (*builder).fedBack},
+		{"loop", 8, (*builder).loop},
+		{"cycle", 2, (*builder).cycle},
+		{"Relay", 1, (*builder).relayed},
+		{"Ticker", 1, (*builder).ticked},
+	}...)
 }
 
 // builder draws one program.
@@ -54,6 +70,7 @@ type builder struct {
 	budget int       // productions left
 	keys   keyType
 	names  int
+	timed  bool // every input has event time
 }
 
 // generate gives a seed's program. It draws again if one is too large.
@@ -75,7 +92,7 @@ draw:
 
 func drawProgram(seed uint64, random *rand.Rand) *program {
 	b := &builder{program: &program{seed: seed, scale: 1}, Rand: random, scope: &scope{coordinates: 1}}
-	if b.top = b.scope; b.oneIn(4) {
+	if b.top, b.timed = b.scope, b.oneIn(3); !b.timed && b.oneIn(4) {
 		b.top.coordinates = 2
 	}
 	// A few programs have enough keys and open times to make the runtime's tables grow.
@@ -95,6 +112,7 @@ func drawProgram(seed uint64, random *rand.Rand) *program {
 			b.finish(s)
 		}
 	}
+	b.wrapInPipelines()
 	b.maybeShuffle(b.top)
 	return b.program
 }
@@ -102,7 +120,7 @@ func drawProgram(seed uint64, random *rand.Rand) *program {
 // extend applies up to n productions in a row, as far as the budget goes.
 func (b *builder) extend(s *stream, n int) *stream {
 	var choices []production
-	for _, p := range productions() {
+	for _, p := range productions(b.timed) {
 		choices = append(choices, slices.Repeat([]production{p}, p.weight)...)
 	}
 	for ; n > 0 && b.budget > 0; n-- {

@@ -2,11 +2,15 @@ package random
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/dfgen/dfgen/generated_test/random/kit"
 )
 
 func (b *builder) input() *stream {
+	if b.timed {
+		return b.timedInput()
+	}
 	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(3, 8) * b.scale}
 	form, every, perEpoch := "", "", data.Longest
 	if b.oneIn(3) {
@@ -28,6 +32,41 @@ func (b *builder) input() *stream {
 	}
 	source := fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Moving: %d}.%s()", data.Seed, data.Splits, data.Longest, data.Moving, form)
 	return b.state(nil, call("input", source, every, pick(b, "", "", "ahead: 1", "ahead: 2")), func(*evaluation) bag { return rows })
+}
+
+// timedInput also offers the input's late records.
+func (b *builder) timedInput() *stream {
+	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(8, 24) * b.scale, Rising: true}
+	form := pick(b, "Slice", "Seqs", "Channels", "Bodies", "Splitter", "BlockingBodies")
+	if form == "Slice" {
+		data.Splits = 1
+	}
+	lateness, shift, decode := b.between(0, 5), b.IntN(2), ""
+	option := ticks(lateness)
+	if b.oneIn(6) {
+		lateness, option = math.MaxInt, "flow.Unsorted"
+	}
+	if shift > 0 {
+		decode = "decode: kit.Pack(it.A+1, it.B+1)"
+	}
+	var onTime, late bag
+	for _, script := range data.Scripts() {
+		watermark := 0
+		for _, raw := range script.Records() {
+			if r := kit.Pack(raw.A+shift, raw.B+shift); r.Ticks() < watermark {
+				late = append(late, rowAt(kit.Stamp{watermark}, r))
+			} else {
+				onTime, watermark = append(onTime, rowAt(kit.Stamp{r.Ticks()}, r)), max(watermark, r.Ticks()-lateness)
+			}
+		}
+	}
+	source := fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Rising: true}.%s()", data.Seed, data.Splits, data.Longest, form)
+	out := b.state(nil, call("input", source, decode, "time: "+pick(b, "kit.When", "kit.When(it)"), "lateness: "+option), func(*evaluation) bag { return onTime })
+	// A late record stops the run unless .late is read.
+	if len(late) > 0 || b.oneIn(4) {
+		b.offer(b.output(out.statement, ".late", func(*evaluation) bag { return late }))
+	}
+	return out
 }
 
 // finish adds a sink, in the stream's own scope or outside all loops.

@@ -14,6 +14,8 @@ type function[T any] struct {
 	of   func(row) T
 }
 
+var fieldA = function[int]{"it.A", func(r row) int { return r.Rec.A }}
+
 // number draws a small int that is not negative.
 func (b *builder) number() function[int] {
 	n := b.between(2, 4*b.scale)
@@ -21,7 +23,7 @@ func (b *builder) number() function[int] {
 		return function[int]{fmt.Sprint(n), func(row) int { return n }}
 	}
 	return pick(b,
-		function[int]{"it.A", func(r row) int { return r.Rec.A }},
+		fieldA,
 		function[int]{fmt.Sprint("it.B % ", n), func(r row) int { return r.Rec.B % n }},
 		function[int]{fmt.Sprint("it.Code() % ", n), func(r row) int { return r.Rec.Code() % n }},
 	)
@@ -39,10 +41,14 @@ func (b *builder) measure() function[int] {
 // condition draws a test that most rows pass.
 func (b *builder) condition() function[bool] {
 	n, inner := b.between(2, 5), b.scope.coordinates-1
+	byTime := function[bool]{fmt.Sprint("now.Round() != ", n-1), func(r row) bool { return r.At[inner] != n-1 }}
+	if b.timed {
+		byTime = function[bool]{fmt.Sprintf("kit.Age(now)%%%d != 0", n), func(r row) bool { return r.At.Age()%n != 0 }}
+	}
 	return pick(b,
 		function[bool]{fmt.Sprintf("it.B%%%d != 0", n), func(r row) bool { return r.Rec.B%n != 0 }},
 		function[bool]{fmt.Sprint("it.A != ", n-1), func(r row) bool { return r.Rec.A != n-1 }},
-		function[bool]{fmt.Sprint("now.Round() != ", n-1), func(r row) bool { return r.At[inner] != n-1 }},
+		byTime,
 	)
 }
 

@@ -186,9 +186,12 @@ func (b *builder) distinct(in *stream) *stream {
 // distinctKeys keeps only the key, since any of a key's records may be the one that passes.
 func (b *builder) distinctKeys(in *stream, over span) *stream {
 	key := b.number()
-	passed := b.pipe(b.keyBy(in, key), call("distinct", over.option), firsts(over))
-	onlyKey := changing(func(r row) kit.Rec { return kit.Pack(key.of(r)+1, key.of(r)+2) })
-	return b.pipe(passed.stream, fmt.Sprintf("map(kit.Pack(%s + 1, %[1]s + 2))", key.text), onlyKey).stream
+	return b.onlyKey(b.pipe(b.keyBy(in, key), call("distinct", over.option), firsts(over)).stream, key)
+}
+
+func (b *builder) onlyKey(in *stream, key function[int]) *stream {
+	meaning := changing(func(r row) kit.Rec { return kit.Pack(key.of(r)+1, key.of(r)+2) })
+	return b.pipe(in, fmt.Sprintf("map(kit.Pack(%s + 1, %[1]s + 2))", key.text), meaning).stream
 }
 
 func firsts(over span) func(bag) bag {
@@ -197,17 +200,22 @@ func firsts(over span) func(bag) bag {
 
 func (b *builder) topped(in *stream) *stream {
 	n, by, ties := b.between(1, 3), b.measure(), pick(b, "", "ties: true")
-	best := perGroup(b.scope.coordinates, func(group bag) bag {
+	meaning := perGroup(b.scope.coordinates, best(n, by, ties != ""))
+	return b.apply(b.maybeKeyed(in), call("top", fmt.Sprint(n), "%s", ties), by.text, "int", meaning).stream
+}
+
+// best is what top makes of one group.
+func best(n int, by function[int], ties bool) func(bag) bag {
+	return func(group bag) bag {
 		slices.SortFunc(group, func(x, y row) int { return cmp.Or(by.of(y)-by.of(x), x.Rec.A-y.Rec.A, x.Rec.B-y.Rec.B) })
 		if len(group) <= n {
 			return group
 		}
-		if ties == "" {
+		if !ties {
 			return group[:n]
 		}
 		return group.where(func(r row) bool { return by.of(r) >= by.of(group[n-1]) })
-	})
-	return b.apply(b.maybeKeyed(in), call("top", fmt.Sprint(n), "%s", ties), by.text, "int", best).stream
+	}
 }
 
 func (b *builder) sorted(in *stream) *stream {
@@ -216,19 +224,43 @@ func (b *builder) sorted(in *stream) *stream {
 
 func (b *builder) joined(in *stream) *stream {
 	left, right, over := b.keyed(in), b.keyed(b.anyStream()), b.span()
-	lefts, rights := b.reading(left), b.reading(right)
-	pairs := b.state(left, call("join", right.mention(), over.option), func(e *evaluation) (out bag) {
-		partners := rights(e).groups(over.coordinates)
-		for id, group := range lefts(e).groups(over.coordinates) {
-			for _, l := range group {
-				out = append(out, partners[id].each(func(r row) row {
-					return rowAt(leastAtOrAfter(l.At, r.At), kit.Pair(l.key, l.Rec, r.Rec))
-				})...)
-			}
+	return b.pairing("join", left, right, over.option, func(lefts, rights bag) bag { return pairs(lefts, rights, over.coordinates) }).packed()
+}
+
+// pairs joins the rows that share a key and a prefix of time.
+func pairs(lefts, rights bag, coordinates int) (out bag) {
+	partners := rights.groups(coordinates)
+	for id, group := range lefts.groups(coordinates) {
+		for _, l := range group {
+			out = append(out, partners[id].each(func(r row) row {
+				return rowAt(leastAtOrAfter(l.At, r.At), kit.Pair(l.key, l.Rec, r.Rec))
+			})...)
 		}
-		return out
-	})
-	return b.pipe(pairs, "map(kit.Pair("+b.keyAsInt()+", it.Left, it.Right))", unchanged).stream
+	}
+	return out
+}
+
+// pairing is an operator with two keyed inputs. Its stream of flow.Joined means
+// what it will be once it is packed.
+type pairing struct {
+	*stream
+	b             *builder
+	lefts, rights func(*evaluation) bag
+}
+
+func (b *builder) pairing(name string, left, right *stream, option string, meaning func(lefts, rights bag) bag) pairing {
+	lefts, rights := b.reading(left), b.reading(right)
+	out := b.state(left, call(name, right.mention(), option), func(e *evaluation) bag { return meaning(lefts(e), rights(e)) })
+	return pairing{out, b, lefts, rights}
+}
+
+// also adds another output that is a function of the same inputs.
+func (p pairing) also(port string, meaning func(lefts, rights bag) bag) *stream {
+	return p.b.output(p.statement, port, func(e *evaluation) bag { return meaning(p.lefts(e), p.rights(e)) })
+}
+
+func (p pairing) packed() *stream {
+	return p.b.pipe(p.stream, "map(kit.Pair("+p.b.keyAsInt()+", it.Left, it.Right))", unchanged).stream
 }
 
 func leastAtOrAfter(x, y kit.Stamp) kit.Stamp {

@@ -70,6 +70,7 @@ func TestWrongProgramsAreCaught(t *testing.T) {
 		{"records are lost", "broadcast()", "spread()"},
 		{"records are repeated", "spread()", "broadcast()"},
 		{"values are wrong", "min(", "max("},
+		{"windows have the wrong size", "window(4*", "window(5*"},
 	}
 	// One program may hide a fault, as when the stream concerned is empty.
 	const tries = 4
@@ -115,7 +116,7 @@ func TestProgramsAreVaried(t *testing.T) {
 	if len(texts) < sample*3/4 {
 		t.Errorf("only %d of %d programs give five records or more", len(texts), sample)
 	}
-	for _, p := range productions() {
+	for _, p := range slices.Concat(productions(false), productions(true)) {
 		if !slices.Contains(uses, p.name) {
 			t.Errorf("no program uses the production %s", p.name)
 		}
@@ -125,6 +126,7 @@ func TestProgramsAreVaried(t *testing.T) {
 		".rest", ".failed", ".final", "over: epoch", "over: all", "ahead:", "every:", "merge:", "ties:", "limit:",
 		"time(system, event)", "\t\t\tloop {", "\t}\n\tloop {", "+ (", "ctx",
 		"count(", "sum(", "min(", "max(", "reduce(", "fold(", "discard(",
+		".late", ".left", ".right", "decode:", "flow.Unsorted", "slide:", "ttl:", "retries:", "pipeline ",
 	} {
 		if !strings.Contains(all, feature) {
 			t.Errorf("no program has %q", feature)

@@ -17,12 +17,22 @@ func (b *builder) mapped(in *stream) *stream {
 	case 1:
 		return b.pipe(in, fmt.Sprintf("map(kit.Mixer(%d))", salt), mixed).stream
 	case 2:
-		aged := changing(func(r row) kit.Rec { return kit.Mix(r.Rec, r.At.Age()) })
-		return b.apply(in, "map(%s)", "kit.Mix(it, kit.Age(now))", "kit.Rec", aged).stream
+		return b.apply(in, "map(%s)", "kit.Mix(it, kit.Age(now))", "kit.Rec", mixedWithAge).stream
 	default:
 		return b.apply(in, "map(%s)", fmt.Sprintf("kit.Mix(it, %d)", salt), "kit.Rec", mixed).stream
 	}
 }
+
+func (b *builder) mappedSlowly(in *stream) *stream {
+	argument, refused := b.argument("kit.Mix(it, kit.Age(now))", "kit.Rec")
+	retries := ""
+	if refused != nil {
+		retries = fmt.Sprint("retries: ", b.IntN(3))
+	}
+	return b.pipeRefusing(in, call("map", argument, fmt.Sprint("concurrency: ", b.between(1, 4)), retries), refused, mixedWithAge).stream
+}
+
+var mixedWithAge = changing(func(r row) kit.Rec { return kit.Mix(r.Rec, r.At.Age()) })
 
 func (b *builder) filtered(in *stream) *stream {
 	condition := b.condition()

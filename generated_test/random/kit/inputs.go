@@ -16,8 +16,9 @@ import (
 type Data struct {
 	Seed    uint64
 	Splits  int
-	Longest int // the most records in a split
-	Moving  int // how many coordinates of time the splits advance themselves
+	Longest int  // the most records in a split
+	Moving  int  // how many coordinates of time the splits advance themselves
+	Rising  bool // B tends to grow along a split, and event time with it
 }
 
 // Scripts gives each split's records in order, at times that never go back.
@@ -30,7 +31,11 @@ func (d Data) Scripts() []History {
 			if d.Moving > 0 && random.IntN(3) == 0 {
 				at[random.IntN(d.Moving)] += 1 + random.IntN(4)/3
 			}
-			scripts[i] = append(scripts[i], Event{at, Pack(random.IntN(rangeOfA), random.IntN(rangeOfB))})
+			r := Pack(random.IntN(rangeOfA), random.IntN(rangeOfB))
+			if d.Rising {
+				r.B = r.B/4 + 70*len(scripts[i])/d.Longest
+			}
+			scripts[i] = append(scripts[i], Event{at, r})
 		}
 	}
 	return scripts

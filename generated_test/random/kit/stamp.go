@@ -7,10 +7,13 @@ import "github.com/dfgen/dfgen/runtime/flow"
 // with the runtime.
 type Stamp [6]int
 
-// StampOf converts a time.
+// StampOf converts a time. An event time becomes ticks since 1970.
 func StampOf(t flow.Time) (s Stamp) {
 	for i := range t.Len() {
 		s[i] = int(t.Coord(i))
+	}
+	if ticks := t.Wall().UnixNano(); ticks >= 0 {
+		s[0] = int(ticks)
 	}
 	return s
 }
