@@ -48,6 +48,9 @@ func checkScan(p *planning, op *operator) bool {
 			Params: vars(at, pointer, each), Results: []types.Type{f.result(), errorType},
 			Body: p.outcomeOf(op, f, p.expr(f, at, op.scope.depth, pointer, each), false),
 		}
+		if f.blocks { // so that earlier results do not wait for this one
+			step.Body = append(steps{do(field(n.self, "Out"), "Flush")}, step.Body...)
+		}
 		n.build = append(n.build, assign(step, field(n.self, "Step")))
 		p.readOutcomes(op, f.result(), "Value")
 	}
