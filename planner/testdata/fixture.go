@@ -101,3 +101,12 @@ type Refusal struct{}
 func (*Refusal) Error() string { return "refused" }
 
 func refuse(int) *Refusal { return nil }
+
+type Click struct {
+	User string
+	At   time.Time
+}
+
+var clicks []Click
+
+func running(total *int, n int) int { return *total + n }
