@@ -182,11 +182,12 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		run.Define(5, func(node *engine.Node) {
 			scan := ops.NewScan[int, Event, int, seen](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
+				scan.Out.Flush()
 				var result seen
 				node.Await(func() {
 //line ordered.df:18
 					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:190
+//line ordered_df.go:191
 				})
 				return result, nil
 			}
@@ -209,7 +210,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line ordered.df:18
 		sinkFunc3 := out("blocking")
-//line ordered_df.go:213
+//line ordered_df.go:214
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Read = func(at2 lattice.Time, records []seen) {
@@ -217,7 +218,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line ordered.df:18
 					sinkFunc3(flow.Time(at2.In(1)), record)
-//line ordered_df.go:221
+//line ordered_df.go:222
 				}
 			}
 		})
@@ -230,7 +231,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				result := func(at flow.Time, n *int, e Event) seen {
 					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
 				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:234
+//line ordered_df.go:235
 				return result, nil
 			}
 
@@ -252,7 +253,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("with time"))
 //line ordered.df:19
 		sinkFunc4 := out("with time")
-//line ordered_df.go:256
+//line ordered_df.go:257
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Read = func(at2 lattice.Time, records []seen) {
@@ -260,7 +261,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("with time"))
 //line ordered.df:19
 					sinkFunc4(flow.Time(at2.In(1)), record)
-//line ordered_df.go:264
+//line ordered_df.go:265
 				}
 			}
 		})
@@ -276,7 +277,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:280
+//line ordered_df.go:281
 				return result, err
 			}
 
@@ -293,7 +294,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 						// map(seen{Key: it.Record.Key})
 //line ordered.df:27
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:297
+//line ordered_df.go:298
 						toSink.First().PushAt(own, mapped)
 					} else {
 						toSink2.First().PushAt(own, record.Record.Value)
@@ -305,7 +306,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line ordered.df:26
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:309
+//line ordered_df.go:310
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Read = func(at2 lattice.Time, records []seen) {
@@ -313,7 +314,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line ordered.df:26
 					sinkFunc5(flow.Time(at2.In(1)), record)
-//line ordered_df.go:317
+//line ordered_df.go:318
 				}
 			}
 		})
@@ -321,7 +322,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("failed"))
 //line ordered.df:27
 		sinkFunc6 := out("failed")
-//line ordered_df.go:325
+//line ordered_df.go:326
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Read = func(at2 lattice.Time, records []seen) {
@@ -329,7 +330,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("failed"))
 //line ordered.df:27
 					sinkFunc6(flow.Time(at2.In(1)), record)
-//line ordered_df.go:333
+//line ordered_df.go:334
 				}
 			}
 		})
@@ -340,7 +341,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:344
+//line ordered_df.go:345
 				return result, nil
 			}
 
@@ -362,7 +363,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("no key"))
 //line ordered.df:16
 		sinkFunc7 := out("no key")
-//line ordered_df.go:366
+//line ordered_df.go:367
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Read = func(at2 lattice.Time, records []seen) {
@@ -370,7 +371,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("no key"))
 //line ordered.df:16
 					sinkFunc7(flow.Time(at2.In(1)), record)
-//line ordered_df.go:374
+//line ordered_df.go:375
 				}
 			}
 		})
@@ -500,7 +501,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:32:10: input")
 //line ordered.df:32
 		for _, split := range ops.Splits(run, "ordered.df:32:10: input", in) {
-//line ordered_df.go:504
+//line ordered_df.go:505
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -527,7 +528,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:34
 					key := start.Key
-//line ordered_df.go:531
+//line ordered_df.go:532
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -538,13 +539,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:35
 		againLimit := uint64(3)
-//line ordered_df.go:542
+//line ordered_df.go:543
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:34
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:548
+//line ordered_df.go:549
 				return result, nil
 			}
 
@@ -570,7 +571,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// key(it.Key)
 //line ordered.df:34
 						key := record.Record.Value.Key
-//line ordered_df.go:574
+//line ordered_df.go:575
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, record.Record.Value))
@@ -588,7 +589,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:37
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:592
+//line ordered_df.go:593
 				}
 			}
 		})
@@ -633,7 +634,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:43:2: input")
 //line ordered.df:43
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:637
+//line ordered_df.go:638
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -651,13 +652,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:43
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:43:75: sink", out)
-//line ordered_df.go:655
+//line ordered_df.go:656
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:43
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:661
+//line ordered_df.go:662
 				return result, nil
 			}
 
@@ -733,16 +734,16 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:48:11: input")
 //line ordered.df:48
 		for _, split := range in {
-//line ordered_df.go:737
+//line ordered_df.go:738
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:48
 		inputLateness := ops.Span(run, "ordered.df:48:11: input", "lateness", disorder, 0)
-//line ordered_df.go:742
+//line ordered_df.go:743
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:53
 		expiringTtl := ops.Span(run, "ordered.df:53:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:746
+//line ordered_df.go:747
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -756,7 +757,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:48
 					instant := record.When()
-//line ordered_df.go:760
+//line ordered_df.go:761
 					stamped, err := clock.Stamp(at2, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -769,7 +770,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// events = key(it.Key)
 //line ordered.df:48
 					key := record.Key
-//line ordered_df.go:773
+//line ordered_df.go:774
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toLastingLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -784,12 +785,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:49:10: input")
 //line ordered.df:49
 		for _, split := range rows {
-//line ordered_df.go:788
+//line ordered_df.go:789
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:49
 		inputLateness2 := ops.Span(run, "ordered.df:49:10: input", "lateness", disorder, 0)
-//line ordered_df.go:793
+//line ordered_df.go:794
 		inputSource2.EventTime(inputLateness2, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -804,7 +805,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:49
 					instant := record.When()
-//line ordered_df.go:808
+//line ordered_df.go:809
 					stamped, err := clock.Stamp(at2, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -817,7 +818,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// table = key(it.Key)
 //line ordered.df:49
 					key := record.Key
-//line ordered_df.go:821
+//line ordered_df.go:822
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toLastingRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -857,7 +858,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:51
 		sinkFunc := found("lasting")
-//line ordered_df.go:861
+//line ordered_df.go:862
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Read = func(at2 lattice.Time, records []flow.Joined[int, Event, Event]) {
@@ -865,7 +866,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("lasting"))
 //line ordered.df:51
 					sinkFunc(flow.Time(at2.In(1)), record)
-//line ordered_df.go:869
+//line ordered_df.go:870
 				}
 			}
 		})
@@ -899,7 +900,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:52
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:903
+//line ordered_df.go:904
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at2 lattice.Time, records []int64) {
@@ -907,7 +908,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("lasting"))
 //line ordered.df:52
 					sinkFunc2(flow.Time(at2.In(1)), record)
-//line ordered_df.go:911
+//line ordered_df.go:912
 				}
 			}
 		})
@@ -941,7 +942,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:54
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:945
+//line ordered_df.go:946
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Read = func(at2 lattice.Time, records []flow.Joined[int, Event, Event]) {
@@ -949,7 +950,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("expiring"))
 //line ordered.df:54
 					sinkFunc3(flow.Time(at2.In(1)), record)
-//line ordered_df.go:953
+//line ordered_df.go:954
 				}
 			}
 		})
@@ -983,7 +984,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:55
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:987
+//line ordered_df.go:988
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at2 lattice.Time, records []int64) {
@@ -991,7 +992,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("expiring"))
 //line ordered.df:55
 					sinkFunc4(flow.Time(at2.In(1)), record)
-//line ordered_df.go:995
+//line ordered_df.go:996
 				}
 			}
 		})
@@ -1128,16 +1129,16 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:60:11: input")
 //line ordered.df:60
 		for _, split := range right {
-//line ordered_df.go:1132
+//line ordered_df.go:1133
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:60
 		inputLateness := ops.Span(run, "ordered.df:60:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1137
+//line ordered_df.go:1138
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:61
 		nearWithin := ops.Span(run, "ordered.df:61:74: join", "within", span, 0)
-//line ordered_df.go:1141
+//line ordered_df.go:1142
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1149,7 +1150,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:60
 					instant := record.When()
-//line ordered_df.go:1153
+//line ordered_df.go:1154
 					stamped, err := clock.Stamp(at2, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1162,7 +1163,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:60
 					key := record.Key
-//line ordered_df.go:1166
+//line ordered_df.go:1167
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					toNearRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -1174,12 +1175,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:61:9: input")
 //line ordered.df:61
 		for _, split := range left {
-//line ordered_df.go:1178
+//line ordered_df.go:1179
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:61
 		inputLateness2 := ops.Span(run, "ordered.df:61:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1183
+//line ordered_df.go:1184
 		inputSource2.EventTime(inputLateness2, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1192,7 +1193,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:61
 					instant := record.When()
-//line ordered_df.go:1196
+//line ordered_df.go:1197
 					stamped, err := clock.Stamp(at2, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1205,7 +1206,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:61
 					key := record.Key
-//line ordered_df.go:1209
+//line ordered_df.go:1210
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					toNearLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -1236,7 +1237,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:63
 					by := record.Record.ID
-//line ordered_df.go:1240
+//line ordered_df.go:1241
 					toSort.First().PushAt(own, ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1250,7 +1251,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:64
 					by := record.Record.ID
-//line ordered_df.go:1254
+//line ordered_df.go:1255
 					toSort2.First().PushAt(own, ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1264,7 +1265,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(pairs)
 //line ordered.df:62
 					pairs(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1268
+//line ordered_df.go:1269
 				}
 			}
 		})
@@ -1294,7 +1295,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:63
 		sinkFunc := alone("left")
-//line ordered_df.go:1298
+//line ordered_df.go:1299
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Read = func(at2 lattice.Time, records []Event) {
@@ -1302,7 +1303,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:63
 					sinkFunc(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1306
+//line ordered_df.go:1307
 				}
 			}
 		})
@@ -1332,7 +1333,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:64
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1336
+//line ordered_df.go:1337
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Read = func(at2 lattice.Time, records []Event) {
@@ -1340,7 +1341,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:64
 					sinkFunc2(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1344
+//line ordered_df.go:1345
 				}
 			}
 		})
@@ -1449,7 +1450,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:69
 		inputLateness := ops.Span(run, "ordered.df:69:8: input", "lateness", 0, 0)
-//line ordered_df.go:1453
+//line ordered_df.go:1454
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:70
 		scanTtl := ops.Span(run, "ordered.df:70:8: scan", "ttl", time.Microsecond, 1)
@@ -1459,23 +1460,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinWithin := ops.Span(run, "ordered.df:74:8: join", "within", time.Microsecond, 0)
 //line ordered.df:75
 		windowSize := ops.Span(run, "ordered.df:75:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1463
+//line ordered_df.go:1464
 		windows := ops.NewWindows(run, "ordered.df:75:8: window", windowSize, windowSize)
 //line ordered.df:76
 		windowSize2 := ops.Span(run, "ordered.df:76:8: window", "size", time.Microsecond, 1)
 //line ordered.df:76
 		windowSlide := ops.Span(run, "ordered.df:76:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1469
+//line ordered_df.go:1470
 		windows2 := ops.NewWindows(run, "ordered.df:76:8: window", windowSize2, windowSlide)
 //line ordered.df:77
 		windowGap := ops.Span(run, "ordered.df:77:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:78
 		windowSize3 := ops.Span(run, "ordered.df:78:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1475
+//line ordered_df.go:1476
 		windows3 := ops.NewWindows(run, "ordered.df:78:8: window", windowSize3, windowSize3)
 //line ordered.df:79
 		tumblingSize := ops.Span(run, "ordered.df:79:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1479
+//line ordered_df.go:1480
 		windows4 := ops.NewWindows(run, "ordered.df:79:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1508,7 +1509,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:69
 					instant := record.When()
-//line ordered_df.go:1512
+//line ordered_df.go:1513
 					stamped, err := clock.Stamp(at2, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1521,7 +1522,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:69
 					key := record.Key
-//line ordered_df.go:1525
+//line ordered_df.go:1526
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					toScan.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -1575,7 +1576,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:70
 				result := countUp(state, record)
-//line ordered_df.go:1579
+//line ordered_df.go:1580
 				return result, nil
 			}
 
@@ -1890,7 +1891,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:85:10: input")
 //line ordered.df:85
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:1894
+//line ordered_df.go:1895
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1902,7 +1903,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:85
 					key := record.Key
-//line ordered_df.go:1906
+//line ordered_df.go:1907
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1914,12 +1915,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:86:10: input")
 //line ordered.df:86
 		for _, split := range in {
-//line ordered_df.go:1918
+//line ordered_df.go:1919
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:86
 		inputLateness := ops.Span(run, "ordered.df:86:10: input", "lateness", disorder, 0)
-//line ordered_df.go:1923
+//line ordered_df.go:1924
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1932,7 +1933,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:86
 					instant := record.When()
-//line ordered_df.go:1936
+//line ordered_df.go:1937
 					stamped, err := clock.Stamp(at2, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1945,7 +1946,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:86
 					key := record.Key
-//line ordered_df.go:1949
+//line ordered_df.go:1950
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -1966,7 +1967,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.Right.ID)
 //line ordered.df:87
 					mapped := record.Record.Right.ID
-//line ordered_df.go:1970
+//line ordered_df.go:1971
 					toSink.First().PushAt(own, mapped)
 				}
 			}
@@ -1980,7 +1981,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:88
 					mapped := record.Record.ID
-//line ordered_df.go:1984
+//line ordered_df.go:1985
 					toSink2.First().PushAt(own, mapped)
 				}
 			}
@@ -1994,7 +1995,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:87
 					found(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1998
+//line ordered_df.go:1999
 				}
 			}
 		})
@@ -2007,7 +2008,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:88
 					missed(flow.Time(at2.In(1)), record)
-//line ordered_df.go:2011
+//line ordered_df.go:2012
 				}
 			}
 		})
@@ -2073,7 +2074,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:93:2: input")
 //line ordered.df:93
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2077
+//line ordered_df.go:2078
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2092,11 +2093,12 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
+				scan.Out.Flush()
 				var result int
 				node.Await(func() {
 //line ordered.df:93
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2100
+//line ordered_df.go:2102
 				})
 				return result, nil
 			}
@@ -2124,7 +2126,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:93
 					out(record)
-//line ordered_df.go:2128
+//line ordered_df.go:2130
 				}
 			}
 		})
