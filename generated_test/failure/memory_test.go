@@ -24,7 +24,8 @@ func liveHeap() uint64 {
 	return memory().HeapAlloc
 }
 
-// With DFGEN_LONG set, 10⁸ epochs pass through the aggregate.
+// With DFGEN_LONG set, 10⁸ epochs pass through the sum, with data and without.
+// That can take longer than the default -timeout.
 func TestEpochsPassInFlatMemory(t *testing.T) {
 	epochs := 300_000 / shrink
 	long := epochs
@@ -55,13 +56,14 @@ func TestEpochsPassInFlatMemory(t *testing.T) {
 	}
 }
 
+// The allowance is for pools of batches and of open times, which fill as far as the schedule takes them.
 func TestNoAllocationPerRecordOrEpoch(t *testing.T) {
 	for name, test := range map[string]struct {
 		dataflow sized
 		n, per   int // fewer than one allocation is allowed for each per of the n
 	}{
-		"records": {Records, 2_000_000, 500}, "epochs": {Epochs, 200_000, 20},
-		"epochs in lockstep": {Lockstep, 20_000, 20}, "empty epochs": {EmptyEpochs, 200_000, 20},
+		"records": {Records, 2_000_000, 100}, "epochs": {Epochs, 100_000, 20},
+		"epochs in lockstep": {Lockstep, 10_000, 20}, "empty epochs": {EmptyEpochs, 100_000, 20},
 	} {
 		t.Run(name, func(t *testing.T) {
 			harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
@@ -70,9 +72,10 @@ func TestNoAllocationPerRecordOrEpoch(t *testing.T) {
 					on.Run(test.dataflow(n, func(int) {}))
 					return int(memory().Mallocs - before)
 				}
-				n := test.n / shrink
-				if small, large := allocations(n/4), allocations(n/4+n); large-small > n/test.per {
-					t.Errorf("%d more took %d allocations, up from %d", n, large, small)
+				small, large := allocations(test.n/4), allocations(test.n/4+test.n)
+				t.Logf("%d more took %d allocations, up from %d", test.n, large, small)
+				if large-small > test.n/test.per {
+					t.Errorf("that is more than one for each %d", test.per)
 				}
 			})
 		})

@@ -42,23 +42,24 @@ func TestAdvanceCannotGoBehindEvery(t *testing.T) {
 func TestEveryByClock(t *testing.T) {
 	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
 		records := make(chan int)
-		var got fixture.Output[int]
-		run := on.Start(Ticking(records, time.Second, got.Add))
+		sums := make(chan fixture.Timed[int], 9)
+		run := on.Start(Ticking(records, time.Second, func(at flow.Time, sum int) { sums <- fixture.Timed[int]{At: at, Record: sum} }))
 		records <- 1
 		time.Sleep(900 * time.Millisecond)
 		records <- 2
 		synctest.Wait()
-		harness.AnyOrder(t, "sums within the first period", got, nil)
+		harness.Equal(t, "sums within the first period", len(sums), 0)
 
 		time.Sleep(200 * time.Millisecond)
 		synctest.Wait()
-		harness.AnyOrder(t, "sums after it, with no further record", got, fixture.In(0, 3))
+		harness.Equal(t, "sums after it, with no further record", len(sums), 1)
 
 		time.Sleep(4 * time.Second)
 		records <- 4
 		close(records)
 		run.Finish()
-		harness.AnyOrder(t, "sums", got, slices.Concat(fixture.In(0, 3), fixture.In(5, 4)))
+		close(sums)
+		harness.AnyOrder(t, "sums", []fixture.Timed[int]{<-sums, <-sums}, slices.Concat(fixture.In(0, 3), fixture.In(5, 4)))
 	})
 }
 
