@@ -21,6 +21,7 @@ linters:
     gocritic:
       disabled-checks:
         - dupBranchBody # merge(f, f.rest) is the same code on both sides
+        - ifElseChain # a filter that can fail, and whose .rest is read, has three ways out
         - commentFormatting # it takes a //line directive for a comment
     nolintlint:
       require-explanation: true

@@ -181,3 +181,27 @@ func TestRunsCannotOverlap(t *testing.T) {
 		harness.Says(t, inner, "one dataflow at a time")
 	}, flowtest.Schedules(1))
 }
+
+// A step can be suspended while it ends one scope, and the frontier can then pass
+// times of the next. About one schedule in 2,000 does that.
+func TestScopeEndsOnlyAfterItsLastTime(t *testing.T) {
+	flowtest.Run(t, func(t *testing.T, s *flowtest.Schedule) {
+		var records uint64
+		twoAnEpoch := func(c *flow.Control) int {
+			if records == 40 {
+				c.Stop()
+			}
+			c.AdvanceTo(flow.At(records/2, (records+1)/2))
+			records++
+			return 0
+		}
+		err := s.Run(t.Context(), RunningCounts(twoAnEpoch, func(at flow.Time, n int64) {
+			if want := 1 + at.Coord(1) - at.Coord(0); uint64(n) != want {
+				t.Errorf("at %v: got %d, want %d", at, n, want)
+			}
+		}))
+		if err != nil {
+			t.Error(err)
+		}
+	}, flowtest.Schedules(6000))
+}

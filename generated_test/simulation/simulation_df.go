@@ -1075,5 +1075,131 @@ var leakyGraph = engine.Graph{
 	},
 }
 
+// RunningCounts has many scopes that end one after another.
+func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *flow.Dataflow {
+	return ops.Dataflow(&runningCountsGraph, func(run *engine.Run) {
+		// input(body)
+		inputSource := ops.NewSource[int](run, "simulation.df:76:2: input")
+//line simulation.df:76
+		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line simulation.df:76
+				record := body(c)
+//line simulation_df.go:1089
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line simulation_df.go:1097
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSpread := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toSpread.Begin(at)
+				for _, record := range records {
+					// spread()
+					toSpread.InTurn().Push(record)
+				}
+			}
+		})
+
+		// spread()
+		run.Define(1, func(node *engine.Node) {
+			spread := engine.NewQueue[int](node, 0)
+			toCount := ops.NewTotal[int64](node, 4)
+			spread.Read = func(at lattice.Time, records []int) {
+				total, started := toCount.Begin(at)
+				for range records {
+					// count(over: epoch)
+					total++
+					started = true
+				}
+				toCount.Value, toCount.Any = total, started
+			}
+		})
+
+		// count(over: epoch)
+		run.Define(2, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+			count.Over(1, keyed.Same[int64], nil)
+
+			// What reads the output of count.
+			toSink := engine.NewSender[int64](node, 6)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(see)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Read = func(at lattice.Time, records []int64) {
+				for _, record := range records {
+					// sink(see)
+//line simulation.df:76
+					see(flow.Time(at.In(2)), record)
+//line simulation_df.go:1162
+				}
+			}
+		})
+	})
+}
+
+// runningCountsGraph has the nodes of RunningCounts, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var runningCountsGraph = engine.Graph{
+	Name: "RunningCounts",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "simulation.df:76:2: input", Depth: 2, Outputs: []progress.Location{0}},
+		1: {Site: "simulation.df:76:16: spread", Depth: 2, Inputs: []progress.Location{1}},
+		2: {Site: "simulation.df:76:27: count", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
+		3: {Site: "simulation.df:76:48: sink", Depth: 2, Inputs: []progress.Location{6}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@76:2.out", Depth: 2, Initial: true},
+			1: {Name: "spread@76:16.in", Depth: 2},
+			2: {Name: "count@76:27.in", Depth: 2},
+			3: {Name: "count@76:27.out", Depth: 2},
+			4: {Name: "count@76:27.partials", Depth: 2},
+			5: {Name: "count@76:27.final", Depth: 2},
+			6: {Name: "sink@76:48.in", Depth: 2},
+		},
+		Rows: []progress.Row{
+			// What holds back count@76:27.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 2}, // input@76:2.out
+					{From: 1, Keep: 2}, // spread@76:16.in
+					{From: 2, Keep: 2}, // count@76:27.in
+					{From: 4, Keep: 2}, // count@76:27.partials
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1
