@@ -90,7 +90,8 @@ func TestMoreWorkersThanCoresDoNotCollapse(t *testing.T) {
 			steps := func(workers int) func() { return summing(t, workers, Lockstep, epochs, epochs*(epochs-1)/2) }
 			dataBase := cpu(t, data(2))
 			runtime.GOMAXPROCS(crowd.cores)
-			within(t, 10*dataBase, data(crowd.workers))
+			// The race detector has a cost of its own for each goroutine, so it gets a wider margin.
+			within(t, 10*shrink*dataBase, data(crowd.workers))
 			// Every worker hears of every epoch, which may wake it a few times. A worker
 			// that spun would use a whole turn of the scheduler, 10 ms, each time.
 			within(t, epochs*time.Duration(crowd.workers)*shrink*100*time.Microsecond, steps(crowd.workers))
