@@ -22,7 +22,7 @@ import (
 	"fmt"
 )
 
-//go:generate go tool dfgen
+` + "//go:generate go tool dfgen" + `
 
 func main() {
 	if err := Main(func(n int) { fmt.Println(n) }).Run(context.Background()); err != nil {
