@@ -29,7 +29,7 @@ const (
 	scatter = 37
 	// lookEvery is how often a reader looks for a second message although there
 	// was none last time.
-	lookEvery = 16
+	lookEvery = 64
 )
 
 // link carries messages from one worker to another through a ring. Those that

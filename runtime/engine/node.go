@@ -100,7 +100,10 @@ func (n *Node) commit() {
 	for i := range n.released {
 		n.Worker.count(n.released[i].At, n.released[i].Time, -1)
 	}
-	n.holders, n.released, n.Linger = n.holders[:0], n.released[:0], false
+	// One by one, these only set a length.
+	n.holders = n.holders[:0]
+	n.released = n.released[:0]
+	n.Linger = false
 }
 
 func (n *Node) commitBuffers() {

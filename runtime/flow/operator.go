@@ -39,7 +39,9 @@ func (op *Op) NotifyAt(t Time) {
 		s.RequireCall("NotifyAt")
 		s.Check("NotifyAt", errors.New("only Start, Notify and the inputs of the operator's notify line may ask"))
 	}
-	s.Check("NotifyAt", handle.CheckAdvance(s.At, t.coords(), s.Node.Depth))
+	if t.Len() > s.Node.Depth || !s.At.LessEq(t.coords()) {
+		s.Check("NotifyAt", handle.CheckAdvance(s.At, t.coords(), s.Node.Depth))
+	}
 	s.Instances.NotifyAt(t.coords())
 }
 

@@ -42,12 +42,11 @@ func (t Time) Round() uint64 { return t.coords().Coord(t.Len() - 1) }
 
 // Add gives t with n added to its innermost coordinate. It panics if that overflows.
 func (t Time) Add(n uint64) Time {
-	inner := t.Len() - 1
-	round := t.coords().Coord(inner)
-	if round+n < round {
+	sum, ok := lattice.Scoped(t).Add(n)
+	if !ok {
 		panic(fmt.Sprintf("time %v cannot advance by %d", t, n))
 	}
-	return Time(t.coords().With(inner, round+n).In(inner + 1))
+	return Time(sum)
 }
 
 // Wall gives the epoch as an instant, in UTC. It has a meaning only where the

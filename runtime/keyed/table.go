@@ -5,6 +5,7 @@ package keyed
 import (
 	"iter"
 	"math/bits"
+	"unsafe"
 
 	"github.com/dfgen/dfgen/runtime/internal/pages"
 )
@@ -46,6 +47,7 @@ const (
 	sparseSlots = 1 << 14
 	// cachedSlots is the size beyond which a probe usually misses the cache.
 	cachedSlots = 1 << 15
+	cachedBytes = 1 << 20
 )
 
 // Init makes the table empty. own, if not nil, is applied to each key that is kept.
@@ -220,12 +222,18 @@ func (t *Table[K, V]) emptied() {
 // Prefetch reads the slots that some entries will probe. These loads do not
 // depend on each other, so their cache misses overlap.
 func Prefetch[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) {
-	if len(t.slots) <= cachedSlots {
-		return
-	}
 	var sum uint64
-	for i := range entries {
-		sum += t.slots[t.home(entries[i].Hash)].Hash
+	if len(t.slots) > cachedSlots {
+		for i := range entries {
+			sum += t.slots[t.home(entries[i].Hash)].Hash
+		}
+	}
+	if values := t.values; uintptr(len(values))*unsafe.Sizeof(*new(V)) > cachedBytes {
+		for i := range entries {
+			if key := Small(entries[i].Hash); key < uint64(len(values)) {
+				sum += uint64(*(*byte)(unsafe.Pointer(&values[key]))) // any type has a first byte
+			}
+		}
 	}
 	t.warm = sum
 }

@@ -212,6 +212,24 @@ func (s Scoped) Depth() int {
 	return int(s.marked.middle>>63|s.marked.middle>>30&2|s.marked.last>>29&4) + 1
 }
 
+// Add adds to the innermost coordinate, unless that overflows.
+func (s Scoped) Add(n uint64) (Scoped, bool) {
+	switch inner := s.Depth() - 1; inner {
+	case 0:
+		s.marked.epoch += n
+		return s, s.marked.epoch >= n
+	case 1:
+		s.marked.second += n
+		return s, s.marked.second >= n
+	default:
+		round := s.marked.Coord(inner)
+		if n > narrowMax-round {
+			return s, false
+		}
+		return s.Time().with(inner, round+n).In(inner + 1), true
+	}
+}
+
 // String gives "3" or "(3, 1)".
 func (s Scoped) String() string {
 	parts := make([]string, s.Depth())

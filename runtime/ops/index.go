@@ -14,19 +14,21 @@ import (
 // index is one side of a join: the records of each key, with their times.
 //
 // New records go to a log, and are grouped by key only when the other side
-// probes. A side that is loaded first thus ends up as one array, in which each
-// key's records are adjacent. One that trickles in has a chain of short runs.
+// probes. A side that is loaded first thus ends up with each
+// key's records adjacent. One that trickles in has a chain of short runs.
 type index[K comparable, V any] struct {
 	node   *engine.Node
 	groups keyed.Table[K, uint32] // numbers the keys
 	newest []run                  // by group
 	older  []run
 
-	records []V
-	times   []lattice.Time
-	latest  lattice.Time // at or after every record
+	chunks []chunk[V]
+	arena  []V          // its length is what chunks have taken
+	size   int          // records in the chunks
+	latest lattice.Time // at or after every record
 
-	log     log[V]   // all of it is at the last of times
+	logTime lattice.Time
+	log     log[V]
 	cursors []uint32 // by group; zero except while grouping
 	touched []uint32
 	hits    []hit[V]
@@ -40,10 +42,16 @@ type hit[V any] struct {
 	group uint32
 }
 
-// run is some records of one key and time.
+// chunk is some records of one time. Unlike one array, chunks are never copied.
+type chunk[V any] struct {
+	records []V
+	at      lattice.Time
+}
+
+// run is some records of one key, within a chunk.
 type run struct {
-	start, end uint32 // in records
-	time       uint32 // in times
+	chunk      uint32
+	start, end uint32
 	previous   uint32 // in older, plus one
 }
 
@@ -53,12 +61,12 @@ func (x *index[K, V]) init(n *engine.Node, own func(K) K) {
 }
 
 func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
-	if uint64(len(x.records)+x.log.size+len(entries)) > math.MaxUint32 {
+	if uint64(x.size+x.log.size+len(entries)) > math.MaxUint32 {
 		x.node.Fail(errors.New("one side holds over 2³² records on one worker; use more workers"))
 	}
-	if len(x.times) == 0 || x.times[len(x.times)-1] != at {
+	if x.logTime != at {
 		x.log.eachBucket(x.group)
-		x.times, x.latest = append(x.times, at), x.latest.Join(at)
+		x.logTime, x.latest = at, x.latest.Join(at)
 	}
 	keyed.Prefetch(&x.groups, entries)
 	for i := range entries {
@@ -77,9 +85,9 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 // group moves one bucket of the log to the records, by a counting sort.
 func (x *index[K, V]) group(bucket uint32) {
 	x.newest, x.cursors = pages.Extend(x.newest, x.groups.Len()), pages.Extend(x.cursors, x.groups.Len())
-	x.records = pages.Grow(x.records, x.log.size)
-	blocks, end := x.log.blocks(bucket), uint32(len(x.records))
-	records, cursors, touched := x.records[:cap(x.records)], x.cursors, x.touched[:0]
+	blocks := x.log.blocks(bucket)
+	records, end := x.reserve((len(blocks)-1)*blockRecords + len(blocks[len(blocks)-1]))
+	cursors, touched := x.cursors, x.touched[:0]
 	for _, block := range blocks {
 		for i := range block {
 			if cursors[block[i].group]++; cursors[block[i].group] == 1 {
@@ -88,7 +96,7 @@ func (x *index[K, V]) group(bucket uint32) {
 		}
 	}
 	for _, group := range touched {
-		next := run{start: end, end: end + cursors[group], time: uint32(len(x.times) - 1)}
+		next := run{start: end, end: end + cursors[group], chunk: uint32(len(x.chunks) - 1)}
 		if x.newest[group].end > 0 {
 			x.older = append(x.older, x.newest[group])
 			next.previous = uint32(len(x.older))
@@ -104,8 +112,23 @@ func (x *index[K, V]) group(bucket uint32) {
 	for _, group := range touched {
 		cursors[group] = 0
 	}
-	x.records, x.touched = records[:end], touched
+	x.touched = touched
 	x.log.empty(bucket)
+}
+
+// reserve makes room at the end of the last chunk, and gives its records and where the room starts.
+func (x *index[K, V]) reserve(count int) ([]V, uint32) {
+	fits := len(x.arena)+count <= cap(x.arena)
+	if !fits {
+		x.arena = pages.Make[V](0, max(count, min(x.size, largestArena)))
+	}
+	if !fits || len(x.chunks) == 0 || x.chunks[len(x.chunks)-1].at != x.logTime {
+		x.chunks = append(x.chunks, chunk[V]{x.arena[len(x.arena):], x.logTime})
+	}
+	last := &x.chunks[len(x.chunks)-1]
+	start := len(last.records)
+	x.arena, last.records, x.size = x.arena[:len(x.arena)+count], last.records[:start+count], x.size+count
+	return last.records, uint32(start)
 }
 
 // matches gives each probe with runs of the records that share its key. Before
@@ -137,14 +160,15 @@ func matches[K comparable, V, P, O any](
 		}
 		for i := range x.hits {
 			h := &x.hits[i]
-			h.first, h.last = x.records[h.start], x.records[h.end-1]
+			records := x.chunks[h.chunk].records
+			h.first, h.last = records[h.start], records[h.end-1]
 		}
 		for i := range x.hits {
 			for r := x.hits[i].run; ; r = x.older[r.previous-1] {
 				if !allEarlier {
-					out.Begin(at.Join(x.times[r.time]))
+					out.Begin(at.Join(x.chunks[r.chunk].at))
 				}
-				if yield(&probes[x.hits[i].probe], x.records[r.start:r.end]); r.previous == 0 {
+				if yield(&probes[x.hits[i].probe], x.chunks[r.chunk].records[r.start:r.end]); r.previous == 0 {
 					break
 				}
 			}
@@ -152,13 +176,14 @@ func matches[K comparable, V, P, O any](
 	}
 }
 
-func (x *index[K, V]) small() bool { return cap(x.records)+x.log.size+x.groups.Slots() <= 64 }
+func (x *index[K, V]) small() bool { return x.size+cap(x.arena)+x.log.size+x.groups.Slots() <= 64 }
 
 func (x *index[K, V]) clear() {
 	x.groups.Clear()
 	x.log.eachBucket(x.log.empty)
-	clear(x.records)
+	clear(x.arena)
+	clear(x.chunks)
 	clear(x.newest)
-	x.records, x.newest, x.cursors, x.older = x.records[:0], x.newest[:0], x.cursors[:0], x.older[:0]
-	x.times, x.latest = x.times[:0], lattice.Time{}
+	x.arena, x.chunks, x.newest, x.cursors, x.older = x.arena[:0], x.chunks[:0], x.newest[:0], x.cursors[:0], x.older[:0]
+	x.size, x.logTime, x.latest = 0, lattice.Time{}, lattice.Time{}
 }

@@ -8,6 +8,8 @@ const (
 	// bucketGroups is few enough that grouping one bucket stays in the cache.
 	bucketGroups = 1 << 13
 	blockRecords = 1 << 9
+	// largestArena is in records. Go may zero, and so touch, all of an allocation.
+	largestArena = 1 << 21
 )
 
 // log holds records that are yet to be grouped, in buckets of nearby groups.
@@ -41,7 +43,7 @@ func (l *log[V]) add(group uint32, record V) {
 	}
 	if len(b.last) == blockRecords {
 		if len(l.arena) == 0 {
-			l.arena = pages.Make[logged[V]](0, (l.size/2/blockRecords+1)*blockRecords)
+			l.arena = pages.Make[logged[V]](0, min((l.size/2/blockRecords+1)*blockRecords, largestArena))
 			l.arena = l.arena[:cap(l.arena)]
 		}
 		b.full, b.last, l.arena = append(b.full, b.last), l.arena[:0:blockRecords], l.arena[blockRecords:]

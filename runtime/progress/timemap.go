@@ -62,7 +62,8 @@ func (m *TimeMap[V]) Insert(t lattice.Time) (value *V, added bool) {
 	if n.size() == 0 && cap(n.entries) > 0 { // the commonest case, with Remove's
 		n.entries = n.entries[:1]
 		n.entries[0].time = t
-		m.minimal, m.stale = append(m.minimal[:0], t), false
+		m.minimal = append(m.minimal[:0], t)
+		m.stale = false
 		return &n.entries[0].value, true
 	}
 	if n.size() == fanout {
@@ -90,7 +91,8 @@ func (m *TimeMap[V]) Insert(t lattice.Time) (value *V, added bool) {
 // Remove takes out a time that is in the map, and gives its value.
 func (m *TimeMap[V]) Remove(t lattice.Time) V {
 	if len(m.root.entries) == 1 {
-		m.minimal, m.stale = m.minimal[:0], false
+		m.minimal = m.minimal[:0]
+		m.stale = false
 		return m.root.removeAt(0)
 	}
 	m.stale = true
@@ -214,7 +216,8 @@ func (n *timeNode[V]) removeAt(i int) V {
 	for ; i < last; i++ {
 		entries[i].time, entries[i].value = entries[i+1].time, entries[i+1].value
 	}
-	entries[last].value, n.entries = *new(V), entries[:last]
+	entries[last].value = *new(V)
+	n.entries = n.entries[:last]
 	return value
 }
 

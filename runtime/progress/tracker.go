@@ -164,7 +164,14 @@ func (t *Tracker) moveAntichain(row *Row, frontier *lattice.Antichain) bool {
 	next := t.scratch[:0]
 	for i := range row.Counts {
 		if counts := &t.ports[row.Counts[i].From].positive; !counts.Empty() {
-			next = row.Counts[i].extendAll(next, counts)
+			path, entries := &row.Counts[i], counts.root.entries
+			if len(entries) == 1 || len(entries) == 2 && entries[0].time.LessEq(entries[1].time) {
+				next = path.extend(next, entries[0].time)
+				continue
+			}
+			for _, from := range counts.Minimal() {
+				next = path.extend(next, from)
+			}
 		}
 	}
 	for i := range row.Frontiers {
@@ -172,9 +179,11 @@ func (t *Tracker) moveAntichain(row *Row, frontier *lattice.Antichain) bool {
 			next = row.Frontiers[i].extend(next, from)
 		}
 	}
-	changed := !slices.Equal(next, *frontier)
+	if t.scratch = next; slices.Equal(next, *frontier) {
+		return false
+	}
 	t.scratch, *frontier = *frontier, next
-	return changed
+	return true
 }
 
 // extend adds to a frontier what the path makes of a time.
@@ -187,16 +196,6 @@ func (p *Path) extend(frontier lattice.Antichain, from lattice.Time) lattice.Ant
 	default:
 		return frontier.With(to)
 	}
-}
-
-func (p *Path) extendAll(frontier lattice.Antichain, counts *TimeMap[int32]) lattice.Antichain {
-	if entries := counts.root.entries; len(entries) == 1 || len(entries) == 2 && entries[0].time.LessEq(entries[1].time) {
-		return p.extend(frontier, entries[0].time)
-	}
-	for _, from := range counts.Minimal() {
-		frontier = p.extend(frontier, from)
-	}
-	return frontier
 }
 
 // Frontier gives the frontier at a location that has a row. The result is good
