@@ -44,6 +44,7 @@ type link struct {
 
 	_      cacheLine
 	next   uint64 // the reader's
+	warm   uint16 // keeps loads from being optimised away
 	unseen int    // messages until the reader looks for a second one
 
 	_    cacheLine
@@ -151,6 +152,9 @@ func (l *link) deliver(changes uint64) {
 	if changes == 0 {
 		l.slot(l.next).parcel.arrive(l.to)
 		l.next++
+	}
+	for i := uint64(2); i < changes; i += 2 {
+		l.warm += l.slot(l.next + i/2).at[0] // so that the misses overlap
 	}
 	for i := range changes {
 		s := l.slot(l.next + i/2)

@@ -17,10 +17,12 @@ type batch[T any] struct {
 	times   []lattice.Time // if not empty, each record's own time; at is their lower bound
 	next    *batch[T]      // in a queue or a free list
 
-	to   progress.Location
-	from int // the sending worker
-	read bool
-	lane *Lane[T]
+	to    progress.Location
+	from  int // the sending worker
+	read  bool
+	only  [1]T // holds a lone record, which saves its reader a cache miss
+	spare []T  // the buffer that goes back to the lane
+	lane  *Lane[T]
 }
 
 func (b *batch[T]) arrive(w *Worker) {
@@ -78,7 +80,7 @@ func (q *Queue[T]) drain() {
 	n := q.node
 	for final := q.last; q.first != nil && !n.Blocked(); {
 		b := q.first
-		q.first, b.next = b.next, nil
+		q.first = b.next // its lane resets next: a write here would take the cache line
 		q.read(b)
 		n.Release(q.at, b.at)
 		if w := n.Worker; b.from == w.index {

@@ -154,11 +154,16 @@ func (l *Lane[T]) ship() {
 	if b == nil {
 		b = &batch[T]{to: s.to, from: w.index, lane: l}
 		if len(l.records) == l.size {
-			b.records = make([]T, 0, l.size)
+			b.spare = make([]T, 0, l.size)
 		}
 	}
 	l.free, b.next, b.read, b.at = b.next, nil, false, s.at
-	b.records, l.records = l.records, b.records[:0]
+	if len(l.records) == 1 {
+		b.only[0], b.records, l.records = l.records[0], b.only[:], l.records[:0]
+	} else {
+		b.records, l.records = l.records, b.spare[:0]
+		b.spare = b.records
+	}
 	if len(l.times) > 0 {
 		b.times, l.times = l.times, b.times[:0]
 		b.at = b.times[0]
