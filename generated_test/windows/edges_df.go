@@ -331,9 +331,9 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 						}
 						continue
 					}
-					// all = key(math.NaN() + float64(it.ID))
+					// all = key(math.Sqrt(-1 - math.Abs(float64(it.ID))))
 //line edges.df:23
-					key := math.NaN() + float64(record.ID)
+					key := math.Sqrt(-1 - math.Abs(float64(record.ID)))
 //line edges_df.go:338
 					// window(10*time.Nanosecond)
 					// count()

@@ -14,7 +14,7 @@ import (
 // another taken, fits in one.
 type slot struct {
 	// header is written last, in a message's first slot: the message's position
-	// in the link plus one, above the number of its changes (none for a parcel).
+	// in the link plus one, above whether it has a parcel and the number of its changes.
 	header atomic.Uint64
 	times  [2][2]uint64
 	at     [2]uint16
@@ -23,7 +23,8 @@ type slot struct {
 }
 
 const (
-	countBits = 10
+	countBits = 11
+	hasParcel = 1 << (countBits - 1)
 	// scatter keeps consecutive slots apart, or the processor would prefetch for
 	// the reader the lines that the writer is about to need.
 	scatter = 37
@@ -41,6 +42,7 @@ type link struct {
 	_       cacheLine
 	written uint64 // the writer's
 	limit   uint64 // how far the writer knows that it may write
+	held    parcel // waits to share a message with the changes that count it
 
 	_      cacheLine
 	next   uint64 // the reader's
@@ -60,29 +62,37 @@ type link struct {
 func (l *link) slot(position uint64) *slot { return &l.ring[position*scatter&uint64(len(l.ring)-1)] }
 
 func (l *link) sendParcel(p parcel) {
-	if !l.hasRoom(1) {
-		l.spill(p, nil)
-		return
-	}
-	l.slot(l.written).parcel = p
-	l.publish(0, 1)
+	l.flush()
+	l.held = p
 }
 
-func (l *link) sendChanges(changes []progress.Change) {
-	slots := (len(changes) + 1) / 2
-	if !l.hasRoom(slots) {
-		l.spill(nil, changes)
+func (l *link) flush() {
+	if l.held != nil {
+		l.send(nil)
+	}
+}
+
+// send writes one message, with the parcel that is held, if any.
+func (l *link) send(changes []progress.Change) {
+	p, slots := l.held, max((len(changes)+1)/2, 1)
+	if l.held = nil; !l.hasRoom(slots) {
+		l.spill(p, changes)
 		return
 	}
 	for i := range changes {
 		c, s := &changes[i], l.slot(l.written+uint64(i/2))
 		if !c.Time.Shallow() || c.At > math.MaxUint16 || c.Delta != int32(int16(c.Delta)) {
-			l.spill(nil, changes)
+			l.spill(p, changes)
 			return
 		}
 		s.times[i&1][0], s.times[i&1][1], s.at[i&1], s.deltas[i&1] = c.Time.Epoch(), c.Time.Coord(1), uint16(c.At), int16(c.Delta)
 	}
-	l.publish(len(changes), slots)
+	if p == nil {
+		l.publish(len(changes), slots)
+		return
+	}
+	l.slot(l.written).parcel = p
+	l.publish(len(changes)|hasParcel, slots)
 }
 
 func (l *link) hasRoom(slots int) bool {
@@ -92,8 +102,8 @@ func (l *link) hasRoom(slots int) bool {
 	return l.written+uint64(slots) <= l.limit && !l.spilled.Load()
 }
 
-func (l *link) publish(changes, slots int) {
-	l.slot(l.written).header.Store((l.written+1)<<countBits | uint64(changes))
+func (l *link) publish(contents, slots int) {
+	l.slot(l.written).header.Store((l.written+1)<<countBits | uint64(contents))
 	l.written += uint64(slots)
 	l.to.rouse()
 	if l.written+1 < l.limit {
@@ -129,8 +139,8 @@ func (l *link) receive() {
 		if header>>countBits != l.next+1 {
 			break
 		}
-		changes := header & (1<<countBits - 1)
-		l.deliver(changes)
+		changes := header & (hasParcel - 1)
+		l.deliver(changes, header&hasParcel != 0)
 		taken++
 		l.unseen--
 		more = spilled || changes == 0 || l.unseen < 0
@@ -148,19 +158,18 @@ func (l *link) receive() {
 	}
 }
 
-func (l *link) deliver(changes uint64) {
-	if changes == 0 {
-		l.slot(l.next).parcel.arrive(l.to)
-		l.next++
-	}
+func (l *link) deliver(changes uint64, withParcel bool) {
 	for i := uint64(2); i < changes; i += 2 {
 		l.warm += l.slot(l.next + i/2).at[0] // so that the misses overlap
+	}
+	if withParcel {
+		l.slot(l.next).parcel.arrive(l.to)
 	}
 	for i := range changes {
 		s := l.slot(l.next + i/2)
 		l.to.tracker.Update(progress.Location(s.at[i&1]), lattice.Pair(s.times[i&1][0], s.times[i&1][1]), int32(s.deltas[i&1]))
 	}
-	l.next += (changes + 1) / 2
+	l.next += max((changes+1)/2, 1)
 }
 
 func (l *link) readSpill() {

@@ -83,6 +83,7 @@ func TestMeshDeliversEverythingInOrder(t *testing.T) {
 					from.net.send(to.index, numbered{parcels, &arrived})
 					parcels++
 				}
+				from.net.flush()
 				waiting = true
 			},
 			"broadcast": func(*rapid.T) {

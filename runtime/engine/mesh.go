@@ -13,6 +13,8 @@ type parcel interface{ arrive(*Worker) }
 type transport interface {
 	send(to int, p parcel)
 	broadcast(changes []progress.Change)
+	// flush sends the parcels that were waiting for a broadcast to go with.
+	flush()
 	// receive hands over some of what has come: parcels arrive, and changes are applied.
 	receive()
 	pending() bool
@@ -55,7 +57,15 @@ func (m *mesh) send(to int, p parcel) { m.out[to].sendParcel(p) }
 func (m *mesh) broadcast(changes []progress.Change) {
 	for _, l := range m.out {
 		if l != nil {
-			l.sendChanges(changes)
+			l.send(changes)
+		}
+	}
+}
+
+func (m *mesh) flush() {
+	for _, l := range m.out {
+		if l != nil {
+			l.flush()
 		}
 	}
 }

@@ -12,16 +12,17 @@ type Loop[T any] = func(at lattice.Time, records []T)
 // batch is the unit of sending, and counts as one pointstamp at its target.
 // Once read it goes back to its lane, which is how the lane regains credit.
 type batch[T any] struct {
+	// Arriving reads to and read, which fetches both cache lines at once.
+	to      progress.Location
 	at      lattice.Time
 	records []T
+	read    bool
+	from    int            // the sending worker
 	times   []lattice.Time // if not empty, each record's own time; at is their lower bound
 	next    *batch[T]      // in a queue or a free list
+	only    [1]T           // holds a lone record, which saves its reader a cache miss
 
-	to    progress.Location
-	from  int // the sending worker
-	read  bool
-	only  [1]T // holds a lone record, which saves its reader a cache miss
-	spare []T  // the buffer that goes back to the lane
+	spare []T // the buffer that goes back to the lane
 	lane  *Lane[T]
 }
 

@@ -98,3 +98,6 @@ func (m *mailbox) deliver(tick int) {
 		m.firstDue = min(m.firstDue, c.parcels.firstDue(), c.changes.firstDue())
 	}
 }
+
+// flush has nothing to do, since no parcel is held back.
+func (*mailbox) flush() {}

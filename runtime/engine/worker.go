@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +23,8 @@ type Worker struct {
 	nodes   []*Node
 	queues  []inbound
 	queueAt []inbound // by location
-	spent   []spent   // batches to return, once the progress that others wait for is sent
+	spent   []spent   // batches to return
+	overdue int       // how many of those are from the pass before
 	net     transport
 
 	tracker  *progress.Tracker
@@ -115,15 +117,7 @@ func (w *Worker) work() {
 func (w *Worker) endPass() {
 	w.cursor = 0
 	if w.net != nil {
-		if !w.unsent.Empty() {
-			w.net.broadcast(w.unsent.Take())
-		}
-		for _, b := range w.spent {
-			b.goHome(w)
-		}
-		w.spent = w.spent[:0]
-		w.propagate()
-		w.net.receive()
+		w.exchange()
 	}
 	w.propagate()
 	if w.signalled.Load() {
@@ -139,6 +133,33 @@ func (w *Worker) endPass() {
 	case !w.stepwise:
 		w.idle()
 	}
+}
+
+// exchange ends a pass's dealings with the other workers. Batches that were read
+// go home with a later message, so that they delay no progress that others wait for.
+func (w *Worker) exchange() {
+	w.sendHome(w.overdue)
+	if w.unsent.Empty() {
+		w.net.flush()
+	} else {
+		w.net.broadcast(w.unsent.Take())
+	}
+	w.propagate()
+	if w.overdue = len(w.spent); w.overdue > 0 && w.active.Empty() {
+		w.sendHome(w.overdue)
+		w.net.flush()
+	}
+	w.net.receive()
+}
+
+func (w *Worker) sendHome(batches int) {
+	if batches == 0 {
+		return
+	}
+	for _, b := range w.spent[:batches] {
+		b.goHome(w)
+	}
+	w.spent, w.overdue = slices.Delete(w.spent, 0, batches), 0
 }
 
 // count changes a pointstamp's count, here at once and elsewhere when the pass ends.

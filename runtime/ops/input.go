@@ -31,7 +31,12 @@ type Input[T any] struct {
 	nextLook time.Time // for silent splits
 }
 
+// margin keeps what one worker writes off the cache lines of another's splits,
+// which were all made on one goroutine.
+type margin [64]byte
+
 type split[T any] struct {
+	_      margin
 	reader reader[T]
 	close  func() error
 	finite bool
@@ -47,11 +52,13 @@ type split[T any] struct {
 	starved bool
 	stopped bool
 	next    *split[T] // in the ready queue
+	_       margin
 }
 
 // NewInput makes a node an input. With ahead, it keeps pace with the sinks given.
 func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Location) *Input[T] {
-	in := &Input[T]{Node: n, source: source, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
+	own := *source // so that reading it shares no cache line
+	in := &Input[T]{Node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
 	workers := n.Worker.Run().Workers()
 	for i, s := range source.splits {
 		// Inputs start from different workers, so that those with one split spread out.

@@ -20,9 +20,11 @@ type reader[T any] interface {
 }
 
 type bodyReader[T any] struct {
+	_       margin
 	fill    Fill[T]
 	carried bool // a call advanced, and its record is the first of the new time
 	first   T
+	_       margin
 }
 
 func (r *bodyReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {

@@ -19,6 +19,8 @@ type Within[K comparable, L, R any] struct {
 }
 
 // recent is one key's records that can still be paired, oldest first.
+//
+//nolint:unused // The linter misses its use as a type argument of an embedded field.
 type recent[L, R any] struct {
 	left  []candidate[L]
 	right []candidate[R]

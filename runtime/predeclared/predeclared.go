@@ -2,7 +2,9 @@
 // where a user's package or parameters hide them.
 package predeclared
 
-// Any and the others are the predeclared types of the same names.
+// Each is the predeclared type of the same name.
+//
+//nolint:revive // One comment serves them all.
 type (
 	Any        = any
 	Bool       = bool

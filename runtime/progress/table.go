@@ -61,6 +61,24 @@ func (t *Table) indexed() []portIndex {
 				t.index[path.From].readersOfRow = append(t.index[path.From].readersOfRow, r)
 			}
 		}
+		t.pack()
 	})
 	return t.index
+}
+
+// pack moves the index's small lists into one array. Where the allocator put
+// them, they shared cache lines with whatever another worker was writing.
+func (t *Table) pack() {
+	const margin = 16
+	size := 2 * margin
+	for _, port := range t.index {
+		size += len(port.readersOfCounts) + len(port.readersOfRow)
+	}
+	packed := make([]int, margin, size)
+	for i := range t.index {
+		for _, list := range []*[]int{&t.index[i].readersOfCounts, &t.index[i].readersOfRow} {
+			packed = append(packed, *list...)
+			*list = packed[len(packed)-len(*list):]
+		}
+	}
 }

@@ -26,7 +26,6 @@ type Control struct {
 	Depth  int
 	Pause  time.Duration // with Idled
 	Err    error         // with Failed
-	_      [64]byte      // another worker's control may come next
 }
 
 // HasRecord reports whether the call's result is a record.
