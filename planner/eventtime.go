@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 	"time"
 
 	"github.com/dfgen/dfgen/dsl"
@@ -40,6 +41,24 @@ func (p *planning) optionalDuration(op *operator, option string, least time.Dura
 		return v
 	}
 	return nil
+}
+
+// hasEventTime looks past operators that are yet to be checked, because a custom
+// operator's readers can be typed before it is.
+func (in *input) hasEventTime() bool {
+	seen := map[*operator]bool{}
+	var search func(*input) bool
+	search = func(in *input) bool {
+		if in.from == nil || seen[in.from.op] {
+			return false
+		}
+		op := in.from.op
+		if seen[op] = true; op.checked {
+			return op.timed
+		}
+		return op.options["time"] != nil || op.kind.name == "delay" || slices.ContainsFunc(op.inputs, search)
+	}
+	return search(in)
 }
 
 // needEventTime reports it unless an operator's epochs are instants, with nothing after them.

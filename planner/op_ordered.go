@@ -74,7 +74,7 @@ func checkLookup(p *planning, op *operator) bool {
 // checkWithin serves join(within: d).
 func checkWithin(p *planning, op *operator) bool {
 	arg := op.options["within"]
-	op.timed = op.inputs[0].from.op.timed && op.inputs[1].from.op.timed
+	op.timed = op.inputs[0].hasEventTime() && op.inputs[1].hasEventTime()
 	span := p.duration(op, arg, "within", 0)
 	if !p.pairUp(op, nil) || span == nil || !p.needEventTime(op, arg.Pos, "within:") {
 		return false

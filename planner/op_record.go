@@ -181,7 +181,7 @@ func checkMerge(_ *planning, op *operator) bool {
 	if len(op.inputs) == 1 { // another name for a stream
 		out.window = op.inputs[0].from.window
 	}
-	op.timed = !slices.ContainsFunc(op.inputs, func(in *input) bool { return in.known() && !in.from.op.timed })
+	op.timed = !slices.ContainsFunc(op.inputs, func(in *input) bool { return in.known() && !in.hasEventTime() })
 	if out.keyless {
 		out.key = nil
 	}
