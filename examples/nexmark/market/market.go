@@ -1,0 +1,56 @@
+// Package market generates the events of NEXMark's online auction site.
+//
+// It follows the model and default settings of Apache Beam's edition of the
+// benchmark, with two changes: fields that no query reads are left out, and a
+// price is uniform within its power of ten, so that integers give it exactly.
+package market
+
+import "time"
+
+// Millis is an instant, in milliseconds since 1970 UTC.
+type Millis int64
+
+// Time gives the instant as a [time.Time].
+func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)) }
+
+// Person is someone who has just registered.
+type Person struct {
+	ID                uint64
+	Name, City, State string
+	At                Millis
+}
+
+// Auction is an item on sale from At until just before Expires.
+type Auction struct {
+	ID, Seller, Category uint64
+	Reserve              uint64 // The least price that wins, in cents.
+	At, Expires          Millis
+}
+
+// Bid is an offer, in cents. Its auction may have closed, or be yet to open.
+type Bid struct {
+	Auction, Bidder, Price uint64
+	At                     Millis
+}
+
+// Event is a person, an auction or, if it is neither, a bid.
+type Event struct {
+	Person  *Person
+	Auction *Auction
+	Bid     Bid
+}
+
+// IsBid reports whether the event is a bid.
+func (e Event) IsBid() bool { return e.Person == nil && e.Auction == nil }
+
+// At gives the time of the event.
+func (e Event) At() Millis {
+	switch {
+	case e.Person != nil:
+		return e.Person.At
+	case e.Auction != nil:
+		return e.Auction.At
+	default:
+		return e.Bid.At
+	}
+}
