@@ -31,6 +31,15 @@ var benchmarks = []benchmark{
 	{name: workload.WordCount, data: true, readsText: true}, // The text comes with the Go release.
 	{name: workload.BFS, data: true, checksum: new(uint64(13395963))},
 	{name: workload.PageRank, data: true, checksum: new(uint64(14802888764843006217))},
+	{name: workload.Nexmark(0), checksum: new(uint64(237986303906396670))},
+	{name: workload.Nexmark(1), data: true, checksum: new(uint64(13230769116064978245))},
+	{name: workload.Nexmark(2), data: true, checksum: new(uint64(7963784808236709584))},
+	{name: workload.Nexmark(3), data: true, checksum: new(uint64(4588269247524919382))},
+	{name: workload.Nexmark(4), data: true, checksum: new(uint64(16800155520235354368))},
+	{name: workload.Nexmark(5), data: true, checksum: new(uint64(16475376031791504183))},
+	{name: workload.Nexmark(6), data: true, checksum: new(uint64(15662970497649888159))},
+	{name: workload.Nexmark(7), data: true, checksum: new(uint64(14966938507381215980))},
+	{name: workload.Nexmark(8), data: true, checksum: new(uint64(6220966729308667362))},
 }
 
 func benchmarkNames() []string {

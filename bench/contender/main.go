@@ -8,6 +8,7 @@ import (
 
 	"github.com/dfgen/dfgen/bench/contender/wide"
 	"github.com/dfgen/dfgen/bench/internal/workload"
+	"github.com/dfgen/dfgen/examples/nexmark/queries"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -22,6 +23,16 @@ func main() {
 		workload.WordCount:  summing(wordCount),
 		workload.BFS:        summing(bfs),
 		workload.PageRank:   summing(pageRank),
+
+		workload.Nexmark(0): nexmark(queries.Q0, bidTerm),
+		workload.Nexmark(1): nexmark(queries.Q1, bidTerm),
+		workload.Nexmark(2): nexmark(queries.Q2, offerTerm),
+		workload.Nexmark(3): nexmark(queries.Q3, suggestionTerm),
+		workload.Nexmark(4): nexmark(queries.Q4, averageTerm),
+		workload.Nexmark(5): nexmark(queries.Q5, hotItemTerm),
+		workload.Nexmark(6): nexmark(queries.Q6, averageTerm),
+		workload.Nexmark(7): nexmark(queries.Q7, bidTerm),
+		workload.Nexmark(8): nexmark(queries.Q8, newSellerTerm),
 	}})
 }
 

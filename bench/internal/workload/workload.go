@@ -3,7 +3,10 @@
 // bench/README.md defines them.
 package workload
 
-import "hash/fnv"
+import (
+	"hash/fnv"
+	"strconv"
+)
 
 // The workloads' names.
 const (
@@ -17,6 +20,9 @@ const (
 	BFS        = "bfs"
 	PageRank   = "pagerank"
 )
+
+// Nexmark names the workload of a NEXMark query.
+func Nexmark(query int) string { return "nexmark-q" + strconv.Itoa(query) }
 
 // The sizes of the coordination workloads.
 const (
@@ -35,6 +41,7 @@ const (
 	LargeKeys            = 1_000_000
 	Nodes                = 2_000_000
 	Edges                = 20_000_000
+	NexmarkEvents        = 10_000_000
 )
 
 // The parameters of pagerank.
@@ -73,7 +80,12 @@ func RankTerm(node, rank uint32) uint64 {
 
 // WordTerm is one word's part of the wordcount checksum.
 func WordTerm(word string, count int64) uint64 {
+	return Mix(FNV(word) + uint64(count))
+}
+
+// FNV is the 64-bit FNV-1a hash.
+func FNV(text string) uint64 {
 	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(word)) // A hash's Write never fails.
-	return Mix(hash.Sum64() + uint64(count))
+	_, _ = hash.Write([]byte(text)) // A hash's Write never fails.
+	return hash.Sum64()
 }

@@ -29,9 +29,12 @@ pub type Batches<D> = CapacityContainerBuilder<Vec<D>>;
 /// The handle that feeds a `Records` stream.
 pub type Source<D> = InputHandle<u64, Batches<D>>;
 
+/// The increment of splitmix64.
+pub const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// The splitmix64 finaliser, with its increment added first.
 pub fn mix(x: u64) -> u64 {
-    let x = x.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let x = x.wrapping_add(GOLDEN);
     let x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     x ^ (x >> 31)

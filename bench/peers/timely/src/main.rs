@@ -5,6 +5,7 @@ mod coordination;
 mod dataflow;
 mod graph;
 mod keyed;
+mod nexmark;
 mod wordcount;
 
 use std::io;
@@ -56,7 +57,10 @@ fn main() -> ExitCode {
         ("wordcount", "stock" | "tuned", None) => {
             return refuse(EXIT_USAGE, "wordcount needs a FILE");
         }
-        _ => return refuse(EXIT_UNSUPPORTED, &format!("no {variant} {workload}")),
+        _ => match nexmark::find(workload, variant) {
+            Some(query) => Box::new(query),
+            None => return refuse(EXIT_UNSUPPORTED, &format!("no {variant} {workload}")),
+        },
     };
 
     let start = Instant::now();

@@ -119,7 +119,8 @@ fn feed_passages(worker: &mut Worker, mut source: Source<String>, file: &Path) -
     Ok(())
 }
 
-fn fnv1a(word: &str) -> u64 {
+/// The 64-bit FNV-1a hash.
+pub fn fnv1a(word: &str) -> u64 {
     word.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
     })

@@ -1,0 +1,174 @@
+//! The stages that keep state for each person or auction.
+
+use std::mem::{replace, take};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::market::{Auction, Bid, Event, Millis, Person};
+use super::stage::Stage;
+use super::windows::Tally;
+
+/// How long a person is remembered.
+const MEMORY: Millis = 600_000;
+
+/// Says when to look for state to forget: once a minute of event time.
+#[derive(Default)]
+struct Sweeper(u64);
+
+impl Sweeper {
+    fn due(&mut self, watermark: Millis) -> bool {
+        replace(&mut self.0, watermark / 60_000) != self.0
+    }
+}
+
+/// Joins auctions to their sellers. An auction is kept only while its seller is yet to come.
+#[derive(Default)]
+pub struct Suggestions {
+    people: FxHashMap<u64, Person>,
+    waiting: FxHashMap<u64, Vec<(u64, Millis)>>,
+    sweeper: Sweeper,
+}
+
+impl Stage<Event> for Suggestions {
+    type Output = (Person, u64);
+
+    fn absorb(&mut self, event: Event, results: &mut Vec<Self::Output>) {
+        let pair =
+            |p: &Person, (id, at): (u64, Millis)| (p.at.abs_diff(at) <= MEMORY).then_some((*p, id));
+        match event {
+            Event::Person(p) => {
+                let early = self.waiting.remove(&p.id).unwrap_or_default();
+                results.extend(early.into_iter().filter_map(|auction| pair(&p, auction)));
+                self.people.insert(p.id, *p);
+            }
+            Event::Auction(a) => match self.people.get(&a.seller) {
+                Some(p) => results.extend(pair(p, (a.id, a.at))),
+                None => self.waiting.entry(a.seller).or_default().push((a.id, a.at)),
+            },
+            Event::Bid(_) => {}
+        }
+    }
+
+    fn advance(&mut self, watermark: Millis, _: &mut Vec<Self::Output>) {
+        if self.sweeper.due(watermark) {
+            self.people.retain(|_, p| p.at + MEMORY >= watermark);
+            self.waiting
+                .retain(|_, all| all.iter().any(|(_, at)| at + MEMORY >= watermark));
+        }
+    }
+}
+
+/// An auction with its highest valid bid, which is zero while it has none.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Sale {
+    pub auction: Auction,
+    pub price: u64,
+}
+
+/// Gives each auction's highest valid bid when it closes.
+#[derive(Default)]
+pub struct Sales {
+    open: FxHashMap<u64, Sale>,
+    /// Bids whose auction may be on its way from another worker.
+    unplaced: Vec<Bid>,
+}
+
+impl Sales {
+    /// Applies a bid, if its auction is here.
+    fn place(&mut self, bid: &Bid) -> bool {
+        let Some(Sale { auction, price }) = self.open.get_mut(&bid.auction) else {
+            return false;
+        };
+        let valid =
+            (auction.at <= bid.at) & (bid.at < auction.expires) & (bid.price >= auction.reserve);
+        *price = (*price).max(bid.price * u64::from(valid));
+        true
+    }
+}
+
+impl Stage<Event> for Sales {
+    type Output = Sale;
+
+    fn absorb(&mut self, event: Event, _: &mut Vec<Sale>) {
+        match event {
+            Event::Auction(a) => {
+                _ = self.open.insert(
+                    a.id,
+                    Sale {
+                        auction: *a,
+                        price: 0,
+                    },
+                )
+            }
+            Event::Bid(bid) if !self.place(&bid) => self.unplaced.push(bid),
+            _ => {}
+        }
+    }
+
+    fn advance(&mut self, watermark: Millis, results: &mut Vec<Sale>) {
+        let mut unplaced = take(&mut self.unplaced);
+        unplaced.retain(|bid| !self.place(bid) && bid.at >= watermark);
+        self.unplaced = unplaced;
+        let closed = self
+            .open
+            .extract_if(|_, sale| sale.auction.expires < watermark);
+        results.extend(closed.map(|(_, sale)| sale).filter(|sale| sale.price > 0));
+    }
+}
+
+/// Gives the average of a seller's last ten prices, at each instant that they sell.
+#[derive(Default)]
+pub struct LastTen {
+    pending: Vec<Sale>,
+    sellers: FxHashMap<u64, History>,
+    sweeper: Sweeper,
+}
+
+#[derive(Default)]
+struct History {
+    prices: [u64; 10],
+    total: u64,
+    sold: usize,
+    latest: Millis,
+}
+
+impl Stage<Sale> for LastTen {
+    type Output = Tally<u64>;
+
+    fn absorb(&mut self, sale: Sale, _: &mut Vec<Tally<u64>>) {
+        self.pending.push(sale);
+    }
+
+    fn advance(&mut self, watermark: Millis, results: &mut Vec<Tally<u64>>) {
+        let instant = |sale: &Sale| (sale.auction.expires, sale.auction.seller);
+        self.pending
+            .sort_unstable_by_key(|sale| (instant(sale), sale.auction.id));
+        let ready = self
+            .pending
+            .partition_point(|sale| sale.auction.expires < watermark);
+        for sales in self.pending[..ready].chunk_by(|a, b| instant(a) == instant(b)) {
+            let (at, key) = instant(&sales[0]);
+            let history = self.sellers.entry(key).or_default();
+            if history.latest + MEMORY <= at {
+                *history = History::default();
+            }
+            history.latest = at;
+            for sale in sales {
+                history.total += sale.price;
+                history.total -= replace(&mut history.prices[history.sold % 10], sale.price);
+                history.sold += 1;
+            }
+            results.push(Tally {
+                key,
+                value: history.total / history.sold.min(10) as u64,
+                at,
+            });
+        }
+        self.pending.drain(..ready);
+        if self.sweeper.due(watermark) {
+            self.sellers
+                .retain(|_, history| history.latest + MEMORY > watermark);
+        }
+    }
+}
