@@ -26,6 +26,9 @@ const (
 	openAuctions = 100  // The newest auctions, which get bids.
 	lead         = 10   // How many people or auctions can be named before they exist.
 	hotEvery     = 100  // One in this many people or auctions is hot, until the next one is.
+
+	hotPersonOdds  = 4 // Three sellers or bidders in four are the hot one.
+	hotAuctionOdds = 2
 )
 
 var (
@@ -40,6 +43,7 @@ func Nth(n uint64) Event {
 	at := start + Millis(n/eventsPerMilli)
 	person, place := n/round, n%round
 	auction := person*auctionsPerRound + min(place, auctionsPerRound) - 1
+	hotPerson := person / hotEvery * hotEvery
 	d := roll(2 * n)
 	switch {
 	case place == 0:
@@ -49,14 +53,19 @@ func Nth(n uint64) Event {
 		prices := roll(2*n + 1)
 		return Event{Auction: &Auction{
 			ID:       firstID + auction,
-			Seller:   d.person(person, 0),
+			Seller:   d.favour(d.recent(person+1, activePeople), hotPerson, hotPersonOdds),
 			Category: FirstCategory + d.below(categories),
 			Reserve:  prices.price() + prices.price(),
 			At:       at,
 			Expires:  at + 1 + Millis(d.below(longestMillis)),
 		}}
 	default:
-		return Event{Bid: Bid{d.auction(auction), d.person(person, 1), d.price(), at}}
+		return Event{Bid: Bid{
+			Auction: d.favour(d.recent(auction+1, openAuctions+1), auction/hotEvery*hotEvery, hotAuctionOdds),
+			Bidder:  d.favour(d.recent(person+1, activePeople), hotPerson+1, hotPersonOdds), // Not the hot seller.
+			Price:   d.price(),
+			At:      at,
+		}}
 	}
 }
 
@@ -77,24 +86,18 @@ func (d *dice) below(n uint64) uint64 {
 	return digit
 }
 
-// person is the hot one three times in four. The offset keeps hot sellers and hot bidders apart.
-func (d *dice) person(newest, offset uint64) uint64 {
-	active := min(newest+1, activePeople)
-	id := newest + 1 - active + d.below(active+lead)
-	if hot := newest/hotEvery*hotEvery + offset; d.below(4) > 0 {
-		id = hot
-	}
-	return firstID + id
+// recent picks one of the latest of count people or auctions, or one that is about to come.
+func (d *dice) recent(count, latest uint64) uint64 {
+	latest = min(count, latest)
+	return count - latest + d.below(latest+lead)
 }
 
-// auction is the hot one half of the time.
-func (d *dice) auction(newest uint64) uint64 {
-	open := min(newest, openAuctions) + 1
-	id := newest + 1 - open + d.below(open+lead)
-	if hot := newest / hotEvery * hotEvery; d.below(2) > 0 {
-		id = hot
+// favour gives usual one time in odds, and otherwise hot.
+func (d *dice) favour(usual, hot, odds uint64) uint64 {
+	if d.below(odds) > 0 {
+		usual = hot
 	}
-	return firstID + id
+	return firstID + usual
 }
 
 // price is from a dollar to a million, with each power of ten as likely as another.

@@ -41,10 +41,10 @@ type Event struct {
 }
 
 // IsBid reports whether the event is a bid.
-func (e Event) IsBid() bool { return e.Person == nil && e.Auction == nil }
+func (e *Event) IsBid() bool { return e.Person == nil && e.Auction == nil }
 
 // At gives the time of the event.
-func (e Event) At() Millis {
+func (e *Event) At() Millis {
 	switch {
 	case e.Person != nil:
 		return e.Person.At

@@ -2,7 +2,7 @@ package market
 
 import "github.com/dfgen/dfgen/runtime/flow"
 
-// Split is an input body that gives a share of the events, in time order.
+// Split is an input body that gives a share of the events' numbers, ascending, for [Nth] to decode.
 type Split struct{ next, step, end uint64 }
 
 // Events deals the first n events to the splits in turn. They can be read once.
@@ -14,13 +14,12 @@ func Events(n uint64, splits int) []*Split {
 	return dealt
 }
 
-// Next gives the split's next event.
-func (s *Split) Next(c *flow.Control) Event {
+// Next gives the number of the split's next event.
+func (s *Split) Next(c *flow.Control) uint64 {
 	n := s.next
 	if n >= s.end {
 		c.Stop()
-		return Event{}
 	}
 	s.next += s.step
-	return Nth(n)
+	return n
 }

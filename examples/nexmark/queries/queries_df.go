@@ -18,12 +18,12 @@ import (
 // Q0 passes the bids through.
 func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q0Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:11:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:11:2: input")
 //line queries.df:11
 		for _, split := range splits {
 //line queries_df.go:26
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -43,13 +43,15 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSink := engine.NewSender[market.Bid](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toSink.Begin(at)
 				for _, record := range records {
 //line queries.df:11
-					instant := record.At().Time()
-//line queries_df.go:53
+					decoded := market.Nth(record)
+//line queries.df:11
+					instant := decoded.At().Time()
+//line queries_df.go:55
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -62,15 +64,15 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep := record.IsBid()
-//line queries_df.go:67
+					keep := decoded.IsBid()
+//line queries_df.go:69
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
-//line queries_df.go:74
+					out := decoded.Bid
+//line queries_df.go:76
 					// Bids()
 					toSink.First().PushAt(stamped, out)
 				}
@@ -85,7 +87,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:89
+//line queries_df.go:91
 				}
 			}
 		})
@@ -99,12 +101,12 @@ var q0Graph = engine.Graph{
 	Name: "Q0",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:11:62: sink", Depth: 1, Inputs: []progress.Location{1}},
+		1: {Site: "queries.df:11:82: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@11:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@11:62.in", Depth: 1},
+			1: {Name: "sink@11:82.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@11:2.out.
@@ -121,12 +123,12 @@ var q0Graph = engine.Graph{
 // Q1 converts each bid from dollars to euros.
 func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q1Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:16:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:129
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:131
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -139,20 +141,22 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:143
+//line queries_df.go:145
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[market.Bid](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toSink.Begin(at)
 				for _, record := range records {
 //line queries.df:16
-					instant := record.At().Time()
-//line queries_df.go:156
+					decoded := market.Nth(record)
+//line queries.df:16
+					instant := decoded.At().Time()
+//line queries_df.go:160
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -165,19 +169,19 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep := record.IsBid()
-//line queries_df.go:170
+					keep := decoded.IsBid()
+//line queries_df.go:174
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
+					out := decoded.Bid
 					// Bids()
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:181
+//line queries_df.go:185
 					toSink.First().PushAt(stamped, mapped)
 				}
 			}
@@ -191,7 +195,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:195
+//line queries_df.go:199
 				}
 			}
 		})
@@ -205,12 +209,12 @@ var q1Graph = engine.Graph{
 	Name: "Q1",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:16:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:16:77: sink", Depth: 1, Inputs: []progress.Location{1}},
+		1: {Site: "queries.df:16:97: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@16:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@16:77.in", Depth: 1},
+			1: {Name: "sink@16:97.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@16:2.out.
@@ -227,12 +231,12 @@ var q1Graph = engine.Graph{
 // Q2 selects the bids on one auction in 123.
 func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 	return ops.Dataflow(&q2Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:21:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:235
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:239
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -245,20 +249,22 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:249
+//line queries_df.go:253
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[market.Bid](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toSink.Begin(at)
 				for _, record := range records {
 //line queries.df:21
-					instant := record.At().Time()
-//line queries_df.go:262
+					decoded := market.Nth(record)
+//line queries.df:21
+					instant := decoded.At().Time()
+//line queries_df.go:268
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -271,19 +277,19 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep := record.IsBid()
-//line queries_df.go:276
+					keep := decoded.IsBid()
+//line queries_df.go:282
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
+					out := decoded.Bid
 					// Bids()
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:287
+//line queries_df.go:293
 					if keep2 {
 						toSink.First().PushAt(stamped, out)
 					}
@@ -299,7 +305,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:303
+//line queries_df.go:309
 				}
 			}
 		})
@@ -335,12 +341,12 @@ var q2Graph = engine.Graph{
 // Q3 finds who is selling in the first category in Oregon, Idaho or California.
 func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 	return ops.Dataflow(&q3Graph, func(run *engine.Run) {
-		// events = input(splits, time: it.At().Time(), lateness: 0)
-		eventsSource := ops.NewSource[market.Event](run, "queries.df:28:11: input")
+		// events = input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:343
-			ops.AddBody(eventsSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:349
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -353,25 +359,27 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:357
+//line queries_df.go:363
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:361
+//line queries_df.go:367
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
 			// What reads events.
 			toJoinRight := engine.NewSender[keyed.Entry[uint64, market.Person]](node, 2)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 1)
-			events.Read = func(at lattice.Time, records []market.Event) {
+			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 //line queries.df:28
-					instant := record.At().Time()
-//line queries_df.go:375
+					decoded := market.Nth(record)
+//line queries.df:28
+					instant := decoded.At().Time()
+//line queries_df.go:383
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -384,22 +392,22 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// People()
 					// filter(it.Person != nil)
 //line queries.df:86
-					keep := record.Person != nil
-//line queries_df.go:389
+					keep := decoded.Person != nil
+//line queries_df.go:397
 					if keep {
 						// out = map(*it.Person)
 //line queries.df:86
-						out := *record.Person
+						out := *decoded.Person
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := out.State == "OR" || out.State == "ID" || out.State == "CA"
-//line queries_df.go:398
+//line queries_df.go:406
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := out.ID
-//line queries_df.go:403
+//line queries_df.go:411
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							toJoinRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
@@ -408,26 +416,26 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
-					keep2 := record.Auction != nil
-//line queries_df.go:413
+					keep2 := decoded.Auction != nil
+//line queries_df.go:421
 					if !keep2 {
 						continue
 					}
 					// out = map(*it.Auction)
 //line queries.df:90
-					out := *record.Auction
+					out := *decoded.Auction
 					// Auctions()
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := out.Category == market.FirstCategory
-//line queries_df.go:424
+//line queries_df.go:432
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := out.Seller
-//line queries_df.go:431
+//line queries_df.go:439
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
@@ -458,7 +466,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:462
+//line queries_df.go:470
 				}
 			}
 		})
@@ -518,12 +526,12 @@ var q3Graph = engine.Graph{
 // Q4 gives each category's average selling price in a sliding window.
 func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q4Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:37:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:526
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:534
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -536,25 +544,27 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:540
+//line queries_df.go:548
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:77
 		placedTtl := ops.Span(run, "queries.df:77:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:544
+//line queries_df.go:552
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toPlacedRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, market.Bid]](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toPlacedRight.Begin(at)
 				toPlacedLeft.Begin(at)
 				for _, record := range records {
 //line queries.df:37
-					instant := record.At().Time()
-//line queries_df.go:558
+					decoded := market.Nth(record)
+//line queries.df:37
+					instant := decoded.At().Time()
+//line queries_df.go:568
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -568,17 +578,17 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
-					keep := record.Auction != nil
-//line queries_df.go:573
+					keep := decoded.Auction != nil
+//line queries_df.go:583
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:90
-						out := *record.Auction
+						out := *decoded.Auction
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:76
 						key := out.ID
-//line queries_df.go:582
+//line queries_df.go:592
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						toPlacedRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
@@ -586,19 +596,19 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep2 := record.IsBid()
-//line queries_df.go:591
+					keep2 := decoded.IsBid()
+//line queries_df.go:601
 					if !keep2 {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
+					out := decoded.Bid
 					// Bids()
 					// key(it.Auction)
 //line queries.df:77
 					key := out.Auction
-//line queries_df.go:602
+//line queries_df.go:612
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
@@ -619,14 +629,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:79
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:623
+//line queries_df.go:633
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires.Time())
 //line queries.df:80
 					until := record.Record.Right.Expires.Time()
-//line queries_df.go:630
+//line queries_df.go:640
 					delayed, err := ops.DelayUntil(own, until)
 					if err != nil {
 						run.Fail("queries.df:80:5: delay", err)
@@ -638,13 +648,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:81
 					value := record.Record.Left.Price
-//line queries_df.go:642
+//line queries_df.go:652
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					toMax.Owner(hash).PushAt(delayed, keyed.Pair(hash, key, value))
 				}
 			}
 
-			// What reads Sales@37:53/placed.rest.
+			// What reads Sales@37:73/placed.rest.
 			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
 				for range records {
 					// discard()
@@ -657,7 +667,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:661
+//line queries_df.go:671
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -691,7 +701,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:695
+//line queries_df.go:705
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := windows.Pane(at)
@@ -709,7 +719,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:713
+//line queries_df.go:723
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -718,13 +728,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:722
+//line queries_df.go:732
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:728
+//line queries_df.go:738
 			}
 			fold.Slide(windows, nil)
 
@@ -747,7 +757,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))
 //line queries.df:40
 					emit(Average{record.Key, record.Value.price(), millis(record.End)})
-//line queries_df.go:751
+//line queries_df.go:761
 				}
 			}
 		})
@@ -769,12 +779,12 @@ var q4Graph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "input@37:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Sales@37:53/placed.left", Depth: 1},
-			2:  {Name: "Sales@37:53/placed.right", Depth: 1},
-			3:  {Name: "Sales@37:53/placed.out", Depth: 1},
-			4:  {Name: "Sales@37:53/max@81:21.in", Depth: 1},
-			5:  {Name: "Sales@37:53/max@81:21.out", Depth: 1},
-			6:  {Name: "Sales@37:53/max@81:21.partials", Depth: 1},
+			1:  {Name: "Sales@37:73/placed.left", Depth: 1},
+			2:  {Name: "Sales@37:73/placed.right", Depth: 1},
+			3:  {Name: "Sales@37:73/placed.out", Depth: 1},
+			4:  {Name: "Sales@37:73/max@81:21.in", Depth: 1},
+			5:  {Name: "Sales@37:73/max@81:21.out", Depth: 1},
+			6:  {Name: "Sales@37:73/max@81:21.partials", Depth: 1},
 			7:  {Name: "fold@39:5.in", Depth: 1},
 			8:  {Name: "fold@39:5.out", Depth: 1},
 			9:  {Name: "fold@39:5.partials", Depth: 1},
@@ -788,49 +798,49 @@ var q4Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:53/placed.left.
+			// What holds back Sales@37:73/placed.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@37:53/placed.left
+					{From: 1, Keep: 1}, // Sales@37:73/placed.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:53/placed.right.
+			// What holds back Sales@37:73/placed.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Sales@37:53/placed.right
+					{From: 2, Keep: 1}, // Sales@37:73/placed.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:53/max@81:21.in.
+			// What holds back Sales@37:73/max@81:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Sales@37:53/placed.out
-					{From: 4, Keep: 1}, // Sales@37:53/max@81:21.in
-					{From: 6, Keep: 1}, // Sales@37:53/max@81:21.partials
+					{From: 3, Keep: 1}, // Sales@37:73/placed.out
+					{From: 4, Keep: 1}, // Sales@37:73/max@81:21.in
+					{From: 6, Keep: 1}, // Sales@37:73/max@81:21.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@37:53/placed.left
-					{From: 2, Keep: 1}, // Sales@37:53/placed.right
+					{From: 1, Keep: 1}, // Sales@37:73/placed.left
+					{From: 2, Keep: 1}, // Sales@37:73/placed.right
 				},
 			},
 			// What holds back fold@39:5.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@37:53/max@81:21.out
+					{From: 5, Keep: 1}, // Sales@37:73/max@81:21.out
 					{From: 7, Keep: 1}, // fold@39:5.in
 					{From: 9, Keep: 1}, // fold@39:5.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@37:53/max@81:21.in
+					{From: 4, Keep: 1}, // Sales@37:73/max@81:21.in
 				},
 			},
 		},
@@ -840,12 +850,12 @@ var q4Graph = engine.Graph{
 // Q5 finds the auctions with the most bids in a sliding window.
 func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 	return ops.Dataflow(&q5Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:45:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:848
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:858
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -858,26 +868,28 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:862
+//line queries_df.go:872
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:868
+//line queries_df.go:878
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toCount := engine.NewSender[keyed.Entry[uint64, int64]](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toCount.Begin(at)
 				for _, record := range records {
 //line queries.df:45
-					instant := record.At().Time()
-//line queries_df.go:881
+					decoded := market.Nth(record)
+//line queries.df:45
+					instant := decoded.At().Time()
+//line queries_df.go:893
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -890,19 +902,19 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep := record.IsBid()
-//line queries_df.go:895
+					keep := decoded.IsBid()
+//line queries_df.go:907
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
+					out := decoded.Bid
 					// Bids()
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:906
+//line queries_df.go:918
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := windows.Pane(stamped)
@@ -917,7 +929,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:921
+//line queries_df.go:933
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -947,7 +959,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:951
+//line queries_df.go:963
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, windowed)))
 				}
 			}
@@ -987,7 +999,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:991
+//line queries_df.go:1003
 				}
 			}
 		})
@@ -1052,12 +1064,12 @@ var q5Graph = engine.Graph{
 // Q6 gives the average price of a seller's last ten sales, whenever they sell.
 func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q6Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:53:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1060
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:1072
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -1070,25 +1082,27 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1074
+//line queries_df.go:1086
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:77
 		placedTtl := ops.Span(run, "queries.df:77:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1078
+//line queries_df.go:1090
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toPlacedRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, market.Bid]](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toPlacedRight.Begin(at)
 				toPlacedLeft.Begin(at)
 				for _, record := range records {
 //line queries.df:53
-					instant := record.At().Time()
-//line queries_df.go:1092
+					decoded := market.Nth(record)
+//line queries.df:53
+					instant := decoded.At().Time()
+//line queries_df.go:1106
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1102,17 +1116,17 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
-					keep := record.Auction != nil
-//line queries_df.go:1107
+					keep := decoded.Auction != nil
+//line queries_df.go:1121
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:90
-						out := *record.Auction
+						out := *decoded.Auction
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:76
 						key := out.ID
-//line queries_df.go:1116
+//line queries_df.go:1130
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						toPlacedRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
@@ -1120,19 +1134,19 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep2 := record.IsBid()
-//line queries_df.go:1125
+					keep2 := decoded.IsBid()
+//line queries_df.go:1139
 					if !keep2 {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
+					out := decoded.Bid
 					// Bids()
 					// key(it.Auction)
 //line queries.df:77
 					key := out.Auction
-//line queries_df.go:1136
+//line queries_df.go:1150
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
@@ -1153,14 +1167,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:79
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1157
+//line queries_df.go:1171
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires.Time())
 //line queries.df:80
 					until := record.Record.Right.Expires.Time()
-//line queries_df.go:1164
+//line queries_df.go:1178
 					delayed, err := ops.DelayUntil(own, until)
 					if err != nil {
 						run.Fail("queries.df:80:5: delay", err)
@@ -1172,13 +1186,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:81
 					value := record.Record.Left.Price
-//line queries_df.go:1176
+//line queries_df.go:1190
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					toMax.Owner(hash).PushAt(delayed, keyed.Pair(hash, key, value))
 				}
 			}
 
-			// What reads Sales@53:53/placed.rest.
+			// What reads Sales@53:73/placed.rest.
 			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
 				for range records {
 					// discard()
@@ -1219,7 +1233,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1223
+//line queries_df.go:1237
 					// fold(collect)
 					hash := keyed.Integer(key)
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, out))
@@ -1230,7 +1244,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// fold(collect)
 //line queries.df:55
 		scanTtl := ops.Span(run, "queries.df:55:19: scan", "ttl", memory, 1)
-//line queries_df.go:1234
+//line queries_df.go:1248
 		run.Define(3, func(node *engine.Node) {
 			fold := ops.NewFold[uint64, sale, []sale](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint64, []sale], entries []keyed.Entry[uint64, sale]) {
@@ -1238,7 +1252,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:54
 						collect(total, entry.Value)
-//line queries_df.go:1242
+//line queries_df.go:1256
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1247,7 +1261,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:54
 					collect(total, entry.Value)
-//line queries_df.go:1251
+//line queries_df.go:1265
 				}
 			}
 
@@ -1259,7 +1273,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Key)
 //line queries.df:55
 					key := record.Key
-//line queries_df.go:1263
+//line queries_df.go:1277
 					// scan((*lastTen).add, ttl: memory)
 					hash := keyed.Integer(key)
 					toScan.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1273,7 +1287,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record flow.Keyed[uint64, []sale]) (Average, error) {
 //line queries.df:55
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1277
+//line queries_df.go:1291
 				return result, nil
 			}
 
@@ -1300,7 +1314,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:56
 					emit(record)
-//line queries_df.go:1304
+//line queries_df.go:1318
 				}
 			}
 		})
@@ -1323,12 +1337,12 @@ var q6Graph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "input@53:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Sales@53:53/placed.left", Depth: 1},
-			2:  {Name: "Sales@53:53/placed.right", Depth: 1},
-			3:  {Name: "Sales@53:53/placed.out", Depth: 1},
-			4:  {Name: "Sales@53:53/max@81:21.in", Depth: 1},
-			5:  {Name: "Sales@53:53/max@81:21.out", Depth: 1},
-			6:  {Name: "Sales@53:53/max@81:21.partials", Depth: 1},
+			1:  {Name: "Sales@53:73/placed.left", Depth: 1},
+			2:  {Name: "Sales@53:73/placed.right", Depth: 1},
+			3:  {Name: "Sales@53:73/placed.out", Depth: 1},
+			4:  {Name: "Sales@53:73/max@81:21.in", Depth: 1},
+			5:  {Name: "Sales@53:73/max@81:21.out", Depth: 1},
+			6:  {Name: "Sales@53:73/max@81:21.partials", Depth: 1},
 			7:  {Name: "fold@54:22.in", Depth: 1},
 			8:  {Name: "fold@54:22.out", Depth: 1},
 			9:  {Name: "scan@55:19.in", Depth: 1},
@@ -1343,48 +1357,48 @@ var q6Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:53/placed.left.
+			// What holds back Sales@53:73/placed.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@53:53/placed.left
+					{From: 1, Keep: 1}, // Sales@53:73/placed.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:53/placed.right.
+			// What holds back Sales@53:73/placed.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Sales@53:53/placed.right
+					{From: 2, Keep: 1}, // Sales@53:73/placed.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:53/max@81:21.in.
+			// What holds back Sales@53:73/max@81:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Sales@53:53/placed.out
-					{From: 4, Keep: 1}, // Sales@53:53/max@81:21.in
-					{From: 6, Keep: 1}, // Sales@53:53/max@81:21.partials
+					{From: 3, Keep: 1}, // Sales@53:73/placed.out
+					{From: 4, Keep: 1}, // Sales@53:73/max@81:21.in
+					{From: 6, Keep: 1}, // Sales@53:73/max@81:21.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@53:53/placed.left
-					{From: 2, Keep: 1}, // Sales@53:53/placed.right
+					{From: 1, Keep: 1}, // Sales@53:73/placed.left
+					{From: 2, Keep: 1}, // Sales@53:73/placed.right
 				},
 			},
 			// What holds back fold@54:22.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@53:53/max@81:21.out
+					{From: 5, Keep: 1}, // Sales@53:73/max@81:21.out
 					{From: 7, Keep: 1}, // fold@54:22.in
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@53:53/max@81:21.in
+					{From: 4, Keep: 1}, // Sales@53:73/max@81:21.in
 				},
 			},
 			// What holds back scan@55:19.in.
@@ -1405,12 +1419,12 @@ var q6Graph = engine.Graph{
 // Q7 finds the highest bids of each ten seconds.
 func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q7Graph, func(run *engine.Run) {
-		// input(splits, time: it.At().Time(), lateness: 0)
-		inputSource := ops.NewSource[market.Event](run, "queries.df:61:2: input")
+		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "queries.df:61:2: input")
 //line queries.df:61
 		for _, split := range splits {
-//line queries_df.go:1413
-			ops.AddBody(inputSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:1427
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -1423,29 +1437,31 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:61
 		inputLateness := ops.Span(run, "queries.df:61:2: input", "lateness", 0, 0)
-//line queries_df.go:1427
+//line queries_df.go:1441
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:62
 		windowSize := ops.Span(run, "queries.df:62:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1431
+//line queries_df.go:1445
 		windows := ops.NewWindows(run, "queries.df:62:5: window", windowSize, windowSize)
 //line queries.df:62
 		topN := uint64(1)
 //line queries.df:62
 		topTies := true
-//line queries_df.go:1437
+//line queries_df.go:1451
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, market.Bid]]](node, 1)
-			input.Read = func(at lattice.Time, records []market.Event) {
+			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
 				toTop.Begin(at)
 				for _, record := range records {
 //line queries.df:61
-					instant := record.At().Time()
-//line queries_df.go:1449
+					decoded := market.Nth(record)
+//line queries.df:61
+					instant := decoded.At().Time()
+//line queries_df.go:1465
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1458,20 +1474,20 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
-					keep := record.IsBid()
-//line queries_df.go:1463
+					keep := decoded.IsBid()
+//line queries_df.go:1479
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
-					out := record.Bid
+					out := decoded.Bid
 					// Bids()
 					// window(10*time.Second)
 					// top(1, it.Price, ties: true)
 //line queries.df:62
 					by := out.Price
-//line queries_df.go:1475
+//line queries_df.go:1491
 					last := windows.Pane(stamped)
 					toTop.First().PushAt(last, ops.Ungrouped(ops.RankBy(by, out)))
 				}
@@ -1512,7 +1528,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:63
 					emit(record)
-//line queries_df.go:1516
+//line queries_df.go:1532
 				}
 			}
 		})
@@ -1561,12 +1577,12 @@ var q7Graph = engine.Graph{
 // Q8 finds the people who registered and opened an auction in the same ten seconds.
 func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 	return ops.Dataflow(&q8Graph, func(run *engine.Run) {
-		// events = input(splits, time: it.At().Time(), lateness: 0)
-		eventsSource := ops.NewSource[market.Event](run, "queries.df:68:11: input")
+		// events = input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		eventsSource := ops.NewSource[uint64](run, "queries.df:68:11: input")
 //line queries.df:68
 		for _, split := range splits {
-//line queries_df.go:1569
-			ops.AddBody(eventsSource, split, func(c *flow.Control, into []market.Event) int {
+//line queries_df.go:1585
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
 					into[i] = record
@@ -1579,15 +1595,15 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:68
 		eventsLateness := ops.Span(run, "queries.df:68:11: input", "lateness", 0, 0)
-//line queries_df.go:1583
+//line queries_df.go:1599
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:69
 		openedSize := ops.Span(run, "queries.df:69:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1587
+//line queries_df.go:1603
 		_ = ops.NewWindows(run, "queries.df:69:50: window", openedSize, openedSize)
 //line queries.df:70
 		windowSize := ops.Span(run, "queries.df:70:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1591
+//line queries_df.go:1607
 		windows := ops.NewWindows(run, "queries.df:70:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1595,14 +1611,16 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			// What reads events.
 			toJoinRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, market.Person]](node, 1)
-			events.Read = func(at lattice.Time, records []market.Event) {
+			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 //line queries.df:68
-					instant := record.At().Time()
-//line queries_df.go:1606
+					decoded := market.Nth(record)
+//line queries.df:68
+					instant := decoded.At().Time()
+//line queries_df.go:1624
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1615,17 +1633,17 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
-					keep := record.Auction != nil
-//line queries_df.go:1620
+					keep := decoded.Auction != nil
+//line queries_df.go:1638
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:90
-						out := *record.Auction
+						out := *decoded.Auction
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:69
 						key := out.Seller
-//line queries_df.go:1629
+//line queries_df.go:1647
 						// opened = window(10*time.Second)
 						// join(opened)
 						last := windows.Pane(stamped)
@@ -1635,19 +1653,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// People()
 					// filter(it.Person != nil)
 //line queries.df:86
-					keep2 := record.Person != nil
-//line queries_df.go:1640
+					keep2 := decoded.Person != nil
+//line queries_df.go:1658
 					if !keep2 {
 						continue
 					}
 					// out = map(*it.Person)
 //line queries.df:86
-					out := *record.Person
+					out := *decoded.Person
 					// People()
 					// key(it.ID)
 //line queries.df:70
 					key := out.ID
-//line queries_df.go:1651
+//line queries_df.go:1669
 					// window(10*time.Second)
 					// join(opened)
 					last := windows.Pane(stamped)
@@ -1679,7 +1697,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:71
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1683
+//line queries_df.go:1701
 				}
 			}
 		})
