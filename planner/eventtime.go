@@ -83,7 +83,8 @@ type reading struct {
 // checkReading reads decode:, time:, lateness: and idle:, and types the input's outputs.
 func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) *reading {
 	r, out := new(reading), op.outputs[0]
-	out.record = raw
+	failed := p.runtime.flow.typ("Failed", raw)
+	out.record, op.output("failed").record = raw, failed
 	if arg := op.options["decode"]; arg != nil {
 		if r.decode = p.inputFunction(op, arg); r.decode == nil {
 			out.record = nil
@@ -101,7 +102,7 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 		return r
 	}
 	op.output("late").record, r.stamps = out.record, p.inputFunction(op, op.options["time"])
-	op.output("failed").record = p.runtime.flow.typ("Failed", raw)
+	op.output("failed").record = failed
 	if r.stamps == nil || !p.checkEventTime(op, r.stamps, source) {
 		return nil
 	}

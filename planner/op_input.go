@@ -51,6 +51,8 @@ func checkInput(p *planning, op *operator) bool {
 		}
 		n.build = steps{bind(p.runtime.ops.call("NewInput", args...), n.self)}
 		p.addLoop(n, n.outputs[0], n.self, record, whatReads(op.outputs[0]), reading.lower(op))
+		failed := op.output("failed")
+		p.readOutput(failed, n.outputs[0], field(n.self, "Rejected"), failed.record)
 	}
 	return true
 }

@@ -371,12 +371,25 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					toSink4.First().PushAt(stamped, mapped)
 				}
 			}
+
+			// What reads instants.failed.
+			toSink5 := engine.NewSender[string](node, 3)
+			instants.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
+				toSink5.Begin(at)
+				for _, record := range records {
+					// map(it.Record)
+//line inputs.df:28
+					mapped := record.Record
+//line inputs_df.go:384
+					toSink5.First().Push(mapped)
+				}
+			}
 		})
 
 		// sink(out("on time"))
 //line inputs.df:26
 		sinkFunc := out("on time")
-//line inputs_df.go:380
+//line inputs_df.go:393
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -384,7 +397,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:26
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:388
+//line inputs_df.go:401
 				}
 			}
 		})
@@ -392,7 +405,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("late"))
 //line inputs.df:27
 		sinkFunc2 := out("late")
-//line inputs_df.go:396
+//line inputs_df.go:409
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -400,7 +413,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("late"))
 //line inputs.df:27
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:404
+//line inputs_df.go:417
 				}
 			}
 		})
@@ -408,7 +421,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:28
 		sinkFunc3 := out("failed")
-//line inputs_df.go:412
+//line inputs_df.go:425
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -416,7 +429,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:28
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line inputs_df.go:420
+//line inputs_df.go:433
 				}
 			}
 		})
@@ -462,7 +475,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](stampedSource, lines)
 //line inputs.df:33
 		stampedLateness := ops.Span(run, "inputs.df:33:12: input", "lateness", 0, 0)
-//line inputs_df.go:466
+//line inputs_df.go:479
 		stampedSource.EventTime(stampedLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			stamped := ops.NewInput(node, stampedSource)
@@ -482,13 +495,13 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					decoded := record + "ns"
 //line inputs.df:33
 					instant, err := parseInstant(decoded)
-//line inputs_df.go:486
+//line inputs_df.go:499
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:492
+//line inputs_df.go:505
 						toSink.First().PushAt(watermark, mapped)
 						continue
 					}
@@ -502,11 +515,24 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:506
+//line inputs_df.go:519
 						toSink2.First().PushAt(stamped2, mapped)
 					} else {
 						toSink3.First().PushAt(stamped2, decoded)
 					}
+				}
+			}
+
+			// What reads stamped.failed.
+			toSink4 := engine.NewSender[string](node, 2)
+			stamped.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
+				toSink4.Begin(at)
+				for _, record := range records {
+					// map(it.Record)
+//line inputs.df:35
+					mapped := record.Record
+//line inputs_df.go:535
+					toSink4.First().Push(mapped)
 				}
 			}
 		})
@@ -514,7 +540,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:34
 		sinkFunc := out("on time")
-//line inputs_df.go:518
+//line inputs_df.go:544
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -522,7 +548,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:526
+//line inputs_df.go:552
 				}
 			}
 		})
@@ -530,7 +556,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:35
 		sinkFunc2 := out("failed")
-//line inputs_df.go:534
+//line inputs_df.go:560
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -538,7 +564,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:542
+//line inputs_df.go:568
 				}
 			}
 		})
@@ -580,7 +606,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		spansSource := ops.NewSource[string](run, "inputs.df:40:10: input")
 //line inputs.df:40
 		for _, split := range ops.Splits(run, "inputs.df:40:10: input", in) {
-//line inputs_df.go:584
+//line inputs_df.go:610
 			ops.AddBody(spansSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -604,21 +630,34 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:40
 					decoded, err := time.ParseDuration(record)
-//line inputs_df.go:608
+//line inputs_df.go:634
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						// map(it.Record)
 //line inputs.df:42
 						mapped := failed.Record
-//line inputs_df.go:614
+//line inputs_df.go:640
 						toSink.First().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
-//line inputs_df.go:621
+//line inputs_df.go:647
 					toSink2.First().Push(mapped)
+				}
+			}
+
+			// What reads spans.failed.
+			toSink3 := engine.NewSender[string](node, 2)
+			spans.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
+				toSink3.Begin(at)
+				for _, record := range records {
+					// map(it.Record)
+//line inputs.df:42
+					mapped := record.Record
+//line inputs_df.go:660
+					toSink3.First().Push(mapped)
 				}
 			}
 		})
@@ -626,7 +665,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("decoded"))
 //line inputs.df:41
 		sinkFunc := out("decoded")
-//line inputs_df.go:630
+//line inputs_df.go:669
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -634,7 +673,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("decoded"))
 //line inputs.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:638
+//line inputs_df.go:677
 				}
 			}
 		})
@@ -642,7 +681,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:42
 		sinkFunc2 := out("failed")
-//line inputs_df.go:646
+//line inputs_df.go:685
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -650,7 +689,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:654
+//line inputs_df.go:693
 				}
 			}
 		})
@@ -684,14 +723,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		eventsSource := ops.NewSource[Event](run, "inputs.df:47:11: input")
 //line inputs.df:47
 		for _, split := range in {
-//line inputs_df.go:688
+//line inputs_df.go:727
 			ops.AddFeed[Event](eventsSource, split)
 		}
 //line inputs.df:47
 		eventsLateness := ops.Span(run, "inputs.df:47:11: input", "lateness", 0, 0)
 //line inputs.df:47
 		eventsIdle := ops.Span(run, "inputs.df:47:11: input", "idle", idle, 1)
-//line inputs_df.go:695
+//line inputs_df.go:734
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -706,7 +745,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				for _, record := range records {
 //line inputs.df:47
 					instant := record.When()
-//line inputs_df.go:710
+//line inputs_df.go:749
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -719,7 +758,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sort(it.ID)
 //line inputs.df:48
 					by := record.ID
-//line inputs_df.go:723
+//line inputs_df.go:762
 					toSort.First().PushAt(stamped, ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -755,7 +794,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(out)
 //line inputs.df:48
 					out(record)
-//line inputs_df.go:759
+//line inputs_df.go:798
 				}
 			}
 		})
@@ -768,7 +807,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(late)
 //line inputs.df:49
 					late(record)
-//line inputs_df.go:772
+//line inputs_df.go:811
 				}
 			}
 		})
@@ -827,7 +866,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
 //line inputs.df:54
 		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", time.Second, 1)
-//line inputs_df.go:831
+//line inputs_df.go:870
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -840,7 +879,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				for _, record := range records {
 //line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:844
+//line inputs_df.go:883
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -861,7 +900,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:865
+//line inputs_df.go:904
 				}
 			}
 		})
@@ -870,7 +909,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:57:2: input")
 //line inputs.df:57
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:874
+//line inputs_df.go:913
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -892,7 +931,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(time.Sleep)
 //line inputs.df:57
 					time.Sleep(record)
-//line inputs_df.go:896
+//line inputs_df.go:935
 				}
 			}
 		})
@@ -936,16 +975,16 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:62:2: input")
 //line inputs.df:62
 		for _, split := range in {
-//line inputs_df.go:940
+//line inputs_df.go:979
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:62
 		inputLateness := ops.Span(run, "inputs.df:62:2: input", "lateness", 0, 0)
-//line inputs_df.go:945
+//line inputs_df.go:984
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:62
 		windowSize := ops.Span(run, "inputs.df:62:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:949
+//line inputs_df.go:988
 		windows := ops.NewWindows(run, "inputs.df:62:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -958,7 +997,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:62
 					instant := record.When()
-//line inputs_df.go:962
+//line inputs_df.go:1001
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1011,7 +1050,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:62
 					out(record.Value)
-//line inputs_df.go:1015
+//line inputs_df.go:1054
 				}
 			}
 		})
@@ -1066,16 +1105,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:67:2: input")
 //line inputs.df:67
 		for _, split := range in {
-//line inputs_df.go:1070
+//line inputs_df.go:1109
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:67
 		inputLateness := ops.Span(run, "inputs.df:67:2: input", "lateness", 0, 0)
-//line inputs_df.go:1075
+//line inputs_df.go:1114
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:67
 		windowSize := ops.Span(run, "inputs.df:67:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1079
+//line inputs_df.go:1118
 		windows := ops.NewWindows(run, "inputs.df:67:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1088,7 +1127,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:67
 					instant := record.When()
-//line inputs_df.go:1092
+//line inputs_df.go:1131
 					stamped, err := clock.Stamp(at, instant)
 					if err != nil {
 						if ops.IsLate(err) {
@@ -1141,7 +1180,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:67
 					out(record.Value)
-//line inputs_df.go:1145
+//line inputs_df.go:1184
 				}
 			}
 		})

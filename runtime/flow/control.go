@@ -38,6 +38,15 @@ func (c *Control) Idle(d time.Duration) {
 	c.state.Pause = d
 }
 
+// Reject sends what this call returns to the input's .failed, with an error, and
+// the input goes on. If nothing reads .failed, the run stops with the error.
+func (c *Control) Reject(err error) {
+	if err == nil {
+		err = errors.New("the body called Reject with a nil error")
+	}
+	c.state.Reject(err)
+}
+
 // Fail stops the run with an error. What this call returns is discarded.
 func (c *Control) Fail(err error) {
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -16,6 +17,8 @@ type Input[T any] struct {
 	*engine.Node
 	// Read is the loop that takes the records.
 	Read engine.Loop[T]
+	// Rejected gives the records that a body has rejected.
+	Rejected engine.Outlet[flow.Failed[T]]
 
 	source  *Source[T]
 	sinks   []progress.Location
@@ -59,6 +62,7 @@ type split[T any] struct {
 func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Location) *Input[T] {
 	own := *source // so that reading it shares no cache line
 	in := &Input[T]{Node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
+	in.Rejected.Init(n)
 	workers := n.Worker.Run().Workers()
 	for i, s := range source.splits {
 		// Inputs start from different workers, so that those with one split spread out.
@@ -129,16 +133,37 @@ func (in *Input[T]) draw(s *split[T]) {
 	if c.Signal&handle.Failed != 0 {
 		in.Fail(c.Err)
 	}
+	var rejected []T
+	if last := len(records) - 1; c.Signal&handle.Rejected != 0 {
+		records, rejected = records[:last], records[last:]
+	}
 	if len(records) > 0 {
 		in.Read(s.at, records)
 	}
 	s.pace.stop(len(records), in.size)
+	if c.Signal&handle.Stopped == 0 || rejected != nil {
+		in.move(s, in.timeAfter(s, len(records)))
+	}
+	if rejected != nil {
+		in.reject(s, rejected[0])
+	}
 	if c.Signal&handle.Stopped != 0 {
 		in.stop(s)
 		return
 	}
-	next := s.at
-	if s.inEpoch += uint64(len(records)); every > 0 && s.inEpoch == every {
+	s.silent = c.Signal&(handle.Idled|handle.Starved) != 0
+	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
+		s.until = time.Now().Add(c.Pause)
+	}
+	if s.starved = c.Signal&handle.Starved != 0; s.starved {
+		in.Expect(1)
+	}
+}
+
+// timeAfter gives the time that a split has reached with a batch of records.
+func (in *Input[T]) timeAfter(s *split[T], records int) lattice.Time {
+	c, every, next := &s.control, in.source.Every, s.at
+	if s.inEpoch += uint64(records); every > 0 && s.inEpoch == every {
 		var ok bool
 		if next, ok = next.Next(0); !ok {
 			in.Fail(ErrLastRound)
@@ -150,16 +175,17 @@ func (in *Input[T]) draw(s *split[T]) {
 	}
 	if next = next.Join(c.At); in.source.timed {
 		s.clock.watermark = max(s.clock.watermark, next.Epoch())
-		next = next.WithEpoch(in.tick(s, len(records)))
+		next = next.WithEpoch(in.tick(s, records))
 	}
-	in.move(s, next)
-	s.silent = c.Signal&(handle.Idled|handle.Starved) != 0
-	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
-		s.until = time.Now().Add(c.Pause)
+	return next
+}
+
+func (in *Input[T]) reject(s *split[T], record T) {
+	if in.Rejected.Read == nil {
+		in.Fail(s.control.Err)
 	}
-	if s.starved = c.Signal&handle.Starved != 0; s.starved {
-		in.Expect(1)
-	}
+	in.Rejected.Begin(s.at)
+	in.Rejected.Push(flow.Failed[T]{Record: record, Err: s.control.Err})
 }
 
 func (in *Input[T]) move(s *split[T], to lattice.Time) {

@@ -14,7 +14,8 @@ import (
 
 // A reader draws on one split. It gives at most len(buffer) records, in the
 // buffer or not, all at the time that the split had before the call. What comes
-// after them, it signals on the control.
+// after them, it signals on the control. If that is Rejected, the last of them is
+// the one.
 type reader[T any] interface {
 	Read(n *engine.Node, c *handle.Control, buffer []T) []T
 }
@@ -38,6 +39,8 @@ func (r *bodyReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T 
 	}
 	if count += signalled; c.Signal == handle.Advanced {
 		r.first, r.carried = buffer[count], true
+	} else if c.Signal&handle.Rejected != 0 {
+		count++
 	}
 	return buffer[:count]
 }
@@ -120,8 +123,11 @@ func (r *pipeReader[T]) Read(n *engine.Node, c *handle.Control, buffer []T) []T 
 	}
 	start, end := r.record, min(len(r.load.Records), r.record+len(buffer))
 	if r.mark < len(r.load.Marks) && r.load.Marks[r.mark].Index <= end {
-		end = r.load.Marks[r.mark].Index
-		c.AdvanceTo(r.load.Marks[r.mark].At)
+		mark := &r.load.Marks[r.mark]
+		if end = mark.Index; mark.Err != nil {
+			c.Reject(mark.Err)
+		}
+		c.AdvanceTo(mark.At)
 		r.mark++
 	}
 	r.record = end
@@ -153,8 +159,6 @@ func (p *pump[T]) run(ctx context.Context, c *handle.Control) (err error) {
 			return ctx.Err() // even if the body stopped: the input was cut short
 		case c.Signal&handle.Failed != 0:
 			return c.Err
-		case c.Signal&handle.Stopped != 0:
-			return p.finish()
 		}
 		if c.Signal&handle.Advanced != 0 {
 			inEpoch, err = 0, p.pipe.Advance(func(lattice.Time) lattice.Time { return c.At })
@@ -162,6 +166,11 @@ func (p *pump[T]) run(ctx context.Context, c *handle.Control) (err error) {
 		if err == nil && c.HasRecord() {
 			inEpoch++
 			err = p.pipe.Put(ctx, record)
+		} else if err == nil && c.Signal&handle.Rejected != 0 {
+			err = p.pipe.Reject(ctx, record, c.Err)
+		}
+		if err == nil && c.Signal&handle.Stopped != 0 {
+			return p.finish()
 		}
 		// An input that may pause must not read on past the start of an epoch.
 		every := p.source.Every

@@ -17,6 +17,7 @@ const (
 	Starved // nothing until another goroutine wakes the input
 	Stopped
 	Failed
+	Rejected // the call's result is for .failed
 )
 
 // Control is the state behind a flow.Control.
@@ -25,7 +26,7 @@ type Control struct {
 	At     lattice.Time
 	Depth  int
 	Pause  time.Duration // with Idled
-	Err    error         // with Failed
+	Err    error         // with Failed or Rejected
 }
 
 // HasRecord reports whether the call's result is a record.
@@ -48,6 +49,14 @@ func (c *Control) AdvanceTo(t lattice.Time) {
 func (c *Control) Fail(err error) {
 	if c.Signal&Failed == 0 {
 		c.Signal |= Failed
+		c.Err = err
+	}
+}
+
+// Reject keeps the first error of a call, which a failure replaces.
+func (c *Control) Reject(err error) {
+	if c.Signal&(Failed|Rejected) == 0 {
+		c.Signal |= Rejected
 		c.Err = err
 	}
 }

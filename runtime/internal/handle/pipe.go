@@ -31,10 +31,12 @@ type Load[T any] struct {
 	Marks   []Mark
 }
 
-// Mark says that the records from Index on are at a later time.
+// Mark says that the records from Index on are at a later time or, with an
+// error, that the one before Index is rejected.
 type Mark struct {
 	Index int
 	At    lattice.Time
+	Err   error
 }
 
 var errClosed = errors.New("the feed is closed")
@@ -59,6 +61,21 @@ func (p *Pipe[T]) Put(ctx context.Context, records ...T) error {
 	}
 }
 
+// Reject adds a record for .failed, waiting for room as needed.
+func (p *Pipe[T]) Reject(ctx context.Context, record T, cause error) error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for len(p.waiting.Records) == pipeSize {
+		if err := p.changed.wait(ctx, &p.mutex); err != nil {
+			return err
+		}
+	}
+	p.waiting.Records = append(p.waiting.Records, record)
+	p.waiting.Marks = append(p.waiting.Marks, Mark{len(p.waiting.Records), p.at, cause})
+	p.wakeReader()
+	return nil
+}
+
 // Advance moves the time of later records to what next makes of it.
 func (p *Pipe[T]) Advance(next func(lattice.Time) lattice.Time) error {
 	p.mutex.Lock()
@@ -75,10 +92,10 @@ func (p *Pipe[T]) Advance(next func(lattice.Time) lattice.Time) error {
 	}
 	p.at = to
 	marks, index := p.waiting.Marks, len(p.waiting.Records)
-	if len(marks) > 0 && marks[len(marks)-1].Index == index {
-		marks = marks[:len(marks)-1] // an empty epoch needs no memory
+	if last := len(marks) - 1; last >= 0 && marks[last].Index == index && marks[last].Err == nil {
+		marks = marks[:last] // an empty epoch needs no memory
 	}
-	marks = append(marks, Mark{index, to})
+	marks = append(marks, Mark{Index: index, At: to})
 	p.waiting.Marks = marks
 	p.wakeReader()
 	return nil
