@@ -1,0 +1,134 @@
+package publish
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// mark says how far output has been committed.
+type mark struct{ checkpoint, last uint64 }
+
+const markFormat = "%d-%d"
+
+func (p *Parts) markPath(m mark) string {
+	return hidden(p.path, fmt.Sprintf(markFormat, m.checkpoint, m.last)+markSuffix)
+}
+
+func (p *Parts) setMark(m mark) (err error) {
+	if p.commitMark != nil && exists(p.markPath(*p.commitMark)) {
+		err = os.Rename(p.markPath(*p.commitMark), p.markPath(m))
+	} else {
+		err = os.WriteFile(p.markPath(m), nil, 0o666)
+	}
+	if err != nil {
+		return err
+	}
+	p.commitMark = &m
+	return syncDir(filepath.Dir(p.path))
+}
+
+// token covers the parts that follow After, up to Last. The output's path comes after it.
+type token struct {
+	Version                 uint8
+	Checkpoint, After, Last uint64
+}
+
+const tokenVersion = 1
+
+// Prepare gives a checkpoint's token for the parts that were staged since the last one.
+func (p *Parts) Prepare(checkpoint uint64) ([]byte, error) {
+	saved, err := binary.Append(nil, binary.BigEndian, token{tokenVersion, checkpoint, p.prepared, p.last})
+	p.prepared = p.last
+	return append(saved, p.path...), err
+}
+
+// Commit publishes those of a token's parts that are still staged.
+func (p *Parts) Commit(saved []byte, ext func(path string) string) error {
+	var t token
+	size, err := binary.Decode(saved, binary.BigEndian, &t)
+	if err != nil || t.Version != tokenVersion {
+		return errors.New("the checkpoint was saved by another kind of sink, or by a newer dfgen")
+	}
+	// The program may have been given another path since, or the directory moved.
+	if earlier := string(saved[size:]); earlier != p.path && exists(filepath.Dir(earlier)) {
+		if err := NewParts(earlier, ext(earlier)).commit(t); err != nil {
+			return err
+		}
+	}
+	return p.commit(t)
+}
+
+func (p *Parts) commit(t token) error {
+	p.last, p.prepared = max(p.last, t.Last), max(p.prepared, t.Last)
+	if t.Last == t.After {
+		return nil
+	}
+	if p.commitMark == nil {
+		found, err := p.list()
+		if err != nil {
+			return err
+		}
+		p.commitMark = found.mark
+	}
+	// The mark moves first, so that no part is ever seen that it does not cover.
+	if p.commitMark != nil && p.commitMark.checkpoint < t.Checkpoint {
+		for number := t.After + 1; number <= t.Last; number++ {
+			if !exists(p.staged(number)) && !exists(p.visible(number)) {
+				return fmt.Errorf("%s, which has output of checkpoint %d, was removed before it was published; put it back, or start again without the checkpoints",
+					p.staged(number), t.Checkpoint)
+			}
+		}
+		if err := p.setMark(mark{t.Checkpoint, t.Last}); err != nil {
+			return err
+		}
+	}
+	for number := t.After + 1; number <= t.Last; number++ {
+		if exists(p.staged(number)) {
+			if err := p.vacant(number); err != nil {
+				return err
+			}
+			if err := os.Rename(p.staged(number), p.visible(number)); err != nil {
+				return err
+			}
+		}
+	}
+	return syncDir(filepath.Dir(p.path))
+}
+
+// Abort removes what no checkpoint up to after covers. It refuses if some of that is published.
+func (p *Parts) Abort(after uint64) error {
+	found, err := p.list()
+	if err != nil {
+		return err
+	}
+	if p.commitMark = found.mark; found.mark != nil {
+		if found.mark.checkpoint > after {
+			return repeats(after, fmt.Sprintf("output of checkpoint %d", found.mark.checkpoint), p.pattern()+" and "+p.markPath(*found.mark))
+		}
+		p.last = max(p.last, found.mark.last)
+	}
+	if p.prepared = p.last; found.newest > p.last {
+		return repeats(after, p.visible(found.newest), p.pattern())
+	}
+	for _, path := range found.unfinished {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	if found.mark == nil {
+		return p.setMark(mark{after, p.last})
+	}
+	return nil
+}
+
+func repeats(after uint64, published, files string) error {
+	if after == 0 {
+		return fmt.Errorf("%s was already published, and a run that starts afresh would repeat it; resume from that run's checkpoints, write to another path, or remove %s",
+			published, files)
+	}
+	return fmt.Errorf("%s was already published, and a run from checkpoint %d would repeat it; resume from the later checkpoint, or start again after removing the checkpoints, %s",
+		published, after, files)
+}

@@ -1,0 +1,113 @@
+// Package publish makes files appear whole or not at all, and numbered parts
+// exactly once.
+package publish
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Draft is a file that readers cannot see yet.
+type Draft struct {
+	file *os.File
+	path string // that it is a draft of
+	name string // empty while it has none
+}
+
+// NewDraft starts a file beside path. If a file is there, the draft has its permissions.
+func NewDraft(path string) (*Draft, error) {
+	mode := fs.FileMode(0o666)
+	earlier, missing := os.Stat(path)
+	if missing == nil {
+		mode = earlier.Mode().Perm()
+	}
+	d := &Draft{path: path, file: createNameless(filepath.Dir(path), mode)}
+	if d.file == nil {
+		var err error
+		d.name = tempName(path)
+		if d.file, err = os.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+			return nil, withoutPath("creating a file in "+filepath.Dir(path), err)
+		}
+	}
+	if missing == nil {
+		_ = d.file.Chmod(mode) // it only undoes the umask, and some file systems have no permissions
+	}
+	return d, nil
+}
+
+const tempSuffix = ".tmp"
+
+func tempName(path string) string {
+	return hidden(path, fmt.Sprintf("%016x", rand.Uint64())+tempSuffix)
+}
+
+// hidden names a file that belongs to path, and that no pattern for path's extension matches.
+func hidden(path, suffix string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+suffix)
+}
+
+// withoutPath keeps a name that the user never chose out of a message.
+func withoutPath(doing string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", doing, inner.Err)
+	}
+	return err
+}
+
+func (d *Draft) Write(data []byte) (int, error) {
+	count, err := d.file.Write(data)
+	return count, withoutPath("write", err)
+}
+
+// Seal syncs and closes the draft. It stays hidden.
+func (d *Draft) Seal() error {
+	if err := d.file.Sync(); err != nil {
+		return withoutPath("sync", err)
+	}
+	if d.name == "" {
+		name := tempName(d.path)
+		if err := giveName(d.file, name); err != nil {
+			return err
+		}
+		d.name = name
+	}
+	file := d.file
+	d.file = nil
+	return withoutPath("close", file.Close())
+}
+
+// Publish durably gives a sealed draft a name, in place of any file that has it.
+func (d *Draft) Publish(name string) error {
+	if err := os.Rename(d.name, name); err != nil {
+		return err
+	}
+	d.name = ""
+	return syncDir(filepath.Dir(name))
+}
+
+// Discard removes the draft, unless it was published.
+func (d *Draft) Discard() error {
+	if d.file != nil {
+		_ = d.file.Close() // its contents are not wanted
+	}
+	if d.name == "" {
+		return nil
+	}
+	return os.Remove(d.name)
+}
+
+func syncDir(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a directory
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
