@@ -13,7 +13,7 @@ import (
 // Entry is a key with its hash and a value. It is both a slot of a table and
 // what an exchange carries, so a key is hashed once.
 type Entry[K comparable, V any] struct {
-	Hash  uint64 // never zero, except in an empty slot
+	Hash  uint64 `df:"-"` // never zero, except in an empty slot; a restore works it out again
 	Value V
 	Key   K
 }

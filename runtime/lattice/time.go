@@ -45,6 +45,12 @@ func Of(coords ...uint64) Time {
 // Pair is Of for two coordinates.
 func Pair(epoch, second uint64) Time { return Time{epoch: epoch, second: second} }
 
+// Words gives a time as it is stored.
+func (t Time) Words() [4]uint64 { return [4]uint64{t.epoch, t.second, t.middle, t.last} }
+
+// FromWords undoes Words.
+func FromWords(w [4]uint64) Time { return Time{w[0], w[1], w[2], w[3]} }
+
 // Shallow reports whether every coordinate after the second is zero.
 func (t Time) Shallow() bool { return t.middle|t.last == 0 }
 

@@ -1,0 +1,24 @@
+package keyed
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// All gives each entry, and leaves the table as it is.
+func (t *Table[K, V]) All() iter.Seq[Entry[K, V]] {
+	return func(yield func(Entry[K, V]) bool) {
+		for word, set := range t.present {
+			for ; set != 0; set &= set - 1 {
+				if i := word*64 + bits.TrailingZeros64(set); !yield(Pair(Integer(uint64(i)), t.keys[i], t.values[i])) {
+					return
+				}
+			}
+		}
+		for i := range t.slots {
+			if t.slots[i].Hash != 0 && !yield(t.slots[i]) {
+				return
+			}
+		}
+	}
+}
