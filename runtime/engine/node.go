@@ -136,6 +136,9 @@ func (n *Node) flushSenders() {
 // Defer lists a buffer that is to be committed with the first step that does not linger.
 func (n *Node) Defer(b Buffer) { n.lazy = append(n.lazy, b) }
 
+// Deferring reports whether a buffer is waiting for a step that does not linger.
+func (n *Node) Deferring() bool { return len(n.lazy) > 0 }
+
 // Activate has the node stepped soon.
 func (n *Node) Activate() { n.Worker.active.Add(n.index) }
 

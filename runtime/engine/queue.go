@@ -17,10 +17,10 @@ type batch[T any] struct {
 	at      lattice.Time
 	records []T
 	read    bool
-	from    int            // the sending worker
-	times   []lattice.Time // if not empty, each record's own time; at is their lower bound
-	next    *batch[T]      // in a queue or a free list
-	only    [1]T           // holds a lone record, which saves its reader a cache miss
+	from    int       // the sending worker
+	epochs  []uint64  // if not empty, each record's own; at has the least, and the other coordinates
+	next    *batch[T] // in a queue or a free list
+	only    [1]T      // holds a lone record, which saves its reader a cache miss
 
 	spare []T // the buffer that goes back to the lane
 	lane  *Lane[T]
@@ -49,6 +49,10 @@ type Queue[T any] struct {
 	Read Loop[T]
 	// Bound is the time of the batch being read, at or before that of each record.
 	Bound lattice.Time
+	// Whole has Read called once for a batch, at Bound. TimeOf gives the records' times.
+	Whole bool
+	// Epochs has the epoch of each record in the batch, unless all are at Bound.
+	Epochs []uint64
 
 	node        *Node
 	at          progress.Location
@@ -101,16 +105,24 @@ func (q *Queue[T]) drain() {
 }
 
 func (q *Queue[T]) read(b *batch[T]) {
-	if q.Bound = b.at; len(b.times) == 0 {
+	if q.Bound, q.Epochs = b.at, b.epochs; q.Whole || len(b.epochs) == 0 {
 		q.Read(b.at, b.records)
 		return
 	}
 	start := 0
-	for i, t := range b.times {
-		if t != b.times[start] {
-			q.Read(b.times[start], b.records[start:i:i])
+	for i, epoch := range b.epochs {
+		if epoch != b.epochs[start] {
+			q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:i:i])
 			start = i
 		}
 	}
-	q.Read(b.times[start], b.records[start:])
+	q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:])
+}
+
+// TimeOf gives the time of a record in the batch being read.
+func (q *Queue[T]) TimeOf(i int) lattice.Time {
+	if i < len(q.Epochs) {
+		return q.Bound.WithEpoch(q.Epochs[i])
+	}
+	return q.Bound
 }

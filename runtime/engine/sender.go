@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -39,7 +40,8 @@ type Sender[T any] struct {
 type Lane[T any] struct {
 	records []T
 	size    int // of a full batch
-	times   []lattice.Time
+	epochs  []uint64
+	rounds  lattice.Time // the other coordinates of those epochs
 	sender  *Sender[T]
 	to      int
 	unread  int // the cost of the batches that have not come back
@@ -143,8 +145,19 @@ func (l *Lane[T]) Push(record T) {
 
 // PushAt sends a record at a time of its own. A sender uses either this or Push.
 func (l *Lane[T]) PushAt(at lattice.Time, record T) {
-	l.times = append(l.times, at)
-	l.Push(record)
+	if rounds := at.WithEpoch(0); rounds != l.rounds {
+		if len(l.records) > 0 {
+			l.ship()
+		}
+		l.rounds = rounds
+	}
+	l.At(at.Epoch()).Push(record)
+}
+
+// At gives the next record an epoch of its own, where time is an epoch alone.
+func (l *Lane[T]) At(epoch uint64) *Lane[T] {
+	l.epochs = append(l.epochs, epoch)
+	return l
 }
 
 func (l *Lane[T]) ship() {
@@ -164,12 +177,9 @@ func (l *Lane[T]) ship() {
 		b.records, l.records = l.records, b.spare[:0]
 		b.spare = b.records
 	}
-	if len(l.times) > 0 {
-		b.times, l.times = l.times, b.times[:0]
-		b.at = b.times[0]
-		for _, t := range b.times {
-			b.at = b.at.Meet(t)
-		}
+	if len(l.epochs) > 0 {
+		b.epochs, l.epochs = l.epochs, b.epochs[:0]
+		b.at = l.rounds.WithEpoch(slices.Min(b.epochs))
 	}
 	w.count(s.to, b.at, 1)
 	l.owe(l.cost(b))
