@@ -18,7 +18,7 @@ use timely::progress::operate::FrontierInterest;
 use timely::worker::Worker;
 
 /// Records per input batch. Smaller batches measured slower, and larger ones no faster.
-const INPUT_BATCH: u64 = 8192;
+pub const INPUT_BATCH: u64 = 8192;
 
 /// A stream whose time is an epoch or a round.
 pub type Records<'scope, D> = StreamVec<'scope, u64, D>;

@@ -12,11 +12,9 @@ use timely::dataflow::operators::{Operator, Probe};
 use timely::worker::Worker;
 
 use super::market::{Event, Millis, nth, time_of};
-use crate::dataflow::{Batches, Checksum, Records, Source};
+use crate::dataflow::{Batches, Checksum, INPUT_BATCH, Records, Source};
 
 const EVENTS: u64 = 10_000_000;
-/// Events per input batch. Half or twice as many measured no faster.
-const BATCH: u64 = 4096;
 /// How far a worker may read beyond the results, which bounds memory.
 const AHEAD: Millis = 26_000;
 
@@ -36,15 +34,19 @@ pub fn run<D: Clone + 'static, R: 'static>(
             .probe_with(&probe);
     });
     let (index, peers) = (worker.index() as u64, worker.peers());
-    let span = BATCH * peers as u64;
+    let span = INPUT_BATCH * peers as u64;
     for first in (0..EVENTS).step_by(span as usize) {
         let end = EVENTS.min(first + span);
-        let mut batch = Vec::with_capacity(BATCH as usize);
+        let mut batch = Vec::with_capacity(INPUT_BATCH as usize);
         for n in (first + index..end).step_by(peers) {
             // Events stand for outside data, so those that are dropped must still be made.
             let event = nth(n);
-            black_box(&event);
-            batch.extend(select(event));
+            if let Event::Bid(bid) = &event {
+                black_box(bid.auction ^ bid.bidder ^ bid.price);
+            }
+            if let Some(record) = select(event) {
+                batch.push(record);
+            }
         }
         source.advance_to(time_of(first));
         source.send_batch(&mut batch);
@@ -116,12 +118,18 @@ impl<S, const SIZE: Millis> Default for Panes<S, SIZE> {
 
 impl<S: Default, const SIZE: Millis> Panes<S, SIZE> {
     /// The state of the pane that includes `at`.
+    #[inline(always)]
     pub fn at(&mut self, at: Millis) -> &mut S {
         let index = (at / SIZE - self.first) as usize;
         if index >= self.open.len() {
-            self.open.resize_with(index + 1, S::default);
+            self.grow(index + 1);
         }
         &mut self.open[index]
+    }
+
+    #[cold]
+    fn grow(&mut self, panes: usize) {
+        self.open.resize_with(panes, S::default);
     }
 
     /// Removes the oldest pane if it is complete, and gives its end and its state.

@@ -33,6 +33,7 @@ pub struct Suggestions {
 impl Stage<Event> for Suggestions {
     type Output = (Person, u64);
 
+    #[inline]
     fn absorb(&mut self, event: Event, results: &mut Vec<Self::Output>) {
         let pair =
             |p: &Person, (id, at): (u64, Millis)| (p.at.abs_diff(at) <= MEMORY).then_some((*p, id));
@@ -90,6 +91,7 @@ impl Sales {
 impl Stage<Event> for Sales {
     type Output = Sale;
 
+    #[inline]
     fn absorb(&mut self, event: Event, _: &mut Vec<Sale>) {
         match event {
             Event::Auction(a) => {
@@ -136,6 +138,7 @@ struct History {
 impl Stage<Sale> for LastTen {
     type Output = Tally<u64>;
 
+    #[inline]
     fn absorb(&mut self, sale: Sale, _: &mut Vec<Tally<u64>>) {
         self.pending.push(sale);
     }

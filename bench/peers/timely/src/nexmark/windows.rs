@@ -41,6 +41,7 @@ impl<V, F: Fn(&mut V, V)> Sliding<V, F> {
 impl<V: Copy + Default + 'static, F: Fn(&mut V, V) + 'static> Stage<Tally<V>> for Sliding<V, F> {
     type Output = Tally<V>;
 
+    #[inline]
     fn absorb(&mut self, tally: Tally<V>, _: &mut Vec<Tally<V>>) {
         (self.add)(
             self.panes.at(tally.at).entry(tally.key).or_default(),
@@ -86,6 +87,7 @@ impl Combine {
 impl Stage<(u64, Millis)> for Combine {
     type Output = Tally<u64>;
 
+    #[inline]
     fn absorb(&mut self, (key, at): (u64, Millis), results: &mut Vec<Tally<u64>>) {
         let at = at / SLIDE * SLIDE + SLIDE - 1;
         let slot = &mut self.slots[key as usize % Self::SLOTS];
@@ -123,6 +125,7 @@ impl<D: 'static, F: Fn(&D) -> (Millis, u64) + 'static, const SIZE: Millis> Stage
 {
     type Output = D;
 
+    #[inline]
     fn absorb(&mut self, record: D, _: &mut Vec<D>) {
         let (at, score) = (self.time_and_score)(&record);
         let (best, leaders) = self.panes.at(at);
@@ -155,6 +158,7 @@ struct Newcomers {
 impl Stage<Event> for NewSellers {
     type Output = (u64, Text, u64);
 
+    #[inline]
     fn absorb(&mut self, event: Event, _: &mut Vec<Self::Output>) {
         match event {
             Event::Person(p) => _ = self.0.at(p.at).names.insert(p.id, p.name),
