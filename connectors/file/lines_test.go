@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/dfgen/dfgen/connectors/file"
-	"github.com/dfgen/dfgen/connectors/file/internal/linetest"
+	"github.com/dfgen/dfgen/connectors/file/internal/readtest"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -48,7 +48,7 @@ func tempFile(t testing.TB, text string) string {
 func each(t testing.TB, glob string, workers int, found func(string)) error {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	return linetest.Read(file.Lines(glob), found).Run(ctx, flow.Workers(workers))
+	return readtest.Read(file.Lines(glob), found).Run(ctx, flow.Workers(workers))
 }
 
 func read(t testing.TB, glob string, workers int) (lines []string, err error) {
@@ -101,6 +101,9 @@ func TestFormsOfText(t *testing.T) {
 		"UTF-8 mark":            {"\uFEFFéén\n\ntwo Ċ 😀\n", lines},
 		"UTF-16 little-endian":  {utf16(t, unicode.LittleEndian, "één\r\n\r\ntwo Ċ 😀\r\n"), lines},
 		"UTF-16 big-endian":     {utf16(t, unicode.BigEndian, "één\n\ntwo Ċ 😀"), lines},
+		"CR":                    {"één\r\rtwo Ċ 😀\r", lines},
+		"gzip":                  {gzipped(t, "één\n\n") + gzipped(t, "two Ċ 😀"), lines},
+		"zstd of UTF-16":        {zstded(t, utf16(t, unicode.BigEndian, "één\n\ntwo Ċ 😀")), lines},
 		"empty":                 {"", nil},
 		"only a mark":           {"\uFEFF", nil},
 		"only a newline":        {"\n", []string{""}},
@@ -187,7 +190,7 @@ func TestPatterns(t *testing.T) {
 		}
 	}
 	_, err := read(t, "*.csv", 1)
-	wantError(t, err, `lines.df:7:2: input: no file matches "*.csv"`)
+	wantError(t, err, `read.df:7:2: input: no file matches "*.csv"`)
 	_, err = read(t, "f*", 1)
 	wantError(t, err, "folder is a directory")
 }
@@ -204,7 +207,7 @@ func TestLongestLine(t *testing.T) {
 
 	must(t, os.Truncate(path, int64(len(first))+file.MaxLineBytes+1))
 	_, err := read(t, path, 2)
-	wantError(t, err, path+":6: the line at this byte offset is longer than the limit of 64 MiB")
+	wantError(t, err, path+":2: the line is longer than the limit of 64 MiB")
 }
 
 func TestFileThatChangesDuringTheRun(t *testing.T) {

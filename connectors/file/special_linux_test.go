@@ -14,7 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/dfgen/dfgen/connectors/file"
-	"github.com/dfgen/dfgen/connectors/file/internal/linetest"
+	"github.com/dfgen/dfgen/connectors/file/internal/readtest"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -50,7 +50,7 @@ func TestCancelWhilePipeHasNoWriter(t *testing.T) {
 	defer goleak.VerifyNone(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	err := linetest.Read(file.Lines(namedPipe(t)), func(string) {}).Run(ctx, flow.Workers(1))
+	err := readtest.Read(file.Lines(namedPipe(t)), func(string) {}).Run(ctx, flow.Workers(1))
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v, want the context's error", err)
 	}
@@ -66,7 +66,7 @@ func TestLineArrivesWhilePipeStaysOpen(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	var got string
-	err = linetest.Read(file.Lines(path), func(line string) { got += line; cancel() }).Run(ctx, flow.Workers(1))
+	err = readtest.Read(file.Lines(path), func(line string) { got += line; cancel() }).Run(ctx, flow.Workers(1))
 	if got != "first" || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %q and %v, want the first line and then the cancellation", got, err)
 	}

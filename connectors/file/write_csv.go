@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/dfgen/dfgen/connectors/file/internal/cell"
 	"github.com/dfgen/dfgen/connectors/file/internal/leaves"
 )
 
@@ -110,7 +111,7 @@ func appendCSVText(to []byte, text string) []byte {
 	if text == "" {
 		return to
 	}
-	guarded := looksLikeFormula(text)
+	guarded := cell.LooksLikeFormula(text)
 	quoted := guarded || text[0] == ' ' || text[len(text)-1] == ' '
 	for i := 0; i < len(text) && !quoted; i++ {
 		quoted = csvQuoted[text[i]]
@@ -123,14 +124,4 @@ func appendCSVText(to []byte, text string) []byte {
 		to = append(to, '\'')
 	}
 	return append(append(to, strings.ReplaceAll(text, `"`, `""`)...), '"')
-}
-
-// looksLikeFormula looks past apostrophes, so that adding one can be undone.
-func looksLikeFormula(text string) bool {
-	for i := range len(text) {
-		if text[i] != '\'' {
-			return strings.IndexByte("=+-@\t\r", text[i]) >= 0
-		}
-	}
-	return false
 }

@@ -1,0 +1,218 @@
+package file_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/connectors/file/internal/readtest"
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/ops"
+)
+
+// rotatingLog does to a file what a server and logrotate would.
+type rotatingLog struct {
+	*testing.T
+	path string
+}
+
+func newLog(t *testing.T, text string) rotatingLog {
+	t.Parallel()
+	return rotatingLog{t, write(t, filepath.Join(t.TempDir(), "app.log"), text)}
+}
+
+func (l rotatingLog) add(suffix, text string) {
+	f, err := os.OpenFile(l.path+suffix, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	must(l, err)
+	_, err = f.WriteString(text)
+	must(l, errors.Join(err, f.Close()))
+}
+
+func (l rotatingLog) rename(from, to string) { must(l, os.Rename(l.path+from, l.path+to)) }
+
+func (l rotatingLog) text(suffix string) string {
+	text, err := os.ReadFile(l.path + suffix)
+	must(l, err)
+	return string(text)
+}
+
+func (l rotatingLog) copyTruncate(to string) {
+	write(l, l.path+to, l.text(""))
+	must(l, os.Truncate(l.path, 0))
+}
+
+func (l rotatingLog) compress(from, to string) {
+	write(l, l.path+to, gzipped(l, l.text(from)))
+	must(l, os.Remove(l.path+from))
+}
+
+// tail is a run that follows a log, and reads only when the test asks it to.
+type tail[T any] struct {
+	*testing.T
+	split textSplit[T]
+}
+
+func follow[T any, S textSplit[T]](t *testing.T, input textInput[S], cursor []byte) tail[T] {
+	splits, err := input.Splits(t.Context())
+	must(t, err)
+	t.Cleanup(func() { must(t, splits[0].Close()) })
+	if cursor != nil {
+		must(t, splits[0].UnmarshalBinary(cursor))
+	}
+	return tail[T]{t, splits[0]}
+}
+
+// gives checks that exactly these records come next, and gives the cursor after them.
+func (r tail[T]) gives(want ...T) []byte {
+	r.Helper()
+	count, until := 0, time.Now().Add(10*time.Second)
+	runSplits[T](r, 1, []readtest.Split{&erased{close: func() error { return nil }, next: func(c *flow.Control) any {
+		if count == len(want) && time.Until(until) > 30*time.Millisecond {
+			until = time.Now().Add(30 * time.Millisecond)
+		}
+		if time.Now().After(until) {
+			c.Stop()
+			return nil
+		}
+		record := r.split.Next(c)
+		if !ops.Signalled(c) {
+			count++
+		}
+		return record
+	}}}).is(r, want)
+	cursor, err := r.split.MarshalBinary()
+	must(r, err)
+	return cursor
+}
+
+func (l rotatingLog) follow(cursor []byte) tail[string] {
+	return follow(l.T, file.Lines(l.path, file.Follow()), cursor)
+}
+
+func TestFollowWaitsForALinesEnd(t *testing.T) {
+	log := newLog(t, "")
+	run := log.follow(nil)
+	run.gives()
+	log.add("", "\uFEFFone\r\ntw")
+	cursor := run.gives("one")
+	log.add("", "o\n")
+	run.gives("two")
+	log.follow(cursor).gives("two")
+}
+
+func TestFollowThroughRenames(t *testing.T) {
+	log := newLog(t, "one\n")
+	run := log.follow(nil)
+	run.gives("one")
+	log.rename("", ".1")
+	log.add(".1", "two\n")
+	run.gives("two") // with no file under the name
+	log.add("", "")
+	run.gives()
+	log.add(".1", "three\n")
+	log.add("", "four\n")
+	cursor := run.gives("three", "four")
+
+	log.add(".1", "a straggler\nunfinished")
+	log.add("", "five\n")
+	after := run.gives("a straggler", "unfinished", "five")
+	log.follow(cursor).gives("a straggler", "unfinished", "five")
+	log.follow(after).gives()
+}
+
+func TestFollowCatchesUpWithSeveralRotations(t *testing.T) {
+	for _, names := range [][]string{{".10", ".9", ".8"}, {"-20240130", "-20240131", "-20240201"}} {
+		t.Run(names[0], func(t *testing.T) {
+			log := newLog(t, "one\n")
+			log.add(strings.NewReplacer("10", "11", "30", "29").Replace(names[0]), "older\n")
+			run, unstarted := log.follow(nil), log.follow(nil)
+			cursor := run.gives("one")
+			for _, name := range names {
+				log.add("", name+"\n")
+				log.rename("", name)
+			}
+			log.compress(names[0], names[0]+".gz")
+			log.compress(names[1], names[1]+".gz")
+			log.add("", "last\n")
+			rest := append(names, "last")
+			run.gives(rest...)
+			log.follow(cursor).gives(rest...)
+			unstarted.gives(append([]string{"one"}, rest...)...)
+		})
+	}
+}
+
+func TestFollowThroughCopyTruncate(t *testing.T) {
+	log := newLog(t, "one\n")
+	run := log.follow(nil)
+	cursor := run.gives("one")
+	log.add("", "unread\nhal")
+	log.copyTruncate(".1")
+	log.add("", "f\nlonger than the file was before\n")
+	want := []string{"unread", "half", "longer than the file was before"}
+	after := run.gives(want...)
+	log.follow(cursor).gives(want...)
+
+	log.add("", "two\n")
+	log.rename(".1", ".2")
+	write(t, log.path+".1", log.text(""))
+	run.gives("two") // the copy is made, and the file not yet emptied
+	must(t, os.Truncate(log.path, 0))
+	run.gives()
+	log.add("", "\x00\x00\x00three\n") // its writer does not append
+	run.gives("three")
+	log.follow(after).gives("two", "three")
+
+	write(t, log.path, "emptied with no copy\n")
+	run.gives("emptied with no copy")
+}
+
+func TestFollowRefusals(t *testing.T) {
+	log := newLog(t, "one\n")
+	cursors := map[string][]byte{log.path + "@0": log.follow(nil).gives("one")}
+	write(t, log.path, "another\n")
+	wantError(t, resumeOnce(t, file.Lines(log.path, file.Follow()), cursors, 0).err, "neither "+log.path+" nor a rotated file")
+	log.add(".1", gzipped(t, "old\n"))
+	wantError(t, readAll(t, file.Lines(log.path+"*", file.Follow()), 1).err, "would read lines twice")
+	wantError(t, readAll(t, file.Lines(log.path+".1", file.Follow()), 1).err, "cannot be followed")
+}
+
+func TestFollowCSV(t *testing.T) {
+	log := newLog(t, "id;text\n1;\"a\n")
+	input := file.CSV[note](log.path, file.Follow())
+	run := follow(t, input, nil)
+	cursor := run.gives()
+	log.add("", "b\"\n")
+	log.rename("", ".2")
+	log.add(".1", "2;no header\n")
+	log.add("", "text,id\nother header,3\n")
+	want := []note{{1, "a\nb"}, {2, "no header"}, {3, "other header"}}
+	after := run.gives(want...)
+	follow(t, input, cursor).gives(want...)
+	log.add("", "resumed,4\n")
+	follow(t, input, after).gives(note{4, "resumed"})
+}
+
+func TestBusyLogDoesNotStarveAnother(t *testing.T) {
+	const lines = 2_000_000
+	log := newLog(t, strings.Repeat("busy\n", lines))
+	log.add("s", "quiet\n")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	before := 0
+	err := readtest.Read(file.Lines(log.path+"*", file.Follow()), func(line string) {
+		if line == "quiet" {
+			cancel()
+		} else if ctx.Err() == nil {
+			before++
+		}
+	}).Run(ctx, flow.Workers(1))
+	if !errors.Is(err, context.Canceled) || before > lines/2 {
+		t.Errorf("the quiet log's line came after %d others, with %v", before, err)
+	}
+}
