@@ -97,7 +97,7 @@ func (in *Input[T]) tick(s *split[T], records int) uint64 {
 		}
 	}
 	if records > 0 {
-		in.lead.add(c.watermark, records)
+		in.noteLead(s, records)
 	}
 	return c.watermark
 }
@@ -141,59 +141,4 @@ func (in *Input[T]) followLeader() bool {
 		in.ActivateAt(in.nextLook)
 	}
 	return true
-}
-
-// mostLead is how many records a worker reads beyond the slowest split's
-// watermark. They wait as state, so this is what keeps a sorted file's memory flat.
-const mostLead = 1 << 18
-
-// lead counts the records that were read at watermarks which the slowest split has not reached.
-type lead struct {
-	batches []leadBatch
-	records int
-	slowest uint64 // when they were last counted
-	added   bool   // since then
-}
-
-type leadBatch struct {
-	watermark uint64
-	records   int
-}
-
-func (l *lead) add(watermark uint64, records int) {
-	l.records, l.added = l.records+records, true
-	if last := len(l.batches) - 1; last >= 0 && (l.batches[last].records < 256 || len(l.batches) > 4096) {
-		l.batches[last] = leadBatch{max(watermark, l.batches[last].watermark), l.batches[last].records + records}
-		return
-	}
-	l.batches = append(l.batches, leadBatch{watermark, records})
-}
-
-func (l *lead) beyond(slowest uint64) int {
-	if slowest == l.slowest && !l.added {
-		return l.records
-	}
-	l.slowest, l.added = slowest, false
-	kept := l.batches[:0]
-	for _, b := range l.batches {
-		if b.watermark > slowest {
-			kept = append(kept, b)
-		} else {
-			l.records -= b.records
-		}
-	}
-	l.batches = kept
-	return l.records
-}
-
-// tooFarAhead never holds back a split that another goroutine writes to, since
-// the slowest may be waiting for that goroutine.
-func (in *Input[T]) tooFarAhead(s *split[T]) bool {
-	if in.lead.records <= mostLead || s.piped {
-		return false
-	}
-	slowest := in.Frontier(in.Outputs[0])[0].Epoch()
-	ahead := in.lead.beyond(slowest) > mostLead && s.at.Epoch() > slowest
-	in.Waiting = in.Waiting || ahead
-	return ahead
 }

@@ -31,6 +31,7 @@ type Input[T any] struct {
 
 	current  *split[T]
 	lead     lead
+	escort   escort
 	nextLook time.Time // for silent splits
 }
 
@@ -90,8 +91,8 @@ func (in *Input[T]) advance() {
 	if len(in.resting) > 0 {
 		in.wakeSplits()
 	}
-	s := in.ready.pop()
-	for ; s != nil && in.tooFarAhead(s); s = in.ready.pop() {
+	s := in.ready.pop(in.tooFarAhead)
+	for ; s != nil && in.tooFarAhead(s); s = in.ready.pop(in.tooFarAhead) {
 		in.resting = append(in.resting, s)
 	}
 	if s == nil {
@@ -111,7 +112,7 @@ func (in *Input[T]) advance() {
 	default:
 		in.ready.push(s)
 	}
-	if in.ready.first != nil {
+	if !in.ready.empty() {
 		in.Activate()
 		in.Linger = !ticked && !s.stopped && s.at == before && s.control.Signal == 0
 	}
@@ -256,7 +257,7 @@ func (in *Input[T]) mustRest(s *split[T]) bool {
 		in.ActivateAt(s.until)
 		return true
 	}
-	if s.starved || in.tooFarAhead(s) {
+	if s.starved || (s.silent || s.piped) && in.tooFarAhead(s) {
 		return true
 	}
 	for _, sink := range in.sinks {

@@ -5,12 +5,13 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // Lookup pairs each record with the table's latest for its key, as of the record's time.
 type Lookup[K comparable, L, R any] struct {
-	timeline[K, L, R, expiring[R]]
+	timeline[K, L, R, R]
 	Out  TimedOutlet[flow.Joined[K, L, R]]
 	Rest TimedOutlet[L]
 }
@@ -18,21 +19,26 @@ type Lookup[K comparable, L, R any] struct {
 // NewLookup makes a node a lookup, whose second input is the table. A ttl of zero keeps every key.
 func NewLookup[K comparable, L, R any](n *engine.Node, ttl time.Duration) *Lookup[K, L, R] {
 	l := new(Lookup[K, L, R])
-	l.Out.Init(n)
-	l.Rest.Init(n)
-	l.init(n, false, func(at lattice.Time, i *instant[K, L, R]) {
-		expire(&l.timeline, at, i.timers, nil)
-		for _, row := range i.right {
-			*write(&l.timeline, row.Hash, row.Key, at, uint64(ttl)) = row.Value
-		}
-		for _, entry := range i.left {
-			if row := l.states.Lookup(entry.Hash, entry.Key); row != nil {
-				l.Out.emit(at, flow.Joined[K, L, R]{Key: entry.Key, Left: entry.Value, Right: row.state})
-			} else {
-				l.Rest.emit(at, entry.Value)
-			}
-		}
-	})
-	l.lastComplete = true
+	l.init(n, lasting(ttl), &l.Out, &l.Rest)
+	l.onLeft, l.onRight, l.complete = l.find, l.store, true
 	return l
+}
+
+func (l *Lookup[K, L, R]) store(_ lattice.Time, epochs []uint64, rows []keyed.Entry[K, R]) {
+	for i := range rows {
+		latest, _ := l.renew(rows[i].Hash, rows[i].Key, epochs[i])
+		*latest = rows[i].Value
+	}
+}
+
+func (l *Lookup[K, L, R]) find(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L]) {
+	for i := range records {
+		entry, at := &records[i], at.WithEpoch(epochs[i])
+		if row := l.read(entry.Hash, entry.Key); row != nil {
+			pair := l.Out.next(at)
+			pair.Key, pair.Left, pair.Right = entry.Key, entry.Value, row.state
+		} else {
+			*l.Rest.next(at) = entry.Value
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
@@ -12,7 +13,7 @@ import (
 // It takes them in time order, so one that came out of order bridges two runs
 // before either is seen as two.
 type Sessions[K comparable, V, A any] struct {
-	timeline[K, V, struct{}, expiring[session[A]]]
+	timeline[K, V, struct{}, session[A]]
 	Out TimedOutlet[flow.Windowed[K, A]]
 	// Add folds a value into a session's total.
 	Add func(total *A, first bool, value V)
@@ -26,20 +27,20 @@ type session[A any] struct {
 // NewSessions makes a node an aggregate over sessions.
 func NewSessions[K comparable, V, A any](n *engine.Node, gap time.Duration) *Sessions[K, V, A] {
 	s := new(Sessions[K, V, A])
-	s.Out.Init(n)
-	s.init(n, true, func(at lattice.Time, i *instant[K, V, struct{}]) {
-		for _, entry := range i.left {
-			open, first := touch(&s.timeline, entry.Hash, entry.Key, at, uint64(gap-1))
+	s.init(n, lasting(gap), &s.Out)
+	s.onLeft = func(_ lattice.Time, epochs []uint64, records []keyed.Entry[K, V]) {
+		for i := range records {
+			open, first := s.renew(records[i].Hash, records[i].Key, epochs[i])
 			if first {
-				open.start = at.Epoch()
+				open.start = epochs[i]
 			}
-			s.Add(&open.total, first, entry.Value)
+			s.Add(&open.total, first, records[i].Value)
 		}
-		expire(&s.timeline, at, i.timers, func(key K, closed session[A]) {
-			s.Out.emit(at, flow.Windowed[K, A]{
-				Start: lattice.Wall(closed.start), End: lattice.Wall(at.Epoch()).Add(1), Key: key, Value: closed.total,
-			})
-		})
-	})
+	}
+	s.onDue = func(key K, closed *keyState[session[A]]) {
+		*s.Out.next(lattice.Pair(closed.due, 0)) = flow.Windowed[K, A]{
+			Start: lattice.Wall(closed.state.start), End: lattice.Wall(closed.due).Add(1), Key: key, Value: closed.state.total,
+		}
+	}
 	return s
 }

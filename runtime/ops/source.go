@@ -27,6 +27,7 @@ type Source[T any] struct {
 	timed    bool // with event time
 	lateness uint64
 	idle     time.Duration
+	convoy   *Convoy
 }
 
 // NewSource starts an input with no splits.

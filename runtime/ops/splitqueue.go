@@ -1,7 +1,15 @@
 package ops
 
-// splitQueue is a list of splits that take turns.
-type splitQueue[T any] struct{ first, last *split[T] }
+// splitQueue holds the splits that may be read. Those with event time go slowest
+// first. The others take turns, with each other and with the slowest.
+type splitQueue[T any] struct {
+	first, last *split[T]
+	byTime      heap[*split[T]]
+	turns       uint64
+	listsTurn   bool
+}
+
+func (q *splitQueue[T]) empty() bool { return q.first == nil && len(q.byTime) == 0 }
 
 func (q *splitQueue[T]) push(s *split[T]) {
 	if q.first == nil {
@@ -18,23 +26,26 @@ func (q *splitQueue[T]) pushFront(s *split[T]) {
 	}
 }
 
-// insert keeps the slowest first. A split that has just had nothing goes last, and
-// pipes take turns whatever their times, so that none starves another.
+// insert is push for a split with event time. Pipes, and splits that have just had
+// nothing, take turns whatever their times, so that none starves another.
 func (q *splitQueue[T]) insert(s *split[T]) {
-	if s.silent || s.piped {
+	const middle = 1 << 63
+	switch q.turns++; {
+	case s.silent || s.piped:
 		q.push(s)
-		return
-	}
-	place := &q.first
-	for *place != nil && !s.at.Before((*place).at) && (s.at != (*place).at || !s.finite) {
-		place = &(*place).next
-	}
-	if s.next, *place = *place, s; s.next == nil {
-		q.last = s
+	case s.finite: // it goes on before others that are level, which keeps few files open
+		q.byTime.push(s.at.Epoch(), middle-q.turns, s)
+	default:
+		q.byTime.push(s.at.Epoch(), middle+q.turns, s)
 	}
 }
 
-func (q *splitQueue[T]) pop() *split[T] {
+// pop gives the next split, or nil. If the slowest is too far ahead, so are all behind it in the heap.
+func (q *splitQueue[T]) pop(tooFarAhead func(*split[T]) bool) *split[T] {
+	q.listsTurn = !q.listsTurn
+	if len(q.byTime) > 0 && (q.first == nil || !q.listsTurn) && !tooFarAhead(q.byTime[0].item) {
+		return q.byTime.pop()
+	}
 	s := q.first
 	if s != nil {
 		q.first, s.next = s.next, nil

@@ -1,155 +1,191 @@
 package ops
 
 import (
+	"math"
+
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
 )
-
-// Timed is a record with a time of its own, so that a batch can span times.
-type Timed[T any] struct {
-	At     lattice.Time
-	Record T
-}
-
-// TimedOutlet is an outlet whose batches are at a lower bound on their records' times.
-type TimedOutlet[T any] struct{ engine.Outlet[Timed[T]] }
-
-func (o *TimedOutlet[T]) emit(at lattice.Time, record T) {
-	o.Cover(at)
-	o.Push(Timed[T]{at, record})
-}
 
 // timeline is the core of the nodes that keep a state S for each key, and take
-// records and timers in lexicographic order of time. It has one input or two.
+// records in lexicographic order of time. It has one input or two. At one time,
+// the right's records come before the left's, and then the keys that fall due.
 type timeline[K comparable, L, R, S any] struct {
 	*engine.Node
-	Keys[K]
+	keyStates[K, S]
 
-	states       keyed.Table[K, S]
-	agenda       *engine.Agenda[*instant[K, L, R]]
-	spare        []*instant[K, L, R]
-	complete     bool // a time waits until it is complete, not just until earlier ones are
-	lastComplete bool // likewise, but only on the last input
-	act          func(lattice.Time, *instant[K, L, R])
+	// onLeft and onRight take records in order. Their times are at with each epoch.
+	onLeft  func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L])
+	onRight func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, R])
+	// onInstant, if set, replaces onLeft. It takes all the records of a time, and may reorder them.
+	onInstant func(at lattice.Time, records []keyed.Entry[K, L])
+	// complete has records wait until their time is complete on the last input,
+	// and not just until earlier times are.
+	complete bool
+
+	outlets []outlet
+	strands progress.TimeMap[*strand[K, L, R]] // by rounds
+	agenda  *engine.Agenda[*strand[K, L, R]]   // by their first times
+	lefts   runMaker[keyed.Entry[K, L]]
+	rights  runMaker[keyed.Entry[K, R]]
+	instant []keyed.Entry[K, L]
+	budget  int // the records and timers that this step may yet take
 }
 
-// instant is all that happens at one time.
-type instant[K comparable, L, R any] struct {
-	left   []keyed.Entry[K, L]
-	right  []keyed.Entry[K, R]
-	timers []keyed.Entry[K, struct{}]
+// strand is all that waits at times which differ only in their epochs. Outside
+// loops there is one, and only there are timers set.
+type strand[K comparable, L, R any] struct {
+	first lattice.Time // under which it is on the agenda
+	left  backlog[keyed.Entry[K, L]]
+	right backlog[keyed.Entry[K, R]]
 }
 
+type outlet interface {
+	Init(*engine.Node)
+	Cover(lattice.Time)
+}
+
+// A step takes recordsPerStep before it commits, so that those downstream can
+// start on them, and catchUp more for each that it received.
 const (
-	// instantsPerStep is like timesPerStep, where most times have one record.
-	instantsPerStep = 4096
-	spareInstants   = 1 << 14
+	recordsPerStep = 4096
+	catchUp        = 4
 )
 
-func (t *timeline[K, L, R, S]) init(n *engine.Node, complete bool, act func(lattice.Time, *instant[K, L, R])) {
-	t.Node, t.complete, t.act = n, complete, act
-	t.agenda = engine.NewAgenda[*instant[K, L, R]](n, n.Outputs[0])
-	engine.NewQueue[keyed.Entry[K, L]](n, 0).Read = func(at lattice.Time, records []keyed.Entry[K, L]) {
-		i := t.at(at)
-		i.left = append(i.left, records...)
+// init leaves the handlers to the caller. A key's state lasts for a span after a write.
+func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outlet) {
+	t.Node, t.span, t.outlets = n, span, outlets
+	t.agenda = engine.NewAgenda[*strand[K, L, R]](n, n.Outputs[0])
+	left := engine.NewQueue[keyed.Entry[K, L]](n, 0)
+	left.Whole, left.Read = true, func(at lattice.Time, records []keyed.Entry[K, L]) {
+		t.admit(at, len(records)).left.add(t.lefts.newRun(at.Epoch(), left.Epochs, records))
 	}
 	if len(n.Inputs) > 1 {
-		engine.NewQueue[keyed.Entry[K, R]](n, 1).Read = func(at lattice.Time, records []keyed.Entry[K, R]) {
-			i := t.at(at)
-			i.right = append(i.right, records...)
+		right := engine.NewQueue[keyed.Entry[K, R]](n, 1)
+		right.Whole, right.Read = true, func(at lattice.Time, records []keyed.Entry[K, R]) {
+			t.admit(at, len(records)).right.add(t.rights.newRun(at.Epoch(), right.Epochs, records))
 		}
 	}
 	for _, input := range n.Inputs {
 		n.Watch(input)
 	}
+	for _, o := range outlets {
+		o.Init(n)
+	}
 	n.Start, n.Advance = func() { t.states.Init(n.Worker.Seed(), t.Own) }, t.advance
 }
 
-func (t *timeline[K, L, R, S]) at(at lattice.Time) *instant[K, L, R] {
-	slot, added := t.agenda.Add(at)
-	if last := len(t.spare) - 1; added && last >= 0 {
-		*slot, t.spare = t.spare[last], t.spare[:last]
-	} else if added {
-		*slot = new(instant[K, L, R])
+// admit gives the strand for records that start at a time, and has it on the agenda by then.
+func (t *timeline[K, L, R, S]) admit(at lattice.Time, records int) *strand[K, L, R] {
+	t.budget += catchUp * records
+	slot, added := t.strands.Insert(at.WithEpoch(0))
+	if added {
+		*slot = new(strand[K, L, R])
+		t.file(*slot, at)
+	} else if at.Before((*slot).first) {
+		t.file(t.agenda.Take((*slot).first), at)
 	}
 	return *slot
 }
 
-// remind sets a timer for a key.
-func (t *timeline[K, L, R, S]) remind(at lattice.Time, hash uint64, key K) {
-	if t.Own != nil {
-		key = t.Own(key)
-	}
-	i := t.at(at)
-	i.timers = append(i.timers, keyed.Pair(hash, key, struct{}{}))
+func (t *timeline[K, L, R, S]) file(s *strand[K, L, R], first lattice.Time) {
+	slot, _ := t.agenda.Add(first)
+	*slot, s.first = s, first
 }
 
 func (t *timeline[K, L, R, S]) advance() {
-	for range instantsPerStep {
-		if t.Waiting = !t.agenda.Empty(); !t.Waiting {
+	t.budget += recordsPerStep
+	for progressing := true; progressing && !t.agenda.Empty(); {
+		before := t.budget
+		t.takeFirst()
+		if progressing = t.budget < before; t.budget <= 0 {
+			t.Activate()
+			break
+		}
+	}
+	t.budget, t.Waiting = 0, !t.agenda.Empty()
+}
+
+// takeFirst takes what it can from the strand with the first time.
+func (t *timeline[K, L, R, S]) takeFirst() {
+	first, last, lastComplete := t.agenda.First(), uint64(math.MaxUint64), true
+	for i, input := range t.Inputs {
+		frontier, complete := t.Frontier(input), t.complete && i == len(t.Inputs)-1
+		if frontier.Precedes(first, 0, complete) {
 			return
-		}
-		at := t.agenda.First()
-		for i, input := range t.Inputs {
-			if t.Frontier(input).Precedes(at, 0, t.complete || t.lastComplete && i == len(t.Inputs)-1) {
-				return
-			}
-		}
-		i := t.agenda.Take(at)
-		t.act(at, i)
-		if small := cap(i.left)+cap(i.right)+cap(i.timers) <= 16; len(t.spare) < spareTables || small && len(t.spare) < spareInstants {
-			clear(i.left)
-			clear(i.right)
-			clear(i.timers)
-			i.left, i.right, i.timers = i.left[:0], i.right[:0], i.timers[:0]
-			t.spare = append(t.spare, i)
+		} else if len(frontier) > 0 {
+			last = min(last, lastBefore(frontier[0], first, complete))
 		}
 	}
-	t.Activate()
-}
-
-// expiring is a state that lasts until a deadline, which writes put off.
-type expiring[S any] struct {
-	state    S
-	deadline lattice.Time
-}
-
-// touch gives a key's state, and has it last until a deadline. A key has one
-// timer, which is set again if it comes too soon.
-func touch[K comparable, L, R, S any](
-	t *timeline[K, L, R, expiring[S]], hash uint64, key K, at lattice.Time, span uint64,
-) (state *S, added bool) {
-	slot, added := t.states.Insert(hash, key)
-	if slot.deadline = later(at, span); added {
-		t.remind(slot.deadline, hash, key)
+	for _, input := range t.Inputs {
+		lastComplete = lastComplete && !t.Frontier(input).Precedes(first.WithEpoch(last), 0, true)
 	}
-	return &slot.state, added
-}
-
-// expire calls last, if it is set, for each key whose deadline has come, and forgets the key.
-func expire[K comparable, L, R, S any](
-	t *timeline[K, L, R, expiring[S]], at lattice.Time, timers []keyed.Entry[K, struct{}], last func(K, S),
-) {
-	for _, timer := range timers {
-		slot := *t.states.Lookup(timer.Hash, timer.Key)
-		if at.Epoch() < slot.deadline.Epoch() {
-			i := t.at(slot.deadline)
-			i.timers = append(i.timers, timer)
-			continue
-		}
-		if t.states.Delete(timer.Hash, timer.Key); last != nil {
-			last(timer.Key, slot.state)
-		}
+	s := t.agenda.Take(first)
+	if !t.agenda.Empty() {
+		last = min(last, lastBefore(t.agenda.First(), first, true))
+	}
+	for _, o := range t.outlets {
+		o.Cover(first)
+	}
+	for t.budget > 0 && t.takeNext(s, last, lastComplete) {
+	}
+	if len(s.left.runs)+len(s.right.runs) == 0 && t.timers.empty() {
+		t.strands.Remove(first.WithEpoch(0))
+	} else {
+		t.file(s, first.WithEpoch(min(s.left.runs.first(), s.right.runs.first(), t.timers.first())))
 	}
 }
 
-// write is touch, for a time to live that may be none.
-func write[K comparable, L, R, S any](t *timeline[K, L, R, expiring[S]], hash uint64, key K, at lattice.Time, ttl uint64) *S {
-	if ttl > 0 {
-		state, _ := touch(t, hash, key, at, ttl)
-		return state
+// lastBefore gives the last epoch at which a strand's time is before a bound or, unless strictly, at it.
+func lastBefore(bound, strand lattice.Time, strictly bool) uint64 {
+	if level := strand.WithEpoch(bound.Epoch()); bound.Before(level) || strictly && bound == level {
+		return bound.Epoch() - 1
 	}
-	slot, _ := t.states.Insert(hash, key)
-	return &slot.state
+	return bound.Epoch()
+}
+
+// takeNext hands on a timer, or as many records as nothing can come between. It
+// reports false if there is nothing up to the last epoch.
+func (t *timeline[K, L, R, S]) takeNext(s *strand[K, L, R], last uint64, lastComplete bool) bool {
+	left, right, timer := s.left.runs.first(), s.right.runs.first(), t.timers.first()
+	// These records may set timers of their own.
+	limit := min(last, timer, plus(min(left, right), t.span))
+	switch {
+	case s.right.reaches(min(limit, left)):
+		epochs, records := s.right.front(min(limit, left))
+		t.onRight(s.first, epochs, records)
+		s.right.drop(len(records), &t.rights)
+		t.budget -= len(records)
+	case !s.left.reaches(limit):
+		if t.timers.empty() || timer > last || timer == last && !lastComplete {
+			return false
+		}
+		t.fire()
+		t.budget--
+	case t.onInstant != nil:
+		t.takeInstant(s, left)
+	default:
+		if s.right.reaches(limit) {
+			limit = right - 1
+		}
+		epochs, records := s.left.front(limit)
+		t.onLeft(s.first, epochs, records)
+		s.left.drop(len(records), &t.lefts)
+		t.budget -= len(records)
+	}
+	return true
+}
+
+func (t *timeline[K, L, R, S]) takeInstant(s *strand[K, L, R], epoch uint64) {
+	for t.instant = t.instant[:0]; s.left.reaches(epoch); {
+		_, records := s.left.front(epoch)
+		t.instant = append(t.instant, records...)
+		s.left.drop(len(records), &t.lefts)
+	}
+	t.onInstant(s.first.WithEpoch(epoch), t.instant)
+	if t.budget -= len(t.instant); len(t.instant) > recordsPerStep {
+		t.instant = nil
+	}
 }

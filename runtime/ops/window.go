@@ -23,10 +23,11 @@ func Span(run *engine.Run, site, option string, d, least time.Duration) time.Dur
 	return d
 }
 
-// later gives a time plus a span, or the last time of all.
-func later(at lattice.Time, span uint64) lattice.Time {
-	return at.WithEpoch(at.Epoch() + min(span, math.MaxUint64-at.Epoch()))
-}
+// plus gives an epoch plus a span, or the last epoch of all.
+func plus(epoch, span uint64) uint64 { return epoch + min(span, math.MaxUint64-epoch) }
+
+// later is plus for a time.
+func later(at lattice.Time, span uint64) lattice.Time { return at.WithEpoch(plus(at.Epoch(), span)) }
 
 // Windows are those of one size that start at each multiple of a slide since
 // 1970. A window goes by its last instant. A pane is the longest stretch that no

@@ -19,8 +19,6 @@ type Within[K comparable, L, R any] struct {
 }
 
 // recent is one key's records that can still be paired, oldest first.
-//
-//nolint:unused // The linter misses its use as a type argument of an embedded field.
 type recent[L, R any] struct {
 	left  []candidate[L]
 	right []candidate[R]
@@ -35,53 +33,53 @@ type candidate[T any] struct {
 // NewWithin makes a node a join of records that are near in time.
 func NewWithin[K comparable, L, R any](n *engine.Node, span time.Duration) *Within[K, L, R] {
 	w := new(Within[K, L, R])
-	w.Out.Init(n)
-	w.Left.Init(n)
-	w.Right.Init(n)
-	w.init(n, true, func(at lattice.Time, i *instant[K, L, R]) {
-		deadline := later(at, uint64(span))
-		for _, entry := range i.left {
-			r, _ := w.states.Insert(entry.Hash, entry.Key)
-			r.left = append(r.left, candidate[L]{entry.Value, deadline.Epoch(), false})
+	w.init(n, uint64(span), &w.Out, &w.Left, &w.Right)
+	w.onLeft = func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L]) {
+		for i := range records {
+			slot, _ := w.write(records[i].Hash, records[i].Key, epochs[i])
+			r := &slot.state
+			r.left = append(r.left, candidate[L]{records[i].Value, plus(epochs[i], w.span), false})
 			for j := range r.right {
-				w.pair(at, entry.Key, &r.left[len(r.left)-1], &r.right[j])
+				w.pair(at.WithEpoch(epochs[i]), records[i].Key, &r.left[len(r.left)-1], &r.right[j])
 			}
-			w.remind(deadline, entry.Hash, entry.Key)
 		}
-		for _, entry := range i.right {
-			r, _ := w.states.Insert(entry.Hash, entry.Key)
-			r.right = append(r.right, candidate[R]{entry.Value, deadline.Epoch(), false})
+	}
+	w.onRight = func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, R]) {
+		for i := range records {
+			slot, _ := w.write(records[i].Hash, records[i].Key, epochs[i])
+			r := &slot.state
+			r.right = append(r.right, candidate[R]{records[i].Value, plus(epochs[i], w.span), false})
 			for j := range r.left {
-				w.pair(at, entry.Key, &r.left[j], &r.right[len(r.right)-1])
+				w.pair(at.WithEpoch(epochs[i]), records[i].Key, &r.left[j], &r.right[len(r.right)-1])
 			}
-			w.remind(deadline, entry.Hash, entry.Key)
 		}
-		for _, timer := range i.timers {
-			w.retire(at, timer)
-		}
-	})
+	}
+	w.onDue = w.retire
 	return w
 }
 
 func (w *Within[K, L, R]) pair(at lattice.Time, key K, left *candidate[L], right *candidate[R]) {
 	left.matched, right.matched = true, true
-	w.Out.emit(at, flow.Joined[K, L, R]{Key: key, Left: left.record, Right: right.record})
+	pair := w.Out.next(at)
+	pair.Key, pair.Left, pair.Right = key, left.record, right.record
 }
 
-func (w *Within[K, L, R]) retire(at lattice.Time, timer keyed.Entry[K, struct{}]) {
-	r := w.states.Lookup(timer.Hash, timer.Key)
-	if r == nil {
-		return
+// retire drops a key's oldest records. The key is next due when the oldest of the others is.
+func (w *Within[K, L, R]) retire(_ K, slot *keyState[recent[L, R]]) {
+	r := &slot.state
+	r.left, r.right = retired(r.left, slot.due, &w.Left), retired(r.right, slot.due, &w.Right)
+	if len(r.left) > 0 {
+		slot.due = r.left[0].deadline
 	}
-	if r.left, r.right = retired(r.left, at, &w.Left), retired(r.right, at, &w.Right); len(r.left)+len(r.right) == 0 {
-		w.states.Delete(timer.Hash, timer.Key)
+	if len(r.right) > 0 && (len(r.left) == 0 || r.right[0].deadline < slot.due) {
+		slot.due = r.right[0].deadline
 	}
 }
 
-func retired[T any](list []candidate[T], at lattice.Time, unmatched *TimedOutlet[T]) []candidate[T] {
-	for ; len(list) > 0 && list[0].deadline <= at.Epoch(); list = list[1:] {
-		if !list[0].matched {
-			unmatched.emit(at, list[0].record)
+func retired[T any](list []candidate[T], epoch uint64, unmatched *TimedOutlet[T]) []candidate[T] {
+	for ; len(list) > 0 && list[0].deadline <= epoch; list = list[1:] {
+		if !list[0].matched && unmatched.Read != nil {
+			*unmatched.next(lattice.Pair(epoch, 0)) = list[0].record
 		}
 		list[0] = candidate[T]{}
 	}

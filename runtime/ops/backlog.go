@@ -1,0 +1,115 @@
+package ops
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+)
+
+// sortedRun is one batch's records, sorted by epoch. They do not change while the run
+// is in a backlog. Once all are taken its memory is reused, unless it is pinned.
+type sortedRun[T any] struct {
+	epochs  []uint64
+	records []T
+	offset  int  // of the first that is still waiting
+	pinned  bool // something besides the backlog refers to it
+}
+
+// backlog is the records that wait at one input. It gives them by epoch, and
+// those of one epoch in the order that they came.
+type backlog[T any] struct {
+	runs  heap[*sortedRun[T]] // by the epoch at the offset
+	added uint64
+}
+
+// runMaker sorts batches into runs.
+type runMaker[T any] struct {
+	spent        sync.Pool
+	order, other []int32
+}
+
+// newRun copies a batch. With no epochs, all its records are at the least one.
+func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sortedRun[T] {
+	r, _ := m.spent.Get().(*sortedRun[T])
+	if r == nil || cap(r.records) > 8*len(records)+16 {
+		r = new(sortedRun[T])
+	}
+	r.epochs, r.records, r.offset = slices.Grow(r.epochs[:0], len(records)), slices.Grow(r.records[:0], len(records)), 0
+	if slices.IsSorted(epochs) {
+		r.epochs, r.records = append(r.epochs, epochs...), append(r.records, records...)
+		for len(r.epochs) < len(records) {
+			r.epochs = append(r.epochs, least)
+		}
+		return r
+	}
+	for _, i := range m.sort(least, epochs) {
+		r.epochs, r.records = append(r.epochs, epochs[i]), append(r.records, records[i])
+	}
+	return r
+}
+
+// sort is a radix sort of indexes. It skips the bits in which no epochs differ.
+func (m *runMaker[T]) sort(least uint64, epochs []uint64) []int32 {
+	order, other := m.order[:0], slices.Grow(m.other[:0], len(epochs))[:len(epochs)]
+	var differing uint64
+	for i, epoch := range epochs {
+		order, differing = append(order, int32(i)), differing|(epoch-least)
+	}
+	for differing != 0 {
+		shift := bits.TrailingZeros64(differing)
+		differing &^= 0xFF << shift
+		var places [256]int32
+		for _, epoch := range epochs {
+			places[byte((epoch-least)>>shift)]++
+		}
+		var start int32
+		for digit, count := range &places {
+			places[digit], start = start, start+count
+		}
+		for _, i := range order {
+			place := &places[byte((epochs[i]-least)>>shift)]
+			other[*place] = i
+			*place++
+		}
+		order, other = other, order
+	}
+	m.order, m.other = order, other
+	return order
+}
+
+func (b *backlog[T]) add(r *sortedRun[T]) {
+	b.added++
+	b.runs.push(r.epochs[r.offset], b.added, r)
+}
+
+// reaches reports whether a record is waiting at or before an epoch.
+func (b *backlog[T]) reaches(epoch uint64) bool { return len(b.runs) > 0 && b.runs[0].epoch <= epoch }
+
+// front gives the next records that are in one run, up to an epoch that the backlog reaches.
+func (b *backlog[T]) front(last uint64) ([]uint64, []T) {
+	top := &b.runs[0]
+	for i := 1; i < min(3, len(b.runs)); i++ {
+		if rival := &b.runs[i]; rival.turn < top.turn {
+			last = min(last, rival.epoch-1)
+		} else {
+			last = min(last, rival.epoch)
+		}
+	}
+	r := top.item
+	epochs, count := r.epochs[r.offset:], 1
+	for count < len(epochs) && epochs[count] <= last {
+		count++
+	}
+	return epochs[:count], r.records[r.offset:][:count]
+}
+
+// drop removes some records that front gave.
+func (b *backlog[T]) drop(count int, maker *runMaker[T]) {
+	r := b.runs[0].item
+	if r.offset += count; r.offset < len(r.epochs) {
+		b.runs[0].epoch = r.epochs[r.offset]
+		b.runs.sink()
+	} else if b.runs.pop(); !r.pinned {
+		maker.spent.Put(r)
+	}
+}

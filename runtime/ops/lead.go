@@ -1,0 +1,145 @@
+package ops
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// mostLead is how many records a worker reads beyond the slowest split's
+// watermark. They wait as state, so this is what keeps a sorted file's memory flat.
+const mostLead = 1 << 18
+
+// lead counts the records that were read at watermarks which the slowest split has not reached.
+type lead struct {
+	batches []leadBatch
+	records int
+	slowest uint64 // when they were last counted
+	added   bool   // since then
+}
+
+type leadBatch struct {
+	watermark uint64
+	records   int
+}
+
+func (l *lead) add(watermark uint64, records int) {
+	l.records, l.added = l.records+records, true
+	if last := len(l.batches) - 1; last >= 0 && (l.batches[last].records < 256 || len(l.batches) > 4096) {
+		l.batches[last] = leadBatch{max(watermark, l.batches[last].watermark), l.batches[last].records + records}
+		return
+	}
+	l.batches = append(l.batches, leadBatch{watermark, records})
+}
+
+func (l *lead) beyond(slowest uint64) int {
+	if slowest == l.slowest && !l.added {
+		return l.records
+	}
+	l.slowest, l.added = slowest, false
+	kept := l.batches[:0]
+	for _, b := range l.batches {
+		if b.watermark > slowest {
+			kept = append(kept, b)
+		} else {
+			l.records -= b.records
+		}
+	}
+	l.batches = kept
+	return l.records
+}
+
+// Convoy is the inputs with event time whose records meet, and which therefore keep pace.
+type Convoy struct {
+	outputs []progress.Location
+	draws   atomic.Uint64 // batches from splits that were the slowest, which show that waiting has a point
+}
+
+// KeepPace puts a source in a convoy. Its input holds its capabilities at a location.
+// An unsorted one stays out, since its watermark tells nothing until it ends.
+func (s *Source[T]) KeepPace(c *Convoy, output progress.Location) {
+	if s.lateness != math.MaxUint64 {
+		s.convoy, c.outputs = c, append(c.outputs, output)
+	}
+}
+
+const (
+	// patience is how long an input waits for a convoy whose slowest split gives
+	// nothing. That split may be silent, or be waiting for this input's results.
+	patience = 100 * time.Millisecond
+	// lookAgain is how often it looks meanwhile.
+	lookAgain = 500 * time.Microsecond
+)
+
+// escort is one worker's share of an input's place in its convoy.
+type escort struct {
+	lead
+	doublings int    // of mostLead: one for each time that patience ran out
+	draws     uint64 // the convoy's, when they last changed
+	since     time.Time
+}
+
+// noteLead counts a batch, before its split moves on.
+func (in *Input[T]) noteLead(s *split[T], records int) {
+	in.lead.add(s.clock.watermark, records)
+	if convoy := in.source.convoy; convoy != nil {
+		in.escort.add(s.clock.watermark, records)
+		if s.at.Epoch() <= in.slowestOf(convoy) {
+			convoy.draws.Add(1)
+		}
+	}
+}
+
+func (in *Input[T]) slowest(output progress.Location) uint64 {
+	if frontier := in.Frontier(output); len(frontier) > 0 {
+		return frontier[0].Epoch()
+	}
+	return math.MaxUint64
+}
+
+func (in *Input[T]) slowestOf(convoy *Convoy) uint64 {
+	slowest := uint64(math.MaxUint64)
+	for _, output := range convoy.outputs {
+		slowest = min(slowest, in.slowest(output))
+	}
+	return slowest
+}
+
+// tooFarAhead also sees to it that the node is stepped when that may have changed.
+func (in *Input[T]) tooFarAhead(s *split[T]) bool {
+	// The slowest split may be waiting for the goroutine that writes to a pipe.
+	if in.lead.records > mostLead && !s.piped {
+		if slowest := in.slowest(in.Outputs[0]); s.at.Epoch() > slowest && in.lead.beyond(slowest) > mostLead {
+			in.Waiting = true
+			return true
+		}
+	}
+	return in.escort.records > mostLead<<in.escort.doublings && in.awaitsConvoy(s)
+}
+
+func (in *Input[T]) awaitsConvoy(s *split[T]) bool {
+	e, convoy := &in.escort, in.source.convoy
+	slowest := in.slowestOf(convoy)
+	if s.at.Epoch() <= slowest {
+		return false
+	}
+	lead := e.beyond(slowest)
+	if lead <= mostLead {
+		e.doublings = 0
+	}
+	if lead <= mostLead<<e.doublings {
+		e.since = time.Time{}
+		return false
+	}
+	now := time.Now()
+	if draws := convoy.draws.Load(); draws != e.draws || e.since.IsZero() {
+		e.draws, e.since = draws, now
+	} else if now.Sub(e.since) >= patience {
+		e.doublings, e.since = e.doublings+1, time.Time{}
+		return false
+	}
+	in.ActivateAt(now.Add(lookAgain))
+	return true
+}
