@@ -2,6 +2,7 @@ package planner
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/dfgen/dfgen/planner/code"
@@ -166,11 +167,41 @@ func checkJoin(p *planning, op *operator) bool {
 	if !p.pairUp(op, left) || !ok || !leftFits || !rightFits {
 		return false
 	}
+	unmatched := op.outputs[1:]
+	op.place = func(n *node) {
+		if placeStateful(n); len(unmatched[0].readers)+len(unmatched[1].readers) > 0 {
+			n.addOutput("unmatched", op.scope.depth, n.inputs...)
+		}
+	}
 	op.wire = func(n *node) {
 		p.buildPairing(n, "NewJoin", number(scope))
 		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.outputs[0].record)
+		for _, out := range unmatched {
+			p.readOutput(out, n.outputs[len(n.outputs)-1], field(n.self, title(out.name)), out.record)
+		}
 	}
-	return true
+	for side, out := range unmatched {
+		if out.record = op.inputs[side].from.record; scope < op.scope.depth && leadsBack(out, scope) {
+			p.errorf(out.readers[0].pos, "%s leads back to its join, which cannot tell what never matched until nothing more can reach it", out.subject()).
+				Note("leave out over:, so that each time is matched by itself")
+			ok = false
+		}
+	}
+	return ok
+}
+
+// leadsBack reports whether an output can reach its own operator with the first
+// coordinates of its time unchanged.
+func leadsBack(out *output, coordinates int) bool {
+	seen := map[*operator]bool{}
+	for queue := slices.Clone(out.readers); len(queue) > 0; queue = queue[1:] {
+		if op := queue[0].op; !seen[op] && (op.kind.name != "feedback" || op.scope.depth > coordinates) {
+			seen[op], queue = true, append(queue, op.readers()...)
+		} else if rest := op.output("rest"); !seen[op] && rest != nil {
+			seen[op], queue = true, append(queue, rest.readers...)
+		}
+	}
+	return seen[out.op]
 }
 
 // written gives an operator's arguments with no spaces, for comparing.

@@ -89,8 +89,6 @@ func noteEarlierPort(d *dsl.Diagnostic, op *operator, has func(*operator) bool) 
 var whyAbsent = map[string]string{
 	"failed": "cannot give an error",
 	"late":   "has no time:",
-	"left":   "has no within:",
-	"right":  "has no within:",
 	"rest":   "has no limit:",
 	"final":  "is not in a loop with \"over: epoch\"",
 }

@@ -10,6 +10,9 @@ import (
 // smallBits is the size of the integers that a hash holds exactly.
 const smallBits = 30
 
+// SmallBound is above every small integer.
+const SmallBound = 1 << smallBits
+
 // Integer is the hash of a key that is one integer. Its high half, which picks
 // the worker, is mixed. If the key is small, the low half is the key itself.
 func Integer(key uint64) uint64 {
@@ -23,13 +26,27 @@ func Integer(key uint64) uint64 {
 // Small gives the integer that a hash holds, or else one that is not small.
 func Small(hash uint64) uint64 { return uint64(bits.RotateLeft32(uint32(hash)-smallInteger, -2)) }
 
+// SmallKey gives the key, of an integer type, whose hash holds a small integer.
+func SmallKey[K comparable](small uint64) (key K) {
+	switch to := unsafe.Pointer(&key); unsafe.Sizeof(key) {
+	case 1:
+		*(*uint8)(to) = uint8(small)
+	case 2:
+		*(*uint16)(to) = uint16(small)
+	case 4:
+		*(*uint32)(to) = uint32(small)
+	case 8:
+		*(*uint64)(to) = small
+	}
+	return key
+}
+
 // dense is the part of a table that holds the integer keys below some bound.
-// It is a third the size of slots, and that is what a cache miss costs.
+// It is a fraction of the size of slots, and that is what a cache miss costs.
 type dense[K comparable, V any] struct {
 	values  []V
 	present []uint64 // a bit for each value
-	keys    []K
-	indexed int // bits that are set
+	indexed int      // bits that are set
 }
 
 // Index is a shortcut for an integer key. If it gives nil, try Find.
@@ -40,10 +57,9 @@ func (d *dense[K, V]) Index(key uint64) *V {
 	return nil
 }
 
-func (d *dense[K, V]) insert(i uint64, key K) (value *V, added bool) {
+func (d *dense[K, V]) insert(i uint64) (value *V, added bool) {
 	if added = d.Index(i) == nil; added {
 		d.present[i/64] |= 1 << (i % 64)
-		d.keys[i] = key
 		d.indexed++
 	}
 	return &d.values[i], added
@@ -64,11 +80,9 @@ func (d *dense[K, V]) widen(entries []Entry[K, V]) (covered int) {
 	for i := range entries {
 		byLength[bits.Len64(Small(entries[i].Hash))]++
 	}
-	// At this many places for each key, the array is no larger than slots can be.
-	sparsest := 10
-	if unsafe.Sizeof(*new(V)) > 16 {
-		sparsest = 4
-	}
+	// At this many places for each key, the array is as large as slots can be
+	// after they next grow.
+	sparsest := int(min(8*unsafe.Sizeof(Entry[K, V]{})/max(unsafe.Sizeof(*new(V)), 1), 32))
 	bound, below := 0, 0
 	for length, keys := range byLength[:smallBits] {
 		if below += keys; keys > 0 && 1<<length <= (below+d.indexed)*sparsest {
@@ -76,8 +90,7 @@ func (d *dense[K, V]) widen(entries []Entry[K, V]) (covered int) {
 		}
 	}
 	if bound > len(d.values) {
-		d.values, d.keys = pages.Extend(d.values, bound), pages.Extend(d.keys, bound)
-		d.present = pages.Extend(d.present, bound/64+1)
+		d.values, d.present = pages.Extend(d.values, bound), pages.Extend(d.present, bound/64+1)
 	}
 	return covered
 }

@@ -38,6 +38,7 @@ type Table[K comparable, V any] struct {
 	room   int       // how many make it grow
 	own    func(K) K // copies what a key shares with its record; may be nil
 	warm   uint64    // keeps Prefetch's loads from being optimised away
+	warmer pages.Warmer[V]
 }
 
 const (
@@ -113,7 +114,7 @@ func (t *Table[K, V]) Lookup(hash uint64, key K) *V {
 // Insert gives a key's value, adding a zero one if there was none.
 func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
 	if i := Small(hash); i < uint64(len(t.values)) {
-		return t.insert(i, key)
+		return t.insert(i)
 	}
 	slot := &t.slots[t.probe(hash, key)]
 	if slot.Hash != 0 {
@@ -143,7 +144,7 @@ func (t *Table[K, V]) grow() {
 	for from := range old {
 		entry := &old[from]
 		if i := Small(entry.Hash); i < uint64(len(t.values)) {
-			value, _ := t.insert(i, entry.Key)
+			value, _ := t.insert(i)
 			*value = entry.Value
 		} else if entry.Hash != 0 {
 			to := t.home(entry.Hash)
@@ -182,7 +183,7 @@ func (t *Table[K, V]) Drain() iter.Seq[Entry[K, V]] {
 		for word, left := 0, t.indexed; left > 0; word++ {
 			for set := t.present[word]; set != 0; set &= set - 1 {
 				i := word*64 + bits.TrailingZeros64(set)
-				yield(Pair(Integer(uint64(i)), t.keys[i], t.values[i]))
+				yield(Pair(Integer(uint64(i)), SmallKey[K](uint64(i)), t.values[i]))
 				t.values[i] = *new(V)
 				left--
 			}
@@ -235,5 +236,14 @@ func Prefetch[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) {
 			}
 		}
 	}
-	t.warm = sum
+	// A slice that is appended to is one more miss.
+	if t.warm = sum; t.Len() > cachedSlots/2 && t.warmer.HasSlice() {
+		for i := range entries {
+			if value := t.Index(Small(entries[i].Hash)); value != nil {
+				t.warmer.Slice(value)
+			} else if slot := &t.slots[t.home(entries[i].Hash)]; slot.Hash == entries[i].Hash {
+				t.warmer.Slice(&slot.Value)
+			}
+		}
+	}
 }

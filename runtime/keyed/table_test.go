@@ -31,7 +31,8 @@ func (p *tablePair) key(number int) (hash uint64, key float64) {
 		key = math.Float64frombits(math.Float64bits(math.NaN()) + uint64(p.writes))
 	}
 	if p.hashes == 0 && number > 1 {
-		return keyed.Integer(uint64(number) << (number % 4 / 3 * 26)), key // some are too sparse, or not small
+		integer := uint64(number) << (number % 4 / 3 * 26) // some are too sparse, or not small
+		return keyed.Integer(integer), math.Float64frombits(integer)
 	}
 	return keyed.Hash(0, keyed.Hash(0, keyed.Float(key))%max(p.hashes, 1)), key
 }
@@ -39,6 +40,9 @@ func (p *tablePair) key(number int) (hash uint64, key float64) {
 func numberOf(key float64) int {
 	if math.IsNaN(key) {
 		return 1
+	}
+	if integer := int(math.Float64bits(key)); key > 0 && key < 1 {
+		return integer >> (26 * min(integer>>26, 1))
 	}
 	return int(key)
 }

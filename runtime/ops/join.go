@@ -14,30 +14,48 @@ type Join[K comparable, L, R any] struct {
 	*engine.Node
 	Keys[K]
 	Out engine.Outlet[flow.Joined[K, L, R]]
+	// Left and Right have the records with no partner, each at its own time, once its scope closes.
+	Left  engine.Outlet[L]
+	Right engine.Outlet[R]
 
 	scope  int
 	scopes progress.TimeMap[*joinScope[K, L, R]]
 	spare  []*joinScope[K, L, R]
+
+	unmatched *engine.Agenda[struct{}] // the times of records that may be; nil unless Left or Right is read
+	midStep   bool                     // the step has read a batch, which a new capability might not cover
+	lingering bool
+	held      lattice.Time // covers the partial aggregates that linger
 }
 
 type joinScope[K comparable, L, R any] struct {
 	left  index[K, L]
 	right index[K, R]
+	times []lattice.Time // that it has put on the agenda
 }
 
-// spareSmallScopes is like spareSlots, for a join.
-const spareSmallScopes = 1 << 12
+const (
+	// spareSmallScopes is like spareSlots, for a join.
+	spareSmallScopes = 1 << 12
+	// lingeringBatch is the size of a batch that more are likely to follow.
+	lingeringBatch = 64
+)
 
 // NewJoin makes a node a join whose state spans the times that share their
-// first scope coordinates.
+// first scope coordinates. A second output holds the capabilities for Left and Right.
 func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
 	j := &Join[K, L, R]{Node: n, scope: scope}
 	engine.NewQueue[keyed.Entry[K, L]](n, 0).Read = j.readLeft
 	engine.NewQueue[keyed.Entry[K, R]](n, 1).Read = j.readRight
 	j.Out.Init(n)
+	j.Left.Init(n)
+	j.Right.Init(n)
+	if len(n.Outputs) > 1 {
+		j.unmatched = engine.NewAgenda[struct{}](n, n.Outputs[1])
+	}
 	n.Watch(n.Inputs[0])
 	n.Watch(n.Inputs[1])
-	n.Advance = j.closeScopes
+	n.Advance = j.advance
 	return j
 }
 
@@ -60,9 +78,10 @@ func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 			j.Out.Push(flow.Joined[K, L, R]{Key: left.Key, Left: left.Value, Right: rights[i]})
 		}
 	}
-	if j.Frontier(j.Inputs[1]).Enters(at, j.scope) {
+	if j.unmatched != nil || j.Frontier(j.Inputs[1]).Enters(at, j.scope) {
 		scope.left.add(at, records)
 	}
+	j.afterBatch(scope, at, len(records), j.Left.Read != nil)
 }
 
 func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) {
@@ -72,9 +91,44 @@ func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) 
 			j.Out.Push(flow.Joined[K, L, R]{Key: right.Key, Left: lefts[i], Right: right.Value})
 		}
 	}
-	if j.Frontier(j.Inputs[0]).Enters(at, j.scope) {
+	if j.unmatched != nil || j.Frontier(j.Inputs[0]).Enters(at, j.scope) {
 		scope.right.add(at, records)
 	}
+	j.afterBatch(scope, at, len(records), j.Right.Read != nil)
+}
+
+// afterBatch takes the capabilities for what a batch may yet lead to.
+func (j *Join[K, L, R]) afterBatch(scope *joinScope[K, L, R], at lattice.Time, records int, unmatchedRead bool) {
+	if unmatchedRead {
+		if _, added := j.unmatched.Add(at); added {
+			scope.times = append(scope.times, at)
+		}
+	}
+	switch {
+	case j.lingering && !j.held.LessEq(at):
+		j.stopLingering()
+	case !j.lingering && !j.midStep && j.unmatched == nil && records >= lingeringBatch:
+		if j.Out.Flush(); j.Deferring() {
+			j.Hold(j.Outputs[0], at)
+			j.lingering, j.held = true, at
+		}
+	}
+	j.midStep, j.Linger = true, j.lingering
+}
+
+func (j *Join[K, L, R]) stopLingering() {
+	j.Release(j.Outputs[0], j.held)
+	j.lingering = false
+}
+
+// advance lets partial aggregates linger for as long as their time is not
+// complete, since no aggregate could emit before then.
+func (j *Join[K, L, R]) advance() {
+	j.closeScopes()
+	if j.lingering && !j.Frontier(j.Inputs[0]).LessEq(j.held) && !j.Frontier(j.Inputs[1]).LessEq(j.held) {
+		j.stopLingering()
+	}
+	j.midStep, j.Linger = false, j.lingering
 }
 
 func (j *Join[K, L, R]) closeScopes() {
@@ -83,7 +137,13 @@ func (j *Join[K, L, R]) closeScopes() {
 		if !closed {
 			break
 		}
-		if scope := j.scopes.Remove(at); len(j.spare) < spareTables || len(j.spare) < spareSmallScopes && scope.left.small() && scope.right.small() {
+		scope := j.scopes.Remove(at)
+		emitUnmatched(&scope.left, &scope.right, &j.Left)
+		emitUnmatched(&scope.right, &scope.left, &j.Right)
+		for _, t := range scope.times {
+			j.unmatched.Take(t)
+		}
+		if scope.times = scope.times[:0]; len(j.spare) < spareTables || len(j.spare) < spareSmallScopes && scope.left.small() && scope.right.small() {
 			scope.left.clear()
 			scope.right.clear()
 			j.spare = append(j.spare, scope)

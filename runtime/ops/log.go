@@ -1,76 +1,89 @@
 package ops
 
-import (
-	"github.com/dfgen/dfgen/runtime/internal/pages"
-)
+import "github.com/dfgen/dfgen/runtime/internal/pages"
 
-const (
-	// bucketGroups is few enough that grouping one bucket stays in the cache.
-	bucketGroups = 1 << 13
-	blockRecords = 1 << 9
-	// largestArena is in records. Go may zero, and so touch, all of an allocation.
-	largestArena = 1 << 21
-)
+// bucketGroups is few enough that sorting one bucket stays in the cache.
+const bucketGroups = 1 << 13
 
-// log holds records that are yet to be grouped, in buckets of nearby groups.
-// A bucket is a list of blocks, so that growing copies next to nothing.
+// log holds records that are yet to be sorted, in buckets of nearby groups.
 type log[V any] struct {
 	buckets []bucket[V]
 	used    []uint32 // the buckets that may not be empty
-	size    int
-	arena   []logged[V] // where the next blocks come from
+	filled  int      // how many are not
+	records blockPool[V]
+	groups  blockPool[uint16]
 }
 
+// bucket has blocks of records. Its first starts small, and is not from a pool.
 type bucket[V any] struct {
-	last   []logged[V]
-	full   [][]logged[V]
-	listed bool
+	logBlock[V] // the last; of no length if the bucket is empty
+	taken       int
+	full        []logBlock[V]
+	listed      bool
 }
 
-type logged[V any] struct {
-	record V
-	group  uint32
+type logBlock[V any] struct {
+	records []V
+	groups  []uint16 // within the bucket
 }
 
-func (l *log[V]) add(group uint32, record V) {
+// cover makes buckets for the groups below a bound.
+func (l *log[V]) cover(bound uint32) {
+	l.buckets = pages.Extend(l.buckets, max(len(l.buckets), int(bound/bucketGroups)+1))
+}
+
+// open gives the bucket for a group, with room for a record.
+func (l *log[V]) open(group uint32) *bucket[V] {
 	i := group / bucketGroups
-	if int(i) >= len(l.buckets) {
-		l.buckets = pages.Extend(l.buckets, int(i)+1)
-	}
 	b := &l.buckets[i]
+	if b.taken == 0 {
+		l.filled++
+	}
 	if !b.listed {
 		b.listed, l.used = true, append(l.used, i)
 	}
-	if len(b.last) == blockRecords {
-		if len(l.arena) == 0 {
-			l.arena = pages.Make[logged[V]](0, min((l.size/2/blockRecords+1)*blockRecords, largestArena))
-			l.arena = l.arena[:cap(l.arena)]
-		}
-		b.full, b.last, l.arena = append(b.full, b.last), l.arena[:0:blockRecords], l.arena[blockRecords:]
+	if b.taken == blockRecords {
+		b.full = append(b.full, b.logBlock)
+		b.logBlock, b.taken = logBlock[V]{l.records.get(), l.groups.get()}, 0
+	} else {
+		length := max(4*b.taken, 4)
+		b.records, b.groups = pages.Extend(b.records, length), pages.Extend(b.groups, length)
 	}
-	b.last = append(b.last, logged[V]{record, group})
-	l.size++
+	return b
 }
 
-func (l *log[V]) holds(bucket uint32) bool { return len(l.buckets[bucket].last) > 0 }
+// put reports false if the bucket must be opened first.
+func (b *bucket[V]) put(group uint32, record V) bool {
+	i := b.taken
+	if uint(i) >= uint(len(b.records)) {
+		return false
+	}
+	b.records[i], b.groups[i], b.taken = record, uint16(group%bucketGroups), i+1
+	return true
+}
 
-// blocks gives a bucket's records, which must then be emptied.
-func (l *log[V]) blocks(bucket uint32) [][]logged[V] {
+func (l *log[V]) holds(bucket uint32) bool { return l.buckets[bucket].taken > 0 }
+
+// blocks gives a bucket's records and their number. It must then be emptied.
+func (l *log[V]) blocks(bucket uint32) (blocks []logBlock[V], count int) {
 	b := &l.buckets[bucket]
-	blocks := append(b.full, b.last) //nolint:gocritic // The bucket's own list keeps its length.
+	blocks = append(b.full, logBlock[V]{b.records[:b.taken], b.groups[:b.taken]}) //nolint:gocritic // The bucket's own list keeps its length.
 	b.full = blocks[:len(b.full)]
-	return blocks
+	return blocks, len(b.full)*blockRecords + b.taken
 }
 
-// empty keeps a bucket's first block, which is not part of an arena.
 func (l *log[V]) empty(bucket uint32) {
-	b := &l.buckets[bucket]
-	l.size -= len(b.full)*blockRecords + len(b.last)
-	if len(b.full) > 0 {
-		b.last, b.full = b.full[0], nil
+	blocks, _ := l.blocks(bucket)
+	for _, block := range blocks[1:] {
+		l.records.put(block.records)
+		l.groups.put(block.groups)
 	}
-	if b.last = b.last[:0]; l.size == 0 {
-		l.arena = nil
+	b, first := &l.buckets[bucket], blocks[0]
+	clear(first.records)
+	clear(blocks)
+	b.records, b.groups, b.full, b.taken = first.records[:0], first.groups[:0], b.full[:0], 0
+	if l.filled--; l.filled == 0 {
+		l.groups = blockPool[uint16]{}
 	}
 }
 

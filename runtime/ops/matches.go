@@ -1,0 +1,135 @@
+package ops
+
+import (
+	"iter"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/keyed"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// matches gives each probe with runs of the records that share its key. Before
+// each run, it sets the outlet to the time of those pairs.
+func matches[K comparable, V, P, O any](
+	x *index[K, V], out *engine.Outlet[O], at lattice.Time, probes []keyed.Entry[K, P],
+) iter.Seq2[*keyed.Entry[K, P], []V] {
+	return func(yield func(*keyed.Entry[K, P], []V) bool) {
+		if x.size == 0 {
+			return
+		}
+		out.Begin(at)
+		allEarlier := x.latest.LessEq(at)
+		for _, g := range [...]*groups[V]{&x.numbered, x.direct} {
+			for _, h := range findHits(x, g, probes) {
+				for r := h.run; r.end > 0; {
+					if !allEarlier {
+						out.Begin(at.Join(g.times[r.time]))
+					}
+					records := g.records.span(r.start, r.end)
+					yield(&probes[h.probe], records)
+					if r.start += uint32(len(records)); r.start == r.end {
+						r = g.before(r)
+					}
+				}
+			}
+		}
+	}
+}
+
+// findHits works in passes, each with loads that do not wait on one another.
+func findHits[K comparable, V, P any](x *index[K, V], g *groups[V], probes []keyed.Entry[K, P]) []hit {
+	hits := x.hits[:0]
+	switch g {
+	case nil:
+		return nil
+	case x.direct:
+		for i := range probes {
+			if key := keyed.Small(probes[i].Hash); key < uint64(g.bound) {
+				hits = append(hits, hit{probe: uint32(i), group: uint32(key)})
+			}
+		}
+	default:
+		keyed.Prefetch(&x.numbers, probes)
+		for i := range probes {
+			hash, key := probes[i].Hash, probes[i].Key
+			group := x.numbers.Index(keyed.Small(hash))
+			if group == nil {
+				group = x.numbers.Find(hash, key)
+			}
+			if group == nil && key != key { //nolint:gocritic,staticcheck // It holds a NaN.
+				group = x.numbers.Lookup(hash, key)
+			}
+			if group != nil {
+				hits = append(hits, hit{probe: uint32(i), group: *group})
+			}
+		}
+	}
+	for i := 0; i < len(hits) && g.log.filled > 0; i++ {
+		if bucket := hits[i].group / bucketGroups; g.log.holds(bucket) {
+			g.sort(bucket)
+		}
+	}
+	for i := range hits {
+		hits[i].run = g.run(hits[i].group)
+	}
+	if x.hits = hits; x.size > cachedRecords {
+		x.warm(g)
+	}
+	return hits
+}
+
+// warm brings the hits' records into the cache.
+func (x *index[K, V]) warm(g *groups[V]) {
+	for _, h := range x.hits {
+		if h.end > 0 {
+			x.warmer.Value(g.records.at(h.start))
+			x.warmer.Value(g.records.at(h.end - 1))
+		}
+	}
+	if x.warmer.HasSlice() {
+		for _, h := range x.hits {
+			if h.end > 0 {
+				x.warmer.Slice(g.records.at(h.start))
+			}
+		}
+	}
+}
+
+// has reports whether a key has any record. The index must have been sorted.
+func (x *index[K, V]) has(hash uint64, key K) bool {
+	if group := x.numbers.Lookup(hash, key); group != nil && x.numbered.run(*group).end > 0 {
+		return true
+	}
+	return x.direct != nil && keyed.Small(hash) < keyed.SmallBound && x.direct.run(uint32(keyed.Small(hash))).end > 0
+}
+
+func (x *index[K, V]) sortAll() {
+	if x.numbered.sortAll(); x.direct != nil {
+		x.direct.sortAll()
+	}
+}
+
+// emitUnmatched emits, each at its own time, the records whose keys another index lacks.
+func emitUnmatched[K comparable, V, W any](x *index[K, V], other *index[K, W], out *engine.Outlet[V]) {
+	if out.Read == nil {
+		return
+	}
+	x.sortAll()
+	other.sortAll()
+	emit := func(g *groups[V], group uint32, hash uint64, key K) {
+		if r := g.run(group); r.end > 0 && !other.has(hash, key) {
+			for ; r.end > 0; r = g.before(r) {
+				out.Begin(g.times[r.time])
+				for i := r.start; i < r.end; i++ {
+					out.Push(*g.records.at(i))
+				}
+			}
+		}
+	}
+	for number := range x.numbers.All() {
+		emit(&x.numbered, number.Value, number.Hash, number.Key)
+	}
+	for key := uint32(0); x.direct != nil && key < x.direct.bound; key++ {
+		emit(x.direct, key, keyed.Integer(uint64(key)), keyed.SmallKey[K](uint64(key)))
+	}
+}
