@@ -1,11 +1,14 @@
-// Package dsl turns the text of a .df file into a syntax tree, and holds the
-// diagnostics that every stage of the compiler reports.
+// Package dsl turns the text of a .df file into a syntax tree, formats it, and holds
+// the diagnostics that every stage of the compiler reports.
 //
 // The tree knows no operator: arguments stay as text until the planner decides
 // whether each is a stream, a keyword or Go.
 package dsl
 
-import "go/token"
+import (
+	"go/token"
+	"iter"
+)
 
 // Pos is a place in a .df file. Columns count bytes from 1, as Go's do.
 type Pos = token.Position
@@ -91,6 +94,34 @@ type Block struct {
 	Statements []Statement
 }
 
+// All gives the block's statements, each followed by those inside it.
+func (b *Block) All() iter.Seq[Statement] {
+	return func(yield func(Statement) bool) { b.walk(yield) }
+}
+
+func (b *Block) walk(yield func(Statement) bool) bool {
+	for _, statement := range b.Statements {
+		if !yield(statement) {
+			return false
+		}
+		if body := BodyOf(statement); body != nil && !body.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// BodyOf gives the block of a loop or a stable block, and nil for a chain.
+func BodyOf(statement Statement) *Block {
+	switch s := statement.(type) {
+	case *Loop:
+		return s.Body
+	case *Stable:
+		return s.Body
+	}
+	return nil
+}
+
 // Statement is a *Chain, a *Loop or a *Stable.
 type Statement interface{ Range() Span }
 
@@ -115,9 +146,10 @@ type Loop struct {
 // Stable is "[name =] stable(args) { ... }".
 type Stable struct {
 	Span
-	Name Text
-	Args []*Arg
-	Body *Block
+	Name    Text
+	Keyword Text // the word "stable"
+	Args    []*Arg
+	Body    *Block
 }
 
 // StreamRef is "name" or "name.port".

@@ -172,8 +172,7 @@ func (p *parser) loop(first int, name Text) (Statement, bool) {
 }
 
 func (p *parser) stable(first int, name Text) (Statement, bool) {
-	p.cursor++
-	stable := &Stable{Name: name}
+	stable := &Stable{Name: name, Keyword: p.take()}
 	var ok bool
 	if p.current().isOnLine(token.LPAREN) {
 		if stable.Args, ok = p.args(); !ok {

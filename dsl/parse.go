@@ -31,22 +31,31 @@ const byteOrderMark = "\uFEFF"
 // A leading byte order mark is dropped and CRLF is read as LF. Each Text and
 // each Pos.Offset refers to the source as it is after that.
 func Parse(path string, src []byte) (*File, error) {
+	file, _, err := parse(path, src)
+	return file, err
+}
+
+// Normalize gives the source as positions refer to it.
+func Normalize(src []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(src, []byte(byteOrderMark)), []byte("\r\n"), []byte("\n"))
+}
+
+func parse(path string, src []byte) (*File, *parser, error) {
 	file := &File{Path: path}
 	if len(src) > MaxFileSize {
-		return file, Diagnostics{{
+		return file, nil, Diagnostics{{
 			Pos:     Pos{Filename: path, Line: 1, Column: 1},
 			Message: fmt.Sprintf("this file is larger than the limit of %d MiB", MaxFileSize>>20),
 			Notes:   []string{"split it into several .df files, and keep data in files of its own"},
 		}}.Err()
 	}
-	src = bytes.TrimPrefix(src, []byte(byteOrderMark))
-	p := newParser(path, string(bytes.ReplaceAll(src, []byte("\r\n"), []byte("\n"))))
+	p := newParser(path, string(Normalize(src)))
 	if p.checkEncoding() {
 		p.scan()
 		p.pairBrackets()
 		p.file(file)
 	}
-	return file, p.err()
+	return file, p, p.err()
 }
 
 // ParseStreamRef reads an argument's text as "name" or "name.port". It reports
