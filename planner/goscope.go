@@ -106,6 +106,7 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 			}
 		}
 	}
+	p.goExprs = append(p.goExprs, e)
 	if err := p.check(e, e.syntax); err != nil {
 		p.reportGo(e, err)
 		return nil

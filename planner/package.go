@@ -91,7 +91,7 @@ func (pkg *goPackage) planFile(s *source, problems *dsl.Diagnostics) *File {
 			p := &planning{goScope: scope, decl: d, problems: new(dsl.Diagnostics), excused: map[string]bool{}, placed: map[*dsl.Diagnostic]bool{}}
 			p.plan = scope.newPlan(d)
 			p.plan.planning = p
-			file.Plans = append(file.Plans, p.run())
+			file.Plans, file.plannings = append(file.Plans, p.run()), append(file.plannings, p)
 			*problems = append(*problems, *p.problems...)
 		}
 	}

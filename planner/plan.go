@@ -32,6 +32,8 @@ type File struct {
 	Package      *types.Package
 	OtherNames   map[string]bool // that the package declares in tests or in other builds
 	BlankImports []string
+
+	plannings []*planning // also of the dataflows that have mistakes
 }
 
 // Plan is all that is decided about one dataflow.
@@ -64,6 +66,7 @@ type planning struct {
 	untyped   *operator                // the first that no input reaches
 	excused   map[string]bool          // streams that a mistaken reader probably meant
 	placed    map[*dsl.Diagnostic]bool // those that say where their pipeline was used
+	goExprs   []*goExpr                // with as much as could be typed, for editors
 	ports     *portGraph               // before fusion
 	fused     *fusion
 	plan      *Plan
