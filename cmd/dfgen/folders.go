@@ -119,7 +119,7 @@ func (f *finder) visit(dir string, below bool) error {
 		name := entry.Name()
 		path := filepath.Join(dir, name)
 		switch {
-		case strings.HasPrefix(name, "."), strings.HasPrefix(name, "_"): // as the go command does
+		case isHidden(name):
 		case entry.IsDir():
 			if below {
 				err = f.descend(path)
@@ -142,9 +142,15 @@ func (f *finder) visit(dir string, below bool) error {
 	return nil
 }
 
+// isHidden is true of the files and directories that the go command ignores.
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
+
+// isSkipped is true of the other directories that its patterns leave out.
+func isSkipped(name string) bool { return name == "testdata" || name == "vendor" }
+
 // descend visits a subdirectory, unless the go command's patterns leave it out.
 func (f *finder) descend(dir string) error {
-	if name := filepath.Base(dir); name == "testdata" || name == "vendor" {
+	if isSkipped(filepath.Base(dir)) {
 		return nil
 	}
 	if isModuleRoot(dir) {

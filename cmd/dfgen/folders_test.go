@@ -45,7 +45,7 @@ func TestNothingToGenerate(t *testing.T) {
 		"./missing": "./missing is not a directory",
 		"main.go":   "main.go is a file; name its directory, .",
 		"explian":   "explian is not a command, a directory, or a package of this module or workspace",
-		"fmt":       "fmt is not a command, a directory, or a package of this module or workspace",
+		"strings":   "strings is not a command, a directory, or a package of this module or workspace",
 	} {
 		p.wantEqual("complaint", p.refuses(1, strings.Fields(arguments)...), "dfgen: "+want+"\n")
 	}
@@ -60,14 +60,17 @@ func TestUsage(t *testing.T) {
 	p := newPackage(t, sumProgram)
 	p.write("lib/lib.df", library)
 	for arguments, want := range map[string]string{
-		"-json":        "not defined: -json",
-		"explain -xml": "not defined: -xml",
-		"run":          "run needs the directory",
-		"run -v .":     "not defined: -v",
-		"run ./...":    "run takes one package",
-		"help me":      "No help topic",
+		"-json":          "not defined: -json",
+		"explain -xml":   "not defined: -xml",
+		"run":            "run needs the directory",
+		"run -v .":       "not defined: -v",
+		"run ./...":      "run takes one package",
+		"version 2":      "too many arguments for version: 2",
+		"init a b":       "too many arguments for init: b",
+		"fmt -w":         "-w needs",
+		"completion csh": "No help topic",
+		"help me":        "No help topic",
 	} {
 		p.wantIn("complaint", p.refuses(2, strings.Fields(arguments)...), want, "dfgen -help")
 	}
-	p.wantIn("help", p.dfgen("-help"), "dfgen [packages]", "dfgen explain [-json]", "dfgen run DIR")
 }

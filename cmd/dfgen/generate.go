@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/planner"
@@ -18,18 +17,9 @@ import (
 // generate brings the folders' output up to date. It changes no file until all
 // of it is known to be good.
 func generate(ctx context.Context, folders []folder) error {
-	if err := checkOutputs(folders); err != nil {
-		return err
-	}
-	files, err := plan(ctx, folders)
+	outputs, err := compile(ctx, folders)
 	if err != nil {
 		return err
-	}
-	code := make([][]byte, len(files))
-	for i, file := range files {
-		if code[i], err = templates.Render(file); err != nil {
-			return fmt.Errorf("%s: %w", relative(file.Source), err)
-		}
 	}
 	// Orphans go first: where names ignore case, one may be a new output's path.
 	for _, f := range folders {
@@ -39,12 +29,36 @@ func generate(ctx context.Context, folders []folder) error {
 			}
 		}
 	}
-	for i, file := range files {
-		if err := writeOutput(file, code[i]); err != nil {
-			return fmt.Errorf("writing %s: %w", relative(file.Output), err)
+	for _, o := range outputs {
+		if err := writeOutput(o.File, o.code); err != nil {
+			return fmt.Errorf("writing %s: %w", relative(o.Output), err)
 		}
 	}
 	return nil
+}
+
+// compiled is a source, and the code that its output should hold.
+type compiled struct {
+	*planner.File
+	code []byte
+}
+
+func compile(ctx context.Context, folders []folder) ([]compiled, error) {
+	if err := checkOutputs(folders); err != nil {
+		return nil, err
+	}
+	files, err := plan(ctx, folders)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]compiled, len(files))
+	for i, file := range files {
+		outputs[i].File = file
+		if outputs[i].code, err = templates.Render(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", relative(file.Source), err)
+		}
+	}
+	return outputs, nil
 }
 
 // checkOutputs refuses to generate over the user's own files. It comes before
@@ -53,13 +67,13 @@ func checkOutputs(folders []folder) error {
 	var mistakes dsl.Diagnostics
 	for _, f := range folders {
 		for _, source := range f.sources {
-			output := strings.TrimSuffix(source, sourceSuffix) + outputSuffix
+			output := outputOf(source)
 			free, err := mayReplace(output)
 			if err != nil {
 				return err
 			}
 			if !free {
-				mistakes.Add(dsl.Pos{Filename: source, Line: 1, Column: 1},
+				mistakes.Add(startOf(source),
 					"this file's output would overwrite %s, which dfgen did not write", filepath.Base(output)).
 					Note("rename one of the two")
 			}

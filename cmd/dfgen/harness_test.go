@@ -19,10 +19,7 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-const (
-	projectPath = "github.com/dfgen/dfgen"
-	userPath    = "example.com/user"
-)
+const userPath = "example.com/user"
 
 // The tests share one built command and one user's module.
 var projectDir, dfgenBinary, userModule string

@@ -9,19 +9,30 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // module is one that the user is working on, and not a dependency.
 type module struct{ Path, Dir string }
 
+// goCommand runs go in a directory, and gives its output.
+func goCommand(ctx context.Context, dir string, arguments ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", arguments...)
+	var complaint bytes.Buffer
+	cmd.Dir, cmd.Stderr = dir, &complaint
+	output, err := cmd.Output()
+	if err != nil {
+		// Wrapping it would make its exit status ours.
+		return nil, fmt.Errorf("go %s: %s\n%s", strings.Join(arguments, " "), err.Error(), bytes.TrimSpace(complaint.Bytes()))
+	}
+	return output, nil
+}
+
 // mainModules lists the working directory's module, or those of its workspace.
 func mainModules(ctx context.Context) ([]module, error) {
-	list := exec.CommandContext(ctx, "go", "list", "-m", "-json=Path,Dir")
-	var complaint bytes.Buffer
-	list.Stderr = &complaint
-	listed, err := list.Output()
+	listed, err := goCommand(ctx, "", "list", "-m", "-json=Path,Dir")
 	if err != nil {
-		return nil, fmt.Errorf("go list -m: %s\n%s", err.Error(), bytes.TrimSpace(complaint.Bytes()))
+		return nil, err
 	}
 	var modules []module
 	for decoder := json.NewDecoder(bytes.NewReader(listed)); decoder.More(); {

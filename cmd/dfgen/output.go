@@ -81,3 +81,5 @@ func writeOutput(file *planner.File, code []byte) error {
 	}
 	return os.Chmod(file.Output, source.Mode()&0o666|0o600)
 }
+
+func outputOf(source string) string { return strings.TrimSuffix(source, sourceSuffix) + outputSuffix }

@@ -23,9 +23,14 @@ func relative(path string) string {
 	return short
 }
 
-// withRelativePaths prints diagnostics for the working directory. Their notes
-// hold paths as text, so paths are found by the directories that they start with.
-func withRelativePaths(mistakes dsl.Diagnostics) string {
+func startOf(path string) dsl.Pos { return dsl.Pos{Filename: path, Line: 1, Column: 1} }
+
+// withRelativePaths prints diagnostics for the working directory.
+func withRelativePaths(mistakes dsl.Diagnostics) string { return shortener(mistakes)(mistakes.Error()) }
+
+// shortener gives a function that makes the paths in diagnostics' text relative.
+// It finds them by the directories that they start with.
+func shortener(mistakes dsl.Diagnostics) func(string) string {
 	const separator = string(filepath.Separator)
 	var dirs []string
 	if here, err := os.Getwd(); err == nil {
@@ -35,14 +40,16 @@ func withRelativePaths(mistakes dsl.Diagnostics) string {
 		dirs = append(dirs, filepath.Dir(mistake.Pos.Filename))
 	}
 	slices.Sort(dirs)
-	text := mistakes.Error()
-	for _, dir := range slices.Backward(slices.Compact(dirs)) {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		short := strings.TrimPrefix(relative(dir)+separator, "."+separator)
-		start := regexp.MustCompile(`(^|[\s(])` + regexp.QuoteMeta(dir+separator))
-		text = start.ReplaceAllString(text, "${1}"+strings.ReplaceAll(short, "$", "$$"))
+	dirs = slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return !filepath.IsAbs(dir) })
+	starts := make([]*regexp.Regexp, len(dirs))
+	for i, dir := range dirs {
+		starts[i] = regexp.MustCompile(`(^|[\s(])` + regexp.QuoteMeta(dir+separator))
 	}
-	return text
+	return func(text string) string {
+		for i, dir := range slices.Backward(dirs) {
+			short := strings.TrimPrefix(relative(dir)+separator, "."+separator)
+			text = starts[i].ReplaceAllString(text, "${1}"+strings.ReplaceAll(short, "$", "$$"))
+		}
+		return text
+	}
 }

@@ -10,12 +10,27 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/urfave/cli/v3"
 )
 
-// programStatus is the exit status of a program that dfgen ran, and so its own.
-type programStatus int
-
-func (s programStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "generate, build and run a program",
+		ArgsUsage: "DIR [arguments]",
+		Description: describe("The program gets all that follows DIR, and its exit status is that of dfgen.",
+			"dfgen run .",
+			"dfgen run ./cmd/words 'books/*.txt'"),
+		StopOnNthArg: new(1),
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			if !cmd.Args().Present() {
+				return misuse("run needs the directory of a main package")
+			}
+			return run(ctx, cmd.Args().First(), cmd.Args().Tail())
+		},
+	}
+}
 
 // signalStatus plus a signal's number is how shells report death by that signal.
 const signalStatus = 128
@@ -27,7 +42,7 @@ func run(ctx context.Context, pattern string, arguments []string) error {
 		return err
 	}
 	if len(folders) > 1 {
-		return usageError{fmt.Errorf("run takes one package, and %s names %d", pattern, len(folders))}
+		return misuse("run takes one package, and %s names %d", pattern, len(folders))
 	}
 	if err := generate(ctx, folders); err != nil {
 		return err
@@ -92,9 +107,9 @@ func supervise(child *exec.Cmd, signals <-chan os.Signal) error {
 				return err
 			}
 			if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-				return programStatus(signalStatus + int(status.Signal()))
+				return exitStatus(signalStatus + int(status.Signal()))
 			}
-			return programStatus(exit.ExitCode())
+			return exitStatus(exit.ExitCode())
 		}
 	}
 }
