@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -16,9 +16,9 @@ import (
 // benchmark is what the harness knows of a workload.
 type benchmark struct {
 	name      string
-	checksum  *uint64 // Nil if the contenders need only agree with each other.
-	data      bool    // Counts towards the geometric mean.
-	readsText bool
+	checksum  *uint64                                      // Nil if the contenders need only agree with each other.
+	data      bool                                         // Counts towards the geometric mean.
+	writeFile func(context.Context) (path string, _ error) // Nil unless it reads a FILE.
 }
 
 var benchmarks = []benchmark{
@@ -28,9 +28,11 @@ var benchmarks = []benchmark{
 	{name: workload.Chain, data: true, checksum: new(uint64(7551623231657205070))},
 	{name: workload.KeyedSmall, data: true, checksum: new(uint64(4415474295963273067))},
 	{name: workload.KeyedLarge, data: true, checksum: new(uint64(17425522554123872778))},
-	{name: workload.WordCount, data: true, readsText: true}, // The text comes with the Go release.
+	{name: workload.WordCount, data: true, writeFile: writeText}, // The text comes with the Go release.
 	{name: workload.BFS, data: true, checksum: new(uint64(13395963))},
 	{name: workload.PageRank, data: true, checksum: new(uint64(14802888764843006217))},
+	{name: workload.CSV, writeFile: writeCSV, checksum: new(uint64(5275160492092788563))},
+	{name: workload.JSONL, writeFile: writeJSONL, checksum: new(uint64(5275160492092788563))},
 	{name: workload.Nexmark(0), checksum: new(uint64(237986303906396670))},
 	{name: workload.Nexmark(1), data: true, checksum: new(uint64(13230769116064978245))},
 	{name: workload.Nexmark(2), data: true, checksum: new(uint64(7963784808236709584))},
@@ -72,19 +74,12 @@ func writeText(ctx context.Context) (path string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("reading the text for wordcount: %w", err)
 	}
-	file, err := os.CreateTemp("", "dfgen-bench-*.txt")
-	if err != nil {
-		return "", err
-	}
-	for size := 0; size < textBytes && err == nil; size += len(book) {
-		_, err = file.Write(book)
-	}
-	// Sync, so that write-back does not compete with the first runs.
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		removeText(file.Name())
-		return "", err
-	}
-	return file.Name(), nil
+	return writeTemporary(func(to io.Writer) (err error) {
+		for size := 0; size < textBytes && err == nil; size += len(book) {
+			_, err = to.Write(book)
+		}
+		return err
+	})
 }
 
 // removeText only logs a failure, which is no reason to lose the figures.

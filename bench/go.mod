@@ -9,6 +9,8 @@ require github.com/dfgen/dfgen v0.0.0
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/dave/jennifer v1.7.1 // indirect
+	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
 	github.com/natefinch/atomic v1.0.1 // indirect
 	github.com/urfave/cli/v3 v3.17.1 // indirect

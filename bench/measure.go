@@ -29,8 +29,8 @@ type samples struct {
 // that a slow spell of the machine falls on them all.
 func measure(ctx context.Context, b benchmark, entrants []entrant, opts options) ([]row, error) {
 	var file []string
-	if b.readsText {
-		path, err := writeText(ctx)
+	if b.writeFile != nil {
+		path, err := b.writeFile(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -23,6 +23,8 @@ func main() {
 		workload.WordCount:  summing(wordCount),
 		workload.BFS:        summing(bfs),
 		workload.PageRank:   summing(pageRank),
+		workload.CSV:        summing(readCSV),
+		workload.JSONL:      summing(readJSONL),
 
 		workload.Nexmark(0): nexmark(queries.Q0, bidTerm),
 		workload.Nexmark(1): nexmark(queries.Q1, bidTerm),

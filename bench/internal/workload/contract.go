@@ -26,7 +26,7 @@ type Report struct {
 // Args is what the command line gives a workload.
 type Args struct {
 	Workers int
-	File    string // Only wordcount has one.
+	File    string // Only wordcount, csv and jsonl have one.
 }
 
 // Func runs a whole workload and gives its checksum.

@@ -18,6 +18,9 @@ func main() {
 		workload.KeyedLarge: oneWorker(keyed(workload.LargeKeys)),
 		workload.WordCount:  oneWorker(wordCount),
 		workload.BFS:        oneWorker(bfs),
+		// These run at every worker count, to stand beside dfgen at each.
+		workload.CSV:   reading(readCSV),
+		workload.JSONL: reading(readJSONL),
 	}})
 }
 
