@@ -1,9 +1,10 @@
 //! `nexmark-q0` to `nexmark-q8`.
 //!
 //! Stock feeds every event to timely, and has an operator for each step. Tuned runs the stateless
-//! steps in the loop that makes the events, and combines counts before it exchanges them.
+//! steps in the loop that makes the events, and exchanges partial results in place of bids.
 
 mod market;
+mod sales;
 mod stage;
 mod state;
 mod windows;
@@ -16,8 +17,9 @@ use timely::worker::Worker;
 use crate::dataflow::{GOLDEN, Records, mix};
 use crate::wordcount::fnv1a;
 use market::{Bid, Event, FIRST_CATEGORY, Millis, Person, Text};
-use stage::{apply, run};
-use state::{LastTen, Sale, Sales, Suggestions};
+use sales::Sale;
+use stage::{apply, route, run};
+use state::{LastTen, Suggestions};
 use windows::{Combine, NewSellers, SLIDE, Sliding, Tally, Top, WINDOW};
 
 /// Finds a workload by its name and variant.
@@ -31,8 +33,8 @@ pub fn find(workload: &str, variant: &str) -> Option<fn(&mut Worker) -> u64> {
         ("q2", "tuned") => |w| run(w, |e| e.bid().filter(is_chosen).map(offer), |o| o, term),
         ("q3", "stock") => |w| run(w, Some, |e| q3(e.filter(is_local)), suggestion_term),
         ("q3", "tuned") => |w| run(w, only(is_local), q3, suggestion_term),
-        ("q4", "stock") => |w| run(w, Some, |e| q4(e.filter(is_trade)), mean_term),
-        ("q4", "tuned") => |w| run(w, only(is_trade), q4, mean_term),
+        ("q4", "stock") => |w| run(w, Some, |e| q4(sales::stock(e.filter(is_trade))), mean_term),
+        ("q4", "tuned") => |w| run(w, only(is_trade), |e| q4(sales::tuned(e)), mean_term),
         ("q5", "stock") => |w| run(w, Some, |e| q5(bids(e).map(one_bid)), window_term),
         ("q5", "tuned") => |w| {
             run(
@@ -42,8 +44,15 @@ pub fn find(workload: &str, variant: &str) -> Option<fn(&mut Worker) -> u64> {
                 window_term,
             )
         },
-        ("q6", "stock") => |w| run(w, Some, |e| q6(e.filter(is_trade)), tally_term),
-        ("q6", "tuned") => |w| run(w, only(is_trade), q6, tally_term),
+        ("q6", "stock") => |w| {
+            run(
+                w,
+                Some,
+                |e| q6(sales::stock(e.filter(is_trade))),
+                tally_term,
+            )
+        },
+        ("q6", "tuned") => |w| run(w, only(is_trade), |e| q6(sales::tuned(e)), tally_term),
         ("q7", "stock") => |w| run(w, Some, |e| q7(bids(e)), bid_term),
         ("q7", "tuned") => |w| run(w, Event::bid, q7, bid_term),
         ("q8", "stock") => |w| run(w, Some, |e| q8(e.filter(is_opening)), seller_term),
@@ -102,11 +111,6 @@ fn is_opening(event: &Event) -> bool {
     !matches!(event, Event::Bid(_))
 }
 
-/// Routes by a hash, since every hot key is a multiple of 100.
-fn route(key: u64) -> u64 {
-    key.wrapping_mul(GOLDEN) >> 32
-}
-
 fn by_person(event: &Event) -> u64 {
     route(match event {
         Event::Person(person) => person.id,
@@ -115,24 +119,12 @@ fn by_person(event: &Event) -> u64 {
     })
 }
 
-fn by_auction(event: &Event) -> u64 {
-    route(match event {
-        Event::Person(_) => 0,
-        Event::Auction(auction) => auction.id,
-        Event::Bid(bid) => bid.auction,
-    })
-}
-
 fn q3(events: Records<Event>) -> Records<(Person, u64)> {
     apply(events, Exchange::new(by_person), Suggestions::default())
 }
 
-fn sales(events: Records<Event>) -> Records<Sale> {
-    apply(events, Exchange::new(by_auction), Sales::default())
-}
-
-fn q4(events: Records<Event>) -> Records<Tally<(u64, u64)>> {
-    let prices = sales(events).map(|Sale { auction, price }| Tally {
+fn q4(sales: Records<Sale>) -> Records<Tally<(u64, u64)>> {
+    let prices = sales.map(|Sale { auction, price }| Tally {
         key: auction.category,
         value: (price, 1),
         at: auction.expires,
@@ -155,9 +147,9 @@ fn q5_combined(bids: Records<(u64, Millis)>) -> Records<Tally<u64>> {
     q5(apply(bids, Pipeline, Combine::new()))
 }
 
-fn q6(events: Records<Event>) -> Records<Tally<u64>> {
+fn q6(sales: Records<Sale>) -> Records<Tally<u64>> {
     let by_seller = Exchange::new(|sale: &Sale| route(sale.auction.seller));
-    apply(sales(events), by_seller, LastTen::default())
+    apply(sales, by_seller, LastTen::default())
 }
 
 fn q7(bids: Records<Bid>) -> Records<Bid> {

@@ -12,7 +12,7 @@ use timely::dataflow::operators::{Operator, Probe};
 use timely::worker::Worker;
 
 use super::market::{Event, Millis, nth, time_of};
-use crate::dataflow::{Batches, Checksum, INPUT_BATCH, Records, Source};
+use crate::dataflow::{Batches, Checksum, GOLDEN, INPUT_BATCH, Records, Source};
 
 const EVENTS: u64 = 10_000_000;
 /// How far a worker may read beyond the results, which bounds memory.
@@ -56,6 +56,11 @@ pub fn run<D: Clone + 'static, R: 'static>(
     }
     source.close();
     checksum.finish(worker)
+}
+
+/// Routes by a hash, since every hot key is a multiple of 100.
+pub fn route(key: u64) -> u64 {
+    key.wrapping_mul(GOLDEN) >> 32
 }
 
 /// The state and logic of an operator.

@@ -1,11 +1,11 @@
-//! The stages that keep state for each person or auction.
+//! The stages that keep state for each person.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-use super::market::{Auction, Bid, Event, Millis, Person};
+use super::market::{Event, Millis, Person};
+use super::sales::Sale;
 use super::stage::Stage;
 use super::windows::Tally;
 
@@ -57,65 +57,6 @@ impl Stage<Event> for Suggestions {
             self.waiting
                 .retain(|_, all| all.iter().any(|(_, at)| at + MEMORY >= watermark));
         }
-    }
-}
-
-/// An auction with its highest valid bid, which is zero while it has none.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Sale {
-    pub auction: Auction,
-    pub price: u64,
-}
-
-/// Gives each auction's highest valid bid when it closes.
-#[derive(Default)]
-pub struct Sales {
-    open: FxHashMap<u64, Sale>,
-    /// Bids whose auction may be on its way from another worker.
-    unplaced: Vec<Bid>,
-}
-
-impl Sales {
-    /// Applies a bid, if its auction is here.
-    fn place(&mut self, bid: &Bid) -> bool {
-        let Some(Sale { auction, price }) = self.open.get_mut(&bid.auction) else {
-            return false;
-        };
-        let valid =
-            (auction.at <= bid.at) & (bid.at < auction.expires) & (bid.price >= auction.reserve);
-        *price = (*price).max(bid.price * u64::from(valid));
-        true
-    }
-}
-
-impl Stage<Event> for Sales {
-    type Output = Sale;
-
-    #[inline]
-    fn absorb(&mut self, event: Event, _: &mut Vec<Sale>) {
-        match event {
-            Event::Auction(a) => {
-                _ = self.open.insert(
-                    a.id,
-                    Sale {
-                        auction: *a,
-                        price: 0,
-                    },
-                )
-            }
-            Event::Bid(bid) if !self.place(&bid) => self.unplaced.push(bid),
-            _ => {}
-        }
-    }
-
-    fn advance(&mut self, watermark: Millis, results: &mut Vec<Sale>) {
-        let mut unplaced = take(&mut self.unplaced);
-        unplaced.retain(|bid| !self.place(bid) && bid.at >= watermark);
-        self.unplaced = unplaced;
-        let closed = self
-            .open
-            .extract_if(|_, sale| sale.auction.expires < watermark);
-        results.extend(closed.map(|(_, sale)| sale).filter(|sale| sale.price > 0));
     }
 }
 
