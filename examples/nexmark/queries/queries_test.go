@@ -154,8 +154,8 @@ func TestQ6(t *testing.T) {
 	})
 	history, latest := map[uint64][]uint64{}, map[queries.Average]uint64{}
 	for _, a := range sold {
-		all := append(history[a.Seller], prices[a])
-		history[a.Seller] = all
+		history[a.Seller] = append(history[a.Seller], prices[a])
+		all := history[a.Seller]
 		latest[queries.Average{Of: a.Seller, At: a.Expires}] = average(all[max(0, len(all)-10):])
 	}
 	var want []queries.Average
