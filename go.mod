@@ -9,7 +9,9 @@ require (
 	github.com/go-json-experiment/json v1.27.2
 	github.com/google/go-cmp v0.7.0
 	github.com/klauspost/compress v1.21.0
+	github.com/molecule-man/go-brrr v1.3.1
 	github.com/natefinch/atomic v1.0.1
+	github.com/parquet-go/parquet-go v0.34.1
 	github.com/urfave/cli/v3 v3.17.1
 	github.com/zeebo/xxh3 v1.1.0
 	go.uber.org/goleak v1.3.0
@@ -22,6 +24,8 @@ require (
 
 require (
 	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
+	github.com/parquet-go/bitpack v1.1.1 // indirect
+	github.com/pierrec/lz4/v4 v4.1.35 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 )
 

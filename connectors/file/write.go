@@ -146,7 +146,7 @@ func (s *Sink[T]) Close() error {
 		}
 		err = errors.Join(err, s.target.close())
 	}
-	s.target, s.failed, s.encoder, s.packer = nil, nil, nil, nil
+	s.target, s.failed, s.encoder = nil, nil, nil
 	return s.named(err)
 }
 

@@ -2,6 +2,7 @@ package file
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -84,6 +85,9 @@ func openDisk(path string, rolls, checkpoints bool) (target, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return nil, fmt.Errorf("its directory: %w", err)
 	}
 	t := &diskTarget{path: path, checkpoints: checkpoints}
 	if rolls || checkpoints {

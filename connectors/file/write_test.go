@@ -181,13 +181,13 @@ func TestSinkRefusals(t *testing.T) {
 	busy := file.WriteLines(path)
 	send(t, busy, "a")
 	for want, sink := range map[string]*file.Sink[string]{
-		"the path is empty":         file.WriteLines(""),
-		"that is a directory":       file.WriteLines(dir),
-		"creating a file in " + dir: file.WriteLines(filepath.Join(dir, "missing", "out")),
-		"cannot be rolled":          file.WriteLines("-", file.RollSize(1)),
-		"RollSize(0)":               file.WriteLines(path, file.RollSize(0)),
-		"RollEvery(-1s)":            file.WriteLines(path, file.RollEvery(-time.Second)),
-		"another sink":              file.WriteLines(path),
+		"the path is empty":   file.WriteLines(""),
+		"that is a directory": file.WriteLines(dir),
+		"its directory":       file.WriteLines(filepath.Join(dir, "missing", "out")),
+		"cannot be rolled":    file.WriteLines("-", file.RollSize(1)),
+		"RollSize(0)":         file.WriteLines(path, file.RollSize(0)),
+		"RollEvery(-1s)":      file.WriteLines(path, file.RollEvery(-time.Second)),
+		"another sink":        file.WriteLines(path),
 	} {
 		_, err := sink.Prepare(t.Context(), 0)
 		refuses(t, err, want)

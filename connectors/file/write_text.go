@@ -3,6 +3,7 @@ package file
 import (
 	"bytes"
 	"io"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,11 +26,13 @@ func WriteLines(path string, options ...WriteOption) *Sink[string] {
 // nanoseconds. See [WriteLines] for the path.
 func WriteJSONL[T any](path string, options ...WriteOption) *Sink[T] {
 	var line bytes.Buffer
-	tokens := jsontext.NewEncoder(&line, leaves.JSONOptions())
+	// The names of a Go value's members cannot repeat, and looking for that is slow.
+	rules := json.JoinOptions(leaves.JSONOptions(reflect.TypeFor[T]()), jsontext.AllowDuplicateNames(true))
+	tokens := jsontext.NewEncoder(&line, rules)
 	return newTextSink(path, options, nil, func(to []byte, record *T) ([]byte, error) {
 		line.Reset()
 		if err := json.MarshalEncode(tokens, record); err != nil {
-			tokens.Reset(&line, leaves.JSONOptions())
+			tokens.Reset(&line, rules)
 			return to, err
 		}
 		return append(to, bytes.TrimSuffix(line.Bytes(), []byte("\n"))...), nil

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/dfgen/dfgen/connectors/file/internal/columns"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -41,13 +43,16 @@ type Leaf struct {
 	FullColumn string
 	// Field is the way to the value in Go.
 	Field string
+	// Options are what follows the name in the field's tag.
+	Options []string
 	// Type is not a pointer.
 	Type reflect.Type
 	Kind Kind
 	Size uintptr // of Type
 
 	pointers []pointer
-	offset   uintptr // from where the last pointer leads, or else from the record
+	offset   uintptr      // from where the last pointer leads, or else from the record
+	json     json.Options // of a Composite
 }
 
 // pointer is one that lies on the way to a leaf.
@@ -140,6 +145,9 @@ func (w *walk) visit(at Leaf, prefix string, within []reflect.Type) error {
 		return fmt.Errorf("the field %s is a %v, which no column can hold; skip it with a `%s:\"-\"` tag", at.Field, at.Type, w.key)
 	}
 	at.Kind, at.Size = kind, at.Type.Size()
+	if kind == Composite {
+		at.json = JSONOptions(at.Type)
+	}
 	w.found = append(w.found, at)
 	return nil
 }
@@ -156,7 +164,7 @@ func (w *walk) visitFields(at Leaf, prefix string, within []reflect.Type) error 
 	for _, field := range fields {
 		inner := Leaf{
 			Column: dotted(prefix, field.Column), FullColumn: dotted(at.FullColumn, field.Column), Field: dotted(at.Field, field.Name),
-			Type: field.Type, pointers: at.pointers, offset: at.offset + field.Offset,
+			Options: field.Options, Type: field.Type, pointers: at.pointers, offset: at.offset + field.Offset,
 		}
 		innerPrefix := inner.Column
 		if wrapper {

@@ -1,0 +1,187 @@
+package file
+
+import (
+	"encoding/binary"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/dfgen/dfgen/connectors/file/internal/parquet"
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+// parquetBatch is how many records are decoded at once, so that they stay in the cache.
+const parquetBatch = 256
+
+// ParquetSplit is the body that reads one row group.
+type ParquetSplit[T any] struct {
+	records []T // up to the next bad one
+	next    int
+	decoded []T // of which records is the start
+	failed  map[int]error
+	before  int64 // rows of the group before decoded; with next, the split's cursor
+
+	file   *parquetFile[T]
+	group  int
+	first  int64 // rows of the file before the group
+	reader *parquet.Reader[T]
+	shelf  *readerShelf[T]
+}
+
+// Next gives the group's next row.
+func (s *ParquetSplit[T]) Next(c *flow.Control) T {
+	if next := s.next; next < len(s.records) {
+		s.next++
+		return s.records[next]
+	}
+	return s.slowly(c)
+}
+
+// slowly gives a bad row, or a batch's first.
+func (s *ParquetSplit[T]) slowly(c *flow.Control) (record T) {
+	if s.next == len(s.decoded) {
+		s.seek(s.row())
+		if s.before == s.file.Groups[s.group].Rows {
+			c.Stop()
+			return record
+		}
+		if err := s.decode(); err != nil {
+			c.Fail(fmt.Errorf("%s: row group %d: %w", s.file.path, s.group+1, err))
+			return record
+		}
+	}
+	if err := s.failed[s.next]; err != nil {
+		c.Reject(fmt.Errorf("%s: row %d: %w", s.file.path, s.first+s.row()+1, err))
+	}
+	record = s.decoded[s.next]
+	s.next++
+	end := len(s.decoded)
+	if s.failed != nil {
+		for end = s.next; end < len(s.decoded) && s.failed[end] == nil; {
+			end++
+		}
+	}
+	s.records = s.decoded[:end]
+	if s.row() == 1 {
+		// With event time, every split gives one record and then waits for its turn.
+		s.shelf.put(shelved[T]{s.file, s, s.reader})
+		s.seek(1)
+		s.reader = nil
+	}
+	return record
+}
+
+func (s *ParquetSplit[T]) row() int64 { return s.before + int64(s.next) }
+
+func (s *ParquetSplit[T]) seek(row int64) {
+	s.before, s.next, s.records, s.decoded, s.failed = row, 0, nil, nil, nil
+}
+
+func (s *ParquetSplit[T]) decode() (err error) {
+	if s.reader == nil {
+		if err := s.open(); err != nil {
+			return err
+		}
+	}
+	count := min(parquetBatch, s.file.Groups[s.group].Rows-s.before)
+	if s.before == 0 {
+		count = 1
+	}
+	s.decoded, s.failed, err = s.reader.Read(int(count))
+	return err
+}
+
+func (s *ParquetSplit[T]) open() error {
+	var inPlace bool
+	if s.reader, inPlace = s.shelf.take(s); inPlace {
+		return nil
+	}
+	err := s.reader.Start(s.file, s.group)
+	for skip := s.before; skip > 0 && err == nil; skip -= parquetBatch {
+		_, _, err = s.reader.Read(int(min(skip, parquetBatch)))
+	}
+	return err
+}
+
+// Size gives the number of bytes that the split reads.
+func (s *ParquetSplit[T]) Size() int64 { return s.file.Groups[s.group].Bytes }
+
+// Close lets another split have this one's buffers.
+func (s *ParquetSplit[T]) Close() error {
+	if s.reader != nil {
+		s.shelf.put(shelved[T]{s.file, nil, s.reader})
+	}
+	s.seek(s.row())
+	s.reader = nil
+	return nil
+}
+
+// Name tells the split from the input's others, in every run.
+func (s *ParquetSplit[T]) Name() string {
+	return fmt.Sprintf("%s, row group %d", s.file.path, s.group+1)
+}
+
+type parquetCursor struct {
+	Version     uint8
+	Fingerprint uint64
+	Row         int64
+}
+
+const parquetCursorVersion = 1
+
+// MarshalBinary saves how many rows the split has given.
+func (s *ParquetSplit[T]) MarshalBinary() ([]byte, error) {
+	return binary.Append(nil, binary.BigEndian, parquetCursor{parquetCursorVersion, s.file.Fingerprint, s.row()})
+}
+
+// UnmarshalBinary moves a split that has given no row to a saved place.
+func (s *ParquetSplit[T]) UnmarshalBinary(saved []byte) error {
+	var at parquetCursor
+	if size, err := binary.Decode(saved, binary.BigEndian, &at); err != nil || size != len(saved) || at.Version != parquetCursorVersion {
+		return fmt.Errorf("%s: the checkpoint was saved by another kind of input, or by a newer dfgen", s.file.path)
+	}
+	if at.Row < 0 || at.Row > s.file.Groups[s.group].Rows || at.Row > 0 && at.Fingerprint != s.file.Fingerprint {
+		return fmt.Errorf("%s has changed since the checkpoint; put the earlier file back, or start again without the checkpoints", s.file.path)
+	}
+	s.seek(at.Row)
+	return nil
+}
+
+// readerShelf holds the few readers that were last put down. Splits that wait
+// therefore hold no pages, however many they are, and those that start reuse buffers.
+type readerShelf[T any] struct {
+	mu      sync.Mutex
+	readers []shelved[T] // oldest first
+}
+
+type shelved[T any] struct {
+	file   *parquetFile[T]
+	owner  *ParquetSplit[T] // whose place the reader is at, if anyone's
+	reader *parquet.Reader[T]
+}
+
+func (h *readerShelf[T]) put(spare shelved[T]) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.readers = append(h.readers, spare); len(h.readers) > runtime.GOMAXPROCS(0)+1 {
+		h.readers = slices.Delete(h.readers, 0, 1)
+	}
+}
+
+// take gives a split its own reader back, or else any for its file.
+func (h *readerShelf[T]) take(s *ParquetSplit[T]) (_ *parquet.Reader[T], own bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	place := slices.IndexFunc(h.readers, func(r shelved[T]) bool { return r.owner == s })
+	if own = place >= 0; !own {
+		crowded := len(h.readers) > runtime.GOMAXPROCS(0)
+		place = slices.IndexFunc(h.readers, func(r shelved[T]) bool { return r.file == s.file && (r.owner == nil || crowded) })
+	}
+	if place < 0 {
+		return s.file.NewReader(), false
+	}
+	reader := h.readers[place].reader
+	h.readers = slices.Delete(h.readers, place, place+1)
+	return reader, own
+}
