@@ -66,7 +66,8 @@ func TestSpellingsOfTimes(t *testing.T) {
 	date := day(2024, 3, 25)
 	evening := date.Add(18*time.Hour + 5*time.Minute)
 	for want, spellings := range map[time.Time][]string{
-		date: {"2024-03-25", "2024/3/25", "20240325", "25.03.2024", "3/25/2024", "25-Mar-2024", "25. March 2024", "March 25, 2024", "Monday, 25 March 2024", "3/25/2024 12:00 AM"},
+		date.AddDate(0, 0, 5).Add(-time.Hour): {"2024-03-30T00:00:00+01:00"},
+		date:                                  {"2024-03-25", "2024/3/25", "20240325", "25.03.2024", "3/25/2024", "25-Mar-2024", "25. March 2024", "March 25, 2024", "Monday, 25 March 2024", "3/25/2024 12:00 AM"},
 		evening: {"2024-03-25T18:05:00Z", "2024-03-25 18:05", "2024-03-25 23:35:00+05:30", "2024-03-25T14:05:00-0400", "2024-03-25 19:05:00+01",
 			"3/25/2024, 6:05:00 PM", "25/Mar/2024:19:05:00 +0100", "Mon, 25 Mar 2024 18:05:00 GMT", "2024-03-25 19:05:00 +0100 CET"},
 		evening.Add(120 * time.Millisecond): {"2024-03-25T18:05:00.12Z", "2024-03-25 18:05:00,1200000001"},
@@ -80,6 +81,8 @@ func TestSpellingsOfTimes(t *testing.T) {
 		"25/03/24":             "file.TimeLayout",
 		"45376":                "file.UnixTime",
 		"2023-02-29":           "not on the calendar",
+		"2024-02-30T10:00:00Z": "not on the calendar",
+		"2024-03-25T10:60:00Z": "not on the calendar",
 		"2024-03-25 24:00":     "not on the calendar",
 		"2024-03-25 13:00 PM":  "file.TimeLayout",
 		"2024-03-25 18:05 CST": "abbreviation",

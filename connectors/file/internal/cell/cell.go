@@ -125,12 +125,15 @@ func Allocator(t reflect.Type) func() unsafe.Pointer {
 }
 
 func parseBool(text string, into unsafe.Pointer) error {
-	switch strings.ToLower(text) {
-	case "true", "t", "yes", "y", "1":
+	switch text {
+	case "true", "TRUE", "True", "t", "yes", "y", "1":
 		*(*bool)(into) = true
-	case "false", "f", "no", "n", "0":
+	case "false", "FALSE", "False", "f", "no", "n", "0":
 		*(*bool)(into) = false
 	default:
+		if lower := strings.ToLower(text); lower != text {
+			return parseBool(lower, into)
+		}
 		return errors.New("is neither true nor false")
 	}
 	return nil

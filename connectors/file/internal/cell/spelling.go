@@ -20,6 +20,11 @@ func (s *spelling) on(zone *time.Location) time.Time {
 	return time.Date(s.year, time.Month(s.month), s.day, s.hour, s.minute, s.second-s.offset, s.nanosecond, zone)
 }
 
+func (s *spelling) exists() bool {
+	return s.month >= 1 && s.month <= 12 && s.day >= 1 && s.hour < 24 && s.minute < 60 && s.second < 60 &&
+		(s.day <= 28 || time.Date(s.year, time.Month(s.month), s.day, 0, 0, 0, 0, time.UTC).Day() == s.day)
+}
+
 func (s *spelling) read() error {
 	if !s.date() {
 		return errNotTime

@@ -26,6 +26,7 @@ type column struct {
 	index  int
 	family family
 	style  Style
+	last   isoDate
 }
 
 func (p *Parser) newColumn(family family, given Style) *column {

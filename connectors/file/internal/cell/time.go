@@ -20,8 +20,9 @@ var (
 )
 
 func (c *column) instant(text string, into unsafe.Pointer) (err error) {
-	var t time.Time
+	t, isISO := c.byISO(text)
 	switch {
+	case isISO:
 	case c.Layout != "":
 		t, err = c.byLayout(text)
 	case c.Unit != 0 && respell(text, '.', ",") != "":
@@ -79,8 +80,7 @@ func (c *column) bySpelling(text string) (time.Time, error) {
 			return time.Time{}, err
 		}
 	}
-	if s.month < 1 || s.month > 12 || s.day < 1 || s.hour > 23 || s.minute > 59 || s.second > 59 ||
-		s.day > 28 && s.on(time.UTC).Day() != s.day {
+	if !s.exists() {
 		return time.Time{}, errNoSuchTime
 	}
 	if s.zoned || c.Zone == time.UTC {

@@ -3,7 +3,6 @@ package delimited
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -13,10 +12,7 @@ import (
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
 )
 
-var (
-	errEmpty    = errors.New("is empty; if the value is optional, make its field a pointer")
-	errUnclosed = errors.New("a quote opens in this row and is not closed by the end of the file")
-)
+var errUnclosed = errors.New("a quote opens in this row and is not closed by the end of the file")
 
 // decoder reads the rows of one split.
 type decoder struct {
@@ -35,20 +31,11 @@ type decoder struct {
 	skipping     bool
 }
 
-// target is where a column's values go.
-type target struct {
-	leaf     *leaves.Leaf
-	place    int
-	parse    cell.Func
-	direct   bool // no pointer lies on the way
-	isString bool
-}
-
 func (f *Format) newDecoder(file *text.File, known *layout, lines *text.Reader, cells *cell.Parser) *decoder {
 	d := &decoder{format: f, path: file.Path, lines: lines, cells: cells}
 	for i := range f.leaves {
 		leaf := &f.leaves[i]
-		d.targets = append(d.targets, target{leaf: leaf, parse: cells.For(leaf.Type), direct: !leaf.Optional(), isString: leaf.Kind == leaves.String})
+		d.targets = append(d.targets, target{leaf: leaf, parse: cells.For(leaf.Type), offset: leaf.Direct(), direct: !leaf.Optional(), isString: leaf.Kind == leaves.String})
 	}
 	d.adopt(known)
 	return d
@@ -145,80 +132,6 @@ func (d *decoder) End() (records.Result, error) {
 		return records.Rejected, d.lines.HeldError(errUnclosed)
 	}
 	return records.None, nil
-}
-
-// store fills in every field that it can, and gives the first error.
-func (d *decoder) store(record string, valid bool, into unsafe.Pointer) (first error) {
-	cells := d.row.cells
-	if d.row.err != nil || d.row.count != len(d.layout.names) {
-		if err := d.checkShape(record); err != nil {
-			return err
-		}
-	}
-	for i := range d.targets {
-		t := &d.targets[i]
-		found := cells[t.place]
-		text := found.text
-		if found.quoted {
-			if text = unquote(text, strings.HasSuffix(record, "\r\n")); !t.isString {
-				text = strings.TrimSpace(text)
-			}
-		}
-		var err error
-		switch {
-		case !valid && !utf8.ValidString(text):
-			err = cell.ErrEncoding
-		case t.direct && (text != "" || t.isString):
-			err = t.parse(text, unsafe.Add(into, t.leaf.Direct()))
-		case t.isString && (text != "" || found.quoted), !t.direct && !t.isString && !isAbsent(text):
-			err = t.parse(text, t.leaf.Make(into))
-		case !d.mayLack(t):
-			err = errEmpty
-		}
-		if err != nil && first == nil {
-			first = fmt.Errorf("column %q: %w", d.layout.names[t.place], cell.Error(text, err))
-		}
-	}
-	return first
-}
-
-// isAbsent knows how spreadsheets, R and databases write that there is no value.
-func isAbsent(text string) bool {
-	switch text {
-	case "", "NA", "N/A", "n/a", "#N/A", "NULL", "null", `\N`:
-		return true
-	}
-	return false
-}
-
-// mayLack reports whether a field can do without a value. One in an optional struct
-// can if the struct's other cells are empty too.
-func (d *decoder) mayLack(t *target) bool {
-	if t.isString || t.leaf.Nullable() || t.leaf.Kind == leaves.Bytes || t.leaf.Kind == leaves.Error {
-		return true
-	}
-	if t.direct {
-		return false
-	}
-	group := t.leaf.Field[:strings.LastIndexByte(t.leaf.Field, '.')+1]
-	for _, other := range d.targets {
-		if strings.HasPrefix(other.leaf.Field, group) && !isAbsent(d.row.cells[other.place].text) {
-			return false
-		}
-	}
-	return true
-}
-
-func (d *decoder) checkShape(record string) error {
-	r, names := &d.row, d.layout.names
-	switch {
-	case r.err != nil && r.bad < min(len(names), len(r.cells)):
-		return fmt.Errorf("column %q: %w", names[r.bad], cell.Error(r.cells[r.bad].text, r.err))
-	case r.count < d.layout.fewest || r.count > len(names):
-		return fmt.Errorf("the row %w", cell.Error(strings.TrimRight(record, "\r\n"),
-			fmt.Errorf("has %d cells where there are %d columns", r.count, len(names))))
-	}
-	return nil
 }
 
 // Header gives the separator and then the names, for a followed log's cursor.

@@ -72,8 +72,8 @@ func (h *headerSearch) try(record string, line int, separator byte) *layout {
 	}
 	names := make([]string, len(r.cells))
 	for i, c := range r.cells {
-		if names[i] = c.text; c.quoted {
-			names[i] = unquote(c.text, false)
+		if names[i] = c.in(record); c.quoted {
+			names[i] = unquote(names[i], false)
 		}
 	}
 	found, err := newLayout(h.fields, separator, names)

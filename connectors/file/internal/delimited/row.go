@@ -3,7 +3,6 @@ package delimited
 
 import (
 	"errors"
-	"math/bits"
 	"strings"
 
 	"github.com/dfgen/dfgen/connectors/file/internal/cell"
@@ -15,19 +14,20 @@ const maxCells = 1 << 16
 
 var errAfterQuote = errors.New(`goes on after its closing quote; a quote within a quoted cell is written ""`)
 
-// value is a cell, without its quotes or the spaces round it.
-type value struct {
-	text   string
-	quoted bool
+// span is where a cell is in its record, without its quotes or the spaces round it.
+type span struct {
+	start, end int32
+	quoted     bool
 }
+
+func (s span) in(record string) string { return record[s.start:s.end] }
 
 // row is the cells of one record.
 type row struct {
 	separator byte
-	cells     []value
-	count     int   // of cells, some of which may not be kept
-	bad       int   // with err, the cell that it is about
-	err       error // the first malformed cell
+	cells     []span
+	count     int // of cells, some of which may not be kept
+	malformed int // the first cell that goes on after its closing quote, or -1
 }
 
 // cut divides the first record of a text, which ends in a line feed, and gives the
@@ -35,61 +35,61 @@ type row struct {
 //
 // A quote is special only at the start of a cell. [closeAt] must agree.
 func (r *row) cut(text string) (length int) {
-	cells, separator := r.cells[:0], r.separator
-	separators := swar.Each(separator)
-	r.count, r.err = 0, nil
-	for i := 0; ; i++ {
-		start := i
-		var found value
-		if text[i] <= '"' {
-			if i = skipBlanks(text, i, separator); text[i] == '"' {
-				closing := closingQuote(text, i+1)
-				if closing < 0 {
+	r.cells, r.count, r.malformed = r.cells[:0], 0, -1
+	separators, start := swar.Each(r.separator), 0
+	for i := 0; ; i += 8 {
+		word := swar.Load(text, i)
+		for ends := swar.Equal(word, separators) | swar.Equal(word, swar.Each('\n')); ends != 0; ends &= ends - 1 {
+			end := i + swar.First(ends)
+			found := span{start: int32(start), end: int32(end)}
+			if end > start && (text[start] <= '"' || text[end-1] <= ' ') {
+				first := end
+				if found, end = r.cutUnusual(text, start, end); end < 0 {
 					return 0
+				} else if end > first {
+					i, ends = end+1-8, 0 // what was marked may be inside the quotes
 				}
-				found, i = value{text[i+1 : closing], true}, closing+1
 			}
-		}
-		rest := i
-		for ; i+8 <= len(text); i += 8 {
-			word := swar.Load(text, i)
-			if hits := swar.Equal(word, separators) | swar.Equal(word, swar.Each('\n')); hits != 0 {
-				i += bits.TrailingZeros64(hits) / 8
-				break
+			if r.count++; r.count <= maxCells {
+				r.cells = append(r.cells, found)
 			}
-		}
-		for text[i] != separator && text[i] != '\n' {
-			i++
-		}
-		end := i
-		for end > rest && text[end-1] <= ' ' && isBlank(text[end-1]) {
-			end--
-		}
-		if !found.quoted {
-			found.text = text[rest:end]
-		} else if end > rest && r.err == nil {
-			found.text, r.bad, r.err = text[start:end], len(cells), errAfterQuote
-		}
-		if len(cells) < maxCells {
-			cells = append(cells, found)
-		} else {
-			r.count++
-		}
-		if text[i] == '\n' {
-			r.cells, r.count = cells, r.count+len(cells)
-			return i + 1
+			if start = end + 1; text[end] == '\n' {
+				return start
+			}
 		}
 	}
+}
+
+// cutUnusual takes a cell that may have quotes or spaces, and gives where it really ends, or -1.
+func (r *row) cutUnusual(text string, start, end int) (found span, _ int) {
+	for start < end && isBlank(text[start]) {
+		start++
+	}
+	rest := start
+	if start < end && text[start] == '"' {
+		closing := closingQuote(text, start+1)
+		if closing < 0 {
+			return found, -1
+		}
+		found, rest = span{int32(start + 1), int32(closing), true}, closing+1
+		for end = rest; text[end] != r.separator && text[end] != '\n'; {
+			end++
+		}
+	}
+	last := end
+	for last > rest && isBlank(text[last-1]) {
+		last--
+	}
+	if found.quoted && last == rest {
+		return found, end
+	}
+	if found.quoted && r.malformed < 0 {
+		r.malformed = r.count
+	}
+	return span{start: int32(start), end: int32(last)}, end
 }
 
 func isBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
-
-func skipBlanks(text string, i int, separator byte) int {
-	for isBlank(text[i]) && text[i] != separator {
-		i++
-	}
-	return i
-}
 
 // closingQuote finds the end of a quoted cell that has begun, or gives -1.
 func closingQuote(text string, i int) int {
@@ -123,7 +123,7 @@ func unquote(text string, crlf bool) string {
 // blank reports whether the row has nothing but separators.
 func (r *row) blank() bool {
 	for _, c := range r.cells {
-		if c.text != "" || c.quoted {
+		if c.end > c.start || c.quoted {
 			return false
 		}
 	}

@@ -2,7 +2,6 @@ package jsonline
 
 import (
 	"fmt"
-	"math/bits"
 	"strings"
 	"unsafe"
 
@@ -92,10 +91,10 @@ func (s *scanner) key() string {
 func (s *scanner) string() string {
 	text, start, escaped := s.text, s.next, false
 	for i := start + 1; ; i++ {
-		for ; i+8 <= len(text); i += 8 {
+		for ; ; i += 8 {
 			word := swar.Load(text, i)
-			if hits := swar.Equal(word, swar.Each('"')) | swar.Equal(word, swar.Each('\\')) | swar.Below(word, ' '); hits != 0 {
-				i += bits.TrailingZeros64(hits) / 8
+			if marks := swar.Equal(word, swar.Each('"')) | swar.Equal(word, swar.Each('\\')) | swar.Below(word, ' '); marks != 0 {
+				i += swar.First(marks)
 				break
 			}
 		}
