@@ -159,7 +159,8 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 		return l.contributeWhole(fold, f, r, value)
 	}
 	h := l.hashed(r.key, f.key, value)
-	combiner, isNew := l.connection(fold, 1, r, "combiner", "pre-aggregated, then "+h.via.about)
+	early := l.groupEarly(f, h, value)
+	combiner, isNew := l.connection(fold, 1, r, "combiner"+early.name, "pre-aggregated, then "+h.via.about)
 	if isNew {
 		own := l.owner(f.key)
 		if own == nil {
@@ -167,13 +168,14 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 		}
 		l.wiring = append(l.wiring, bind(call(l.runtime.ops.name("NewCombiner", f.key, f.value, f.total),
 			l.node.handle, number(fold.inputs[0]), number(fold.inputs[1]), own), combiner))
+		l.wiring = append(l.wiring, early.wire(combiner)...)
 		l.before = append(l.before, do(combiner, "Begin", r.at))
 	}
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
-	return f.indexFirst(field(combiner, "Groups"), h.key, value, append(h.steps, code.Branch{
+	return f.indexFirst(field(combiner, "Groups"), h.key, value, append(early.steps, code.Branch{
 		If:   unary(token.NOT, field(combiner, "On")),
-		Then: steps{push(field(combiner, "Raw"), h.via, r, h.entry)},
-		Else: f.upsert(field(combiner, "Groups"), combiner, h.hash, h.key, value, hit),
+		Then: append(early.raw.steps, push(field(combiner, "Raw"), early.raw.via, r, early.raw.entry)),
+		Else: f.upsert(field(combiner, "Groups"), combiner, early.hash, early.key, value, hit),
 	}))
 }
 

@@ -65,7 +65,8 @@ type loop struct {
 	senders   map[senderKey]*code.Var
 	moments   map[momentKey]*moment
 	totals    map[*code.Var][2]*code.Var // by sender: a total, and whether it has a value
-	operators []*operator                // for explain, with the next
+	recipes   map[*code.Var]recipe
+	operators []*operator // for explain, with the next
 	exchanges []exchange
 }
 

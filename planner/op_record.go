@@ -56,7 +56,7 @@ func checkMap(p *planning, op *operator) bool {
 	}
 	op.outputs[0].record = f.result()
 	op.lower = func(l *loop, _ *input, r record) steps {
-		return l.evaluate(op, f, r, op.recordHint("mapped"), func(result code.Expr) steps { return l.emit(op.outputs[0], r.with(result)) })
+		return l.compute(op, f, r, op.recordHint("mapped"), func(result code.Expr) steps { return l.emit(op.outputs[0], r.with(result)) })
 	}
 	return !op.makesSlowCalls() || p.checkCalls(op, f, false)
 }
@@ -124,6 +124,7 @@ func checkFlatmap(p *planning, op *operator) bool {
 		return false
 	}
 	op.lower = func(l *loop, _ *input, r record) steps {
+		fields := l.fieldsOf(op, f, r)
 		each := func(elements code.Expr) steps {
 			element := variable(op.recordHint("element"))
 			body := append(steps{do(l.node.handle, "Tick")}, l.emit(out, r.with(element))...)
@@ -131,10 +132,13 @@ func checkFlatmap(p *planning, op *operator) bool {
 			case isSeq && f.blocks:
 				elements = call(p.runtime.ops.name("Awaited", out.record), l.node.handle, elements)
 				fallthrough
-			case isSeq:
+			case isSeq || fields != nil:
 				return steps{code.Range{Index: element, Over: elements, Body: body}}
 			}
 			return steps{code.Range{Value: element, Over: elements, Body: body}}
+		}
+		if fields != nil {
+			return each(fields)
 		}
 		if !f.fallible && !f.blocks {
 			// Ranged over where it is made, an iterator inlines and allocates nothing.
@@ -158,7 +162,7 @@ func checkKey(p *planning, op *operator) bool {
 	op.passThrough(op.outputs[0])
 	op.outputs[0].key = f.result()
 	op.lower = func(l *loop, _ *input, r record) steps {
-		return l.evaluate(op, f, r, "key", func(key code.Expr) steps {
+		return l.compute(op, f, r, "key", func(key code.Expr) steps {
 			keyed := r
 			keyed.key = key
 			return l.emit(op.outputs[0], keyed)

@@ -544,27 +544,32 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toCount := ops.NewCombiner[string, int64, int64](node, 1, 3, strings.Clone)
+			toCount.Rekey = func(text string) (uint64, string) {
+//line data.df:47
+				key := strings.ToLower(text)
+//line data_df.go:551
+				return keyed.String(key), key
+			}
 			input.Read = func(at lattice.Time, records []string) {
 				toCount.Begin(at)
 				for _, record := range records {
 					// flatmap(strings.FieldsSeq)
-//line data.df:46
-					for element := range strings.FieldsSeq(record) {
-//line data_df.go:554
+					for element := range ops.Fields(record) {
 						node.Tick()
 						// key(strings.ToLower(it))
-//line data.df:47
-						key := strings.ToLower(element)
-//line data_df.go:559
 						// count()
-						hash := keyed.String(key)
+						hash := keyed.String(element)
 						if !toCount.On {
-							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+//line data.df:47
+							key := strings.ToLower(element)
+//line data_df.go:566
+							hash2 := keyed.String(key)
+							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
 						}
-						total := toCount.Groups.Find(hash, key)
+						total := toCount.Groups.Find(hash, element)
 						if total == nil {
-							total, _ = toCount.Insert(hash, key)
+							total, _ = toCount.Insert(hash, element)
 						} else {
 							toCount.Hits++
 						}
@@ -599,7 +604,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.WordTerm(it.Key, it.Value))
 //line data.df:49
 					value := workload.WordTerm(record.Key, record.Value)
-//line data_df.go:603
+//line data_df.go:608
 					total += value
 					started = true
 				}
@@ -641,7 +646,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:50
 					add(record)
-//line data_df.go:645
+//line data_df.go:650
 				}
 			}
 		})

@@ -39,27 +39,32 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toCount := ops.NewCombiner[string, int64, int64](node, 1, 3, strings.Clone)
+			toCount.Rekey = func(text string) (uint64, string) {
+//line wordcount.df:13
+				key := strings.ToLower(text)
+//line wordcount_df.go:46
+				return keyed.String(key), key
+			}
 			input.Read = func(at lattice.Time, records []string) {
 				toCount.Begin(at)
 				for _, record := range records {
 					// flatmap(strings.FieldsSeq)
-//line wordcount.df:12
-					for element := range strings.FieldsSeq(record) {
-//line wordcount_df.go:49
+					for element := range ops.Fields(record) {
 						node.Tick()
 						// key(strings.ToLower(it))
-//line wordcount.df:13
-						key := strings.ToLower(element)
-//line wordcount_df.go:54
 						// count()
-						hash := keyed.String(key)
+						hash := keyed.String(element)
 						if !toCount.On {
-							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+//line wordcount.df:13
+							key := strings.ToLower(element)
+//line wordcount_df.go:61
+							hash2 := keyed.String(key)
+							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
 						}
-						total := toCount.Groups.Find(hash, key)
+						total := toCount.Groups.Find(hash, element)
 						if total == nil {
-							total, _ = toCount.Insert(hash, key)
+							total, _ = toCount.Insert(hash, element)
 						} else {
 							toCount.Hits++
 						}
@@ -72,7 +77,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 		// count()
 //line wordcount.df:15
 		topN := uint64(10)
-//line wordcount_df.go:76
+//line wordcount_df.go:81
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -97,7 +102,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// top(10, it.Value)
 //line wordcount.df:15
 					by := record.Value
-//line wordcount_df.go:101
+//line wordcount_df.go:106
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -131,7 +136,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// sink(show(it.Key, it.Value))
 //line wordcount.df:16
 					show(record.Key, record.Value)
-//line wordcount_df.go:135
+//line wordcount_df.go:140
 				}
 			}
 		})

@@ -26,6 +26,8 @@ type Combiner[K comparable, V, A any] struct {
 	Groups keyed.Table[K, A]
 	Hits   int
 	Raw    *engine.Sender[keyed.Entry[K, V]]
+	// Rekey, if set, gives the true hash and key for a key of Groups.
+	Rekey func(K) (uint64, K)
 
 	node     *engine.Node
 	partials *engine.Sender[keyed.Entry[K, A]]
@@ -88,6 +90,9 @@ func (c *Combiner[K, V, A]) Flush() {
 	}
 	c.partials.Begin(c.at)
 	for group := range c.Groups.Drain() {
+		if c.Rekey != nil {
+			group.Hash, group.Key = c.Rekey(group.Key)
+		}
 		c.partials.Owner(group.Hash).Push(group)
 	}
 	if c.Hits >= hashed {

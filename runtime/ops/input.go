@@ -114,7 +114,9 @@ func (in *Input[T]) advance() {
 	}
 	if !in.ready.empty() {
 		in.Activate()
-		in.Linger = !ticked && !s.stopped && s.at == before && s.control.Signal == 0
+		next := in.ready.first
+		takenOver := s.stopped && next != nil && next.finite && next.at == before
+		in.Linger = !ticked && (takenOver || !s.stopped && s.at == before && s.control.Signal == 0)
 	}
 }
 
