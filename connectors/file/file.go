@@ -7,16 +7,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // match lists the files that a pattern names, in lexical order. A path that
-// exists stands for itself, whatever characters it has.
+// exists stands for itself, whatever characters it has. As in a shell, a hidden
+// file matches only a pattern that has its dot, so a sink's unpublished files are not read.
 func match(glob string) ([]string, error) {
 	_, missing := os.Lstat(glob)
 	if missing == nil {
 		return []string{glob}, nil
 	}
 	paths, err := filepath.Glob(glob)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return isHidden(path) && !isHidden(glob) })
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("no file matches %q: %w", glob, err)
@@ -27,3 +31,5 @@ func match(glob string) ([]string, error) {
 	}
 	return nil, fmt.Errorf("no file matches %q: %w", glob, fs.ErrNotExist)
 }
+
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }

@@ -176,7 +176,7 @@ func TestFollowRefusals(t *testing.T) {
 	log := newLog(t, "one\n")
 	cursors := map[string][]byte{log.path + "@0": log.follow(nil).gives("one")}
 	write(t, log.path, "another\n")
-	wantError(t, resumeOnce(t, file.Lines(log.path, file.Follow()), cursors, 0).err, "neither "+log.path+" nor a rotated file")
+	wantError(t, resumeOnce(t, file.Lines(log.path, file.Follow()), cursors, 0).err, log.path+": neither the file nor a rotated one")
 	log.add(".1", gzipped(t, "old\n"))
 	wantError(t, readAll(t, file.Lines(log.path+"*", file.Follow()), 1).err, "would read lines twice")
 	wantError(t, readAll(t, file.Lines(log.path+".1", file.Follow()), 1).err, "cannot be followed")
@@ -196,6 +196,27 @@ func TestFollowCSV(t *testing.T) {
 	follow(t, input, cursor).gives(want...)
 	log.add("", "resumed,4\n")
 	follow(t, input, after).gives(note{4, "resumed"})
+}
+
+func TestResumeWhereEveryFileStartsAlike(t *testing.T) {
+	log := newLog(t, "id,text\n")
+	input := file.CSV[note](log.path, file.Follow())
+	cursor := follow(t, input, nil).gives()
+	log.add("", "1,old\n")
+	log.rename("", ".1")
+	log.add("", "id,text\n2,new\n")
+	follow(t, input, cursor).gives(note{1, "old"}, note{2, "new"})
+}
+
+func TestFollowThroughALink(t *testing.T) {
+	log, link := newLog(t, "one\n"), filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(log.path, link))
+	run := follow(t, file.Lines(link, file.Follow()), nil)
+	run.gives("one")
+	log.add("", "two\n")
+	log.copyTruncate(".1")
+	log.add("", "three\n")
+	run.gives("two", "three")
 }
 
 func TestBusyLogDoesNotStarveAnother(t *testing.T) {

@@ -169,7 +169,7 @@ func TestLargeFiles(t *testing.T) {
 
 func TestPatterns(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"a.txt", "b.txt", "[ab].txt", "[open", "c.log"} {
+	for _, name := range []string{"a.txt", "b.txt", "[ab].txt", "[open", "c.log", "..txt"} {
 		write(t, name, name)
 	}
 	must(t, os.Mkdir("folder", 0o700))
@@ -177,6 +177,7 @@ func TestPatterns(t *testing.T) {
 
 	wantLines(t, "?.txt", 1, []string{"a.txt", "b.txt"})
 	wantLines(t, "[ab].txt", 1, []string{"[ab].txt"})
+	wantLines(t, ".*.txt", 1, []string{"..txt"})
 	wantLines(t, "[open", 1, []string{"[open"})
 	for glob, want := range map[string]error{
 		"*.csv":       fs.ErrNotExist,

@@ -14,7 +14,8 @@ import (
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
 )
 
-// ReadOption is an option of [Lines], [CSV] and [JSONL]. One that a format has no use for does nothing.
+// ReadOption is an option of [Lines], [Paragraphs], [CSV] and [JSONL].
+// One that a format has no use for does nothing.
 type ReadOption func(*readConfig) error
 
 type readConfig struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/connectors/file/internal/delimited"
 	"github.com/dfgen/dfgen/connectors/file/internal/jsonline"
+	"github.com/dfgen/dfgen/connectors/file/internal/paragraph"
 	"github.com/dfgen/dfgen/connectors/file/internal/records"
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -41,7 +42,15 @@ func JSONL[T any](glob string, options ...ReadOption) RecordInput[T] {
 	}}
 }
 
-// RecordInput is the input that [CSV] and [JSONL] give.
+// Paragraphs is an input that gives each run of lines between blank ones, joined by
+// line feeds, as in Debian's package index. Files are found, decoded and split as for [Lines].
+func Paragraphs(glob string, options ...ReadOption) RecordInput[string] {
+	return RecordInput[string]{glob, options, func(readConfig) (openFormat, error) {
+		return func(*text.File) (records.NewDecoder, error) { return paragraph.NewDecoder, nil }, nil
+	}}
+}
+
+// RecordInput is the input that [CSV], [JSONL] and [Paragraphs] give.
 type RecordInput[T any] struct {
 	glob    string
 	options []ReadOption

@@ -152,14 +152,14 @@ func (c *column) isMark(b byte) bool {
 
 // plain respells a number as strconv reads it.
 func (c *column) plain(text string) (string, error) {
-	if notFinite.MatchString(text) {
-		return text, nil
-	}
 	text = strings.Replace(text, "−", "-", 1)
 	withPoint, withComma := respell(text, '.', ","), respell(text, ',', ".")
 	shown := Unsettled
 	switch {
 	case withPoint == "" && withComma == "":
+		if notFinite.MatchString(text) {
+			return text, nil
+		}
 		return "", errNotNumber
 	case withPoint == withComma:
 		return withPoint, nil
@@ -187,6 +187,8 @@ func (c *column) plain(text string) (string, error) {
 		return "", errWantComma
 	case c.style == Comma:
 		return withComma, nil
+	case c.Surveying:
+		return withPoint, nil // it is thrown away, and costs less than an error
 	}
 	return "", errEitherMark
 }

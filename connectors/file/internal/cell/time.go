@@ -107,7 +107,7 @@ func (c *column) order(s *spelling) error {
 	switch err := c.settle(shown); {
 	case err != nil:
 		return err
-	case c.style == Unsettled:
+	case c.style == Unsettled && !c.Surveying:
 		return errEitherOrder
 	case c.style == DayFirst && shown == MonthFirst:
 		return errWantDay

@@ -12,6 +12,8 @@ import (
 	"github.com/dfgen/dfgen/connectors/file/internal/text"
 )
 
+const hintIfTooLong = "is a closing quote missing?"
+
 var errUnclosed = errors.New("a quote opens in this row and is not closed by the end of the file")
 
 // decoder reads the rows of one split.
@@ -91,7 +93,7 @@ func (d *decoder) Begin(into unsafe.Pointer) (records.Result, error) {
 	case length == 0 && d.skipping:
 		lines.Next = len(lines.Text)
 	case length == 0:
-		return records.NoneOrFailed(lines.Hold())
+		return records.NoneOrFailed(lines.Hold(hintIfTooLong))
 	case d.skipping:
 		lines.Next, d.skipping = length, false
 	default:
@@ -110,7 +112,7 @@ func (d *decoder) Next(into unsafe.Pointer) (records.Result, error) {
 		start := lines.Next
 		length := d.row.cut(lines.Text[start:])
 		if length == 0 {
-			return records.NoneOrFailed(lines.Hold())
+			return records.NoneOrFailed(lines.Hold(hintIfTooLong))
 		}
 		if lines.Next += length; d.row.blank() {
 			continue
@@ -123,7 +125,7 @@ func (d *decoder) Next(into unsafe.Pointer) (records.Result, error) {
 	return records.None, nil
 }
 
-func (d *decoder) End() (records.Result, error) {
+func (d *decoder) End(unsafe.Pointer) (records.Result, error) {
 	switch {
 	case d.layout == nil:
 		return records.Failed, d.search.failure(d.path)

@@ -61,7 +61,7 @@ func (f *Format) Open(file *text.File) (records.NewDecoder, error) {
 	var err error
 	for top.layout == nil && err == nil {
 		if _, err = lines.Fill(); errors.Is(err, io.EOF) {
-			_, err = top.End()
+			_, err = top.End(nil)
 		} else if err == nil {
 			err = top.findHeader()
 		}

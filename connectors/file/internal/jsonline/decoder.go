@@ -27,6 +27,7 @@ func Format(record reflect.Type) (records.NewDecoder, error) {
 }
 
 type decoder struct {
+	records.NoHeader
 	scan   scanner
 	lines  *text.Reader
 	read   readFunc
@@ -96,6 +97,4 @@ func (d *decoder) explain(start int, err error) error {
 	return err
 }
 
-func (*decoder) End() (records.Result, error) { return records.None, nil }
-func (*decoder) Header() []string             { return nil }
-func (*decoder) SetHeader([]string) error     { return nil }
+func (*decoder) End(unsafe.Pointer) (records.Result, error) { return records.None, nil }

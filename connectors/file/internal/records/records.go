@@ -40,11 +40,20 @@ type Decoder interface {
 	// Next gives None once the block is used up.
 	Next(into unsafe.Pointer) (Result, error)
 	// End is called at the end of the text, until it gives None.
-	End() (Result, error)
+	End(into unsafe.Pointer) (Result, error)
 	// Header gives what the start of a followed log said, and SetHeader restores it.
 	Header() []string
 	SetHeader(header []string) error
 }
+
+// NoHeader is embedded in the Decoder of a format that has none.
+type NoHeader struct{}
+
+// Header gives nil.
+func (NoHeader) Header() []string { return nil }
+
+// SetHeader does nothing.
+func (NoHeader) SetHeader([]string) error { return nil }
 
 // NewDecoder makes the decoder of one part. It asks cells for the same columns every time.
 type NewDecoder func(part int, lines *text.Reader, cells *cell.Parser) Decoder
@@ -95,7 +104,7 @@ func (r *Reader) Next(into unsafe.Pointer) (result Result, err error) {
 		}
 		switch r.Wait, err = r.Lines.Fill(); {
 		case errors.Is(err, io.EOF):
-			if result, err = r.decoder.End(); result == None {
+			if result, err = r.decoder.End(into); result == None {
 				result = Ended
 			}
 			return result, err

@@ -41,10 +41,14 @@ func digestOf(text []byte) digest { return digest{uint32(len(text)), crc32.Check
 
 // Cursor gives the position after the last record that was taken.
 func (r *Reader) Cursor() Cursor {
-	cursor := r.saved
 	if r.Next == 0 || r.Holding() {
-		return cursor
+		return r.saved
 	}
+	return r.cursorAtNext()
+}
+
+func (r *Reader) cursorAtNext() Cursor {
+	cursor := r.saved
 	cursor.State, cursor.Current = reading, r.block.placeAt(r.Next)
 	if log := r.block.log; cursor.Follow {
 		if cursor.Previous = log.other; log.previous {

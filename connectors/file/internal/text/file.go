@@ -119,7 +119,7 @@ func (f *File) All() *Reader { return f.Range(0, math.MaxInt64) }
 func (f *File) Range(start, end int64) *Reader {
 	return &Reader{file: f, start: start, end: end, saved: Cursor{
 		Version: cursorVersion, Follow: f.options.Follow, Size: f.info.Size(), Modified: f.info.ModTime().UnixNano(),
-		Current: place{Offset: start, Head: f.head},
+		Current: place{Offset: start, Head: f.head, Inode: inodeOf(f.info)},
 	}}
 }
 

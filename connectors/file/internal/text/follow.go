@@ -20,6 +20,8 @@ const (
 	searchWait = 100 * time.Millisecond
 )
 
+var errGone = errors.New("neither the file nor a rotated one beside it has the text that was being read; put that file back")
+
 // follower reads a log for ever, through its rotations.
 type follower struct {
 	path              string
@@ -63,14 +65,17 @@ func (f *follower) resume(from Cursor) error {
 		return err
 	}
 	at := from.Current
-	f.copied = live != nil && at.Inode != 0 && at.Inode == inodeOf(live.info)
-	if live != nil && live.startsAs(at.Head) && live.seek(at) {
-		f.current, f.copied = live, false
-	} else {
-		live.close()
-		if err := f.resumeRotated(at); err != nil {
-			return err
-		}
+	f.copied = live != nil && at.Inode != 0 && at.Inode == live.inode
+	fits := live != nil && live.startsAs(at.Head) && live.seek(at)
+	// A new file that fits may have only its header in common with the old.
+	if !fits || !f.copied {
+		err = f.resumeRotated(at)
+	}
+	if fits && (f.copied || errors.Is(err, errGone)) {
+		f.current, f.copied, live, err = live, false, nil, nil
+	}
+	if live.close(); err != nil {
+		return err
 	}
 	if from.Previous.Head.Length == 0 {
 		return nil
@@ -89,11 +94,11 @@ func (f *follower) resumeRotated(at place) error {
 	case err != nil:
 		return err
 	case at.Head.Length == 0: // the log was empty
-		f.current = found.next
+		f.current, f.copied = found.next, false
 		return nil
 	case found.same == nil || !found.same.seek(at):
 		found.close()
-		return fmt.Errorf("neither %s nor a rotated file beside it has the text that was being read; put that file back", f.path)
+		return fmt.Errorf("%s: %w", f.path, errGone)
 	}
 	found.next.close()
 	if f.current = found.same; f.copied {

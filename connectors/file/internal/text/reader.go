@@ -97,13 +97,13 @@ func (r *Reader) dropOthersLines() {
 
 // Hold sets aside the rest of Text, as part of a record that goes on. Until Release,
 // the cursor stays before that record, and Fill reads past the part's end.
-func (r *Reader) Hold() error {
+func (r *Reader) Hold(hintIfTooLong string) error {
 	if !r.Holding() {
 		r.saved, r.heldLine = r.Cursor(), r.block.after(r.Next).line
 	}
 	r.held, r.Next = append(r.held, r.Text[r.Next:]...), len(r.Text)
 	if len(r.held) > MaxLineBytes {
-		return r.HeldError(fmt.Errorf("the record is longer than the limit of %d MiB; is a closing quote missing?", MaxLineBytes>>20))
+		return r.HeldError(fmt.Errorf("the record is longer than the limit of %d MiB; %s", MaxLineBytes>>20, hintIfTooLong))
 	}
 	return nil
 }
@@ -114,7 +114,9 @@ func (r *Reader) Holding() bool { return r.held != nil }
 // Release gives the held record, which ends so far into Text.
 func (r *Reader) Release(length int) string {
 	record := string(append(r.held, r.Text[:length]...))
-	r.held, r.Next = nil, length
+	if r.held, r.Next = nil, length; r.Text != "" {
+		r.saved = r.cursorAtNext()
+	}
 	r.dropOthersLines()
 	return record
 }

@@ -46,11 +46,15 @@ func IsRotated(path, log string) bool {
 
 type rotatedFile struct {
 	fs.FileInfo
-	stamp string
+	path, stamp string
 }
 
 // rotatedFiles lists a log's older files, newest first.
 func rotatedFiles(log string) ([]rotatedFile, error) {
+	// They are beside a link's target, unless the link is itself what is rotated.
+	if target, err := filepath.EvalSymlinks(log); err == nil && !IsRotated(filepath.Base(target), filepath.Base(log)) {
+		log = target
+	}
 	entries, err := os.ReadDir(filepath.Dir(log))
 	if err != nil {
 		return nil, err
@@ -62,7 +66,7 @@ func rotatedFiles(log string) ([]rotatedFile, error) {
 			if err != nil {
 				return nil, err
 			}
-			files = append(files, rotatedFile{info, stamp})
+			files = append(files, rotatedFile{info, filepath.Join(filepath.Dir(log), entry.Name()), stamp})
 		}
 	}
 	slices.SortStableFunc(files, func(a, b rotatedFile) int {
@@ -110,7 +114,7 @@ func trace(log string, head digest, modified time.Time) (found lineage, err erro
 		found.next.close()
 		found.next = nil
 	}
-	if err := found.search(log, files, head, modified); err != nil {
+	if err := found.search(files, head, modified); err != nil {
 		return found, err
 	}
 	again, err := rotatedFiles(log)
@@ -120,7 +124,7 @@ func trace(log string, head digest, modified time.Time) (found lineage, err erro
 	return found, err
 }
 
-func (l *lineage) search(log string, files []rotatedFile, head digest, modified time.Time) error {
+func (l *lineage) search(files []rotatedFile, head digest, modified time.Time) error {
 	var newer []*logFile
 	defer func() {
 		for _, file := range newer {
@@ -128,7 +132,7 @@ func (l *lineage) search(log string, files []rotatedFile, head digest, modified 
 		}
 	}()
 	for _, rotated := range files {
-		file, err := openLogFile(filepath.Join(filepath.Dir(log), rotated.Name()))
+		file, err := openLogFile(rotated.path)
 		if err != nil {
 			return err
 		}
