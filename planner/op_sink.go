@@ -76,7 +76,7 @@ func (p *planning) checkProbe(op *operator, e *goExpr) bool {
 	op.place = func(n *node) { n.addInput(op.inputs[0], true) }
 	op.wire = func(n *node) { n.build = steps{code.Do{Call: call(attach, n.handle)}} }
 	op.lower = func(l *loop, _ *input, r record) steps {
-		l.reach(op.node.inputs[0], r, "progress only")
+		l.reach(op.node.inputs[0], r, progressOnly)
 		return nil
 	}
 	return true

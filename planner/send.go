@@ -24,6 +24,9 @@ func toOwner(hash code.Expr) route { return route{"Owner", hash, "by key"} }
 
 func modulo(n code.Expr) route { return route{"Modulo", n, "by value"} }
 
+// progressOnly is how a loop reaches a node that takes no records.
+const progressOnly = "progress only"
+
 // exchange is where a loop ends, for explain.
 type exchange struct {
 	to    int // a location
