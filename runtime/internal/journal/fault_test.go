@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -20,7 +21,7 @@ import (
 // history is what some runs did before they met an error.
 type history struct {
 	states             map[uint64]string // of each checkpoint that was attempted
-	durable, committed uint64
+	durable, committed atomic.Uint64
 }
 
 // play makes two runs. In the first, a merge is due after the third checkpoint.
@@ -55,12 +56,12 @@ func (h *history) take(t *testing.T, j *journal.Journal, m *model, random *rand.
 		}
 		return err
 	}
-	h.durable = id
+	h.durable.Store(id)
 	j.Settle() // so that the n-th operation is the same every time
 	if err := j.MarkCommitted(t.Context(), id); err != nil {
 		return err
 	}
-	h.committed = id
+	h.committed.Store(id)
 	j.Settle()
 	return nil
 }
@@ -68,22 +69,22 @@ func (h *history) take(t *testing.T, j *journal.Journal, m *model, random *rand.
 // verify checks what a later run makes of some files.
 func (h *history) verify(t *testing.T, what string, files map[string][]byte) {
 	t.Helper()
-	store := &memory{files: maps.Clone(files)}
+	store, durable, committed := &memory{files: maps.Clone(files)}, h.durable.Load(), h.committed.Load()
 	snapshot, err := restore(t, store)
 	switch {
 	case err != nil:
 		t.Fatalf("%s: %v", what, err)
-	case snapshot == nil && h.durable == 0:
+	case snapshot == nil && durable == 0:
 		return
-	case snapshot == nil || snapshot.ID < h.durable:
-		t.Fatalf("%s: checkpoint %d is lost", what, h.durable)
+	case snapshot == nil || snapshot.ID < durable:
+		t.Fatalf("%s: checkpoint %d is lost", what, durable)
 	case describe(snapshot) != h.states[snapshot.ID]:
 		t.Fatalf("%s: checkpoint %d is\n%swant\n%s", what, snapshot.ID, describe(snapshot), h.states[snapshot.ID])
 	}
-	if h.committed > 0 && !slices.ContainsFunc(store.names(), func(name string) bool {
-		return strings.HasSuffix(name, ".committed") && name >= markName(h.committed)
+	if committed > 0 && !slices.ContainsFunc(store.names(), func(name string) bool {
+		return strings.HasSuffix(name, ".committed") && name >= markName(committed)
 	}) {
-		t.Fatalf("%s: the mark of %d is lost", what, h.committed)
+		t.Fatalf("%s: the mark of %d is lost", what, committed)
 	}
 }
 
@@ -179,7 +180,7 @@ func TestLeftoversGoAndForeignFilesStay(t *testing.T) {
 	}
 	check(os.Mkdir(filepath.Join(dir, "folder"), 0o700))
 	check((&history{states: map[uint64]string{}}).play(t, checkpoint.Dir(dir)))
-	want := append(foreign, "folder", "dfgen.lock", fileName(5, 0), fileName(6, 5), markName(6))
+	want := slices.Concat(foreign, []string{"folder", "dfgen.lock", fileName(5, 0), fileName(6, 5), markName(6)})
 	if got := must(checkpoint.Dir(dir).List(t.Context())); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("got %v", got)
 	}

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -35,11 +36,11 @@ func TestCheckpointsSurviveRestarts(t *testing.T) {
 // Merges of every extent happen here: a large first checkpoint stays out of most.
 func TestTheLastTwoCheckpointsCanAlwaysBeRestored(t *testing.T) {
 	for seed, first := range []int{0, 10, 300, 20_000} {
-		store, random, m := newMemory(), rand.New(rand.NewPCG(uint64(seed), 2)), newModel()
+		store, random := newMemory(), rand.New(rand.NewPCG(uint64(seed), 2))
 		var before string
 		for range 2 {
 			j, _ := open(t, store)
-			m = newModel()
+			m := newModel()
 			deltas := m.change(random, 200, first+1)
 			for range 70 {
 				id := j.NextID()
@@ -82,5 +83,31 @@ func TestMisuseIsRefused(t *testing.T) {
 		if wantError(t, misuse(j), want); len(store.names()) != 1 {
 			t.Errorf("%s: the store has %v", want, store.names())
 		}
+	}
+}
+
+func TestManyKeys(t *testing.T) {
+	store, want := newMemory(), map[string]string{}
+	random := rand.New(rand.NewPCG(5, 5))
+	j, _ := open(t, store)
+	for range 40 {
+		check(write(t, j, func(d *journal.Delta) {
+			for range 5000 {
+				n := random.IntN(30_000)
+				key, value := strings.Repeat(strconv.Itoa(n), 1+n%4), strconv.Itoa(random.Int())
+				if random.IntN(4) > 0 {
+					d.Put(journal.Table{}, []byte(key), []byte(value))
+					want[key] = value
+				} else {
+					d.Delete(journal.Table{}, []byte(key))
+					delete(want, key)
+				}
+			}
+		}))
+	}
+	j.Settle()
+	m := &model{pairs: map[journal.Table]map[string]string{{}: want}}
+	if describe(must(restore(t, store.clone()))) != m.String() {
+		t.Error("the pairs differ")
 	}
 }

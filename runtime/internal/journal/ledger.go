@@ -70,10 +70,7 @@ func (a *account) put(key []byte, size int64) {
 	a.large[string(key)] = size
 }
 
-// forgetEmpty closes the accounts of tables that are empty in checkpoint id and untouched since.
+// forgetEmpty closes the accounts of tables that checkpoint id, drained, lacks and that are untouched since.
 func (l ledger) forgetEmpty(s *state, id uint64) {
-	maps.DeleteFunc(l, func(name Table, a *account) bool {
-		t := s.tables[name]
-		return a.touched <= id && (t == nil || t.empty())
-	})
+	maps.DeleteFunc(l, func(name Table, a *account) bool { return a.touched <= id && s.tables[name] == nil })
 }

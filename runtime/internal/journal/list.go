@@ -73,7 +73,7 @@ func (s *state) bytesByOperator(parts []Part) map[string]int64 {
 		sizes[p.Operator] = 0
 	}
 	for name, t := range s.tables {
-		sizes[parts[name.Part].Operator] += t.size()
+		sizes[parts[name.Part].Operator] += t.bytes
 	}
 	return sizes
 }

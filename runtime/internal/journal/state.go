@@ -3,8 +3,11 @@ package journal
 import (
 	"bytes"
 	"cmp"
+	"math/rand/v2"
 	"slices"
 	"unsafe"
+
+	"github.com/dfgen/dfgen/runtime/keyed"
 )
 
 // Snapshot is all that one checkpoint holds.
@@ -33,59 +36,77 @@ type state struct {
 }
 
 type table struct {
-	dropped bool              // before what follows
-	pairs   map[string][]byte // nil for a key that a partial state deletes
+	dropped bool                        // before what follows
+	pairs   keyed.Table[string, []byte] // a value is nil for a key that a partial state deletes
 	values  [][]byte
 	bytes   int64
 }
 
 func newState(partial bool) *state { return &state{map[Table]*table{}, partial} }
 
+// batchSize is how many pairs are looked up together, so that their cache misses overlap.
+const batchSize = 64
+
 func (s *state) apply(f *file) {
 	var t *table
+	batch := make([]keyed.Entry[string, []byte], 0, batchSize)
+	flush := func() {
+		if len(batch) > 0 {
+			t.set(batch, s.partial && !t.dropped)
+			batch = batch[:0]
+		}
+	}
 	_ = eachChange(f.changes, len(f.Parts), func(c *change) { // parseFile has checked them
 		switch c.op {
 		case selectOp:
+			flush()
 			if t = s.tables[c.table]; t == nil {
 				t = new(table)
 				s.tables[c.table] = t
 			}
 		case putOp, deleteOp:
-			t.set(unsafe.String(unsafe.SliceData(c.key), len(c.key)), c.value, s.partial && !t.dropped)
+			key := unsafe.String(unsafe.SliceData(c.key), len(c.key))
+			if batch = append(batch, keyed.Pair(keyed.String(key), key, c.value)); len(batch) == batchSize {
+				flush()
+			}
 		case appendOp:
 			t.values, t.bytes = append(t.values, c.value), t.bytes+int64(len(c.value))
 		case dropOp:
-			*t = table{dropped: s.partial}
+			*t, batch = table{dropped: s.partial}, batch[:0]
 		}
 	})
+	flush()
 }
 
-func (t *table) set(key string, value []byte, rememberDeleted bool) {
-	if value == nil && !rememberDeleted {
-		delete(t.pairs, key)
-		return
+func (t *table) set(batch []keyed.Entry[string, []byte], rememberDeleted bool) {
+	if t.pairs.Slots() == 0 {
+		t.pairs.Init(rand.Uint64(), nil)
 	}
-	if t.pairs == nil {
-		t.pairs = map[string][]byte{}
+	keyed.Prefetch(&t.pairs, batch)
+	for _, pair := range batch {
+		value, _ := t.pairs.Insert(pair.Hash, pair.Key)
+		t.bytes += pairSize(pair.Key, pair.Value) - pairSize(pair.Key, *value)
+		if *value = pair.Value; pair.Value == nil && !rememberDeleted {
+			t.pairs.Delete(pair.Hash, pair.Key)
+		}
 	}
-	t.pairs[key] = value
 }
 
-func (t *table) empty() bool { return len(t.pairs) == 0 && len(t.values) == 0 }
-
-func (t *table) size() int64 {
-	size := t.bytes
-	for key, value := range t.pairs {
-		size += int64(len(key) + len(value))
+func pairSize(key string, value []byte) int64 {
+	if value == nil {
+		return 0
 	}
-	return size
+	return int64(len(key) + len(value))
 }
+
+func (t *table) empty() bool { return t.pairs.Len() == 0 && len(t.values) == 0 }
 
 // pieceSize bounds the buffers of a merged file, which would otherwise be copied as they grow.
 const pieceSize = 1 << 20
 
-// changes gives the fewest changes that do what the files did.
-func (s *state) changes() (pieces [][]byte) {
+// drain gives the fewest changes that do what the files did. It uses up the
+// pairs, and leaves only the tables that had anything.
+func (s *state) drain() (pieces [][]byte) {
 	var d Delta
 	cut := func() {
 		if d.Len() >= pieceSize {
@@ -96,11 +117,14 @@ func (s *state) changes() (pieces [][]byte) {
 		if t.dropped {
 			d.Drop(name)
 		}
-		for key, value := range t.pairs {
-			if cut(); value == nil {
-				d.Delete(name, bytesOf(key))
+		if t.empty() {
+			delete(s.tables, name)
+		}
+		for pair := range t.pairs.Drain() {
+			if cut(); pair.Value == nil {
+				d.Delete(name, bytesOf(pair.Key))
 			} else {
-				d.Put(name, bytesOf(key), value)
+				d.Put(name, bytesOf(pair.Key), pair.Value)
 			}
 		}
 		for _, value := range t.values {
@@ -125,12 +149,13 @@ func snapshotOf(files []*file) *Snapshot {
 		if t.empty() {
 			continue
 		}
-		pairs := slices.Grow([]Pair(nil), len(t.pairs))
-		for key, value := range t.pairs {
-			pairs = append(pairs, Pair{bytesOf(key), value})
+		pairs := slices.Grow([]Pair(nil), t.pairs.Len())
+		for pair := range t.pairs.Drain() {
+			pairs = append(pairs, Pair{bytesOf(pair.Key), pair.Value})
 		}
 		slices.SortFunc(pairs, func(a, b Pair) int { return bytes.Compare(a.Key, b.Key) })
-		snapshot.Tables, t.pairs = append(snapshot.Tables, SavedTable{name, pairs, t.values}), nil
+		snapshot.Tables = append(snapshot.Tables, SavedTable{name, pairs, t.values})
+		delete(s.tables, name)
 	}
 	slices.SortFunc(snapshot.Tables, func(a, b SavedTable) int {
 		return cmp.Or(cmp.Compare(a.Part, b.Part), cmp.Compare(a.Worker, b.Worker), slices.Compare(a.Slot[:], b.Slot[:]))

@@ -151,7 +151,7 @@ func (j *Journal) merge(inputs []link, s *state, merged *link) error {
 		last = f.header
 	}
 	last.span = merged.span
-	content, size := last.content(s.changes())
+	content, size := last.content(s.drain())
 	merged.size = size
 	return j.store.Write(j.background, merged.name(), content)
 }

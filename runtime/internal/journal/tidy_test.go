@@ -34,9 +34,10 @@ func TestDiskAndWorkAreBounded(t *testing.T) {
 	// fillThen puts a megabyte, and then changes it once.
 	fillThen := func(size int, change func(d *journal.Delta)) func(*journal.Delta, int) {
 		return func(d *journal.Delta, step int) {
-			if step == 0 {
+			switch step {
+			case 0:
 				putMany(d, 0, 1000*kib/size, size)
-			} else if step == 1 {
+			case 1:
 				change(d)
 			}
 		}
