@@ -258,6 +258,7 @@ func (p *planning) oneResult(op *operator, arg *dsl.Arg) *function {
 		return nil
 	}
 	p.mayFail(op, f)
+	op.function = f
 	return f
 }
 

@@ -57,6 +57,7 @@ type operator struct {
 	blocks   bool
 	timed    bool        // its epochs are instants
 	reads    types.Type  // in an input, what "it" is
+	function *function   // the one that gives a value for each record, if any
 	needs    []*operator // whose setup it uses
 	lock     *code.Var   // held while its function blocks, if another operator has that function too
 	foldTime *code.Var   // in the function with which an aggregate folds a batch

@@ -3,8 +3,8 @@ package planner
 import (
 	"go/types"
 	"slices"
-	"strings"
 
+	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/planner/code"
 )
 
@@ -85,13 +85,41 @@ func checkDistinct(p *planning, op *operator) bool {
 		if !keyed {
 			r.key, carried = r.value, structOf(emptyType)
 		}
-		return w.spread(r, false, func(r record) steps { return l.sendKeyed(in, key, value, r, carried) })
+		return w.spread(r, false, func(r record) steps { return l.sift(op, key, scope, r, l.sendKeyed(in, key, value, r, carried)) })
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
 		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), p.runtime.keyed.typ("Entry", key, value), holder)
 	}
 	return ok && fits
+}
+
+// sift skips the steps that send a record to a distinct, if the loop has sent its key already.
+func (l *loop) sift(op *operator, key types.Type, scope int, r record, send steps) steps {
+	// A time to live or a rollback makes a distinct forget keys.
+	if !isBasic(key, types.IsInteger) || r.perRecord || op.options["ttl"] != nil || mayRollBack(l.decl, op) {
+		return send
+	}
+	id := senderKey{op.node.inputs[0], r.moment, "sieve"}
+	if l.senders[id] == nil {
+		l.senders[id] = typed(op.hint()+"Sieve", l.runtime.ops.typ("Sieve"))
+		l.wiring = append(l.wiring, code.Declare{Var: l.senders[id]})
+		l.before = append(l.before, do(l.senders[id], "Begin", r.at, number(scope)))
+	}
+	// Unlike most conditions this one has an effect, but it is wanted only with the steps.
+	return steps{when(method(l.senders[id], "Passes", convert(r.key, key, uint64Type)), send...)}
+}
+
+// mayRollBack reports whether an operator's dataflow, or a pipeline that it is part of, has a stable block.
+func mayRollBack(decl *dsl.Dataflow, op *operator) bool {
+	statements := slices.Collect(decl.Body.All())
+	for within := op.within; within != nil; within = within.entry.within {
+		statements = slices.AppendSeq(statements, within.decl.Body.All())
+	}
+	return slices.ContainsFunc(statements, func(s dsl.Statement) bool {
+		_, stable := s.(*dsl.Stable)
+		return stable
+	})
 }
 
 func checkTop(p *planning, op *operator) bool {
@@ -145,101 +173,4 @@ func (p *planning) ordered(op *operator) *function {
 		return nil
 	}
 	return f
-}
-
-func checkJoin(p *planning, op *operator) bool {
-	if op.options["within"] != nil {
-		return checkWithin(p, op)
-	}
-	scope, ok := p.stateScope(op)
-	left, leftFits := p.fixedWindow(op.inputs[0])
-	right, rightFits := useWindow(op.inputs[1]), true
-	if leftFits && ((left == nil) != (right == nil) || left != nil && left.op.written() != right.op.written()) {
-		d := p.errorf(op.inputs[1].pos, "join needs both streams windowed alike, or neither")
-		for _, w := range []*window{left, right} {
-			if w != nil {
-				d.Note("%s: %s", w.op.pos(), w.op.quote())
-			}
-		}
-		d.Note("write the same window(...) on each, word for word")
-		rightFits = false
-	}
-	if !p.pairUp(op, left) || !ok || !leftFits || !rightFits {
-		return false
-	}
-	unmatched := op.outputs[1:]
-	op.place = func(n *node) {
-		if placeStateful(n); len(unmatched[0].readers)+len(unmatched[1].readers) > 0 {
-			n.addOutput("unmatched", op.scope.depth, n.inputs...)
-		}
-	}
-	op.wire = func(n *node) {
-		p.buildPairing(n, "NewJoin", number(scope))
-		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.outputs[0].record)
-		for _, out := range unmatched {
-			p.readOutput(out, n.outputs[len(n.outputs)-1], field(n.self, title(out.name)), out.record)
-		}
-	}
-	for side, out := range unmatched {
-		if out.record = op.inputs[side].from.record; scope < op.scope.depth && leadsBack(out, scope) {
-			p.errorf(out.readers[0].pos, "%s leads back to its join, which cannot tell what never matched until nothing more can reach it", out.subject()).
-				Note("leave out over:, so that each time is matched by itself")
-			ok = false
-		}
-	}
-	return ok
-}
-
-// leadsBack reports whether an output can reach its own operator with the first
-// coordinates of its time unchanged.
-func leadsBack(out *output, coordinates int) bool {
-	seen := map[*operator]bool{}
-	for queue := slices.Clone(out.readers); len(queue) > 0; queue = queue[1:] {
-		if op := queue[0].op; !seen[op] && (op.kind.name != "feedback" || op.scope.depth > coordinates) {
-			seen[op], queue = true, append(queue, op.readers()...)
-		} else if rest := op.output("rest"); !seen[op] && rest != nil {
-			seen[op], queue = true, append(queue, rest.readers...)
-		}
-	}
-	return seen[out.op]
-}
-
-// written gives an operator's arguments with no spaces, for comparing.
-func (op *operator) written() string {
-	var text strings.Builder
-	for _, arg := range op.call.Args {
-		text.WriteString(arg.Label.Value + ":" + strings.Join(strings.Fields(arg.Text.Value), "") + ",")
-	}
-	return text.String()
-}
-
-// pairUp types an operator that pairs the records of two keyed streams, and sends it both.
-func (p *planning) pairUp(op *operator, w *window) bool {
-	ok := true
-	for _, in := range op.inputs {
-		if useKey(in) == nil {
-			p.errorf(in.pos, "%s needs both streams keyed, but %s has no key", op.kind.name, in.from.subject()).
-				Note("end it with \"| key(...)\": a key lasts only through filter, inspect and merge")
-			ok = false
-		}
-	}
-	left, right := op.inputs[0].from, op.inputs[1].from
-	if ok && !types.Identical(left.key, right.key) {
-		p.errorf(op.inputs[1].pos, "%s needs one key type, but its left is keyed by %s and %s by %s", op.kind.name, left.key, right.subject(), right.key).
-			Note("convert one of the keys")
-		return false
-	}
-	if !ok {
-		return false
-	}
-	op.outputs[0].record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
-	op.lower = func(l *loop, in *input, r record) steps {
-		return w.spread(r, false, func(r record) steps { return l.sendKeyed(in, left.key, in.from.record, r, r.value) })
-	}
-	return true
-}
-
-func (p *planning) buildPairing(n *node, constructor string, arg code.Expr) {
-	left, right := n.op.inputs[0].from, n.op.inputs[1].from
-	p.buildKeyed(n, left.key, p.runtime.ops.name(constructor, left.key, left.record, right.record), arg)
 }

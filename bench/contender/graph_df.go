@@ -35,7 +35,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[uint32, edge]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[uint32, uint32]](node, 5)
 			input.Read = func(at lattice.Time, records []uint64) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
@@ -48,7 +48,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph_df.go:49
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.to))
 				}
 			}
 		})
@@ -64,13 +64,17 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads root.
 			toFresh := engine.NewSender[keyed.Entry[uint32, struct{}]](node, 2)
+			var freshSieve ops.Sieve
 			root.Read = func(at lattice.Time, records []uint32) {
 				toFresh.Begin(at)
+				freshSieve.Begin(at, 1)
 				for _, record := range records {
 					// merge(root, next)
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(uint64(record))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if freshSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -80,7 +84,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 			fresh := ops.NewDistinct[uint32, struct{}](node, 1)
 
 			// What reads fresh.
-			toJoinLeft := engine.NewSender[keyed.Entry[uint32, uint32]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint32, struct{}]](node, 4)
 			toDistances := ops.NewTotal[uint64](node, 9)
 			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[uint32, struct{}]) {
 				toJoinLeft.Begin(at)
@@ -89,14 +93,14 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it)
 //line graph.df:11
 					key := record.Key
-//line graph_df.go:93
+//line graph_df.go:97
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// distances = sum(now.Round())
 //line graph.df:12
 					value := flow.Time(at.In(2)).Round()
-//line graph_df.go:100
+//line graph_df.go:104
 					total += value
 					started = true
 				}
@@ -106,26 +110,31 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 		// join(graph, over: epoch)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[uint32, uint32, edge](node, 1)
+			join := ops.NewJoin[uint32, struct{}, uint32](node, 1)
 
 			// What reads the output of join.
 			toFresh := engine.NewSender[keyed.Entry[uint32, struct{}]](node, 2)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint32, uint32, edge]) {
+			var freshSieve ops.Sieve
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint32, struct{}, uint32]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
+				freshSieve.Begin(next, 1)
 				for _, record := range records {
+					pair := flow.Joined[uint32, uint32, edge]{Key: record.Key, Right: edge{to: record.Right}}
 					// map(it.Right.to)
 //line graph.df:11
-					mapped := record.Right.to
-//line graph_df.go:121
+					mapped := pair.Right.to
+//line graph_df.go:128
 					// next = feedback()
 					if !advanced {
 						run.Fail("graph.df:11:74: feedback", ops.ErrLastRound)
 					}
 					// merge(root, next)
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(uint64(mapped))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					if freshSieve.Passes(uint64(mapped)) {
+						hash := keyed.Integer(uint64(mapped))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					}
 				}
 			}
 		})
@@ -165,7 +174,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:14
 					add(record)
-//line graph_df.go:169
+//line graph_df.go:178
 				}
 			}
 		})
@@ -255,7 +264,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:19:10: input")
 //line graph.df:19
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:259
+//line graph_df.go:268
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -281,7 +290,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.from)
 //line graph.df:19
 					key := mapped.from
-//line graph_df.go:285
+//line graph_df.go:294
 					// fold(addTarget)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -297,7 +306,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line graph.df:19
 						addTarget(total, entry.Value)
-//line graph_df.go:301
+//line graph_df.go:310
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -306,22 +315,22 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					}
 //line graph.df:19
 					addTarget(total, entry.Value)
-//line graph_df.go:310
+//line graph_df.go:319
 				}
 			}
 
 			// What reads the output of fold.
-			toJoinRight := engine.NewSender[keyed.Entry[uint32, flow.Keyed[uint32, []uint32]]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[uint32, []uint32]](node, 5)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[uint32, []uint32]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
 //line graph.df:19
 					key := record.Key
-//line graph_df.go:322
+//line graph_df.go:331
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
 		})
@@ -330,7 +339,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[uint64](run, "graph.df:20:12: input")
 //line graph.df:20
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:334
+//line graph_df.go:343
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -347,7 +356,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint32, rank]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint32, uint32]](node, 4)
 			input.Read = func(at lattice.Time, records []uint64) {
 				toSum.Begin(at)
 				toJoinLeft.Begin(at)
@@ -366,7 +375,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:370
+//line graph_df.go:379
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
@@ -386,27 +395,28 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := initial.Key
-//line graph_df.go:390
+//line graph_df.go:399
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
 				}
 			}
 		})
 
 		// join(links, over: epoch)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[uint32, rank, flow.Keyed[uint32, []uint32]](node, 1)
+			join := ops.NewJoin[uint32, uint32, []uint32](node, 1)
 
 			// What reads the output of join.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint32, uint32, []uint32]) {
 				toSum.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]{Key: record.Key, Left: rank{Value: record.Left}, Right: flow.Keyed[uint32, []uint32]{Value: record.Right}}
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:24
-					for sent := range shares(record.Left.Value, record.Right.Value) {
-//line graph_df.go:410
+					for sent := range shares(pair.Left.Value, pair.Right.Value) {
+//line graph_df.go:420
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -415,7 +425,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:25
 						value := sent.Value
-//line graph_df.go:419
+//line graph_df.go:429
 						if total := toSum.Groups.Index(uint64(key)); total != nil {
 							*total += value
 							continue
@@ -440,7 +450,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:25
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:444
+//line graph_df.go:454
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -462,7 +472,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint32, rank]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint32, uint32]](node, 4)
 			toSum2 := ops.NewTotal[uint64](node, 12)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint32, uint32]) {
 				next, advanced := at.Next(1)
@@ -476,7 +486,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:27
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:480
+//line graph_df.go:490
 						total += value
 						started = true
 						continue
@@ -495,7 +505,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:499
+//line graph_df.go:509
 					if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
 						*total2 += value
 					} else {
@@ -515,10 +525,10 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := record.Key
-//line graph_df.go:519
+//line graph_df.go:529
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
 				}
 				toSum2.Value, toSum2.Any = total, started
 			}
@@ -558,7 +568,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:27
 					add(record)
-//line graph_df.go:562
+//line graph_df.go:572
 				}
 			}
 		})

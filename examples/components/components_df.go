@@ -38,7 +38,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 6)
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, uint64]](node, 6)
 			toLabels := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []string) {
 				toJoinRight.Begin(at)
@@ -69,7 +69,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 //line components_df.go:70
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed.To))
 					// own = map(Offer{Node: it.From, Label: it.From})
 //line components.df:14
 					own := Offer{Node: reversed.From, Label: reversed.From}
@@ -109,7 +109,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 //line components_df.go:110
 					// join(graph, over: epoch)
 					hash2 := keyed.Integer(key3)
-					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key3, edges))
+					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key3, edges.To))
 					// own = map(Offer{Node: it.From, Label: it.From})
 //line components.df:14
 					own2 := Offer{Node: edges.From, Label: edges.From}
@@ -186,7 +186,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 			}
 
 			// What reads labels.
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, uint64]]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, uint64]](node, 5)
 			labels.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
 				toJoinLeft.Begin(at)
 				for _, record := range records {
@@ -196,25 +196,26 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 //line components_df.go:197
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
 		})
 
 		// join(graph, over: epoch)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[uint64, flow.Keyed[uint64, uint64], edgelist.Edge](node, 1)
+			join := ops.NewJoin[uint64, uint64, uint64](node, 1)
 
 			// What reads the output of join.
 			toLabels := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, flow.Keyed[uint64, uint64], edgelist.Edge]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, uint64, uint64]) {
 				next, advanced := at.Next(1)
 				toLabels.Begin(next)
 				for _, record := range records {
+					pair := flow.Joined[uint64, flow.Keyed[uint64, uint64], edgelist.Edge]{Key: record.Key, Left: flow.Keyed[uint64, uint64]{Value: record.Left}, Right: edgelist.Edge{To: record.Right}}
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
 //line components.df:19
-					mapped := Offer{Node: record.Right.To, Label: record.Left.Value}
-//line components_df.go:218
+					mapped := Offer{Node: pair.Right.To, Label: pair.Left.Value}
+//line components_df.go:219
 					// offers = feedback()
 					if !advanced {
 						run.Fail("components.df:19:60: feedback", ops.ErrLastRound)
@@ -226,7 +227,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:230
+//line components_df.go:231
 					if total := toLabels.Groups.Index(key); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -279,7 +280,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:283
+//line components_df.go:284
 				}
 			}
 		})

@@ -38,7 +38,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, uint64]](node, 5)
 			input.Read = func(at lattice.Time, records []string) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
@@ -63,7 +63,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 //line hops_df.go:64
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.To))
 				}
 			}
 		})
@@ -79,17 +79,21 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 
 			// What reads start.
 			toFresh := engine.NewSender[keyed.Entry[uint64, Visit]](node, 2)
+			var freshSieve ops.Sieve
 			start.Read = func(at lattice.Time, records []Visit) {
 				toFresh.Begin(at)
+				freshSieve.Begin(at, 1)
 				for _, record := range records {
 					// merge(start, next)
 					// key(it.Node)
 //line hops.df:14
 					key := record.Node
-//line hops_df.go:90
+//line hops_df.go:92
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(key)
-					toFresh.Owner(hash).Push(keyed.Pair(hash, key, record))
+					if freshSieve.Passes(key) {
+						hash := keyed.Integer(key)
+						toFresh.Owner(hash).Push(keyed.Pair(hash, key, record))
+					}
 				}
 			}
 		})
@@ -99,7 +103,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 			fresh := ops.NewDistinct[uint64, Visit](node, 1)
 
 			// What reads fresh.
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Visit]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, int]](node, 4)
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, Visit]]](node, 7)
 			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, Visit]) {
 				toJoinLeft.Begin(at)
@@ -109,14 +113,14 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:15
 					key := record.Value.Node
-//line hops_df.go:113
+//line hops_df.go:117
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Hops))
 					// sort(it.Node)
 //line hops.df:18
 					by := record.Value.Node
-//line hops_df.go:120
+//line hops_df.go:124
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -124,18 +128,21 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 
 		// join(graph, over: epoch)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[uint64, Visit, edgelist.Edge](node, 1)
+			join := ops.NewJoin[uint64, int, uint64](node, 1)
 
 			// What reads the output of join.
 			toFresh := engine.NewSender[keyed.Entry[uint64, Visit]](node, 2)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Visit, edgelist.Edge]) {
+			var freshSieve ops.Sieve
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, int, uint64]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
+				freshSieve.Begin(next, 1)
 				for _, record := range records {
+					pair := flow.Joined[uint64, Visit, edgelist.Edge]{Key: record.Key, Left: Visit{Hops: record.Left}, Right: edgelist.Edge{To: record.Right}}
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
 //line hops.df:16
-					mapped := Visit{record.Right.To, record.Left.Hops + 1}
-//line hops_df.go:139
+					mapped := Visit{pair.Right.To, pair.Left.Hops + 1}
+//line hops_df.go:146
 					// next = feedback()
 					if !advanced {
 						run.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
@@ -144,10 +151,12 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:14
 					key := mapped.Node
-//line hops_df.go:148
+//line hops_df.go:155
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(key)
-					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					if freshSieve.Passes(key) {
+						hash := keyed.Integer(key)
+						toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					}
 				}
 			}
 		})
@@ -179,7 +188,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:183
+//line hops_df.go:192
 				}
 			}
 		})

@@ -1468,8 +1468,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 
 			// What reads all.
 			toCount := ops.NewCombiner[float64, int64, int64](node, 1, 3, nil)
-			toJoinRight := engine.NewSender[keyed.Entry[float64, float64]](node, 6)
-			toJoinLeft := engine.NewSender[keyed.Entry[float64, float64]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[float64, struct{}]](node, 6)
+			toJoinLeft := engine.NewSender[keyed.Entry[float64, struct{}]](node, 5)
 			toCount2 := ops.NewCombiner[float32, int64, int64](node, 12, 14, nil)
 			toCount3 := ops.NewCombiner[struct {
 				f float64
@@ -1508,10 +1508,10 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					}
 					// join(floats)
 					hash2 := keyed.Hash(0, keyed.Float(key))
-					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
 					// join(floats)
 					hash3 := keyed.Hash(0, keyed.Float(key))
-					toJoinLeft.Owner(hash3).Push(keyed.Pair(hash3, key, record))
+					toJoinLeft.Owner(hash3).Push(keyed.Pair(hash3, key, struct{}{}))
 					// key(float32(it))
 //line keys.df:43
 					key2 := float32(record)
@@ -1652,11 +1652,11 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 
 		// join(floats)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[float64, float64, float64](node, 1)
+			join := ops.NewJoin[float64, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
 			toCount := ops.NewTotal[int64](node, 10)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[float64, float64, float64]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[float64, struct{}, struct{}]) {
 				total, started := toCount.Begin(at)
 				for range records {
 					// count()

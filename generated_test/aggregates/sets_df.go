@@ -36,47 +36,67 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 
 			// What reads all.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			var distinctSieve ops.Sieve
 			toDistinct2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			var distinctSieve2 ops.Sieve
 			toDistinct3 := engine.NewSender[keyed.Entry[int, int]](node, 7)
+			var distinctSieve3 ops.Sieve
 			toDistinct4 := engine.NewSender[keyed.Entry[int, int]](node, 10)
+			var distinctSieve4 ops.Sieve
 			toDistinct5 := engine.NewSender[keyed.Entry[int, []int]](node, 13)
+			var distinctSieve5 ops.Sieve
 			all.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				toDistinct2.Begin(at)
+				distinctSieve2.Begin(at, 0)
 				toDistinct3.Begin(at)
+				distinctSieve3.Begin(at, 1)
 				toDistinct4.Begin(at)
+				distinctSieve4.Begin(at, 0)
 				toDistinct5.Begin(at)
+				distinctSieve5.Begin(at, 1)
 				for _, record := range records {
 					// distinct()
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 					// distinct(over: all)
-					hash2 := keyed.Integer(uint64(record))
-					toDistinct2.Owner(hash2).Push(keyed.Pair(hash2, record, struct{}{}))
+					if distinctSieve2.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct2.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 					// key(lastDigit)
 //line sets.df:10
 					key := lastDigit(record)
-//line sets_df.go:60
+//line sets_df.go:74
 					// distinct()
-					hash3 := keyed.Integer(uint64(key))
-					toDistinct3.Owner(hash3).Push(keyed.Pair(hash3, key, record))
+					if distinctSieve3.Passes(uint64(key)) {
+						hash := keyed.Integer(uint64(key))
+						toDistinct3.Owner(hash).Push(keyed.Pair(hash, key, record))
+					}
 					// key(lastDigit)
 //line sets.df:11
 					key2 := lastDigit(record)
-//line sets_df.go:67
+//line sets_df.go:83
 					// distinct(over: all)
-					hash4 := keyed.Integer(uint64(key2))
-					toDistinct4.Owner(hash4).Push(keyed.Pair(hash4, key2, record))
+					if distinctSieve4.Passes(uint64(key2)) {
+						hash := keyed.Integer(uint64(key2))
+						toDistinct4.Owner(hash).Push(keyed.Pair(hash, key2, record))
+					}
 					// map([]int{it})
 //line sets.df:12
 					mapped := []int{record}
 					// key(it[0])
 //line sets.df:12
 					key3 := mapped[0]
-//line sets_df.go:77
+//line sets_df.go:95
 					// distinct()
-					hash5 := keyed.Integer(uint64(key3))
-					toDistinct5.Owner(hash5).Push(keyed.Pair(hash5, key3, mapped))
+					if distinctSieve5.Passes(uint64(key3)) {
+						hash := keyed.Integer(uint64(key3))
+						toDistinct5.Owner(hash).Push(keyed.Pair(hash, key3, mapped))
+					}
 				}
 			}
 		})
@@ -98,7 +118,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values"))
 //line sets.df:8
 		sinkFunc := out("values")
-//line sets_df.go:102
+//line sets_df.go:122
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -106,7 +126,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values"))
 //line sets.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:110
+//line sets_df.go:130
 				}
 			}
 		})
@@ -128,7 +148,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values ever"))
 //line sets.df:9
 		sinkFunc2 := out("values ever")
-//line sets_df.go:132
+//line sets_df.go:152
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -136,7 +156,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values ever"))
 //line sets.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:140
+//line sets_df.go:160
 				}
 			}
 		})
@@ -153,7 +173,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:10
 					mapped := lastDigit(record.Value)
-//line sets_df.go:157
+//line sets_df.go:177
 					toSink.First().Push(mapped)
 				}
 			}
@@ -162,7 +182,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys"))
 //line sets.df:10
 		sinkFunc3 := out("keys")
-//line sets_df.go:166
+//line sets_df.go:186
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -170,7 +190,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys"))
 //line sets.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:174
+//line sets_df.go:194
 				}
 			}
 		})
@@ -187,7 +207,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:11
 					mapped := lastDigit(record.Value)
-//line sets_df.go:191
+//line sets_df.go:211
 					toSink.First().Push(mapped)
 				}
 			}
@@ -196,7 +216,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys ever"))
 //line sets.df:11
 		sinkFunc4 := out("keys ever")
-//line sets_df.go:200
+//line sets_df.go:220
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -204,7 +224,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys ever"))
 //line sets.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:208
+//line sets_df.go:228
 				}
 			}
 		})
@@ -221,7 +241,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it[0])
 //line sets.df:12
 					mapped := record.Value[0]
-//line sets_df.go:225
+//line sets_df.go:245
 					toSink.First().Push(mapped)
 				}
 			}
@@ -230,7 +250,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("records that cannot be compared"))
 //line sets.df:12
 		sinkFunc5 := out("records that cannot be compared")
-//line sets_df.go:234
+//line sets_df.go:254
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -238,7 +258,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("records that cannot be compared"))
 //line sets.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:242
+//line sets_df.go:262
 				}
 			}
 		})
@@ -334,7 +354,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sets.df:17:8: input")
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
-//line sets_df.go:338
+//line sets_df.go:358
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -372,7 +392,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// low = filter(it < 500)
 //line sets.df:17
 					keep := record < 500
-//line sets_df.go:376
+//line sets_df.go:396
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
@@ -418,7 +438,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with itself"))
 //line sets.df:22
 		sinkFunc := out("with itself")
-//line sets_df.go:422
+//line sets_df.go:442
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -426,7 +446,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with itself"))
 //line sets.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:430
+//line sets_df.go:450
 				}
 			}
 		})
@@ -448,7 +468,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with a port"))
 //line sets.df:21
 		sinkFunc2 := out("with a port")
-//line sets_df.go:452
+//line sets_df.go:472
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -456,7 +476,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with a port"))
 //line sets.df:21
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:460
+//line sets_df.go:480
 				}
 			}
 		})
@@ -465,7 +485,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "sets.df:18:9: input")
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
-//line sets_df.go:469
+//line sets_df.go:489
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -492,14 +512,14 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// filter(it >= 500)
 //line sets.df:18
 					keep := record >= 500
-//line sets_df.go:496
+//line sets_df.go:516
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
 					key := record % 50
-//line sets_df.go:503
+//line sets_df.go:523
 					// join(high)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -509,7 +529,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// none = filter(it < 0)
 //line sets.df:23
 					keep2 := record < 0
-//line sets_df.go:513
+//line sets_df.go:533
 					if !keep2 {
 						continue
 					}
@@ -537,7 +557,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("each epoch"))
 //line sets.df:19
 		sinkFunc3 := out("each epoch")
-//line sets_df.go:541
+//line sets_df.go:561
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -545,7 +565,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("each epoch"))
 //line sets.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:549
+//line sets_df.go:569
 				}
 			}
 		})
@@ -567,7 +587,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("over all"))
 //line sets.df:20
 		sinkFunc4 := out("over all")
-//line sets_df.go:571
+//line sets_df.go:591
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -575,7 +595,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("over all"))
 //line sets.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:579
+//line sets_df.go:599
 				}
 			}
 		})
@@ -597,7 +617,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with nothing"))
 //line sets.df:24
 		sinkFunc5 := out("with nothing")
-//line sets_df.go:601
+//line sets_df.go:621
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -605,7 +625,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with nothing"))
 //line sets.df:24
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:609
+//line sets_df.go:629
 				}
 			}
 		})
@@ -748,22 +768,22 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource := ops.NewSource[int](run, "sets.df:29:11: input")
 //line sets.df:29
 		ops.AddSlice[int](inputSource, lengths)
-//line sets_df.go:752
+//line sets_df.go:772
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 3)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
 			input.Read = func(at lattice.Time, records []int) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// wanted = key(it)
 //line sets.df:29
 					key := record
-//line sets_df.go:764
+//line sets_df.go:784
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 				}
 			}
 		})
@@ -772,7 +792,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource2 := ops.NewSource[string](run, "sets.df:30:2: input")
 //line sets.df:30
 		ops.AddSlice[string](inputSource2, names)
-//line sets_df.go:776
+//line sets_df.go:796
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -784,7 +804,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// key(len(it))
 //line sets.df:30
 					key := len(record)
-//line sets_df.go:788
+//line sets_df.go:808
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -794,14 +814,15 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 
 		// join(wanted)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, string, int](node, 1)
+			join := ops.NewJoin[int, string, struct{}](node, 1)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[int, string, int]](node, 5)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair2 := flow.Joined[int, string, int]{Key: record.Key, Left: record.Left, Right: record.Key}
+					toSink.First().Push(pair2)
 				}
 			}
 		})
@@ -814,7 +835,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// sink(out)
 //line sets.df:30
 					out(flow.Time(at.In(1)), record)
-//line sets_df.go:818
+//line sets_df.go:839
 				}
 			}
 		})
@@ -869,44 +890,48 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		allSource := ops.NewSource[int](run, "sets.df:35:8: input")
 //line sets.df:35
 		ops.AddFeed[int](allSource, feed)
-//line sets_df.go:873
+//line sets_df.go:894
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			var distinctSieve ops.Sieve
 			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 6)
 			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 5)
 			toSum := ops.NewTotal[int](node, 12)
 			all.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 0)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// distinct(over: all)
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 					// key(it / 2)
 //line sets.df:37
 					key := record / 2
 					// odd = filter(it%2 == 1)
 //line sets.df:37
 					keep := record%2 == 1
-//line sets_df.go:897
+//line sets_df.go:922
 					if !keep {
 						// join(odd.rest)
-						hash2 := keyed.Integer(uint64(key))
-						toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+						hash := keyed.Integer(uint64(key))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 					} else {
 						// join(odd.rest)
-						hash2 := keyed.Integer(uint64(key))
-						toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record))
+						hash := keyed.Integer(uint64(key))
+						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
 					}
 					// sum(it)
 //line sets.df:39
 					value := record
-//line sets_df.go:910
+//line sets_df.go:935
 					total += value
 					started = true
 				}
@@ -917,7 +942,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// distinct(over: all)
 //line sets.df:36
 		sinkWriter := ops.OpenChannel[int](run, "sets.df:36:30: sink", first)
-//line sets_df.go:921
+//line sets_df.go:946
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, struct{}](node, 0)
 
@@ -940,7 +965,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// join(odd.rest)
 //line sets.df:38
 		sinkWriter2 := ops.OpenChannel[pair](run, "sets.df:38:25: sink", pairs)
-//line sets_df.go:944
+//line sets_df.go:969
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -963,7 +988,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// sum(it)
 //line sets.df:39
 		sinkWriter3 := ops.OpenChannel[int](run, "sets.df:39:18: sink", sums)
-//line sets_df.go:967
+//line sets_df.go:992
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {

@@ -1491,8 +1491,8 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			toCount2 := engine.NewSender[keyed.Entry[int, int64]](node, 12)
 			toCount3 := engine.NewSender[keyed.Entry[int, int64]](node, 15)
 			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 17)
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, Event]](node, 20)
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, Event]](node, 19)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 20)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 19)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
 				toScan.Begin(at2)
@@ -1561,11 +1561,11 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// join(tumbling)
 					last4 := windows4.Pane(stamped)
 					hash10 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash10).PushAt(last4, keyed.Pair(hash10, key, record))
+					toJoinRight2.Owner(hash10).PushAt(last4, keyed.Pair(hash10, key, struct{}{}))
 					// join(tumbling)
 					last5 := windows4.Pane(stamped)
 					hash11 := keyed.Integer(uint64(key))
-					toJoinLeft2.Owner(hash11).PushAt(last5, keyed.Pair(hash11, key, record))
+					toJoinLeft2.Owner(hash11).PushAt(last5, keyed.Pair(hash11, key, struct{}{}))
 				}
 			}
 		})
@@ -1707,10 +1707,10 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 		// join(tumbling)
 		run.Define(8, func(node *engine.Node) {
-			join := ops.NewJoin[int, Event, Event](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
-			join.Out.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
+			join.Out.Read = func(_ lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				for range records {
 					// discard()
 				}

@@ -66,12 +66,16 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 2)
+			var distinctSieve ops.Sieve
 			spread.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				for _, record := range records {
 					// distinct()
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -81,8 +85,8 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			distinct := ops.NewDistinct[int, struct{}](node, 1)
 
 			// What reads the output of distinct.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 5)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 4)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -90,31 +94,32 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:94
+//line edges_df.go:98
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// join(keyed)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record.Key))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
 				}
 			}
 		})
 
 		// join(keyed)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 7)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSort.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// sort(it.Key)
 //line edges.df:12
-					by := record.Key
-//line edges_df.go:117
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					by := pair.Key
+//line edges_df.go:122
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
 		})
@@ -139,7 +144,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:143
+//line edges_df.go:148
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -174,7 +179,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:178
+//line edges_df.go:183
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -196,7 +201,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:200
+//line edges_df.go:205
 					total += value
 					started = true
 				}
@@ -207,7 +212,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:211
+//line edges_df.go:216
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -232,7 +237,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:236
+//line edges_df.go:241
 					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -261,7 +266,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:265
+//line edges_df.go:270
 				}
 			}
 		})
@@ -399,7 +404,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:403
+//line edges_df.go:408
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -427,7 +432,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := record
-//line edges_df.go:431
+//line edges_df.go:436
 					total += value
 					started = true
 				}
@@ -469,7 +474,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:473
+//line edges_df.go:478
 				}
 			}
 		})
@@ -515,7 +520,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:519
+//line edges_df.go:524
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -528,7 +533,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:532
+//line edges_df.go:537
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -551,7 +556,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:555
+//line edges_df.go:560
 				}
 			}
 		})
@@ -583,11 +588,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:587
+//line edges_df.go:592
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:591
+//line edges_df.go:596
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -601,7 +606,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:605
+//line edges_df.go:610
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -612,7 +617,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:616
+//line edges_df.go:621
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -651,7 +656,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:655
+//line edges_df.go:660
 					total += value
 					started = true
 				}
@@ -667,7 +672,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:671
+//line edges_df.go:676
 				}
 			}
 		})
@@ -714,7 +719,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:718
+//line edges_df.go:723
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -737,7 +742,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:741
+//line edges_df.go:746
 				}
 			}
 		})
@@ -746,7 +751,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:750
+//line edges_df.go:755
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -784,7 +789,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:788
+//line edges_df.go:793
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 						continue
@@ -833,7 +838,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:837
+//line edges_df.go:842
 					total += value
 					started = true
 				}
@@ -875,7 +880,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:879
+//line edges_df.go:884
 				}
 			}
 		})
@@ -944,7 +949,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:948
+//line edges_df.go:953
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -970,7 +975,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:974
+//line edges_df.go:979
 					total += value
 					started = true
 				}
@@ -1012,7 +1017,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1016
+//line edges_df.go:1021
 				}
 			}
 		})
@@ -1061,7 +1066,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1065
+//line edges_df.go:1070
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1075,7 +1080,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1079
+//line edges_df.go:1084
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1097,10 +1102,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1101
+//line edges_df.go:1106
 			return record
 		})
-//line edges_df.go:1104
+//line edges_df.go:1109
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

@@ -1748,12 +1748,16 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records2 []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				for _, record := range records2 {
 					// distinct()
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -1763,8 +1767,8 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			distinct := ops.NewDistinct[int, struct{}](node, 1)
 
 			// What reads the output of distinct.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 4)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 3)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
 			distinct.Out.Read = func(at lattice.Time, records2 []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -1772,13 +1776,13 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:1776
+//line load_df.go:1780
 					// join(records)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// join(records)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record.Key))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
 				}
 			}
 		})
@@ -1786,20 +1790,21 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:1790
+//line load_df.go:1794
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 6)
-			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, struct{}, struct{}]) {
 				toTop.Begin(at)
 				for _, record := range records2 {
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// top(1, it.Key)
 //line load.df:104
-					by := record.Key
-//line load_df.go:1802
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					by := pair.Key
+//line load_df.go:1807
+					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
 		})
@@ -1825,7 +1830,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:1829
+//line load_df.go:1834
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					toForgetter.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1894,7 +1899,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1898
+//line load_df.go:1903
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -1916,7 +1921,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:1920
+//line load_df.go:1925
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1968,7 +1973,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:1972
+//line load_df.go:1977
 				}
 			}
 		})
@@ -2104,7 +2109,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2108
+//line load_df.go:2113
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2126,7 +2131,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2130
+//line load_df.go:2135
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2142,7 +2147,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2146
+//line load_df.go:2151
 					total += value
 					started = true
 				}
@@ -2216,7 +2221,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2220
+//line load_df.go:2225
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2241,7 +2246,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2245
+//line load_df.go:2250
 					if !keep {
 						continue
 					}
@@ -2255,7 +2260,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2259
+//line load_df.go:2264
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2281,7 +2286,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2285
+//line load_df.go:2290
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 						continue
@@ -2330,7 +2335,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2334
+//line load_df.go:2339
 					total += value
 					started = true
 				}
@@ -2372,7 +2377,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2376
+//line load_df.go:2381
 				}
 			}
 		})
@@ -2449,7 +2454,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2453
+//line load_df.go:2458
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2462,11 +2467,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2466
+//line load_df.go:2471
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2470
+//line load_df.go:2475
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2479,7 +2484,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:2483
+//line load_df.go:2488
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2495,7 +2500,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:2499
+//line load_df.go:2504
 					total += value
 					started = true
 				}
@@ -2537,7 +2542,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:2541
+//line load_df.go:2546
 				}
 			}
 		})
@@ -2597,7 +2602,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:2601
+//line load_df.go:2606
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2624,14 +2629,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:2628
+//line load_df.go:2633
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:2635
+//line load_df.go:2640
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -2648,7 +2653,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:2652
+//line load_df.go:2657
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -2665,7 +2670,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:2669
+//line load_df.go:2674
 					// Keeper()
 					hash4 := keyed.String(key3)
 					toKeeper.Owner(hash4).Push(keyed.Pair(hash4, key3, prefixes))
@@ -2676,7 +2681,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:2680
+//line load_df.go:2685
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -2697,7 +2702,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:2701
+//line load_df.go:2706
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -2731,7 +2736,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:2735
+//line load_df.go:2740
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -2780,7 +2785,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:2784
+//line load_df.go:2789
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -2938,11 +2943,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:2942
+//line load_df.go:2947
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:2946
+//line load_df.go:2951
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -2959,7 +2964,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:2963
+//line load_df.go:2968
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2968,7 +2973,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:2972
+//line load_df.go:2977
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -2981,7 +2986,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:2985
+//line load_df.go:2990
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -2995,7 +3000,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:2999
+//line load_df.go:3004
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

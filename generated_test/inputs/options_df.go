@@ -290,12 +290,16 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 
 			// What reads the output of input.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 13)
+			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records2 []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				for _, record := range records2 {
 					// distinct()
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -317,7 +321,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("splits"))
 //line options.df:18
 		sinkFunc7 := out("splits")
-//line options_df.go:321
+//line options_df.go:325
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -325,7 +329,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("splits"))
 //line options.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line options_df.go:329
+//line options_df.go:333
 				}
 			}
 		})
@@ -334,18 +338,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "options.df:19:2: input")
 //line options.df:19
 		inputBody7 := Blocking{upto(n)}
-//line options_df.go:338
+//line options_df.go:342
 		ops.AddBlocking(inputSource8, inputBody7, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody7.Next(ctx, c)
 			return record
 		})
 //line options.df:19
 		inputEvery8 := ops.AtLeast(run, "options.df:19:2: input", "every", size, 1)
-//line options_df.go:345
+//line options_df.go:349
 		inputSource8.Every = inputEvery8
 //line options.df:19
 		inputAhead := uint64(1)
-//line options_df.go:349
+//line options_df.go:353
 		inputSource8.Ahead = inputAhead
 		run.Define(15, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8, 17)
@@ -363,7 +367,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("in step"))
 //line options.df:19
 		sinkFunc8 := out("in step")
-//line options_df.go:367
+//line options_df.go:371
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -371,7 +375,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("in step"))
 //line options.df:19
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line options_df.go:375
+//line options_df.go:379
 				}
 			}
 		})
@@ -454,7 +458,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line options.df:24
 				record := body.Next(c)
-//line options_df.go:458
+//line options_df.go:462
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -464,7 +468,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		})
 //line options.df:24
 		inputEvery := uint64(2)
-//line options_df.go:468
+//line options_df.go:472
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -487,7 +491,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:24
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:491
+//line options_df.go:495
 				}
 			}
 		})
@@ -521,7 +525,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 		ops.AddChannel[int](inputSource, records)
 //line options.df:29
 		inputEvery := ops.AtLeast(run, "options.df:29:2: input", "every", period, 1)
-//line options_df.go:525
+//line options_df.go:529
 		inputSource.Period = time.Duration(inputEvery)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -534,7 +538,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sum(it)
 //line options.df:29
 					value := record
-//line options_df.go:538
+//line options_df.go:542
 					total += value
 					started = true
 				}
@@ -576,7 +580,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sink(out)
 //line options.df:29
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:580
+//line options_df.go:584
 				}
 			}
 		})
@@ -625,7 +629,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			for i := range into {
 //line options.df:34
 				record := body.Next(c)
-//line options_df.go:629
+//line options_df.go:633
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -635,11 +639,11 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		})
 //line options.df:34
 		inputEvery := uint64(10)
-//line options_df.go:639
+//line options_df.go:643
 		inputSource.Every = inputEvery
 //line options.df:34
 		inputAhead := ops.AtLeast(run, "options.df:34:2: input", "ahead", n, 1)
-//line options_df.go:643
+//line options_df.go:647
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -660,7 +664,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:34
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:34:47: sink", counts)
-//line options_df.go:664
+//line options_df.go:668
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -745,18 +749,18 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:39:2: input")
 //line options.df:39
 		inputBody := Blocking{body}
-//line options_df.go:749
+//line options_df.go:753
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody.Next(ctx, c)
 			return record
 		})
 //line options.df:39
 		inputEvery := uint64(10)
-//line options_df.go:756
+//line options_df.go:760
 		inputSource.Every = inputEvery
 //line options.df:39
 		inputAhead := ops.AtLeast(run, "options.df:39:2: input", "ahead", n, 1)
-//line options_df.go:760
+//line options_df.go:764
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -777,7 +781,7 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:39
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:39:57: sink", counts)
-//line options_df.go:781
+//line options_df.go:785
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -865,7 +869,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 			for i := range into {
 //line options.df:44
 				record := body.Next(c)
-//line options_df.go:869
+//line options_df.go:873
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -875,15 +879,15 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		})
 //line options.df:44
 		recordsEvery := uint64(1)
-//line options_df.go:879
+//line options_df.go:883
 		recordsSource.Every = recordsEvery
 //line options.df:44
 		recordsAhead := uint64(3)
-//line options_df.go:883
+//line options_df.go:887
 		recordsSource.Ahead = recordsAhead
 //line options.df:46
 		sinkWriter := ops.OpenChannel[int](run, "options.df:46:12: sink", slow)
-//line options_df.go:887
+//line options_df.go:891
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 1, 2)
 
@@ -909,7 +913,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 					// sink(quick)
 //line options.df:45
 					quick(flow.Time(at.In(1)), record)
-//line options_df.go:913
+//line options_df.go:917
 				}
 			}
 		})
@@ -923,11 +927,11 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		inputSource := ops.NewSource[int](run, "options.df:47:2: input")
 //line options.df:47
 		inputBody := []int{1}
-//line options_df.go:927
+//line options_df.go:931
 		ops.AddSlice[int](inputSource, inputBody)
 //line options.df:47
 		sinkWriter2 := ops.OpenChannel[int](run, "options.df:47:20: sink", unrelated)
-//line options_df.go:931
+//line options_df.go:935
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1007,7 +1011,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		recordsSource := ops.NewSource[int](run, "options.df:52:12: input")
 //line options.df:52
 		for _, split := range ops.Splits(run, "options.df:52:12: input", in) {
-//line options_df.go:1011
+//line options_df.go:1015
 			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1021,7 +1025,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		}
 //line options.df:52
 		recordsAhead := uint64(1)
-//line options_df.go:1025
+//line options_df.go:1029
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 2)
@@ -1041,7 +1045,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		// spread()
 //line options.df:54
 		nextLimit := uint64(3)
-//line options_df.go:1045
+//line options_df.go:1049
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1075,7 +1079,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:56
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:1079
+//line options_df.go:1083
 				}
 			}
 		})

@@ -1,7 +1,13 @@
-// Package joins tests the records that a join leaves unmatched, and joins of many keys.
+// Package joins tests the records that a join leaves unmatched, joins of many
+// keys, and what the planner keeps from being sent to a join or a distinct.
 package joins
 
-import "github.com/dfgen/dfgen/generated_test/eventtime"
+import (
+	"errors"
+	"strconv"
+
+	"github.com/dfgen/dfgen/generated_test/eventtime"
+)
 
 //go:generate go tool dfgen
 
@@ -9,3 +15,19 @@ type splits = eventtime.Splits
 
 // isLeft divides one input of numbers between the sides of a join, whose key is half of each.
 func isLeft(n int) bool { return n%2 == 0 }
+
+type (
+	place struct{ x, y int }
+	item  struct {
+		id int
+		place
+		name  string
+		price int
+	}
+)
+
+func itemOf(n int) item { return item{n / 2, place{n + 1, n + 2}, strconv.Itoa(n), n + 3} }
+
+func (i item) total() int { return i.id + i.x + i.y + len(i.name) + i.price }
+
+func refuse(int) (int, error) { return 0, errors.ErrUnsupported }

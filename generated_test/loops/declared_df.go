@@ -44,18 +44,20 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			toSum2 := ops.NewTotal[int](node, 7)
 			toSum3 := ops.NewTotal[int](node, 12)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 15)
+			var distinctSieve ops.Sieve
 			toSink := engine.NewSender[int](node, 18)
 			toSum4 := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 19)
 			toSink2 := engine.NewSender[int](node, 24)
 			toSink3 := engine.NewSender[int](node, 23)
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 26)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 25)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 26)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 25)
 			toSeen := engine.NewSender[int](node, 29)
 			records.Read = func(at lattice.Time, records2 []int) {
 				total, started := toSum.Begin(at)
 				total2, started2 := toSum2.Begin(at)
 				total3, started3 := toSum3.Begin(at)
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 0)
 				next, advanced := at.Next(1)
 				toSink.Begin(next)
 				toSum4.Begin(at)
@@ -68,24 +70,26 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sum(it)
 //line declared.df:8
 					value := record
-//line declared_df.go:72
+//line declared_df.go:74
 					total += value
 					started = true
 					// sum(it, over: epoch)
 //line declared.df:9
 					value2 := record
-//line declared_df.go:78
+//line declared_df.go:80
 					total2 += value2
 					started2 = true
 					// sum(it, over: all)
 //line declared.df:10
 					value3 := record
-//line declared_df.go:84
+//line declared_df.go:86
 					total3 += value3
 					started3 = true
 					// distinct(over: all)
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 					// feedback()
 					if !advanced {
 						run.Fail("declared.df:12:12: feedback", ops.ErrLastRound)
@@ -94,7 +98,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// delay(5)
 //line declared.df:13
 					until := delayValue
-//line declared_df.go:98
+//line declared_df.go:102
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("declared.df:13:12: delay", err)
@@ -102,20 +106,20 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 						// sum(it)
 //line declared.df:13
 						value4 := record
-//line declared_df.go:106
+//line declared_df.go:110
 						toSum4.First().PushAt(delayed, ops.Ungrouped(value4))
 					}
 					// moved = delay(flow.At(1, 1))
 //line declared.df:14
 					until2 := movedValue
-//line declared_df.go:112
+//line declared_df.go:116
 					delayed2, err2 := ops.DelayTo(at, 2, until2)
 					if err2 != nil {
 						failed := flow.Failed[int]{Record: record, Err: err2}
 						// map(it.Record)
 //line declared.df:16
 						mapped := failed.Record
-//line declared_df.go:119
+//line declared_df.go:123
 						toSink2.First().Push(mapped)
 					} else {
 						toSink3.First().PushAt(delayed2, record)
@@ -123,13 +127,13 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// keyed = key(it)
 //line declared.df:17
 					key := record
-//line declared_df.go:127
+//line declared_df.go:131
+					// join(keyed, over: all)
+					hash := keyed.Integer(uint64(key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// join(keyed, over: all)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key, record))
-					// join(keyed, over: all)
-					hash3 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash3).Push(keyed.Pair(hash3, key, record))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
 					toSeen.Local().Push(record)
 				}
 				toSum.Value, toSum.Any = total, started
@@ -167,7 +171,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum"))
 //line declared.df:8
 		sinkFunc := out("sum")
-//line declared_df.go:171
+//line declared_df.go:175
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -175,7 +179,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum"))
 //line declared.df:8
 					sinkFunc(flow.Time(at.In(2)), record)
-//line declared_df.go:179
+//line declared_df.go:183
 				}
 			}
 		})
@@ -210,7 +214,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over epoch"))
 //line declared.df:9
 		sinkFunc2 := out("sum over epoch")
-//line declared_df.go:214
+//line declared_df.go:218
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -218,7 +222,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over epoch"))
 //line declared.df:9
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line declared_df.go:222
+//line declared_df.go:226
 				}
 			}
 		})
@@ -253,7 +257,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over all"))
 //line declared.df:10
 		sinkFunc3 := out("sum over all")
-//line declared_df.go:257
+//line declared_df.go:261
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -261,7 +265,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over all"))
 //line declared.df:10
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line declared_df.go:265
+//line declared_df.go:269
 				}
 			}
 		})
@@ -283,7 +287,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("distinct over all"))
 //line declared.df:11
 		sinkFunc4 := out("distinct over all")
-//line declared_df.go:287
+//line declared_df.go:291
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -291,7 +295,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("distinct over all"))
 //line declared.df:11
 					sinkFunc4(flow.Time(at.In(2)), record)
-//line declared_df.go:295
+//line declared_df.go:299
 				}
 			}
 		})
@@ -299,7 +303,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("feedback"))
 //line declared.df:12
 		sinkFunc5 := out("feedback")
-//line declared_df.go:303
+//line declared_df.go:307
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -307,7 +311,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("feedback"))
 //line declared.df:12
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line declared_df.go:311
+//line declared_df.go:315
 				}
 			}
 		})
@@ -341,7 +345,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to an epoch"))
 //line declared.df:13
 		sinkFunc6 := out("delayed to an epoch")
-//line declared_df.go:345
+//line declared_df.go:349
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -349,7 +353,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to an epoch"))
 //line declared.df:13
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line declared_df.go:353
+//line declared_df.go:357
 				}
 			}
 		})
@@ -357,7 +361,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to a time"))
 //line declared.df:15
 		sinkFunc7 := out("delayed to a time")
-//line declared_df.go:361
+//line declared_df.go:365
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -365,7 +369,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to a time"))
 //line declared.df:15
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line declared_df.go:369
+//line declared_df.go:373
 				}
 			}
 		})
@@ -373,7 +377,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("not before that time"))
 //line declared.df:16
 		sinkFunc8 := out("not before that time")
-//line declared_df.go:377
+//line declared_df.go:381
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -381,21 +385,22 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("not before that time"))
 //line declared.df:16
 					sinkFunc8(flow.Time(at.In(2)), record)
-//line declared_df.go:385
+//line declared_df.go:389
 				}
 			}
 		})
 
 		// join(keyed, over: all)
 		run.Define(14, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 0)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 0)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[int, int, int]](node, 28)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -408,7 +413,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(pairs)
 //line declared.df:18
 					pairs(flow.Time(at.In(2)), record)
-//line declared_df.go:412
+//line declared_df.go:417
 				}
 			}
 		})
@@ -416,7 +421,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// seen = merge(records, next)
 //line declared.df:21
 		nextLimit := uint64(2)
-//line declared_df.go:420
+//line declared_df.go:425
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSeen := engine.NewSender[int](node, 29)
@@ -437,7 +442,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// total = sum(it, over: epoch)
 //line declared.df:22
 					value := record
-//line declared_df.go:441
+//line declared_df.go:446
 					total += value
 					started = true
 				}
@@ -484,7 +489,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("in a loop"))
 //line declared.df:23
 		sinkFunc9 := out("in a loop")
-//line declared_df.go:488
+//line declared_df.go:493
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -492,7 +497,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("in a loop"))
 //line declared.df:23
 					sinkFunc9(flow.Time(at.In(3)), record)
-//line declared_df.go:496
+//line declared_df.go:501
 				}
 			}
 		})
@@ -500,7 +505,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("after a loop"))
 //line declared.df:25
 		sinkFunc10 := out("after a loop")
-//line declared_df.go:504
+//line declared_df.go:509
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -508,7 +513,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("after a loop"))
 //line declared.df:25
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line declared_df.go:512
+//line declared_df.go:517
 				}
 			}
 		})
@@ -663,7 +668,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		aSource := ops.NewSource[int](run, "declared.df:30:6: input")
 //line declared.df:30
 		ops.AddFeed[int](aSource, left)
-//line declared_df.go:667
+//line declared_df.go:672
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
 
@@ -676,7 +681,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:680
+//line declared_df.go:685
 					total += value
 					started = true
 				}
@@ -688,7 +693,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		inputSource := ops.NewSource[int](run, "declared.df:31:9: input")
 //line declared.df:31
 		ops.AddFeed[int](inputSource, right)
-//line declared_df.go:692
+//line declared_df.go:697
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -701,7 +706,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:705
+//line declared_df.go:710
 					total += value
 					started = true
 				}
@@ -712,7 +717,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		// sums = sum(it)
 //line declared.df:33
 		sinkProbe := ops.OpenProbe(run, "declared.df:33:9: sink", probe)
-//line declared_df.go:716
+//line declared_df.go:721
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[ops.Whole, int, int](node)
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -747,7 +752,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sink(out)
 //line declared.df:32
 					out(flow.Time(at.In(2)), record)
-//line declared_df.go:751
+//line declared_df.go:756
 				}
 			}
 		})
@@ -814,7 +819,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "declared.df:38:10: input")
 //line declared.df:38
 		for _, split := range ops.Splits(run, "declared.df:38:10: input", in) {
-//line declared_df.go:818
+//line declared_df.go:823
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -838,7 +843,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it)
 //line declared.df:39
 					value := record
-//line declared_df.go:842
+//line declared_df.go:847
 					total += value
 					started = true
 				}
@@ -849,7 +854,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it)
 //line declared.df:40
 		carriedLimit := uint64(4)
-//line declared_df.go:853
+//line declared_df.go:858
 		run.Define(1, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -882,7 +887,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 						// total = sum(it)
 //line declared.df:39
 						value := record.Value
-//line declared_df.go:886
+//line declared_df.go:891
 						total2 += value
 						started = true
 					}
@@ -900,7 +905,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line declared.df:41
 					out(flow.Time(at.In(1)), record)
-//line declared_df.go:904
+//line declared_df.go:909
 				}
 			}
 		})

@@ -1608,13 +1608,17 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 
 			// What reads start.
 			toFresh := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			var freshSieve ops.Sieve
 			start.Read = func(at lattice.Time, records []int) {
 				toFresh.Begin(at)
+				freshSieve.Begin(at, 1)
 				for _, record := range records {
 					// merge(start, next)
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(uint64(record))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if freshSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -1627,17 +1631,19 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 			toCount := ops.NewTotal[int64](node, 5)
 			toSink := engine.NewSender[int](node, 7)
 			toFresh := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			var freshSieve ops.Sieve
 			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				total, started := toCount.Begin(at)
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
+				freshSieve.Begin(next, 1)
 				for _, record := range records {
 					// filter(now.Epoch() == 2)
 //line rounds.df:115
 					keep := flow.Time(at.In(2)).Epoch() == 2
-//line rounds_df.go:1641
+//line rounds_df.go:1647
 					if keep {
 						// count()
 						total++
@@ -1646,7 +1652,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// more = filter(now.Epoch() == 1 && going() || now.Round() < 2)
 //line rounds.df:116
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
-//line rounds_df.go:1650
+//line rounds_df.go:1656
 					if !keep2 {
 						toSink.First().Push(record.Key)
 						continue
@@ -1654,15 +1660,17 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// map(it + 1)
 //line rounds.df:117
 					mapped := record.Key + 1
-//line rounds_df.go:1658
+//line rounds_df.go:1664
 					// next = feedback()
 					if !advanced {
 						run.Fail("rounds.df:117:31: feedback", ops.ErrLastRound)
 					}
 					// merge(start, next)
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(uint64(mapped))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					if freshSieve.Passes(uint64(mapped)) {
+						hash := keyed.Integer(uint64(mapped))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					}
 				}
 				toCount.Value, toCount.Any = total, started
 			}
@@ -1702,7 +1710,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(counted)
 //line rounds.df:115
 					counted(flow.Time(at.In(2)), record)
-//line rounds_df.go:1706
+//line rounds_df.go:1714
 				}
 			}
 		})
@@ -1715,7 +1723,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(left)
 //line rounds.df:119
 					left(flow.Time(at.In(1)), record)
-//line rounds_df.go:1719
+//line rounds_df.go:1727
 				}
 			}
 		})

@@ -35,7 +35,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 			edges := ops.NewInput(node, edgesSource)
 
 			// What reads edges.
-			toJoinRight := engine.NewSender[keyed.Entry[int, Edge]](node, 7)
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 7)
 			toCount := ops.NewTotal[int64](node, 3)
 			edges.Read = func(at lattice.Time, records []Edge) {
 				toJoinRight.Begin(at)
@@ -47,7 +47,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 //line state_df.go:48
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.To))
 					// count()
 					total++
 					started = true
@@ -77,8 +77,10 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 
 			// What reads the output of count.
 			toFresh := engine.NewSender[keyed.Entry[int, byNode]](node, 4)
+			var freshSieve ops.Sieve
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toFresh.Begin(at)
+				freshSieve.Begin(at, 1)
 				for range records {
 					// start = map(byNode{})
 //line state.df:9
@@ -87,10 +89,12 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := start.Key
-//line state_df.go:91
+//line state_df.go:93
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(uint64(key))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, key, start))
+					if freshSieve.Passes(uint64(key)) {
+						hash := keyed.Integer(uint64(key))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, key, start))
+					}
 				}
 			}
 		})
@@ -100,7 +104,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 			fresh := ops.NewDistinct[int, byNode](node, 1)
 
 			// What reads fresh.
-			toJoinLeft := engine.NewSender[keyed.Entry[int, byNode]](node, 6)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 6)
 			toSink := engine.NewSender[byNode](node, 9)
 			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[int, byNode]) {
 				toJoinLeft.Begin(at)
@@ -110,10 +114,10 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:12
 					key := record.Value.Key
-//line state_df.go:114
+//line state_df.go:118
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Value))
 					toSink.First().Push(record.Value)
 				}
 			}
@@ -121,18 +125,21 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 
 		// join(graph, over: epoch)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[int, byNode, Edge](node, 1)
+			join := ops.NewJoin[int, int, int](node, 1)
 
 			// What reads the output of join.
 			toFresh := engine.NewSender[keyed.Entry[int, byNode]](node, 4)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, byNode, Edge]) {
+			var freshSieve ops.Sieve
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
+				freshSieve.Begin(next, 1)
 				for _, record := range records {
+					pair := flow.Joined[int, byNode, Edge]{Key: record.Key, Left: byNode{Value: record.Left}, Right: Edge{To: record.Right}}
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value + 1})
 //line state.df:13
-					mapped := byNode{Key: record.Right.To, Value: record.Left.Value + 1}
-//line state_df.go:136
+					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value + 1}
+//line state_df.go:143
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:13:64: feedback", ops.ErrLastRound)
@@ -141,10 +148,12 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := mapped.Key
-//line state_df.go:145
+//line state_df.go:152
 					// fresh = distinct(over: epoch)
-					hash := keyed.Integer(uint64(key))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					if freshSieve.Passes(uint64(key)) {
+						hash := keyed.Integer(uint64(key))
+						toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					}
 				}
 			}
 		})
@@ -157,7 +166,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// sink(out)
 //line state.df:15
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:161
+//line state_df.go:170
 				}
 			}
 		})
@@ -245,7 +254,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 		inputSource := ops.NewSource[Edge](run, "state.df:20:10: input")
 //line state.df:20
 		for _, split := range ops.Splits(run, "state.df:20:10: input", in) {
-//line state_df.go:249
+//line state_df.go:258
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -261,7 +270,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[int, Edge]](node, 6)
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 6)
 			toLabels := ops.NewCombiner[int, int, int](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []Edge) {
 				toJoinRight.Begin(at)
@@ -270,15 +279,15 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:20
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:274
+//line state_df.go:283
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:21
 						key := edges.From
-//line state_df.go:279
+//line state_df.go:288
 						// join(graph, over: epoch)
 						hash := keyed.Integer(uint64(key))
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
 						// own = map(byNode{Key: it.From, Value: it.From})
 //line state.df:22
 						own := byNode{Key: edges.From, Value: edges.From}
@@ -289,7 +298,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 						// labels = min(it.Value, over: epoch)
 //line state.df:24
 						value := own.Value
-//line state_df.go:293
+//line state_df.go:302
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -352,35 +361,36 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 			}
 
 			// What reads labels.
-			toJoinLeft := engine.NewSender[keyed.Entry[int, flow.Keyed[int, int]]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 5)
 			labels.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:363
+//line state_df.go:372
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
 		})
 
 		// join(graph, over: epoch)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, flow.Keyed[int, int], Edge](node, 1)
+			join := ops.NewJoin[int, int, int](node, 1)
 
 			// What reads the output of join.
 			toLabels := ops.NewCombiner[int, int, int](node, 1, 3, nil)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[int, int], Edge]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				next, advanced := at.Next(1)
 				toLabels.Begin(next)
 				for _, record := range records {
+					pair := flow.Joined[int, flow.Keyed[int, int], Edge]{Key: record.Key, Left: flow.Keyed[int, int]{Value: record.Left}, Right: Edge{To: record.Right}}
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:26
-					mapped := byNode{Key: record.Right.To, Value: record.Left.Value}
-//line state_df.go:384
+					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
+//line state_df.go:394
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:26:60: feedback", ops.ErrLastRound)
@@ -392,7 +402,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// labels = min(it.Value, over: epoch)
 //line state.df:24
 					value := mapped.Value
-//line state_df.go:396
+//line state_df.go:406
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -426,7 +436,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// sink(out)
 //line state.df:28
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:430
+//line state_df.go:440
 				}
 			}
 		})
@@ -500,7 +510,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		startSource := ops.NewSource[int](run, "state.df:33:10: input")
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
-//line state_df.go:504
+//line state_df.go:514
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -533,14 +543,16 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			toSum := ops.NewCombiner[int, int, int](node, 8, 10, nil)
 			toOnlyFinal := ops.NewCombiner[int, int, int](node, 13, 15, nil)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 18)
+			var distinctSieve ops.Sieve
 			toDistinct2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 21)
+			var distinctSieve2 ops.Sieve
 			toSorted := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 24)
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 30)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 29)
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, int]](node, 34)
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, int]](node, 33)
-			toJoinRight3 := engine.NewSender[keyed.Entry[int, int]](node, 38)
-			toJoinLeft3 := engine.NewSender[keyed.Entry[int, int]](node, 37)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 30)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 29)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 34)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 33)
+			toJoinRight3 := engine.NewSender[keyed.Entry[int, struct{}]](node, 38)
+			toJoinLeft3 := engine.NewSender[keyed.Entry[int, struct{}]](node, 37)
 			queue.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(1)
 				toSeen.Begin(next)
@@ -548,7 +560,9 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSum.Begin(at)
 				toOnlyFinal.Begin(at)
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				toDistinct2.Begin(at)
+				distinctSieve2.Begin(at, 0)
 				toSorted.Begin(at)
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -561,12 +575,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:565
+//line state_df.go:579
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:570
+//line state_df.go:584
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -579,7 +593,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:583
+//line state_df.go:597
 					if total := toRunning.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
@@ -599,7 +613,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:603
+//line state_df.go:617
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value2
 					} else {
@@ -620,7 +634,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:624
+//line state_df.go:638
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toOnlyFinal.On {
@@ -638,40 +652,44 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 							} else {
 //line state.df:42
 								*total2 = func(a, b int) int { return a + b }(*total2, record)
-//line state_df.go:642
+//line state_df.go:656
 							}
 						}
 					}
 					// distinct(over: epoch)
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 					// distinct(over: all)
-					hash2 := keyed.Integer(uint64(record))
-					toDistinct2.Owner(hash2).Push(keyed.Pair(hash2, record, struct{}{}))
+					if distinctSieve2.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct2.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 					// sorted = fold(insert, over: epoch)
 					toSorted.First().Push(ops.Ungrouped(record))
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:657
+//line state_df.go:675
 					// join(values)
+					hash := keyed.Integer(uint64(key2))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key2, struct{}{}))
+					// join(values)
+					hash2 := keyed.Integer(uint64(key2))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key2, struct{}{}))
+					// join(values, over: epoch)
 					hash3 := keyed.Integer(uint64(key2))
-					toJoinRight.Owner(hash3).Push(keyed.Pair(hash3, key2, record))
-					// join(values)
+					toJoinRight2.Owner(hash3).Push(keyed.Pair(hash3, key2, struct{}{}))
+					// join(values, over: epoch)
 					hash4 := keyed.Integer(uint64(key2))
-					toJoinLeft.Owner(hash4).Push(keyed.Pair(hash4, key2, record))
-					// join(values, over: epoch)
+					toJoinLeft2.Owner(hash4).Push(keyed.Pair(hash4, key2, struct{}{}))
+					// join(values, over: all)
 					hash5 := keyed.Integer(uint64(key2))
-					toJoinRight2.Owner(hash5).Push(keyed.Pair(hash5, key2, record))
-					// join(values, over: epoch)
+					toJoinRight3.Owner(hash5).Push(keyed.Pair(hash5, key2, struct{}{}))
+					// join(values, over: all)
 					hash6 := keyed.Integer(uint64(key2))
-					toJoinLeft2.Owner(hash6).Push(keyed.Pair(hash6, key2, record))
-					// join(values, over: all)
-					hash7 := keyed.Integer(uint64(key2))
-					toJoinRight3.Owner(hash7).Push(keyed.Pair(hash7, key2, record))
-					// join(values, over: all)
-					hash8 := keyed.Integer(uint64(key2))
-					toJoinLeft3.Owner(hash8).Push(keyed.Pair(hash8, key2, record))
+					toJoinLeft3.Owner(hash6).Push(keyed.Pair(hash6, key2, struct{}{}))
 				}
 			}
 		})
@@ -719,7 +737,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:723
+//line state_df.go:741
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -727,7 +745,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:731
+//line state_df.go:749
 				}
 			}
 		})
@@ -735,7 +753,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:739
+//line state_df.go:757
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -743,7 +761,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:747
+//line state_df.go:765
 				}
 			}
 		})
@@ -782,7 +800,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:786
+//line state_df.go:804
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -790,7 +808,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:794
+//line state_df.go:812
 				}
 			}
 		})
@@ -803,7 +821,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:807
+//line state_df.go:825
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -816,14 +834,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:820
+//line state_df.go:838
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:827
+//line state_df.go:845
 			}
 			onlyFinal.Over(1, keyed.Same[int], nil)
 
@@ -840,7 +858,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:844
+//line state_df.go:862
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -848,7 +866,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:852
+//line state_df.go:870
 				}
 			}
 		})
@@ -870,7 +888,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:874
+//line state_df.go:892
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -878,7 +896,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:882
+//line state_df.go:900
 				}
 			}
 		})
@@ -900,7 +918,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:904
+//line state_df.go:922
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -908,7 +926,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:912
+//line state_df.go:930
 				}
 			}
 		})
@@ -924,7 +942,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:928
+//line state_df.go:946
 				}
 			}
 			sorted.Over(1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -951,7 +969,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:955
+//line state_df.go:973
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -959,7 +977,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:963
+//line state_df.go:981
 				}
 			}
 		})
@@ -967,7 +985,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:971
+//line state_df.go:989
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -975,21 +993,22 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:979
+//line state_df.go:997
 				}
 			}
 		})
 
 		// join(values)
 		run.Define(16, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 2)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 2)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[int, int, int]](node, 32)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -997,7 +1016,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:1001
+//line state_df.go:1020
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1005,21 +1024,22 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:1009
+//line state_df.go:1028
 				}
 			}
 		})
 
 		// join(values, over: epoch)
 		run.Define(18, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[int, int, int]](node, 36)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -1027,7 +1047,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:1031
+//line state_df.go:1051
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1035,21 +1055,22 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:1039
+//line state_df.go:1059
 				}
 			}
 		})
 
 		// join(values, over: all)
 		run.Define(20, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 0)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 0)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[int, int, int]](node, 40)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -1057,7 +1078,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1061
+//line state_df.go:1082
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1065,7 +1086,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1069
+//line state_df.go:1090
 				}
 			}
 		})
@@ -1268,7 +1289,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
 //line state.df:62
 		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
-//line state_df.go:1272
+//line state_df.go:1293
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1284,7 +1305,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[int, Edge]](node, 6)
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 6)
 			toLabels := ops.NewCombiner[int, int, int](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []Edge) {
 				toJoinRight.Begin(at)
@@ -1293,15 +1314,15 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:62
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:1297
+//line state_df.go:1318
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:63
 						key := edges.From
-//line state_df.go:1302
+//line state_df.go:1323
 						// join(graph, over: all)
 						hash := keyed.Integer(uint64(key))
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
 						// own = map(byNode{Key: it.From, Value: it.From})
 //line state.df:64
 						own := byNode{Key: edges.From, Value: edges.From}
@@ -1312,7 +1333,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 						// labels = min(it.Value, over: all)
 //line state.df:66
 						value := own.Value
-//line state_df.go:1316
+//line state_df.go:1337
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -1366,7 +1387,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 			labels.Over(0, keyed.Same[int], nil)
 
 			// What reads labels.
-			toJoinLeft := engine.NewSender[keyed.Entry[int, flow.Keyed[int, int]]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 5)
 			toMin := ops.NewCombiner[int, int, int](node, 8, 10, nil)
 			labels.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toJoinLeft.Begin(at)
@@ -1376,17 +1397,17 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// key(it.Key)
 //line state.df:67
 					key := record.Key
-//line state_df.go:1380
+//line state_df.go:1401
 					// join(graph, over: all)
 					hash := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 					// key(it.Key)
 //line state.df:70
 					key2 := record.Key
 					// min(it.Value, over: all)
 //line state.df:70
 					value := record.Value
-//line state_df.go:1390
+//line state_df.go:1411
 					if total := toMin.Groups.Index(uint64(key2)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1414,18 +1435,19 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 
 		// join(graph, over: all)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, flow.Keyed[int, int], Edge](node, 0)
+			join := ops.NewJoin[int, int, int](node, 0)
 
 			// What reads the output of join.
 			toLabels := ops.NewCombiner[int, int, int](node, 1, 3, nil)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, flow.Keyed[int, int], Edge]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				next, advanced := at.Next(1)
 				toLabels.Begin(next)
 				for _, record := range records {
+					pair := flow.Joined[int, flow.Keyed[int, int], Edge]{Key: record.Key, Left: flow.Keyed[int, int]{Value: record.Left}, Right: Edge{To: record.Right}}
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:68
-					mapped := byNode{Key: record.Right.To, Value: record.Left.Value}
-//line state_df.go:1429
+					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
+//line state_df.go:1451
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
@@ -1437,7 +1459,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// labels = min(it.Value, over: all)
 //line state.df:66
 					value := mapped.Value
-//line state_df.go:1441
+//line state_df.go:1463
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1507,7 +1529,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// sink(out)
 //line state.df:70
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1511
+//line state_df.go:1533
 				}
 			}
 		})
@@ -1598,7 +1620,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "state.df:75:10: input")
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
-//line state_df.go:1602
+//line state_df.go:1624
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1638,12 +1660,12 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 1)
 //line state.df:80
 					keep := record > 1
-//line state_df.go:1642
+//line state_df.go:1664
 					if keep {
 						// map(it - 1)
 //line state.df:80
 						mapped := record - 1
-//line state_df.go:1647
+//line state_df.go:1669
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
@@ -1653,7 +1675,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line state.df:81
 					value := record
-//line state_df.go:1657
+//line state_df.go:1679
 					total += value
 					started = true
 				}
@@ -1664,7 +1686,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line state.df:83
 		againLimit := uint64(3)
-//line state_df.go:1668
+//line state_df.go:1690
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1712,7 +1734,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line state.df:85
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1716
+//line state_df.go:1738
 				}
 			}
 		})

@@ -4187,7 +4187,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			toTop2 := engine.NewSender[keyed.Entry[int, ops.Ranked[int, int]]](node, 7)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 17)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 12)
-			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 18)
+			toPairsRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 18)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
 				toSort.Begin(at)
@@ -4278,7 +4278,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// pairs = join(odd)
 					for last := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key2))
-						toPairsRight.Owner(hash).PushAt(last, keyed.Pair(hash, key2, ids))
+						toPairsRight.Owner(hash).PushAt(last, keyed.Pair(hash, key2, struct{}{}))
 					}
 				}
 			}
@@ -4444,20 +4444,21 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 
 		// pairs = join(odd)
 		run.Define(11, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, int, int](node, 1)
+			pairs := ops.NewJoin[int, int, struct{}](node, 1)
 
 			// What reads pairs.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 20)
-			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, struct{}]) {
 				toSort.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Left}
 					// map(it.Left)
 //line windows.df:61
-					mapped := record.Left
+					mapped := pair.Left
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:4461
+//line windows_df.go:4462
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -4480,7 +4481,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:4484
+//line windows_df.go:4485
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -4488,7 +4489,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line windows_df.go:4492
+//line windows_df.go:4493
 				}
 			}
 		})
@@ -4657,7 +4658,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:4661
+//line windows_df.go:4662
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4670,7 +4671,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:4674
+//line windows_df.go:4675
 					delayed, err := ops.DelayUntil(at, until)
 					if err != nil {
 						run.Fail("windows.df:66:18: delay", err)
@@ -4679,7 +4680,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:4683
+//line windows_df.go:4684
 					// window(10*time.Nanosecond)
 					// count()
 					last := windows.Pane(delayed)
@@ -4692,7 +4693,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:4696
+//line windows_df.go:4697
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -4723,7 +4724,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
-//line windows_df.go:4727
+//line windows_df.go:4728
 					last := windows2.Pane(at)
 					toSum.First().PushAt(last, ops.Ungrouped(value))
 				}
@@ -4755,7 +4756,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:4759
+//line windows_df.go:4760
 					toSink.First().Push(mapped)
 				}
 			}
@@ -4769,7 +4770,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:67
 					out(flow.Time(at.In(1)), record)
-//line windows_df.go:4773
+//line windows_df.go:4774
 				}
 			}
 		})

@@ -16,6 +16,8 @@ const (
 	// directPlaces times their number needs none: it is its own group.
 	manyKeys     = 1 << 10
 	directPlaces = 8
+	// A table of fewKeys is so full that a filter is the quicker way to miss.
+	fewKeys = 8
 	// cachedRecords is the size beyond which an index's records usually miss the cache.
 	cachedRecords = 1 << 14
 )
@@ -25,6 +27,7 @@ const (
 type index[K comparable, V any] struct {
 	node     *engine.Node
 	numbers  keyed.Table[K, uint32]
+	filter   uint64 // has the filterBit of each numbered key
 	numbered groups[V]
 	direct   *groups[V] // nil until it is needed
 	size     int
@@ -41,6 +44,8 @@ type hit struct {
 	run
 	probe, group uint32
 }
+
+func filterBit(hash uint64) uint64 { return 1 << (hash >> 32 % 64) }
 
 func (x *index[K, V]) init(n *engine.Node, own func(K) K) {
 	x.node = n
@@ -67,7 +72,7 @@ func (x *index[K, V]) add(at lattice.Time, entries []keyed.Entry[K, V]) {
 		if group == nil {
 			var added bool
 			if group, added = x.numbers.Insert(entry.Hash, entry.Key); added {
-				*group = uint32(x.numbers.Len() - 1)
+				*group, x.filter = uint32(x.numbers.Len()-1), x.filter|filterBit(entry.Hash)
 			}
 		}
 		if !g.log.buckets[*group/bucketGroups].put(*group, entry.Value) {
@@ -130,5 +135,5 @@ func (x *index[K, V]) clear() {
 		x.direct.clear()
 	}
 	x.numbers.Clear()
-	x.size, x.latest = 0, lattice.Time{}
+	x.size, x.filter, x.latest = 0, 0, lattice.Time{}
 }

@@ -50,8 +50,15 @@ func findHits[K comparable, V, P any](x *index[K, V], g *groups[V], probes []key
 		}
 	default:
 		keyed.Prefetch(&x.numbers, probes)
+		filter := x.filter
+		if x.numbers.Len() > fewKeys {
+			filter = ^uint64(0)
+		}
 		for i := range probes {
 			hash, key := probes[i].Hash, probes[i].Key
+			if filter&filterBit(hash) == 0 {
+				continue
+			}
 			group := x.numbers.Index(keyed.Small(hash))
 			if group == nil {
 				group = x.numbers.Find(hash, key)

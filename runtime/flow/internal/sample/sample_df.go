@@ -394,7 +394,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 3)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
 			input.Read = func(at lattice.Time, records []int) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
@@ -404,7 +404,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 //line sample_df.go:405
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 				}
 			}
 		})
@@ -435,18 +435,19 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 
 		// join(lengths)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, string, int](node, 1)
+			join := ops.NewJoin[int, string, struct{}](node, 1)
 
 			// What reads the output of join.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, flow.Joined[int, string, int]]]](node, 5)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, string, struct{}]) {
 				toSort.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[int, string, int]{Key: record.Key, Left: record.Left, Right: record.Key}
 					// sort(it.Left)
 //line sample.df:23
-					by := record.Left
-//line sample_df.go:449
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					by := pair.Left
+//line sample_df.go:450
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
 		})
@@ -481,7 +482,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sink(show)
 //line sample.df:23
 					show(record)
-//line sample_df.go:485
+//line sample_df.go:486
 				}
 			}
 		})
@@ -551,7 +552,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:28:12: input")
 //line sample.df:28
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:555
+//line sample_df.go:556
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -563,7 +564,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// numbers = map(strconv.Atoi)
 //line sample.df:28
 					_, err := strconv.Atoi(record)
-//line sample_df.go:567
+//line sample_df.go:568
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						toSink.First().Push(failed)
@@ -580,7 +581,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// sink(show)
 //line sample.df:30
 					show(record)
-//line sample_df.go:584
+//line sample_df.go:585
 				}
 			}
 		})
@@ -614,7 +615,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:40
 		inputEvery := uint64(3)
-//line sample_df.go:618
+//line sample_df.go:619
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -635,7 +636,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
 //line sample.df:40
 				return build()
-//line sample_df.go:639
+//line sample_df.go:640
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -665,7 +666,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sort(it)
 //line sample.df:40
 					by := record
-//line sample_df.go:669
+//line sample_df.go:670
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -693,7 +694,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:40
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:697
+//line sample_df.go:698
 				}
 			}
 		})

@@ -1,0 +1,126 @@
+package planner
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dfgen/dfgen/planner/code"
+)
+
+func checkJoin(p *planning, op *operator) bool {
+	if op.options["within"] != nil {
+		return checkWithin(p, op)
+	}
+	scope, ok := p.stateScope(op)
+	left, leftFits := p.fixedWindow(op.inputs[0])
+	right, rightFits := useWindow(op.inputs[1]), true
+	if leftFits && ((left == nil) != (right == nil) || left != nil && left.op.written() != right.op.written()) {
+		d := p.errorf(op.inputs[1].pos, "join needs both streams windowed alike, or neither")
+		for _, w := range []*window{left, right} {
+			if w != nil {
+				d.Note("%s: %s", w.op.pos(), w.op.quote())
+			}
+		}
+		d.Note("write the same window(...) on each, word for word")
+		rightFits = false
+	}
+	if !p.pairUp(op, left) || !ok || !leftFits || !rightFits {
+		return false
+	}
+	unmatched := op.outputs[1:]
+	op.place = func(n *node) {
+		if placeStateful(n); len(unmatched[0].readers)+len(unmatched[1].readers) > 0 {
+			n.addOutput("unmatched", op.scope.depth, n.inputs...)
+		}
+	}
+	// What is read from the pairs is known only when every operator is typed.
+	key, sides := op.key(), sync.OnceValue(func() [2]narrowing { return [2]narrowing{p.narrow(op.inputs[0]), p.narrow(op.inputs[1])} })
+	op.lower = func(l *loop, in *input, r record) steps {
+		side := sides()[in.index]
+		return left.spread(r, false, func(r record) steps { return l.sendKeyed(in, key, side.stored, r, side.pack(r.value)) })
+	}
+	op.wire = func(n *node) {
+		p.buildKeyed(n, key, p.runtime.ops.name("NewJoin", key, sides()[0].stored, sides()[1].stored), number(scope))
+		p.readPairs(n, key, sides()[0], sides()[1])
+		for _, out := range unmatched {
+			p.readOutput(out, n.outputs[len(n.outputs)-1], field(n.self, title(out.name)), out.record)
+		}
+	}
+	for side, out := range unmatched {
+		if out.record = op.inputs[side].from.record; scope < op.scope.depth && leadsBack(out, scope) {
+			p.errorf(out.readers[0].pos, "%s leads back to its join, which cannot tell what never matched until nothing more can reach it", out.subject()).
+				Note("leave out over:, so that each time is matched by itself")
+			ok = false
+		}
+	}
+	return ok
+}
+
+// readPairs adds the loop for a join's pairs, which starts by giving them their declared type.
+func (p *planning) readPairs(n *node, key types.Type, left, right narrowing) {
+	out, stored := n.op.outputs[0], p.runtime.flow.typ("Joined", key, left.stored, right.stored)
+	p.readWith(out, n.outputs[0], field(n.self, "Out"), stored, func(l *loop, r record) steps {
+		if types.Identical(stored, out.record) {
+			return l.emit(out, r)
+		}
+		pair, key := variable("pair"), field(r.value, "Key")
+		whole := structOf(out.record, key, left.unpack(field(r.value, "Left"), key), right.unpack(field(r.value, "Right"), key))
+		return append(steps{let(whole, pair)}, l.emit(out, r.with(pair))...)
+	})
+}
+
+// leadsBack reports whether an output can reach its own operator with the first
+// coordinates of its time unchanged.
+func leadsBack(out *output, coordinates int) bool {
+	seen := map[*operator]bool{}
+	for queue := slices.Clone(out.readers); len(queue) > 0; queue = queue[1:] {
+		if op := queue[0].op; !seen[op] && (op.kind.name != "feedback" || op.scope.depth > coordinates) {
+			seen[op], queue = true, append(queue, op.readers()...)
+		} else if rest := op.output("rest"); !seen[op] && rest != nil {
+			seen[op], queue = true, append(queue, rest.readers...)
+		}
+	}
+	return seen[out.op]
+}
+
+// written gives an operator's arguments with no spaces, for comparing.
+func (op *operator) written() string {
+	var text strings.Builder
+	for _, arg := range op.call.Args {
+		text.WriteString(arg.Label.Value + ":" + strings.Join(strings.Fields(arg.Text.Value), "") + ",")
+	}
+	return text.String()
+}
+
+// pairUp types an operator that pairs the records of two keyed streams, and sends it both.
+func (p *planning) pairUp(op *operator, w *window) bool {
+	ok := true
+	for _, in := range op.inputs {
+		if useKey(in) == nil {
+			p.errorf(in.pos, "%s needs both streams keyed, but %s has no key", op.kind.name, in.from.subject()).
+				Note("end it with \"| key(...)\": a key lasts only through filter, inspect and merge")
+			ok = false
+		}
+	}
+	left, right := op.inputs[0].from, op.inputs[1].from
+	if ok && !types.Identical(left.key, right.key) {
+		p.errorf(op.inputs[1].pos, "%s needs one key type, but its left is keyed by %s and %s by %s", op.kind.name, left.key, right.subject(), right.key).
+			Note("convert one of the keys")
+		return false
+	}
+	if !ok {
+		return false
+	}
+	op.outputs[0].record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
+	op.lower = func(l *loop, in *input, r record) steps {
+		return w.spread(r, false, func(r record) steps { return l.sendKeyed(in, left.key, in.from.record, r, r.value) })
+	}
+	return true
+}
+
+func (p *planning) buildPairing(n *node, constructor string, arg code.Expr) {
+	left, right := n.op.inputs[0].from, n.op.inputs[1].from
+	p.buildKeyed(n, left.key, p.runtime.ops.name(constructor, left.key, left.record, right.record), arg)
+}
