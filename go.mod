@@ -15,6 +15,8 @@ require (
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/urfave/cli/v3 v3.17.1
 	github.com/zeebo/xxh3 v1.1.0
+	go.lsp.dev/jsonrpc2 v1.0.1
+	go.lsp.dev/uri v1.0.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/mod v0.44.0
 	golang.org/x/sys v0.50.0

@@ -96,13 +96,17 @@ func spacing(a, b *box) float64 {
 // fitWidth centres the boxes in their frame, which is as wide as its title at least.
 func (l *level) fitWidth() {
 	boxes := slices.Concat(l.ranks...)
-	left, right := math.Inf(1), math.Inf(-1)
+	slices.SortFunc(boxes, func(a, b *box) int { return cmp.Compare(a.x-a.left, b.x-b.left) })
+	right, shift := -float64(itemSpacing), math.Inf(-1)
 	for _, b := range boxes {
-		left, right = min(left, b.x-b.left), max(right, b.x+b.right)
+		// Parts that nothing joins drift apart, so close each empty strip.
+		shift = max(shift, b.x-b.left-right-itemSpacing)
+		b.x -= shift
+		right = max(right, b.x+b.right)
 	}
-	width := max(l.box.right, right-left+2*framePadding)
+	width := max(l.box.right, right+2*framePadding)
 	for _, b := range boxes {
-		b.x += (width - left - right) / 2
+		b.x += (width - right) / 2
 	}
 	l.box.left, l.box.right = width/2, width/2
 }

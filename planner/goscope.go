@@ -34,13 +34,13 @@ func (s *goScope) describeTypes(args []any) []any {
 	return args
 }
 
-func (s *goScope) describe(t types.Type) string {
-	return types.TypeString(t, func(p *types.Package) string {
-		if p == s.Types {
-			return ""
-		}
-		return p.Name()
-	})
+func (s *goScope) describe(t types.Type) string { return types.TypeString(t, s.qualify) }
+
+func (s *goScope) qualify(p *types.Package) string {
+	if p == s.Types {
+		return ""
+	}
+	return p.Name()
 }
 
 // goExpr is an argument that has been parsed as Go, and then typed.

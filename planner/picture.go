@@ -155,6 +155,8 @@ func (d *drawing) step(op *operator) picture.Step {
 	}
 	if op.isExit() {
 		step.Call = "end of " + op.kind.name
+	} else if op.kind.variadic && len(op.call.Args) == 0 { // another name for a stream
+		step.Call = op.inputs[0].from.subject()
 	}
 	if op.hasMainOutput() && op.outputs[0].isMain() {
 		step.Type = d.describeStream(op.outputs[0])

@@ -56,8 +56,14 @@ func isLoadable(path string) bool { return path != "C" && module.CheckImportPath
 
 // parseParams reports whether a parameter list is Go.
 func parseParams(params dsl.Text, problems *dsl.Diagnostics) bool {
-	const opening = "func("
-	params.Value, params.Pos.Column = opening+params.Value+")", params.Pos.Column-len(opening)
-	_, ok := parseGo(token.NewFileSet(), params, problems)
+	_, ok := parseGo(token.NewFileSet(), asFuncType(params), problems)
 	return ok
+}
+
+// asFuncType makes a parameter list an expression, in which each name keeps its position.
+func asFuncType(params dsl.Text) dsl.Text {
+	const opening = "func("
+	params.Value = opening + params.Value + ")"
+	params.Pos.Column, params.Pos.Offset = params.Pos.Column-len(opening), params.Pos.Offset-len(opening)
+	return params
 }

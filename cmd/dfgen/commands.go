@@ -31,7 +31,7 @@ The exit status is 0 for success, 1 for a mistake in a program or any other fail
 			return generate(ctx, folders)
 		},
 		Commands: []*cli.Command{
-			initCommand(), runCommand(), checkCommand(), fmtCommand(), explainCommand(), graphCommand(), versionCommand(),
+			initCommand(), runCommand(), checkCommand(), fmtCommand(), explainCommand(), graphCommand(), lspCommand(), versionCommand(),
 		},
 		Version:               version(),
 		EnableShellCompletion: true,
