@@ -138,11 +138,11 @@ func TestHooks(t *testing.T) {
 }
 
 func TestAnInheritedHookLosesNothing(t *testing.T) {
-	type stamped struct {
+	type Time struct { // its methods have the names of those that it inherits
 		time.Time
 		n int
 	}
-	comesBack(t, stamped{time.Unix(1, 0), 2})
+	comesBack(t, Time{time.Unix(1, 0), 2})
 	type wrapped struct {
 		*Hooked
 		n int
