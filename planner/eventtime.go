@@ -78,6 +78,7 @@ func (p *planning) needEventTime(op *operator, pos dsl.Pos, what string) bool {
 // reading is what an input does to each record before its readers get it.
 type reading struct {
 	decode, stamps *function
+	instants       *instants
 }
 
 // checkReading reads decode:, time:, lateness: and idle:, and types the input's outputs.
@@ -93,7 +94,7 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 		out.record = r.decode.result()
 	}
 	if op.timed = op.options["time"] != nil; !op.timed {
-		for _, option := range []string{"lateness", "idle"} {
+		for _, option := range []string{"unit", "lateness", "idle"} {
 			if arg := op.options[option]; arg != nil {
 				p.errorf(arg.Pos, "%s: is about event time, so the input needs time: too", option)
 				return nil
@@ -103,7 +104,10 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 	}
 	op.output("late").record, r.stamps = out.record, p.inputFunction(op, op.options["time"])
 	op.output("failed").record = failed
-	if r.stamps == nil || !p.checkEventTime(op, r.stamps, source) {
+	if r.stamps == nil {
+		return nil
+	}
+	if r.instants = p.checkUnit(op, r.stamps); r.instants == nil || !p.checkEventTime(op, r.stamps, source) {
 		return nil
 	}
 	return r
@@ -121,8 +125,9 @@ func (p *planning) inputFunction(op *operator, arg *dsl.Arg) *function {
 }
 
 func (p *planning) checkEventTime(op *operator, stamps *function, source *code.Var) bool {
-	if !p.runtime.time.names(stamps.result(), "Time") {
-		p.errorf(stamps.Pos, "time: needs a time.Time, but %s gives %s", stamps.subject(), stamps.result()).Note("convert a number with time.Unix or time.UnixMilli")
+	if op.options["unit"] == nil && !p.runtime.time.names(stamps.result(), "Time") {
+		p.errorf(stamps.Pos, "time: needs a time.Time, but %s gives %s", stamps.subject(), stamps.result()).
+			Note("for an integer that counts from 1970, add an option such as \"unit: time.Millisecond\"")
 		return false
 	}
 	for _, option := range []string{"every", "ahead"} {
@@ -166,18 +171,21 @@ func (r *reading) read(l *loop, op *operator, raw record) steps {
 			return l.emit(op.outputs[0], raw.with(decoded))
 		}
 		return apply(r.stamps, decoded, "instant", func(instant code.Expr) steps {
-			stamped, err := raw.with(decoded), variable("err")
+			stamped, refused := raw.with(decoded), failing.with(decoded)
 			stamped.moment = &moment{at: variable("stamped"), summary: raw.summary, perRecord: true}
-			late := l.emit(op.output("late"), stamped)
+			epoch, admitted := variable("epoch"), variable("admitted")
+			late := l.emit(op.output("late"), refused)
 			if len(op.output("late").readers) == 0 {
-				late = steps{do(l.fused.run, "Fail", op.site(), method(clock, "Late", instant))}
+				late = steps{do(l.fused.run, "Fail", op.site(), method(clock, "Late", epoch))}
 			}
 			return steps{
-				bind(method(clock, "Stamp", raw.at, instant), stamped.at, err),
+				bind(r.instants.epoch(instant), epoch), bind(method(clock, "Admit", epoch), admitted),
 				code.Branch{
-					If:   notNil(err),
-					Then: steps{code.Branch{If: l.runtime.ops.call("IsLate", err), Then: late, Else: l.fail(op, stamped.with(raw.value), err)}},
-					Else: l.emit(op.outputs[0], stamped),
+					If: unary(token.NOT, admitted),
+					Then: steps{code.Branch{
+						If: binary(epoch, token.NEQ, l.runtime.ops.name("NoEpoch")), Then: late, Else: l.fail(op, failing, r.instants.outOfRange(instant)),
+					}},
+					Else: append(steps{let(method(raw.at, "WithEpoch", epoch), stamped.at)}, l.emit(op.outputs[0], stamped)...),
 				},
 			}
 		})
@@ -186,8 +194,13 @@ func (r *reading) read(l *loop, op *operator, raw record) steps {
 
 // readTimed is readOutput for an outlet whose records have times of their own.
 func (p *planning) readTimed(out *output, outlet code.Expr) {
-	p.readWith(out, out.op.node.outputs[0], outlet, p.runtime.ops.typ("Timed", out.record), func(l *loop, r record) steps {
-		return ownTime(r, func(r record) steps { return l.emit(out, r) })
+	p.readTimedPart(out, outlet, out.record)
+}
+
+// readTimedPart is readTimed where unwrap names the field of an element that is the record.
+func (p *planning) readTimedPart(out *output, outlet code.Expr, element types.Type, unwrap ...string) {
+	p.readWith(out, out.op.node.outputs[0], outlet, p.runtime.ops.typ("Timed", element), func(l *loop, r record) steps {
+		return ownTime(r, func(r record) steps { return l.emit(out, r.with(field(r.value, unwrap...))) })
 	})
 }
 

@@ -71,9 +71,12 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 			p.refuseOverWindow(arg)
 			return false
 		}
-		if w.sessions {
-			return p.lowerSessions(op, w, f)
-		}
+	}
+	if op.options["ttl"] != nil {
+		return ok && p.expireFold(op, f, unwrap)
+	}
+	if w != nil && w.sessions {
+		return p.lowerSessions(op, w, f)
 	}
 	if hasFinal(op) {
 		final.record = out.record
@@ -90,7 +93,7 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 	}
 	op.lower = func(l *loop, in *input, r record) steps {
 		return l.valueOf(op, f, r, func(value code.Expr) steps {
-			return w.spread(r, f.merge != nil, func(r record) steps { return l.contribute(in, f, r, value) })
+			return l.spread(w, r, f.merge != nil, func(r record) steps { return l.contribute(in, f, r, value) })
 		})
 	}
 	op.wire = func(n *node) {
@@ -110,11 +113,20 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 		} else {
 			p.readOutput(out, n.outputs[0], field(n.self, "Out"), result, unwrap...)
 		}
-		if failed := op.output("failed"); f.function != nil && f.function.fallible {
-			p.readOutput(failed, n.outputs[0], field(n.self, "Failed"), failed.record)
-		}
+		p.readFoldFailures(op, f)
 	}
 	return ok
+}
+
+func (p *planning) readFoldFailures(op *operator, f *folding) {
+	if failed := op.output("failed"); f.function != nil && f.function.fallible {
+		p.readOutput(failed, op.node.outputs[0], field(op.node.self, "Failed"), failed.record)
+	}
+}
+
+// sendEach lowers an aggregate that must see every value at its own time.
+func (f *folding) sendEach(l *loop, in *input, r record) steps {
+	return l.valueOf(in.op, f, r, func(value code.Expr) steps { return l.sendKeyed(in, f.key, f.value, r, value) })
 }
 
 // valueOf gives the steps that find what a record adds to its total.
@@ -152,31 +164,39 @@ func (p *planning) changeDetection(f *folding) (same, clone code.Expr) {
 // spot if totals can merge, and otherwise sent to the key's owner.
 func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) steps {
 	fold := in.op.node
-	if f.merge == nil || r.perRecord {
+	if f.merge == nil || r.perRecord && in.op.scope.depth > 1 {
 		return l.sendKeyed(in, f.key, f.value, r, value)
 	}
-	if !f.keyed && !f.inPlace {
+	if !f.keyed && !f.inPlace && !r.perRecord {
 		return l.contributeWhole(fold, f, r, value)
 	}
 	h := l.hashed(r.key, f.key, value)
 	early := l.groupEarly(f, h, value)
 	combiner, isNew := l.connection(fold, 1, r, "combiner"+early.name, "pre-aggregated, then "+h.via.about)
+	constructor, begin := "NewCombiner", do(combiner, "Begin", r.at)
+	if r.perRecord {
+		constructor, begin = "NewPaneCombiner", do(combiner, "Open")
+	}
 	if isNew {
 		own := l.owner(f.key)
 		if own == nil {
 			own = code.Nil
 		}
-		l.wiring = append(l.wiring, bind(call(l.runtime.ops.name("NewCombiner", f.key, f.value, f.total),
+		l.wiring = append(l.wiring, bind(call(l.runtime.ops.name(constructor, f.key, f.value, f.total),
 			l.node.handle, number(fold.inputs[0]), number(fold.inputs[1]), own), combiner))
 		l.wiring = append(l.wiring, early.wire(combiner)...)
-		l.before = append(l.before, do(combiner, "Begin", r.at))
+		l.before = append(l.before, begin)
 	}
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
-	return f.indexFirst(field(combiner, "Groups"), h.key, value, append(early.steps, code.Branch{
+	folding := f.indexFirst(field(combiner, "Groups"), h.key, value, append(early.steps, code.Branch{
 		If:   unary(token.NOT, field(combiner, "On")),
-		Then: append(early.raw.steps, push(field(combiner, "Raw"), early.raw.via, r, early.raw.entry)),
+		Then: append(early.raw.steps, push(field(combiner, "Raw"), fold, early.raw.via, r, early.raw.entry)),
 		Else: f.upsert(field(combiner, "Groups"), combiner, early.hash, early.key, value, hit),
 	}))
+	if r.perRecord {
+		return append(steps{do(combiner, "At", method(r.at, "Epoch"))}, folding...)
+	}
+	return folding
 }
 
 // contributeWhole keeps the one total in a variable of the loop's.

@@ -58,7 +58,7 @@ type loop struct {
 	node      *node
 	from      int // the location whose count covers the loop's records
 	at        *code.Var
-	bound     code.Expr // at or before the time of each record in the batch
+	index     *code.Var // of the record in its batch
 	wiring    steps     // before the loop is defined
 	before    steps     // for each batch
 	after     steps
@@ -97,13 +97,13 @@ func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Typ
 		planning: p, node: n, from: from, at: p.timeParam(),
 		senders: map[senderKey]*code.Var{}, moments: map[momentKey]*moment{}, totals: map[*code.Var][2]*code.Var{},
 	}
-	l.bound = l.at
+	l.index = variable("i")
 	records, each := typed("records", types.NewSlice(element)), variable("record")
 	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
 	inner := body(l, record{value: each, moment: start})
 	n.loops = append(n.loops, l)
 	n.body = slices.Concat(n.body, about, l.wiring, steps{
-		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{code.Range{Value: each, Over: records, Body: inner}}, l.after)...),
+		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{code.Range{Index: l.index, Value: each, Over: records, Body: inner}}, l.after)...),
 			field(reads, "Read")),
 	})
 }
@@ -119,7 +119,10 @@ func (p *planning) readOutput(out *output, from int, outlet code.Expr, element t
 // readWith is readOutput, with the loop's body given.
 func (p *planning) readWith(out *output, from int, outlet code.Expr, element types.Type, body func(*loop, record) steps) {
 	if len(out.readers) > 0 {
-		p.addLoop(out.op.node, from, outlet, element, whatReads(out), body)
+		p.addLoop(out.op.node, from, outlet, element, whatReads(out), func(l *loop, r record) steps {
+			r.perRecord = hasManyTimes(out.op)
+			return body(l, r)
+		})
 	}
 }
 
@@ -207,10 +210,12 @@ func (p *planning) wireRelay(n *node) {
 func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
 	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.handle, number(0)), n.self)}
 	p.addLoop(n, n.inputs[0], n.self, element, nil, func(l *loop, r record) steps {
-		if n.op.timed { // the queue gives a run of one time at a call, and those are short
-			l.bound, r.perRecord = field(n.self, "Bound"), true
+		if !n.op.timed {
+			return body(l, r)
 		}
-		return body(l, r)
+		n.build = append(n.build, assign(code.True, field(n.self, "Whole")))
+		r.moment = &moment{at: variable("own"), summary: r.summary, perRecord: true}
+		return append(steps{let(method(n.self, "TimeOf", l.index), r.at)}, body(l, r)...)
 	})
 }
 

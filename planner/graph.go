@@ -58,6 +58,8 @@ type operator struct {
 	timed    bool        // its epochs are instants
 	reads    types.Type  // in an input, what "it" is
 	function *function   // the one that gives a value for each record, if any
+	source   *code.Var   // in an input, its splits
+	timeless bool        // it is a sink that never asks for a record's time
 	needs    []*operator // whose setup it uses
 	lock     *code.Var   // held while its function blocks, if another operator has that function too
 	foldTime *code.Var   // in the function with which an aggregate folds a batch

@@ -21,7 +21,7 @@ var foldKinds = []*kind{
 func aggregate(name, usage, doc string, args int, check func(*planning, *operator) *folding, options ...string) *kind {
 	return &kind{
 		name: name, usage: usage, doc: doc, inputs: piped, args: args,
-		options: append(options, "over"), outputs: []string{"out", "final", "failed"}, summarise: summariseFold,
+		options: append(options, "over", "ttl"), outputs: []string{"out", "final", "failed"}, summarise: summariseFold,
 		check: func(p *planning, op *operator) bool {
 			op.foldTime = p.timeParam()
 			f := check(p, op)

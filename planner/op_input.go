@@ -11,7 +11,7 @@ import (
 
 var inputKinds = []*kind{{
 	name: "input", usage: "input(body)", doc: "Gives the records of a body, slice, iter.Seq, channel or feed, or of several as splits.",
-	args: 1, options: []string{"every", "ahead", "decode", "time", "lateness", "idle"},
+	args: 1, options: []string{"every", "ahead", "decode", "time", "unit", "lateness", "idle"},
 	outputs: []string{"out", "late", "failed"}, check: checkInput,
 }}
 
@@ -24,6 +24,7 @@ type body struct {
 
 func checkInput(p *planning, op *operator) bool {
 	source := variable(op.hint() + "Source")
+	op.source = source
 	e := p.once(op, op.args[0])
 	if e == nil {
 		return false

@@ -14,6 +14,9 @@ func checkJoin(p *planning, op *operator) bool {
 		return checkWithin(p, op)
 	}
 	scope, ok := p.stateScope(op)
+	if ok && op.options["ttl"] != nil {
+		return checkExpiringJoin(p, op)
+	}
 	left, leftFits := p.fixedWindow(op.inputs[0])
 	right, rightFits := useWindow(op.inputs[1]), true
 	if leftFits && ((left == nil) != (right == nil) || left != nil && left.op.written() != right.op.written()) {
@@ -115,7 +118,7 @@ func (p *planning) pairUp(op *operator, w *window) bool {
 	}
 	op.outputs[0].record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
-		return w.spread(r, false, func(r record) steps { return l.sendKeyed(in, left.key, in.from.record, r, r.value) })
+		return l.spread(w, r, false, func(r record) steps { return l.sendKeyed(in, left.key, in.from.record, r, r.value) })
 	}
 	return true
 }

@@ -12,7 +12,7 @@ import (
 var keyedKinds = []*kind{
 	{
 		name: "distinct", usage: "distinct()", doc: "Passes one record for each key, or for each value if there is no key.",
-		inputs: piped, options: []string{"over"}, outputs: plain, check: checkDistinct,
+		inputs: piped, options: []string{"over", "ttl"}, outputs: plain, check: checkDistinct,
 	},
 	{
 		name: "top", usage: "top(n, f)", doc: "Gives the n records with the greatest f, greatest first.",
@@ -24,7 +24,7 @@ var keyedKinds = []*kind{
 	},
 	{
 		name: "join", usage: "join(other)", doc: "Pairs the records of two streams that have the same key.",
-		inputs: []string{"left", "right"}, options: []string{"over", "within"}, outputs: []string{"out", "left", "right"}, check: checkJoin,
+		inputs: []string{"left", "right"}, options: []string{"over", "ttl", "within"}, outputs: []string{"out", "left", "right"}, check: checkJoin,
 	},
 }
 
@@ -85,11 +85,14 @@ func checkDistinct(p *planning, op *operator) bool {
 		if !keyed {
 			r.key, carried = r.value, structOf(emptyType)
 		}
-		return w.spread(r, false, func(r record) steps { return l.sift(op, key, scope, r, l.sendKeyed(in, key, value, r, carried)) })
+		return l.spread(w, r, false, func(r record) steps { return l.sift(op, key, scope, r, l.sendKeyed(in, key, value, r, carried)) })
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
 		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), p.runtime.keyed.typ("Entry", key, value), holder)
+	}
+	if op.options["ttl"] != nil {
+		return ok && fits && p.expireDistinct(op, key, value, holder)
 	}
 	return ok && fits
 }
@@ -144,14 +147,18 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 	if f == nil {
 		return false
 	}
-	key, _ := p.grouping(op.inputs[0])
+	key, keyed := p.grouping(op.inputs[0])
 	w, fits := p.fixedWindow(op.inputs[0])
 	op.outputs[0].record, op.place = op.record(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
 		return l.evaluate(op, f, r, "by", func(by code.Expr) steps {
-			return w.spread(r, false, func(r record) steps {
+			send := func(r record) steps {
 				return l.sendKeyed(in, key, p.runtime.ops.typ("Ranked", f.result(), op.record()), r, p.runtime.ops.call("RankBy", by, r.value))
-			})
+			}
+			if len(top) > 0 && !keyed && op.scope.depth == 1 {
+				return l.shortlisted(w, r, top[0], by, f.result(), send)
+			}
+			return l.spread(w, r, false, send)
 		})
 	}
 	op.wire = func(n *node) {
@@ -167,10 +174,17 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 // ordered types the operator's last argument, whose result must have an order.
 func (p *planning) ordered(op *operator) *function {
 	f := p.oneResult(op, op.args[len(op.args)-1])
-	if f != nil && !p.hasOrder(f.result()) {
-		p.errorf(f.Pos, "%s needs values that have an order, but %s gives %s", op.kind.name, f.subject(), f.result()).
-			Note("use a number, a string, a time.Time, or a struct of those")
+	if f == nil || !p.checkOrder(op, f) {
 		return nil
 	}
 	return f
+}
+
+func (p *planning) checkOrder(op *operator, f *function) bool {
+	if !p.hasOrder(f.result()) {
+		p.errorf(f.Pos, "%s needs values that have an order, but %s gives %s", op.kind.name, f.subject(), f.result()).
+			Note("use a number, a string, a time.Time, or a struct of those")
+		return false
+	}
+	return true
 }

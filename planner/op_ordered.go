@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"go/token"
 	"go/types"
 
 	"github.com/dfgen/dfgen/planner/code"
@@ -10,21 +11,13 @@ import (
 var orderedKinds = []*kind{
 	{
 		name: "scan", usage: "scan(func(*S, T) U)", doc: "Feeds each key's records to its state in time order, and gives each result.",
-		inputs: piped, args: 1, options: []string{"ttl"}, outputs: fallible, check: checkScan,
+		inputs: piped, args: 1, options: []string{"by", "ttl"}, outputs: fallible, check: checkScan,
 	},
 	{
 		name: "lookup", usage: "lookup(table)", doc: "Pairs each record with the table's latest for its key. Misses are on .rest.",
 		inputs: []string{"left", "right"}, options: []string{"ttl"}, outputs: []string{"out", "rest"}, check: checkLookup,
 		summarise: func(_ *planning, op *operator) { op.output("rest").optional = false },
 	},
-}
-
-// ttl gives nil after a mistake.
-func (p *planning) ttl(op *operator) code.Expr {
-	if arg := op.options["ttl"]; arg != nil && !p.needEventTime(op, arg.Pos, "ttl:") {
-		return nil
-	}
-	return p.optionalDuration(op, "ttl", 1)
 }
 
 func checkScan(p *planning, op *operator) bool {
@@ -38,6 +31,7 @@ func checkScan(p *planning, op *operator) bool {
 		p.errorf(f.Pos, "scan needs one value for each record, but %s gives %s", f.subject(), howMany(len(f.results)))
 		return false
 	}
+	order, ok := p.scanOrder(op)
 	p.mayFail(op, f)
 	op.outputs[0].record, op.place = f.result(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps { return l.sendKeyed(in, key, op.record(), r, r.value) }
@@ -52,9 +46,33 @@ func checkScan(p *planning, op *operator) bool {
 			step.Body = append(steps{do(field(n.self, "Out"), "Flush")}, step.Body...)
 		}
 		n.build = append(n.build, assign(step, field(n.self, "Step")))
+		if order != nil {
+			n.build = append(n.build, do(n.self, "Order", order))
+		}
 		p.readOutcomes(op, f.result(), "Value")
 	}
-	return true
+	return ok
+}
+
+// scanOrder gives the function that compares two records of one time, if the scan has by:.
+func (p *planning) scanOrder(op *operator) (code.Expr, bool) {
+	if op.options["by"] == nil {
+		return nil, true
+	}
+	f := p.oneResult(op, op.options["by"])
+	if f == nil || !p.checkOrder(op, f) {
+		return nil, false
+	}
+	if f.fallible || f.blocks || len(f.leads) > 0 || f.mentions["now"] {
+		p.errorf(f.Pos, "by: only compares records, so it cannot give an error or use now or ctx").Note("do that part in a map")
+		return nil, false
+	}
+	a, b, order := typed("a", op.record()), typed("b", op.record()), variable("order")
+	return lambda(vars(a, b), intType,
+		bind(call(p.comparer(f.result()), p.expr(f, nil, op.scope.depth, a), p.expr(f, nil, op.scope.depth, b)), order),
+		when(binary(order, token.NEQ, number(0)), code.Return{Value: order}),
+		code.Return{Value: call(p.comparer(op.record()), a, b)},
+	), true
 }
 
 func checkLookup(p *planning, op *operator) bool {
@@ -79,16 +97,21 @@ func checkWithin(p *planning, op *operator) bool {
 	if !p.pairUp(op, nil) || span == nil || !p.needEventTime(op, arg.Pos, "within:") {
 		return false
 	}
-	if op.options["over"] != nil || useWindow(op.inputs[0]) != nil || useWindow(op.inputs[1]) != nil {
-		p.errorf(arg.Pos, "within: says which records pair, so join cannot have a window or over: as well")
+	if op.options["over"] != nil || op.options["ttl"] != nil || useWindow(op.inputs[0]) != nil || useWindow(op.inputs[1]) != nil {
+		p.errorf(arg.Pos, "within: says which records pair, so join cannot have a window, over: or ttl: as well")
 		return false
 	}
+	p.wireTimedJoin(op, "NewWithin", span)
+	return true
+}
+
+// wireTimedJoin serves a join that takes its records in time order.
+func (p *planning) wireTimedJoin(op *operator, constructor string, span code.Expr) {
 	op.output("left").record, op.output("right").record = op.record(), op.inputs[1].from.record
 	op.wire = func(n *node) {
-		p.buildPairing(n, "NewWithin", span)
+		p.buildPairing(n, constructor, span)
 		for _, out := range op.outputs {
 			p.readTimed(out, field(n.self, title(out.name)))
 		}
 	}
-	return true
 }

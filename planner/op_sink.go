@@ -2,6 +2,7 @@ package planner
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/dfgen/dfgen/planner/code"
 )
@@ -49,6 +50,7 @@ func checkSink(p *planning, op *operator) bool {
 	}
 	f := p.asFunction(op, e)
 	op.gathers = true
+	op.timeless = f != nil && !f.mentions["now"] && !slices.Contains(f.leads, "now") && len(op.output("failed").readers) == 0
 	if f != nil && f.blocks && p.sinksWritten(e.Value()) > 1 {
 		// Sinks that do not block take turns on worker zero.
 		op.lock = variable(op.hint() + "Lock")

@@ -12,7 +12,7 @@ import (
 var timeKinds = []*kind{
 	{
 		name: "delay", usage: "delay(f)", doc: "Moves each record to the later epoch, time.Time or flow.Time that f gives.",
-		inputs: piped, args: 1, outputs: fallible, check: checkDelay,
+		inputs: piped, args: 1, options: []string{"unit"}, outputs: fallible, check: checkDelay,
 	},
 	{
 		name: "feedback", usage: "feedback()", doc: "Adds one to the innermost coordinate. Records that would reach limit: are on .rest.",
@@ -28,13 +28,18 @@ func checkDelay(p *planning, op *operator) bool {
 	if f == nil {
 		return false
 	}
+	instants := p.checkUnit(op, f)
+	if instants == nil {
+		return false
+	}
 	var move func(at, to code.Expr) code.Expr
+	isInstant := instants.unit != nil || p.runtime.time.names(f.result(), "Time")
 	switch ops := p.runtime.ops; {
-	case isBasic(f.result(), types.IsInteger) && !p.runtime.time.names(f.result(), "Duration"):
-		move = func(at, to code.Expr) code.Expr { return ops.call("Delay", at, to) }
-	case p.runtime.time.names(f.result(), "Time"):
+	case isInstant:
 		op.timed = true
 		move = func(at, to code.Expr) code.Expr { return ops.call("DelayUntil", at, to) }
+	case isBasic(f.result(), types.IsInteger) && !p.runtime.time.names(f.result(), "Duration"):
+		move = func(at, to code.Expr) code.Expr { return ops.call("Delay", at, to) }
 	case p.runtime.flow.names(f.result(), "Time"):
 		move = func(at, to code.Expr) code.Expr { return ops.call("DelayTo", at, number(op.scope.depth), to) }
 	default:
@@ -47,10 +52,15 @@ func checkDelay(p *planning, op *operator) bool {
 		return l.evaluate(op, f, r, "until", func(until code.Expr) steps {
 			delayed, err := r, variable("err")
 			delayed.moment = &moment{at: variable("delayed"), summary: r.summary, perRecord: true}
-			return steps{
-				bind(move(r.at, until), delayed.at, err),
-				code.Branch{If: notNil(err), Then: l.fail(op, r, err), Else: l.emit(op.outputs[0], delayed)},
+			moving := steps{bind(move(r.at, until), delayed.at, err)}
+			if isInstant {
+				epoch := variable("epoch")
+				moving = steps{
+					bind(instants.epoch(until), epoch), bind(move(r.at, epoch), delayed.at, err),
+					when(binary(epoch, token.EQL, p.runtime.ops.name("NoEpoch")), assign(instants.outOfRange(until), err)),
+				}
 			}
+			return append(moving, code.Branch{If: notNil(err), Then: l.fail(op, r, err), Else: l.emit(op.outputs[0], delayed)})
 		})
 	}
 	return true

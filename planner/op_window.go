@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"go/token"
 	"go/types"
 
 	"github.com/dfgen/dfgen/dsl"
@@ -97,7 +98,7 @@ func (p *planning) checkWindows() {
 
 // spread gives the steps for a record at the last instant of each of its
 // windows or, with panes, of its one pane. A nil window leaves it as it is.
-func (w *window) spread(r record, panes bool, then func(record) steps) steps {
+func (l *loop) spread(w *window, r record, panes bool, then func(record) steps) steps {
 	if w == nil {
 		return then(r)
 	}
@@ -106,7 +107,28 @@ func (w *window) spread(r record, panes bool, then func(record) steps) steps {
 	if w.slides && !panes {
 		return steps{code.Range{Index: moved.at, Over: method(w.value, "Each", r.at), Body: then(moved)}}
 	}
-	return append(steps{let(method(w.value, "Pane", r.at), moved.at)}, then(moved)...)
+	pane := variable("pane")
+	l.wiring = append(l.wiring, let(method(w.value, "NewPane"), pane))
+	return append(steps{let(method(r.at, "WithEpoch", method(pane, "Last", method(r.at, "Epoch"))), moved.at)}, then(moved)...)
+}
+
+// shortlisted gives the steps that drop a record if its batch has already sent n
+// better ones of its time or pane to a top. The best of a window are among the best of its panes.
+func (l *loop) shortlisted(w *window, r record, n, by code.Expr, byType types.Type, then func(record) steps) steps {
+	list, floor := variable("shortlist"), variable("floor")
+	l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewShortlist", n, l.comparer(byType)), list))
+	l.before = append(l.before, do(list, "Begin"))
+	return l.spread(w, r, true, func(pane record) steps {
+		epoch := method(pane.at, "Epoch")
+		if w != nil && !w.slides {
+			w = nil // the pane is the window
+		}
+		return steps{
+			bind(method(list, "Floor", epoch), floor),
+			when(binary(binary(floor, token.EQL, code.Nil), token.LOR, binary(call(l.comparer(byType), by, deref(floor)), token.GEQ, number(0))),
+				append(steps{do(list, "Add", epoch, by)}, l.spread(w, pane, false, then)...)...),
+		}
+	})
 }
 
 // windowedFold has a fold that is being wired emit flow.Windowed records.
@@ -127,9 +149,7 @@ func (p *planning) lowerSessions(op *operator, w *window, f *folding) bool {
 		return false
 	}
 	op.place = placeStateful
-	op.lower = func(l *loop, in *input, r record) steps {
-		return l.valueOf(op, f, r, func(value code.Expr) steps { return l.sendKeyed(in, f.key, f.value, r, value) })
-	}
+	op.lower = f.sendEach
 	op.wire = func(n *node) {
 		p.buildKeyed(n, f.key, p.runtime.ops.name("NewSessions", f.key, f.value, f.total), w.value)
 		total, first, value := typed("total", types.NewPointer(f.total)), typed("first", boolType), typed("value", f.value)

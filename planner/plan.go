@@ -89,6 +89,7 @@ var passes = []pass{
 	{"keys", 0, (*planning).checkKeys},
 	{"windows", 0, (*planning).checkWindows},
 	{"place", 1, (*planning).place},
+	{"convoys", 1, (*planning).formConvoys},
 	{"fuse", 1, (*planning).fuse},
 	{"table", 1, (*planning).buildTable},
 	{"verify", 2, (*planning).verify},

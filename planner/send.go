@@ -4,6 +4,7 @@ import (
 	"go/types"
 
 	"github.com/dfgen/dfgen/planner/code"
+	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // route is how a record picks its worker.
@@ -66,25 +67,37 @@ func (l *loop) connection(to *node, input int, r record, kind, about string) (*c
 func (l *loop) send(to *node, input int, element types.Type, via route, r record, value code.Expr) code.Step {
 	sender, isNew := l.connection(to, input, r, "sender", via.about)
 	if isNew {
-		at := code.Expr(r.at)
+		begin := do(sender, "Begin", r.at)
 		if r.perRecord {
-			at = l.bound
+			begin = do(sender, "Cover", l.at)
 		}
 		l.wiring = append(l.wiring, bind(call(l.runtime.engine.name("NewSender", element), l.node.handle, number(to.inputs[input])), sender))
-		l.before = append(l.before, do(sender, "Begin", at))
+		l.before = append(l.before, begin)
 	}
-	return push(sender, via, r, value)
+	if to.op.timeless && r.summary == advancing(lattice.Time{}) {
+		r.moment = &moment{at: l.at} // the batch's time will do
+	}
+	return push(sender, to, via, r, value)
 }
 
-func push(sender code.Expr, via route, r record, value code.Expr) code.Step {
+func push(sender code.Expr, to *node, via route, r record, value code.Expr) code.Step {
 	switch {
 	case via.by != nil:
 		sender = method(sender, via.lane, via.by)
 	case via.lane != "":
 		sender = method(sender, via.lane)
 	}
-	if r.perRecord {
-		return do(sender, "PushAt", r.at, value)
+	switch {
+	case !r.perRecord:
+		return do(sender, "Push", value)
+	case via.lane != "" && to.op.scope.depth == 1:
+		return do(method(sender, "At", method(r.at, "Epoch")), "Push", value)
 	}
-	return do(sender, "Push", value)
+	return do(sender, "PushAt", r.at, value)
+}
+
+// hasManyTimes reports whether a node is likely to emit few records at each of
+// its times. They are then sent with times of their own, or batches would be as small.
+func hasManyTimes(op *operator) bool {
+	return op.timed && op.scope.depth == 1 && len(op.inputs) > 0 && op.inputs[0].from.window == nil
 }

@@ -34,33 +34,58 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 
 			// What reads events.
 			toSink := engine.NewSender[Event](node, 6)
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 7)
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 7, 9, nil)
 			toSink2 := engine.NewSender[Event](node, 1)
-			toCount2 := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 2)
+			toCount2 := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 2, 4, nil)
 			events.Read = func(at lattice.Time, records []Event) {
 				clock := events.Clock()
-				toSink.Begin(at)
-				toCount.Begin(at)
-				toSink2.Begin(at)
-				toCount2.Begin(at)
+				toSink.Cover(at)
+				toCount.Open()
+				toSink2.Cover(at)
+				toCount2.Open()
 				for _, record := range records {
+					watermark := clock.Watermark(at)
 //line inputs.df:11
 					instant := record.When()
-//line inputs_df.go:50
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							toSink.First().PushAt(stamped, record)
+//line inputs_df.go:51
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							toSink.First().At(watermark.Epoch()).Push(record)
 							// count()
-							toCount.First().PushAt(stamped, ops.Ungrouped(int64(1)))
+							toCount.At(watermark.Epoch())
+							if !toCount.On {
+								toCount.Raw.First().At(watermark.Epoch()).Push(ops.Ungrouped(int64(1)))
+							} else {
+								total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+								if total == nil {
+									total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+								} else {
+									toCount.Hits++
+								}
+								*total++
+							}
 						} else {
-							run.Fail("inputs.df:11:11: input", err)
+							run.Fail("inputs.df:11:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
-					toSink2.First().PushAt(stamped, record)
+					stamped := at.WithEpoch(epoch)
+					toSink2.First().At(stamped.Epoch()).Push(record)
 					// count()
-					toCount2.First().PushAt(stamped, ops.Ungrouped(int64(1)))
+					toCount2.At(stamped.Epoch())
+					if !toCount2.On {
+						toCount2.Raw.First().At(stamped.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount2.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount2.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount2.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -68,15 +93,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("on time"))
 //line inputs.df:12
 		sinkFunc := out("on time")
-//line inputs_df.go:72
+//line inputs_df.go:97
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
-			queue.Read = func(at lattice.Time, records []Event) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []Event) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:12
-					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:80
+					sinkFunc(flow.Time(own.In(1)), record)
+//line inputs_df.go:107
 				}
 			}
 		})
@@ -100,9 +127,9 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.First().At(at.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -110,15 +137,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("on time"))
 //line inputs.df:14
 		sinkFunc2 := counts("on time")
-//line inputs_df.go:114
+//line inputs_df.go:141
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(counts("on time"))
 //line inputs.df:14
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:122
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line inputs_df.go:151
 				}
 			}
 		})
@@ -126,15 +155,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("late"))
 //line inputs.df:13
 		sinkFunc3 := out("late")
-//line inputs_df.go:130
+//line inputs_df.go:159
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
-			queue.Read = func(at lattice.Time, records []Event) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []Event) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("late"))
 //line inputs.df:13
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line inputs_df.go:138
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line inputs_df.go:169
 				}
 			}
 		})
@@ -158,9 +189,9 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 10)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.First().At(at.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -168,15 +199,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("late"))
 //line inputs.df:15
 		sinkFunc4 := counts("late")
-//line inputs_df.go:172
+//line inputs_df.go:203
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(counts("late"))
 //line inputs.df:15
-					sinkFunc4(flow.Time(at.In(1)), record)
-//line inputs_df.go:180
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line inputs_df.go:213
 				}
 			}
 		})
@@ -254,24 +287,25 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 		ops.AddSlice[time.Time](inputSource, in)
 //line inputs.df:20
 		inputLateness := ops.Span(run, "inputs.df:20:2: input", "lateness", lateness, 0)
-//line inputs_df.go:258
+//line inputs_df.go:291
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			input.Read = func(at lattice.Time, records []time.Time) {
+			input.Read = func(_ lattice.Time, records []time.Time) {
 				clock := input.Clock()
 				for _, record := range records {
 //line inputs.df:20
 					instant := record
-//line inputs_df.go:269
-					_, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("inputs.df:20:2: input", clock.Late(instant))
+//line inputs_df.go:302
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:20:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("inputs.df:20:2: input", err)
+							run.Fail("inputs.df:20:2: input", ops.OutOfRange(instant))
 						}
 					}
 				}
@@ -313,7 +347,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](instantsSource, lines)
 //line inputs.df:25
 		instantsLateness := ops.Span(run, "inputs.df:25:13: input", "lateness", 24*time.Hour, 0)
-//line inputs_df.go:317
+//line inputs_df.go:351
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -321,67 +355,67 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 			// What reads instants.
 			toSink := engine.NewSender[string](node, 3)
 			toSink2 := engine.NewSender[string](node, 2)
-			toSink3 := engine.NewSender[string](node, 3)
-			toSink4 := engine.NewSender[string](node, 1)
+			toSink3 := engine.NewSender[string](node, 1)
 			instants.Read = func(at lattice.Time, records []string) {
 				clock := instants.Clock()
-				toSink.Begin(at)
-				toSink2.Begin(at)
-				toSink3.Begin(at)
-				toSink4.Begin(at)
+				toSink.Cover(at)
+				toSink2.Cover(at)
+				toSink3.Cover(at)
 				for _, record := range records {
 					watermark := clock.Watermark(at)
 //line inputs.df:25
 					decoded, err := time.Parse(time.DateOnly, record)
-//line inputs_df.go:337
+//line inputs_df.go:369
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						// map(it.Record)
 //line inputs.df:28
 						mapped := failed.Record
-//line inputs_df.go:343
-						toSink.First().PushAt(watermark, mapped)
+//line inputs_df.go:375
+						toSink.First().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:25
 					instant := decoded
-//line inputs_df.go:349
-					stamped, err2 := clock.Stamp(at, instant)
-					if err2 != nil {
-						if ops.IsLate(err2) {
+//line inputs_df.go:381
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
 							// map(it.Format("2 Jan 2006"))
 //line inputs.df:27
 							mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:356
-							toSink2.First().PushAt(stamped, mapped)
+//line inputs_df.go:389
+							toSink2.First().At(watermark.Epoch()).Push(mapped)
 						} else {
-							failed := flow.Failed[string]{Record: record, Err: err2}
+							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
 							// map(it.Record)
 //line inputs.df:28
 							mapped := failed.Record
-//line inputs_df.go:363
-							toSink3.First().PushAt(stamped, mapped)
+//line inputs_df.go:396
+							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// map(it.Format("2 Jan 2006"))
 //line inputs.df:26
 					mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:371
-					toSink4.First().PushAt(stamped, mapped)
+//line inputs_df.go:405
+					toSink3.First().At(stamped.Epoch()).Push(mapped)
 				}
 			}
 
 			// What reads instants.failed.
-			toSink5 := engine.NewSender[string](node, 3)
+			toSink4 := engine.NewSender[string](node, 3)
 			instants.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
-				toSink5.Begin(at)
+				toSink4.Begin(at)
 				for _, record := range records {
 					// map(it.Record)
 //line inputs.df:28
 					mapped := record.Record
-//line inputs_df.go:384
-					toSink5.First().Push(mapped)
+//line inputs_df.go:418
+					toSink4.First().Push(mapped)
 				}
 			}
 		})
@@ -389,15 +423,17 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:26
 		sinkFunc := out("on time")
-//line inputs_df.go:393
+//line inputs_df.go:427
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
-			queue.Read = func(at lattice.Time, records []string) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:26
-					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:401
+					sinkFunc(flow.Time(own.In(1)), record)
+//line inputs_df.go:437
 				}
 			}
 		})
@@ -405,15 +441,17 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("late"))
 //line inputs.df:27
 		sinkFunc2 := out("late")
-//line inputs_df.go:409
+//line inputs_df.go:445
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
-			queue.Read = func(at lattice.Time, records []string) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("late"))
 //line inputs.df:27
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:417
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line inputs_df.go:455
 				}
 			}
 		})
@@ -421,15 +459,17 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:28
 		sinkFunc3 := out("failed")
-//line inputs_df.go:425
+//line inputs_df.go:463
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
-			queue.Read = func(at lattice.Time, records []string) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line inputs.df:28
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line inputs_df.go:433
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line inputs_df.go:473
 				}
 			}
 		})
@@ -475,64 +515,64 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](stampedSource, lines)
 //line inputs.df:33
 		stampedLateness := ops.Span(run, "inputs.df:33:12: input", "lateness", 0, 0)
-//line inputs_df.go:479
+//line inputs_df.go:519
 		stampedSource.EventTime(stampedLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			stamped := ops.NewInput(node, stampedSource)
 
 			// What reads stamped.
 			toSink := engine.NewSender[string](node, 2)
-			toSink2 := engine.NewSender[string](node, 2)
-			toSink3 := engine.NewSender[string](node, 1)
+			toSink2 := engine.NewSender[string](node, 1)
 			stamped.Read = func(at lattice.Time, records []string) {
 				clock := stamped.Clock()
-				toSink.Begin(at)
-				toSink2.Begin(at)
-				toSink3.Begin(at)
+				toSink.Cover(at)
+				toSink2.Cover(at)
 				for _, record := range records {
 					watermark := clock.Watermark(at)
 //line inputs.df:33
 					decoded := record + "ns"
 //line inputs.df:33
 					instant, err := parseInstant(decoded)
-//line inputs_df.go:499
+//line inputs_df.go:537
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:505
-						toSink.First().PushAt(watermark, mapped)
+//line inputs_df.go:543
+						toSink.First().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
-					stamped2, err2 := clock.Stamp(at, instant)
-					if err2 != nil {
-						if ops.IsLate(err2) {
-							run.Fail("inputs.df:33:12: input", clock.Late(instant))
-							continue
-						}
-						failed := flow.Failed[string]{Record: record, Err: err2}
-						// map(it.Record)
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:33:12: input", clock.Late(epoch))
+						} else {
+							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
+							// map(it.Record)
 //line inputs.df:35
-						mapped := failed.Record
-//line inputs_df.go:519
-						toSink2.First().PushAt(stamped2, mapped)
-					} else {
-						toSink3.First().PushAt(stamped2, decoded)
+							mapped := failed.Record
+//line inputs_df.go:557
+							toSink.First().At(watermark.Epoch()).Push(mapped)
+						}
+						continue
 					}
+					stamped2 := at.WithEpoch(epoch)
+					toSink2.First().At(stamped2.Epoch()).Push(decoded)
 				}
 			}
 
 			// What reads stamped.failed.
-			toSink4 := engine.NewSender[string](node, 2)
+			toSink3 := engine.NewSender[string](node, 2)
 			stamped.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
-				toSink4.Begin(at)
+				toSink3.Begin(at)
 				for _, record := range records {
 					// map(it.Record)
 //line inputs.df:35
 					mapped := record.Record
-//line inputs_df.go:535
-					toSink4.First().Push(mapped)
+//line inputs_df.go:575
+					toSink3.First().Push(mapped)
 				}
 			}
 		})
@@ -540,15 +580,17 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:34
 		sinkFunc := out("on time")
-//line inputs_df.go:544
+//line inputs_df.go:584
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
-			queue.Read = func(at lattice.Time, records []string) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:34
-					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:552
+					sinkFunc(flow.Time(own.In(1)), record)
+//line inputs_df.go:594
 				}
 			}
 		})
@@ -556,15 +598,17 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:35
 		sinkFunc2 := out("failed")
-//line inputs_df.go:560
+//line inputs_df.go:602
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
-			queue.Read = func(at lattice.Time, records []string) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line inputs.df:35
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:568
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line inputs_df.go:612
 				}
 			}
 		})
@@ -606,7 +650,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		spansSource := ops.NewSource[string](run, "inputs.df:40:10: input")
 //line inputs.df:40
 		for _, split := range ops.Splits(run, "inputs.df:40:10: input", in) {
-//line inputs_df.go:610
+//line inputs_df.go:654
 			ops.AddBody(spansSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -630,20 +674,20 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:40
 					decoded, err := time.ParseDuration(record)
-//line inputs_df.go:634
+//line inputs_df.go:678
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						// map(it.Record)
 //line inputs.df:42
 						mapped := failed.Record
-//line inputs_df.go:640
+//line inputs_df.go:684
 						toSink.First().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
-//line inputs_df.go:647
+//line inputs_df.go:691
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -656,7 +700,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:42
 					mapped := record.Record
-//line inputs_df.go:660
+//line inputs_df.go:704
 					toSink3.First().Push(mapped)
 				}
 			}
@@ -665,7 +709,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("decoded"))
 //line inputs.df:41
 		sinkFunc := out("decoded")
-//line inputs_df.go:669
+//line inputs_df.go:713
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -673,7 +717,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("decoded"))
 //line inputs.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:677
+//line inputs_df.go:721
 				}
 			}
 		})
@@ -681,7 +725,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:42
 		sinkFunc2 := out("failed")
-//line inputs_df.go:685
+//line inputs_df.go:729
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -689,7 +733,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:693
+//line inputs_df.go:737
 				}
 			}
 		})
@@ -723,14 +767,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		eventsSource := ops.NewSource[Event](run, "inputs.df:47:11: input")
 //line inputs.df:47
 		for _, split := range in {
-//line inputs_df.go:727
+//line inputs_df.go:771
 			ops.AddFeed[Event](eventsSource, split)
 		}
 //line inputs.df:47
 		eventsLateness := ops.Span(run, "inputs.df:47:11: input", "lateness", 0, 0)
 //line inputs.df:47
 		eventsIdle := ops.Span(run, "inputs.df:47:11: input", "idle", idle, 1)
-//line inputs_df.go:734
+//line inputs_df.go:778
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -740,26 +784,28 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 1)
 			events.Read = func(at lattice.Time, records []Event) {
 				clock := events.Clock()
-				toSink.Begin(at)
-				toSort.Begin(at)
+				toSink.Cover(at)
+				toSort.Cover(at)
 				for _, record := range records {
 //line inputs.df:47
 					instant := record.When()
-//line inputs_df.go:749
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							toSink.First().PushAt(stamped, record)
+//line inputs_df.go:793
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							toSink.First().Push(record)
 						} else {
-							run.Fail("inputs.df:47:11: input", err)
+							run.Fail("inputs.df:47:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// sort(it.ID)
 //line inputs.df:48
 					by := record.ID
-//line inputs_df.go:762
-					toSort.First().PushAt(stamped, ops.Ungrouped(ops.RankBy(by, record)))
+//line inputs_df.go:808
+					toSort.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 		})
@@ -779,7 +825,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 3)
 			sort.Out.Read = func(at lattice.Time, records []Event) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
@@ -789,12 +835,13 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		// sink(out)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
 				for _, record := range records {
 					// sink(out)
 //line inputs.df:48
 					out(record)
-//line inputs_df.go:798
+//line inputs_df.go:845
 				}
 			}
 		})
@@ -802,12 +849,13 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		// sink(late)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
 				for _, record := range records {
 					// sink(late)
 //line inputs.df:49
 					late(record)
-//line inputs_df.go:811
+//line inputs_df.go:859
 				}
 			}
 		})
@@ -866,7 +914,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
 //line inputs.df:54
 		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", time.Second, 1)
-//line inputs_df.go:870
+//line inputs_df.go:918
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -875,17 +923,18 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 			toSink := engine.NewSender[Event](node, 1)
 			events.Read = func(at lattice.Time, records []Event) {
 				clock := events.Clock()
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 //line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:883
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							toSink.First().PushAt(stamped, record)
+//line inputs_df.go:931
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							toSink.First().Push(record)
 						} else {
-							run.Fail("inputs.df:54:11: input", err)
+							run.Fail("inputs.df:54:11: input", ops.OutOfRange(instant))
 						}
 					}
 				}
@@ -895,12 +944,13 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		// sink(late)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
 				for _, record := range records {
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:904
+//line inputs_df.go:954
 				}
 			}
 		})
@@ -909,7 +959,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:57:2: input")
 //line inputs.df:57
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:913
+//line inputs_df.go:963
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -931,7 +981,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(time.Sleep)
 //line inputs.df:57
 					time.Sleep(record)
-//line inputs_df.go:935
+//line inputs_df.go:985
 				}
 			}
 		})
@@ -975,42 +1025,56 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:62:2: input")
 //line inputs.df:62
 		for _, split := range in {
-//line inputs_df.go:979
+//line inputs_df.go:1029
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:62
 		inputLateness := ops.Span(run, "inputs.df:62:2: input", "lateness", 0, 0)
-//line inputs_df.go:984
+//line inputs_df.go:1034
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:62
 		windowSize := ops.Span(run, "inputs.df:62:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:988
+//line inputs_df.go:1038
 		windows := ops.NewWindows(run, "inputs.df:62:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 1)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []Event) {
 				clock := input.Clock()
-				toCount.Begin(at)
+				toCount.Open()
 				for _, record := range records {
 //line inputs.df:62
 					instant := record.When()
-//line inputs_df.go:1001
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("inputs.df:62:2: input", clock.Late(instant))
+//line inputs_df.go:1052
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:62:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("inputs.df:62:2: input", err)
+							run.Fail("inputs.df:62:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(time.Microsecond)
 					// count()
-					last := windows.Pane(stamped)
-					toCount.First().PushAt(last, ops.Ungrouped(int64(1)))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -1045,12 +1109,13 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		// sink(out(it.Value))
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line inputs.df:62
 					out(record.Value)
-//line inputs_df.go:1054
+//line inputs_df.go:1119
 				}
 			}
 		})
@@ -1105,42 +1170,56 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:67:2: input")
 //line inputs.df:67
 		for _, split := range in {
-//line inputs_df.go:1109
+//line inputs_df.go:1174
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:67
 		inputLateness := ops.Span(run, "inputs.df:67:2: input", "lateness", 0, 0)
-//line inputs_df.go:1114
+//line inputs_df.go:1179
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:67
 		windowSize := ops.Span(run, "inputs.df:67:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1118
+//line inputs_df.go:1183
 		windows := ops.NewWindows(run, "inputs.df:67:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 1)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []Event) {
 				clock := input.Clock()
-				toCount.Begin(at)
+				toCount.Open()
 				for _, record := range records {
 //line inputs.df:67
 					instant := record.When()
-//line inputs_df.go:1131
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("inputs.df:67:2: input", clock.Late(instant))
+//line inputs_df.go:1197
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:67:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("inputs.df:67:2: input", err)
+							run.Fail("inputs.df:67:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(time.Microsecond)
 					// count()
-					last := windows.Pane(stamped)
-					toCount.First().PushAt(last, ops.Ungrouped(int64(1)))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -1175,12 +1254,13 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		// sink(out(it.Value))
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line inputs.df:67
 					out(record.Value)
-//line inputs_df.go:1184
+//line inputs_df.go:1264
 				}
 			}
 		})

@@ -48,50 +48,52 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toScan5 := engine.NewSender[keyed.Entry[ops.Whole, Event]](node, 17)
 			all.Read = func(at2 lattice.Time, records []Event) {
 				clock := all.Clock()
-				toScan.Begin(at2)
-				toScan2.Begin(at2)
-				toScan3.Begin(at2)
-				toScan4.Begin(at2)
-				toEven.Begin(at2)
-				toScan5.Begin(at2)
+				toScan.Cover(at2)
+				toScan2.Cover(at2)
+				toScan3.Cover(at2)
+				toScan4.Cover(at2)
+				toEven.Cover(at2)
+				toScan5.Cover(at2)
 				for _, record := range records {
 //line ordered.df:13
 					instant := record.When()
 //line ordered_df.go:61
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:13:8: input", clock.Late(instant))
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:13:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:13:8: input", err)
+							run.Fail("ordered.df:13:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// keyed = key(it.Key)
 //line ordered.df:14
 					key := record.Key
-//line ordered_df.go:74
+//line ordered_df.go:76
 					// scan(countUp)
 					hash := keyed.Integer(uint64(key))
-					toScan.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toScan.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 					// scan(countUp, ttl: 9*time.Nanosecond)
 					hash2 := keyed.Integer(uint64(key))
-					toScan2.Owner(hash2).PushAt(stamped, keyed.Pair(hash2, key, record))
+					toScan2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
 					// scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })
 					hash3 := keyed.Integer(uint64(key))
-					toScan3.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, key, record))
+					toScan3.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, record))
 					// scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)
 					hash4 := keyed.Integer(uint64(key))
-					toScan4.Owner(hash4).PushAt(stamped, keyed.Pair(hash4, key, record))
+					toScan4.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
 					// even = scan(func(n *int, e Event) (seen, error) { if e.ID%2 == 1 { return seen{},...)
 					hash5 := keyed.Integer(uint64(key))
-					toEven.Owner(hash5).PushAt(stamped, keyed.Pair(hash5, key, record))
+					toEven.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
 					// map(Event{})
 //line ordered.df:16
 					mapped := mapValue
-//line ordered_df.go:93
+//line ordered_df.go:95
 					// scan(countUp)
-					toScan5.First().PushAt(stamped, ops.Ungrouped(mapped))
+					toScan5.First().At(stamped.Epoch()).Push(ops.Ungrouped(mapped))
 				}
 			}
 		})
@@ -102,20 +104,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:15
 				result := countUp(state, record)
-//line ordered_df.go:106
+//line ordered_df.go:108
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[seen](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("ordered.df:15:10: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -124,15 +126,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("keyed"))
 //line ordered.df:15
 		sinkFunc := out("keyed")
-//line ordered_df.go:128
+//line ordered_df.go:130
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("keyed"))
 //line ordered.df:15
-					sinkFunc(flow.Time(at2.In(1)), record)
-//line ordered_df.go:136
+					sinkFunc(flow.Time(own.In(1)), record)
+//line ordered_df.go:140
 				}
 			}
 		})
@@ -143,20 +147,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:17
 				result := countUp(state, record)
-//line ordered_df.go:147
+//line ordered_df.go:151
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[seen](node, 6)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("ordered.df:17:10: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -165,15 +169,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("ttl"))
 //line ordered.df:17
 		sinkFunc2 := out("ttl")
-//line ordered_df.go:169
+//line ordered_df.go:173
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("ttl"))
 //line ordered.df:17
-					sinkFunc2(flow.Time(at2.In(1)), record)
-//line ordered_df.go:177
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line ordered_df.go:183
 				}
 			}
 		})
@@ -187,7 +193,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				node.Await(func() {
 //line ordered.df:18
 					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:191
+//line ordered_df.go:197
 				})
 				return result, nil
 			}
@@ -195,13 +201,13 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			// What reads the output of scan.
 			toSink := engine.NewSender[seen](node, 9)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("ordered.df:18:10: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -210,15 +216,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line ordered.df:18
 		sinkFunc3 := out("blocking")
-//line ordered_df.go:214
+//line ordered_df.go:220
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("blocking"))
 //line ordered.df:18
-					sinkFunc3(flow.Time(at2.In(1)), record)
-//line ordered_df.go:222
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line ordered_df.go:230
 				}
 			}
 		})
@@ -231,20 +239,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				result := func(at flow.Time, n *int, e Event) seen {
 					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
 				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:235
+//line ordered_df.go:243
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[seen](node, 12)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("ordered.df:19:10: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -253,15 +261,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("with time"))
 //line ordered.df:19
 		sinkFunc4 := out("with time")
-//line ordered_df.go:257
+//line ordered_df.go:265
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("with time"))
 //line ordered.df:19
-					sinkFunc4(flow.Time(at2.In(1)), record)
-//line ordered_df.go:265
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line ordered_df.go:275
 				}
 			}
 		})
@@ -277,7 +287,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:281
+//line ordered_df.go:291
 				return result, err
 			}
 
@@ -285,8 +295,8 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 16)
 			toSink2 := engine.NewSender[seen](node, 15)
 			even.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Begin(at2)
-				toSink2.Begin(at2)
+				toSink.Cover(at2)
+				toSink2.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
@@ -294,10 +304,10 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 						// map(seen{Key: it.Record.Key})
 //line ordered.df:27
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:298
-						toSink.First().PushAt(own, mapped)
+//line ordered_df.go:308
+						toSink.First().At(own.Epoch()).Push(mapped)
 					} else {
-						toSink2.First().PushAt(own, record.Record.Value)
+						toSink2.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -306,15 +316,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line ordered.df:26
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:310
+//line ordered_df.go:320
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("fallible"))
 //line ordered.df:26
-					sinkFunc5(flow.Time(at2.In(1)), record)
-//line ordered_df.go:318
+					sinkFunc5(flow.Time(own.In(1)), record)
+//line ordered_df.go:330
 				}
 			}
 		})
@@ -322,15 +334,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("failed"))
 //line ordered.df:27
 		sinkFunc6 := out("failed")
-//line ordered_df.go:326
+//line ordered_df.go:338
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line ordered.df:27
-					sinkFunc6(flow.Time(at2.In(1)), record)
-//line ordered_df.go:334
+					sinkFunc6(flow.Time(own.In(1)), record)
+//line ordered_df.go:348
 				}
 			}
 		})
@@ -341,20 +355,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:345
+//line ordered_df.go:359
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[seen](node, 19)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("ordered.df:16:23: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -363,15 +377,17 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("no key"))
 //line ordered.df:16
 		sinkFunc7 := out("no key")
-//line ordered_df.go:367
+//line ordered_df.go:381
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
-			queue.Read = func(at2 lattice.Time, records []seen) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line ordered.df:16
-					sinkFunc7(flow.Time(at2.In(1)), record)
-//line ordered_df.go:375
+					sinkFunc7(flow.Time(own.In(1)), record)
+//line ordered_df.go:391
 				}
 			}
 		})
@@ -501,7 +517,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:32:10: input")
 //line ordered.df:32
 		for _, split := range ops.Splits(run, "ordered.df:32:10: input", in) {
-//line ordered_df.go:505
+//line ordered_df.go:521
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -528,7 +544,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:34
 					key := start.Key
-//line ordered_df.go:532
+//line ordered_df.go:548
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -539,13 +555,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:35
 		againLimit := uint64(3)
-//line ordered_df.go:543
+//line ordered_df.go:559
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:34
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:549
+//line ordered_df.go:565
 				return result, nil
 			}
 
@@ -553,8 +569,8 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 			toCounted := engine.NewSender[keyed.Entry[int, seen]](node, 1)
 			toSink := engine.NewSender[seen](node, 3)
 			counted.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[seen, seen]]) {
-				toCounted.Begin(at2)
-				toSink.Begin(at2)
+				toCounted.Cover(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
@@ -571,7 +587,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// key(it.Key)
 //line ordered.df:34
 						key := record.Record.Value.Key
-//line ordered_df.go:575
+//line ordered_df.go:591
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, record.Record.Value))
@@ -589,7 +605,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:37
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:593
+//line ordered_df.go:609
 				}
 			}
 		})
@@ -634,7 +650,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:43:2: input")
 //line ordered.df:43
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:638
+//line ordered_df.go:654
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -652,20 +668,20 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:43
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:43:75: sink", out)
-//line ordered_df.go:656
+//line ordered_df.go:672
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:43
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:662
+//line ordered_df.go:678
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[int](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
@@ -673,7 +689,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 						continue
 					}
 					// sink(out)
-					toSink.First().PushAt(own, record.Record.Value)
+					toSink.First().At(own.Epoch()).Push(record.Record.Value)
 				}
 			}
 		})
@@ -734,16 +750,18 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:48:11: input")
 //line ordered.df:48
 		for _, split := range in {
-//line ordered_df.go:738
+//line ordered_df.go:754
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:48
 		inputLateness := ops.Span(run, "ordered.df:48:11: input", "lateness", disorder, 0)
-//line ordered_df.go:743
+//line ordered_df.go:759
 		inputSource.EventTime(inputLateness, 0)
+		convoy := ops.NewConvoy()
+		inputSource.KeepPace(convoy, 0)
 //line ordered.df:53
 		expiringTtl := ops.Span(run, "ordered.df:53:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:747
+//line ordered_df.go:765
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -752,31 +770,33 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			toExpiringLeft := engine.NewSender[keyed.Entry[int, Event]](node, 10)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
-				toLastingLeft.Begin(at2)
-				toExpiringLeft.Begin(at2)
+				toLastingLeft.Cover(at2)
+				toExpiringLeft.Cover(at2)
 				for _, record := range records {
 //line ordered.df:48
 					instant := record.When()
-//line ordered_df.go:761
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:48:11: input", clock.Late(instant))
+//line ordered_df.go:779
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:48:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:48:11: input", err)
+							run.Fail("ordered.df:48:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// events = key(it.Key)
 //line ordered.df:48
 					key := record.Key
-//line ordered_df.go:774
+//line ordered_df.go:794
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toLastingLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toLastingLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 					// expiring = lookup(table, ttl: ttl)
 					hash2 := keyed.Integer(uint64(key))
-					toExpiringLeft.Owner(hash2).PushAt(stamped, keyed.Pair(hash2, key, record))
+					toExpiringLeft.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
 				}
 			}
 		})
@@ -785,13 +805,14 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:49:10: input")
 //line ordered.df:49
 		for _, split := range rows {
-//line ordered_df.go:789
+//line ordered_df.go:809
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:49
 		inputLateness2 := ops.Span(run, "ordered.df:49:10: input", "lateness", disorder, 0)
-//line ordered_df.go:794
+//line ordered_df.go:814
 		inputSource2.EventTime(inputLateness2, 0)
+		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -800,31 +821,33 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			toExpiringRight := engine.NewSender[keyed.Entry[int, Event]](node, 11)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
-				toLastingRight.Begin(at2)
-				toExpiringRight.Begin(at2)
+				toLastingRight.Cover(at2)
+				toExpiringRight.Cover(at2)
 				for _, record := range records {
 //line ordered.df:49
 					instant := record.When()
-//line ordered_df.go:809
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:49:10: input", clock.Late(instant))
+//line ordered_df.go:830
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:49:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:49:10: input", err)
+							run.Fail("ordered.df:49:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// table = key(it.Key)
 //line ordered.df:49
 					key := record.Key
-//line ordered_df.go:822
+//line ordered_df.go:845
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toLastingRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toLastingRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 					// expiring = lookup(table, ttl: ttl)
 					hash2 := keyed.Integer(uint64(key))
-					toExpiringRight.Owner(hash2).PushAt(stamped, keyed.Pair(hash2, key, record))
+					toExpiringRight.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
 				}
 			}
 		})
@@ -836,21 +859,32 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			// What reads lasting.
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 5)
 			lasting.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
-					toSink.First().PushAt(own, record.Record)
+					toSink.First().At(own.Epoch()).Push(record.Record)
 				}
 			}
 
 			// What reads lasting.rest.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 6)
-			lasting.Rest.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
-				toCount.Begin(at2)
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 6, 8, nil)
+			lasting.Rest.Read = func(_ lattice.Time, records []ops.Timed[Event]) {
+				toCount.Open()
 				for _, record := range records {
 					own := record.At
 					// count()
-					toCount.First().PushAt(own, ops.Ungrouped(int64(1)))
+					toCount.At(own.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -858,15 +892,17 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:51
 		sinkFunc := found("lasting")
-//line ordered_df.go:862
+//line ordered_df.go:896
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
-			queue.Read = func(at2 lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(found("lasting"))
 //line ordered.df:51
-					sinkFunc(flow.Time(at2.In(1)), record)
-//line ordered_df.go:870
+					sinkFunc(flow.Time(own.In(1)), record)
+//line ordered_df.go:906
 				}
 			}
 		})
@@ -890,9 +926,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 9)
 			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.First().At(at2.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -900,15 +936,17 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:52
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:904
+//line ordered_df.go:940
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at2 lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(missed("lasting"))
 //line ordered.df:52
-					sinkFunc2(flow.Time(at2.In(1)), record)
-//line ordered_df.go:912
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line ordered_df.go:950
 				}
 			}
 		})
@@ -920,21 +958,32 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			// What reads expiring.
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 13)
 			expiring.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
-					toSink.First().PushAt(own, record.Record)
+					toSink.First().At(own.Epoch()).Push(record.Record)
 				}
 			}
 
 			// What reads expiring.rest.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 14)
-			expiring.Rest.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
-				toCount.Begin(at2)
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 14, 16, nil)
+			expiring.Rest.Read = func(_ lattice.Time, records []ops.Timed[Event]) {
+				toCount.Open()
 				for _, record := range records {
 					own := record.At
 					// count()
-					toCount.First().PushAt(own, ops.Ungrouped(int64(1)))
+					toCount.At(own.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -942,15 +991,17 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:54
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:946
+//line ordered_df.go:995
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
-			queue.Read = func(at2 lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(found("expiring"))
 //line ordered.df:54
-					sinkFunc3(flow.Time(at2.In(1)), record)
-//line ordered_df.go:954
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line ordered_df.go:1005
 				}
 			}
 		})
@@ -974,9 +1025,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 17)
 			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.First().At(at2.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -984,15 +1035,17 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:55
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:988
+//line ordered_df.go:1039
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at2 lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(missed("expiring"))
 //line ordered.df:55
-					sinkFunc4(flow.Time(at2.In(1)), record)
-//line ordered_df.go:996
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line ordered_df.go:1049
 				}
 			}
 		})
@@ -1129,16 +1182,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:60:11: input")
 //line ordered.df:60
 		for _, split := range right {
-//line ordered_df.go:1133
+//line ordered_df.go:1186
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:60
 		inputLateness := ops.Span(run, "ordered.df:60:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1138
+//line ordered_df.go:1191
 		inputSource.EventTime(inputLateness, 0)
+		convoy := ops.NewConvoy()
+		inputSource.KeepPace(convoy, 0)
 //line ordered.df:61
 		nearWithin := ops.Span(run, "ordered.df:61:74: join", "within", span, 0)
-//line ordered_df.go:1142
+//line ordered_df.go:1197
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1146,27 +1201,29 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			toNearRight := engine.NewSender[keyed.Entry[int, Event]](node, 3)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
-				toNearRight.Begin(at2)
+				toNearRight.Cover(at2)
 				for _, record := range records {
 //line ordered.df:60
 					instant := record.When()
-//line ordered_df.go:1154
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:60:11: input", clock.Late(instant))
+//line ordered_df.go:1209
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:60:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:60:11: input", err)
+							run.Fail("ordered.df:60:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// others = key(it.Key)
 //line ordered.df:60
 					key := record.Key
-//line ordered_df.go:1167
+//line ordered_df.go:1224
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
-					toNearRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toNearRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
@@ -1175,13 +1232,14 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:61:9: input")
 //line ordered.df:61
 		for _, split := range left {
-//line ordered_df.go:1179
+//line ordered_df.go:1236
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:61
 		inputLateness2 := ops.Span(run, "ordered.df:61:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1184
+//line ordered_df.go:1241
 		inputSource2.EventTime(inputLateness2, 0)
+		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1189,27 +1247,29 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			toNearLeft := engine.NewSender[keyed.Entry[int, Event]](node, 2)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
-				toNearLeft.Begin(at2)
+				toNearLeft.Cover(at2)
 				for _, record := range records {
 //line ordered.df:61
 					instant := record.When()
-//line ordered_df.go:1197
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:61:9: input", clock.Late(instant))
+//line ordered_df.go:1255
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:61:9: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:61:9: input", err)
+							run.Fail("ordered.df:61:9: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
 //line ordered.df:61
 					key := record.Key
-//line ordered_df.go:1210
+//line ordered_df.go:1270
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
-					toNearLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toNearLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
@@ -1221,38 +1281,38 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			// What reads near.
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 5)
 			near.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
-					toSink.First().PushAt(own, record.Record)
+					toSink.First().At(own.Epoch()).Push(record.Record)
 				}
 			}
 
 			// What reads near.left.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 6)
 			near.Left.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
-				toSort.Begin(at2)
+				toSort.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					// sort(it.ID)
 //line ordered.df:63
 					by := record.Record.ID
-//line ordered_df.go:1241
-					toSort.First().PushAt(own, ops.Ungrouped(ops.RankBy(by, record.Record)))
+//line ordered_df.go:1301
+					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
 
 			// What reads near.right.
 			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 9)
 			near.Right.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
-				toSort2.Begin(at2)
+				toSort2.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					// sort(it.ID)
 //line ordered.df:64
 					by := record.Record.ID
-//line ordered_df.go:1255
-					toSort2.First().PushAt(own, ops.Ungrouped(ops.RankBy(by, record.Record)))
+//line ordered_df.go:1315
+					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
 		})
@@ -1260,12 +1320,14 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(pairs)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
-			queue.Read = func(at2 lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(pairs)
 //line ordered.df:62
-					pairs(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1269
+					pairs(flow.Time(own.In(1)), record)
+//line ordered_df.go:1331
 				}
 			}
 		})
@@ -1285,9 +1347,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 8)
 			sort.Out.Read = func(at2 lattice.Time, records []Event) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.First().At(at2.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1295,15 +1357,17 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:63
 		sinkFunc := alone("left")
-//line ordered_df.go:1299
+//line ordered_df.go:1361
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
-			queue.Read = func(at2 lattice.Time, records []Event) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []Event) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(alone("left"))
 //line ordered.df:63
-					sinkFunc(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1307
+					sinkFunc(flow.Time(own.In(1)), record)
+//line ordered_df.go:1371
 				}
 			}
 		})
@@ -1323,9 +1387,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			// What reads the output of sort.
 			toSink := engine.NewSender[Event](node, 11)
 			sort.Out.Read = func(at2 lattice.Time, records []Event) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.First().At(at2.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1333,15 +1397,17 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:64
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1337
+//line ordered_df.go:1401
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
-			queue.Read = func(at2 lattice.Time, records []Event) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []Event) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(alone("right"))
 //line ordered.df:64
-					sinkFunc2(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1345
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line ordered_df.go:1411
 				}
 			}
 		})
@@ -1450,7 +1516,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:69
 		inputLateness := ops.Span(run, "ordered.df:69:8: input", "lateness", 0, 0)
-//line ordered_df.go:1454
+//line ordered_df.go:1520
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:70
 		scanTtl := ops.Span(run, "ordered.df:70:8: scan", "ttl", time.Microsecond, 1)
@@ -1460,23 +1526,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinWithin := ops.Span(run, "ordered.df:74:8: join", "within", time.Microsecond, 0)
 //line ordered.df:75
 		windowSize := ops.Span(run, "ordered.df:75:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1464
+//line ordered_df.go:1530
 		windows := ops.NewWindows(run, "ordered.df:75:8: window", windowSize, windowSize)
 //line ordered.df:76
 		windowSize2 := ops.Span(run, "ordered.df:76:8: window", "size", time.Microsecond, 1)
 //line ordered.df:76
 		windowSlide := ops.Span(run, "ordered.df:76:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1470
+//line ordered_df.go:1536
 		windows2 := ops.NewWindows(run, "ordered.df:76:8: window", windowSize2, windowSlide)
 //line ordered.df:77
 		windowGap := ops.Span(run, "ordered.df:77:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:78
 		windowSize3 := ops.Span(run, "ordered.df:78:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1476
+//line ordered_df.go:1542
 		windows3 := ops.NewWindows(run, "ordered.df:78:8: window", windowSize3, windowSize3)
 //line ordered.df:79
 		tumblingSize := ops.Span(run, "ordered.df:79:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1480
+//line ordered_df.go:1546
 		windows4 := ops.NewWindows(run, "ordered.df:79:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1487,85 +1553,122 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			toFoundLeft := engine.NewSender[keyed.Entry[int, Event]](node, 3)
 			toJoinRight := engine.NewSender[keyed.Entry[int, Event]](node, 7)
 			toJoinLeft := engine.NewSender[keyed.Entry[int, Event]](node, 6)
-			toCount := engine.NewSender[keyed.Entry[int, int64]](node, 9)
-			toCount2 := engine.NewSender[keyed.Entry[int, int64]](node, 12)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[int, int64, int64](node, 9, 11, nil)
+			pane2 := windows2.NewPane()
+			toCount2 := ops.NewPaneCombiner[int, int64, int64](node, 12, 14, nil)
 			toCount3 := engine.NewSender[keyed.Entry[int, int64]](node, 15)
+			pane3 := windows3.NewPane()
 			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 17)
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 20)
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 19)
+			pane4 := windows4.NewPane()
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, Event]](node, 20)
+			pane5 := windows4.NewPane()
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, Event]](node, 19)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
-				toScan.Begin(at2)
-				toFoundRight.Begin(at2)
-				toFoundLeft.Begin(at2)
-				toJoinRight.Begin(at2)
-				toJoinLeft.Begin(at2)
-				toCount.Begin(at2)
-				toCount2.Begin(at2)
-				toCount3.Begin(at2)
-				toDistinct.Begin(at2)
-				toJoinRight2.Begin(at2)
-				toJoinLeft2.Begin(at2)
+				toScan.Cover(at2)
+				toFoundRight.Cover(at2)
+				toFoundLeft.Cover(at2)
+				toJoinRight.Cover(at2)
+				toJoinLeft.Cover(at2)
+				toCount.Open()
+				toCount2.Open()
+				toCount3.Cover(at2)
+				toDistinct.Cover(at2)
+				toJoinRight2.Cover(at2)
+				toJoinLeft2.Cover(at2)
 				for _, record := range records {
 //line ordered.df:69
 					instant := record.When()
-//line ordered_df.go:1513
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:69:8: input", clock.Late(instant))
+//line ordered_df.go:1584
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:69:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:69:8: input", err)
+							run.Fail("ordered.df:69:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// all = key(it.Key)
 //line ordered.df:69
 					key := record.Key
-//line ordered_df.go:1526
+//line ordered_df.go:1599
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
-					toScan.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toScan.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 					// found = lookup(all, ttl: time.Microsecond)
 					hash2 := keyed.Integer(uint64(key))
-					toFoundRight.Owner(hash2).PushAt(stamped, keyed.Pair(hash2, key, record))
+					toFoundRight.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
 					// found = lookup(all, ttl: time.Microsecond)
 					hash3 := keyed.Integer(uint64(key))
-					toFoundLeft.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, key, record))
+					toFoundLeft.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, record))
 					// join(all, within: time.Microsecond)
 					hash4 := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash4).PushAt(stamped, keyed.Pair(hash4, key, record))
+					toJoinRight.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
 					// join(all, within: time.Microsecond)
 					hash5 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash5).PushAt(stamped, keyed.Pair(hash5, key, record))
+					toJoinLeft.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
 					// window(time.Microsecond)
 					// count()
-					last := windows.Pane(stamped)
-					hash6 := keyed.Integer(uint64(key))
-					toCount.Owner(hash6).PushAt(last, keyed.Pair(hash6, key, int64(1)))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if total := toCount.Groups.Index(uint64(key)); total != nil {
+						*total++
+					} else {
+						hash6 := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash6).At(last.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
+						} else {
+							total2 := toCount.Groups.Find(hash6, key)
+							if total2 == nil {
+								total2, _ = toCount.Insert(hash6, key)
+							} else {
+								toCount.Hits++
+							}
+							*total2++
+						}
+					}
 					// window(time.Microsecond, slide: 500*time.Nanosecond)
 					// count()
-					last2 := windows2.Pane(stamped)
-					hash7 := keyed.Integer(uint64(key))
-					toCount2.Owner(hash7).PushAt(last2, keyed.Pair(hash7, key, int64(1)))
+					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
+					toCount2.At(last2.Epoch())
+					if total := toCount2.Groups.Index(uint64(key)); total != nil {
+						*total++
+					} else {
+						hash6 := keyed.Integer(uint64(key))
+						if !toCount2.On {
+							toCount2.Raw.Owner(hash6).At(last2.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
+						} else {
+							total2 := toCount2.Groups.Find(hash6, key)
+							if total2 == nil {
+								total2, _ = toCount2.Insert(hash6, key)
+							} else {
+								toCount2.Hits++
+							}
+							*total2++
+						}
+					}
 					// window(gap: time.Microsecond)
 					// count()
-					hash8 := keyed.Integer(uint64(key))
-					toCount3.Owner(hash8).PushAt(stamped, keyed.Pair(hash8, key, int64(1)))
+					hash6 := keyed.Integer(uint64(key))
+					toCount3.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
 					// window(time.Microsecond)
 					// distinct()
-					last3 := windows3.Pane(stamped)
-					hash9 := keyed.Integer(uint64(key))
-					toDistinct.Owner(hash9).PushAt(last3, keyed.Pair(hash9, key, record))
+					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
+					hash7 := keyed.Integer(uint64(key))
+					toDistinct.Owner(hash7).At(last3.Epoch()).Push(keyed.Pair(hash7, key, record))
 					// tumbling = window(time.Microsecond)
 					// join(tumbling)
-					last4 := windows4.Pane(stamped)
-					hash10 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash10).PushAt(last4, keyed.Pair(hash10, key, struct{}{}))
+					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
+					hash8 := keyed.Integer(uint64(key))
+					toJoinRight2.Owner(hash8).At(last4.Epoch()).Push(keyed.Pair(hash8, key, record))
 					// join(tumbling)
-					last5 := windows4.Pane(stamped)
-					hash11 := keyed.Integer(uint64(key))
-					toJoinLeft2.Owner(hash11).PushAt(last5, keyed.Pair(hash11, key, struct{}{}))
+					last5 := stamped.WithEpoch(pane5.Last(stamped.Epoch()))
+					hash9 := keyed.Integer(uint64(key))
+					toJoinLeft2.Owner(hash9).At(last5.Epoch()).Push(keyed.Pair(hash9, key, record))
 				}
 			}
 		})
@@ -1576,7 +1679,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:70
 				result := countUp(state, record)
-//line ordered_df.go:1580
+//line ordered_df.go:1683
 				return result, nil
 			}
 
@@ -1707,10 +1810,10 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 		// join(tumbling)
 		run.Define(8, func(node *engine.Node) {
-			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
+			join := ops.NewJoin[int, Event, Event](node, 1)
 
 			// What reads the output of join.
-			join.Out.Read = func(_ lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
+			join.Out.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
 				for range records {
 					// discard()
 				}
@@ -1891,7 +1994,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:85:10: input")
 //line ordered.df:85
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:1895
+//line ordered_df.go:1998
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1903,7 +2006,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:85
 					key := record.Key
-//line ordered_df.go:1907
+//line ordered_df.go:2010
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1915,12 +2018,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:86:10: input")
 //line ordered.df:86
 		for _, split := range in {
-//line ordered_df.go:1919
+//line ordered_df.go:2022
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:86
 		inputLateness := ops.Span(run, "ordered.df:86:10: input", "lateness", disorder, 0)
-//line ordered_df.go:1924
+//line ordered_df.go:2027
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1929,27 +2032,29 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 			toPairsLeft := engine.NewSender[keyed.Entry[int, Event]](node, 2)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
-				toPairsLeft.Begin(at2)
+				toPairsLeft.Cover(at2)
 				for _, record := range records {
 //line ordered.df:86
 					instant := record.When()
-//line ordered_df.go:1937
-					stamped, err := clock.Stamp(at2, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("ordered.df:86:10: input", clock.Late(instant))
+//line ordered_df.go:2040
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:86:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:86:10: input", err)
+							run.Fail("ordered.df:86:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
 //line ordered.df:86
 					key := record.Key
-//line ordered_df.go:1950
+//line ordered_df.go:2055
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toPairsLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+					toPairsLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
@@ -1961,28 +2066,28 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 			// What reads pairs.
 			toSink := engine.NewSender[int](node, 5)
 			pairs2.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					// map(it.Right.ID)
 //line ordered.df:87
 					mapped := record.Record.Right.ID
-//line ordered_df.go:1971
-					toSink.First().PushAt(own, mapped)
+//line ordered_df.go:2076
+					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
 
 			// What reads pairs.rest.
 			toSink2 := engine.NewSender[int](node, 6)
 			pairs2.Rest.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
-				toSink2.Begin(at2)
+				toSink2.Cover(at2)
 				for _, record := range records {
 					own := record.At
 					// map(it.ID)
 //line ordered.df:88
 					mapped := record.Record.ID
-//line ordered_df.go:1985
-					toSink2.First().PushAt(own, mapped)
+//line ordered_df.go:2090
+					toSink2.First().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -1990,12 +2095,14 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		// sink(found)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at2 lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(found)
 //line ordered.df:87
-					found(flow.Time(at2.In(1)), record)
-//line ordered_df.go:1999
+					found(flow.Time(own.In(1)), record)
+//line ordered_df.go:2106
 				}
 			}
 		})
@@ -2003,12 +2110,14 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		// sink(missed)
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at2 lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(missed)
 //line ordered.df:88
-					missed(flow.Time(at2.In(1)), record)
-//line ordered_df.go:2012
+					missed(flow.Time(own.In(1)), record)
+//line ordered_df.go:2121
 				}
 			}
 		})
@@ -2074,7 +2183,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:93:2: input")
 //line ordered.df:93
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2078
+//line ordered_df.go:2187
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2098,7 +2207,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:93
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2102
+//line ordered_df.go:2211
 				})
 				return result, nil
 			}
@@ -2106,13 +2215,12 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 			// What reads the output of scan.
 			toSink := engine.NewSender[int](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSink.Begin(at2)
+				toSink.Cover(at2)
 				for _, record := range records {
-					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("ordered.df:93:14: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().Push(record.Record.Value)
 					}
 				}
 			}
@@ -2126,7 +2234,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:93
 					out(record)
-//line ordered_df.go:2130
+//line ordered_df.go:2238
 				}
 			}
 		})

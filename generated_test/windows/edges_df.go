@@ -47,38 +47,64 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 			all := ops.NewInput(node, allSource)
 
 			// What reads all.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 1)
-			toCount2 := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 4)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
+			pane2 := windows2.NewPane()
+			toCount2 := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			toCount3 := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 7)
 			all.Read = func(at lattice.Time, records []event) {
 				clock := all.Clock()
-				toCount.Begin(at)
-				toCount2.Begin(at)
-				toCount3.Begin(at)
+				toCount.Open()
+				toCount2.Open()
+				toCount3.Cover(at)
 				for _, record := range records {
 //line edges.df:14
 					instant := record.When()
-//line edges_df.go:62
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("edges.df:14:8: input", clock.Late(instant))
+//line edges_df.go:64
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("edges.df:14:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("edges.df:14:8: input", err)
+							run.Fail("edges.df:14:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(10*time.Nanosecond)
 					// count()
-					last := windows.Pane(stamped)
-					toCount.First().PushAt(last, ops.Ungrouped(int64(1)))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+					} else {
+						total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toCount.Hits++
+						}
+						*total++
+					}
 					// window(20*time.Nanosecond, slide: 15*time.Nanosecond)
 					// count()
-					last2 := windows2.Pane(stamped)
-					toCount2.First().PushAt(last2, ops.Ungrouped(int64(1)))
+					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
+					toCount2.At(last2.Epoch())
+					if !toCount2.On {
+						toCount2.Raw.First().At(last2.Epoch()).Push(ops.Ungrouped(int64(1)))
+					} else {
+						total := toCount2.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toCount2.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toCount2.Hits++
+						}
+						*total++
+					}
 					// window(gap: 30*time.Nanosecond)
 					// count()
-					toCount3.First().PushAt(stamped, ops.Ungrouped(int64(1)))
+					toCount3.First().At(stamped.Epoch()).Push(ops.Ungrouped(int64(1)))
 				}
 			}
 		})
@@ -88,7 +114,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		tumblingValue := "tumbling"
 //line edges.df:18
 		sinkWriter := ops.OpenChannel[string](run, "edges.df:18:38: sink", out)
-//line edges_df.go:92
+//line edges_df.go:118
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -112,7 +138,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// tumbling = map("tumbling")
 //line edges.df:15
 					tumbling := tumblingValue
-//line edges_df.go:116
+//line edges_df.go:142
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -123,7 +149,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		// count()
 //line edges.df:16
 		slidingValue := "sliding"
-//line edges_df.go:127
+//line edges_df.go:153
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -148,7 +174,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// sliding = map("sliding")
 //line edges.df:16
 					sliding := slidingValue
-//line edges_df.go:152
+//line edges_df.go:178
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -159,7 +185,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		// count()
 //line edges.df:17
 		sessionValue := "session"
-//line edges_df.go:163
+//line edges_df.go:189
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewSessions[ops.Whole, int64, int64](node, windowGap)
 			count.Add = func(total *int64, _ bool, value int64) {
@@ -169,16 +195,16 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[string](node, 9)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int64]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// session = map("session")
 //line edges.df:17
 					session := sessionValue
-//line edges_df.go:179
+//line edges_df.go:205
 					// merge(tumbling, sliding, session)
 					// sink(out)
-					toSink.First().PushAt(own, session)
+					toSink.First().At(own.Epoch()).Push(session)
 				}
 			}
 		})
@@ -282,76 +308,102 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:23:8: input")
 //line edges.df:23
 		for _, split := range events {
-//line edges_df.go:286
+//line edges_df.go:312
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:23
 		inputLateness := ops.Span(run, "edges.df:23:8: input", "lateness", disorder, 0)
-//line edges_df.go:291
+//line edges_df.go:317
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:24
 		windowSize := ops.Span(run, "edges.df:24:8: window", "size", 10*time.Nanosecond, 1)
-//line edges_df.go:295
+//line edges_df.go:321
 		windows := ops.NewWindows(run, "edges.df:24:8: window", windowSize, windowSize)
 //line edges.df:25
 		windowSize2 := ops.Span(run, "edges.df:25:8: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:25
 		windowSlide := ops.Span(run, "edges.df:25:8: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:301
+//line edges_df.go:327
 		windows2 := ops.NewWindows(run, "edges.df:25:8: window", windowSize2, windowSlide)
 //line edges.df:26
 		windowGap := ops.Span(run, "edges.df:26:8: window", "gap", 10*time.Nanosecond, 1)
 //line edges.df:27
 		scanTtl := ops.Span(run, "edges.df:27:8: scan", "ttl", time.Second, 1)
-//line edges_df.go:307
+//line edges_df.go:333
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toCount := engine.NewSender[keyed.Entry[float64, int64]](node, 1)
-			toCount2 := engine.NewSender[keyed.Entry[float64, int64]](node, 5)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[float64, int64, int64](node, 1, 3, nil)
+			pane2 := windows2.NewPane()
+			toCount2 := ops.NewPaneCombiner[float64, int64, int64](node, 5, 7, nil)
 			toCount3 := engine.NewSender[keyed.Entry[float64, int64]](node, 9)
 			toScan := engine.NewSender[keyed.Entry[float64, eventtime.Event]](node, 12)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
-				toCount.Begin(at)
-				toCount2.Begin(at)
-				toCount3.Begin(at)
-				toScan.Begin(at)
+				toCount.Open()
+				toCount2.Open()
+				toCount3.Cover(at)
+				toScan.Cover(at)
 				for _, record := range records {
 //line edges.df:23
 					instant := record.When()
-//line edges_df.go:325
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("edges.df:23:8: input", clock.Late(instant))
+//line edges_df.go:353
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("edges.df:23:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("edges.df:23:8: input", err)
+							run.Fail("edges.df:23:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// all = key(math.Sqrt(-1 - math.Abs(float64(it.ID))))
 //line edges.df:23
 					key := math.Sqrt(-1 - math.Abs(float64(record.ID)))
-//line edges_df.go:338
+//line edges_df.go:368
 					// window(10*time.Nanosecond)
 					// count()
-					last := windows.Pane(stamped)
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
 					hash := keyed.Hash(0, keyed.Float(key))
-					toCount.Owner(hash).PushAt(last, keyed.Pair(hash, key, int64(1)))
+					if !toCount.On {
+						toCount.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
+					} else {
+						total := toCount.Groups.Find(hash, key)
+						if total == nil {
+							total, _ = toCount.Insert(hash, key)
+						} else {
+							toCount.Hits++
+						}
+						*total++
+					}
 					// window(10*time.Nanosecond, slide: 5*time.Nanosecond)
 					// count()
-					last2 := windows2.Pane(stamped)
+					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
+					toCount2.At(last2.Epoch())
 					hash2 := keyed.Hash(0, keyed.Float(key))
-					toCount2.Owner(hash2).PushAt(last2, keyed.Pair(hash2, key, int64(1)))
+					if !toCount2.On {
+						toCount2.Raw.Owner(hash2).At(last2.Epoch()).Push(keyed.Pair(hash2, key, int64(1)))
+					} else {
+						total := toCount2.Groups.Find(hash2, key)
+						if total == nil {
+							total, _ = toCount2.Insert(hash2, key)
+						} else {
+							toCount2.Hits++
+						}
+						*total++
+					}
 					// window(gap: 10*time.Nanosecond)
 					// count()
 					hash3 := keyed.Hash(0, keyed.Float(key))
-					toCount3.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, key, int64(1)))
+					toCount3.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, int64(1)))
 					// scan(func(n *int64, _ event) int64 { *n++; return *n }, ttl: time.Second)
 					hash4 := keyed.Hash(0, keyed.Float(key))
-					toScan.Owner(hash4).PushAt(stamped, keyed.Pair(hash4, key, record))
+					toScan.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
 				}
 			}
 		})
@@ -381,7 +433,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:24
 					mapped := windowed.Value
-//line edges_df.go:385
+//line edges_df.go:437
 					toSink.First().Push(mapped)
 				}
 			}
@@ -390,15 +442,17 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line edges.df:24
 		sinkFunc := out("tumbling")
-//line edges_df.go:394
+//line edges_df.go:446
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("tumbling"))
 //line edges.df:24
-					sinkFunc(flow.Time(at.In(1)), record)
-//line edges_df.go:402
+					sinkFunc(flow.Time(own.In(1)), record)
+//line edges_df.go:456
 				}
 			}
 		})
@@ -429,7 +483,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:25
 					mapped := windowed.Value
-//line edges_df.go:433
+//line edges_df.go:487
 					toSink.First().Push(mapped)
 				}
 			}
@@ -438,15 +492,17 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line edges.df:25
 		sinkFunc2 := out("sliding")
-//line edges_df.go:442
+//line edges_df.go:496
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("sliding"))
 //line edges.df:25
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line edges_df.go:450
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line edges_df.go:506
 				}
 			}
 		})
@@ -461,14 +517,14 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 11)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[float64, int64]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// map(it.Value)
 //line edges.df:26
 					mapped := record.Record.Value
-//line edges_df.go:471
-					toSink.First().PushAt(own, mapped)
+//line edges_df.go:527
+					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -476,15 +532,17 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sessions"))
 //line edges.df:26
 		sinkFunc3 := out("sessions")
-//line edges_df.go:480
+//line edges_df.go:536
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("sessions"))
 //line edges.df:26
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line edges_df.go:488
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line edges_df.go:546
 				}
 			}
 		})
@@ -495,20 +553,20 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int64, record eventtime.Event) (int64, error) {
 //line edges.df:27
 				result2 := func(n *int64, _ event) int64 { *n++; return *n }(state, record)
-//line edges_df.go:499
+//line edges_df.go:557
 				return result2, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[int64](node, 14)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[eventtime.Event, int64]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("edges.df:27:8: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -517,15 +575,17 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("scan"))
 //line edges.df:27
 		sinkFunc4 := out("scan")
-//line edges_df.go:521
+//line edges_df.go:579
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
-			queue.Read = func(at lattice.Time, records []int64) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("scan"))
 //line edges.df:27
-					sinkFunc4(flow.Time(at.In(1)), record)
-//line edges_df.go:529
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line edges_df.go:589
 				}
 			}
 		})
@@ -627,49 +687,65 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:32:2: input")
 //line edges.df:32
 		for _, split := range events {
-//line edges_df.go:631
+//line edges_df.go:691
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:32
 		inputLateness := ops.Span(run, "edges.df:32:2: input", "lateness", disorder, 0)
-//line edges_df.go:636
+//line edges_df.go:696
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:32
 		windowSize := ops.Span(run, "edges.df:32:83: window", "size", 40*time.Nanosecond, 1)
 //line edges.df:32
 		windowSlide := ops.Span(run, "edges.df:32:83: window", "slide", 10*time.Nanosecond, 1)
-//line edges_df.go:642
+//line edges_df.go:702
 		windows := ops.NewWindows(run, "edges.df:32:83: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toFold := engine.NewSender[keyed.Entry[string, eventtime.Event]](node, 1)
+			pane := windows.NewPane()
+			toFold := ops.NewPaneCombiner[string, eventtime.Event, big.Int](node, 1, 3, strings.Clone)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
-				toFold.Begin(at)
+				toFold.Open()
 				for _, record := range records {
 //line edges.df:32
 					instant := record.When()
-//line edges_df.go:655
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("edges.df:32:2: input", clock.Late(instant))
+//line edges_df.go:716
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("edges.df:32:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("edges.df:32:2: input", err)
+							run.Fail("edges.df:32:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// key(strconv.Itoa(it.Key))
 //line edges.df:32
 					key := strconv.Itoa(record.Key)
-//line edges_df.go:668
+//line edges_df.go:731
 					// window(40*time.Nanosecond, slide: 10*time.Nanosecond)
 					// fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)
-					last := windows.Pane(stamped)
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toFold.At(last.Epoch())
 					hash := keyed.String(key)
-					toFold.Owner(hash).PushAt(last, keyed.Pair(hash, key, record))
+					if !toFold.On {
+						toFold.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
+						continue
+					}
+					total := toFold.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toFold.Insert(hash, key)
+					} else {
+						toFold.Hits++
+					}
+//line edges.df:33
+					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, record)
+//line edges_df.go:749
 				}
 			}
 		})
@@ -686,13 +762,13 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entry.Value)
-//line edges_df.go:690
+//line edges_df.go:766
 				}
 			}
 			fold.Merge = func(into *big.Int, from big.Int) {
 //line edges.df:33
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
-//line edges_df.go:696
+//line edges_df.go:772
 			}
 			fold.Slide(windows, ops.DeepCopy[big.Int])
 
@@ -705,7 +781,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("sum", flow.Windowed[string, *big.Int]{Start: it.Start, End: it...)
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: windowed.Start, End: windowed.End, Key: windowed.Key, Value: &windowed.Value})
-//line edges_df.go:709
+//line edges_df.go:785
 					toSink.First().Push(mapped)
 				}
 			}
@@ -714,12 +790,14 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		// sink(out)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out)
 //line edges.df:34
-					out(flow.Time(at.In(1)), record)
-//line edges_df.go:723
+					out(flow.Time(own.In(1)), record)
+//line edges_df.go:801
 				}
 			}
 		})
@@ -776,39 +854,65 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:780
+//line edges_df.go:858
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:786
+//line edges_df.go:864
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toReduce := engine.NewSender[keyed.Entry[ops.Whole, *event]](node, 1)
+			pane := windows.NewPane()
+			toReduce := ops.NewPaneCombiner[ops.Whole, *event, *event](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []*event) {
 				clock := input.Clock()
-				toReduce.Begin(at)
+				toReduce.Open()
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:799
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("edges.df:39:2: input", clock.Late(instant))
+//line edges_df.go:878
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("edges.df:39:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("edges.df:39:2: input", err)
+							run.Fail("edges.df:39:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(10*time.Nanosecond, slide: 5*time.Nanosecond)
 					// reduce(func(a, b *event) *event { if a.ID > b.ID { return a }; return b })
-					last := windows.Pane(stamped)
-					toReduce.First().PushAt(last, ops.Ungrouped(record))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toReduce.At(last.Epoch())
+					if !toReduce.On {
+						toReduce.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(record))
+						continue
+					}
+					total := toReduce.Groups.Find(ops.WholeHash, ops.Whole{})
+					first := false
+					if total == nil {
+						total, first = toReduce.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toReduce.Hits++
+					}
+					if first {
+						*total = record
+					} else {
+//line edges.df:40
+						*total = func(a, b *event) *event {
+							if a.ID > b.ID {
+								return a
+							}
+							return b
+						}(*total, record)
+//line edges_df.go:915
+					}
 				}
 			}
 		})
@@ -833,7 +937,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:837
+//line edges_df.go:941
 					}
 				}
 			}
@@ -845,7 +949,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:849
+//line edges_df.go:953
 			}
 			reduce.Slide(windows, nil)
 
@@ -863,12 +967,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		// sink(out(it.Value))
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[struct{}, *event]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, *event]) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line edges.df:40
 					out(record.Value)
-//line edges_df.go:872
+//line edges_df.go:977
 				}
 			}
 		})
@@ -923,69 +1028,83 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:45:8: input")
 //line edges.df:45
 		for _, split := range events {
-//line edges_df.go:927
+//line edges_df.go:1032
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:45
 		inputLateness := ops.Span(run, "edges.df:45:8: input", "lateness", disorder, 0)
-//line edges_df.go:932
+//line edges_df.go:1037
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:45
 		allSize := ops.Span(run, "edges.df:45:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:45
 		allSlide := ops.Span(run, "edges.df:45:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:938
+//line edges_df.go:1043
 		windows := ops.NewWindows(run, "edges.df:45:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSink := engine.NewSender[int](node, 5)
-			toSums := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
+			pane := windows.NewPane()
+			toSums := ops.NewPaneCombiner[ops.Whole, int, int](node, 1, 3, nil)
 			toFolds := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 6)
 			toMerged := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 10)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
-				toSink.Begin(at)
-				toSums.Begin(at)
-				toFolds.Begin(at)
-				toMerged.Begin(at)
+				toSink.Cover(at)
+				toSums.Open()
+				toFolds.Cover(at)
+				toMerged.Cover(at)
 				for _, record := range records {
 //line edges.df:45
 					instant := record.When()
-//line edges_df.go:957
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("edges.df:45:8: input", clock.Late(instant))
+//line edges_df.go:1063
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("edges.df:45:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("edges.df:45:8: input", err)
+							run.Fail("edges.df:45:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// all = window(10*time.Nanosecond, slide: 5*time.Nanosecond)
 					// sums = sum(evenID)
 //line edges.df:46
-					value, err2 := evenID(record)
-//line edges_df.go:971
-					if err2 != nil {
-						failed := flow.Failed[eventtime.Event]{Record: record, Err: err2}
+					value, err := evenID(record)
+//line edges_df.go:1079
+					if err != nil {
+						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						// map(it.Record.ID)
 //line edges.df:48
 						mapped := failed.Record.ID
-//line edges_df.go:977
-						toSink.First().PushAt(stamped, mapped)
+//line edges_df.go:1085
+						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
-						last := windows.Pane(stamped)
-						toSums.First().PushAt(last, ops.Ungrouped(value))
+						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+						toSums.At(last.Epoch())
+						if !toSums.On {
+							toSums.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(value))
+						} else {
+							total := toSums.Groups.Find(ops.WholeHash, ops.Whole{})
+							if total == nil {
+								total, _ = toSums.Insert(ops.WholeHash, ops.Whole{})
+							} else {
+								toSums.Hits++
+							}
+							*total += value
+						}
 					}
 					// folds = fold(addEvenID)
 					for last := range windows.Each(stamped) {
-						toFolds.First().PushAt(last, ops.Ungrouped(record))
+						toFolds.First().At(last.Epoch()).Push(ops.Ungrouped(record))
 					}
 					// merged = fold(addEvenID, merge: func(sum *int, other int) { *sum += other })
 					for last := range windows.Each(stamped) {
-						toMerged.First().PushAt(last, ops.Ungrouped(record))
+						toMerged.First().At(last.Epoch()).Push(ops.Ungrouped(record))
 					}
 				}
 			}
@@ -1017,7 +1136,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:47
 					mapped := windowed.Value
-//line edges_df.go:1021
+//line edges_df.go:1140
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1026,15 +1145,17 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:47
 		sinkFunc := out("sum")
-//line edges_df.go:1030
+//line edges_df.go:1149
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("sum"))
 //line edges.df:47
-					sinkFunc(flow.Time(at.In(1)), record)
-//line edges_df.go:1038
+					sinkFunc(flow.Time(own.In(1)), record)
+//line edges_df.go:1159
 				}
 			}
 		})
@@ -1042,15 +1163,17 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:48
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1046
+//line edges_df.go:1167
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("sum failed"))
 //line edges.df:48
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line edges_df.go:1054
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line edges_df.go:1177
 				}
 			}
 		})
@@ -1068,7 +1191,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:49
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1072
+//line edges_df.go:1195
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1088,7 +1211,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:50
 					mapped := windowed.Value
-//line edges_df.go:1092
+//line edges_df.go:1215
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1101,7 +1224,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:51
 					mapped := record.Record.ID
-//line edges_df.go:1105
+//line edges_df.go:1228
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1110,15 +1233,17 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:50
 		sinkFunc3 := out("fold")
-//line edges_df.go:1114
+//line edges_df.go:1237
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("fold"))
 //line edges.df:50
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line edges_df.go:1122
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line edges_df.go:1247
 				}
 			}
 		})
@@ -1126,15 +1251,17 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:51
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1130
+//line edges_df.go:1255
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("fold failed"))
 //line edges.df:51
-					sinkFunc4(flow.Time(at.In(1)), record)
-//line edges_df.go:1138
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line edges_df.go:1265
 				}
 			}
 		})
@@ -1152,7 +1279,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:52
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1156
+//line edges_df.go:1283
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1172,7 +1299,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:53
 					mapped := windowed.Value
-//line edges_df.go:1176
+//line edges_df.go:1303
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1185,7 +1312,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:54
 					mapped := record.Record.ID
-//line edges_df.go:1189
+//line edges_df.go:1316
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1194,15 +1321,17 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:53
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1198
+//line edges_df.go:1325
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("merging fold"))
 //line edges.df:53
-					sinkFunc5(flow.Time(at.In(1)), record)
-//line edges_df.go:1206
+					sinkFunc5(flow.Time(own.In(1)), record)
+//line edges_df.go:1335
 				}
 			}
 		})
@@ -1210,15 +1339,17 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:54
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1214
+//line edges_df.go:1343
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("merging fold failed"))
 //line edges.df:54
-					sinkFunc6(flow.Time(at.In(1)), record)
-//line edges_df.go:1222
+					sinkFunc6(flow.Time(own.In(1)), record)
+//line edges_df.go:1353
 				}
 			}
 		})

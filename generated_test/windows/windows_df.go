@@ -46,143 +46,364 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			all := ops.NewInput(node, allSource)
 
 			// What reads all.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 1)
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 4)
-			toMin := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 7)
-			toMax := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 10)
-			toReduce := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 13)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
+			pane2 := windows.NewPane()
+			toSum := ops.NewPaneCombiner[ops.Whole, int, int](node, 4, 6, nil)
+			pane3 := windows.NewPane()
+			toMin := ops.NewPaneCombiner[ops.Whole, int, int](node, 7, 9, nil)
+			pane4 := windows.NewPane()
+			toMax := ops.NewPaneCombiner[ops.Whole, int, int](node, 10, 12, nil)
+			pane5 := windows.NewPane()
+			toReduce := ops.NewPaneCombiner[ops.Whole, eventtime.Event, eventtime.Event](node, 13, 15, nil)
+			pane6 := windows.NewPane()
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 16)
-			toFold2 := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 18)
-			toCount2 := engine.NewSender[keyed.Entry[int, int64]](node, 22)
-			toSum2 := engine.NewSender[keyed.Entry[int, int]](node, 25)
-			toMin2 := engine.NewSender[keyed.Entry[int, int]](node, 28)
-			toMax2 := engine.NewSender[keyed.Entry[int, int]](node, 31)
-			toReduce2 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 34)
+			pane7 := windows.NewPane()
+			toFold2 := ops.NewPaneCombiner[ops.Whole, eventtime.Event, tally](node, 18, 20, nil)
+			pane8 := windows2.NewPane()
+			toCount2 := ops.NewPaneCombiner[int, int64, int64](node, 22, 24, nil)
+			pane9 := windows2.NewPane()
+			toSum2 := ops.NewPaneCombiner[int, int, int](node, 25, 27, nil)
+			pane10 := windows2.NewPane()
+			toMin2 := ops.NewPaneCombiner[int, int, int](node, 28, 30, nil)
+			pane11 := windows2.NewPane()
+			toMax2 := ops.NewPaneCombiner[int, int, int](node, 31, 33, nil)
+			pane12 := windows2.NewPane()
+			toReduce2 := ops.NewPaneCombiner[int, eventtime.Event, eventtime.Event](node, 34, 36, nil)
+			pane13 := windows2.NewPane()
 			toFold3 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 37)
-			toFold4 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 39)
-			toCount3 := engine.NewSender[keyed.Entry[int, int64]](node, 43)
-			toSum3 := engine.NewSender[keyed.Entry[int, int]](node, 46)
-			toMin3 := engine.NewSender[keyed.Entry[int, int]](node, 49)
-			toMax3 := engine.NewSender[keyed.Entry[int, int]](node, 52)
-			toReduce3 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 55)
+			pane14 := windows2.NewPane()
+			toFold4 := ops.NewPaneCombiner[int, eventtime.Event, tally](node, 39, 41, nil)
+			pane15 := windows3.NewPane()
+			toCount3 := ops.NewPaneCombiner[int, int64, int64](node, 43, 45, nil)
+			pane16 := windows3.NewPane()
+			toSum3 := ops.NewPaneCombiner[int, int, int](node, 46, 48, nil)
+			pane17 := windows3.NewPane()
+			toMin3 := ops.NewPaneCombiner[int, int, int](node, 49, 51, nil)
+			pane18 := windows3.NewPane()
+			toMax3 := ops.NewPaneCombiner[int, int, int](node, 52, 54, nil)
+			pane19 := windows3.NewPane()
+			toReduce3 := ops.NewPaneCombiner[int, eventtime.Event, eventtime.Event](node, 55, 57, nil)
+			pane20 := windows3.NewPane()
 			toFold5 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 58)
-			toFold6 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 60)
+			pane21 := windows3.NewPane()
+			toFold6 := ops.NewPaneCombiner[int, eventtime.Event, tally](node, 60, 62, nil)
 			all.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := all.Clock()
-				toCount.Begin(at)
-				toSum.Begin(at)
-				toMin.Begin(at)
-				toMax.Begin(at)
-				toReduce.Begin(at)
-				toFold.Begin(at)
-				toFold2.Begin(at)
-				toCount2.Begin(at)
-				toSum2.Begin(at)
-				toMin2.Begin(at)
-				toMax2.Begin(at)
-				toReduce2.Begin(at)
-				toFold3.Begin(at)
-				toFold4.Begin(at)
-				toCount3.Begin(at)
-				toSum3.Begin(at)
-				toMin3.Begin(at)
-				toMax3.Begin(at)
-				toReduce3.Begin(at)
-				toFold5.Begin(at)
-				toFold6.Begin(at)
+				toCount.Open()
+				toSum.Open()
+				toMin.Open()
+				toMax.Open()
+				toReduce.Open()
+				toFold.Cover(at)
+				toFold2.Open()
+				toCount2.Open()
+				toSum2.Open()
+				toMin2.Open()
+				toMax2.Open()
+				toReduce2.Open()
+				toFold3.Cover(at)
+				toFold4.Open()
+				toCount3.Open()
+				toSum3.Open()
+				toMin3.Open()
+				toMax3.Open()
+				toReduce3.Open()
+				toFold5.Cover(at)
+				toFold6.Open()
 				for _, record := range records {
 //line windows.df:23
 					instant := record.When()
-//line windows_df.go:97
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("windows.df:23:8: input", clock.Late(instant))
+//line windows_df.go:118
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("windows.df:23:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("windows.df:23:8: input", err)
+							run.Fail("windows.df:23:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(size)
 					// everyAggregate()
 					// count()
-					last := windows.Pane(stamped)
-					toCount.First().PushAt(last, ops.Ungrouped(int64(1)))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+					} else {
+						total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toCount.Hits++
+						}
+						*total++
+					}
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:115
-					last2 := windows.Pane(stamped)
-					toSum.First().PushAt(last2, ops.Ungrouped(value))
+//line windows_df.go:149
+					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
+					toSum.At(last2.Epoch())
+					if !toSum.On {
+						toSum.Raw.First().At(last2.Epoch()).Push(ops.Ungrouped(value))
+					} else {
+						total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toSum.Hits++
+						}
+						*total += value
+					}
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:121
-					last3 := windows.Pane(stamped)
-					toMin.First().PushAt(last3, ops.Ungrouped(value2))
+//line windows_df.go:166
+					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
+					toMin.At(last3.Epoch())
+					if !toMin.On {
+						toMin.Raw.First().At(last3.Epoch()).Push(ops.Ungrouped(value2))
+					} else {
+						total := toMin.Groups.Find(ops.WholeHash, ops.Whole{})
+						first := false
+						if total == nil {
+							total, first = toMin.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toMin.Hits++
+						}
+						if first {
+							*total = value2
+						} else {
+							*total = ops.Min(*total, value2)
+						}
+					}
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:127
-					last4 := windows.Pane(stamped)
-					toMax.First().PushAt(last4, ops.Ungrouped(value3))
+//line windows_df.go:188
+					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
+					toMax.At(last4.Epoch())
+					if !toMax.On {
+						toMax.Raw.First().At(last4.Epoch()).Push(ops.Ungrouped(value3))
+					} else {
+						total := toMax.Groups.Find(ops.WholeHash, ops.Whole{})
+						first := false
+						if total == nil {
+							total, first = toMax.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toMax.Hits++
+						}
+						if first {
+							*total = value3
+						} else {
+							*total = ops.Max(*total, value3)
+						}
+					}
 					// reduce(addIDs)
-					last5 := windows.Pane(stamped)
-					toReduce.First().PushAt(last5, ops.Ungrouped(record))
+					last5 := stamped.WithEpoch(pane5.Last(stamped.Epoch()))
+					toReduce.At(last5.Epoch())
+					if !toReduce.On {
+						toReduce.Raw.First().At(last5.Epoch()).Push(ops.Ungrouped(record))
+					} else {
+						total := toReduce.Groups.Find(ops.WholeHash, ops.Whole{})
+						first := false
+						if total == nil {
+							total, first = toReduce.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toReduce.Hits++
+						}
+						if first {
+							*total = record
+						} else {
+//line windows.df:15
+							*total = addIDs(*total, record)
+//line windows_df.go:225
+						}
+					}
 					// fold(addID)
-					last6 := windows.Pane(stamped)
-					toFold.First().PushAt(last6, ops.Ungrouped(record))
+					last6 := stamped.WithEpoch(pane6.Last(stamped.Epoch()))
+					toFold.First().At(last6.Epoch()).Push(ops.Ungrouped(record))
 					// fold((*tally).add, merge: (*tally).merge)
-					last7 := windows.Pane(stamped)
-					toFold2.First().PushAt(last7, ops.Ungrouped(record))
+					last7 := stamped.WithEpoch(pane7.Last(stamped.Epoch()))
+					toFold2.At(last7.Epoch())
+					if !toFold2.On {
+						toFold2.Raw.First().At(last7.Epoch()).Push(ops.Ungrouped(record))
+					} else {
+						total := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toFold2.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toFold2.Hits++
+						}
+//line windows.df:17
+						(*tally).add(total, record)
+//line windows_df.go:245
+					}
 					// key(it.Key)
 //line windows.df:25
 					key := record.Key
-//line windows_df.go:142
+//line windows_df.go:250
 					// window(size)
 					// everyAggregate()
 					// count()
-					last8 := windows2.Pane(stamped)
-					hash := keyed.Integer(uint64(key))
-					toCount2.Owner(hash).PushAt(last8, keyed.Pair(hash, key, int64(1)))
+					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
+					toCount2.At(last8.Epoch())
+					if total := toCount2.Groups.Index(uint64(key)); total != nil {
+						*total++
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toCount2.On {
+							toCount2.Raw.Owner(hash).At(last8.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total2 := toCount2.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toCount2.Insert(hash, key)
+							} else {
+								toCount2.Hits++
+							}
+							*total2++
+						}
+					}
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:152
-					last9 := windows2.Pane(stamped)
-					hash2 := keyed.Integer(uint64(key))
-					toSum2.Owner(hash2).PushAt(last9, keyed.Pair(hash2, key, value4))
+//line windows_df.go:275
+					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
+					toSum2.At(last9.Epoch())
+					if total := toSum2.Groups.Index(uint64(key)); total != nil {
+						*total += value4
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum2.On {
+							toSum2.Raw.Owner(hash).At(last9.Epoch()).Push(keyed.Pair(hash, key, value4))
+						} else {
+							total2 := toSum2.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum2.Insert(hash, key)
+							} else {
+								toSum2.Hits++
+							}
+							*total2 += value4
+						}
+					}
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:159
-					last10 := windows2.Pane(stamped)
-					hash3 := keyed.Integer(uint64(key))
-					toMin2.Owner(hash3).PushAt(last10, keyed.Pair(hash3, key, value5))
+//line windows_df.go:297
+					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
+					toMin2.At(last10.Epoch())
+					if total := toMin2.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Min(*total, value5)
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toMin2.On {
+							toMin2.Raw.Owner(hash).At(last10.Epoch()).Push(keyed.Pair(hash, key, value5))
+						} else {
+							total2 := toMin2.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toMin2.Insert(hash, key)
+							} else {
+								toMin2.Hits++
+							}
+							if first {
+								*total2 = value5
+							} else {
+								*total2 = ops.Min(*total2, value5)
+							}
+						}
+					}
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:166
-					last11 := windows2.Pane(stamped)
-					hash4 := keyed.Integer(uint64(key))
-					toMax2.Owner(hash4).PushAt(last11, keyed.Pair(hash4, key, value6))
+//line windows_df.go:324
+					last11 := stamped.WithEpoch(pane11.Last(stamped.Epoch()))
+					toMax2.At(last11.Epoch())
+					if total := toMax2.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Max(*total, value6)
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toMax2.On {
+							toMax2.Raw.Owner(hash).At(last11.Epoch()).Push(keyed.Pair(hash, key, value6))
+						} else {
+							total2 := toMax2.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toMax2.Insert(hash, key)
+							} else {
+								toMax2.Hits++
+							}
+							if first {
+								*total2 = value6
+							} else {
+								*total2 = ops.Max(*total2, value6)
+							}
+						}
+					}
 					// reduce(addIDs)
-					last12 := windows2.Pane(stamped)
-					hash5 := keyed.Integer(uint64(key))
-					toReduce2.Owner(hash5).PushAt(last12, keyed.Pair(hash5, key, record))
+					last12 := stamped.WithEpoch(pane12.Last(stamped.Epoch()))
+					toReduce2.At(last12.Epoch())
+					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
+//line windows.df:15
+						*total = addIDs(*total, record)
+//line windows_df.go:354
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toReduce2.On {
+							toReduce2.Raw.Owner(hash).At(last12.Epoch()).Push(keyed.Pair(hash, key, record))
+						} else {
+							total2 := toReduce2.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toReduce2.Insert(hash, key)
+							} else {
+								toReduce2.Hits++
+							}
+							if first {
+								*total2 = record
+							} else {
+//line windows.df:15
+								*total2 = addIDs(*total2, record)
+//line windows_df.go:372
+							}
+						}
+					}
 					// fold(addID)
-					last13 := windows2.Pane(stamped)
-					hash6 := keyed.Integer(uint64(key))
-					toFold3.Owner(hash6).PushAt(last13, keyed.Pair(hash6, key, record))
+					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
+					hash := keyed.Integer(uint64(key))
+					toFold3.Owner(hash).At(last13.Epoch()).Push(keyed.Pair(hash, key, record))
 					// fold((*tally).add, merge: (*tally).merge)
-					last14 := windows2.Pane(stamped)
-					hash7 := keyed.Integer(uint64(key))
-					toFold4.Owner(hash7).PushAt(last14, keyed.Pair(hash7, key, record))
+					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
+					toFold4.At(last14.Epoch())
+					if total := toFold4.Groups.Index(uint64(key)); total != nil {
+//line windows.df:17
+						(*tally).add(total, record)
+//line windows_df.go:386
+					} else {
+						hash2 := keyed.Integer(uint64(key))
+						if !toFold4.On {
+							toFold4.Raw.Owner(hash2).At(last14.Epoch()).Push(keyed.Pair(hash2, key, record))
+						} else {
+							total2 := toFold4.Groups.Find(hash2, key)
+							if total2 == nil {
+								total2, _ = toFold4.Insert(hash2, key)
+							} else {
+								toFold4.Hits++
+							}
+//line windows.df:17
+							(*tally).add(total2, record)
+//line windows_df.go:400
+						}
+					}
 					// window(size)
 					// filter(it.ID >= 0)
 //line windows.df:26
 					keep := record.ID >= 0
-//line windows_df.go:186
+//line windows_df.go:407
 					if !keep {
 						continue
 					}
@@ -192,45 +413,158 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// key(it.Key)
 //line windows.df:26
 					key2 := record.Key
-//line windows_df.go:196
+//line windows_df.go:417
 					// everyAggregate()
 					// count()
-					last15 := windows3.Pane(stamped)
-					hash8 := keyed.Integer(uint64(key2))
-					toCount3.Owner(hash8).PushAt(last15, keyed.Pair(hash8, key2, int64(1)))
+					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
+					toCount3.At(last15.Epoch())
+					if total := toCount3.Groups.Index(uint64(key2)); total != nil {
+						*total++
+					} else {
+						hash2 := keyed.Integer(uint64(key2))
+						if !toCount3.On {
+							toCount3.Raw.Owner(hash2).At(last15.Epoch()).Push(keyed.Pair(hash2, key2, int64(1)))
+						} else {
+							total2 := toCount3.Groups.Find(hash2, key2)
+							if total2 == nil {
+								total2, _ = toCount3.Insert(hash2, key2)
+							} else {
+								toCount3.Hits++
+							}
+							*total2++
+						}
+					}
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:205
-					last16 := windows3.Pane(stamped)
-					hash9 := keyed.Integer(uint64(key2))
-					toSum3.Owner(hash9).PushAt(last16, keyed.Pair(hash9, key2, value7))
+//line windows_df.go:441
+					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
+					toSum3.At(last16.Epoch())
+					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
+						*total += value7
+					} else {
+						hash2 := keyed.Integer(uint64(key2))
+						if !toSum3.On {
+							toSum3.Raw.Owner(hash2).At(last16.Epoch()).Push(keyed.Pair(hash2, key2, value7))
+						} else {
+							total2 := toSum3.Groups.Find(hash2, key2)
+							if total2 == nil {
+								total2, _ = toSum3.Insert(hash2, key2)
+							} else {
+								toSum3.Hits++
+							}
+							*total2 += value7
+						}
+					}
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:212
-					last17 := windows3.Pane(stamped)
-					hash10 := keyed.Integer(uint64(key2))
-					toMin3.Owner(hash10).PushAt(last17, keyed.Pair(hash10, key2, value8))
+//line windows_df.go:463
+					last17 := stamped.WithEpoch(pane17.Last(stamped.Epoch()))
+					toMin3.At(last17.Epoch())
+					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
+						*total = ops.Min(*total, value8)
+					} else {
+						hash2 := keyed.Integer(uint64(key2))
+						if !toMin3.On {
+							toMin3.Raw.Owner(hash2).At(last17.Epoch()).Push(keyed.Pair(hash2, key2, value8))
+						} else {
+							total2 := toMin3.Groups.Find(hash2, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toMin3.Insert(hash2, key2)
+							} else {
+								toMin3.Hits++
+							}
+							if first {
+								*total2 = value8
+							} else {
+								*total2 = ops.Min(*total2, value8)
+							}
+						}
+					}
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:219
-					last18 := windows3.Pane(stamped)
-					hash11 := keyed.Integer(uint64(key2))
-					toMax3.Owner(hash11).PushAt(last18, keyed.Pair(hash11, key2, value9))
+//line windows_df.go:490
+					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
+					toMax3.At(last18.Epoch())
+					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
+						*total = ops.Max(*total, value9)
+					} else {
+						hash2 := keyed.Integer(uint64(key2))
+						if !toMax3.On {
+							toMax3.Raw.Owner(hash2).At(last18.Epoch()).Push(keyed.Pair(hash2, key2, value9))
+						} else {
+							total2 := toMax3.Groups.Find(hash2, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toMax3.Insert(hash2, key2)
+							} else {
+								toMax3.Hits++
+							}
+							if first {
+								*total2 = value9
+							} else {
+								*total2 = ops.Max(*total2, value9)
+							}
+						}
+					}
 					// reduce(addIDs)
-					last19 := windows3.Pane(stamped)
-					hash12 := keyed.Integer(uint64(key2))
-					toReduce3.Owner(hash12).PushAt(last19, keyed.Pair(hash12, key2, record))
+					last19 := stamped.WithEpoch(pane19.Last(stamped.Epoch()))
+					toReduce3.At(last19.Epoch())
+					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
+//line windows.df:15
+						*total = addIDs(*total, record)
+//line windows_df.go:520
+					} else {
+						hash2 := keyed.Integer(uint64(key2))
+						if !toReduce3.On {
+							toReduce3.Raw.Owner(hash2).At(last19.Epoch()).Push(keyed.Pair(hash2, key2, record))
+						} else {
+							total2 := toReduce3.Groups.Find(hash2, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toReduce3.Insert(hash2, key2)
+							} else {
+								toReduce3.Hits++
+							}
+							if first {
+								*total2 = record
+							} else {
+//line windows.df:15
+								*total2 = addIDs(*total2, record)
+//line windows_df.go:538
+							}
+						}
+					}
 					// fold(addID)
-					last20 := windows3.Pane(stamped)
-					hash13 := keyed.Integer(uint64(key2))
-					toFold5.Owner(hash13).PushAt(last20, keyed.Pair(hash13, key2, record))
+					last20 := stamped.WithEpoch(pane20.Last(stamped.Epoch()))
+					hash2 := keyed.Integer(uint64(key2))
+					toFold5.Owner(hash2).At(last20.Epoch()).Push(keyed.Pair(hash2, key2, record))
 					// fold((*tally).add, merge: (*tally).merge)
-					last21 := windows3.Pane(stamped)
-					hash14 := keyed.Integer(uint64(key2))
-					toFold6.Owner(hash14).PushAt(last21, keyed.Pair(hash14, key2, record))
+					last21 := stamped.WithEpoch(pane21.Last(stamped.Epoch()))
+					toFold6.At(last21.Epoch())
+					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
+//line windows.df:17
+						(*tally).add(total, record)
+//line windows_df.go:552
+						continue
+					}
+					hash3 := keyed.Integer(uint64(key2))
+					if !toFold6.On {
+						toFold6.Raw.Owner(hash3).At(last21.Epoch()).Push(keyed.Pair(hash3, key2, record))
+						continue
+					}
+					total := toFold6.Groups.Find(hash3, key2)
+					if total == nil {
+						total, _ = toFold6.Insert(hash3, key2)
+					} else {
+						toFold6.Hits++
+					}
+//line windows.df:17
+					(*tally).add(total, record)
+//line windows_df.go:568
 				}
 			}
 		})
@@ -260,7 +594,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:264
+//line windows_df.go:598
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -293,7 +627,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:297
+//line windows_df.go:631
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -331,7 +665,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:335
+//line windows_df.go:669
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -369,7 +703,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:373
+//line windows_df.go:707
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -392,14 +726,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:396
+//line windows_df.go:730
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:403
+//line windows_df.go:737
 			}
 
 			// What reads the output of reduce.
@@ -411,7 +745,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:415
+//line windows_df.go:749
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -430,7 +764,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:434
+//line windows_df.go:768
 				}
 			}
 
@@ -443,7 +777,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:447
+//line windows_df.go:781
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -462,13 +796,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:466
+//line windows_df.go:800
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:472
+//line windows_df.go:806
 			}
 
 			// What reads the output of fold.
@@ -480,7 +814,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:484
+//line windows_df.go:818
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -491,15 +825,17 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("no key"))
 //line windows.df:24
 		sinkFunc := out("no key")
-//line windows_df.go:495
+//line windows_df.go:829
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line windows.df:24
-					sinkFunc(flow.Time(at.In(1)), record)
-//line windows_df.go:503
+					sinkFunc(flow.Time(own.In(1)), record)
+//line windows_df.go:839
 				}
 			}
 		})
@@ -533,7 +869,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:537
+//line windows_df.go:873
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -570,7 +906,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:574
+//line windows_df.go:910
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -612,7 +948,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:616
+//line windows_df.go:952
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -654,7 +990,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:658
+//line windows_df.go:994
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -670,7 +1006,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:674
+//line windows_df.go:1010
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -683,14 +1019,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:687
+//line windows_df.go:1023
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:694
+//line windows_df.go:1030
 			}
 
 			// What reads the output of reduce.
@@ -702,7 +1038,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:706
+//line windows_df.go:1042
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -718,7 +1054,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:722
+//line windows_df.go:1058
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -727,7 +1063,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:731
+//line windows_df.go:1067
 				}
 			}
 
@@ -740,7 +1076,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:744
+//line windows_df.go:1080
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -756,7 +1092,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:760
+//line windows_df.go:1096
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -765,13 +1101,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:769
+//line windows_df.go:1105
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:775
+//line windows_df.go:1111
 			}
 
 			// What reads the output of fold.
@@ -783,7 +1119,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:787
+//line windows_df.go:1123
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -794,15 +1130,17 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("key first"))
 //line windows.df:25
 		sinkFunc2 := out("key first")
-//line windows_df.go:798
+//line windows_df.go:1134
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("key first"))
 //line windows.df:25
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line windows_df.go:806
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line windows_df.go:1144
 				}
 			}
 		})
@@ -836,7 +1174,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:840
+//line windows_df.go:1178
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -873,7 +1211,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:877
+//line windows_df.go:1215
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -915,7 +1253,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:919
+//line windows_df.go:1257
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -957,7 +1295,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:961
+//line windows_df.go:1299
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -973,7 +1311,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:977
+//line windows_df.go:1315
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -986,14 +1324,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:990
+//line windows_df.go:1328
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:997
+//line windows_df.go:1335
 			}
 
 			// What reads the output of reduce.
@@ -1005,7 +1343,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1009
+//line windows_df.go:1347
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1021,7 +1359,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1025
+//line windows_df.go:1363
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1030,7 +1368,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1034
+//line windows_df.go:1372
 				}
 			}
 
@@ -1043,7 +1381,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1047
+//line windows_df.go:1385
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1059,7 +1397,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1063
+//line windows_df.go:1401
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1068,13 +1406,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1072
+//line windows_df.go:1410
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1078
+//line windows_df.go:1416
 			}
 
 			// What reads the output of fold.
@@ -1086,7 +1424,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1090
+//line windows_df.go:1428
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1097,15 +1435,17 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("window first"))
 //line windows.df:26
 		sinkFunc3 := out("window first")
-//line windows_df.go:1101
+//line windows_df.go:1439
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("window first"))
 //line windows.df:26
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line windows_df.go:1109
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line windows_df.go:1449
 				}
 			}
 		})
@@ -1458,213 +1798,544 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:31:8: input")
 //line windows.df:31
 		for _, split := range events {
-//line windows_df.go:1462
+//line windows_df.go:1802
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:31
 		allLateness := ops.Span(run, "windows.df:31:8: input", "lateness", disorder, 0)
-//line windows_df.go:1467
+//line windows_df.go:1807
 		allSource.EventTime(allLateness, 0)
 //line windows.df:32
 		windowSize := ops.Span(run, "windows.df:32:8: window", "size", size, 1)
 //line windows.df:32
 		windowSlide := ops.Span(run, "windows.df:32:8: window", "slide", slide, 1)
-//line windows_df.go:1473
+//line windows_df.go:1813
 		windows := ops.NewWindows(run, "windows.df:32:8: window", windowSize, windowSlide)
 //line windows.df:33
 		windowSize2 := ops.Span(run, "windows.df:33:22: window", "size", size, 1)
 //line windows.df:33
 		windowSlide2 := ops.Span(run, "windows.df:33:22: window", "slide", slide, 1)
-//line windows_df.go:1479
+//line windows_df.go:1819
 		windows2 := ops.NewWindows(run, "windows.df:33:22: window", windowSize2, windowSlide2)
 //line windows.df:34
 		windowSize3 := ops.Span(run, "windows.df:34:8: window", "size", size, 1)
 //line windows.df:34
 		windowSlide3 := ops.Span(run, "windows.df:34:8: window", "slide", slide, 1)
-//line windows_df.go:1485
+//line windows_df.go:1825
 		windows3 := ops.NewWindows(run, "windows.df:34:8: window", windowSize3, windowSlide3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
 			// What reads all.
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 1)
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 4)
-			toMin := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 7)
-			toMax := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 10)
-			toReduce := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 13)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
+			pane2 := windows.NewPane()
+			toSum := ops.NewPaneCombiner[ops.Whole, int, int](node, 4, 6, nil)
+			pane3 := windows.NewPane()
+			toMin := ops.NewPaneCombiner[ops.Whole, int, int](node, 7, 9, nil)
+			pane4 := windows.NewPane()
+			toMax := ops.NewPaneCombiner[ops.Whole, int, int](node, 10, 12, nil)
+			pane5 := windows.NewPane()
+			toReduce := ops.NewPaneCombiner[ops.Whole, eventtime.Event, eventtime.Event](node, 13, 15, nil)
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 16)
-			toFold2 := engine.NewSender[keyed.Entry[ops.Whole, eventtime.Event]](node, 18)
-			toCount2 := engine.NewSender[keyed.Entry[int, int64]](node, 22)
-			toSum2 := engine.NewSender[keyed.Entry[int, int]](node, 25)
-			toMin2 := engine.NewSender[keyed.Entry[int, int]](node, 28)
-			toMax2 := engine.NewSender[keyed.Entry[int, int]](node, 31)
-			toReduce2 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 34)
+			pane6 := windows.NewPane()
+			toFold2 := ops.NewPaneCombiner[ops.Whole, eventtime.Event, tally](node, 18, 20, nil)
+			pane7 := windows2.NewPane()
+			toCount2 := ops.NewPaneCombiner[int, int64, int64](node, 22, 24, nil)
+			pane8 := windows2.NewPane()
+			toSum2 := ops.NewPaneCombiner[int, int, int](node, 25, 27, nil)
+			pane9 := windows2.NewPane()
+			toMin2 := ops.NewPaneCombiner[int, int, int](node, 28, 30, nil)
+			pane10 := windows2.NewPane()
+			toMax2 := ops.NewPaneCombiner[int, int, int](node, 31, 33, nil)
+			pane11 := windows2.NewPane()
+			toReduce2 := ops.NewPaneCombiner[int, eventtime.Event, eventtime.Event](node, 34, 36, nil)
 			toFold3 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 37)
-			toFold4 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 39)
-			toCount3 := engine.NewSender[keyed.Entry[int, int64]](node, 43)
-			toSum3 := engine.NewSender[keyed.Entry[int, int]](node, 46)
-			toMin3 := engine.NewSender[keyed.Entry[int, int]](node, 49)
-			toMax3 := engine.NewSender[keyed.Entry[int, int]](node, 52)
-			toReduce3 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 55)
+			pane12 := windows2.NewPane()
+			toFold4 := ops.NewPaneCombiner[int, eventtime.Event, tally](node, 39, 41, nil)
+			pane13 := windows3.NewPane()
+			toCount3 := ops.NewPaneCombiner[int, int64, int64](node, 43, 45, nil)
+			pane14 := windows3.NewPane()
+			toSum3 := ops.NewPaneCombiner[int, int, int](node, 46, 48, nil)
+			pane15 := windows3.NewPane()
+			toMin3 := ops.NewPaneCombiner[int, int, int](node, 49, 51, nil)
+			pane16 := windows3.NewPane()
+			toMax3 := ops.NewPaneCombiner[int, int, int](node, 52, 54, nil)
+			pane17 := windows3.NewPane()
+			toReduce3 := ops.NewPaneCombiner[int, eventtime.Event, eventtime.Event](node, 55, 57, nil)
 			toFold5 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 58)
-			toFold6 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 60)
+			pane18 := windows3.NewPane()
+			toFold6 := ops.NewPaneCombiner[int, eventtime.Event, tally](node, 60, 62, nil)
 			all.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := all.Clock()
-				toCount.Begin(at)
-				toSum.Begin(at)
-				toMin.Begin(at)
-				toMax.Begin(at)
-				toReduce.Begin(at)
-				toFold.Begin(at)
-				toFold2.Begin(at)
-				toCount2.Begin(at)
-				toSum2.Begin(at)
-				toMin2.Begin(at)
-				toMax2.Begin(at)
-				toReduce2.Begin(at)
-				toFold3.Begin(at)
-				toFold4.Begin(at)
-				toCount3.Begin(at)
-				toSum3.Begin(at)
-				toMin3.Begin(at)
-				toMax3.Begin(at)
-				toReduce3.Begin(at)
-				toFold5.Begin(at)
-				toFold6.Begin(at)
+				toCount.Open()
+				toSum.Open()
+				toMin.Open()
+				toMax.Open()
+				toReduce.Open()
+				toFold.Cover(at)
+				toFold2.Open()
+				toCount2.Open()
+				toSum2.Open()
+				toMin2.Open()
+				toMax2.Open()
+				toReduce2.Open()
+				toFold3.Cover(at)
+				toFold4.Open()
+				toCount3.Open()
+				toSum3.Open()
+				toMin3.Open()
+				toMax3.Open()
+				toReduce3.Open()
+				toFold5.Cover(at)
+				toFold6.Open()
 				for _, record := range records {
 //line windows.df:31
 					instant := record.When()
-//line windows_df.go:1538
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("windows.df:31:8: input", clock.Late(instant))
+//line windows_df.go:1896
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("windows.df:31:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("windows.df:31:8: input", err)
+							run.Fail("windows.df:31:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
-					last := windows.Pane(stamped)
-					toCount.First().PushAt(last, ops.Ungrouped(int64(1)))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+					} else {
+						total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toCount.Hits++
+						}
+						*total++
+					}
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:1556
-					last2 := windows.Pane(stamped)
-					toSum.First().PushAt(last2, ops.Ungrouped(value))
+//line windows_df.go:1927
+					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
+					toSum.At(last2.Epoch())
+					if !toSum.On {
+						toSum.Raw.First().At(last2.Epoch()).Push(ops.Ungrouped(value))
+					} else {
+						total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toSum.Hits++
+						}
+						*total += value
+					}
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:1562
-					last3 := windows.Pane(stamped)
-					toMin.First().PushAt(last3, ops.Ungrouped(value2))
+//line windows_df.go:1944
+					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
+					toMin.At(last3.Epoch())
+					if !toMin.On {
+						toMin.Raw.First().At(last3.Epoch()).Push(ops.Ungrouped(value2))
+					} else {
+						total := toMin.Groups.Find(ops.WholeHash, ops.Whole{})
+						first := false
+						if total == nil {
+							total, first = toMin.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toMin.Hits++
+						}
+						if first {
+							*total = value2
+						} else {
+							*total = ops.Min(*total, value2)
+						}
+					}
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:1568
-					last4 := windows.Pane(stamped)
-					toMax.First().PushAt(last4, ops.Ungrouped(value3))
+//line windows_df.go:1966
+					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
+					toMax.At(last4.Epoch())
+					if !toMax.On {
+						toMax.Raw.First().At(last4.Epoch()).Push(ops.Ungrouped(value3))
+					} else {
+						total := toMax.Groups.Find(ops.WholeHash, ops.Whole{})
+						first := false
+						if total == nil {
+							total, first = toMax.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toMax.Hits++
+						}
+						if first {
+							*total = value3
+						} else {
+							*total = ops.Max(*total, value3)
+						}
+					}
 					// reduce(addIDs)
-					last5 := windows.Pane(stamped)
-					toReduce.First().PushAt(last5, ops.Ungrouped(record))
+					last5 := stamped.WithEpoch(pane5.Last(stamped.Epoch()))
+					toReduce.At(last5.Epoch())
+					if !toReduce.On {
+						toReduce.Raw.First().At(last5.Epoch()).Push(ops.Ungrouped(record))
+					} else {
+						total := toReduce.Groups.Find(ops.WholeHash, ops.Whole{})
+						first := false
+						if total == nil {
+							total, first = toReduce.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toReduce.Hits++
+						}
+						if first {
+							*total = record
+						} else {
+//line windows.df:15
+							*total = addIDs(*total, record)
+//line windows_df.go:2003
+						}
+					}
 					// fold(addID)
 					for last6 := range windows.Each(stamped) {
-						toFold.First().PushAt(last6, ops.Ungrouped(record))
+						toFold.First().At(last6.Epoch()).Push(ops.Ungrouped(record))
 					}
 					// fold((*tally).add, merge: (*tally).merge)
-					last6 := windows.Pane(stamped)
-					toFold2.First().PushAt(last6, ops.Ungrouped(record))
+					last6 := stamped.WithEpoch(pane6.Last(stamped.Epoch()))
+					toFold2.At(last6.Epoch())
+					if !toFold2.On {
+						toFold2.Raw.First().At(last6.Epoch()).Push(ops.Ungrouped(record))
+					} else {
+						total := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
+						if total == nil {
+							total, _ = toFold2.Insert(ops.WholeHash, ops.Whole{})
+						} else {
+							toFold2.Hits++
+						}
+//line windows.df:17
+						(*tally).add(total, record)
+//line windows_df.go:2024
+					}
 					// key(it.Key)
 //line windows.df:33
 					key := record.Key
-//line windows_df.go:1584
+//line windows_df.go:2029
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
-					last7 := windows2.Pane(stamped)
-					hash := keyed.Integer(uint64(key))
-					toCount2.Owner(hash).PushAt(last7, keyed.Pair(hash, key, int64(1)))
+					last7 := stamped.WithEpoch(pane7.Last(stamped.Epoch()))
+					toCount2.At(last7.Epoch())
+					if total := toCount2.Groups.Index(uint64(key)); total != nil {
+						*total++
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toCount2.On {
+							toCount2.Raw.Owner(hash).At(last7.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total2 := toCount2.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toCount2.Insert(hash, key)
+							} else {
+								toCount2.Hits++
+							}
+							*total2++
+						}
+					}
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:1594
-					last8 := windows2.Pane(stamped)
-					hash2 := keyed.Integer(uint64(key))
-					toSum2.Owner(hash2).PushAt(last8, keyed.Pair(hash2, key, value4))
+//line windows_df.go:2054
+					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
+					toSum2.At(last8.Epoch())
+					if total := toSum2.Groups.Index(uint64(key)); total != nil {
+						*total += value4
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum2.On {
+							toSum2.Raw.Owner(hash).At(last8.Epoch()).Push(keyed.Pair(hash, key, value4))
+						} else {
+							total2 := toSum2.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum2.Insert(hash, key)
+							} else {
+								toSum2.Hits++
+							}
+							*total2 += value4
+						}
+					}
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:1601
-					last9 := windows2.Pane(stamped)
-					hash3 := keyed.Integer(uint64(key))
-					toMin2.Owner(hash3).PushAt(last9, keyed.Pair(hash3, key, value5))
+//line windows_df.go:2076
+					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
+					toMin2.At(last9.Epoch())
+					if total := toMin2.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Min(*total, value5)
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toMin2.On {
+							toMin2.Raw.Owner(hash).At(last9.Epoch()).Push(keyed.Pair(hash, key, value5))
+						} else {
+							total2 := toMin2.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toMin2.Insert(hash, key)
+							} else {
+								toMin2.Hits++
+							}
+							if first {
+								*total2 = value5
+							} else {
+								*total2 = ops.Min(*total2, value5)
+							}
+						}
+					}
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:1608
-					last10 := windows2.Pane(stamped)
-					hash4 := keyed.Integer(uint64(key))
-					toMax2.Owner(hash4).PushAt(last10, keyed.Pair(hash4, key, value6))
+//line windows_df.go:2103
+					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
+					toMax2.At(last10.Epoch())
+					if total := toMax2.Groups.Index(uint64(key)); total != nil {
+						*total = ops.Max(*total, value6)
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toMax2.On {
+							toMax2.Raw.Owner(hash).At(last10.Epoch()).Push(keyed.Pair(hash, key, value6))
+						} else {
+							total2 := toMax2.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toMax2.Insert(hash, key)
+							} else {
+								toMax2.Hits++
+							}
+							if first {
+								*total2 = value6
+							} else {
+								*total2 = ops.Max(*total2, value6)
+							}
+						}
+					}
 					// reduce(addIDs)
-					last11 := windows2.Pane(stamped)
-					hash5 := keyed.Integer(uint64(key))
-					toReduce2.Owner(hash5).PushAt(last11, keyed.Pair(hash5, key, record))
+					last11 := stamped.WithEpoch(pane11.Last(stamped.Epoch()))
+					toReduce2.At(last11.Epoch())
+					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
+//line windows.df:15
+						*total = addIDs(*total, record)
+//line windows_df.go:2133
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toReduce2.On {
+							toReduce2.Raw.Owner(hash).At(last11.Epoch()).Push(keyed.Pair(hash, key, record))
+						} else {
+							total2 := toReduce2.Groups.Find(hash, key)
+							first := false
+							if total2 == nil {
+								total2, first = toReduce2.Insert(hash, key)
+							} else {
+								toReduce2.Hits++
+							}
+							if first {
+								*total2 = record
+							} else {
+//line windows.df:15
+								*total2 = addIDs(*total2, record)
+//line windows_df.go:2151
+							}
+						}
+					}
 					// fold(addID)
 					for last12 := range windows2.Each(stamped) {
-						hash6 := keyed.Integer(uint64(key))
-						toFold3.Owner(hash6).PushAt(last12, keyed.Pair(hash6, key, record))
+						hash := keyed.Integer(uint64(key))
+						toFold3.Owner(hash).At(last12.Epoch()).Push(keyed.Pair(hash, key, record))
 					}
 					// fold((*tally).add, merge: (*tally).merge)
-					last12 := windows2.Pane(stamped)
-					hash6 := keyed.Integer(uint64(key))
-					toFold4.Owner(hash6).PushAt(last12, keyed.Pair(hash6, key, record))
+					last12 := stamped.WithEpoch(pane12.Last(stamped.Epoch()))
+					toFold4.At(last12.Epoch())
+					if total := toFold4.Groups.Index(uint64(key)); total != nil {
+//line windows.df:17
+						(*tally).add(total, record)
+//line windows_df.go:2166
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toFold4.On {
+							toFold4.Raw.Owner(hash).At(last12.Epoch()).Push(keyed.Pair(hash, key, record))
+						} else {
+							total2 := toFold4.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toFold4.Insert(hash, key)
+							} else {
+								toFold4.Hits++
+							}
+//line windows.df:17
+							(*tally).add(total2, record)
+//line windows_df.go:2180
+						}
+					}
 					// window(size, slide: slide)
 					// key(it.Key)
 //line windows.df:34
 					key2 := record.Key
-//line windows_df.go:1629
+//line windows_df.go:2187
 					// everyAggregate()
 					// count()
-					last13 := windows3.Pane(stamped)
-					hash7 := keyed.Integer(uint64(key2))
-					toCount3.Owner(hash7).PushAt(last13, keyed.Pair(hash7, key2, int64(1)))
+					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
+					toCount3.At(last13.Epoch())
+					if total := toCount3.Groups.Index(uint64(key2)); total != nil {
+						*total++
+					} else {
+						hash := keyed.Integer(uint64(key2))
+						if !toCount3.On {
+							toCount3.Raw.Owner(hash).At(last13.Epoch()).Push(keyed.Pair(hash, key2, int64(1)))
+						} else {
+							total2 := toCount3.Groups.Find(hash, key2)
+							if total2 == nil {
+								total2, _ = toCount3.Insert(hash, key2)
+							} else {
+								toCount3.Hits++
+							}
+							*total2++
+						}
+					}
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:1638
-					last14 := windows3.Pane(stamped)
-					hash8 := keyed.Integer(uint64(key2))
-					toSum3.Owner(hash8).PushAt(last14, keyed.Pair(hash8, key2, value7))
+//line windows_df.go:2211
+					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
+					toSum3.At(last14.Epoch())
+					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
+						*total += value7
+					} else {
+						hash := keyed.Integer(uint64(key2))
+						if !toSum3.On {
+							toSum3.Raw.Owner(hash).At(last14.Epoch()).Push(keyed.Pair(hash, key2, value7))
+						} else {
+							total2 := toSum3.Groups.Find(hash, key2)
+							if total2 == nil {
+								total2, _ = toSum3.Insert(hash, key2)
+							} else {
+								toSum3.Hits++
+							}
+							*total2 += value7
+						}
+					}
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:1645
-					last15 := windows3.Pane(stamped)
-					hash9 := keyed.Integer(uint64(key2))
-					toMin3.Owner(hash9).PushAt(last15, keyed.Pair(hash9, key2, value8))
+//line windows_df.go:2233
+					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
+					toMin3.At(last15.Epoch())
+					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
+						*total = ops.Min(*total, value8)
+					} else {
+						hash := keyed.Integer(uint64(key2))
+						if !toMin3.On {
+							toMin3.Raw.Owner(hash).At(last15.Epoch()).Push(keyed.Pair(hash, key2, value8))
+						} else {
+							total2 := toMin3.Groups.Find(hash, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toMin3.Insert(hash, key2)
+							} else {
+								toMin3.Hits++
+							}
+							if first {
+								*total2 = value8
+							} else {
+								*total2 = ops.Min(*total2, value8)
+							}
+						}
+					}
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:1652
-					last16 := windows3.Pane(stamped)
-					hash10 := keyed.Integer(uint64(key2))
-					toMax3.Owner(hash10).PushAt(last16, keyed.Pair(hash10, key2, value9))
+//line windows_df.go:2260
+					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
+					toMax3.At(last16.Epoch())
+					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
+						*total = ops.Max(*total, value9)
+					} else {
+						hash := keyed.Integer(uint64(key2))
+						if !toMax3.On {
+							toMax3.Raw.Owner(hash).At(last16.Epoch()).Push(keyed.Pair(hash, key2, value9))
+						} else {
+							total2 := toMax3.Groups.Find(hash, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toMax3.Insert(hash, key2)
+							} else {
+								toMax3.Hits++
+							}
+							if first {
+								*total2 = value9
+							} else {
+								*total2 = ops.Max(*total2, value9)
+							}
+						}
+					}
 					// reduce(addIDs)
-					last17 := windows3.Pane(stamped)
-					hash11 := keyed.Integer(uint64(key2))
-					toReduce3.Owner(hash11).PushAt(last17, keyed.Pair(hash11, key2, record))
+					last17 := stamped.WithEpoch(pane17.Last(stamped.Epoch()))
+					toReduce3.At(last17.Epoch())
+					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
+//line windows.df:15
+						*total = addIDs(*total, record)
+//line windows_df.go:2290
+					} else {
+						hash := keyed.Integer(uint64(key2))
+						if !toReduce3.On {
+							toReduce3.Raw.Owner(hash).At(last17.Epoch()).Push(keyed.Pair(hash, key2, record))
+						} else {
+							total2 := toReduce3.Groups.Find(hash, key2)
+							first := false
+							if total2 == nil {
+								total2, first = toReduce3.Insert(hash, key2)
+							} else {
+								toReduce3.Hits++
+							}
+							if first {
+								*total2 = record
+							} else {
+//line windows.df:15
+								*total2 = addIDs(*total2, record)
+//line windows_df.go:2308
+							}
+						}
+					}
 					// fold(addID)
 					for last18 := range windows3.Each(stamped) {
-						hash12 := keyed.Integer(uint64(key2))
-						toFold5.Owner(hash12).PushAt(last18, keyed.Pair(hash12, key2, record))
+						hash := keyed.Integer(uint64(key2))
+						toFold5.Owner(hash).At(last18.Epoch()).Push(keyed.Pair(hash, key2, record))
 					}
 					// fold((*tally).add, merge: (*tally).merge)
-					last18 := windows3.Pane(stamped)
-					hash12 := keyed.Integer(uint64(key2))
-					toFold6.Owner(hash12).PushAt(last18, keyed.Pair(hash12, key2, record))
+					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
+					toFold6.At(last18.Epoch())
+					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
+//line windows.df:17
+						(*tally).add(total, record)
+//line windows_df.go:2323
+						continue
+					}
+					hash := keyed.Integer(uint64(key2))
+					if !toFold6.On {
+						toFold6.Raw.Owner(hash).At(last18.Epoch()).Push(keyed.Pair(hash, key2, record))
+						continue
+					}
+					total := toFold6.Groups.Find(hash, key2)
+					if total == nil {
+						total, _ = toFold6.Insert(hash, key2)
+					} else {
+						toFold6.Hits++
+					}
+//line windows.df:17
+					(*tally).add(total, record)
+//line windows_df.go:2339
 				}
 			}
 		})
@@ -1695,7 +2366,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1699
+//line windows_df.go:2370
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -1729,7 +2400,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:1733
+//line windows_df.go:2404
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -1768,7 +2439,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:1772
+//line windows_df.go:2443
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -1807,7 +2478,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1811
+//line windows_df.go:2482
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1830,14 +2501,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1834
+//line windows_df.go:2505
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1841
+//line windows_df.go:2512
 			}
 			reduce.Slide(windows, nil)
 
@@ -1850,7 +2521,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1854
+//line windows_df.go:2525
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1869,7 +2540,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1873
+//line windows_df.go:2544
 				}
 			}
 
@@ -1882,7 +2553,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1886
+//line windows_df.go:2557
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1901,13 +2572,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1905
+//line windows_df.go:2576
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1911
+//line windows_df.go:2582
 			}
 			fold.Slide(windows, ops.DeepCopy[tally])
 
@@ -1920,7 +2591,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1924
+//line windows_df.go:2595
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1931,15 +2602,17 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("no key"))
 //line windows.df:32
 		sinkFunc := out("no key")
-//line windows_df.go:1935
+//line windows_df.go:2606
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line windows.df:32
-					sinkFunc(flow.Time(at.In(1)), record)
-//line windows_df.go:1943
+					sinkFunc(flow.Time(own.In(1)), record)
+//line windows_df.go:2616
 				}
 			}
 		})
@@ -1974,7 +2647,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1978
+//line windows_df.go:2651
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2012,7 +2685,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2016
+//line windows_df.go:2689
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2055,7 +2728,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2059
+//line windows_df.go:2732
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2098,7 +2771,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2102
+//line windows_df.go:2775
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2114,7 +2787,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2118
+//line windows_df.go:2791
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2127,14 +2800,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2131
+//line windows_df.go:2804
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2138
+//line windows_df.go:2811
 			}
 			reduce.Slide(windows2, nil)
 
@@ -2147,7 +2820,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2151
+//line windows_df.go:2824
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2163,7 +2836,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:2167
+//line windows_df.go:2840
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2172,7 +2845,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2176
+//line windows_df.go:2849
 				}
 			}
 
@@ -2185,7 +2858,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2189
+//line windows_df.go:2862
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2201,7 +2874,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:2205
+//line windows_df.go:2878
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2210,13 +2883,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2214
+//line windows_df.go:2887
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2220
+//line windows_df.go:2893
 			}
 			fold.Slide(windows2, ops.DeepCopy[tally])
 
@@ -2229,7 +2902,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2233
+//line windows_df.go:2906
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2240,15 +2913,17 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("key first"))
 //line windows.df:33
 		sinkFunc2 := out("key first")
-//line windows_df.go:2244
+//line windows_df.go:2917
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("key first"))
 //line windows.df:33
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line windows_df.go:2252
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line windows_df.go:2927
 				}
 			}
 		})
@@ -2283,7 +2958,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2287
+//line windows_df.go:2962
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2321,7 +2996,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2325
+//line windows_df.go:3000
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2364,7 +3039,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2368
+//line windows_df.go:3043
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2407,7 +3082,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2411
+//line windows_df.go:3086
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2423,7 +3098,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2427
+//line windows_df.go:3102
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2436,14 +3111,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2440
+//line windows_df.go:3115
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2447
+//line windows_df.go:3122
 			}
 			reduce.Slide(windows3, nil)
 
@@ -2456,7 +3131,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2460
+//line windows_df.go:3135
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2472,7 +3147,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:2476
+//line windows_df.go:3151
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2481,7 +3156,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2485
+//line windows_df.go:3160
 				}
 			}
 
@@ -2494,7 +3169,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2498
+//line windows_df.go:3173
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2510,7 +3185,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:2514
+//line windows_df.go:3189
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2519,13 +3194,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2523
+//line windows_df.go:3198
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2529
+//line windows_df.go:3204
 			}
 			fold.Slide(windows3, ops.DeepCopy[tally])
 
@@ -2538,7 +3213,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2542
+//line windows_df.go:3217
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2549,15 +3224,17 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("window first"))
 //line windows.df:34
 		sinkFunc3 := out("window first")
-//line windows_df.go:2553
+//line windows_df.go:3228
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("window first"))
 //line windows.df:34
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line windows_df.go:2561
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line windows_df.go:3238
 				}
 			}
 		})
@@ -2910,12 +3587,12 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:39:8: input")
 //line windows.df:39
 		for _, split := range events {
-//line windows_df.go:2914
+//line windows_df.go:3591
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:39
 		allLateness := ops.Span(run, "windows.df:39:8: input", "lateness", disorder, 0)
-//line windows_df.go:2919
+//line windows_df.go:3596
 		allSource.EventTime(allLateness, 0)
 //line windows.df:40
 		windowGap := ops.Span(run, "windows.df:40:8: window", "gap", gap, 1)
@@ -2923,7 +3600,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		windowGap2 := ops.Span(run, "windows.df:41:22: window", "gap", gap, 1)
 //line windows.df:42
 		windowGap3 := ops.Span(run, "windows.df:42:8: window", "gap", gap, 1)
-//line windows_df.go:2927
+//line windows_df.go:3604
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -2951,137 +3628,139 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toFold6 := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 43)
 			all.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := all.Clock()
-				toCount.Begin(at)
-				toSum.Begin(at)
-				toMin.Begin(at)
-				toMax.Begin(at)
-				toReduce.Begin(at)
-				toFold.Begin(at)
-				toFold2.Begin(at)
-				toCount2.Begin(at)
-				toSum2.Begin(at)
-				toMin2.Begin(at)
-				toMax2.Begin(at)
-				toReduce2.Begin(at)
-				toFold3.Begin(at)
-				toFold4.Begin(at)
-				toCount3.Begin(at)
-				toSum3.Begin(at)
-				toMin3.Begin(at)
-				toMax3.Begin(at)
-				toReduce3.Begin(at)
-				toFold5.Begin(at)
-				toFold6.Begin(at)
+				toCount.Cover(at)
+				toSum.Cover(at)
+				toMin.Cover(at)
+				toMax.Cover(at)
+				toReduce.Cover(at)
+				toFold.Cover(at)
+				toFold2.Cover(at)
+				toCount2.Cover(at)
+				toSum2.Cover(at)
+				toMin2.Cover(at)
+				toMax2.Cover(at)
+				toReduce2.Cover(at)
+				toFold3.Cover(at)
+				toFold4.Cover(at)
+				toCount3.Cover(at)
+				toSum3.Cover(at)
+				toMin3.Cover(at)
+				toMax3.Cover(at)
+				toReduce3.Cover(at)
+				toFold5.Cover(at)
+				toFold6.Cover(at)
 				for _, record := range records {
 //line windows.df:39
 					instant := record.When()
-//line windows_df.go:2979
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("windows.df:39:8: input", clock.Late(instant))
+//line windows_df.go:3656
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("windows.df:39:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("windows.df:39:8: input", err)
+							run.Fail("windows.df:39:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
-					toCount.First().PushAt(stamped, ops.Ungrouped(int64(1)))
+					toCount.First().At(stamped.Epoch()).Push(ops.Ungrouped(int64(1)))
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:2996
-					toSum.First().PushAt(stamped, ops.Ungrouped(value))
+//line windows_df.go:3675
+					toSum.First().At(stamped.Epoch()).Push(ops.Ungrouped(value))
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:3001
-					toMin.First().PushAt(stamped, ops.Ungrouped(value2))
+//line windows_df.go:3680
+					toMin.First().At(stamped.Epoch()).Push(ops.Ungrouped(value2))
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:3006
-					toMax.First().PushAt(stamped, ops.Ungrouped(value3))
+//line windows_df.go:3685
+					toMax.First().At(stamped.Epoch()).Push(ops.Ungrouped(value3))
 					// reduce(addIDs)
-					toReduce.First().PushAt(stamped, ops.Ungrouped(record))
+					toReduce.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
 					// fold(addID)
-					toFold.First().PushAt(stamped, ops.Ungrouped(record))
+					toFold.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
 					// fold((*tally).add, merge: (*tally).merge)
-					toFold2.First().PushAt(stamped, ops.Ungrouped(record))
+					toFold2.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
 					// key(it.Key)
 //line windows.df:41
 					key := record.Key
-//line windows_df.go:3017
+//line windows_df.go:3696
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
 					hash := keyed.Integer(uint64(key))
-					toCount2.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, int64(1)))
+					toCount2.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:3026
+//line windows_df.go:3705
 					hash2 := keyed.Integer(uint64(key))
-					toSum2.Owner(hash2).PushAt(stamped, keyed.Pair(hash2, key, value4))
+					toSum2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value4))
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:3032
+//line windows_df.go:3711
 					hash3 := keyed.Integer(uint64(key))
-					toMin2.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, key, value5))
+					toMin2.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, value5))
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:3038
+//line windows_df.go:3717
 					hash4 := keyed.Integer(uint64(key))
-					toMax2.Owner(hash4).PushAt(stamped, keyed.Pair(hash4, key, value6))
+					toMax2.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, value6))
 					// reduce(addIDs)
 					hash5 := keyed.Integer(uint64(key))
-					toReduce2.Owner(hash5).PushAt(stamped, keyed.Pair(hash5, key, record))
+					toReduce2.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
 					// fold(addID)
 					hash6 := keyed.Integer(uint64(key))
-					toFold3.Owner(hash6).PushAt(stamped, keyed.Pair(hash6, key, record))
+					toFold3.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, record))
 					// fold((*tally).add, merge: (*tally).merge)
 					hash7 := keyed.Integer(uint64(key))
-					toFold4.Owner(hash7).PushAt(stamped, keyed.Pair(hash7, key, record))
+					toFold4.Owner(hash7).At(stamped.Epoch()).Push(keyed.Pair(hash7, key, record))
 					// window(gap: gap)
 					// key(it.Key)
 //line windows.df:42
 					key2 := record.Key
-//line windows_df.go:3054
+//line windows_df.go:3733
 					// everyAggregate()
 					// count()
 					hash8 := keyed.Integer(uint64(key2))
-					toCount3.Owner(hash8).PushAt(stamped, keyed.Pair(hash8, key2, int64(1)))
+					toCount3.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key2, int64(1)))
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:3062
+//line windows_df.go:3741
 					hash9 := keyed.Integer(uint64(key2))
-					toSum3.Owner(hash9).PushAt(stamped, keyed.Pair(hash9, key2, value7))
+					toSum3.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key2, value7))
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:3068
+//line windows_df.go:3747
 					hash10 := keyed.Integer(uint64(key2))
-					toMin3.Owner(hash10).PushAt(stamped, keyed.Pair(hash10, key2, value8))
+					toMin3.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key2, value8))
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:3074
+//line windows_df.go:3753
 					hash11 := keyed.Integer(uint64(key2))
-					toMax3.Owner(hash11).PushAt(stamped, keyed.Pair(hash11, key2, value9))
+					toMax3.Owner(hash11).At(stamped.Epoch()).Push(keyed.Pair(hash11, key2, value9))
 					// reduce(addIDs)
 					hash12 := keyed.Integer(uint64(key2))
-					toReduce3.Owner(hash12).PushAt(stamped, keyed.Pair(hash12, key2, record))
+					toReduce3.Owner(hash12).At(stamped.Epoch()).Push(keyed.Pair(hash12, key2, record))
 					// fold(addID)
 					hash13 := keyed.Integer(uint64(key2))
-					toFold5.Owner(hash13).PushAt(stamped, keyed.Pair(hash13, key2, record))
+					toFold5.Owner(hash13).At(stamped.Epoch()).Push(keyed.Pair(hash13, key2, record))
 					// fold((*tally).add, merge: (*tally).merge)
 					hash14 := keyed.Integer(uint64(key2))
-					toFold6.Owner(hash14).PushAt(stamped, keyed.Pair(hash14, key2, record))
+					toFold6.Owner(hash14).At(stamped.Epoch()).Push(keyed.Pair(hash14, key2, record))
 				}
 			}
 		})
@@ -3096,16 +3775,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 15)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int64]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3106
+//line windows_df.go:3785
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, counts)
+					toSink.First().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -3120,16 +3799,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 15)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:3130
+//line windows_df.go:3809
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, sums)
+					toSink.First().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -3148,16 +3827,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 15)
 			minNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:3158
+//line windows_df.go:3837
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, least)
+					toSink.First().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -3176,16 +3855,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 15)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:3186
+//line windows_df.go:3865
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, greatest)
+					toSink.First().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -3199,23 +3878,23 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:3203
+//line windows_df.go:3882
 				}
 			}
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 15)
 			reduce.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, eventtime.Event]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:3216
+//line windows_df.go:3895
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, reduced)
+					toSink.First().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -3226,22 +3905,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:3230
+//line windows_df.go:3909
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 15)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:3242
+//line windows_df.go:3921
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, folded)
+					toSink.First().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -3252,22 +3931,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:3256
+//line windows_df.go:3935
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 15)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, tally]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:3268
+//line windows_df.go:3947
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, merged)
+					toSink.First().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -3275,15 +3954,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("no key"))
 //line windows.df:40
 		sinkFunc := out("no key")
-//line windows_df.go:3279
+//line windows_df.go:3958
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line windows.df:40
-					sinkFunc(flow.Time(at.In(1)), record)
-//line windows_df.go:3287
+					sinkFunc(flow.Time(own.In(1)), record)
+//line windows_df.go:3968
 				}
 			}
 		})
@@ -3298,16 +3979,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 30)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int64]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3308
+//line windows_df.go:3989
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, counts)
+					toSink.First().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -3322,16 +4003,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 30)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:3332
+//line windows_df.go:4013
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, sums)
+					toSink.First().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -3350,16 +4031,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 30)
 			minNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:3360
+//line windows_df.go:4041
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, least)
+					toSink.First().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -3378,16 +4059,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 30)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:3388
+//line windows_df.go:4069
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, greatest)
+					toSink.First().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -3401,23 +4082,23 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:3405
+//line windows_df.go:4086
 				}
 			}
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 30)
 			reduce.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, eventtime.Event]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:3418
+//line windows_df.go:4099
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, reduced)
+					toSink.First().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -3428,22 +4109,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:3432
+//line windows_df.go:4113
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 30)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:3444
+//line windows_df.go:4125
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, folded)
+					toSink.First().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -3454,22 +4135,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:3458
+//line windows_df.go:4139
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 30)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, tally]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:3470
+//line windows_df.go:4151
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, merged)
+					toSink.First().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -3477,15 +4158,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("key first"))
 //line windows.df:41
 		sinkFunc2 := out("key first")
-//line windows_df.go:3481
+//line windows_df.go:4162
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("key first"))
 //line windows.df:41
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line windows_df.go:3489
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line windows_df.go:4172
 				}
 			}
 		})
@@ -3500,16 +4183,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 45)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int64]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3510
+//line windows_df.go:4193
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, counts)
+					toSink.First().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -3524,16 +4207,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 45)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:3534
+//line windows_df.go:4217
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, sums)
+					toSink.First().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -3552,16 +4235,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 45)
 			minNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:3562
+//line windows_df.go:4245
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, least)
+					toSink.First().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -3580,16 +4263,16 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 45)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:3590
+//line windows_df.go:4273
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, greatest)
+					toSink.First().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -3603,23 +4286,23 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:3607
+//line windows_df.go:4290
 				}
 			}
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 45)
 			reduce.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, eventtime.Event]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:3620
+//line windows_df.go:4303
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, reduced)
+					toSink.First().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -3630,22 +4313,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:3634
+//line windows_df.go:4317
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 45)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:3646
+//line windows_df.go:4329
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, folded)
+					toSink.First().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -3656,22 +4339,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:3660
+//line windows_df.go:4343
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 45)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, tally]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:3672
+//line windows_df.go:4355
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().PushAt(own, merged)
+					toSink.First().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -3679,15 +4362,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("window first"))
 //line windows.df:42
 		sinkFunc3 := out("window first")
-//line windows_df.go:3683
+//line windows_df.go:4366
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("window first"))
 //line windows.df:42
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line windows_df.go:3691
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line windows_df.go:4376
 				}
 			}
 		})
@@ -4004,48 +4689,64 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:47:2: input")
 //line windows.df:47
 		for _, split := range events {
-//line windows_df.go:4008
+//line windows_df.go:4693
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:47
 		inputLateness := ops.Span(run, "windows.df:47:2: input", "lateness", disorder, 0)
-//line windows_df.go:4013
+//line windows_df.go:4698
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:47
 		windowSize := ops.Span(run, "windows.df:47:68: window", "size", 23*time.Nanosecond, 1)
 //line windows.df:47
 		windowSlide := ops.Span(run, "windows.df:47:68: window", "slide", 4*time.Nanosecond, 1)
-//line windows_df.go:4019
+//line windows_df.go:4704
 		windows := ops.NewWindows(run, "windows.df:47:68: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toFold := engine.NewSender[keyed.Entry[ops.Whole, time.Duration]](node, 1)
+			pane := windows.NewPane()
+			toFold := ops.NewPaneCombiner[ops.Whole, time.Duration, trail](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
-				toFold.Begin(at)
+				toFold.Open()
 				for _, record := range records {
 //line windows.df:47
 					instant := record.When()
-//line windows_df.go:4032
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("windows.df:47:2: input", clock.Late(instant))
+//line windows_df.go:4718
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("windows.df:47:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("windows.df:47:2: input", err)
+							run.Fail("windows.df:47:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// map(it.At)
 //line windows.df:47
 					mapped := record.At
-//line windows_df.go:4045
+//line windows_df.go:4733
 					// window(23*time.Nanosecond, slide: 4*time.Nanosecond)
 					// fold((*trail).add, merge: (*trail).merge)
-					last := windows.Pane(stamped)
-					toFold.First().PushAt(last, ops.Ungrouped(mapped))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toFold.At(last.Epoch())
+					if !toFold.On {
+						toFold.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(mapped))
+						continue
+					}
+					total := toFold.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toFold.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toFold.Hits++
+					}
+//line windows.df:48
+					(*trail).add(total, mapped)
+//line windows_df.go:4750
 				}
 			}
 		})
@@ -4061,13 +4762,13 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, entry.Value)
-//line windows_df.go:4065
+//line windows_df.go:4766
 				}
 			}
 			fold.Merge = func(into *trail, from trail) {
 //line windows.df:48
 				(*trail).merge(into, from)
-//line windows_df.go:4071
+//line windows_df.go:4772
 			}
 			fold.Slide(windows, ops.DeepCopy[trail])
 
@@ -4080,7 +4781,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("trail", it))
 //line windows.df:48
 					mapped := named("trail", windowed)
-//line windows_df.go:4084
+//line windows_df.go:4785
 					toSink.First().Push(mapped)
 				}
 			}
@@ -4089,12 +4790,14 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		// sink(out)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out)
 //line windows.df:48
-					out(flow.Time(at.In(1)), record)
-//line windows_df.go:4098
+					out(flow.Time(own.In(1)), record)
+//line windows_df.go:4801
 				}
 			}
 		})
@@ -4149,18 +4852,18 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:53:8: input")
 //line windows.df:53
 		for _, split := range events {
-//line windows_df.go:4153
+//line windows_df.go:4856
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:53
 		inputLateness := ops.Span(run, "windows.df:53:8: input", "lateness", disorder, 0)
-//line windows_df.go:4158
+//line windows_df.go:4861
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:54
 		windowedSize := ops.Span(run, "windows.df:54:19: window", "size", size, 1)
 //line windows.df:54
 		windowedSlide := ops.Span(run, "windows.df:54:19: window", "slide", slide, 1)
-//line windows_df.go:4164
+//line windows_df.go:4867
 		windows := ops.NewWindows(run, "windows.df:54:19: window", windowedSize, windowedSlide)
 //line windows.df:56
 		topN := uint64(2)
@@ -4170,45 +4873,50 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		oddSize := ops.Span(run, "windows.df:59:48: window", "size", size, 1)
 //line windows.df:59
 		oddSlide := ops.Span(run, "windows.df:59:48: window", "slide", slide, 1)
-//line windows_df.go:4174
+//line windows_df.go:4877
 		_ = ops.NewWindows(run, "windows.df:59:48: window", oddSize, oddSlide)
 //line windows.df:58
 		windowSize := ops.Span(run, "windows.df:58:22: window", "size", size, 1)
 //line windows.df:58
 		windowSlide := ops.Span(run, "windows.df:58:22: window", "slide", slide, 1)
-//line windows_df.go:4180
+//line windows_df.go:4883
 		windows2 := ops.NewWindows(run, "windows.df:58:22: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 1)
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
+			pane := windows.NewPane()
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 4)
 			toTop2 := engine.NewSender[keyed.Entry[int, ops.Ranked[int, int]]](node, 7)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 17)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 12)
-			toPairsRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 18)
+			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 18)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
-				toSort.Begin(at)
-				toTop.Begin(at)
-				toTop2.Begin(at)
-				toPairsLeft.Begin(at)
-				toDistinct.Begin(at)
-				toPairsRight.Begin(at)
+				toSort.Cover(at)
+				shortlist.Begin()
+				toTop.Cover(at)
+				toTop2.Cover(at)
+				toPairsLeft.Cover(at)
+				toDistinct.Cover(at)
+				toPairsRight.Cover(at)
 				for _, record := range records {
 //line windows.df:53
 					instant := record.When()
-//line windows_df.go:4203
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("windows.df:53:8: input", clock.Late(instant))
+//line windows_df.go:4909
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("windows.df:53:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("windows.df:53:8: input", err)
+							run.Fail("windows.df:53:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// ids = map(it.ID)
 //line windows.df:53
 					ids := record.ID
@@ -4216,16 +4924,21 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:55
 					by := ids
-//line windows_df.go:4220
+//line windows_df.go:4928
 					for last := range windows.Each(stamped) {
-						toSort.First().PushAt(last, ops.Ungrouped(ops.RankBy(by, ids)))
+						toSort.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, ids)))
 					}
 					// top(2, it)
 //line windows.df:56
 					by2 := ids
-//line windows_df.go:4227
-					for last := range windows.Each(stamped) {
-						toTop.First().PushAt(last, ops.Ungrouped(ops.RankBy(by2, ids)))
+//line windows_df.go:4935
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					floor := shortlist.Floor(last.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
+						shortlist.Add(last.Epoch(), by2)
+						for last2 := range windows.Each(last) {
+							toTop.First().At(last2.Epoch()).Push(ops.Ungrouped(ops.RankBy(by2, ids)))
+						}
 					}
 					// key(it % 2)
 //line windows.df:57
@@ -4233,52 +4946,52 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// top(1, it)
 //line windows.df:57
 					by3 := ids
-//line windows_df.go:4237
-					for last := range windows.Each(stamped) {
+//line windows_df.go:4950
+					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
-						toTop2.Owner(hash).PushAt(last, keyed.Pair(hash, key, ops.RankBy(by3, ids)))
+						toTop2.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key, ops.RankBy(by3, ids)))
 					}
 					// filter(it%2 == 0)
 //line windows.df:60
 					keep := ids%2 == 0
-//line windows_df.go:4245
+//line windows_df.go:4958
 					if keep {
 						// key(it / 2)
 //line windows.df:60
 						key2 := ids / 2
-//line windows_df.go:4250
+//line windows_df.go:4963
 						// pairs = join(odd)
-						for last := range windows.Each(stamped) {
+						for last2 := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key2))
-							toPairsLeft.Owner(hash).PushAt(last, keyed.Pair(hash, key2, ids))
+							toPairsLeft.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key2, ids))
 						}
 					}
 					// map(it % 7)
 //line windows.df:58
 					mapped := ids % 7
-//line windows_df.go:4260
+//line windows_df.go:4973
 					// window(size, slide: slide)
 					// distinct()
-					for last := range windows2.Each(stamped) {
+					for last2 := range windows2.Each(stamped) {
 						hash := keyed.Integer(uint64(mapped))
-						toDistinct.Owner(hash).PushAt(last, keyed.Pair(hash, mapped, struct{}{}))
+						toDistinct.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, mapped, struct{}{}))
 					}
 					// filter(it%2 == 1)
 //line windows.df:59
 					keep2 := ids%2 == 1
-//line windows_df.go:4270
+//line windows_df.go:4983
 					if !keep2 {
 						continue
 					}
 					// key(it / 2)
 //line windows.df:59
 					key2 := ids / 2
-//line windows_df.go:4277
+//line windows_df.go:4990
 					// odd = window(size, slide: slide)
 					// pairs = join(odd)
-					for last := range windows.Each(stamped) {
+					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key2))
-						toPairsRight.Owner(hash).PushAt(last, keyed.Pair(hash, key2, struct{}{}))
+						toPairsRight.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key2, ids))
 					}
 				}
 			}
@@ -4301,15 +5014,17 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("sort"))
 //line windows.df:55
 		sinkFunc := out("sort")
-//line windows_df.go:4305
+//line windows_df.go:5018
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("sort"))
 //line windows.df:55
-					sinkFunc(flow.Time(at.In(1)), record)
-//line windows_df.go:4313
+					sinkFunc(flow.Time(own.In(1)), record)
+//line windows_df.go:5028
 				}
 			}
 		})
@@ -4332,15 +5047,17 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top"))
 //line windows.df:56
 		sinkFunc2 := out("top")
-//line windows_df.go:4336
+//line windows_df.go:5051
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("top"))
 //line windows.df:56
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line windows_df.go:4344
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line windows_df.go:5061
 				}
 			}
 		})
@@ -4358,7 +5075,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:57
 					by := record
-//line windows_df.go:4362
+//line windows_df.go:5079
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -4371,9 +5088,9 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 11)
 			sort.Out.Read = func(at lattice.Time, records []int) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.First().At(at.Epoch()).Push(record)
 				}
 			}
 		})
@@ -4381,15 +5098,17 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top per key"))
 //line windows.df:57
 		sinkFunc3 := out("top per key")
-//line windows_df.go:4385
+//line windows_df.go:5102
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("top per key"))
 //line windows.df:57
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line windows_df.go:4393
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line windows_df.go:5112
 				}
 			}
 		})
@@ -4406,7 +5125,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:58
 					by := record.Key
-//line windows_df.go:4410
+//line windows_df.go:5129
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -4419,9 +5138,9 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 16)
 			sort.Out.Read = func(at lattice.Time, records []int) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.First().At(at.Epoch()).Push(record)
 				}
 			}
 		})
@@ -4429,36 +5148,37 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("distinct"))
 //line windows.df:58
 		sinkFunc4 := out("distinct")
-//line windows_df.go:4433
+//line windows_df.go:5152
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("distinct"))
 //line windows.df:58
-					sinkFunc4(flow.Time(at.In(1)), record)
-//line windows_df.go:4441
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line windows_df.go:5162
 				}
 			}
 		})
 
 		// pairs = join(odd)
 		run.Define(11, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, int, struct{}](node, 1)
+			pairs := ops.NewJoin[int, int, int](node, 1)
 
 			// What reads pairs.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 20)
-			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, struct{}]) {
+			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSort.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Left}
 					// map(it.Left)
 //line windows.df:61
-					mapped := pair.Left
+					mapped := record.Left
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:4462
+//line windows_df.go:5182
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -4471,9 +5191,9 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of sort.
 			toSink := engine.NewSender[int](node, 22)
 			sort.Out.Read = func(at lattice.Time, records []int) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.First().At(at.Epoch()).Push(record)
 				}
 			}
 		})
@@ -4481,15 +5201,17 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:4485
+//line windows_df.go:5205
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("join"))
 //line windows.df:61
-					sinkFunc5(flow.Time(at.In(1)), record)
-//line windows_df.go:4493
+					sinkFunc5(flow.Time(own.In(1)), record)
+//line windows_df.go:5215
 				}
 			}
 		})
@@ -4658,21 +5380,26 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:4662
+//line windows_df.go:5384
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toCount := engine.NewSender[keyed.Entry[int, int64]](node, 1)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[int, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []event) {
-				toCount.Begin(at)
+				toCount.Open()
 				for _, record := range records {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:4675
-					delayed, err := ops.DelayUntil(at, until)
+//line windows_df.go:5398
+					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
+					delayed, err := ops.DelayUntil(at, epoch)
+					if epoch == ops.NoEpoch {
+						err = ops.OutOfRange(until)
+					}
 					if err != nil {
 						run.Fail("windows.df:66:18: delay", err)
 						continue
@@ -4680,12 +5407,27 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:4684
+//line windows_df.go:5411
 					// window(10*time.Nanosecond)
 					// count()
-					last := windows.Pane(delayed)
+					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
+					toCount.At(last.Epoch())
+					if total := toCount.Groups.Index(uint64(key)); total != nil {
+						*total++
+						continue
+					}
 					hash := keyed.Integer(uint64(key))
-					toCount.Owner(hash).PushAt(last, keyed.Pair(hash, key, int64(1)))
+					if !toCount.On {
+						toCount.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toCount.Insert(hash, key)
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -4693,7 +5435,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:4697
+//line windows_df.go:5439
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -4715,18 +5457,30 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 			}
 
 			// What reads the output of count.
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 4)
+			pane := windows2.NewPane()
+			toSum := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
-				toSum.Begin(at)
+				toSum.Open()
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// window(50*time.Nanosecond)
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
-//line windows_df.go:4728
-					last := windows2.Pane(at)
-					toSum.First().PushAt(last, ops.Ungrouped(value))
+//line windows_df.go:5471
+					last := at.WithEpoch(pane.Last(at.Epoch()))
+					toSum.At(last.Epoch())
+					if !toSum.On {
+						toSum.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(value))
+						continue
+					}
+					total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toSum.Hits++
+					}
+					*total += value
 				}
 			}
 		})
@@ -4756,7 +5510,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:4760
+//line windows_df.go:5514
 					toSink.First().Push(mapped)
 				}
 			}
@@ -4765,12 +5519,14 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// sink(out)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
-			queue.Read = func(at lattice.Time, records []result) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []result) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out)
 //line windows.df:67
-					out(flow.Time(at.In(1)), record)
-//line windows_df.go:4774
+					out(flow.Time(own.In(1)), record)
+//line windows_df.go:5530
 				}
 			}
 		})

@@ -80,6 +80,14 @@ func (s *Sender[T]) Begin(at lattice.Time) {
 	s.at = at
 }
 
+// Cover is Begin for records that carry their own times, or whose reader does not
+// ask: any earlier time of the same step will do.
+func (s *Sender[T]) Cover(at lattice.Time) {
+	if !s.listed || !s.at.LessEq(at) {
+		s.Begin(at)
+	}
+}
+
 // Local gives the lane to this worker.
 func (s *Sender[T]) Local() *Lane[T] { return &s.lanes[s.node.Worker.index] }
 

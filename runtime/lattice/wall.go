@@ -8,19 +8,20 @@ const (
 	LastYear  = 2200
 )
 
-// unixZero is the epoch of 1970, halfway up so that earlier instants fit.
-const unixZero = 1 << 63
-
-var (
-	firstSecond = time.Date(FirstYear, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
-	endSecond   = time.Date(LastYear+1, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
+// The start of FirstYear and the end of LastYear, in seconds since 1970.
+const (
+	FirstSecond = -8_520_336_000
+	EndSecond   = 7_289_654_400
 )
+
+// UnixZero is the epoch of 1970, halfway up so that earlier instants fit.
+const UnixZero = 1 << 63
 
 // EpochOf gives the epoch that stands for an instant, if its year is in range.
 func EpochOf(instant time.Time) (uint64, bool) {
 	second := instant.Unix()
-	return uint64(instant.UnixNano()) + unixZero, firstSecond <= second && second < endSecond
+	return uint64(instant.UnixNano()) + UnixZero, FirstSecond <= second && second < EndSecond
 }
 
 // Wall gives the instant that an epoch stands for, in UTC.
-func Wall(epoch uint64) time.Time { return time.Unix(0, int64(epoch-unixZero)).UTC() }
+func Wall(epoch uint64) time.Time { return time.Unix(0, int64(epoch-UnixZero)).UTC() }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -23,42 +22,28 @@ type Clock struct {
 	heard time.Duration // when it last had a record, since the run began
 }
 
-var errLate = errors.New("late")
-
-// IsLate reports whether an error of Stamp's says that the record is late.
-func IsLate(err error) bool { return errors.Is(err, errLate) }
-
-// Stamp gives the time of a record whose event time is an instant. With an
-// error, it gives the watermark.
-func (c *Clock) Stamp(at lattice.Time, instant time.Time) (lattice.Time, error) {
-	epoch, inRange := lattice.EpochOf(instant)
-	switch {
-	case !inRange:
-		return c.Watermark(at), outOfRange(instant)
-	case epoch < c.watermark:
-		return c.Watermark(at), errLate
-	case epoch-c.watermark > c.lateness:
-		c.watermark = epoch - c.lateness
+// Admit reports whether a record is in range and not late, and moves the watermark if so.
+func (c *Clock) Admit(epoch uint64) bool {
+	if epoch < c.watermark || epoch == NoEpoch {
+		return false
 	}
-	return at.WithEpoch(epoch), nil
+	c.watermark = max(c.watermark, epoch-min(epoch, c.lateness))
+	return true
 }
 
 // Watermark gives the time of a record that has none of its own.
 func (c *Clock) Watermark(at lattice.Time) lattice.Time { return at.WithEpoch(c.watermark) }
 
 // Late explains to a run that does not read .late why it has stopped.
-func (c *Clock) Late(instant time.Time) error {
+func (c *Clock) Late(epoch uint64) error {
 	return fmt.Errorf("a record at %v is late, since its split has reached %v; raise lateness:, or read .late",
-		instant.UTC(), lattice.Wall(c.watermark))
-}
-
-func outOfRange(instant time.Time) error {
-	return fmt.Errorf("%v is outside the years %d to %d", instant, lattice.FirstYear, lattice.LastYear)
+		lattice.Wall(epoch), lattice.Wall(c.watermark))
 }
 
 // EventTime has a source's epochs follow its records' own times.
 func (s *Source[T]) EventTime(lateness, idle time.Duration) {
 	s.timed, s.idle, s.lateness = true, idle, uint64(lateness)
+	s.convoy = NewConvoy()
 	if lateness == flow.Unsorted {
 		s.lateness = ^uint64(0)
 	}
@@ -141,4 +126,31 @@ func (in *Input[T]) followLeader() bool {
 		in.ActivateAt(in.nextLook)
 	}
 	return true
+}
+
+// mostLingering is how many batches partial aggregates may wait for while event time moves on.
+const mostLingering = 32
+
+// linger is a capability that covers them meanwhile.
+type linger struct {
+	at      lattice.Time
+	batches int
+}
+
+// coverPartials follows a batch that was read from a time, and may withdraw its leave to linger.
+func (in *Input[T]) coverPartials(from lattice.Time) {
+	l := &in.linger
+	if in.Linger = in.Linger && in.Deferring() && l.batches < mostLingering && (l.batches == 0 || l.at.LessEq(from)); !in.Linger {
+		in.stopLingering()
+	} else if l.batches++; l.batches == 1 {
+		l.at = from
+		in.Hold(in.Outputs[0], from)
+	}
+}
+
+func (in *Input[T]) stopLingering() {
+	if in.linger.batches > 0 {
+		in.Release(in.Outputs[0], in.linger.at)
+		in.linger.batches = 0
+	}
 }

@@ -35,6 +35,9 @@ type Combiner[K comparable, V, A any] struct {
 	listed   bool
 	resting  int // batches until it is on again
 	rest     int
+
+	whole      engine.Buffer // this, or the [PaneCombiner] that it is part of
+	parkedKeys int           // those that that one has hashed in other tables
 }
 
 // NewCombiner connects a node to a fold that can merge, at its inputs for values
@@ -44,6 +47,7 @@ func NewCombiner[K comparable, V, A any](from *engine.Node, values, partials pro
 		On: true, node: from, rest: firstRest,
 		Raw: engine.NewSender[keyed.Entry[K, V]](from, values), partials: engine.NewSender[keyed.Entry[K, A]](from, partials),
 	}
+	c.whole = c
 	c.Groups.Init(from.Worker.Seed(), own)
 	return c
 }
@@ -57,6 +61,11 @@ func (c *Combiner[K, V, A]) Begin(at lattice.Time) {
 		c.Flush()
 	}
 	c.at = at
+	c.wake(at)
+}
+
+// wake counts a batch towards the end of a rest.
+func (c *Combiner[K, V, A]) wake(at lattice.Time) {
 	if !c.On {
 		c.resting--
 		c.On = c.resting <= 0
@@ -69,7 +78,7 @@ func (c *Combiner[K, V, A]) Begin(at lattice.Time) {
 // Insert is [keyed.Table.Insert], for a key that Groups.Find did not find.
 func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
 	if c.full() {
-		c.Flush()
+		c.whole.Flush()
 	}
 	value, added := c.Groups.Insert(hash, key)
 	if !added {
@@ -79,7 +88,7 @@ func (c *Combiner[K, V, A]) Insert(hash uint64, key K) (*A, bool) {
 }
 
 func (c *Combiner[K, V, A]) full() bool {
-	return c.Groups.Hashed() >= combinedKeys || c.Groups.Len() >= combinedIntegers
+	return c.parkedKeys+c.Groups.Hashed() >= combinedKeys || c.Groups.Len() >= combinedIntegers
 }
 
 // Flush implements [engine.Buffer].
@@ -95,7 +104,12 @@ func (c *Combiner[K, V, A]) Flush() {
 		}
 		c.partials.Owner(group.Hash).Push(group)
 	}
-	if c.Hits >= hashed {
+	c.judge(c.Hits >= hashed, full)
+}
+
+// judge starts a rest unless the records just sent were worth combining.
+func (c *Combiner[K, V, A]) judge(paid, full bool) {
+	if paid {
 		c.rest = firstRest
 	} else if c.On {
 		c.On, c.resting, c.rest = false, c.rest, min(8*c.rest, longestRest)

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
@@ -18,13 +17,9 @@ func Delay[N Integer](at lattice.Time, epoch N) (lattice.Time, error) {
 }
 
 // DelayUntil moves a time to the epoch of a later instant.
-func DelayUntil(at lattice.Time, instant time.Time) (lattice.Time, error) {
-	epoch, inRange := lattice.EpochOf(instant)
-	switch {
-	case !inRange:
-		return at, outOfRange(instant)
-	case epoch < at.Epoch():
-		return at, fmt.Errorf("time cannot go back from %v to %v", lattice.Wall(at.Epoch()), instant.UTC())
+func DelayUntil(at lattice.Time, epoch uint64) (lattice.Time, error) {
+	if epoch < at.Epoch() {
+		return at, fmt.Errorf("time cannot go back from %v to %v", lattice.Wall(at.Epoch()), lattice.Wall(epoch))
 	}
 	return at.WithEpoch(epoch), nil
 }

@@ -32,6 +32,7 @@ type Input[T any] struct {
 	current  *split[T]
 	lead     lead
 	escort   escort
+	linger   linger
 	nextLook time.Time // for silent splits
 }
 
@@ -96,6 +97,7 @@ func (in *Input[T]) advance() {
 		in.resting = append(in.resting, s)
 	}
 	if s == nil {
+		in.stopLingering()
 		return
 	}
 	in.current = s
@@ -116,7 +118,10 @@ func (in *Input[T]) advance() {
 		in.Activate()
 		next := in.ready.first
 		takenOver := s.stopped && next != nil && next.finite && next.at == before
-		in.Linger = !ticked && (takenOver || !s.stopped && s.at == before && s.control.Signal == 0)
+		in.Linger = !ticked && (takenOver || !s.stopped && s.control.Signal == 0 && (s.at == before || in.source.timed))
+	}
+	if in.source.timed {
+		in.coverPartials(before)
 	}
 }
 

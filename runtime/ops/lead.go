@@ -57,6 +57,9 @@ type Convoy struct {
 	draws   atomic.Uint64 // batches from splits that were the slowest, which show that waiting has a point
 }
 
+// NewConvoy gives one in which an input keeps pace only with its own splits.
+func NewConvoy() *Convoy { return new(Convoy) }
+
 // KeepPace puts a source in a convoy. Its input holds its capabilities at a location.
 // An unsorted one stays out, since its watermark tells nothing until it ends.
 func (s *Source[T]) KeepPace(c *Convoy, output progress.Location) {
@@ -84,7 +87,7 @@ type escort struct {
 // noteLead counts a batch, before its split moves on.
 func (in *Input[T]) noteLead(s *split[T], records int) {
 	in.lead.add(s.clock.watermark, records)
-	if convoy := in.source.convoy; convoy != nil {
+	if convoy := in.source.convoy; s.piped || len(convoy.outputs) > 1 {
 		in.escort.add(s.clock.watermark, records)
 		if s.at.Epoch() <= in.slowestOf(convoy) {
 			convoy.draws.Add(1)
@@ -100,7 +103,7 @@ func (in *Input[T]) slowest(output progress.Location) uint64 {
 }
 
 func (in *Input[T]) slowestOf(convoy *Convoy) uint64 {
-	slowest := uint64(math.MaxUint64)
+	slowest := in.slowest(in.Outputs[0])
 	for _, output := range convoy.outputs {
 		slowest = min(slowest, in.slowest(output))
 	}

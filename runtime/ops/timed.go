@@ -36,3 +36,9 @@ func (o *TimedOutlet[T]) next(at lattice.Time) *T {
 	slot.At = at
 	return &slot.Record
 }
+
+func (o *TimedOutlet[T]) emitEach(epoch uint64, records []T) {
+	for _, record := range records {
+		*o.next(lattice.Pair(epoch, 0)) = record
+	}
+}

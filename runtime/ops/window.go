@@ -42,8 +42,7 @@ type Windows struct {
 type grid struct{ step, phase uint64 }
 
 func newGrid(step, offset uint64) grid {
-	unixZero, _ := lattice.EpochOf(time.Unix(0, 0))
-	return grid{step, (unixZero + offset - 1) % step}
+	return grid{step, (lattice.UnixZero + offset - 1) % step}
 }
 
 // next gives the first instant of the grid at or after a time.
@@ -67,8 +66,34 @@ func NewWindows(run *engine.Run, site string, size, slide time.Duration) *Window
 	return &Windows{uint64(size), newGrid(uint64(slide), uint64(size)), newGrid(pane, 0)}
 }
 
-// Pane gives the last instant of a time's pane.
-func (w *Windows) Pane(at lattice.Time) lattice.Time { return w.pane.next(at) }
+// Pane is the pane that one loop last had a record in, which saves the next a division.
+type Pane struct {
+	first, width uint64
+	grid         grid
+}
+
+// NewPane gives a loop its own.
+func (w *Windows) NewPane() *Pane {
+	p := &Pane{grid: w.pane}
+	p.move(0)
+	return p
+}
+
+// Last gives the last instant of an epoch's pane.
+func (p *Pane) Last(epoch uint64) uint64 {
+	if epoch-p.first > p.width {
+		p.move(epoch)
+	}
+	return p.first + p.width
+}
+
+func (p *Pane) move(epoch uint64) {
+	last := p.grid.next(lattice.Pair(epoch, 0)).Epoch()
+	if p.width = min(last, p.grid.step-1); last == math.MaxUint64 {
+		p.width = last - epoch // this pane is cut short
+	}
+	p.first = last - p.width
+}
 
 // Each gives every window that a time is in.
 func (w *Windows) Each(at lattice.Time) iter.Seq[lattice.Time] {

@@ -18,7 +18,7 @@ import (
 // Q0 passes the bids through.
 func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q0Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:11:2: input")
 //line queries.df:11
 		for _, split := range splits {
@@ -35,8 +35,12 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			})
 		}
 //line queries.df:11
-		inputLateness := ops.Span(run, "queries.df:11:2: input", "lateness", 0, 0)
+		inputUnit := ops.Span(run, "queries.df:11:2: input", "unit", time.Millisecond, 1)
 //line queries_df.go:40
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:11
+		inputLateness := ops.Span(run, "queries.df:11:2: input", "lateness", 0, 0)
+//line queries_df.go:44
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -45,19 +49,20 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 //line queries.df:11
 					decoded := market.Nth(record)
 //line queries.df:11
-					instant := decoded.At().Time()
-//line queries_df.go:55
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:11:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:59
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:11:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:11:2: input", err)
+							run.Fail("queries.df:11:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
@@ -65,16 +70,16 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.IsBid())
 //line queries.df:94
 					keep := decoded.IsBid()
-//line queries_df.go:69
+//line queries_df.go:74
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:94
 					out := decoded.Bid
-//line queries_df.go:76
+//line queries_df.go:81
 					// Bids()
-					toSink.First().PushAt(stamped, out)
+					toSink.First().Push(out)
 				}
 			}
 		})
@@ -82,12 +87,13 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		// sink(emit)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[market.Bid](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:91
+//line queries_df.go:97
 				}
 			}
 		})
@@ -101,12 +107,12 @@ var q0Graph = engine.Graph{
 	Name: "Q0",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:11:82: sink", Depth: 1, Inputs: []progress.Location{1}},
+		1: {Site: "queries.df:11:99: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@11:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@11:82.in", Depth: 1},
+			1: {Name: "sink@11:99.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@11:2.out.
@@ -123,11 +129,11 @@ var q0Graph = engine.Graph{
 // Q1 converts each bid from dollars to euros.
 func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q1Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:131
+//line queries_df.go:137
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -140,8 +146,12 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			})
 		}
 //line queries.df:16
+		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:151
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:145
+//line queries_df.go:155
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -150,19 +160,20 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 //line queries.df:16
 					decoded := market.Nth(record)
 //line queries.df:16
-					instant := decoded.At().Time()
-//line queries_df.go:160
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:16:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:170
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:16:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:16:2: input", err)
+							run.Fail("queries.df:16:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
@@ -170,7 +181,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.IsBid())
 //line queries.df:94
 					keep := decoded.IsBid()
-//line queries_df.go:174
+//line queries_df.go:185
 					if !keep {
 						continue
 					}
@@ -181,8 +192,8 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:185
-					toSink.First().PushAt(stamped, mapped)
+//line queries_df.go:196
+					toSink.First().Push(mapped)
 				}
 			}
 		})
@@ -190,12 +201,13 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		// sink(emit)
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[market.Bid](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:199
+//line queries_df.go:211
 				}
 			}
 		})
@@ -209,12 +221,12 @@ var q1Graph = engine.Graph{
 	Name: "Q1",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:16:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:16:97: sink", Depth: 1, Inputs: []progress.Location{1}},
+		1: {Site: "queries.df:16:114: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@16:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@16:97.in", Depth: 1},
+			1: {Name: "sink@16:114.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@16:2.out.
@@ -231,11 +243,11 @@ var q1Graph = engine.Graph{
 // Q2 selects the bids on one auction in 123.
 func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 	return ops.Dataflow(&q2Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:239
+//line queries_df.go:251
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -248,8 +260,12 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 			})
 		}
 //line queries.df:21
+		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:265
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:253
+//line queries_df.go:269
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -258,19 +274,20 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 //line queries.df:21
 					decoded := market.Nth(record)
 //line queries.df:21
-					instant := decoded.At().Time()
-//line queries_df.go:268
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:21:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:284
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:21:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:21:2: input", err)
+							run.Fail("queries.df:21:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
@@ -278,7 +295,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.IsBid())
 //line queries.df:94
 					keep := decoded.IsBid()
-//line queries_df.go:282
+//line queries_df.go:299
 					if !keep {
 						continue
 					}
@@ -289,9 +306,9 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:293
+//line queries_df.go:310
 					if keep2 {
-						toSink.First().PushAt(stamped, out)
+						toSink.First().Push(out)
 					}
 				}
 			}
@@ -300,12 +317,13 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		// sink(emit(Offer{it.Auction, it.Price}))
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[market.Bid](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
 				for _, record := range records {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:309
+//line queries_df.go:327
 				}
 			}
 		})
@@ -341,11 +359,11 @@ var q2Graph = engine.Graph{
 // Q3 finds who is selling in the first category in Oregon, Idaho or California.
 func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 	return ops.Dataflow(&q3Graph, func(run *engine.Run) {
-		// events = input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// events = input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:349
+//line queries_df.go:367
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -358,12 +376,16 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 			})
 		}
 //line queries.df:28
+		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
+//line queries_df.go:381
+		unit := ops.NewUnit(eventsUnit)
+//line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:363
+//line queries_df.go:385
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:367
+//line queries_df.go:389
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -372,28 +394,30 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
-				toJoinRight.Begin(at)
-				toJoinLeft.Begin(at)
+				toJoinRight.Cover(at)
+				toJoinLeft.Cover(at)
 				for _, record := range records {
 //line queries.df:28
 					decoded := market.Nth(record)
 //line queries.df:28
-					instant := decoded.At().Time()
-//line queries_df.go:383
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:28:11: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:405
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:28:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:28:11: input", err)
+							run.Fail("queries.df:28:11: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// People()
 					// filter(it.Person != nil)
 //line queries.df:86
 					keep := decoded.Person != nil
-//line queries_df.go:397
+//line queries_df.go:421
 					if keep {
 						// out = map(*it.Person)
 //line queries.df:86
@@ -402,22 +426,22 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := out.State == "OR" || out.State == "ID" || out.State == "CA"
-//line queries_df.go:406
+//line queries_df.go:430
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := out.ID
-//line queries_df.go:411
+//line queries_df.go:435
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
-							toJoinRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
+							toJoinRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
 						}
 					}
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
 					keep2 := decoded.Auction != nil
-//line queries_df.go:421
+//line queries_df.go:445
 					if !keep2 {
 						continue
 					}
@@ -428,17 +452,17 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := out.Category == market.FirstCategory
-//line queries_df.go:432
+//line queries_df.go:456
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := out.Seller
-//line queries_df.go:439
+//line queries_df.go:463
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
+					toJoinLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
 				}
 			}
 		})
@@ -450,10 +474,9 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[uint64, market.Auction, market.Person]](node, 4)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Auction, market.Person]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					own := record.At
-					toSink.First().PushAt(own, record.Record)
+					toSink.First().Push(record.Record)
 				}
 			}
 		})
@@ -461,12 +484,13 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[uint64, market.Auction, market.Person]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Joined[uint64, market.Auction, market.Person]) {
 				for _, record := range records {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:470
+//line queries_df.go:494
 				}
 			}
 		})
@@ -526,11 +550,11 @@ var q3Graph = engine.Graph{
 // Q4 gives each category's average selling price in a sliding window.
 func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q4Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:534
+//line queries_df.go:558
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -543,12 +567,16 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			})
 		}
 //line queries.df:37
+		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:572
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:548
+//line queries_df.go:576
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:77
 		placedTtl := ops.Span(run, "queries.df:77:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:552
+//line queries_df.go:580
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -557,29 +585,31 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, market.Bid]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toPlacedRight.Begin(at)
-				toPlacedLeft.Begin(at)
+				toPlacedRight.Cover(at)
+				toPlacedLeft.Cover(at)
 				for _, record := range records {
 //line queries.df:37
 					decoded := market.Nth(record)
 //line queries.df:37
-					instant := decoded.At().Time()
-//line queries_df.go:568
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:37:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:596
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:37:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:37:2: input", err)
+							run.Fail("queries.df:37:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// Sales()
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
 					keep := decoded.Auction != nil
-//line queries_df.go:583
+//line queries_df.go:613
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:90
@@ -588,16 +618,16 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:76
 						key := out.ID
-//line queries_df.go:592
+//line queries_df.go:622
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
-						toPlacedRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
+						toPlacedRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
 					}
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
 					keep2 := decoded.IsBid()
-//line queries_df.go:601
+//line queries_df.go:631
 					if !keep2 {
 						continue
 					}
@@ -608,36 +638,44 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:77
 					key := out.Auction
-//line queries_df.go:612
+//line queries_df.go:642
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
-					toPlacedLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
+					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
 				}
 			}
 		})
 
 		// placed = lookup(auctions, ttl: market.LongestAuction)
+//line queries.df:80
+		delayUnit := ops.Span(run, "queries.df:80:5: delay", "unit", time.Millisecond, 1)
+//line queries_df.go:653
+		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
 
 			// What reads placed.
-			toMax := engine.NewSender[keyed.Entry[market.Auction, uint64]](node, 4)
-			placed.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Bid, market.Auction]]) {
-				toMax.Begin(at)
+			toMax := ops.NewPaneCombiner[market.Auction, uint64, uint64](node, 4, 6, nil)
+			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Bid, market.Auction]]) {
+				toMax.Open()
 				for _, record := range records {
 					own := record.At
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:79
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:633
+//line queries_df.go:667
 					if !keep {
 						continue
 					}
-					// delay(it.Right.Expires.Time())
+					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:80
-					until := record.Record.Right.Expires.Time()
-//line queries_df.go:640
-					delayed, err := ops.DelayUntil(own, until)
+					until := record.Record.Right.Expires
+//line queries_df.go:674
+					epoch := unit2.Epoch(int64(until))
+					delayed, err := ops.DelayUntil(own, epoch)
+					if epoch == ops.NoEpoch {
+						err = unit2.OutOfRange(int64(until))
+					}
 					if err != nil {
 						run.Fail("queries.df:80:5: delay", err)
 						continue
@@ -648,13 +686,29 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:81
 					value := record.Record.Left.Price
-//line queries_df.go:652
+//line queries_df.go:690
+					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
-					toMax.Owner(hash).PushAt(delayed, keyed.Pair(hash, key, value))
+					if !toMax.On {
+						toMax.Raw.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, value))
+						continue
+					}
+					total := toMax.Groups.Find(hash, key)
+					first := false
+					if total == nil {
+						total, first = toMax.Insert(hash, key)
+					} else {
+						toMax.Hits++
+					}
+					if first {
+						*total = value
+					} else {
+						*total = ops.Max(*total, value)
+					}
 				}
 			}
 
-			// What reads Sales@37:73/placed.rest.
+			// What reads Sales@37:90/placed.rest.
 			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
 				for range records {
 					// discard()
@@ -667,7 +721,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:671
+//line queries_df.go:725
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -690,9 +744,10 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			}
 
 			// What reads the output of max.
-			toFold := engine.NewSender[keyed.Entry[uint64, sale]](node, 7)
+			pane := windows.NewPane()
+			toFold := ops.NewPaneCombiner[uint64, sale, mean](node, 7, 9, nil)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
-				toFold.Begin(at)
+				toFold.Open()
 				for _, record := range records {
 					// out = map(sale{it.Key, it.Value})
 //line queries.df:82
@@ -701,12 +756,31 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:705
+//line queries_df.go:760
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
-					last := windows.Pane(at)
+					last := at.WithEpoch(pane.Last(at.Epoch()))
+					toFold.At(last.Epoch())
+					if total := toFold.Groups.Index(key); total != nil {
+//line queries.df:39
+						(*mean).add(total, out)
+//line queries_df.go:768
+						continue
+					}
 					hash := keyed.Integer(key)
-					toFold.Owner(hash).PushAt(last, keyed.Pair(hash, key, out))
+					if !toFold.On {
+						toFold.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out))
+						continue
+					}
+					total := toFold.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toFold.Insert(hash, key)
+					} else {
+						toFold.Hits++
+					}
+//line queries.df:39
+					(*mean).add(total, out)
+//line queries_df.go:784
 				}
 			}
 		})
@@ -719,7 +793,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:723
+//line queries_df.go:797
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -728,13 +802,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:732
+//line queries_df.go:806
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:738
+//line queries_df.go:812
 			}
 			fold.Slide(windows, nil)
 
@@ -752,12 +826,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[uint64, mean]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[uint64, mean]) {
 				for _, record := range records {
 					// sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))
 //line queries.df:40
 					emit(Average{record.Key, record.Value.price(), millis(record.End)})
-//line queries_df.go:761
+//line queries_df.go:836
 				}
 			}
 		})
@@ -779,12 +854,12 @@ var q4Graph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "input@37:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Sales@37:73/placed.left", Depth: 1},
-			2:  {Name: "Sales@37:73/placed.right", Depth: 1},
-			3:  {Name: "Sales@37:73/placed.out", Depth: 1},
-			4:  {Name: "Sales@37:73/max@81:21.in", Depth: 1},
-			5:  {Name: "Sales@37:73/max@81:21.out", Depth: 1},
-			6:  {Name: "Sales@37:73/max@81:21.partials", Depth: 1},
+			1:  {Name: "Sales@37:90/placed.left", Depth: 1},
+			2:  {Name: "Sales@37:90/placed.right", Depth: 1},
+			3:  {Name: "Sales@37:90/placed.out", Depth: 1},
+			4:  {Name: "Sales@37:90/max@81:21.in", Depth: 1},
+			5:  {Name: "Sales@37:90/max@81:21.out", Depth: 1},
+			6:  {Name: "Sales@37:90/max@81:21.partials", Depth: 1},
 			7:  {Name: "fold@39:5.in", Depth: 1},
 			8:  {Name: "fold@39:5.out", Depth: 1},
 			9:  {Name: "fold@39:5.partials", Depth: 1},
@@ -798,49 +873,49 @@ var q4Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:73/placed.left.
+			// What holds back Sales@37:90/placed.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@37:73/placed.left
+					{From: 1, Keep: 1}, // Sales@37:90/placed.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:73/placed.right.
+			// What holds back Sales@37:90/placed.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Sales@37:73/placed.right
+					{From: 2, Keep: 1}, // Sales@37:90/placed.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:73/max@81:21.in.
+			// What holds back Sales@37:90/max@81:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Sales@37:73/placed.out
-					{From: 4, Keep: 1}, // Sales@37:73/max@81:21.in
-					{From: 6, Keep: 1}, // Sales@37:73/max@81:21.partials
+					{From: 3, Keep: 1}, // Sales@37:90/placed.out
+					{From: 4, Keep: 1}, // Sales@37:90/max@81:21.in
+					{From: 6, Keep: 1}, // Sales@37:90/max@81:21.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@37:73/placed.left
-					{From: 2, Keep: 1}, // Sales@37:73/placed.right
+					{From: 1, Keep: 1}, // Sales@37:90/placed.left
+					{From: 2, Keep: 1}, // Sales@37:90/placed.right
 				},
 			},
 			// What holds back fold@39:5.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@37:73/max@81:21.out
+					{From: 5, Keep: 1}, // Sales@37:90/max@81:21.out
 					{From: 7, Keep: 1}, // fold@39:5.in
 					{From: 9, Keep: 1}, // fold@39:5.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@37:73/max@81:21.in
+					{From: 4, Keep: 1}, // Sales@37:90/max@81:21.in
 				},
 			},
 		},
@@ -850,11 +925,11 @@ var q4Graph = engine.Graph{
 // Q5 finds the auctions with the most bids in a sliding window.
 func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 	return ops.Dataflow(&q5Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:858
+//line queries_df.go:933
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -867,43 +942,50 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			})
 		}
 //line queries.df:45
+		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:947
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:872
+//line queries_df.go:951
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:878
+//line queries_df.go:957
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toCount := engine.NewSender[keyed.Entry[uint64, int64]](node, 1)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[uint64, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toCount.Begin(at)
+				toCount.Open()
 				for _, record := range records {
 //line queries.df:45
 					decoded := market.Nth(record)
 //line queries.df:45
-					instant := decoded.At().Time()
-//line queries_df.go:893
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:45:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:973
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:45:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:45:2: input", err)
+							run.Fail("queries.df:45:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
 					keep := decoded.IsBid()
-//line queries_df.go:907
+//line queries_df.go:989
 					if !keep {
 						continue
 					}
@@ -914,12 +996,27 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:918
+//line queries_df.go:1000
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
-					last := windows.Pane(stamped)
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if total := toCount.Groups.Index(key); total != nil {
+						*total++
+						continue
+					}
 					hash := keyed.Integer(key)
-					toCount.Owner(hash).PushAt(last, keyed.Pair(hash, key, int64(1)))
+					if !toCount.On {
+						toCount.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toCount.Insert(hash, key)
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -929,7 +1026,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:933
+//line queries_df.go:1030
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -951,16 +1048,22 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			count.Slide(windows, nil)
 
 			// What reads the output of count.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Windowed[uint64, int64]]]](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, int64]) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:963
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, windowed)))
+//line queries_df.go:1062
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, windowed)))
+					}
 				}
 			}
 		})
@@ -984,7 +1087,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			// What reads the output of top.
 			toSink := engine.NewSender[flow.Windowed[uint64, int64]](node, 6)
 			top.Out.Read = func(at lattice.Time, records []flow.Windowed[uint64, int64]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					toSink.First().Push(record)
 				}
@@ -994,12 +1097,13 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[uint64, int64]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[uint64, int64]) {
 				for _, record := range records {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1003
+//line queries_df.go:1107
 				}
 			}
 		})
@@ -1064,11 +1168,11 @@ var q5Graph = engine.Graph{
 // Q6 gives the average price of a seller's last ten sales, whenever they sell.
 func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q6Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1072
+//line queries_df.go:1176
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1081,12 +1185,16 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			})
 		}
 //line queries.df:53
+		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:1190
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1086
+//line queries_df.go:1194
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:77
 		placedTtl := ops.Span(run, "queries.df:77:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1090
+//line queries_df.go:1198
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1095,29 +1203,31 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, market.Bid]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toPlacedRight.Begin(at)
-				toPlacedLeft.Begin(at)
+				toPlacedRight.Cover(at)
+				toPlacedLeft.Cover(at)
 				for _, record := range records {
 //line queries.df:53
 					decoded := market.Nth(record)
 //line queries.df:53
-					instant := decoded.At().Time()
-//line queries_df.go:1106
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:53:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:1214
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:53:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:53:2: input", err)
+							run.Fail("queries.df:53:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// Sales()
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
 					keep := decoded.Auction != nil
-//line queries_df.go:1121
+//line queries_df.go:1231
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:90
@@ -1126,16 +1236,16 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:76
 						key := out.ID
-//line queries_df.go:1130
+//line queries_df.go:1240
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
-						toPlacedRight.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
+						toPlacedRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
 					}
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
 					keep2 := decoded.IsBid()
-//line queries_df.go:1139
+//line queries_df.go:1249
 					if !keep2 {
 						continue
 					}
@@ -1146,36 +1256,44 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:77
 					key := out.Auction
-//line queries_df.go:1150
+//line queries_df.go:1260
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
-					toPlacedLeft.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, out))
+					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
 				}
 			}
 		})
 
 		// placed = lookup(auctions, ttl: market.LongestAuction)
+//line queries.df:80
+		delayUnit := ops.Span(run, "queries.df:80:5: delay", "unit", time.Millisecond, 1)
+//line queries_df.go:1271
+		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
 
 			// What reads placed.
-			toMax := engine.NewSender[keyed.Entry[market.Auction, uint64]](node, 4)
-			placed.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Bid, market.Auction]]) {
-				toMax.Begin(at)
+			toMax := ops.NewPaneCombiner[market.Auction, uint64, uint64](node, 4, 6, nil)
+			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Bid, market.Auction]]) {
+				toMax.Open()
 				for _, record := range records {
 					own := record.At
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:79
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1171
+//line queries_df.go:1285
 					if !keep {
 						continue
 					}
-					// delay(it.Right.Expires.Time())
+					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:80
-					until := record.Record.Right.Expires.Time()
-//line queries_df.go:1178
-					delayed, err := ops.DelayUntil(own, until)
+					until := record.Record.Right.Expires
+//line queries_df.go:1292
+					epoch := unit2.Epoch(int64(until))
+					delayed, err := ops.DelayUntil(own, epoch)
+					if epoch == ops.NoEpoch {
+						err = unit2.OutOfRange(int64(until))
+					}
 					if err != nil {
 						run.Fail("queries.df:80:5: delay", err)
 						continue
@@ -1186,13 +1304,29 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:81
 					value := record.Record.Left.Price
-//line queries_df.go:1190
+//line queries_df.go:1308
+					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
-					toMax.Owner(hash).PushAt(delayed, keyed.Pair(hash, key, value))
+					if !toMax.On {
+						toMax.Raw.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, value))
+						continue
+					}
+					total := toMax.Groups.Find(hash, key)
+					first := false
+					if total == nil {
+						total, first = toMax.Insert(hash, key)
+					} else {
+						toMax.Hits++
+					}
+					if first {
+						*total = value
+					} else {
+						*total = ops.Max(*total, value)
+					}
 				}
 			}
 
-			// What reads Sales@53:73/placed.rest.
+			// What reads Sales@53:90/placed.rest.
 			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
 				for range records {
 					// discard()
@@ -1224,7 +1358,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			// What reads the output of max.
 			toFold := engine.NewSender[keyed.Entry[uint64, sale]](node, 7)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
-				toFold.Begin(at)
+				toFold.Cover(at)
 				for _, record := range records {
 					// out = map(sale{it.Key, it.Value})
 //line queries.df:82
@@ -1233,10 +1367,10 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1237
+//line queries_df.go:1371
 					// fold(collect)
 					hash := keyed.Integer(key)
-					toFold.Owner(hash).Push(keyed.Pair(hash, key, out))
+					toFold.Owner(hash).At(at.Epoch()).Push(keyed.Pair(hash, key, out))
 				}
 			}
 		})
@@ -1244,7 +1378,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// fold(collect)
 //line queries.df:55
 		scanTtl := ops.Span(run, "queries.df:55:19: scan", "ttl", memory, 1)
-//line queries_df.go:1248
+//line queries_df.go:1382
 		run.Define(3, func(node *engine.Node) {
 			fold := ops.NewFold[uint64, sale, []sale](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint64, []sale], entries []keyed.Entry[uint64, sale]) {
@@ -1252,7 +1386,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:54
 						collect(total, entry.Value)
-//line queries_df.go:1256
+//line queries_df.go:1390
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1261,22 +1395,22 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:54
 					collect(total, entry.Value)
-//line queries_df.go:1265
+//line queries_df.go:1399
 				}
 			}
 
 			// What reads the output of fold.
 			toScan := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, []sale]]](node, 9)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, []sale]) {
-				toScan.Begin(at)
+				toScan.Cover(at)
 				for _, record := range records {
 					// key(it.Key)
 //line queries.df:55
 					key := record.Key
-//line queries_df.go:1277
+//line queries_df.go:1411
 					// scan((*lastTen).add, ttl: memory)
 					hash := keyed.Integer(key)
-					toScan.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toScan.Owner(hash).At(at.Epoch()).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
@@ -1287,20 +1421,19 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record flow.Keyed[uint64, []sale]) (Average, error) {
 //line queries.df:55
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1291
+//line queries_df.go:1425
 				return result, nil
 			}
 
 			// What reads the output of scan.
 			toSink := engine.NewSender[Average](node, 11)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[flow.Keyed[uint64, []sale], Average]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("queries.df:55:19: scan", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().Push(record.Record.Value)
 					}
 				}
 			}
@@ -1309,12 +1442,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// sink(emit)
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Average](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Average) {
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:56
 					emit(record)
-//line queries_df.go:1318
+//line queries_df.go:1452
 				}
 			}
 		})
@@ -1337,12 +1471,12 @@ var q6Graph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "input@53:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Sales@53:73/placed.left", Depth: 1},
-			2:  {Name: "Sales@53:73/placed.right", Depth: 1},
-			3:  {Name: "Sales@53:73/placed.out", Depth: 1},
-			4:  {Name: "Sales@53:73/max@81:21.in", Depth: 1},
-			5:  {Name: "Sales@53:73/max@81:21.out", Depth: 1},
-			6:  {Name: "Sales@53:73/max@81:21.partials", Depth: 1},
+			1:  {Name: "Sales@53:90/placed.left", Depth: 1},
+			2:  {Name: "Sales@53:90/placed.right", Depth: 1},
+			3:  {Name: "Sales@53:90/placed.out", Depth: 1},
+			4:  {Name: "Sales@53:90/max@81:21.in", Depth: 1},
+			5:  {Name: "Sales@53:90/max@81:21.out", Depth: 1},
+			6:  {Name: "Sales@53:90/max@81:21.partials", Depth: 1},
 			7:  {Name: "fold@54:22.in", Depth: 1},
 			8:  {Name: "fold@54:22.out", Depth: 1},
 			9:  {Name: "scan@55:19.in", Depth: 1},
@@ -1357,48 +1491,48 @@ var q6Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:73/placed.left.
+			// What holds back Sales@53:90/placed.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@53:73/placed.left
+					{From: 1, Keep: 1}, // Sales@53:90/placed.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:73/placed.right.
+			// What holds back Sales@53:90/placed.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Sales@53:73/placed.right
+					{From: 2, Keep: 1}, // Sales@53:90/placed.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:73/max@81:21.in.
+			// What holds back Sales@53:90/max@81:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Sales@53:73/placed.out
-					{From: 4, Keep: 1}, // Sales@53:73/max@81:21.in
-					{From: 6, Keep: 1}, // Sales@53:73/max@81:21.partials
+					{From: 3, Keep: 1}, // Sales@53:90/placed.out
+					{From: 4, Keep: 1}, // Sales@53:90/max@81:21.in
+					{From: 6, Keep: 1}, // Sales@53:90/max@81:21.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@53:73/placed.left
-					{From: 2, Keep: 1}, // Sales@53:73/placed.right
+					{From: 1, Keep: 1}, // Sales@53:90/placed.left
+					{From: 2, Keep: 1}, // Sales@53:90/placed.right
 				},
 			},
 			// What holds back fold@54:22.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@53:73/max@81:21.out
+					{From: 5, Keep: 1}, // Sales@53:90/max@81:21.out
 					{From: 7, Keep: 1}, // fold@54:22.in
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@53:73/max@81:21.in
+					{From: 4, Keep: 1}, // Sales@53:90/max@81:21.in
 				},
 			},
 			// What holds back scan@55:19.in.
@@ -1419,11 +1553,11 @@ var q6Graph = engine.Graph{
 // Q7 finds the highest bids of each ten seconds.
 func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q7Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:61:2: input")
 //line queries.df:61
 		for _, split := range splits {
-//line queries_df.go:1427
+//line queries_df.go:1561
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1436,46 +1570,55 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			})
 		}
 //line queries.df:61
+		inputUnit := ops.Span(run, "queries.df:61:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:1575
+		unit := ops.NewUnit(inputUnit)
+//line queries.df:61
 		inputLateness := ops.Span(run, "queries.df:61:2: input", "lateness", 0, 0)
-//line queries_df.go:1441
+//line queries_df.go:1579
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:62
 		windowSize := ops.Span(run, "queries.df:62:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1445
+//line queries_df.go:1583
 		windows := ops.NewWindows(run, "queries.df:62:5: window", windowSize, windowSize)
 //line queries.df:62
 		topN := uint64(1)
 //line queries.df:62
 		topTies := true
-//line queries_df.go:1451
+//line queries_df.go:1589
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[uint64])
+			pane := windows.NewPane()
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, market.Bid]]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				toTop.Begin(at)
+				shortlist.Begin()
+				toTop.Cover(at)
 				for _, record := range records {
 //line queries.df:61
 					decoded := market.Nth(record)
 //line queries.df:61
-					instant := decoded.At().Time()
-//line queries_df.go:1465
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:61:2: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:1606
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:61:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:61:2: input", err)
+							run.Fail("queries.df:61:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:94
 					keep := decoded.IsBid()
-//line queries_df.go:1479
+//line queries_df.go:1622
 					if !keep {
 						continue
 					}
@@ -1487,9 +1630,13 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:62
 					by := out.Price
-//line queries_df.go:1491
-					last := windows.Pane(stamped)
-					toTop.First().PushAt(last, ops.Ungrouped(ops.RankBy(by, out)))
+//line queries_df.go:1634
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					floor := shortlist.Floor(last.Epoch())
+					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
+						shortlist.Add(last.Epoch(), by)
+						toTop.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, out)))
+					}
 				}
 			}
 		})
@@ -1523,12 +1670,13 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		// sink(emit)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[market.Bid](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:63
 					emit(record)
-//line queries_df.go:1532
+//line queries_df.go:1680
 				}
 			}
 		})
@@ -1577,11 +1725,11 @@ var q7Graph = engine.Graph{
 // Q8 finds the people who registered and opened an auction in the same ten seconds.
 func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 	return ops.Dataflow(&q8Graph, func(run *engine.Run) {
-		// events = input(splits, decode: market.Nth, time: it.At().Time(), lateness: 0)
+		// events = input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
 		eventsSource := ops.NewSource[uint64](run, "queries.df:68:11: input")
 //line queries.df:68
 		for _, split := range splits {
-//line queries_df.go:1585
+//line queries_df.go:1733
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1594,47 +1742,55 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			})
 		}
 //line queries.df:68
+		eventsUnit := ops.Span(run, "queries.df:68:11: input", "unit", time.Millisecond, 1)
+//line queries_df.go:1747
+		unit := ops.NewUnit(eventsUnit)
+//line queries.df:68
 		eventsLateness := ops.Span(run, "queries.df:68:11: input", "lateness", 0, 0)
-//line queries_df.go:1599
+//line queries_df.go:1751
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:69
 		openedSize := ops.Span(run, "queries.df:69:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1603
+//line queries_df.go:1755
 		_ = ops.NewWindows(run, "queries.df:69:50: window", openedSize, openedSize)
 //line queries.df:70
 		windowSize := ops.Span(run, "queries.df:70:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1607
+//line queries_df.go:1759
 		windows := ops.NewWindows(run, "queries.df:70:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
 			// What reads events.
+			pane := windows.NewPane()
 			toJoinRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
+			pane2 := windows.NewPane()
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, market.Person]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
-				toJoinRight.Begin(at)
-				toJoinLeft.Begin(at)
+				toJoinRight.Cover(at)
+				toJoinLeft.Cover(at)
 				for _, record := range records {
 //line queries.df:68
 					decoded := market.Nth(record)
 //line queries.df:68
-					instant := decoded.At().Time()
-//line queries_df.go:1624
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("queries.df:68:11: input", clock.Late(instant))
+					instant := decoded.At()
+//line queries_df.go:1778
+					epoch := unit.Epoch(int64(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("queries.df:68:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:68:11: input", err)
+							run.Fail("queries.df:68:11: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:90
 					keep := decoded.Auction != nil
-//line queries_df.go:1638
+//line queries_df.go:1794
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:90
@@ -1643,18 +1799,18 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 						// key(it.Seller)
 //line queries.df:69
 						key := out.Seller
-//line queries_df.go:1647
+//line queries_df.go:1803
 						// opened = window(10*time.Second)
 						// join(opened)
-						last := windows.Pane(stamped)
+						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 						hash := keyed.Integer(key)
-						toJoinRight.Owner(hash).PushAt(last, keyed.Pair(hash, key, out))
+						toJoinRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out))
 					}
 					// People()
 					// filter(it.Person != nil)
 //line queries.df:86
 					keep2 := decoded.Person != nil
-//line queries_df.go:1658
+//line queries_df.go:1814
 					if !keep2 {
 						continue
 					}
@@ -1665,12 +1821,12 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:70
 					key := out.ID
-//line queries_df.go:1669
+//line queries_df.go:1825
 					// window(10*time.Second)
 					// join(opened)
-					last := windows.Pane(stamped)
+					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).PushAt(last, keyed.Pair(hash, key, out))
+					toJoinLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out))
 				}
 			}
 		})
@@ -1692,12 +1848,13 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[uint64, market.Person, market.Auction]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Joined[uint64, market.Person, market.Auction]) {
 				for _, record := range records {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:71
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1701
+//line queries_df.go:1858
 				}
 			}
 		})
