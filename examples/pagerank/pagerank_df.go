@@ -40,23 +40,21 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 			// What reads the output of input.
 			toFold := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 1)
 			toDistinct := engine.NewSender[keyed.Entry[uint64, struct{}]](node, 3)
-			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records []string) {
 				toFold.Begin(at)
 				toDistinct.Begin(at)
-				distinctSieve.Begin(at, 1)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
 //line pagerank.df:10
 					keep := edgelist.HasContent(record)
-//line pagerank_df.go:53
+//line pagerank_df.go:51
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line pagerank.df:10
 					edges, err := edgelist.Parse(record)
-//line pagerank_df.go:60
+//line pagerank_df.go:58
 					if err != nil {
 						run.Fail("pagerank.df:10:66: map", err)
 						continue
@@ -64,20 +62,18 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.From)
 //line pagerank.df:11
 					key := edges.From
-//line pagerank_df.go:68
+//line pagerank_df.go:66
 					// fold(addTarget)
 					hash := keyed.Integer(key)
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// flatmap([]uint64{it.From, it.To})
 //line pagerank.df:12
 					for _, element := range []uint64{edges.From, edges.To} {
-//line pagerank_df.go:75
+//line pagerank_df.go:73
 						node.Tick()
 						// distinct()
-						if distinctSieve.Passes(element) {
-							hash2 := keyed.Integer(element)
-							toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
-						}
+						hash2 := keyed.Integer(element)
+						toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
 					}
 				}
 			}
@@ -91,7 +87,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					if total := groups.Index(entry.Key); total != nil {
 //line pagerank.df:11
 						addTarget(total, entry.Value)
-//line pagerank_df.go:95
+//line pagerank_df.go:91
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -100,22 +96,22 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:104
+//line pagerank_df.go:100
 				}
 			}
 
 			// What reads the output of fold.
-			toJoinRight := engine.NewSender[keyed.Entry[uint64, []uint64]](node, 6)
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, []uint64]]](node, 6)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, []uint64]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
 //line pagerank.df:11
 					key := record.Key
-//line pagerank_df.go:116
+//line pagerank_df.go:112
 					// join(links, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
 				}
 			}
 		})
@@ -126,7 +122,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of distinct.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, float64]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Rank]](node, 5)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, struct{}]) {
 				toSum.Begin(at)
 				toJoinLeft.Begin(at)
@@ -145,7 +141,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:149
+//line pagerank_df.go:145
 					if total := toSum.Groups.Index(key); total != nil {
 						*total += value
 					} else {
@@ -165,28 +161,27 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:169
+//line pagerank_df.go:165
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial))
 				}
 			}
 		})
 
 		// join(links, over: epoch)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[uint64, float64, []uint64](node, 1)
+			join := ops.NewJoin[uint64, Rank, flow.Keyed[uint64, []uint64]](node, 1)
 
 			// What reads the output of join.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, float64, []uint64]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]) {
 				toSum.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]{Key: record.Key, Left: Rank{Value: record.Left}, Right: flow.Keyed[uint64, []uint64]{Value: record.Right}}
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
-					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line pagerank_df.go:190
+					for sent := range shares(record.Left.Value, record.Right.Value) {
+//line pagerank_df.go:185
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -195,7 +190,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:199
+//line pagerank_df.go:194
 						if total := toSum.Groups.Index(key); total != nil {
 							*total += value
 							continue
@@ -222,7 +217,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:226
+//line pagerank_df.go:221
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
@@ -244,8 +239,9 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of sum.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, float64]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Rank]](node, 5)
 			toSum2 := ops.NewTotal[float64](node, 13)
+			shortlist := ops.NewShortlist(topN, cmp.Compare[float64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, flow.Keyed[uint64, float64]]]](node, 14)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, float64]) {
 				next, advanced := at.Next(1)
@@ -253,6 +249,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 				toJoinLeft.Begin(next)
 				outer := at.Prefix(1)
 				total, started := toSum2.Begin(outer)
+				shortlist.Begin()
 				toTop.Begin(outer)
 				for _, record := range records {
 					// next = feedback(limit: rounds)
@@ -260,14 +257,18 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:264
+//line pagerank_df.go:261
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:270
-						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+//line pagerank_df.go:267
+						floor := shortlist.Floor(outer.Epoch())
+						if (floor == nil) || (cmp.Compare[float64](by, *floor) >= 0) {
+							shortlist.Add(outer.Epoch(), by)
+							toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+						}
 						continue
 					}
 					if !advanced {
@@ -284,7 +285,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:288
+//line pagerank_df.go:289
 					if total2 := toSum.Groups.Index(key); total2 != nil {
 						*total2 += value
 					} else {
@@ -304,10 +305,10 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:308
+//line pagerank_df.go:309
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record))
 				}
 				toSum2.Value, toSum2.Any = total, started
 			}
@@ -316,7 +317,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:320
+//line pagerank_df.go:321
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -340,7 +341,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:344
+//line pagerank_df.go:345
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -351,7 +352,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:355
+//line pagerank_df.go:356
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -369,7 +370,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:373
+//line pagerank_df.go:374
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -389,7 +390,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:393
+//line pagerank_df.go:394
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -428,7 +429,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:432
+//line pagerank_df.go:433
 				}
 			}
 		})

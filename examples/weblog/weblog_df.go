@@ -55,39 +55,39 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			// What reads requests.
 			toSink := engine.NewSender[flow.Failed[string]](node, 9)
 			toSink2 := engine.NewSender[Request](node, 8)
-			toSink3 := engine.NewSender[flow.Failed[string]](node, 9)
 			toFold := engine.NewSender[keyed.Entry[Visitor, Request]](node, 1)
-			toFold2 := engine.NewSender[keyed.Entry[ops.Whole, Request]](node, 4)
+			pane := windows.NewPane()
+			toFold2 := ops.NewPaneCombiner[ops.Whole, Request, Tally](node, 4, 6, nil)
 			requests.Read = func(at lattice.Time, records []string) {
 				clock := requests.Clock()
-				toSink.Begin(at)
-				toSink2.Begin(at)
-				toSink3.Begin(at)
-				toFold.Begin(at)
-				toFold2.Begin(at)
+				toSink.Cover(at)
+				toSink2.Cover(at)
+				toFold.Cover(at)
+				toFold2.Open()
 				for _, record := range records {
-					watermark := clock.Watermark(at)
 //line weblog.df:12
 					decoded, err := ParseRequest(record)
-//line weblog_df.go:73
+//line weblog_df.go:71
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
-						toSink.First().PushAt(watermark, failed)
+						toSink.First().Push(failed)
 						continue
 					}
 //line weblog.df:12
 					instant := decoded.At
-//line weblog_df.go:81
-					stamped, err2 := clock.Stamp(at, instant)
-					if err2 != nil {
-						if ops.IsLate(err2) {
-							toSink2.First().PushAt(stamped, decoded)
+//line weblog_df.go:79
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							toSink2.First().Push(decoded)
 						} else {
-							failed := flow.Failed[string]{Record: record, Err: err2}
-							toSink3.First().PushAt(stamped, failed)
+							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
+							toSink.First().Push(failed)
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// key(it.Visitor)
 //line weblog.df:17
 					key := decoded.Visitor
@@ -95,20 +95,33 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// window(gap: limits.Gap)
 					// fold((*Tally).Add, merge: (*Tally).Merge)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.Address)), keyed.String(key.Agent))
-					toFold.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, decoded))
+					toFold.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, decoded))
 					// window(time.Minute, slide: 10*time.Second)
 					// fold((*Tally).Add, merge: (*Tally).Merge)
-					last := windows.Pane(stamped)
-					toFold2.First().PushAt(last, ops.Ungrouped(decoded))
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toFold2.At(last.Epoch())
+					if !toFold2.On {
+						toFold2.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(decoded))
+						continue
+					}
+					total := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toFold2.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toFold2.Hits++
+					}
+//line weblog.df:24
+					(*Tally).Add(total, decoded)
+//line weblog_df.go:116
 				}
 			}
 
 			// What reads requests.failed.
-			toSink4 := engine.NewSender[flow.Failed[string]](node, 9)
+			toSink3 := engine.NewSender[flow.Failed[string]](node, 9)
 			requests.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
-				toSink4.Begin(at)
+				toSink3.Begin(at)
 				for _, record := range records {
-					toSink4.First().Push(record)
+					toSink3.First().Push(record)
 				}
 			}
 		})
@@ -124,16 +137,15 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			fold.Add = func(total *Tally, _ bool, value Request) {
 //line weblog.df:19
 				(*Tally).Add(total, value)
-//line weblog_df.go:128
+//line weblog_df.go:141
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[flow.Windowed[Visitor, Tally]](node, 3)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[Visitor, Tally]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					own := record.At
-					toSink.First().PushAt(own, record.Record)
+					toSink.First().Push(record.Record)
 				}
 			}
 		})
@@ -141,12 +153,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[Visitor, Tally]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[Visitor, Tally]) {
 				for _, record := range records {
 					// sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))
 //line weblog.df:20
 					report.Visit(record.Key, record.Start, record.End.Add(-limits.Gap), record.Value)
-//line weblog_df.go:150
+//line weblog_df.go:163
 				}
 			}
 		})
@@ -162,13 +175,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, entry.Value)
-//line weblog_df.go:166
+//line weblog_df.go:179
 				}
 			}
 			fold.Merge = func(into *Tally, from Tally) {
 //line weblog.df:24
 				(*Tally).Merge(into, from)
-//line weblog_df.go:172
+//line weblog_df.go:185
 			}
 			fold.Slide(windows, nil)
 
@@ -181,7 +194,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// filter(limits.Exceeded(it.Value))
 //line weblog.df:25
 					keep := limits.Exceeded(windowed.Value)
-//line weblog_df.go:185
+//line weblog_df.go:198
 					if keep {
 						toSink.First().Push(windowed)
 					}
@@ -192,12 +205,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Alert(it.Start, it.End, it.Value))
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[struct{}, Tally]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, Tally]) {
 				for _, record := range records {
 					// sink(report.Alert(it.Start, it.End, it.Value))
 //line weblog.df:26
 					report.Alert(record.Start, record.End, record.Value)
-//line weblog_df.go:201
+//line weblog_df.go:215
 				}
 			}
 		})
@@ -205,15 +219,16 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Late)
 //line weblog.df:14
 		sinkFunc := report.Late
-//line weblog_df.go:209
+//line weblog_df.go:223
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Request) {
 				for _, record := range records {
 					// sink(report.Late)
 //line weblog.df:14
 					sinkFunc(record)
-//line weblog_df.go:217
+//line weblog_df.go:232
 				}
 			}
 		})
@@ -221,12 +236,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Unreadable(it.Record, it.Err))
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[string]](node, 0)
+			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Failed[string]) {
 				for _, record := range records {
 					// sink(report.Unreadable(it.Record, it.Err))
 //line weblog.df:13
 					report.Unreadable(record.Record, record.Err)
-//line weblog_df.go:230
+//line weblog_df.go:246
 				}
 			}
 		})

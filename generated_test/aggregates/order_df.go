@@ -61,62 +61,98 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads all.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 1)
 			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 4)
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 7)
+			shortlist2 := ops.NewShortlist(topN2, cmp.Compare[int])
 			toTop2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 10)
+			shortlist3 := ops.NewShortlist(topN3, cmp.Compare[int])
 			toTop3 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 13)
+			shortlist4 := ops.NewShortlist(topN4, cmp.Compare[int])
 			toTop4 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 16)
+			shortlist5 := ops.NewShortlist(topN5, cmp.Compare[int])
 			toTop5 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 19)
+			shortlist6 := ops.NewShortlist(topN6, cmp.Compare[int])
 			toTop6 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 22)
 			all.Read = func(at lattice.Time, records []int) {
 				toSort.Begin(at)
 				toSort2.Begin(at)
+				shortlist.Begin()
 				toTop.Begin(at)
+				shortlist2.Begin()
 				toTop2.Begin(at)
+				shortlist3.Begin()
 				toTop3.Begin(at)
+				shortlist4.Begin()
 				toTop4.Begin(at)
+				shortlist5.Begin()
 				toTop5.Begin(at)
+				shortlist6.Begin()
 				toTop6.Begin(at)
 				for _, record := range records {
 					// sort(lastDigit)
 //line order.df:8
 					by := lastDigit(record)
-//line order_df.go:84
+//line order_df.go:96
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(lastDigit)
 //line order.df:9
 					by2 := lastDigit(record)
-//line order_df.go:89
+//line order_df.go:101
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// top(0, lastDigit)
 //line order.df:10
 					by3 := lastDigit(record)
-//line order_df.go:94
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
+//line order_df.go:106
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by3, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by3)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
+					}
 					// top(1, lastDigit)
 //line order.df:11
 					by4 := lastDigit(record)
-//line order_df.go:99
-					toTop2.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+//line order_df.go:115
+					floor2 := shortlist2.Floor(at.Epoch())
+					if (floor2 == nil) || (cmp.Compare[int](by4, *floor2) >= 0) {
+						shortlist2.Add(at.Epoch(), by4)
+						toTop2.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+					}
 					// top(70, lastDigit, ties: false)
 //line order.df:12
 					by5 := lastDigit(record)
-//line order_df.go:104
-					toTop3.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
+//line order_df.go:124
+					floor3 := shortlist3.Floor(at.Epoch())
+					if (floor3 == nil) || (cmp.Compare[int](by5, *floor3) >= 0) {
+						shortlist3.Add(at.Epoch(), by5)
+						toTop3.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
+					}
 					// top(1<<62, lastDigit)
 //line order.df:13
 					by6 := lastDigit(record)
-//line order_df.go:109
-					toTop4.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
+//line order_df.go:133
+					floor4 := shortlist4.Floor(at.Epoch())
+					if (floor4 == nil) || (cmp.Compare[int](by6, *floor4) >= 0) {
+						shortlist4.Add(at.Epoch(), by6)
+						toTop4.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
+					}
 					// top(1, lastDigit, ties: true)
 //line order.df:14
 					by7 := lastDigit(record)
-//line order_df.go:114
-					toTop5.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
+//line order_df.go:142
+					floor5 := shortlist5.Floor(at.Epoch())
+					if (floor5 == nil) || (cmp.Compare[int](by7, *floor5) >= 0) {
+						shortlist5.Add(at.Epoch(), by7)
+						toTop5.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
+					}
 					// top(70, lastDigit, ties: true)
 //line order.df:15
 					by8 := lastDigit(record)
-//line order_df.go:119
-					toTop6.First().Push(ops.Ungrouped(ops.RankBy(by8, record)))
+//line order_df.go:151
+					floor6 := shortlist6.Floor(at.Epoch())
+					if (floor6 == nil) || (cmp.Compare[int](by8, *floor6) >= 0) {
+						shortlist6.Add(at.Epoch(), by8)
+						toTop6.First().Push(ops.Ungrouped(ops.RankBy(by8, record)))
+					}
 				}
 			}
 		})
@@ -138,7 +174,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:8
 		sinkFunc := out("sort")
-//line order_df.go:142
+//line order_df.go:178
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -146,7 +182,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:150
+//line order_df.go:186
 				}
 			}
 		})
@@ -166,7 +202,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it <= 0)
 //line order.df:9
 					keep := mapped <= 0
-//line order_df.go:170
+//line order_df.go:206
 					if keep {
 						toSink.First().Push(mapped)
 					}
@@ -177,7 +213,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort and map"))
 //line order.df:9
 		sinkFunc2 := out("sort and map")
-//line order_df.go:181
+//line order_df.go:217
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -185,7 +221,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort and map"))
 //line order.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:189
+//line order_df.go:225
 				}
 			}
 		})
@@ -208,7 +244,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 0"))
 //line order.df:10
 		sinkFunc3 := out("top 0")
-//line order_df.go:212
+//line order_df.go:248
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -216,7 +252,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 0"))
 //line order.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:220
+//line order_df.go:256
 				}
 			}
 		})
@@ -239,7 +275,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1"))
 //line order.df:11
 		sinkFunc4 := out("top 1")
-//line order_df.go:243
+//line order_df.go:279
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -247,7 +283,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1"))
 //line order.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:251
+//line order_df.go:287
 				}
 			}
 		})
@@ -270,7 +306,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70"))
 //line order.df:12
 		sinkFunc5 := out("top 70")
-//line order_df.go:274
+//line order_df.go:310
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -278,7 +314,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70"))
 //line order.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line order_df.go:282
+//line order_df.go:318
 				}
 			}
 		})
@@ -301,7 +337,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top of more than there are"))
 //line order.df:13
 		sinkFunc6 := out("top of more than there are")
-//line order_df.go:305
+//line order_df.go:341
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -309,7 +345,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top of more than there are"))
 //line order.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line order_df.go:313
+//line order_df.go:349
 				}
 			}
 		})
@@ -332,7 +368,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1 with ties"))
 //line order.df:14
 		sinkFunc7 := out("top 1 with ties")
-//line order_df.go:336
+//line order_df.go:372
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -340,7 +376,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1 with ties"))
 //line order.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line order_df.go:344
+//line order_df.go:380
 				}
 			}
 		})
@@ -363,7 +399,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70 with ties"))
 //line order.df:15
 		sinkFunc8 := out("top 70 with ties")
-//line order_df.go:367
+//line order_df.go:403
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -371,7 +407,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70 with ties"))
 //line order.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line order_df.go:375
+//line order_df.go:411
 				}
 			}
 		})
@@ -506,7 +542,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "order.df:20:13: input")
 //line order.df:20
 		for _, split := range ops.Splits(run, "order.df:20:13: input", in) {
-//line order_df.go:510
+//line order_df.go:546
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -520,7 +556,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line order.df:22
 		topN := ops.AtLeast(run, "order.df:22:13: top", "n", n, 0)
-//line order_df.go:524
+//line order_df.go:560
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -537,13 +573,13 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:21
 					by := lastDigit(record)
-//line order_df.go:541
+//line order_df.go:577
 					hash := keyed.Integer(uint64(key))
 					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 					// top(n, lastDigit)
 //line order.df:22
 					by2 := lastDigit(record)
-//line order_df.go:547
+//line order_df.go:583
 					hash2 := keyed.Integer(uint64(key))
 					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, record)))
 				}
@@ -567,7 +603,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:21
 		sinkFunc := out("sort")
-//line order_df.go:571
+//line order_df.go:607
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -575,7 +611,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:579
+//line order_df.go:615
 				}
 			}
 		})
@@ -598,7 +634,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:602
+//line order_df.go:638
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -606,7 +642,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:610
+//line order_df.go:646
 				}
 			}
 		})
@@ -663,7 +699,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:667
+//line order_df.go:703
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -677,7 +713,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:681
+//line order_df.go:717
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -685,33 +721,39 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Entry]]](node, 1)
 			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[time.Time, Entry]]](node, 4)
 			toSort3 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Entry]]](node, 7)
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Entry]]](node, 10)
 			all.Read = func(at lattice.Time, records []Entry) {
 				toSort.Begin(at)
 				toSort2.Begin(at)
 				toSort3.Begin(at)
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// sort(it.Score)
 //line order.df:28
 					by := record.Score
-//line order_df.go:699
+//line order_df.go:737
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(it.When)
 //line order.df:29
 					by2 := record.When
-//line order_df.go:704
+//line order_df.go:742
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(it.Team)
 //line order.df:30
 					by3 := record.Team
-//line order_df.go:709
+//line order_df.go:747
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// top(20, it.Score)
 //line order.df:31
 					by4 := record.Score
-//line order_df.go:714
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+//line order_df.go:752
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by4)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+					}
 				}
 			}
 		})
@@ -750,7 +792,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:754
+//line order_df.go:796
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -758,7 +800,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by score"))
 //line order.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:762
+//line order_df.go:804
 				}
 			}
 		})
@@ -799,7 +841,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:803
+//line order_df.go:845
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -807,7 +849,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:811
+//line order_df.go:853
 				}
 			}
 		})
@@ -846,7 +888,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:850
+//line order_df.go:892
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -854,7 +896,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:858
+//line order_df.go:900
 				}
 			}
 		})
@@ -894,7 +936,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:898
+//line order_df.go:940
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -902,7 +944,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:906
+//line order_df.go:948
 				}
 			}
 		})
@@ -985,7 +1027,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:989
+//line order_df.go:1031
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1010,7 +1052,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1014
+//line order_df.go:1056
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1031,7 +1073,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1035
+//line order_df.go:1077
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1049,15 +1091,21 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 			}
 
 			// What reads the output of count.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[string, int64]]]](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1060
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+//line order_df.go:1104
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					}
 				}
 			}
 		})
@@ -1090,7 +1138,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1094
+//line order_df.go:1142
 				}
 			}
 		})
@@ -1153,7 +1201,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1157
+//line order_df.go:1205
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1167,27 +1215,33 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1171
+//line order_df.go:1219
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, float64]]](node, 1)
+			shortlist := ops.NewShortlist(topN, cmp.Compare[float64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, float64]]](node, 4)
 			all.Read = func(at lattice.Time, records []float64) {
 				toSort.Begin(at)
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// sort(it)
 //line order.df:42
 					by := record
-//line order_df.go:1185
+//line order_df.go:1235
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(2, it)
 //line order.df:43
 					by2 := record
-//line order_df.go:1190
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+//line order_df.go:1240
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by2)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+					}
 				}
 			}
 		})
@@ -1209,7 +1263,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1213
+//line order_df.go:1267
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1217,7 +1271,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1221
+//line order_df.go:1275
 				}
 			}
 		})
@@ -1240,7 +1294,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1244
+//line order_df.go:1298
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1248,7 +1302,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1252
+//line order_df.go:1306
 				}
 			}
 		})

@@ -815,7 +815,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 			// What reads the output of input.
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
-				toFold.Begin(at)
+				toFold.Cover(at)
 				for _, record := range records {
 					// delay(it)
 //line over.df:28
@@ -827,7 +827,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 						continue
 					}
 					// fold(func(list *[]int, n int) { *list = append(*list, n) }, over: all)
-					toFold.First().PushAt(delayed, ops.Ungrouped(record))
+					toFold.First().At(delayed.Epoch()).Push(ops.Ungrouped(record))
 				}
 			}
 		})

@@ -60,6 +60,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 			toSink14 := engine.NewSender[flow.Failed[Reading]](node, 34)
 			toGreatest := ops.NewTotal[int](node, 32)
 			toSink15 := engine.NewSender[flow.Failed[Reading]](node, 38)
+			shortlist := ops.NewShortlist(bestN, cmp.Compare[int])
 			toBest := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 35)
 			toSink16 := engine.NewSender[flow.Failed[Reading]](node, 42)
 			toSorted := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 39)
@@ -79,7 +80,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 				toSink9.Begin(at)
 				toExchanged.Begin(at)
 				toSink10.Begin(at)
-				toSink11.Begin(at)
+				toSink11.Cover(at)
 				toSink12.Begin(at)
 				toCount.Begin(at)
 				toSink13.Begin(at)
@@ -87,6 +88,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 				toSink14.Begin(at)
 				total3, started2 := toGreatest.Begin(at)
 				toSink15.Begin(at)
+				shortlist.Begin()
 				toBest.Begin(at)
 				toSink16.Begin(at)
 				toSorted.Begin(at)
@@ -97,7 +99,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// mapped = map(pickyLevel)
 //line failed.df:9
 					mapped, err := pickyLevel(record)
-//line failed_df.go:101
+//line failed_df.go:103
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						toSink.First().Push(failed2)
@@ -108,7 +110,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// inspected = inspect(vet)
 //line failed.df:17
 					err2 := vet(record)
-//line failed_df.go:112
+//line failed_df.go:114
 					if err2 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err2}
 						toSink3.First().Push(failed2)
@@ -116,13 +118,13 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 						// map(level)
 //line failed.df:18
 						mapped2 := level(record)
-//line failed_df.go:120
+//line failed_df.go:122
 						toSink4.First().Push(mapped2)
 					}
 					// filtered = filter(pickyOdd)
 //line failed.df:21
 					keep, err3 := pickyOdd(record)
-//line failed_df.go:126
+//line failed_df.go:128
 					if err3 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err3}
 						toSink5.First().Push(failed2)
@@ -131,20 +133,20 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 						// map(level)
 //line failed.df:22
 						mapped2 := level(record)
-//line failed_df.go:135
+//line failed_df.go:137
 						toSink6.First().Push(mapped2)
 					} else {
 						// merge(filtered, filtered.rest)
 						// map(level)
 //line failed.df:22
 						mapped2 := level(record)
-//line failed_df.go:142
+//line failed_df.go:144
 						toSink6.First().Push(mapped2)
 					}
 					// flattened = flatmap(pickyLevels)
 //line failed.df:25
 					elements, err4 := pickyLevels(record)
-//line failed_df.go:148
+//line failed_df.go:150
 					if err4 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err4}
 						toSink7.First().Push(failed2)
@@ -157,7 +159,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// exchanged = exchange(pickyLevel)
 //line failed.df:29
 					target, err5 := pickyLevel(record)
-//line failed_df.go:161
+//line failed_df.go:163
 					if err5 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err5}
 						toSink9.First().Push(failed2)
@@ -167,7 +169,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// delayed = delay(pickyLevel)
 //line failed.df:33
 					until, err6 := pickyLevel(record)
-//line failed_df.go:171
+//line failed_df.go:173
 					if err6 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err6}
 						toSink10.First().Push(failed2)
@@ -180,14 +182,14 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 							// map(level)
 //line failed.df:34
 							mapped2 := level(record)
-//line failed_df.go:184
-							toSink11.First().PushAt(delayed, mapped2)
+//line failed_df.go:186
+							toSink11.First().At(delayed.Epoch()).Push(mapped2)
 						}
 					}
 					// keyed = key(pickyLevel)
 //line failed.df:37
 					key, err7 := pickyLevel(record)
-//line failed_df.go:191
+//line failed_df.go:193
 					if err7 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err7}
 						toSink12.First().Push(failed2)
@@ -210,7 +212,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// summed = sum(pickyLevel)
 //line failed.df:41
 					value, err8 := pickyLevel(record)
-//line failed_df.go:214
+//line failed_df.go:216
 					if err8 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err8}
 						toSink13.First().Push(failed2)
@@ -221,7 +223,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// greatest = max(pickyLevel)
 //line failed.df:45
 					value2, err9 := pickyLevel(record)
-//line failed_df.go:225
+//line failed_df.go:227
 					if err9 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err9}
 						toSink14.First().Push(failed2)
@@ -236,17 +238,21 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// best = top(1, pickyLevel)
 //line failed.df:49
 					by, err10 := pickyLevel(record)
-//line failed_df.go:240
+//line failed_df.go:242
 					if err10 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err10}
 						toSink15.First().Push(failed2)
 					} else {
-						toBest.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+						floor := shortlist.Floor(at.Epoch())
+						if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+							shortlist.Add(at.Epoch(), by)
+							toBest.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+						}
 					}
 					// sorted = sort(pickyLevel)
 //line failed.df:53
 					by2, err11 := pickyLevel(record)
-//line failed_df.go:250
+//line failed_df.go:256
 					if err11 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err11}
 						toSink16.First().Push(failed2)
@@ -267,7 +273,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("map"))
 //line failed.df:10
 		sinkFunc := out("map")
-//line failed_df.go:271
+//line failed_df.go:277
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -275,7 +281,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("map"))
 //line failed.df:10
 					sinkFunc(flow.Time(at.In(1)), record)
-//line failed_df.go:279
+//line failed_df.go:285
 				}
 			}
 		})
@@ -283,7 +289,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("map"))
 //line failed.df:11
 		sinkFunc2 := failed("map")
-//line failed_df.go:287
+//line failed_df.go:293
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -291,7 +297,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("map"))
 //line failed.df:11
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line failed_df.go:295
+//line failed_df.go:301
 				}
 			}
 		})
@@ -311,7 +317,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					node.Await(func() {
 //line failed.df:13
 						awaited, err = pickyRemoteLevel(run.Context(), record)
-//line failed_df.go:315
+//line failed_df.go:321
 					})
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
@@ -326,7 +332,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("blocking map"))
 //line failed.df:14
 		sinkFunc3 := out("blocking map")
-//line failed_df.go:330
+//line failed_df.go:336
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -334,7 +340,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("blocking map"))
 //line failed.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line failed_df.go:338
+//line failed_df.go:344
 				}
 			}
 		})
@@ -342,7 +348,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("blocking map"))
 //line failed.df:15
 		sinkFunc4 := failed("blocking map")
-//line failed_df.go:346
+//line failed_df.go:352
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -350,7 +356,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("blocking map"))
 //line failed.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line failed_df.go:354
+//line failed_df.go:360
 				}
 			}
 		})
@@ -358,7 +364,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("inspect"))
 //line failed.df:18
 		sinkFunc5 := out("inspect")
-//line failed_df.go:362
+//line failed_df.go:368
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -366,7 +372,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("inspect"))
 //line failed.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line failed_df.go:370
+//line failed_df.go:376
 				}
 			}
 		})
@@ -374,7 +380,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("inspect"))
 //line failed.df:19
 		sinkFunc6 := failed("inspect")
-//line failed_df.go:378
+//line failed_df.go:384
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -382,7 +388,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("inspect"))
 //line failed.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line failed_df.go:386
+//line failed_df.go:392
 				}
 			}
 		})
@@ -390,7 +396,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("filter"))
 //line failed.df:22
 		sinkFunc7 := out("filter")
-//line failed_df.go:394
+//line failed_df.go:400
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -398,7 +404,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("filter"))
 //line failed.df:22
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line failed_df.go:402
+//line failed_df.go:408
 				}
 			}
 		})
@@ -406,7 +412,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("filter"))
 //line failed.df:23
 		sinkFunc8 := failed("filter")
-//line failed_df.go:410
+//line failed_df.go:416
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -414,7 +420,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("filter"))
 //line failed.df:23
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line failed_df.go:418
+//line failed_df.go:424
 				}
 			}
 		})
@@ -422,7 +428,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("flatmap"))
 //line failed.df:26
 		sinkFunc9 := out("flatmap")
-//line failed_df.go:426
+//line failed_df.go:432
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -430,7 +436,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("flatmap"))
 //line failed.df:26
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line failed_df.go:434
+//line failed_df.go:440
 				}
 			}
 		})
@@ -438,7 +444,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("flatmap"))
 //line failed.df:27
 		sinkFunc10 := failed("flatmap")
-//line failed_df.go:442
+//line failed_df.go:448
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -446,7 +452,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("flatmap"))
 //line failed.df:27
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line failed_df.go:450
+//line failed_df.go:456
 				}
 			}
 		})
@@ -461,7 +467,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:30
 					mapped := level(record)
-//line failed_df.go:465
+//line failed_df.go:471
 					toSink.First().Push(mapped)
 				}
 			}
@@ -470,7 +476,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("exchange"))
 //line failed.df:30
 		sinkFunc11 := out("exchange")
-//line failed_df.go:474
+//line failed_df.go:480
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -478,7 +484,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("exchange"))
 //line failed.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line failed_df.go:482
+//line failed_df.go:488
 				}
 			}
 		})
@@ -486,7 +492,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("exchange"))
 //line failed.df:31
 		sinkFunc12 := failed("exchange")
-//line failed_df.go:490
+//line failed_df.go:496
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -494,7 +500,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("exchange"))
 //line failed.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line failed_df.go:498
+//line failed_df.go:504
 				}
 			}
 		})
@@ -502,7 +508,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("delay"))
 //line failed.df:34
 		sinkFunc13 := out("delay")
-//line failed_df.go:506
+//line failed_df.go:512
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -510,7 +516,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("delay"))
 //line failed.df:34
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line failed_df.go:514
+//line failed_df.go:520
 				}
 			}
 		})
@@ -518,7 +524,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("delay"))
 //line failed.df:35
 		sinkFunc14 := failed("delay")
-//line failed_df.go:522
+//line failed_df.go:528
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -526,7 +532,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("delay"))
 //line failed.df:35
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line failed_df.go:530
+//line failed_df.go:536
 				}
 			}
 		})
@@ -562,7 +568,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sum(it)
 //line failed.df:38
 					value := mapped
-//line failed_df.go:566
+//line failed_df.go:572
 					total2 += value
 					started = true
 				}
@@ -599,7 +605,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("key"))
 //line failed.df:38
 		sinkFunc15 := out("key")
-//line failed_df.go:603
+//line failed_df.go:609
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -607,7 +613,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("key"))
 //line failed.df:38
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line failed_df.go:611
+//line failed_df.go:617
 				}
 			}
 		})
@@ -615,7 +621,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("key"))
 //line failed.df:39
 		sinkFunc16 := failed("key")
-//line failed_df.go:619
+//line failed_df.go:625
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -623,7 +629,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("key"))
 //line failed.df:39
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line failed_df.go:627
+//line failed_df.go:633
 				}
 			}
 		})
@@ -657,7 +663,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sum"))
 //line failed.df:42
 		sinkFunc17 := out("sum")
-//line failed_df.go:661
+//line failed_df.go:667
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -665,7 +671,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sum"))
 //line failed.df:42
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line failed_df.go:669
+//line failed_df.go:675
 				}
 			}
 		})
@@ -673,7 +679,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sum"))
 //line failed.df:43
 		sinkFunc18 := failed("sum")
-//line failed_df.go:677
+//line failed_df.go:683
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -681,7 +687,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sum"))
 //line failed.df:43
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line failed_df.go:685
+//line failed_df.go:691
 				}
 			}
 		})
@@ -720,7 +726,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("max"))
 //line failed.df:46
 		sinkFunc19 := out("max")
-//line failed_df.go:724
+//line failed_df.go:730
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -728,7 +734,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("max"))
 //line failed.df:46
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line failed_df.go:732
+//line failed_df.go:738
 				}
 			}
 		})
@@ -736,7 +742,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("max"))
 //line failed.df:47
 		sinkFunc20 := failed("max")
-//line failed_df.go:740
+//line failed_df.go:746
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -744,7 +750,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("max"))
 //line failed.df:47
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line failed_df.go:748
+//line failed_df.go:754
 				}
 			}
 		})
@@ -767,7 +773,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:50
 					mapped := level(record)
-//line failed_df.go:771
+//line failed_df.go:777
 					toSink.First().Push(mapped)
 				}
 			}
@@ -776,7 +782,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("top"))
 //line failed.df:50
 		sinkFunc21 := out("top")
-//line failed_df.go:780
+//line failed_df.go:786
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -784,7 +790,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("top"))
 //line failed.df:50
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line failed_df.go:788
+//line failed_df.go:794
 				}
 			}
 		})
@@ -792,7 +798,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("top"))
 //line failed.df:51
 		sinkFunc22 := failed("top")
-//line failed_df.go:796
+//line failed_df.go:802
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -800,7 +806,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("top"))
 //line failed.df:51
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line failed_df.go:804
+//line failed_df.go:810
 				}
 			}
 		})
@@ -822,7 +828,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:54
 					mapped := level(record)
-//line failed_df.go:826
+//line failed_df.go:832
 					toSink.First().Push(mapped)
 				}
 			}
@@ -831,7 +837,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sort"))
 //line failed.df:54
 		sinkFunc23 := out("sort")
-//line failed_df.go:835
+//line failed_df.go:841
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -839,7 +845,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sort"))
 //line failed.df:54
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line failed_df.go:843
+//line failed_df.go:849
 				}
 			}
 		})
@@ -847,7 +853,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sort"))
 //line failed.df:55
 		sinkFunc24 := failed("sort")
-//line failed_df.go:851
+//line failed_df.go:857
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -855,7 +861,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sort"))
 //line failed.df:55
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line failed_df.go:859
+//line failed_df.go:865
 				}
 			}
 		})
@@ -873,7 +879,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:57
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:877
+//line failed_df.go:883
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -906,7 +912,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("fold"))
 //line failed.df:58
 		sinkFunc25 := out("fold")
-//line failed_df.go:910
+//line failed_df.go:916
 		run.Define(34, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -914,7 +920,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("fold"))
 //line failed.df:58
 					sinkFunc25(flow.Time(at.In(1)), record)
-//line failed_df.go:918
+//line failed_df.go:924
 				}
 			}
 		})
@@ -922,7 +928,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("fold"))
 //line failed.df:59
 		sinkFunc26 := failed("fold")
-//line failed_df.go:926
+//line failed_df.go:932
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -930,7 +936,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("fold"))
 //line failed.df:59
 					sinkFunc26(flow.Time(at.In(1)), record)
-//line failed_df.go:934
+//line failed_df.go:940
 				}
 			}
 		})
@@ -948,7 +954,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:61
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:952
+//line failed_df.go:958
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -981,7 +987,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("merging fold"))
 //line failed.df:62
 		sinkFunc27 := out("merging fold")
-//line failed_df.go:985
+//line failed_df.go:991
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -989,7 +995,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("merging fold"))
 //line failed.df:62
 					sinkFunc27(flow.Time(at.In(1)), record)
-//line failed_df.go:993
+//line failed_df.go:999
 				}
 			}
 		})
@@ -997,7 +1003,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("merging fold"))
 //line failed.df:63
 		sinkFunc28 := failed("merging fold")
-//line failed_df.go:1001
+//line failed_df.go:1007
 		run.Define(38, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1005,7 +1011,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("merging fold"))
 //line failed.df:63
 					sinkFunc28(flow.Time(at.In(1)), record)
-//line failed_df.go:1009
+//line failed_df.go:1015
 				}
 			}
 		})
@@ -1020,7 +1026,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// shown = sink(vet)
 //line failed.df:65
 					err := vet(record)
-//line failed_df.go:1024
+//line failed_df.go:1030
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						toSink.First().Push(failed2)
@@ -1032,7 +1038,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sink"))
 //line failed.df:66
 		sinkFunc29 := failed("sink")
-//line failed_df.go:1036
+//line failed_df.go:1042
 		run.Define(40, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1040,7 +1046,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sink"))
 //line failed.df:66
 					sinkFunc29(flow.Time(at.In(1)), record)
-//line failed_df.go:1044
+//line failed_df.go:1050
 				}
 			}
 		})
@@ -1234,7 +1240,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 		inputSource := ops.NewSource[Reading](run, "failed.df:71:11: input")
 //line failed.df:71
 		for _, split := range ops.Splits(run, "failed.df:71:11: input", in) {
-//line failed_df.go:1238
+//line failed_df.go:1244
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1257,7 +1263,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// key(vet(it) == nil)
 //line failed.df:71
 					key := vet(record) == nil
-//line failed_df.go:1261
+//line failed_df.go:1267
 					// folded = fold(pickyAddTo)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toFolded.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1278,7 +1284,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					}
 //line failed.df:71
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:1282
+//line failed_df.go:1288
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1297,7 +1303,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// map(it.Key)
 //line failed.df:72
 					mapped := record.Key
-//line failed_df.go:1301
+//line failed_df.go:1307
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1318,7 +1324,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1322
+//line failed_df.go:1328
 				}
 			}
 		})
@@ -1362,7 +1368,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1366
+//line failed_df.go:1372
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1385,7 +1391,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1389
+//line failed_df.go:1395
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1404,7 +1410,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1408
+//line failed_df.go:1414
 					} else {
 						next = entry2.Value
 					}
@@ -1427,7 +1433,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1431
+//line failed_df.go:1437
 					total2 += value
 					started = true
 				}
@@ -1446,7 +1452,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1450
+//line failed_df.go:1456
 					total2 += value
 					started = true
 				}
@@ -1488,7 +1494,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1492
+//line failed_df.go:1498
 				}
 			}
 		})
@@ -1548,7 +1554,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1552
+//line failed_df.go:1558
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1588,13 +1594,13 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// levels = map(pickyLevel)
 //line failed.df:87
 					levels, err := pickyLevel(record)
-//line failed_df.go:1592
+//line failed_df.go:1598
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1598
+//line failed_df.go:1604
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
@@ -1615,7 +1621,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1619
+//line failed_df.go:1625
 				}
 			}
 		})
@@ -1649,7 +1655,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
 //line failed.df:95
 		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
-//line failed_df.go:1653
+//line failed_df.go:1659
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1672,7 +1678,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// map(vet)
 //line failed.df:95
 					mapped := vet(record)
-//line failed_df.go:1676
+//line failed_df.go:1682
 					// spread()
 					toSpread.InTurn().Push(mapped)
 				}
@@ -1699,7 +1705,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// sink(out)
 //line failed.df:95
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1703
+//line failed_df.go:1709
 				}
 			}
 		})

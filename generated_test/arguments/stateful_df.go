@@ -3829,25 +3829,41 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 			readings := ops.NewInput(node, readingsSource)
 
 			// What reads readings.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 1)
+			shortlist2 := ops.NewShortlist(topN2, cmp.Compare[int])
 			toTop2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 4)
+			shortlist3 := ops.NewShortlist(topN3, cmp.Compare[int])
 			toTop3 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 7)
+			shortlist4 := ops.NewShortlist(topN4, cmp.Compare[int])
 			toTop4 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 10)
+			shortlist5 := ops.NewShortlist(topN5, cmp.Compare[int])
 			toTop5 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 13)
+			shortlist6 := ops.NewShortlist(topN6, cmp.Compare[int])
 			toTop6 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 16)
+			shortlist7 := ops.NewShortlist(topN7, cmp.Compare[int])
 			toTop7 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 19)
+			shortlist8 := ops.NewShortlist(topN8, cmp.Compare[int])
 			toTop8 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 22)
 			toTop9 := engine.NewSender[Reading](node, 25)
 			toTop10 := engine.NewSender[Reading](node, 29)
 			toTop11 := engine.NewSender[Reading](node, 33)
 			readings.Read = func(at lattice.Time, records []Reading) {
+				shortlist.Begin()
 				toTop.Begin(at)
+				shortlist2.Begin()
 				toTop2.Begin(at)
+				shortlist3.Begin()
 				toTop3.Begin(at)
+				shortlist4.Begin()
 				toTop4.Begin(at)
+				shortlist5.Begin()
 				toTop5.Begin(at)
+				shortlist6.Begin()
 				toTop6.Begin(at)
+				shortlist7.Begin()
 				toTop7.Begin(at)
+				shortlist8.Begin()
 				toTop8.Begin(at)
 				toTop9.Begin(at)
 				toTop10.Begin(at)
@@ -3856,46 +3872,78 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, it.Epoch + it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
-//line stateful_df.go:3860
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+//line stateful_df.go:3876
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					}
 					// top(5, int(now.Epoch()) + it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:3865
-					toTop2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+//line stateful_df.go:3885
+					floor2 := shortlist2.Floor(at.Epoch())
+					if (floor2 == nil) || (cmp.Compare[int](by2, *floor2) >= 0) {
+						shortlist2.Add(at.Epoch(), by2)
+						toTop2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+					}
 					// top(5, level)
 //line stateful.df:74
 					by3 := level(record)
-//line stateful_df.go:3870
-					toTop3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
+//line stateful_df.go:3894
+					floor3 := shortlist3.Floor(at.Epoch())
+					if (floor3 == nil) || (cmp.Compare[int](by3, *floor3) >= 0) {
+						shortlist3.Add(at.Epoch(), by3)
+						toTop3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
+					}
 					// top(5, levelOf)
 //line stateful.df:75
 					by4 := levelOf(record)
-//line stateful_df.go:3875
-					toTop4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+//line stateful_df.go:3903
+					floor4 := shortlist4.Floor(at.Epoch())
+					if (floor4 == nil) || (cmp.Compare[int](by4, *floor4) >= 0) {
+						shortlist4.Add(at.Epoch(), by4)
+						toTop4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+					}
 					// top(5, func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:76
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:3880
-					toTop5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
+//line stateful_df.go:3912
+					floor5 := shortlist5.Floor(at.Epoch())
+					if (floor5 == nil) || (cmp.Compare[int](by5, *floor5) >= 0) {
+						shortlist5.Add(at.Epoch(), by5)
+						toTop5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
+					}
 					// top(5, levelVariable)
 //line stateful.df:77
 					by6 := topFunc(record)
-//line stateful_df.go:3885
-					toTop6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
+//line stateful_df.go:3921
+					floor6 := shortlist6.Floor(at.Epoch())
+					if (floor6 == nil) || (cmp.Compare[int](by6, *floor6) >= 0) {
+						shortlist6.Add(at.Epoch(), by6)
+						toTop6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
+					}
 					// top(5, Reading.Level)
 //line stateful.df:78
 					by7 := Reading.Level(record)
-//line stateful_df.go:3890
-					toTop7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
+//line stateful_df.go:3930
+					floor7 := shortlist7.Floor(at.Epoch())
+					if (floor7 == nil) || (cmp.Compare[int](by7, *floor7) >= 0) {
+						shortlist7.Add(at.Epoch(), by7)
+						toTop7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
+					}
 					// top(5, fallibleLevel)
 //line stateful.df:79
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:3895
+//line stateful_df.go:3939
 					if err != nil {
 						run.Fail("stateful.df:79:13: top", err)
 					} else {
-						toTop8.First().Push(ops.Ungrouped(ops.RankBy(by8, record)))
+						floor8 := shortlist8.Floor(at.Epoch())
+						if (floor8 == nil) || (cmp.Compare[int](by8, *floor8) >= 0) {
+							shortlist8.Add(at.Epoch(), by8)
+							toTop8.First().Push(ops.Ungrouped(ops.RankBy(by8, record)))
+						}
 					}
 					toTop9.Local().Push(record)
 					toTop10.Local().Push(record)
@@ -3927,7 +3975,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateful.df:72
 		sinkFunc := out("expression")
-//line stateful_df.go:3931
+//line stateful_df.go:3979
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3935,7 +3983,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateful.df:72
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3939
+//line stateful_df.go:3987
 				}
 			}
 		})
@@ -3963,7 +4011,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("now"))
 //line stateful.df:73
 		sinkFunc2 := out("now")
-//line stateful_df.go:3967
+//line stateful_df.go:4015
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -3971,7 +4019,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("now"))
 //line stateful.df:73
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3975
+//line stateful_df.go:4023
 				}
 			}
 		})
@@ -3999,7 +4047,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateful.df:74
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4003
+//line stateful_df.go:4051
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4007,7 +4055,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateful.df:74
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4011
+//line stateful_df.go:4059
 				}
 			}
 		})
@@ -4035,7 +4083,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateful.df:75
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4039
+//line stateful_df.go:4087
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4043,7 +4091,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateful.df:75
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4047
+//line stateful_df.go:4095
 				}
 			}
 		})
@@ -4071,7 +4119,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateful.df:76
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4075
+//line stateful_df.go:4123
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4079,7 +4127,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateful.df:76
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4083
+//line stateful_df.go:4131
 				}
 			}
 		})
@@ -4107,7 +4155,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("value"))
 //line stateful.df:77
 		sinkFunc6 := out("value")
-//line stateful_df.go:4111
+//line stateful_df.go:4159
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4115,7 +4163,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("value"))
 //line stateful.df:77
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4119
+//line stateful_df.go:4167
 				}
 			}
 		})
@@ -4143,7 +4191,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("method"))
 //line stateful.df:78
 		sinkFunc7 := out("method")
-//line stateful_df.go:4147
+//line stateful_df.go:4195
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4151,7 +4199,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("method"))
 //line stateful.df:78
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4155
+//line stateful_df.go:4203
 				}
 			}
 		})
@@ -4179,7 +4227,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateful.df:79
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4183
+//line stateful_df.go:4231
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4187,7 +4235,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateful.df:79
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4191
+//line stateful_df.go:4239
 				}
 			}
 		})
@@ -4195,11 +4243,13 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, blockingLevel)
 //line stateful.df:80
 		topN9 := uint64(5)
-//line stateful_df.go:4199
+//line stateful_df.go:4247
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			shortlist := ops.NewShortlist(topN9, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 26)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(5, blockingLevel)
@@ -4207,9 +4257,13 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:80
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4211
+//line stateful_df.go:4261
 					})
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					}
 				}
 			}
 		})
@@ -4237,7 +4291,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateful.df:80
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4241
+//line stateful_df.go:4295
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4245,7 +4299,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateful.df:80
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4249
+//line stateful_df.go:4303
 				}
 			}
 		})
@@ -4253,11 +4307,13 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel)
 //line stateful.df:81
 		topN10 := uint64(5)
-//line stateful_df.go:4257
+//line stateful_df.go:4311
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			shortlist := ops.NewShortlist(topN10, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 30)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(5, remoteLevel)
@@ -4266,11 +4322,15 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:81
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4270
+//line stateful_df.go:4326
 					})
 					if err != nil {
 						run.Fail("stateful.df:81:13: top", err)
-					} else {
+						continue
+					}
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
 						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					}
 				}
@@ -4300,7 +4360,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateful.df:81
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4304
+//line stateful_df.go:4364
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4308,7 +4368,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateful.df:81
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4312
+//line stateful_df.go:4372
 				}
 			}
 		})
@@ -4316,11 +4376,13 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel(ctx, it))
 //line stateful.df:82
 		topN11 := uint64(5)
-//line stateful_df.go:4320
+//line stateful_df.go:4380
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
+			shortlist := ops.NewShortlist(topN11, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Reading]]](node, 34)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(5, remoteLevel(ctx, it))
@@ -4329,11 +4391,15 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:82
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4333
+//line stateful_df.go:4395
 					})
 					if err != nil {
 						run.Fail("stateful.df:82:13: top", err)
-					} else {
+						continue
+					}
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
 						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					}
 				}
@@ -4363,7 +4429,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateful.df:82
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:4367
+//line stateful_df.go:4433
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4371,7 +4437,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateful.df:82
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:4375
+//line stateful_df.go:4441
 				}
 			}
 		})
@@ -4554,7 +4620,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:87:13: input")
 //line stateful.df:87
 		for _, split := range ops.Splits(run, "stateful.df:87:13: input", in) {
-//line stateful_df.go:4558
+//line stateful_df.go:4624
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4568,7 +4634,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		}
 //line stateful.df:93
 		sortFunc := levelVariable
-//line stateful_df.go:4572
+//line stateful_df.go:4638
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -4600,42 +4666,42 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sort(it.Epoch + it.N%7)
 //line stateful.df:88
 					by := record.Epoch + record.N%7
-//line stateful_df.go:4604
+//line stateful_df.go:4670
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(int(now.Epoch()) + it.N%7)
 //line stateful.df:89
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:4609
+//line stateful_df.go:4675
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(level)
 //line stateful.df:90
 					by3 := level(record)
-//line stateful_df.go:4614
+//line stateful_df.go:4680
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// sort(levelOf)
 //line stateful.df:91
 					by4 := levelOf(record)
-//line stateful_df.go:4619
+//line stateful_df.go:4685
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// sort(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:92
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:4624
+//line stateful_df.go:4690
 					toSort5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// sort(levelVariable)
 //line stateful.df:93
 					by6 := sortFunc(record)
-//line stateful_df.go:4629
+//line stateful_df.go:4695
 					toSort6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// sort(Reading.Level)
 //line stateful.df:94
 					by7 := Reading.Level(record)
-//line stateful_df.go:4634
+//line stateful_df.go:4700
 					toSort7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// sort(fallibleLevel)
 //line stateful.df:95
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:4639
+//line stateful_df.go:4705
 					if err != nil {
 						run.Fail("stateful.df:95:13: sort", err)
 					} else {
@@ -4670,7 +4736,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("expression"))
 //line stateful.df:88
 		sinkFunc := out("expression")
-//line stateful_df.go:4674
+//line stateful_df.go:4740
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4678,7 +4744,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("expression"))
 //line stateful.df:88
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4682
+//line stateful_df.go:4748
 				}
 			}
 		})
@@ -4705,7 +4771,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("now"))
 //line stateful.df:89
 		sinkFunc2 := out("now")
-//line stateful_df.go:4709
+//line stateful_df.go:4775
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4713,7 +4779,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("now"))
 //line stateful.df:89
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4717
+//line stateful_df.go:4783
 				}
 			}
 		})
@@ -4740,7 +4806,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("declared"))
 //line stateful.df:90
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4744
+//line stateful_df.go:4810
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4748,7 +4814,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("declared"))
 //line stateful.df:90
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4752
+//line stateful_df.go:4818
 				}
 			}
 		})
@@ -4775,7 +4841,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("generic"))
 //line stateful.df:91
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4779
+//line stateful_df.go:4845
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4783,7 +4849,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("generic"))
 //line stateful.df:91
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4787
+//line stateful_df.go:4853
 				}
 			}
 		})
@@ -4810,7 +4876,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("literal"))
 //line stateful.df:92
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4814
+//line stateful_df.go:4880
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4818,7 +4884,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("literal"))
 //line stateful.df:92
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4822
+//line stateful_df.go:4888
 				}
 			}
 		})
@@ -4845,7 +4911,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("value"))
 //line stateful.df:93
 		sinkFunc6 := out("value")
-//line stateful_df.go:4849
+//line stateful_df.go:4915
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4853,7 +4919,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("value"))
 //line stateful.df:93
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4857
+//line stateful_df.go:4923
 				}
 			}
 		})
@@ -4880,7 +4946,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("method"))
 //line stateful.df:94
 		sinkFunc7 := out("method")
-//line stateful_df.go:4884
+//line stateful_df.go:4950
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4888,7 +4954,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("method"))
 //line stateful.df:94
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4892
+//line stateful_df.go:4958
 				}
 			}
 		})
@@ -4915,7 +4981,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("fallible"))
 //line stateful.df:95
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4919
+//line stateful_df.go:4985
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4923,7 +4989,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("fallible"))
 //line stateful.df:95
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4927
+//line stateful_df.go:4993
 				}
 			}
 		})
@@ -4940,7 +5006,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:96
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4944
+//line stateful_df.go:5010
 					})
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -4969,7 +5035,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking"))
 //line stateful.df:96
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4973
+//line stateful_df.go:5039
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4977,7 +5043,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking"))
 //line stateful.df:96
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4981
+//line stateful_df.go:5047
 				}
 			}
 		})
@@ -4995,7 +5061,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:97
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4999
+//line stateful_df.go:5065
 					})
 					if err != nil {
 						run.Fail("stateful.df:97:13: sort", err)
@@ -5028,7 +5094,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking and fallible"))
 //line stateful.df:97
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:5032
+//line stateful_df.go:5098
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5036,7 +5102,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking and fallible"))
 //line stateful.df:97
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5040
+//line stateful_df.go:5106
 				}
 			}
 		})
@@ -5054,7 +5120,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:98
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5058
+//line stateful_df.go:5124
 					})
 					if err != nil {
 						run.Fail("stateful.df:98:13: sort", err)
@@ -5087,7 +5153,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("ctx"))
 //line stateful.df:98
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5091
+//line stateful_df.go:5157
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5095,7 +5161,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("ctx"))
 //line stateful.df:98
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5099
+//line stateful_df.go:5165
 				}
 			}
 		})
@@ -5278,7 +5344,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[Reading](run, "stateful.df:103:11: input")
 //line stateful.df:103
 		for _, split := range ops.Splits(run, "stateful.df:103:11: input", in) {
-//line stateful_df.go:5282
+//line stateful_df.go:5348
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -5296,7 +5362,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		foldFunc := addToVariable
 //line stateful.df:114
 		foldFunc2 := addToVariable
-//line stateful_df.go:5300
+//line stateful_df.go:5366
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -5334,12 +5400,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// levels = map(level)
 //line stateful.df:103
 					levels := level(record)
-//line stateful_df.go:5338
+//line stateful_df.go:5404
 					// reduce(plus)
 					if started {
 //line stateful.df:104
 						total2 = plus(total2, levels)
-//line stateful_df.go:5343
+//line stateful_df.go:5409
 					} else {
 						total2 = levels
 					}
@@ -5348,7 +5414,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started2 {
 //line stateful.df:105
 						total3 = sumOf(total3, levels)
-//line stateful_df.go:5352
+//line stateful_df.go:5418
 					} else {
 						total3 = levels
 					}
@@ -5357,7 +5423,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started3 {
 //line stateful.df:106
 						total4 = func(a, b int) int { return a + b }(total4, levels)
-//line stateful_df.go:5361
+//line stateful_df.go:5427
 					} else {
 						total4 = levels
 					}
@@ -5366,7 +5432,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started4 {
 //line stateful.df:107
 						total5 = reduceFunc(total5, levels)
-//line stateful_df.go:5370
+//line stateful_df.go:5436
 					} else {
 						total5 = levels
 					}
@@ -5378,12 +5444,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(total(it))
 //line stateful.df:110
 					mapped := total(levels)
-//line stateful_df.go:5382
+//line stateful_df.go:5448
 					// reduce(total.plus)
 					if started5 {
 //line stateful.df:110
 						total6 = total.plus(total6, mapped)
-//line stateful_df.go:5387
+//line stateful_df.go:5453
 					} else {
 						total6 = mapped
 					}
@@ -5402,7 +5468,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:112
 						accumulate(total7, levels)
-//line stateful_df.go:5406
+//line stateful_df.go:5472
 					}
 					// fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)
 					if !toFold3.On {
@@ -5416,7 +5482,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:113
 						func(sum *int, n int) { *sum += n }(total7, levels)
-//line stateful_df.go:5420
+//line stateful_df.go:5486
 					}
 					// fold(addToVariable, merge: addToVariable)
 					if !toFold4.On {
@@ -5430,7 +5496,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:114
 						foldFunc(total7, levels)
-//line stateful_df.go:5434
+//line stateful_df.go:5500
 					}
 					// fold(fallibleAddTo, merge: addTo)
 					toFold5.First().Push(ops.Ungrouped(levels))
@@ -5449,7 +5515,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total7, levels)
-//line stateful_df.go:5453
+//line stateful_df.go:5519
 				}
 				toReduce.Value, toReduce.Any = total2, started
 				toReduce2.Value, toReduce2.Any = total3, started2
@@ -5474,14 +5540,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:104
 						*total2 = plus(*total2, entry2.Value)
-//line stateful_df.go:5478
+//line stateful_df.go:5544
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:104
 				*into = plus(*into, from)
-//line stateful_df.go:5485
+//line stateful_df.go:5551
 			}
 
 			// What reads the output of reduce.
@@ -5497,7 +5563,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce declared"))
 //line stateful.df:104
 		sinkFunc := out("reduce declared")
-//line stateful_df.go:5501
+//line stateful_df.go:5567
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5505,7 +5571,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce declared"))
 //line stateful.df:104
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:5509
+//line stateful_df.go:5575
 				}
 			}
 		})
@@ -5525,14 +5591,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:105
 						*total2 = sumOf(*total2, entry2.Value)
-//line stateful_df.go:5529
+//line stateful_df.go:5595
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:105
 				*into = sumOf(*into, from)
-//line stateful_df.go:5536
+//line stateful_df.go:5602
 			}
 
 			// What reads the output of reduce.
@@ -5548,7 +5614,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce generic"))
 //line stateful.df:105
 		sinkFunc2 := out("reduce generic")
-//line stateful_df.go:5552
+//line stateful_df.go:5618
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5556,7 +5622,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce generic"))
 //line stateful.df:105
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:5560
+//line stateful_df.go:5626
 				}
 			}
 		})
@@ -5576,14 +5642,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:106
 						*total2 = func(a, b int) int { return a + b }(*total2, entry2.Value)
-//line stateful_df.go:5580
+//line stateful_df.go:5646
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:106
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line stateful_df.go:5587
+//line stateful_df.go:5653
 			}
 
 			// What reads the output of reduce.
@@ -5599,7 +5665,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce literal"))
 //line stateful.df:106
 		sinkFunc3 := out("reduce literal")
-//line stateful_df.go:5603
+//line stateful_df.go:5669
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5607,7 +5673,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce literal"))
 //line stateful.df:106
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:5611
+//line stateful_df.go:5677
 				}
 			}
 		})
@@ -5627,14 +5693,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:107
 						*total2 = reduceFunc(*total2, entry2.Value)
-//line stateful_df.go:5631
+//line stateful_df.go:5697
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:107
 				*into = reduceFunc(*into, from)
-//line stateful_df.go:5638
+//line stateful_df.go:5704
 			}
 
 			// What reads the output of reduce.
@@ -5650,7 +5716,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce value"))
 //line stateful.df:107
 		sinkFunc4 := out("reduce value")
-//line stateful_df.go:5654
+//line stateful_df.go:5720
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5658,7 +5724,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce value"))
 //line stateful.df:107
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:5662
+//line stateful_df.go:5728
 				}
 			}
 		})
@@ -5675,7 +5741,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						next = *known
 //line stateful.df:108
 						next, err = falliblePlus(next, entry2.Value)
-//line stateful_df.go:5679
+//line stateful_df.go:5745
 					} else {
 						next = entry2.Value
 					}
@@ -5701,7 +5767,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce fallible"))
 //line stateful.df:108
 		sinkFunc5 := out("reduce fallible")
-//line stateful_df.go:5705
+//line stateful_df.go:5771
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5709,7 +5775,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce fallible"))
 //line stateful.df:108
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:5713
+//line stateful_df.go:5779
 				}
 			}
 		})
@@ -5727,7 +5793,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						node.Await(func() {
 //line stateful.df:109
 							next, err = remotePlus(run.Context(), next, entry2.Value)
-//line stateful_df.go:5731
+//line stateful_df.go:5797
 						})
 					} else {
 						next = entry2.Value
@@ -5754,7 +5820,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce blocking"))
 //line stateful.df:109
 		sinkFunc6 := out("reduce blocking")
-//line stateful_df.go:5758
+//line stateful_df.go:5824
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5762,7 +5828,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce blocking"))
 //line stateful.df:109
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:5766
+//line stateful_df.go:5832
 				}
 			}
 		})
@@ -5782,14 +5848,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:110
 						*total2 = total.plus(*total2, entry2.Value)
-//line stateful_df.go:5786
+//line stateful_df.go:5852
 					}
 				}
 			}
 			reduce.Merge = func(into *total, from total) {
 //line stateful.df:110
 				*into = total.plus(*into, from)
-//line stateful_df.go:5793
+//line stateful_df.go:5859
 			}
 
 			// What reads the output of reduce.
@@ -5800,7 +5866,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:110
 					mapped := int(record.Value)
-//line stateful_df.go:5804
+//line stateful_df.go:5870
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5809,7 +5875,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce method"))
 //line stateful.df:110
 		sinkFunc7 := out("reduce method")
-//line stateful_df.go:5813
+//line stateful_df.go:5879
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5817,7 +5883,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce method"))
 //line stateful.df:110
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:5821
+//line stateful_df.go:5887
 				}
 			}
 		})
@@ -5833,7 +5899,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:111
 					addTo(total2, entry2.Value)
-//line stateful_df.go:5837
+//line stateful_df.go:5903
 				}
 			}
 
@@ -5850,7 +5916,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold declared"))
 //line stateful.df:111
 		sinkFunc8 := out("fold declared")
-//line stateful_df.go:5854
+//line stateful_df.go:5920
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5858,7 +5924,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold declared"))
 //line stateful.df:111
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5862
+//line stateful_df.go:5928
 				}
 			}
 		})
@@ -5874,13 +5940,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:112
 					accumulate(total2, entry2.Value)
-//line stateful_df.go:5878
+//line stateful_df.go:5944
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:112
 				accumulate(into, from)
-//line stateful_df.go:5884
+//line stateful_df.go:5950
 			}
 
 			// What reads the output of fold.
@@ -5896,7 +5962,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold generic"))
 //line stateful.df:112
 		sinkFunc9 := out("fold generic")
-//line stateful_df.go:5900
+//line stateful_df.go:5966
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5904,7 +5970,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold generic"))
 //line stateful.df:112
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5908
+//line stateful_df.go:5974
 				}
 			}
 		})
@@ -5920,13 +5986,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:113
 					func(sum *int, n int) { *sum += n }(total2, entry2.Value)
-//line stateful_df.go:5924
+//line stateful_df.go:5990
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:113
 				func(sum *int, n int) { *sum += n }(into, from)
-//line stateful_df.go:5930
+//line stateful_df.go:5996
 			}
 
 			// What reads the output of fold.
@@ -5942,7 +6008,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold literal"))
 //line stateful.df:113
 		sinkFunc10 := out("fold literal")
-//line stateful_df.go:5946
+//line stateful_df.go:6012
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5950,7 +6016,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold literal"))
 //line stateful.df:113
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5954
+//line stateful_df.go:6020
 				}
 			}
 		})
@@ -5966,13 +6032,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:114
 					foldFunc(total2, entry2.Value)
-//line stateful_df.go:5970
+//line stateful_df.go:6036
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:114
 				foldFunc2(into, from)
-//line stateful_df.go:5976
+//line stateful_df.go:6042
 			}
 
 			// What reads the output of fold.
@@ -5988,7 +6054,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold value"))
 //line stateful.df:114
 		sinkFunc11 := out("fold value")
-//line stateful_df.go:5992
+//line stateful_df.go:6058
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5996,7 +6062,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold value"))
 //line stateful.df:114
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:6000
+//line stateful_df.go:6066
 				}
 			}
 		})
@@ -6014,7 +6080,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:115
 					err = fallibleAddTo(&next, entry2.Value)
-//line stateful_df.go:6018
+//line stateful_df.go:6084
 					if err != nil {
 						run.Fail("stateful.df:115:11: fold", err)
 						continue
@@ -6037,7 +6103,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold fallible"))
 //line stateful.df:115
 		sinkFunc12 := out("fold fallible")
-//line stateful_df.go:6041
+//line stateful_df.go:6107
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6045,7 +6111,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold fallible"))
 //line stateful.df:115
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line stateful_df.go:6049
+//line stateful_df.go:6115
 				}
 			}
 		})
@@ -6063,7 +6129,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:116
 						remoteAddTo(run.Context(), &next, entry2.Value)
-//line stateful_df.go:6067
+//line stateful_df.go:6133
 					})
 					total2, _ := groups.Insert(entry2.Hash, entry2.Key)
 					*total2 = next
@@ -6083,7 +6149,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold blocking"))
 //line stateful.df:116
 		sinkFunc13 := out("fold blocking")
-//line stateful_df.go:6087
+//line stateful_df.go:6153
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6091,7 +6157,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold blocking"))
 //line stateful.df:116
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line stateful_df.go:6095
+//line stateful_df.go:6161
 				}
 			}
 		})
@@ -6107,13 +6173,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total2, entry2.Value)
-//line stateful_df.go:6111
+//line stateful_df.go:6177
 				}
 			}
 			fold.Merge = func(into *total, from total) {
 //line stateful.df:117
 				(*total).merge(into, from)
-//line stateful_df.go:6117
+//line stateful_df.go:6183
 			}
 
 			// What reads the output of fold.
@@ -6124,7 +6190,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:117
 					mapped := int(record.Value)
-//line stateful_df.go:6128
+//line stateful_df.go:6194
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6133,7 +6199,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold method"))
 //line stateful.df:117
 		sinkFunc14 := out("fold method")
-//line stateful_df.go:6137
+//line stateful_df.go:6203
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6141,7 +6207,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold method"))
 //line stateful.df:117
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line stateful_df.go:6145
+//line stateful_df.go:6211
 				}
 			}
 		})

@@ -1808,14 +1808,14 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 			toDelay2 := engine.NewSender[Reading](node, 11)
 			toDelay3 := engine.NewSender[Reading](node, 13)
 			readings.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
-				toSink2.Begin(at)
-				toSink3.Begin(at)
-				toSink4.Begin(at)
-				toSink5.Begin(at)
-				toSink6.Begin(at)
-				toSink7.Begin(at)
-				toSink8.Begin(at)
+				toSink.Cover(at)
+				toSink2.Cover(at)
+				toSink3.Cover(at)
+				toSink4.Cover(at)
+				toSink5.Cover(at)
+				toSink6.Cover(at)
+				toSink7.Cover(at)
+				toSink8.Cover(at)
 				toDelay.Begin(at)
 				toDelay2.Begin(at)
 				toDelay3.Begin(at)
@@ -1828,7 +1828,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
 					} else {
-						toSink.First().PushAt(delayed, record)
+						toSink.First().At(delayed.Epoch()).Push(record)
 					}
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
@@ -1838,7 +1838,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
 					} else {
-						toSink2.First().PushAt(delayed2, record)
+						toSink2.First().At(delayed2.Epoch()).Push(record)
 					}
 					// delay(level)
 //line stateless.df:79
@@ -1848,7 +1848,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
 					} else {
-						toSink3.First().PushAt(delayed3, record)
+						toSink3.First().At(delayed3.Epoch()).Push(record)
 					}
 					// delay(levelOf)
 //line stateless.df:80
@@ -1858,7 +1858,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
 					} else {
-						toSink4.First().PushAt(delayed4, record)
+						toSink4.First().At(delayed4.Epoch()).Push(record)
 					}
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
@@ -1868,7 +1868,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
 					} else {
-						toSink5.First().PushAt(delayed5, record)
+						toSink5.First().At(delayed5.Epoch()).Push(record)
 					}
 					// delay(levelVariable)
 //line stateless.df:82
@@ -1878,7 +1878,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
 					} else {
-						toSink6.First().PushAt(delayed6, record)
+						toSink6.First().At(delayed6.Epoch()).Push(record)
 					}
 					// delay(Reading.Level)
 //line stateless.df:83
@@ -1888,7 +1888,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
 					} else {
-						toSink7.First().PushAt(delayed7, record)
+						toSink7.First().At(delayed7.Epoch()).Push(record)
 					}
 					// delay(fallibleLevel)
 //line stateless.df:84
@@ -1901,7 +1901,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 						if err9 != nil {
 							run.Fail("stateless.df:84:13: delay", err9)
 						} else {
-							toSink8.First().PushAt(delayed8, record)
+							toSink8.First().At(delayed8.Epoch()).Push(record)
 						}
 					}
 					toDelay.Local().Push(record)
@@ -2044,7 +2044,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 			queue := engine.NewQueue[Reading](node, 0)
 			toSink := engine.NewSender[Reading](node, 10)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					// delay(blockingLevel)
 					var until int
@@ -2057,7 +2057,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err != nil {
 						run.Fail("stateless.df:85:13: delay", err)
 					} else {
-						toSink.First().PushAt(delayed, record)
+						toSink.First().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2084,7 +2084,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 			queue := engine.NewQueue[Reading](node, 0)
 			toSink := engine.NewSender[Reading](node, 12)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					// delay(remoteLevel)
 					var until int
@@ -2102,7 +2102,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:86:13: delay", err2)
 					} else {
-						toSink.First().PushAt(delayed, record)
+						toSink.First().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2129,7 +2129,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 			queue := engine.NewQueue[Reading](node, 0)
 			toSink := engine.NewSender[Reading](node, 14)
 			queue.Read = func(at lattice.Time, records []Reading) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					// delay(remoteLevel(ctx, it))
 					var until int
@@ -2147,7 +2147,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:87:13: delay", err2)
 					} else {
-						toSink.First().PushAt(delayed, record)
+						toSink.First().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}

@@ -67,13 +67,12 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 			// What reads the output of map.
 			toSink := engine.NewSender[int](node, 4)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("calls.df:12:25: map", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().Push(record.Record.Value)
 					}
 				}
 			}
@@ -87,7 +86,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line calls.df:12
 					out(record)
-//line calls_df.go:91
+//line calls_df.go:90
 				}
 			}
 		})
@@ -126,7 +125,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 		ops.AddSeq[int](inputSource, in)
 //line calls.df:17
 		mapConcurrency := uint64(8)
-//line calls_df.go:130
+//line calls_df.go:129
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -147,20 +146,19 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:17
 				result, err := call(ctx, record)
-//line calls_df.go:151
+//line calls_df.go:150
 				return result, err
 			})
 
 			// What reads the output of map.
 			toSink := engine.NewSender[int](node, 3)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
-					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("calls.df:17:14: map", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().Push(record.Record.Value)
 					}
 				}
 			}
@@ -174,7 +172,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line calls.df:17
 					out(record)
-//line calls_df.go:178
+//line calls_df.go:176
 				}
 			}
 		})
@@ -209,7 +207,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		allSource := ops.NewSource[int](run, "calls.df:22:8: input")
 //line calls.df:22
 		for _, split := range ops.Splits(run, "calls.df:22:8: input", in) {
-//line calls_df.go:213
+//line calls_df.go:211
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -223,15 +221,15 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		}
 //line calls.df:23
 		calledConcurrency := uint64(3)
-//line calls_df.go:227
+//line calls_df.go:225
 		calledPolicy := ops.NewPolicy(calledConcurrency)
 //line calls.df:27
 		inspectConcurrency := uint64(2)
-//line calls_df.go:231
+//line calls_df.go:229
 		inspectPolicy := ops.NewPolicy(inspectConcurrency)
 //line calls.df:28
 		mapConcurrency := uint64(2)
-//line calls_df.go:235
+//line calls_df.go:233
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -260,18 +258,18 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:23
 				result, err := call(ctx, record)
-//line calls_df.go:264
+//line calls_df.go:262
 				return result, err
 			})
 
 			// What reads called.
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 8)
+			toSum := ops.NewPaneCombiner[ops.Whole, int, int](node, 8, 10, nil)
 			toSink := engine.NewSender[int](node, 3)
-			toSum2 := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 4)
+			toSum2 := ops.NewPaneCombiner[ops.Whole, int, int](node, 4, 6, nil)
 			called.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSum.Begin(at)
-				toSink.Begin(at)
-				toSum2.Begin(at)
+				toSum.Open()
+				toSink.Cover(at)
+				toSum2.Open()
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
@@ -279,16 +277,38 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 						// sum(it.Record)
 //line calls.df:26
 						value := failed2.Record
-//line calls_df.go:283
-						toSum.First().PushAt(own, ops.Ungrouped(value))
+//line calls_df.go:281
+						toSum.At(own.Epoch())
+						if !toSum.On {
+							toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
+						} else {
+							total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+							if total == nil {
+								total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+							} else {
+								toSum.Hits++
+							}
+							*total += value
+						}
 						continue
 					}
-					toSink.First().PushAt(own, record.Record.Value)
+					toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					// sum(it)
 //line calls.df:25
 					value := record.Record.Value
-//line calls_df.go:291
-					toSum2.First().PushAt(own, ops.Ungrouped(value))
+//line calls_df.go:300
+					toSum2.At(own.Epoch())
+					if !toSum2.On {
+						toSum2.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
+						continue
+					}
+					total := toSum2.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toSum2.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toSum2.Hits++
+					}
+					*total += value
 				}
 			}
 		})
@@ -296,7 +316,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("values"))
 //line calls.df:24
 		sinkFunc := out("values")
-//line calls_df.go:300
+//line calls_df.go:320
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -304,7 +324,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("values"))
 //line calls.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line calls_df.go:308
+//line calls_df.go:328
 				}
 			}
 		})
@@ -338,7 +358,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("sums"))
 //line calls.df:25
 		sinkFunc2 := out("sums")
-//line calls_df.go:342
+//line calls_df.go:362
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -346,7 +366,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("sums"))
 //line calls.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line calls_df.go:350
+//line calls_df.go:370
 				}
 			}
 		})
@@ -380,7 +400,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("failed"))
 //line calls.df:26
 		sinkFunc3 := out("failed")
-//line calls_df.go:384
+//line calls_df.go:404
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -388,7 +408,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("failed"))
 //line calls.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line calls_df.go:392
+//line calls_df.go:412
 				}
 			}
 		})
@@ -398,20 +418,20 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			inspect := ops.NewCalls(node, inspectPolicy, func(_ context.Context, _ lattice.Time, record int) (struct{}, error) {
 //line calls.df:27
 				func(int) {}(record)
-//line calls_df.go:402
+//line calls_df.go:422
 				return struct{}{}, nil
 			})
 
 			// What reads the output of inspect.
 			toSink := engine.NewSender[int](node, 14)
 			inspect.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, struct{}]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("calls.df:27:8: inspect", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Record)
+						toSink.First().At(own.Epoch()).Push(record.Record.Record)
 					}
 				}
 			}
@@ -420,7 +440,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("inspected"))
 //line calls.df:27
 		sinkFunc4 := out("inspected")
-//line calls_df.go:424
+//line calls_df.go:444
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -428,7 +448,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("inspected"))
 //line calls.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line calls_df.go:432
+//line calls_df.go:452
 				}
 			}
 		})
@@ -438,20 +458,20 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, at lattice.Time, _ int) (int, error) {
 //line calls.df:28
 				result := int(flow.Time(at.In(1)).Epoch())
-//line calls_df.go:442
+//line calls_df.go:462
 				return result, nil
 			})
 
 			// What reads the output of map.
 			toSink := engine.NewSender[int](node, 17)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
 						run.Fail("calls.df:28:8: map", record.Record.Err)
 					} else {
-						toSink.First().PushAt(own, record.Record.Value)
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
 				}
 			}
@@ -460,7 +480,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("epochs"))
 //line calls.df:28
 		sinkFunc5 := out("epochs")
-//line calls_df.go:464
+//line calls_df.go:484
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -468,7 +488,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("epochs"))
 //line calls.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line calls_df.go:472
+//line calls_df.go:492
 				}
 			}
 		})
@@ -548,7 +568,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "calls.df:33:10: input")
 //line calls.df:33
 		for _, split := range ops.Splits(run, "calls.df:33:10: input", in) {
-//line calls_df.go:552
+//line calls_df.go:572
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -562,7 +582,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		}
 //line calls.df:35
 		halvesConcurrency := uint64(4)
-//line calls_df.go:566
+//line calls_df.go:586
 		halvesPolicy := ops.NewPolicy(halvesConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -584,16 +604,16 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			halves := ops.NewCalls(node, halvesPolicy, func(_ context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:35
 				result := record / 2
-//line calls_df.go:588
+//line calls_df.go:608
 				return result, nil
 			})
 
 			// What reads halves.
 			toHalves := engine.NewSender[int](node, 1)
-			toCount := engine.NewSender[keyed.Entry[ops.Whole, int64]](node, 3)
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 3, 5, nil)
 			halves.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toHalves.Begin(at)
-				toCount.Begin(at)
+				toHalves.Cover(at)
+				toCount.Open()
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
@@ -603,7 +623,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// filter(it > 0)
 //line calls.df:36
 					keep := record.Record.Value > 0
-//line calls_df.go:607
+//line calls_df.go:627
 					if keep {
 						// again = feedback()
 						next, advanced := own.Next(1)
@@ -616,7 +636,18 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					}
 					outer := own.Prefix(1)
 					// count()
-					toCount.First().PushAt(outer, ops.Ungrouped(int64(1)))
+					toCount.At(outer.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(outer.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -655,7 +686,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line calls.df:38
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:659
+//line calls_df.go:690
 				}
 			}
 		})
@@ -712,7 +743,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		calledBackoff := ops.Span(run, "calls.df:43:23: map", "backoff", backoff, 1)
 //line calls.df:43
 		calledTimeout := ops.Span(run, "calls.df:43:23: map", "timeout", 3*time.Second, 1)
-//line calls_df.go:716
+//line calls_df.go:747
 		calledPolicy := ops.NewPolicy(1)
 		calledPolicy.Retries = calledRetries
 		calledPolicy.Backoff = calledBackoff
@@ -736,7 +767,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:43
 				result, err := call(ctx, record)
-//line calls_df.go:740
+//line calls_df.go:771
 				return result, err
 			})
 
@@ -744,15 +775,14 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			toSink := engine.NewSender[flow.Failed[int]](node, 4)
 			toSink2 := engine.NewSender[int](node, 3)
 			called.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				toSink.Begin(at)
-				toSink2.Begin(at)
+				toSink.Cover(at)
+				toSink2.Cover(at)
 				for _, record := range records {
-					own := record.At
 					if record.Record.Err != nil {
 						failed2 := flow.Failed[int]{Record: record.Record.Record, Err: record.Record.Err}
-						toSink.First().PushAt(own, failed2)
+						toSink.First().Push(failed2)
 					} else {
-						toSink2.First().PushAt(own, record.Record.Value)
+						toSink2.First().Push(record.Record.Value)
 					}
 				}
 			}
@@ -766,7 +796,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(out)
 //line calls.df:44
 					out(record)
-//line calls_df.go:770
+//line calls_df.go:800
 				}
 			}
 		})
@@ -779,7 +809,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(failed)
 //line calls.df:45
 					failed(record)
-//line calls_df.go:783
+//line calls_df.go:813
 				}
 			}
 		})
@@ -816,7 +846,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource := ops.NewSource[int](run, "calls.df:50:2: input")
 //line calls.df:50
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:820
+//line calls_df.go:850
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -834,7 +864,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:50
 		mapConcurrency := uint64(2)
-//line calls_df.go:838
+//line calls_df.go:868
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -853,7 +883,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:50
 				result, err := call(ctx, record)
-//line calls_df.go:857
+//line calls_df.go:887
 				return result, err
 			})
 
@@ -871,7 +901,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource2 := ops.NewSource[int](run, "calls.df:51:2: input")
 //line calls.df:51
 		ops.AddChannel[int](inputSource2, others)
-//line calls_df.go:875
+//line calls_df.go:905
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -889,7 +919,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:51
 		sinkWriter := ops.OpenChannel[int](run, "calls.df:51:29: sink", out)
-//line calls_df.go:893
+//line calls_df.go:923
 		run.Define(4, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 6)
@@ -954,7 +984,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		inputSource := ops.NewSource[int](run, "calls.df:56:2: input")
 //line calls.df:56
 		for _, split := range ops.Splits(run, "calls.df:56:2: input", in) {
-//line calls_df.go:958
+//line calls_df.go:988
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -968,7 +998,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		}
 //line calls.df:56
 		mapConcurrency := uint64(64)
-//line calls_df.go:972
+//line calls_df.go:1002
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -989,14 +1019,14 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, _ lattice.Time, record int) ([1024]int, error) {
 //line calls.df:56
 				result := [1024]int{record}
-//line calls_df.go:993
+//line calls_df.go:1023
 				return result, nil
 			})
 
 			// What reads the output of map.
 			toSpread := engine.NewSender[[1024]int](node, 3)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, [1024]int]]) {
-				toSpread.Begin(at)
+				toSpread.Cover(at)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
@@ -1004,7 +1034,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 						continue
 					}
 					// spread()
-					toSpread.InTurn().PushAt(own, record.Record.Value)
+					toSpread.InTurn().At(own.Epoch()).Push(record.Record.Value)
 				}
 			}
 		})
@@ -1033,7 +1063,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					node.Await(func() {
 //line calls.df:56
 						_, err = slow(run.Context(), record[0])
-//line calls_df.go:1037
+//line calls_df.go:1067
 					})
 					if err != nil {
 						run.Fail("calls.df:56:63: map", err)
@@ -1081,7 +1111,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					// sink(out)
 //line calls.df:56
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:1085
+//line calls_df.go:1115
 				}
 			}
 		})

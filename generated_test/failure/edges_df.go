@@ -66,16 +66,12 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 2)
-			var distinctSieve ops.Sieve
 			spread.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
-				distinctSieve.Begin(at, 1)
 				for _, record := range records {
 					// distinct()
-					if distinctSieve.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
-					}
+					hash := keyed.Integer(uint64(record))
+					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
 				}
 			}
 		})
@@ -85,8 +81,8 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			distinct := ops.NewDistinct[int, struct{}](node, 1)
 
 			// What reads the output of distinct.
-			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 5)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 4)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -94,32 +90,31 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:98
+//line edges_df.go:94
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
 					// join(keyed)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record.Key))
 				}
 			}
 		})
 
 		// join(keyed)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
+			join := ops.NewJoin[int, int, int](node, 1)
 
 			// What reads the output of join.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 7)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSort.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// sort(it.Key)
 //line edges.df:12
-					by := pair.Key
-//line edges_df.go:122
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
+					by := record.Key
+//line edges_df.go:117
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
 		})
@@ -144,7 +139,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:148
+//line edges_df.go:143
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -179,7 +174,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:183
+//line edges_df.go:178
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -201,7 +196,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:205
+//line edges_df.go:200
 					total += value
 					started = true
 				}
@@ -212,7 +207,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:216
+//line edges_df.go:211
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -230,15 +225,21 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			total.Over(1, keyed.Same[int], nil)
 
 			// What reads total.final.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 17)
 			total.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:241
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
+//line edges_df.go:238
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
+					}
 				}
 			}
 		})
@@ -266,7 +267,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:270
+//line edges_df.go:271
 				}
 			}
 		})
@@ -404,7 +405,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:408
+//line edges_df.go:409
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -432,7 +433,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := record
-//line edges_df.go:436
+//line edges_df.go:437
 					total += value
 					started = true
 				}
@@ -474,7 +475,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:478
+//line edges_df.go:479
 				}
 			}
 		})
@@ -520,7 +521,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:524
+//line edges_df.go:525
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -533,7 +534,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:537
+//line edges_df.go:538
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -556,7 +557,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:560
+//line edges_df.go:561
 				}
 			}
 		})
@@ -588,11 +589,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:592
+//line edges_df.go:593
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:596
+//line edges_df.go:597
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -600,13 +601,13 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 4)
 			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
-				toSink.Begin(at)
-				toSum.Begin(at)
+				toSink.Cover(at)
+				toSum.Cover(at)
 				for _, record := range records {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:610
+//line edges_df.go:611
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -617,7 +618,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:621
+//line edges_df.go:622
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -656,7 +657,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:660
+//line edges_df.go:661
 					total += value
 					started = true
 				}
@@ -672,7 +673,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:676
+//line edges_df.go:677
 				}
 			}
 		})
@@ -719,7 +720,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:723
+//line edges_df.go:724
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -742,7 +743,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:746
+//line edges_df.go:747
 				}
 			}
 		})
@@ -751,7 +752,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:755
+//line edges_df.go:756
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -789,7 +790,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:793
+//line edges_df.go:794
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 						continue
@@ -838,7 +839,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:842
+//line edges_df.go:843
 					total += value
 					started = true
 				}
@@ -880,7 +881,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:884
+//line edges_df.go:885
 				}
 			}
 		})
@@ -949,7 +950,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:953
+//line edges_df.go:954
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -975,7 +976,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:979
+//line edges_df.go:980
 					total += value
 					started = true
 				}
@@ -1017,7 +1018,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1021
+//line edges_df.go:1022
 				}
 			}
 		})
@@ -1066,7 +1067,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1070
+//line edges_df.go:1071
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1080,7 +1081,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1084
+//line edges_df.go:1085
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1102,10 +1103,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1106
+//line edges_df.go:1107
 			return record
 		})
-//line edges_df.go:1109
+//line edges_df.go:1110
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

@@ -271,11 +271,12 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			toCount := ops.NewCombiner[int, int64, int64](node, 17, 19, nil)
 			toSum := ops.NewTotal[int](node, 22)
 			toMin := ops.NewTotal[int](node, 25)
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 26)
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 28)
 			toReduce := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 30)
 			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 32)
-			toFold2 := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 34)
+			toFold2 := ops.NewPaneCombiner[ops.Whole, int, int](node, 34, 36, nil)
 			toFaulty := engine.NewSender[int](node, 38)
 			toSink := engine.NewSender[int](node, 40)
 			toSink2 := engine.NewSender[int](node, 41)
@@ -286,11 +287,12 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 				toCount.Begin(at)
 				total, started := toSum.Begin(at)
 				total2, started2 := toMin.Begin(at)
+				shortlist.Begin()
 				toTop.Begin(at)
 				toSort.Begin(at)
 				toReduce.Begin(at)
 				toFold.Begin(at)
-				toFold2.Begin(at)
+				toFold2.Open()
 				toFaulty.Begin(at)
 				toSink.Begin(at)
 				toSink2.Begin(at)
@@ -300,21 +302,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// map(f.same("map", it))
 //line faults.df:26
 					mapped, err := f.same("map", record)
-//line faults_df.go:304
+//line faults_df.go:306
 					if err != nil {
 						run.Fail("faults.df:26:5: map", err)
 					} else {
 						// map(f.function("function value"))
 //line faults.df:27
 						mapped2, err2 := mapFunc(mapped)
-//line faults_df.go:311
+//line faults_df.go:313
 						if err2 != nil {
 							run.Fail("faults.df:27:5: map", err2)
 						} else {
 							// map(func(n int) (int, error) { return f.same("literal", n) })
 //line faults.df:28
 							mapped3, err3 := func(n int) (int, error) { return f.same("literal", n) }(mapped2)
-//line faults_df.go:318
+//line faults_df.go:320
 							if err3 != nil {
 								run.Fail("faults.df:28:5: map", err3)
 							} else {
@@ -325,14 +327,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// flatmap(f.sequence("flatmap's sequence", it))
 //line faults.df:36
 					for range f.sequence("flatmap's sequence", record) {
-//line faults_df.go:329
+//line faults_df.go:331
 						node.Tick()
 						// discard()
 					}
 					// key(f.same("key", it))
 //line faults.df:37
 					key, err2 := f.same("key", record)
-//line faults_df.go:336
+//line faults_df.go:338
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
 					} else if total3 := toCount.Groups.Index(uint64(key)); total3 != nil {
@@ -354,7 +356,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:358
+//line faults_df.go:360
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -364,7 +366,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:368
+//line faults_df.go:370
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -378,16 +380,20 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:382
+//line faults_df.go:384
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
-						toTop.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+						floor := shortlist.Floor(at.Epoch())
+						if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
+							shortlist.Add(at.Epoch(), by2)
+							toTop.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+						}
 					}
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:391
+//line faults_df.go:397
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -400,13 +406,26 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:404
+//line faults_df.go:410
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
 					} else {
 						// fold(func(*int, int) {}, merge: f.merger("merge"), over: all)
-						toFold2.First().PushAt(delayed, ops.Ungrouped(record))
+						toFold2.At(delayed.Epoch())
+						if !toFold2.On {
+							toFold2.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(record))
+						} else {
+							total3 := toFold2.Groups.Find(ops.WholeHash, ops.Whole{})
+							if total3 == nil {
+								total3, _ = toFold2.Insert(ops.WholeHash, ops.Whole{})
+							} else {
+								toFold2.Hits++
+							}
+//line faults.df:46
+							func(*int, int) {}(total3, record)
+//line faults_df.go:428
+						}
 					}
 					// Faulty(f.operator("operator"))
 					toFaulty.Local().Push(record)
@@ -424,12 +443,12 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:428
+//line faults_df.go:447
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFused := engine.NewSender[int](node, 16)
 			queue.Read = func(at lattice.Time, records2 []int) {
-				toFused.Begin(at)
+				toFused.Cover(at)
 				for _, record := range records2 {
 					// map(f.blocking("blocking map"))
 					var mapped int
@@ -437,7 +456,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:29
 						mapped, err = mapFunc2(run.Context(), record)
-//line faults_df.go:441
+//line faults_df.go:460
 					})
 					if err != nil {
 						run.Fail("faults.df:29:5: map", err)
@@ -446,7 +465,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:450
+//line faults_df.go:469
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -454,14 +473,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:458
+//line faults_df.go:477
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:465
+//line faults_df.go:484
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -470,7 +489,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:474
+//line faults_df.go:493
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -483,11 +502,11 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:487
+//line faults_df.go:506
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
-									toFused.Modulo(uint64(target)).PushAt(delayed, element)
+									toFused.Modulo(uint64(target)).At(delayed.Epoch()).Push(element)
 								}
 							}
 						}
@@ -624,7 +643,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:628
+//line faults_df.go:647
 					} else {
 						next = entry.Value
 					}
@@ -658,7 +677,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:662
+//line faults_df.go:681
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -687,13 +706,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:691
+//line faults_df.go:710
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:697
+//line faults_df.go:716
 			}
 			fold.Over(0, keyed.Same[int], nil)
 
@@ -710,7 +729,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:714
+//line faults_df.go:733
 			}, "data")
 			faulty.NotifyAfter(0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -742,7 +761,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:746
+//line faults_df.go:765
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -750,7 +769,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:754
+//line faults_df.go:773
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -766,7 +785,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:770
+//line faults_df.go:789
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -777,7 +796,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:781
+//line faults_df.go:800
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -787,7 +806,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:791
+//line faults_df.go:810
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -1008,7 +1027,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1012
+//line faults_df.go:1031
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1024,7 +1043,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1028
+//line faults_df.go:1047
 					// discard()
 				}
 			}

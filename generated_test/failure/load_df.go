@@ -1328,9 +1328,9 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 1)
+			toSum := ops.NewPaneCombiner[ops.Whole, int, int](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records2 []int) {
-				toSum.Begin(at)
+				toSum.Open()
 				for _, record := range records2 {
 					// delay(1 + scramble(it, n))
 //line load.df:88
@@ -1345,7 +1345,18 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 //line load.df:88
 					value := sumValue
 //line load_df.go:1348
-					toSum.First().PushAt(delayed, ops.Ungrouped(value))
+					toSum.At(delayed.Epoch())
+					if !toSum.On {
+						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
+						continue
+					}
+					total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toSum.Hits++
+					}
+					*total += value
 				}
 			}
 		})
@@ -1384,7 +1395,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1388
+//line load_df.go:1399
 				}
 			}
 		})
@@ -1430,7 +1441,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1434
+//line load_df.go:1445
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1452,7 +1463,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1456
+//line load_df.go:1467
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1462,7 +1473,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1466
+//line load_df.go:1477
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1491,7 +1502,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1495
+//line load_df.go:1506
 					total += value
 					started = true
 				}
@@ -1533,7 +1544,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1537
+//line load_df.go:1548
 				}
 			}
 		})
@@ -1595,7 +1606,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1599
+//line load_df.go:1610
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1608,7 +1619,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1612
+//line load_df.go:1623
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1621,7 +1632,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:1625
+//line load_df.go:1636
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1637,7 +1648,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:1641
+//line load_df.go:1652
 					total += value
 					started = true
 				}
@@ -1679,7 +1690,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:1683
+//line load_df.go:1694
 				}
 			}
 		})
@@ -1728,7 +1739,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:1732
+//line load_df.go:1743
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1741,23 +1752,19 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:1745
+//line load_df.go:1756
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
-			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records2 []int) {
 				toDistinct.Begin(at)
-				distinctSieve.Begin(at, 1)
 				for _, record := range records2 {
 					// distinct()
-					if distinctSieve.Passes(uint64(record)) {
-						hash := keyed.Integer(uint64(record))
-						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
-					}
+					hash := keyed.Integer(uint64(record))
+					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
 				}
 			}
 		})
@@ -1767,8 +1774,8 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			distinct := ops.NewDistinct[int, struct{}](node, 1)
 
 			// What reads the output of distinct.
-			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 3)
 			distinct.Out.Read = func(at lattice.Time, records2 []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -1776,13 +1783,13 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:1780
+//line load_df.go:1787
 					// join(records)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
 					// join(records)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record.Key))
 				}
 			}
 		})
@@ -1790,21 +1797,26 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:1794
+//line load_df.go:1801
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
+			join := ops.NewJoin[int, int, int](node, 1)
 
 			// What reads the output of join.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 6)
-			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, struct{}, struct{}]) {
+			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, int, int]) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records2 {
-					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// top(1, it.Key)
 //line load.df:104
-					by := pair.Key
-//line load_df.go:1807
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
+					by := record.Key
+//line load_df.go:1815
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					}
 				}
 			}
 		})
@@ -1830,7 +1842,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:1834
+//line load_df.go:1846
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					toForgetter.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1899,7 +1911,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1903
+//line load_df.go:1915
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -1921,7 +1933,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:1925
+//line load_df.go:1937
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1973,7 +1985,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:1977
+//line load_df.go:1989
 				}
 			}
 		})
@@ -2109,7 +2121,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2113
+//line load_df.go:2125
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2131,7 +2143,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2135
+//line load_df.go:2147
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2147,7 +2159,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2151
+//line load_df.go:2163
 					total += value
 					started = true
 				}
@@ -2221,7 +2233,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2225
+//line load_df.go:2237
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2246,7 +2258,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2250
+//line load_df.go:2262
 					if !keep {
 						continue
 					}
@@ -2260,7 +2272,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2264
+//line load_df.go:2276
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2286,7 +2298,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2290
+//line load_df.go:2302
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 						continue
@@ -2335,7 +2347,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2339
+//line load_df.go:2351
 					total += value
 					started = true
 				}
@@ -2377,7 +2389,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2381
+//line load_df.go:2393
 				}
 			}
 		})
@@ -2454,7 +2466,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2458
+//line load_df.go:2470
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2467,11 +2479,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2471
+//line load_df.go:2483
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2475
+//line load_df.go:2487
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2484,7 +2496,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:2488
+//line load_df.go:2500
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2500,7 +2512,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:2504
+//line load_df.go:2516
 					total += value
 					started = true
 				}
@@ -2542,7 +2554,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:2546
+//line load_df.go:2558
 				}
 			}
 		})
@@ -2602,7 +2614,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:2606
+//line load_df.go:2618
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2629,14 +2641,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:2633
+//line load_df.go:2645
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:2640
+//line load_df.go:2652
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -2653,7 +2665,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:2657
+//line load_df.go:2669
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -2670,7 +2682,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:2674
+//line load_df.go:2686
 					// Keeper()
 					hash4 := keyed.String(key3)
 					toKeeper.Owner(hash4).Push(keyed.Pair(hash4, key3, prefixes))
@@ -2681,7 +2693,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:2685
+//line load_df.go:2697
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -2702,7 +2714,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:2706
+//line load_df.go:2718
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -2736,7 +2748,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:2740
+//line load_df.go:2752
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -2785,7 +2797,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:2789
+//line load_df.go:2801
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -2943,11 +2955,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:2947
+//line load_df.go:2959
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:2951
+//line load_df.go:2963
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -2964,7 +2976,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:2968
+//line load_df.go:2980
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2973,7 +2985,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:2977
+//line load_df.go:2989
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -2986,7 +2998,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:2990
+//line load_df.go:3002
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3000,7 +3012,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3004
+//line load_df.go:3016
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

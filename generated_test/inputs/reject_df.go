@@ -198,19 +198,21 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			toSink := engine.NewSender[flow.Failed[int]](node, 1)
 			events.Read = func(at lattice.Time, records []int) {
 				clock := events.Clock()
-				toSink.Begin(at)
+				toSink.Cover(at)
 				for _, record := range records {
+					watermark := clock.Watermark(at)
 //line reject.df:23
 					instant := time.Unix(int64(record), 0)
-//line reject_df.go:206
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("reject.df:23:11: input", clock.Late(instant))
+//line reject_df.go:207
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("reject.df:23:11: input", clock.Late(epoch))
 							continue
 						}
-						failed := flow.Failed[int]{Record: record, Err: err}
-						toSink.First().PushAt(stamped, failed)
+						failed := flow.Failed[int]{Record: record, Err: ops.OutOfRange(instant)}
+						toSink.First().At(watermark.Epoch()).Push(failed)
 					}
 				}
 			}
@@ -228,12 +230,14 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 		// sink(out(now.Wall().Unix()))
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[int]](node, 0)
-			queue.Read = func(at lattice.Time, records []flow.Failed[int]) {
-				for range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Failed[int]) {
+				for i := range records {
+					own := queue.TimeOf(i)
 					// sink(out(now.Wall().Unix()))
 //line reject.df:25
-					out(flow.Time(at.In(1)).Wall().Unix())
-//line reject_df.go:237
+					out(flow.Time(own.In(1)).Wall().Unix())
+//line reject_df.go:241
 				}
 			}
 		})

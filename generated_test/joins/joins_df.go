@@ -1024,21 +1024,23 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 			toPairsLeft := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 1)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
-				toPairsRight.Begin(at)
-				toPairsLeft.Begin(at)
+				toPairsRight.Cover(at)
+				toPairsLeft.Cover(at)
 				for _, record := range records {
 //line joins.df:60
 					instant := record.When()
 //line joins_df.go:1033
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("joins.df:60:10: input", clock.Late(instant))
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("joins.df:60:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("joins.df:60:10: input", err)
+							run.Fail("joins.df:60:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// key(it.Key)
 //line joins.df:60
 					key := record.Key
@@ -1046,19 +1048,19 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sides = filter(isLeft(it.ID))
 //line joins.df:60
 					keep := isLeft(record.ID)
-//line joins_df.go:1050
+//line joins_df.go:1052
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key))
-							toPairsRight.Owner(hash).PushAt(last, keyed.Pair(hash, key, record))
+							toPairsRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
 						}
 						continue
 					}
 					// pairs = join(sides.rest)
 					for last := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
-						toPairsLeft.Owner(hash).PushAt(last, keyed.Pair(hash, key, record))
+						toPairsLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
 					}
 				}
 			}
@@ -1083,7 +1085,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:63
 					mapped := record.ID
-//line joins_df.go:1087
+//line joins_df.go:1089
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1096,7 +1098,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:64
 					mapped := record.ID
-//line joins_df.go:1100
+//line joins_df.go:1102
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1105,15 +1107,17 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:63
 		sinkFunc := out("left")
-//line joins_df.go:1109
+//line joins_df.go:1111
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("left"))
 //line joins.df:63
-					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:1117
+					sinkFunc(flow.Time(own.In(1)), record)
+//line joins_df.go:1121
 				}
 			}
 		})
@@ -1121,15 +1125,17 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("right"))
 //line joins.df:64
 		sinkFunc2 := out("right")
-//line joins_df.go:1125
+//line joins_df.go:1129
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
-			queue.Read = func(at lattice.Time, records []int) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(out("right"))
 //line joins.df:64
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line joins_df.go:1133
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line joins_df.go:1139
 				}
 			}
 		})

@@ -120,15 +120,21 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 			}
 
 			// What reads the output of count.
+			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[int, int64]]]](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:131
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+//line uses_df.go:133
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					}
 				}
 			}
 		})
@@ -136,7 +142,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:8
 		labelledLabel := ops.Argument[string](label)
-//line uses_df.go:140
+//line uses_df.go:146
 		run.Define(2, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[int, int64], b flow.Keyed[int, int64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -159,7 +165,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel, out2)
-//line uses_df.go:163
+//line uses_df.go:169
 					// labelled(label)
 					toSink.First().Push(out3)
 				}
@@ -169,7 +175,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("numbers"))
 //line uses.df:8
 		sinkFunc := out("numbers")
-//line uses_df.go:173
+//line uses_df.go:179
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -177,7 +183,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("numbers"))
 //line uses.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:181
+//line uses_df.go:187
 				}
 			}
 		})
@@ -185,7 +191,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN2 := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN2, 0)
-//line uses_df.go:189
+//line uses_df.go:195
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[bool, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[bool, int64], entries []keyed.Entry[bool, int64]) {
@@ -202,15 +208,21 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 			}
 
 			// What reads the output of count.
+			shortlist := ops.NewShortlist(topN2, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[bool, int64]]]](node, 10)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[bool, int64]) {
+				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:213
-					toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+//line uses_df.go:221
+					floor := shortlist.Floor(at.Epoch())
+					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
+						shortlist.Add(at.Epoch(), by)
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					}
 				}
 			}
 		})
@@ -218,7 +230,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:9
 		labelledLabel2 := ops.Argument[string](label + "big ")
-//line uses_df.go:222
+//line uses_df.go:234
 		run.Define(5, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[bool, int64], b flow.Keyed[bool, int64]) int {
 				if order := cmp.Compare(keyed.Bool(a.Key), keyed.Bool(b.Key)); order != 0 {
@@ -241,7 +253,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel2, out2)
-//line uses_df.go:245
+//line uses_df.go:257
 					// labelled(label + "big ")
 					toSink.First().Push(out3)
 				}
@@ -251,7 +263,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("booleans"))
 //line uses.df:9
 		sinkFunc2 := out("booleans")
-//line uses_df.go:255
+//line uses_df.go:267
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -259,7 +271,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("booleans"))
 //line uses.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:263
+//line uses_df.go:275
 				}
 			}
 		})
@@ -348,7 +360,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "uses.df:14:8: input")
 //line uses.df:14
 		for _, split := range ops.Splits(run, "uses.df:14:8: input", numbers2) {
-//line uses_df.go:352
+//line uses_df.go:364
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -376,7 +388,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		halvedBelowLimit := ops.Argument[int](100)
 //line uses.df:19
 		groupedBy := ops.Argument[func(int) int](func(n int) int { return n % 3 })
-//line uses_df.go:380
+//line uses_df.go:392
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -417,7 +429,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = map(it * factor)
 //line library.df:15
 					out5 := out4 * scaledFactor4
-//line uses_df.go:421
+//line uses_df.go:433
 					// out = scaled(factor)
 					// scaledTwice(-3)
 					toSink.First().Push(out5)
@@ -427,7 +439,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := record
-//line uses_df.go:431
+//line uses_df.go:443
 					total += value
 					started = true
 					// key(it % 3)
@@ -437,7 +449,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value2 := record
-//line uses_df.go:441
+//line uses_df.go:453
 					if total2 := toOut2.Groups.Index(uint64(key)); total2 != nil {
 						*total2 += value2
 					} else {
@@ -462,7 +474,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line uses.df:19
 					value3 := record
-//line uses_df.go:466
+//line uses_df.go:478
 					if total2 := toSum.Groups.Index(uint64(key2)); total2 != nil {
 						*total2 += value3
 					} else {
@@ -488,7 +500,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("nested"))
 //line uses.df:15
 		sinkFunc := sinks("nested")
-//line uses_df.go:492
+//line uses_df.go:504
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -496,7 +508,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("nested"))
 //line uses.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:500
+//line uses_df.go:512
 				}
 			}
 		})
@@ -506,7 +518,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor5 := ops.Argument[int](7)
 //line uses.df:16
 		halvedBelowLimit2 := ops.Argument[int](10)
-//line uses_df.go:510
+//line uses_df.go:522
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 3)
@@ -521,7 +533,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit
-//line uses_df.go:525
+//line uses_df.go:537
 					if !keep {
 						// out = merge()
 						// halvedBelow(100)
@@ -529,7 +541,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor5
-//line uses_df.go:533
+//line uses_df.go:545
 						// scaled(7)
 						// halvedBelow(10)
 						toMerge.Local().Push(out2)
@@ -538,7 +550,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:542
+//line uses_df.go:554
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -563,7 +575,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit2
-//line uses_df.go:567
+//line uses_df.go:579
 					if !keep {
 						// out = merge()
 						// halvedBelow(10)
@@ -573,7 +585,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:577
+//line uses_df.go:589
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -586,7 +598,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("two loops"))
 //line uses.df:16
 		sinkFunc2 := sinks("two loops")
-//line uses_df.go:590
+//line uses_df.go:602
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -594,7 +606,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("two loops"))
 //line uses.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:598
+//line uses_df.go:610
 				}
 			}
 		})
@@ -629,7 +641,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("no key"))
 //line uses.df:17
 		sinkFunc3 := sinks("no key")
-//line uses_df.go:633
+//line uses_df.go:645
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -637,7 +649,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("no key"))
 //line uses.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line uses_df.go:641
+//line uses_df.go:653
 				}
 			}
 		})
@@ -671,7 +683,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:18
 					mapped := record.Value
-//line uses_df.go:675
+//line uses_df.go:687
 					toSink.First().Push(mapped)
 				}
 			}
@@ -680,7 +692,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key in"))
 //line uses.df:18
 		sinkFunc4 := sinks("key in")
-//line uses_df.go:684
+//line uses_df.go:696
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -688,7 +700,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key in"))
 //line uses.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line uses_df.go:692
+//line uses_df.go:704
 				}
 			}
 		})
@@ -721,7 +733,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:19
 					mapped := record.Value
-//line uses_df.go:725
+//line uses_df.go:737
 					toSink.First().Push(mapped)
 				}
 			}
@@ -730,7 +742,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key out"))
 //line uses.df:19
 		sinkFunc5 := sinks("key out")
-//line uses_df.go:734
+//line uses_df.go:746
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -738,7 +750,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key out"))
 //line uses.df:19
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line uses_df.go:742
+//line uses_df.go:754
 				}
 			}
 		})
@@ -746,7 +758,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// merge(all, again)
 //line uses.df:21
 		halvedBelowLimit3 := ops.Argument[int](50)
-//line uses_df.go:750
+//line uses_df.go:762
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 18)
@@ -765,7 +777,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor6 := ops.Argument[int](3)
 //line uses.df:21
 		againLimit := uint64(2)
-//line uses_df.go:769
+//line uses_df.go:781
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 17)
@@ -784,7 +796,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit3
-//line uses_df.go:788
+//line uses_df.go:800
 					if !keep {
 						// out = merge()
 						// halvedBelow(50)
@@ -792,7 +804,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor6
-//line uses_df.go:796
+//line uses_df.go:808
 						// scaled(3)
 						// again = feedback(limit: 2)
 						if next2.Coord(1) >= againLimit {
@@ -808,7 +820,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:812
+//line uses_df.go:824
 					// again = feedback()
 					if !advanced2 {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -821,7 +833,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("in a loop"))
 //line uses.df:23
 		sinkFunc6 := sinks("in a loop")
-//line uses_df.go:825
+//line uses_df.go:837
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -829,7 +841,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("in a loop"))
 //line uses.df:23
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line uses_df.go:833
+//line uses_df.go:845
 				}
 			}
 		})
@@ -919,7 +931,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:28:2: input")
 //line uses.df:28
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:923
+//line uses_df.go:935
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -941,7 +953,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		scaledFactor := ops.Argument[int](scaledTwiceFactor + 1)
 //line library.df:20
 		scaledFactor2 := ops.Argument[int](scaledTwiceFactor)
-//line uses_df.go:945
+//line uses_df.go:957
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toOut := ops.NewTotal[int](node, 4)
@@ -964,7 +976,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := out3
-//line uses_df.go:968
+//line uses_df.go:980
 					total += value
 					started = true
 				}
@@ -1007,7 +1019,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line uses.df:28
 					out(record)
-//line uses_df.go:1011
+//line uses_df.go:1023
 				}
 			}
 		})
@@ -1056,7 +1068,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:37:2: input")
 //line uses.df:37
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1060
+//line uses_df.go:1072
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1067,7 +1079,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 					// out = map(100 / it)
 //line uses.df:32
 					_ = 100 / record
-//line uses_df.go:1071
+//line uses_df.go:1083
 					// inverted()
 					// discard()
 				}

@@ -41,21 +41,21 @@ func Delays(in numbers, out results) *flow.Dataflow {
 
 			// What reads all.
 			toSink := engine.NewSender[int](node, 1)
-			toSum := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 2)
+			toSum := ops.NewPaneCombiner[ops.Whole, int, int](node, 2, 4, nil)
 			toSpread := engine.NewSender[int](node, 6)
 			toSink2 := engine.NewSender[int](node, 8)
 			toSink3 := engine.NewSender[int](node, 9)
 			toSink4 := engine.NewSender[int](node, 10)
-			toSum2 := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 11)
+			toSum2 := ops.NewPaneCombiner[ops.Whole, int, int](node, 11, 13, nil)
 			toSink5 := engine.NewSender[int](node, 15)
 			all.Read = func(at lattice.Time, records []int) {
-				toSink.Begin(at)
-				toSum.Begin(at)
-				toSpread.Begin(at)
-				toSink2.Begin(at)
-				toSink3.Begin(at)
-				toSink4.Begin(at)
-				toSum2.Begin(at)
+				toSink.Cover(at)
+				toSum.Open()
+				toSpread.Cover(at)
+				toSink2.Cover(at)
+				toSink3.Cover(at)
+				toSink4.Cover(at)
+				toSum2.Open()
 				next, advanced := at.Next(0)
 				toSink5.Begin(next)
 				for _, record := range records {
@@ -67,49 +67,60 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
 					} else {
-						toSink.First().PushAt(delayed, record)
+						toSink.First().At(delayed.Epoch()).Push(record)
 						// sum(it)
 //line delay.df:14
 						value := record
 //line delay_df.go:75
-						toSum.First().PushAt(delayed, ops.Ungrouped(value))
+						toSum.At(delayed.Epoch())
+						if !toSum.On {
+							toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
+						} else {
+							total := toSum.Groups.Find(ops.WholeHash, ops.Whole{})
+							if total == nil {
+								total, _ = toSum.Insert(ops.WholeHash, ops.Whole{})
+							} else {
+								toSum.Hits++
+							}
+							*total += value
+						}
 						// spread()
-						toSpread.InTurn().PushAt(delayed, record)
+						toSpread.InTurn().At(delayed.Epoch()).Push(record)
 						// delay(now.Epoch())
 //line delay.df:16
 						until2 := flow.Time(delayed.In(1)).Epoch()
-//line delay_df.go:82
+//line delay_df.go:93
 						delayed2, err2 := ops.Delay(delayed, until2)
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
 						} else {
-							toSink2.First().PushAt(delayed2, record)
+							toSink2.First().At(delayed2.Epoch()).Push(record)
 						}
 					}
 					// delay(now.Add(uint64(it % 3)))
 //line delay.df:17
 					until2 := flow.Time(at.In(1)).Add(uint64(record % 3))
-//line delay_df.go:93
+//line delay_df.go:104
 					delayed2, err2 := ops.DelayTo(at, 1, until2)
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
 					} else {
-						toSink3.First().PushAt(delayed2, record)
+						toSink3.First().At(delayed2.Epoch()).Push(record)
 					}
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
 					until3 := int8(flow.Time(at.In(1)).Epoch()) + int8(record%3)
-//line delay_df.go:103
+//line delay_df.go:114
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
 					} else {
-						toSink4.First().PushAt(delayed3, record)
+						toSink4.First().At(delayed3.Epoch()).Push(record)
 					}
 					// delay(20)
 //line delay.df:19
 					until4 := delayValue
-//line delay_df.go:113
+//line delay_df.go:124
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("delay.df:19:8: delay", err4)
@@ -117,8 +128,19 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:19
 						value := record
-//line delay_df.go:121
-						toSum2.First().PushAt(delayed4, ops.Ungrouped(value))
+//line delay_df.go:132
+						toSum2.At(delayed4.Epoch())
+						if !toSum2.On {
+							toSum2.Raw.First().At(delayed4.Epoch()).Push(ops.Ungrouped(value))
+						} else {
+							total := toSum2.Groups.Find(ops.WholeHash, ops.Whole{})
+							if total == nil {
+								total, _ = toSum2.Insert(ops.WholeHash, ops.Whole{})
+							} else {
+								toSum2.Hits++
+							}
+							*total += value
+						}
 					}
 					// feedback()
 					if !advanced {
@@ -132,7 +154,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("epoch"))
 //line delay.df:13
 		sinkFunc := out("epoch")
-//line delay_df.go:136
+//line delay_df.go:158
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -140,7 +162,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("epoch"))
 //line delay.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:144
+//line delay_df.go:166
 				}
 			}
 		})
@@ -174,7 +196,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("summed"))
 //line delay.df:14
 		sinkFunc2 := out("summed")
-//line delay_df.go:178
+//line delay_df.go:200
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -182,7 +204,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("summed"))
 //line delay.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:186
+//line delay_df.go:208
 				}
 			}
 		})
@@ -197,7 +219,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// map(int(now.Epoch()))
 //line delay.df:15
 					mapped := int(flow.Time(at.In(1)).Epoch())
-//line delay_df.go:201
+//line delay_df.go:223
 					toSink.First().Push(mapped)
 				}
 			}
@@ -206,7 +228,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("now"))
 //line delay.df:15
 		sinkFunc3 := out("now")
-//line delay_df.go:210
+//line delay_df.go:232
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -214,7 +236,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("now"))
 //line delay.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line delay_df.go:218
+//line delay_df.go:240
 				}
 			}
 		})
@@ -222,7 +244,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("and by nothing"))
 //line delay.df:16
 		sinkFunc4 := out("and by nothing")
-//line delay_df.go:226
+//line delay_df.go:248
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -230,7 +252,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("and by nothing"))
 //line delay.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line delay_df.go:234
+//line delay_df.go:256
 				}
 			}
 		})
@@ -238,7 +260,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("time"))
 //line delay.df:17
 		sinkFunc5 := out("time")
-//line delay_df.go:242
+//line delay_df.go:264
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -246,7 +268,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("time"))
 //line delay.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line delay_df.go:250
+//line delay_df.go:272
 				}
 			}
 		})
@@ -254,7 +276,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("int8"))
 //line delay.df:18
 		sinkFunc6 := out("int8")
-//line delay_df.go:258
+//line delay_df.go:280
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -262,7 +284,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("int8"))
 //line delay.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line delay_df.go:266
+//line delay_df.go:288
 				}
 			}
 		})
@@ -296,7 +318,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("constant"))
 //line delay.df:19
 		sinkFunc7 := out("constant")
-//line delay_df.go:300
+//line delay_df.go:322
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -304,7 +326,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("constant"))
 //line delay.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line delay_df.go:308
+//line delay_df.go:330
 				}
 			}
 		})
@@ -312,7 +334,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("feedback"))
 //line delay.df:20
 		sinkFunc8 := out("feedback")
-//line delay_df.go:316
+//line delay_df.go:338
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -320,7 +342,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("feedback"))
 //line delay.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line delay_df.go:324
+//line delay_df.go:346
 				}
 			}
 		})
@@ -395,7 +417,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:25:10: input")
 //line delay.df:25
 		for _, split := range ops.Splits(run, "delay.df:25:10: input", in) {
-//line delay_df.go:399
+//line delay_df.go:421
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -415,22 +437,22 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 			toSink2 := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
-				toSink2.Begin(at)
+				toSink2.Cover(at)
 				for _, record := range records {
 					// moved = delay(it)
 //line delay.df:25
 					until := record
-//line delay_df.go:424
+//line delay_df.go:446
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						failed2 := flow.Failed[int]{Record: record, Err: err}
 						// map(it.Record)
 //line delay.df:27
 						mapped := failed2.Record
-//line delay_df.go:431
+//line delay_df.go:453
 						toSink.First().Push(mapped)
 					} else {
-						toSink2.First().PushAt(delayed, record)
+						toSink2.First().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -439,7 +461,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("moved"))
 //line delay.df:26
 		sinkFunc := out("moved")
-//line delay_df.go:443
+//line delay_df.go:465
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -447,7 +469,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("moved"))
 //line delay.df:26
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:451
+//line delay_df.go:473
 				}
 			}
 		})
@@ -455,7 +477,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("failed"))
 //line delay.df:27
 		sinkFunc2 := out("failed")
-//line delay_df.go:459
+//line delay_df.go:481
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -463,7 +485,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("failed"))
 //line delay.df:27
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:467
+//line delay_df.go:489
 				}
 			}
 		})
@@ -497,7 +519,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:32:2: input")
 //line delay.df:32
 		for _, split := range ops.Splits(run, "delay.df:32:2: input", in) {
-//line delay_df.go:501
+//line delay_df.go:523
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -518,7 +540,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 					// delay(it)
 //line delay.df:32
 					until := record
-//line delay_df.go:522
+//line delay_df.go:544
 					_, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:32:14: delay", err)
@@ -552,7 +574,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 		inputSource := ops.NewSource[time.Time](run, "delay.df:37:10: input")
 //line delay.df:37
 		ops.AddSlice[time.Time](inputSource, instants)
-//line delay_df.go:556
+//line delay_df.go:578
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -561,22 +583,26 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 			toSink2 := engine.NewSender[time.Time](node, 1)
 			input.Read = func(at lattice.Time, records []time.Time) {
 				toSink.Begin(at)
-				toSink2.Begin(at)
+				toSink2.Cover(at)
 				for _, record := range records {
 					// later = delay(it)
 //line delay.df:37
 					until := record
-//line delay_df.go:570
-					delayed, err := ops.DelayUntil(at, until)
+//line delay_df.go:592
+					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
+					delayed, err := ops.DelayUntil(at, epoch)
+					if epoch == ops.NoEpoch {
+						err = ops.OutOfRange(until)
+					}
 					if err != nil {
 						failed2 := flow.Failed[time.Time]{Record: record, Err: err}
 						// map(it.Record)
 //line delay.df:39
 						mapped := failed2.Record
-//line delay_df.go:577
+//line delay_df.go:603
 						toSink.First().Push(mapped)
 					} else {
-						toSink2.First().PushAt(delayed, record)
+						toSink2.First().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -585,12 +611,14 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 		// sink(moved(it, now.Wall()))
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
-			queue.Read = func(at lattice.Time, records []time.Time) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []time.Time) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(moved(it, now.Wall()))
 //line delay.df:38
-					moved(record, flow.Time(at.In(1)).Wall())
-//line delay_df.go:594
+					moved(record, flow.Time(own.In(1)).Wall())
+//line delay_df.go:622
 				}
 			}
 		})
@@ -598,12 +626,14 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 		// sink(failed)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
-			queue.Read = func(at lattice.Time, records []time.Time) {
-				for _, record := range records {
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []time.Time) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
 					// sink(failed)
 //line delay.df:39
-					failed(flow.Time(at.In(1)), record)
-//line delay_df.go:607
+					failed(flow.Time(own.In(1)), record)
+//line delay_df.go:637
 				}
 			}
 		})

@@ -135,32 +135,46 @@ func Hourly(from string, to string) *flow.Dataflow {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toCount := engine.NewSender[keyed.Entry[string, int64]](node, 1)
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[string, int64, int64](node, 1, 3, strings.Clone)
 			input.Read = func(at lattice.Time, records []Event) {
 				clock := input.Clock()
-				toCount.Begin(at)
+				toCount.Open()
 				for _, record := range records {
 //line parquet.df:18
 					instant := record.At
-//line parquet_df.go:146
-					stamped, err := clock.Stamp(at, instant)
-					if err != nil {
-						if ops.IsLate(err) {
-							run.Fail("parquet.df:18:2: input", clock.Late(instant))
+//line parquet_df.go:147
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("parquet.df:18:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("parquet.df:18:2: input", err)
+							run.Fail("parquet.df:18:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
+					stamped := at.WithEpoch(epoch)
 					// key(it.User)
 //line parquet.df:19
 					key := record.User
-//line parquet_df.go:159
+//line parquet_df.go:162
 					// window(time.Hour)
 					// count()
-					last := windows.Pane(stamped)
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
 					hash := keyed.String(key)
-					toCount.Owner(hash).PushAt(last, keyed.Pair(hash, key, int64(1)))
+					if !toCount.On {
+						toCount.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toCount.Insert(hash, key)
+					} else {
+						toCount.Hits++
+					}
+					*total++
 				}
 			}
 		})
@@ -168,7 +182,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 		// count()
 //line parquet.df:20
 		sinkWriter := ops.OpenWriter[flow.Windowed[string, int64]](run, "parquet.df:20:5: sink", file.WriteParquet[flow.Windowed[string, int64]](to))
-//line parquet_df.go:172
+//line parquet_df.go:186
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
