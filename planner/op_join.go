@@ -42,7 +42,7 @@ func checkJoin(p *planning, op *operator) bool {
 	key, sides := op.key(), sync.OnceValue(func() [2]narrowing { return [2]narrowing{p.narrow(op.inputs[0]), p.narrow(op.inputs[1])} })
 	op.lower = func(l *loop, in *input, r record) steps {
 		side := sides()[in.index]
-		return left.spread(r, false, func(r record) steps { return l.sendKeyed(in, key, side.stored, r, side.pack(r.value)) })
+		return l.spread(left, r, false, func(r record) steps { return l.sendKeyed(in, key, side.stored, r, side.pack(r.value)) })
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewJoin", key, sides()[0].stored, sides()[1].stored), number(scope))
