@@ -42,8 +42,8 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 			packages := ops.NewInput(node, packagesSource)
 
 			// What reads packages.
-			toJoinRight := engine.NewSender[keyed.Entry[string, Mention]](node, 2)
-			toJoinLeft := engine.NewSender[keyed.Entry[string, Mention]](node, 1)
+			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 2)
+			toJoinLeft := engine.NewSender[keyed.Entry[string, string]](node, 1)
 			toFresh := engine.NewSender[keyed.Entry[string, Dependent]](node, 6)
 			packages.Read = func(at lattice.Time, records []Package) {
 				toJoinRight.Begin(at)
@@ -62,7 +62,7 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 //line packages_df.go:63
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 					// flatmap(it.Needs())
 //line packages.df:6
@@ -75,7 +75,7 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 //line packages_df.go:76
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element))
+						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 					// filter(it.Name == name)
 //line packages.df:14
@@ -101,18 +101,19 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 
 		// join(offers)
 		run.Define(1, func(node *engine.Node) {
-			join := ops.NewJoin[string, Mention, Mention](node, 1)
+			join := ops.NewJoin[string, string, string](node, 1)
 			join.Own = strings.Clone
 
 			// What reads the output of join.
 			toOut := engine.NewSender[keyed.Entry[Link, struct{}]](node, 4)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, Mention, Mention]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, string, string]) {
 				toOut.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[string, Mention, Mention]{Key: record.Key, Left: Mention{By: record.Left}, Right: Mention{By: record.Right}}
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:7
-					mapped := Link{User: record.Left.By, Used: record.Right.By}
-//line packages_df.go:116
+					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
+//line packages_df.go:117
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					toOut.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
@@ -130,7 +131,7 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 			}
 
 			// What reads out.
-			toJoinRight := engine.NewSender[keyed.Entry[string, Link]](node, 9)
+			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 9)
 			out.Out.Read = func(at lattice.Time, records []keyed.Entry[Link, struct{}]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
@@ -138,10 +139,10 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 					// users = key(it.Used)
 //line packages.df:13
 					key := record.Key.Used
-//line packages_df.go:142
+//line packages_df.go:143
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key.User))
 				}
 			}
 		})
@@ -152,7 +153,7 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 			fresh.Own = strings.Clone
 
 			// What reads fresh.
-			toJoinLeft := engine.NewSender[keyed.Entry[string, Dependent]](node, 8)
+			toJoinLeft := engine.NewSender[keyed.Entry[string, int]](node, 8)
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Dependent]]](node, 11)
 			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[string, Dependent]) {
 				toJoinLeft.Begin(at)
@@ -162,14 +163,14 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:17
 					key := record.Value.Name
-//line packages_df.go:166
+//line packages_df.go:167
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Links))
 					// sort(it.Links)
 //line packages.df:20
 					by := record.Value.Links
-//line packages_df.go:173
+//line packages_df.go:174
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -177,19 +178,20 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 
 		// join(users, over: epoch)
 		run.Define(4, func(node *engine.Node) {
-			join := ops.NewJoin[string, Dependent, Link](node, 1)
+			join := ops.NewJoin[string, int, string](node, 1)
 			join.Own = strings.Clone
 
 			// What reads the output of join.
 			toFresh := engine.NewSender[keyed.Entry[string, Dependent]](node, 6)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, Dependent, Link]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, int, string]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
 				for _, record := range records {
+					pair := flow.Joined[string, Dependent, Link]{Key: record.Key, Left: Dependent{Links: record.Left}, Right: Link{User: record.Right}}
 					// map(Dependent{it.Right.User, it.Left.Links + 1})
 //line packages.df:18
-					mapped := Dependent{record.Right.User, record.Left.Links + 1}
-//line packages_df.go:193
+					mapped := Dependent{pair.Right.User, pair.Left.Links + 1}
+//line packages_df.go:195
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:18:57: feedback", ops.ErrLastRound)
@@ -198,7 +200,7 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:16
 					key := mapped.Name
-//line packages_df.go:202
+//line packages_df.go:204
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -233,7 +235,7 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 					// sink(found)
 //line packages.df:20
 					found(record)
-//line packages_df.go:237
+//line packages_df.go:239
 				}
 			}
 		})
@@ -363,7 +365,7 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 			for i := range into {
 //line packages.df:25
 				record, err := index.Next(c)
-//line packages_df.go:367
+//line packages_df.go:369
 				if err != nil {
 					c.Fail(err)
 				}
@@ -374,13 +376,13 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 			}
 			return ops.Filled
 		})
-//line packages_df.go:378
+//line packages_df.go:380
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[string, Mention]](node, 2)
-			toJoinLeft := engine.NewSender[keyed.Entry[string, Mention]](node, 1)
+			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 2)
+			toJoinLeft := engine.NewSender[keyed.Entry[string, string]](node, 1)
 			input.Read = func(at lattice.Time, records []Package) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -389,28 +391,28 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Offers())
 //line packages.df:5
 					for _, element := range record.Offers() {
-//line packages_df.go:393
+//line packages_df.go:395
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:5
 						key := element.Name
-//line packages_df.go:398
+//line packages_df.go:400
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element))
+						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 					// flatmap(it.Needs())
 //line packages.df:6
 					for _, element := range record.Needs() {
-//line packages_df.go:406
+//line packages_df.go:408
 						node.Tick()
 						// key(it.Name)
 //line packages.df:6
 						key := element.Name
-//line packages_df.go:411
+//line packages_df.go:413
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element))
+						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 				}
 			}
@@ -418,18 +420,19 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 
 		// join(offers)
 		run.Define(1, func(node *engine.Node) {
-			join := ops.NewJoin[string, Mention, Mention](node, 1)
+			join := ops.NewJoin[string, string, string](node, 1)
 			join.Own = strings.Clone
 
 			// What reads the output of join.
 			toOut := engine.NewSender[keyed.Entry[Link, struct{}]](node, 4)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, Mention, Mention]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, string, string]) {
 				toOut.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[string, Mention, Mention]{Key: record.Key, Left: Mention{By: record.Left}, Right: Mention{By: record.Right}}
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:7
-					mapped := Link{User: record.Left.By, Used: record.Right.By}
-//line packages_df.go:433
+					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
+//line packages_df.go:436
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					toOut.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
@@ -447,7 +450,7 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 			}
 
 			// What reads out.
-			toJoinRight := engine.NewSender[keyed.Entry[string, Link]](node, 9)
+			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 9)
 			toFresh := engine.NewSender[keyed.Entry[Link, struct{}]](node, 6)
 			out.Out.Read = func(at lattice.Time, records []keyed.Entry[Link, struct{}]) {
 				toJoinRight.Begin(at)
@@ -457,10 +460,10 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 					// users = key(it.Used)
 //line packages.df:26
 					key := record.Key.Used
-//line packages_df.go:461
+//line packages_df.go:464
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key.User))
 					// merge(links, next)
 					// fresh = distinct(over: epoch)
 					hash2 := keyed.Hash(keyed.Hash(0, keyed.String(record.Key.User)), keyed.String(record.Key.Used))
@@ -479,7 +482,7 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 			}
 
 			// What reads fresh.
-			toJoinLeft := engine.NewSender[keyed.Entry[string, Link]](node, 8)
+			toJoinLeft := engine.NewSender[keyed.Entry[string, string]](node, 8)
 			toCount := ops.NewCombiner[string, int64, int64](node, 11, 13, strings.Clone)
 			fresh.Out.Read = func(at lattice.Time, records []keyed.Entry[Link, struct{}]) {
 				toJoinLeft.Begin(at)
@@ -489,21 +492,21 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 					// key(it.User)
 //line packages.df:29
 					key := record.Key.User
-//line packages_df.go:493
+//line packages_df.go:496
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Key.Used))
 					// filter(it.User != it.Used)
 //line packages.df:32
 					keep := record.Key.User != record.Key.Used
-//line packages_df.go:500
+//line packages_df.go:503
 					if !keep {
 						continue
 					}
 					// key(it.Used)
 //line packages.df:32
 					key2 := record.Key.Used
-//line packages_df.go:507
+//line packages_df.go:510
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -523,19 +526,20 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 
 		// join(users, over: epoch)
 		run.Define(4, func(node *engine.Node) {
-			join := ops.NewJoin[string, Link, Link](node, 1)
+			join := ops.NewJoin[string, string, string](node, 1)
 			join.Own = strings.Clone
 
 			// What reads the output of join.
 			toFresh := engine.NewSender[keyed.Entry[Link, struct{}]](node, 6)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, Link, Link]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, string, string]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
 				for _, record := range records {
+					pair := flow.Joined[string, Link, Link]{Key: record.Key, Left: Link{Used: record.Left}, Right: Link{User: record.Right}}
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
 //line packages.df:30
-					mapped := Link{User: record.Right.User, Used: record.Left.Used}
-//line packages_df.go:539
+					mapped := Link{User: pair.Right.User, Used: pair.Left.Used}
+//line packages_df.go:543
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:30:59: feedback", ops.ErrLastRound)
@@ -551,7 +555,7 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 		// count()
 //line packages.df:32
 		topN := ops.AtLeast(run, "packages.df:32:64: top", "n", n, 0)
-//line packages_df.go:555
+//line packages_df.go:559
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -578,7 +582,7 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 					// top(n, it.Value)
 //line packages.df:32
 					by := record.Value
-//line packages_df.go:582
+//line packages_df.go:586
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -616,7 +620,7 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:32
 					show(record.Key, record.Value)
-//line packages_df.go:620
+//line packages_df.go:624
 				}
 			}
 		})

@@ -40,21 +40,23 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 			// What reads the output of input.
 			toFold := engine.NewSender[keyed.Entry[uint64, edgelist.Edge]](node, 1)
 			toDistinct := engine.NewSender[keyed.Entry[uint64, struct{}]](node, 3)
+			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records []string) {
 				toFold.Begin(at)
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				for _, record := range records {
 					// filter(edgelist.HasContent)
 //line pagerank.df:10
 					keep := edgelist.HasContent(record)
-//line pagerank_df.go:51
+//line pagerank_df.go:53
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line pagerank.df:10
 					edges, err := edgelist.Parse(record)
-//line pagerank_df.go:58
+//line pagerank_df.go:60
 					if err != nil {
 						run.Fail("pagerank.df:10:66: map", err)
 						continue
@@ -62,18 +64,20 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.From)
 //line pagerank.df:11
 					key := edges.From
-//line pagerank_df.go:66
+//line pagerank_df.go:68
 					// fold(addTarget)
 					hash := keyed.Integer(key)
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// flatmap([]uint64{it.From, it.To})
 //line pagerank.df:12
 					for _, element := range []uint64{edges.From, edges.To} {
-//line pagerank_df.go:73
+//line pagerank_df.go:75
 						node.Tick()
 						// distinct()
-						hash2 := keyed.Integer(element)
-						toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
+						if distinctSieve.Passes(element) {
+							hash2 := keyed.Integer(element)
+							toDistinct.Owner(hash2).Push(keyed.Pair(hash2, element, struct{}{}))
+						}
 					}
 				}
 			}
@@ -87,7 +91,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					if total := groups.Index(entry.Key); total != nil {
 //line pagerank.df:11
 						addTarget(total, entry.Value)
-//line pagerank_df.go:91
+//line pagerank_df.go:95
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -96,22 +100,22 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:100
+//line pagerank_df.go:104
 				}
 			}
 
 			// What reads the output of fold.
-			toJoinRight := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, []uint64]]](node, 6)
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, []uint64]](node, 6)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, []uint64]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
 //line pagerank.df:11
 					key := record.Key
-//line pagerank_df.go:112
+//line pagerank_df.go:116
 					// join(links, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
 				}
 			}
 		})
@@ -122,7 +126,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of distinct.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Rank]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, float64]](node, 5)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, struct{}]) {
 				toSum.Begin(at)
 				toJoinLeft.Begin(at)
@@ -141,7 +145,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:145
+//line pagerank_df.go:149
 					if total := toSum.Groups.Index(key); total != nil {
 						*total += value
 					} else {
@@ -161,27 +165,28 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:165
+//line pagerank_df.go:169
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
 				}
 			}
 		})
 
 		// join(links, over: epoch)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[uint64, Rank, flow.Keyed[uint64, []uint64]](node, 1)
+			join := ops.NewJoin[uint64, float64, []uint64](node, 1)
 
 			// What reads the output of join.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, float64, []uint64]) {
 				toSum.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]{Key: record.Key, Left: Rank{Value: record.Left}, Right: flow.Keyed[uint64, []uint64]{Value: record.Right}}
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
-					for sent := range shares(record.Left.Value, record.Right.Value) {
-//line pagerank_df.go:185
+					for sent := range shares(pair.Left.Value, pair.Right.Value) {
+//line pagerank_df.go:190
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -190,7 +195,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:194
+//line pagerank_df.go:199
 						if total := toSum.Groups.Index(key); total != nil {
 							*total += value
 							continue
@@ -217,7 +222,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:221
+//line pagerank_df.go:226
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
@@ -239,7 +244,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of sum.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, Rank]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, float64]](node, 5)
 			toSum2 := ops.NewTotal[float64](node, 13)
 			shortlist := ops.NewShortlist(topN, cmp.Compare[float64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, flow.Keyed[uint64, float64]]]](node, 14)
@@ -257,13 +262,13 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:261
+//line pagerank_df.go:266
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:267
+//line pagerank_df.go:272
 						floor := shortlist.Floor(outer.Epoch())
 						if (floor == nil) || (cmp.Compare[float64](by, *floor) >= 0) {
 							shortlist.Add(outer.Epoch(), by)
@@ -285,7 +290,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:289
+//line pagerank_df.go:294
 					if total2 := toSum.Groups.Index(key); total2 != nil {
 						*total2 += value
 					} else {
@@ -305,10 +310,10 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:309
+//line pagerank_df.go:314
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
 				}
 				toSum2.Value, toSum2.Any = total, started
 			}
@@ -317,7 +322,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:321
+//line pagerank_df.go:326
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -341,7 +346,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:345
+//line pagerank_df.go:350
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -352,7 +357,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:356
+//line pagerank_df.go:361
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -370,7 +375,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:374
+//line pagerank_df.go:379
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -390,7 +395,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:394
+//line pagerank_df.go:399
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -429,7 +434,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:433
+//line pagerank_df.go:438
 				}
 			}
 		})

@@ -1561,9 +1561,9 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			pane3 := windows3.NewPane()
 			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 17)
 			pane4 := windows4.NewPane()
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, Event]](node, 20)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 20)
 			pane5 := windows4.NewPane()
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, Event]](node, 19)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 19)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
 				toScan.Cover(at2)
@@ -1664,11 +1664,11 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// join(tumbling)
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					hash8 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash8).At(last4.Epoch()).Push(keyed.Pair(hash8, key, record))
+					toJoinRight2.Owner(hash8).At(last4.Epoch()).Push(keyed.Pair(hash8, key, struct{}{}))
 					// join(tumbling)
 					last5 := stamped.WithEpoch(pane5.Last(stamped.Epoch()))
 					hash9 := keyed.Integer(uint64(key))
-					toJoinLeft2.Owner(hash9).At(last5.Epoch()).Push(keyed.Pair(hash9, key, record))
+					toJoinLeft2.Owner(hash9).At(last5.Epoch()).Push(keyed.Pair(hash9, key, struct{}{}))
 				}
 			}
 		})
@@ -1810,10 +1810,10 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 		// join(tumbling)
 		run.Define(8, func(node *engine.Node) {
-			join := ops.NewJoin[int, Event, Event](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
-			join.Out.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
+			join.Out.Read = func(_ lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				for range records {
 					// discard()
 				}

@@ -66,12 +66,16 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 2)
+			var distinctSieve ops.Sieve
 			spread.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				for _, record := range records {
 					// distinct()
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -81,8 +85,8 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			distinct := ops.NewDistinct[int, struct{}](node, 1)
 
 			// What reads the output of distinct.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 5)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 4)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 5)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -90,31 +94,32 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:94
+//line edges_df.go:98
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// join(keyed)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record.Key))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
 				}
 			}
 		})
 
 		// join(keyed)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 7)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSort.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// sort(it.Key)
 //line edges.df:12
-					by := record.Key
-//line edges_df.go:117
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					by := pair.Key
+//line edges_df.go:122
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
 		})
@@ -139,7 +144,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:143
+//line edges_df.go:148
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -174,7 +179,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:178
+//line edges_df.go:183
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -196,7 +201,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:200
+//line edges_df.go:205
 					total += value
 					started = true
 				}
@@ -207,7 +212,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:211
+//line edges_df.go:216
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -234,7 +239,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:238
+//line edges_df.go:243
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -267,7 +272,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:271
+//line edges_df.go:276
 				}
 			}
 		})
@@ -405,7 +410,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:409
+//line edges_df.go:414
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -433,7 +438,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := record
-//line edges_df.go:437
+//line edges_df.go:442
 					total += value
 					started = true
 				}
@@ -475,7 +480,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:479
+//line edges_df.go:484
 				}
 			}
 		})
@@ -521,7 +526,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:525
+//line edges_df.go:530
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -534,7 +539,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:538
+//line edges_df.go:543
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -557,7 +562,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:561
+//line edges_df.go:566
 				}
 			}
 		})
@@ -589,11 +594,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:593
+//line edges_df.go:598
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:597
+//line edges_df.go:602
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -607,7 +612,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:611
+//line edges_df.go:616
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -618,7 +623,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:622
+//line edges_df.go:627
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -657,7 +662,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:661
+//line edges_df.go:666
 					total += value
 					started = true
 				}
@@ -673,7 +678,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:677
+//line edges_df.go:682
 				}
 			}
 		})
@@ -720,7 +725,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:724
+//line edges_df.go:729
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -743,7 +748,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:747
+//line edges_df.go:752
 				}
 			}
 		})
@@ -752,7 +757,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:756
+//line edges_df.go:761
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -790,7 +795,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:794
+//line edges_df.go:799
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 						continue
@@ -839,7 +844,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:843
+//line edges_df.go:848
 					total += value
 					started = true
 				}
@@ -881,7 +886,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:885
+//line edges_df.go:890
 				}
 			}
 		})
@@ -950,7 +955,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:954
+//line edges_df.go:959
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -976,7 +981,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:980
+//line edges_df.go:985
 					total += value
 					started = true
 				}
@@ -1018,7 +1023,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1022
+//line edges_df.go:1027
 				}
 			}
 		})
@@ -1067,7 +1072,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1071
+//line edges_df.go:1076
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1081,7 +1086,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1085
+//line edges_df.go:1090
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1103,10 +1108,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1107
+//line edges_df.go:1112
 			return record
 		})
-//line edges_df.go:1110
+//line edges_df.go:1115
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

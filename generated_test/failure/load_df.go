@@ -1759,12 +1759,16 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			var distinctSieve ops.Sieve
 			input.Read = func(at lattice.Time, records2 []int) {
 				toDistinct.Begin(at)
+				distinctSieve.Begin(at, 1)
 				for _, record := range records2 {
 					// distinct()
-					hash := keyed.Integer(uint64(record))
-					toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					if distinctSieve.Passes(uint64(record)) {
+						hash := keyed.Integer(uint64(record))
+						toDistinct.Owner(hash).Push(keyed.Pair(hash, record, struct{}{}))
+					}
 				}
 			}
 		})
@@ -1774,8 +1778,8 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			distinct := ops.NewDistinct[int, struct{}](node, 1)
 
 			// What reads the output of distinct.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 4)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 3)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
 			distinct.Out.Read = func(at lattice.Time, records2 []keyed.Entry[int, struct{}]) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -1783,13 +1787,13 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:1787
+//line load_df.go:1791
 					// join(records)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// join(records)
 					hash2 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, record.Key))
+					toJoinLeft.Owner(hash2).Push(keyed.Pair(hash2, key, struct{}{}))
 				}
 			}
 		})
@@ -1797,25 +1801,26 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:1801
+//line load_df.go:1805
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 1)
+			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Joined[int, int, int]]]](node, 6)
-			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, int, int]) {
+			join.Out.Read = func(at lattice.Time, records2 []flow.Joined[int, struct{}, struct{}]) {
 				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records2 {
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// top(1, it.Key)
 //line load.df:104
-					by := record.Key
-//line load_df.go:1815
+					by := pair.Key
+//line load_df.go:1820
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
-						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 					}
 				}
 			}
@@ -1842,7 +1847,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:1846
+//line load_df.go:1851
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					toForgetter.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1911,7 +1916,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1915
+//line load_df.go:1920
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -1933,7 +1938,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:1937
+//line load_df.go:1942
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1985,7 +1990,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:1989
+//line load_df.go:1994
 				}
 			}
 		})
@@ -2121,7 +2126,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2125
+//line load_df.go:2130
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2143,7 +2148,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2147
+//line load_df.go:2152
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2159,7 +2164,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2163
+//line load_df.go:2168
 					total += value
 					started = true
 				}
@@ -2233,7 +2238,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2237
+//line load_df.go:2242
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2258,7 +2263,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2262
+//line load_df.go:2267
 					if !keep {
 						continue
 					}
@@ -2272,7 +2277,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2276
+//line load_df.go:2281
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2298,7 +2303,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2302
+//line load_df.go:2307
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 						continue
@@ -2347,7 +2352,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2351
+//line load_df.go:2356
 					total += value
 					started = true
 				}
@@ -2389,7 +2394,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2393
+//line load_df.go:2398
 				}
 			}
 		})
@@ -2466,7 +2471,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2470
+//line load_df.go:2475
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2479,11 +2484,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2483
+//line load_df.go:2488
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2487
+//line load_df.go:2492
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2496,7 +2501,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:2500
+//line load_df.go:2505
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2512,7 +2517,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:2516
+//line load_df.go:2521
 					total += value
 					started = true
 				}
@@ -2554,7 +2559,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:2558
+//line load_df.go:2563
 				}
 			}
 		})
@@ -2614,7 +2619,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:2618
+//line load_df.go:2623
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2641,14 +2646,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:2645
+//line load_df.go:2650
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:2652
+//line load_df.go:2657
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -2665,7 +2670,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:2669
+//line load_df.go:2674
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -2682,7 +2687,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:2686
+//line load_df.go:2691
 					// Keeper()
 					hash4 := keyed.String(key3)
 					toKeeper.Owner(hash4).Push(keyed.Pair(hash4, key3, prefixes))
@@ -2693,7 +2698,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:2697
+//line load_df.go:2702
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -2714,7 +2719,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:2718
+//line load_df.go:2723
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -2748,7 +2753,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:2752
+//line load_df.go:2757
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -2797,7 +2802,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:2801
+//line load_df.go:2806
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -2955,11 +2960,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:2959
+//line load_df.go:2964
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:2963
+//line load_df.go:2968
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -2976,7 +2981,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:2980
+//line load_df.go:2985
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2985,7 +2990,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:2989
+//line load_df.go:2994
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -2998,7 +3003,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3002
+//line load_df.go:3007
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3012,7 +3017,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3016
+//line load_df.go:3021
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

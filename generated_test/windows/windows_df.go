@@ -4892,7 +4892,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			toTop2 := engine.NewSender[keyed.Entry[int, ops.Ranked[int, int]]](node, 7)
 			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 17)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 12)
-			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 18)
+			toPairsRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 18)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
 				toSort.Cover(at)
@@ -4991,7 +4991,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// pairs = join(odd)
 					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key2))
-						toPairsRight.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key2, ids))
+						toPairsRight.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key2, struct{}{}))
 					}
 				}
 			}
@@ -5165,20 +5165,21 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 
 		// pairs = join(odd)
 		run.Define(11, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, int, int](node, 1)
+			pairs := ops.NewJoin[int, int, struct{}](node, 1)
 
 			// What reads pairs.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, int]]](node, 20)
-			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, struct{}]) {
 				toSort.Begin(at)
 				for _, record := range records {
+					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Left}
 					// map(it.Left)
 //line windows.df:61
-					mapped := record.Left
+					mapped := pair.Left
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:5182
+//line windows_df.go:5183
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -5201,7 +5202,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:5205
+//line windows_df.go:5206
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5211,7 +5212,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line windows_df.go:5215
+//line windows_df.go:5216
 				}
 			}
 		})
@@ -5380,7 +5381,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:5384
+//line windows_df.go:5385
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5394,7 +5395,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:5398
+//line windows_df.go:5399
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -5407,7 +5408,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:5411
+//line windows_df.go:5412
 					// window(10*time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
@@ -5435,7 +5436,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:5439
+//line windows_df.go:5440
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -5467,7 +5468,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
-//line windows_df.go:5471
+//line windows_df.go:5472
 					last := at.WithEpoch(pane.Last(at.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -5510,7 +5511,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:5514
+//line windows_df.go:5515
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5526,7 +5527,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:67
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:5530
+//line windows_df.go:5531
 				}
 			}
 		})
