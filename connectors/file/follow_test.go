@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -139,7 +140,7 @@ func TestFollowCatchesUpWithSeveralRotations(t *testing.T) {
 			log.compress(names[0], names[0]+".gz")
 			log.compress(names[1], names[1]+".gz")
 			log.add("", "last\n")
-			rest := append(names, "last")
+			rest := slices.Concat(names, []string{"last"})
 			run.gives(rest...)
 			log.follow(cursor).gives(rest...)
 			unstarted.gives(append([]string{"one"}, rest...)...)
