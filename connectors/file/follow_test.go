@@ -3,10 +3,14 @@ package file_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -236,5 +240,53 @@ func TestBusyLogDoesNotStarveAnother(t *testing.T) {
 	}).Run(ctx, flow.Workers(1))
 	if !errors.Is(err, context.Canceled) || before > lines/2 {
 		t.Errorf("the quiet log's line came after %d others, with %v", before, err)
+	}
+}
+
+// rotate shifts the numbers of a log's old files, and compresses all but the newest.
+func (l rotatingLog) rotate(old int, byCopy bool) {
+	for number := old; number > 1; number-- {
+		l.rename(fmt.Sprint(".", number, ".gz"), fmt.Sprint(".", number+1, ".gz"))
+	}
+	if old > 0 {
+		l.rename(".1", ".2")
+		l.compress(".2", ".2.gz")
+	}
+	if byCopy {
+		l.copyTruncate(".1")
+	} else {
+		l.rename("", ".1")
+		l.add("", "")
+	}
+}
+
+func TestFollowAndResumeWhileRotating(t *testing.T) {
+	const rotations, linesEach = 30, 300
+	log := newLog(t, "0\n")
+	cursors, input := map[string][]byte{}, file.Lines(log.path, file.Follow())
+	got := resumeOnce(t, input, cursors, 0).records
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	writing.Go(func() {
+		random := rand.New(rand.NewPCG(9, 10))
+		for line := 1; line <= rotations*linesEach; line++ {
+			if log.add("", fmt.Sprintln(line)); line%linesEach == 0 {
+				log.rotate(line/linesEach-1, random.IntN(2) == 0)
+				time.Sleep(time.Duration(random.IntN(20)) * time.Millisecond)
+			}
+		}
+	})
+	random := rand.New(rand.NewPCG(11, 12))
+	for start := time.Now(); len(got) <= rotations*linesEach && time.Since(start) < 30*time.Second; {
+		run := resumeOnce(t, input, cursors, 1+random.IntN(1<<random.IntN(9)))
+		if !errors.Is(run.err, fs.ErrNotExist) { // a run cannot start between two files
+			must(t, run.err)
+		}
+		got = append(got, run.records...)
+	}
+	for i := range rotations*linesEach + 1 {
+		if i >= len(got) || got[i] != fmt.Sprint(i) {
+			t.Fatalf("line %d is missing or out of place among %d: %q", i, len(got), got[min(i, len(got)):min(i+3, len(got))])
+		}
 	}
 }

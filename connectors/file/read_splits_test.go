@@ -145,7 +145,9 @@ func TestEvidenceInAnotherSplit(t *testing.T) {
 // resumeOnce restores an input's splits, lets each be called so many times, and saves them again.
 func resumeOnce[T any, S textSplit[T]](t *testing.T, input textInput[S], cursors map[string][]byte, calls int) outcome[T] {
 	splits, err := input.Splits(t.Context())
-	must(t, err)
+	if err != nil {
+		return outcome[T]{err: err}
+	}
 	var bodies []readtest.Split
 	for _, split := range splits {
 		if cursor, saved := cursors[split.Name()]; saved {
