@@ -40,6 +40,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"no last newline":    strings.TrimSpace(cleanCSV),
 		"gzip":               gzipped(t, cleanCSV),
 		"zstd":               zstded(t, cleanCSV),
+		"all quoted":         "\"item_id\",\"name\",\"price\",\"day\"\r\n\"1\",\"Zoë\",\" 1.125\",\"2024-03-04\"\r\n" + strings.SplitAfterN(cleanCSV, "\n", 3)[2],
 		"bars":               separated("|"),
 		"spaces":             separated(" , "),
 		"decimal commas":     edit(", ", ", ", ",", ";", "1.125", "1,125", "1234.5", "1.234,5"),

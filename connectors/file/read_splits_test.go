@@ -1,6 +1,7 @@
 package file_test
 
 import (
+	"encoding/csv"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -121,6 +122,26 @@ func TestRandomQuotesAtAnyWorkerCount(t *testing.T) {
 	for _, workers := range []int{1, 4} {
 		n.check(t, readAll(t, file.CSV[note](path), workers))
 	}
+}
+
+func TestCSVAgreesWithEncodingCSV(t *testing.T) {
+	type triple struct{ A, B, C string }
+	random := rand.New(rand.NewPCG(13, 14))
+	pieces := []string{"a", "eight bytes", `"`, ",", "\n", " x", "é", "'y", "#"}
+	want := make([]triple, 20_000)
+	var text strings.Builder
+	w := csv.NewWriter(&text)
+	must(t, w.Write([]string{"a", "b", "c"}))
+	for i := range want {
+		cells := []string{"", "", "z"}
+		for range random.IntN(8) {
+			cells[random.IntN(3)] += pieces[random.IntN(len(pieces))]
+		}
+		want[i], w.UseCRLF = triple{cells[0], cells[1], cells[2]}, random.IntN(2) == 0
+		must(t, w.Write(cells))
+	}
+	w.Flush()
+	readCSV[triple](t, text.String()).is(t, want)
 }
 
 func TestEvidenceInAnotherSplit(t *testing.T) {

@@ -109,21 +109,6 @@ func (p *Parser) Keep(text string) string {
 	return unsafe.String(&p.arena[start], len(text))
 }
 
-// Allocator gives a function that makes zero values of a type, several at a time.
-func Allocator(t reflect.Type) func() unsafe.Pointer {
-	size := t.Size()
-	batch := int(max(arenaBytes/2/max(size, 1), 1))
-	var slab unsafe.Pointer
-	left := 0
-	return func() unsafe.Pointer {
-		if left == 0 {
-			slab, left = reflect.MakeSlice(reflect.SliceOf(t), batch, batch).UnsafePointer(), batch
-		}
-		left--
-		return unsafe.Add(slab, uintptr(left)*size)
-	}
-}
-
 func parseBool(text string, into unsafe.Pointer) error {
 	switch text {
 	case "true", "TRUE", "True", "t", "yes", "y", "1":

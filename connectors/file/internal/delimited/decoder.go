@@ -37,7 +37,10 @@ func (f *Format) newDecoder(file *text.File, known *layout, lines *text.Reader, 
 	d := &decoder{format: f, path: file.Path, lines: lines, cells: cells}
 	for i := range f.leaves {
 		leaf := &f.leaves[i]
-		d.targets = append(d.targets, target{leaf: leaf, parse: cells.For(leaf.Type), offset: leaf.Direct(), direct: !leaf.Optional(), isString: leaf.Kind == leaves.String})
+		d.targets = append(d.targets, target{
+			leaf: leaf, parse: cells.For(leaf.Type), find: leaf.Maker(),
+			offset: leaf.Direct(), direct: !leaf.Optional(), isString: leaf.Kind == leaves.String,
+		})
 	}
 	d.adopt(known)
 	return d

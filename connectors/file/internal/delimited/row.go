@@ -18,6 +18,7 @@ var errAfterQuote = errors.New(`goes on after its closing quote; a quote within 
 type span struct {
 	start, end int32
 	quoted     bool
+	encoded    bool // it may have doubled quotes, line breaks, spaces or a formula's guard
 }
 
 func (s span) in(record string) string { return record[s.start:s.end] }
@@ -43,11 +44,12 @@ func (r *row) cut(text string) (length int) {
 			end := i + swar.First(ends)
 			found := span{start: int32(start), end: int32(end)}
 			if end > start && (text[start] <= '"' || text[end-1] <= ' ') {
-				first := end
-				if found, end = r.cutUnusual(text, start, end); end < 0 {
+				if last := end - 2; text[end-1] == '"' && text[start] == '"' && isPlain(text, start+1, last) {
+					found = span{start: int32(start + 1), end: int32(end - 1), quoted: true}
+				} else if found, last = r.cutUnusual(text, start, end); last < 0 {
 					return 0
-				} else if end > first {
-					i, ends = end+1-8, 0 // what was marked may be inside the quotes
+				} else if last > end {
+					end, i, ends = last, last+1-8, 0 // what was marked may be inside the quotes
 				}
 			}
 			if r.count++; r.count <= maxCells {
@@ -56,6 +58,18 @@ func (r *row) cut(text string) (length int) {
 			if start = end + 1; text[end] == '\n' {
 				return start
 			}
+		}
+	}
+}
+
+// isPlain reports whether the text between a cell's quotes, up to and with its last byte, can be used as it is.
+func isPlain(text string, first, last int) bool {
+	if last < first || text[first] <= '\'' || text[last] <= ' ' {
+		return false
+	}
+	for i := first; ; i += 8 {
+		if quotes := swar.Equal(swar.Load(text, i), swar.Each('"')); quotes != 0 {
+			return i+swar.First(quotes) > last
 		}
 	}
 }
@@ -71,7 +85,7 @@ func (r *row) cutUnusual(text string, start, end int) (found span, _ int) {
 		if closing < 0 {
 			return found, -1
 		}
-		found, rest = span{int32(start + 1), int32(closing), true}, closing+1
+		found, rest = span{int32(start + 1), int32(closing), true, true}, closing+1
 		for end = rest; text[end] != r.separator && text[end] != '\n'; {
 			end++
 		}

@@ -18,6 +18,7 @@ type target struct {
 	leaf     *leaves.Leaf
 	place    int
 	parse    cell.Func
+	find     func(record unsafe.Pointer) unsafe.Pointer
 	offset   uintptr // in the record, if direct
 	direct   bool    // no pointer lies on the way
 	isString bool
@@ -36,7 +37,7 @@ func (d *decoder) store(record string, valid bool, into unsafe.Pointer) (first e
 		found := cells[t.place]
 		text := found.in(record)
 		var err error
-		if valid && t.direct && !found.quoted && text != "" {
+		if valid && t.direct && !found.encoded && text != "" {
 			err = t.parse(text, unsafe.Add(into, t.offset))
 		} else {
 			text, err = d.storeUnusual(record, t, valid, into)
@@ -59,7 +60,7 @@ func (d *decoder) storeUnusual(record string, t *target, valid bool, into unsafe
 	case !valid && !utf8.ValidString(text):
 		err = cell.ErrEncoding
 	case t.isString && (text != "" || found.quoted), t.direct && text != "", !t.isString && !isAbsent(text):
-		err = t.parse(text, t.leaf.Make(into))
+		err = t.parse(text, t.find(into))
 	case !d.mayLack(record, t):
 		err = errEmpty
 	}

@@ -113,7 +113,7 @@ func quoting(text string, err error) error {
 }
 
 func (c *compiler) pointer(t reflect.Type) readFunc {
-	s, read, allocate := c.scan, c.compile(t.Elem()), cell.Allocator(t.Elem())
+	s, read, allocate := c.scan, c.compile(t.Elem()), leaves.Allocator(t.Elem())
 	return func(into unsafe.Pointer) error {
 		if s.null() {
 			return nil
