@@ -39,7 +39,7 @@ var benchmarks = []benchmark{
 	{name: workload.Nexmark(3), data: true, checksum: new(uint64(4588269247524919382))},
 	{name: workload.Nexmark(4), data: true, checksum: new(uint64(16800155520235354368))},
 	{name: workload.Nexmark(5), data: true, checksum: new(uint64(16475376031791504183))},
-	{name: workload.Nexmark(6), data: true, checksum: new(uint64(15662970497649888159))},
+	{name: workload.Nexmark(6), data: true, checksum: new(uint64(1596502129043581920))},
 	{name: workload.Nexmark(7), data: true, checksum: new(uint64(14966938507381215980))},
 	{name: workload.Nexmark(8), data: true, checksum: new(uint64(6220966729308667362))},
 }

@@ -5,13 +5,8 @@
 // price is uniform within its power of ten, so that integers give it exactly.
 package market
 
-import "time"
-
 // Millis is an instant, in milliseconds since 1970 UTC.
 type Millis int64
-
-// Time gives the instant as a [time.Time].
-func (m Millis) Time() time.Time { return time.UnixMilli(int64(m)) }
 
 // Person is someone who has just registered.
 type Person struct {

@@ -68,14 +68,14 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep := decoded.IsBid()
 //line queries_df.go:74
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 //line queries_df.go:81
 					// Bids()
@@ -179,14 +179,14 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep := decoded.IsBid()
 //line queries_df.go:185
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 					// Bids()
 					// map(inEuros)
@@ -293,14 +293,14 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep := decoded.IsBid()
 //line queries_df.go:299
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 					// Bids()
 					// filter(it.Auction%123 == 0)
@@ -415,12 +415,12 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// People()
 					// filter(it.Person != nil)
-//line queries.df:86
+//line queries.df:85
 					keep := decoded.Person != nil
 //line queries_df.go:421
 					if keep {
 						// out = map(*it.Person)
-//line queries.df:86
+//line queries.df:85
 						out := *decoded.Person
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
@@ -439,14 +439,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					}
 					// Auctions()
 					// filter(it.Auction != nil)
-//line queries.df:90
+//line queries.df:89
 					keep2 := decoded.Auction != nil
 //line queries_df.go:445
 					if !keep2 {
 						continue
 					}
 					// out = map(*it.Auction)
-//line queries.df:90
+//line queries.df:89
 					out := *decoded.Auction
 					// Auctions()
 					// filter(it.Category == market.FirstCategory)
@@ -574,8 +574,8 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
 //line queries_df.go:576
 		inputSource.EventTime(inputLateness, 0)
-//line queries.df:77
-		placedTtl := ops.Span(run, "queries.df:77:43: lookup", "ttl", market.LongestAuction, 1)
+//line queries.df:76
+		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
 //line queries_df.go:580
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -607,16 +607,16 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// Sales()
 					// Auctions()
 					// filter(it.Auction != nil)
-//line queries.df:90
+//line queries.df:89
 					keep := decoded.Auction != nil
 //line queries_df.go:613
 					if keep {
 						// out = map(*it.Auction)
-//line queries.df:90
+//line queries.df:89
 						out := *decoded.Auction
 						// Auctions()
 						// auctions = key(it.ID)
-//line queries.df:76
+//line queries.df:75
 						key := out.ID
 //line queries_df.go:622
 						// placed = lookup(auctions, ttl: market.LongestAuction)
@@ -625,18 +625,18 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep2 := decoded.IsBid()
 //line queries_df.go:631
 					if !keep2 {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 					// Bids()
 					// key(it.Auction)
-//line queries.df:77
+//line queries.df:76
 					key := out.Auction
 //line queries_df.go:642
 					// placed = lookup(auctions, ttl: market.LongestAuction)
@@ -647,8 +647,8 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		})
 
 		// placed = lookup(auctions, ttl: market.LongestAuction)
-//line queries.df:80
-		delayUnit := ops.Span(run, "queries.df:80:5: delay", "unit", time.Millisecond, 1)
+//line queries.df:79
+		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
 //line queries_df.go:653
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
@@ -661,14 +661,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				for _, record := range records {
 					own := record.At
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
-//line queries.df:79
+//line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
 //line queries_df.go:667
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
-//line queries.df:80
+//line queries.df:79
 					until := record.Record.Right.Expires
 //line queries_df.go:674
 					epoch := unit2.Epoch(int64(until))
@@ -677,14 +677,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						err = unit2.OutOfRange(int64(until))
 					}
 					if err != nil {
-						run.Fail("queries.df:80:5: delay", err)
+						run.Fail("queries.df:79:5: delay", err)
 						continue
 					}
 					// key(it.Right)
-//line queries.df:81
+//line queries.df:80
 					key := record.Record.Right
 					// max(it.Left.Price)
-//line queries.df:81
+//line queries.df:80
 					value := record.Record.Left.Price
 //line queries_df.go:690
 					toMax.At(delayed.Epoch())
@@ -750,7 +750,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				toFold.Open()
 				for _, record := range records {
 					// out = map(sale{it.Key, it.Value})
-//line queries.df:82
+//line queries.df:81
 					out := sale{record.Key, record.Value}
 					// Sales()
 					// key(it.Category)
@@ -846,8 +846,8 @@ var q4Graph = engine.Graph{
 	Name: "Q4",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:77:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:81:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		1: {Site: "queries.df:76:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
+		2: {Site: "queries.df:80:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
 		3: {Site: "queries.df:39:5: fold", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
 		4: {Site: "queries.df:40:5: sink", Depth: 1, Inputs: []progress.Location{10}},
 	},
@@ -857,9 +857,9 @@ var q4Graph = engine.Graph{
 			1:  {Name: "Sales@37:90/placed.left", Depth: 1},
 			2:  {Name: "Sales@37:90/placed.right", Depth: 1},
 			3:  {Name: "Sales@37:90/placed.out", Depth: 1},
-			4:  {Name: "Sales@37:90/max@81:21.in", Depth: 1},
-			5:  {Name: "Sales@37:90/max@81:21.out", Depth: 1},
-			6:  {Name: "Sales@37:90/max@81:21.partials", Depth: 1},
+			4:  {Name: "Sales@37:90/max@80:21.in", Depth: 1},
+			5:  {Name: "Sales@37:90/max@80:21.out", Depth: 1},
+			6:  {Name: "Sales@37:90/max@80:21.partials", Depth: 1},
 			7:  {Name: "fold@39:5.in", Depth: 1},
 			8:  {Name: "fold@39:5.out", Depth: 1},
 			9:  {Name: "fold@39:5.partials", Depth: 1},
@@ -893,13 +893,13 @@ var q4Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:90/max@81:21.in.
+			// What holds back Sales@37:90/max@80:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // Sales@37:90/placed.out
-					{From: 4, Keep: 1}, // Sales@37:90/max@81:21.in
-					{From: 6, Keep: 1}, // Sales@37:90/max@81:21.partials
+					{From: 4, Keep: 1}, // Sales@37:90/max@80:21.in
+					{From: 6, Keep: 1}, // Sales@37:90/max@80:21.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // Sales@37:90/placed.left
@@ -910,12 +910,12 @@ var q4Graph = engine.Graph{
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@37:90/max@81:21.out
+					{From: 5, Keep: 1}, // Sales@37:90/max@80:21.out
 					{From: 7, Keep: 1}, // fold@39:5.in
 					{From: 9, Keep: 1}, // fold@39:5.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@37:90/max@81:21.in
+					{From: 4, Keep: 1}, // Sales@37:90/max@80:21.in
 				},
 			},
 		},
@@ -983,14 +983,14 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep := decoded.IsBid()
 //line queries_df.go:989
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 					// Bids()
 					// key(it.Auction)
@@ -1165,7 +1165,7 @@ var q5Graph = engine.Graph{
 	},
 }
 
-// Q6 gives the average price of a seller's last ten sales, whenever they sell.
+// Q6 gives the average price of a seller's last ten sales, after each sale.
 func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q6Graph, func(run *engine.Run) {
 		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
@@ -1192,8 +1192,8 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
 //line queries_df.go:1194
 		inputSource.EventTime(inputLateness, 0)
-//line queries.df:77
-		placedTtl := ops.Span(run, "queries.df:77:43: lookup", "ttl", market.LongestAuction, 1)
+//line queries.df:76
+		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
 //line queries_df.go:1198
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1225,16 +1225,16 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// Sales()
 					// Auctions()
 					// filter(it.Auction != nil)
-//line queries.df:90
+//line queries.df:89
 					keep := decoded.Auction != nil
 //line queries_df.go:1231
 					if keep {
 						// out = map(*it.Auction)
-//line queries.df:90
+//line queries.df:89
 						out := *decoded.Auction
 						// Auctions()
 						// auctions = key(it.ID)
-//line queries.df:76
+//line queries.df:75
 						key := out.ID
 //line queries_df.go:1240
 						// placed = lookup(auctions, ttl: market.LongestAuction)
@@ -1243,18 +1243,18 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep2 := decoded.IsBid()
 //line queries_df.go:1249
 					if !keep2 {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 					// Bids()
 					// key(it.Auction)
-//line queries.df:77
+//line queries.df:76
 					key := out.Auction
 //line queries_df.go:1260
 					// placed = lookup(auctions, ttl: market.LongestAuction)
@@ -1265,8 +1265,8 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		})
 
 		// placed = lookup(auctions, ttl: market.LongestAuction)
-//line queries.df:80
-		delayUnit := ops.Span(run, "queries.df:80:5: delay", "unit", time.Millisecond, 1)
+//line queries.df:79
+		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
 //line queries_df.go:1271
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
@@ -1279,14 +1279,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				for _, record := range records {
 					own := record.At
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
-//line queries.df:79
+//line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
 //line queries_df.go:1285
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
-//line queries.df:80
+//line queries.df:79
 					until := record.Record.Right.Expires
 //line queries_df.go:1292
 					epoch := unit2.Epoch(int64(until))
@@ -1295,14 +1295,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						err = unit2.OutOfRange(int64(until))
 					}
 					if err != nil {
-						run.Fail("queries.df:80:5: delay", err)
+						run.Fail("queries.df:79:5: delay", err)
 						continue
 					}
 					// key(it.Right)
-//line queries.df:81
+//line queries.df:80
 					key := record.Record.Right
 					// max(it.Left.Price)
-//line queries.df:81
+//line queries.df:80
 					value := record.Record.Left.Price
 //line queries_df.go:1308
 					toMax.At(delayed.Epoch())
@@ -1335,6 +1335,9 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		})
 
 		// max(it.Left.Price)
+//line queries.df:54
+		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
+//line queries_df.go:1341
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1356,82 +1359,71 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			}
 
 			// What reads the output of max.
-			toFold := engine.NewSender[keyed.Entry[uint64, sale]](node, 7)
+			toScan := engine.NewSender[keyed.Entry[uint64, sale]](node, 7)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
-				toFold.Cover(at)
+				toScan.Cover(at)
 				for _, record := range records {
 					// out = map(sale{it.Key, it.Value})
-//line queries.df:82
+//line queries.df:81
 					out := sale{record.Key, record.Value}
 					// Sales()
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1371
-					// fold(collect)
+//line queries_df.go:1374
+					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
-					toFold.Owner(hash).At(at.Epoch()).Push(keyed.Pair(hash, key, out))
+					toScan.Owner(hash).At(at.Epoch()).Push(keyed.Pair(hash, key, out))
 				}
 			}
 		})
 
-		// fold(collect)
-//line queries.df:55
-		scanTtl := ops.Span(run, "queries.df:55:19: scan", "ttl", memory, 1)
-//line queries_df.go:1382
+		// scan((*lastTen).add, by: it.ID, ttl: memory)
 		run.Define(3, func(node *engine.Node) {
-			fold := ops.NewFold[uint64, sale, []sale](node)
-			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint64, []sale], entries []keyed.Entry[uint64, sale]) {
-				for _, entry := range entries {
-					if total := groups.Index(entry.Key); total != nil {
+			scan := ops.NewScan[uint64, sale, lastTen, Average](node, scanTtl)
+			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
-						collect(total, entry.Value)
-//line queries_df.go:1390
-						continue
-					}
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
-					}
-//line queries.df:54
-					collect(total, entry.Value)
-//line queries_df.go:1399
-				}
-			}
-
-			// What reads the output of fold.
-			toScan := engine.NewSender[keyed.Entry[uint64, flow.Keyed[uint64, []sale]]](node, 9)
-			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, []sale]) {
-				toScan.Cover(at)
-				for _, record := range records {
-					// key(it.Key)
-//line queries.df:55
-					key := record.Key
-//line queries_df.go:1411
-					// scan((*lastTen).add, ttl: memory)
-					hash := keyed.Integer(key)
-					toScan.Owner(hash).At(at.Epoch()).Push(keyed.Pair(hash, key, record))
-				}
-			}
-		})
-
-		// scan((*lastTen).add, ttl: memory)
-		run.Define(4, func(node *engine.Node) {
-			scan := ops.NewScan[uint64, flow.Keyed[uint64, []sale], lastTen, Average](node, scanTtl)
-			scan.Step = func(_ lattice.Time, state *lastTen, record flow.Keyed[uint64, []sale]) (Average, error) {
-//line queries.df:55
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1425
+//line queries_df.go:1388
 				return result, nil
 			}
+			scan.Order(func(a sale, b sale) int {
+//line queries.df:54
+				order := cmp.Compare[uint64](a.ID, b.ID)
+//line queries_df.go:1394
+				if order != 0 {
+					return order
+				}
+				return func(a2 sale, b2 sale) int {
+					if order2 := cmp.Compare(a2.Auction.ID, b2.Auction.ID); order2 != 0 {
+						return order2
+					}
+					if order2 := cmp.Compare(a2.Auction.Seller, b2.Auction.Seller); order2 != 0 {
+						return order2
+					}
+					if order2 := cmp.Compare(a2.Auction.Category, b2.Auction.Category); order2 != 0 {
+						return order2
+					}
+					if order2 := cmp.Compare(a2.Auction.Reserve, b2.Auction.Reserve); order2 != 0 {
+						return order2
+					}
+					if order2 := cmp.Compare(a2.Auction.At, b2.Auction.At); order2 != 0 {
+						return order2
+					}
+					if order2 := cmp.Compare(a2.Auction.Expires, b2.Auction.Expires); order2 != 0 {
+						return order2
+					}
+					return cmp.Compare(a2.Price, b2.Price)
+				}(a, b)
+			})
 
 			// What reads the output of scan.
-			toSink := engine.NewSender[Average](node, 11)
-			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[flow.Keyed[uint64, []sale], Average]]) {
+			toSink := engine.NewSender[Average](node, 9)
+			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[sale, Average]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					if record.Record.Err != nil {
-						run.Fail("queries.df:55:19: scan", record.Record.Err)
+						run.Fail("queries.df:54:22: scan", record.Record.Err)
 					} else {
 						toSink.First().Push(record.Record.Value)
 					}
@@ -1440,15 +1432,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		})
 
 		// sink(emit)
-		run.Define(5, func(node *engine.Node) {
+		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Average](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Average) {
 				for _, record := range records {
 					// sink(emit)
-//line queries.df:56
+//line queries.df:55
 					emit(record)
-//line queries_df.go:1452
+//line queries_df.go:1444
 				}
 			}
 		})
@@ -1462,26 +1454,23 @@ var q6Graph = engine.Graph{
 	Name: "Q6",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:53:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:77:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:81:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "queries.df:54:22: fold", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		4: {Site: "queries.df:55:19: scan", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		5: {Site: "queries.df:56:5: sink", Depth: 1, Inputs: []progress.Location{11}},
+		1: {Site: "queries.df:76:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
+		2: {Site: "queries.df:80:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		3: {Site: "queries.df:54:22: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
+		4: {Site: "queries.df:55:5: sink", Depth: 1, Inputs: []progress.Location{9}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@53:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Sales@53:90/placed.left", Depth: 1},
-			2:  {Name: "Sales@53:90/placed.right", Depth: 1},
-			3:  {Name: "Sales@53:90/placed.out", Depth: 1},
-			4:  {Name: "Sales@53:90/max@81:21.in", Depth: 1},
-			5:  {Name: "Sales@53:90/max@81:21.out", Depth: 1},
-			6:  {Name: "Sales@53:90/max@81:21.partials", Depth: 1},
-			7:  {Name: "fold@54:22.in", Depth: 1},
-			8:  {Name: "fold@54:22.out", Depth: 1},
-			9:  {Name: "scan@55:19.in", Depth: 1},
-			10: {Name: "scan@55:19.out", Depth: 1},
-			11: {Name: "sink@56:5.in", Depth: 1},
+			0: {Name: "input@53:2.out", Depth: 1, Initial: true},
+			1: {Name: "Sales@53:90/placed.left", Depth: 1},
+			2: {Name: "Sales@53:90/placed.right", Depth: 1},
+			3: {Name: "Sales@53:90/placed.out", Depth: 1},
+			4: {Name: "Sales@53:90/max@80:21.in", Depth: 1},
+			5: {Name: "Sales@53:90/max@80:21.out", Depth: 1},
+			6: {Name: "Sales@53:90/max@80:21.partials", Depth: 1},
+			7: {Name: "scan@54:22.in", Depth: 1},
+			8: {Name: "scan@54:22.out", Depth: 1},
+			9: {Name: "sink@55:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@53:2.out.
@@ -1511,39 +1500,28 @@ var q6Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:90/max@81:21.in.
+			// What holds back Sales@53:90/max@80:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // Sales@53:90/placed.out
-					{From: 4, Keep: 1}, // Sales@53:90/max@81:21.in
-					{From: 6, Keep: 1}, // Sales@53:90/max@81:21.partials
+					{From: 4, Keep: 1}, // Sales@53:90/max@80:21.in
+					{From: 6, Keep: 1}, // Sales@53:90/max@80:21.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // Sales@53:90/placed.left
 					{From: 2, Keep: 1}, // Sales@53:90/placed.right
 				},
 			},
-			// What holds back fold@54:22.in.
+			// What holds back scan@54:22.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@53:90/max@81:21.out
-					{From: 7, Keep: 1}, // fold@54:22.in
+					{From: 5, Keep: 1}, // Sales@53:90/max@80:21.out
+					{From: 7, Keep: 1}, // scan@54:22.in
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@53:90/max@81:21.in
-				},
-			},
-			// What holds back scan@55:19.in.
-			{
-				At: 9,
-				Counts: []progress.Path{
-					{From: 8, Keep: 1}, // fold@54:22.out
-					{From: 9, Keep: 1}, // scan@55:19.in
-				},
-				Frontiers: []progress.Path{
-					{From: 7, Keep: 1}, // fold@54:22.in
+					{From: 4, Keep: 1}, // Sales@53:90/max@80:21.in
 				},
 			},
 		},
@@ -1554,10 +1532,10 @@ var q6Graph = engine.Graph{
 func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q7Graph, func(run *engine.Run) {
 		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
-		inputSource := ops.NewSource[uint64](run, "queries.df:61:2: input")
-//line queries.df:61
+		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
+//line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1561
+//line queries_df.go:1539
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1569,23 +1547,23 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line queries.df:61
-		inputUnit := ops.Span(run, "queries.df:61:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1575
+//line queries.df:60
+		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
+//line queries_df.go:1553
 		unit := ops.NewUnit(inputUnit)
-//line queries.df:61
-		inputLateness := ops.Span(run, "queries.df:61:2: input", "lateness", 0, 0)
-//line queries_df.go:1579
+//line queries.df:60
+		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
+//line queries_df.go:1557
 		inputSource.EventTime(inputLateness, 0)
-//line queries.df:62
-		windowSize := ops.Span(run, "queries.df:62:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1583
-		windows := ops.NewWindows(run, "queries.df:62:5: window", windowSize, windowSize)
-//line queries.df:62
+//line queries.df:61
+		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
+//line queries_df.go:1561
+		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
+//line queries.df:61
 		topN := uint64(1)
-//line queries.df:62
+//line queries.df:61
 		topTies := true
-//line queries_df.go:1589
+//line queries_df.go:1567
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1598,39 +1576,39 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				shortlist.Begin()
 				toTop.Cover(at)
 				for _, record := range records {
-//line queries.df:61
+//line queries.df:60
 					decoded := market.Nth(record)
-//line queries.df:61
+//line queries.df:60
 					instant := decoded.At()
-//line queries_df.go:1606
+//line queries_df.go:1584
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("queries.df:61:2: input", clock.Late(epoch))
+							run.Fail("queries.df:60:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:61:2: input", unit.OutOfRange(int64(instant)))
+							run.Fail("queries.df:60:2: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// Bids()
 					// filter(it.IsBid())
-//line queries.df:94
+//line queries.df:93
 					keep := decoded.IsBid()
-//line queries_df.go:1622
+//line queries_df.go:1600
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
-//line queries.df:94
+//line queries.df:93
 					out := decoded.Bid
 					// Bids()
 					// window(10*time.Second)
 					// top(1, it.Price, ties: true)
-//line queries.df:62
+//line queries.df:61
 					by := out.Price
-//line queries_df.go:1634
+//line queries_df.go:1612
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -1674,9 +1652,9 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
 				for _, record := range records {
 					// sink(emit)
-//line queries.df:63
+//line queries.df:62
 					emit(record)
-//line queries_df.go:1680
+//line queries_df.go:1658
 				}
 			}
 		})
@@ -1689,33 +1667,33 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 var q7Graph = engine.Graph{
 	Name: "Q7",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:61:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:62:30: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "queries.df:63:5: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "queries.df:60:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "queries.df:61:30: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "queries.df:62:5: sink", Depth: 1, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@61:2.out", Depth: 1, Initial: true},
-			1: {Name: "top@62:30.in", Depth: 1},
-			2: {Name: "top@62:30.out", Depth: 1},
-			3: {Name: "sink@63:5.in", Depth: 1},
+			0: {Name: "input@60:2.out", Depth: 1, Initial: true},
+			1: {Name: "top@61:30.in", Depth: 1},
+			2: {Name: "top@61:30.out", Depth: 1},
+			3: {Name: "sink@62:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@61:2.out.
+			// What holds back input@60:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@61:2.out
+					{From: 0, Keep: 1}, // input@60:2.out
 				},
 			},
-			// What holds back top@62:30.in.
+			// What holds back top@61:30.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // top@62:30.in
+					{From: 1, Keep: 1}, // top@61:30.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@61:2.out
+					{From: 0, Keep: 1}, // input@60:2.out
 				},
 			},
 		},
@@ -1726,10 +1704,10 @@ var q7Graph = engine.Graph{
 func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 	return ops.Dataflow(&q8Graph, func(run *engine.Run) {
 		// events = input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
-		eventsSource := ops.NewSource[uint64](run, "queries.df:68:11: input")
-//line queries.df:68
+		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
+//line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:1733
+//line queries_df.go:1711
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1741,22 +1719,22 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line queries.df:68
-		eventsUnit := ops.Span(run, "queries.df:68:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1747
+//line queries.df:67
+		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
+//line queries_df.go:1725
 		unit := ops.NewUnit(eventsUnit)
-//line queries.df:68
-		eventsLateness := ops.Span(run, "queries.df:68:11: input", "lateness", 0, 0)
-//line queries_df.go:1751
+//line queries.df:67
+		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
+//line queries_df.go:1729
 		eventsSource.EventTime(eventsLateness, 0)
+//line queries.df:68
+		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
+//line queries_df.go:1733
+		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
-		openedSize := ops.Span(run, "queries.df:69:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1755
-		_ = ops.NewWindows(run, "queries.df:69:50: window", openedSize, openedSize)
-//line queries.df:70
-		windowSize := ops.Span(run, "queries.df:70:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1759
-		windows := ops.NewWindows(run, "queries.df:70:35: window", windowSize, windowSize)
+		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
+//line queries_df.go:1737
+		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -1770,36 +1748,36 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
-//line queries.df:68
+//line queries.df:67
 					decoded := market.Nth(record)
-//line queries.df:68
+//line queries.df:67
 					instant := decoded.At()
-//line queries_df.go:1778
+//line queries_df.go:1756
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("queries.df:68:11: input", clock.Late(epoch))
+							run.Fail("queries.df:67:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("queries.df:68:11: input", unit.OutOfRange(int64(instant)))
+							run.Fail("queries.df:67:11: input", unit.OutOfRange(int64(instant)))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// Auctions()
 					// filter(it.Auction != nil)
-//line queries.df:90
+//line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1794
+//line queries_df.go:1772
 					if keep {
 						// out = map(*it.Auction)
-//line queries.df:90
+//line queries.df:89
 						out := *decoded.Auction
 						// Auctions()
 						// key(it.Seller)
-//line queries.df:69
+//line queries.df:68
 						key := out.Seller
-//line queries_df.go:1803
+//line queries_df.go:1781
 						// opened = window(10*time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1808,20 +1786,20 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					}
 					// People()
 					// filter(it.Person != nil)
-//line queries.df:86
+//line queries.df:85
 					keep2 := decoded.Person != nil
-//line queries_df.go:1814
+//line queries_df.go:1792
 					if !keep2 {
 						continue
 					}
 					// out = map(*it.Person)
-//line queries.df:86
+//line queries.df:85
 					out := *decoded.Person
 					// People()
 					// key(it.ID)
-//line queries.df:70
+//line queries.df:69
 					key := out.ID
-//line queries_df.go:1825
+//line queries_df.go:1803
 					// window(10*time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -1852,9 +1830,9 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Joined[uint64, market.Person, market.Auction]) {
 				for _, record := range records {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
-//line queries.df:71
+//line queries.df:70
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1858
+//line queries_df.go:1836
 				}
 			}
 		})
@@ -1867,17 +1845,17 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 var q8Graph = engine.Graph{
 	Name: "Q8",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:68:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:70:60: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:71:5: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "queries.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "queries.df:69:60: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
+		2: {Site: "queries.df:70:5: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "join@70:60.left", Depth: 1},
-			2: {Name: "join@70:60.right", Depth: 1},
-			3: {Name: "join@70:60.out", Depth: 1},
-			4: {Name: "sink@71:5.in", Depth: 1},
+			1: {Name: "join@69:60.left", Depth: 1},
+			2: {Name: "join@69:60.right", Depth: 1},
+			3: {Name: "join@69:60.out", Depth: 1},
+			4: {Name: "sink@70:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back events.out.
@@ -1887,21 +1865,21 @@ var q8Graph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
-			// What holds back join@70:60.left.
+			// What holds back join@69:60.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // join@70:60.left
+					{From: 1, Keep: 1}, // join@69:60.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
-			// What holds back join@70:60.right.
+			// What holds back join@69:60.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // join@70:60.right
+					{From: 2, Keep: 1}, // join@69:60.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // events.out

@@ -152,16 +152,12 @@ func TestQ6(t *testing.T) {
 	sold := slices.SortedFunc(maps.Keys(prices), func(a, b market.Auction) int {
 		return cmp.Or(cmp.Compare(a.Expires, b.Expires), cmp.Compare(a.ID, b.ID))
 	})
-	history, latest := map[uint64][]uint64{}, map[queries.Average]uint64{}
+	history := map[uint64][]uint64{}
+	var want []queries.Average
 	for _, a := range sold {
 		history[a.Seller] = append(history[a.Seller], prices[a])
 		all := history[a.Seller]
-		latest[queries.Average{Of: a.Seller, At: a.Expires}] = average(all[max(0, len(all)-10):])
-	}
-	var want []queries.Average
-	for result, price := range latest {
-		result.Price = price
-		want = append(want, result)
+		want = append(want, queries.Average{Of: a.Seller, Price: average(all[max(0, len(all)-10):]), At: a.Expires})
 	}
 	check(t, queries.Q6, want)
 }

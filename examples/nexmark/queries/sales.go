@@ -1,20 +1,12 @@
 package queries
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/dfgen/dfgen/examples/nexmark/market"
-	"github.com/dfgen/dfgen/runtime/flow"
-)
+import "github.com/dfgen/dfgen/examples/nexmark/market"
 
 // sale is a closed auction with its winning price.
 type sale struct {
 	market.Auction
 	Price uint64
 }
-
-func collect(sales *[]sale, s sale) { *sales = append(*sales, s) }
 
 type mean struct{ total, count uint64 }
 
@@ -33,15 +25,11 @@ type lastTen struct {
 	total, sold uint64
 }
 
-// add takes a seller's sales of one instant, in the order that they opened.
-func (l *lastTen) add(closed flow.Keyed[uint64, []sale]) Average {
-	slices.SortFunc(closed.Value, func(a, b sale) int { return cmp.Compare(a.ID, b.ID) })
+func (l *lastTen) add(s sale) Average {
 	const size = uint64(len(l.prices))
-	for _, s := range closed.Value {
-		oldest := &l.prices[l.sold%size]
-		l.total += s.Price - *oldest
-		*oldest = s.Price
-		l.sold++
-	}
-	return Average{closed.Key, l.total / min(l.sold, size), closed.Value[0].Expires}
+	oldest := &l.prices[l.sold%size]
+	l.total += s.Price - *oldest
+	*oldest = s.Price
+	l.sold++
+	return Average{s.Seller, l.total / min(l.sold, size), s.Expires}
 }

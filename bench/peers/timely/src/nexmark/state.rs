@@ -60,7 +60,7 @@ impl Stage<Event> for Suggestions {
     }
 }
 
-/// Gives the average of a seller's last ten prices, at each instant that they sell.
+/// Gives the average of a seller's last ten prices, after each sale.
 #[derive(Default)]
 pub struct LastTen {
     pending: Vec<Sale>,
@@ -85,31 +85,27 @@ impl Stage<Sale> for LastTen {
     }
 
     fn advance(&mut self, watermark: Millis, results: &mut Vec<Tally<u64>>) {
-        let instant = |sale: &Sale| (sale.auction.expires, sale.auction.seller);
         self.pending
-            .sort_unstable_by_key(|sale| (instant(sale), sale.auction.id));
+            .sort_unstable_by_key(|sale| (sale.auction.expires, sale.auction.id));
         let ready = self
             .pending
             .partition_point(|sale| sale.auction.expires < watermark);
-        for sales in self.pending[..ready].chunk_by(|a, b| instant(a) == instant(b)) {
-            let (at, key) = instant(&sales[0]);
+        for Sale { auction, price } in self.pending.drain(..ready) {
+            let (key, at) = (auction.seller, auction.expires);
             let history = self.sellers.entry(key).or_default();
             if history.latest + MEMORY <= at {
                 *history = History::default();
             }
             history.latest = at;
-            for sale in sales {
-                history.total += sale.price;
-                history.total -= replace(&mut history.prices[history.sold % 10], sale.price);
-                history.sold += 1;
-            }
+            history.total += price;
+            history.total -= replace(&mut history.prices[history.sold % 10], price);
+            history.sold += 1;
             results.push(Tally {
                 key,
                 value: history.total / history.sold.min(10) as u64,
                 at,
             });
         }
-        self.pending.drain(..ready);
         if self.sweeper.due(watermark) {
             self.sellers
                 .retain(|_, history| history.latest + MEMORY > watermark);
