@@ -80,3 +80,16 @@ func parseInstant(text string) (time.Time, error) {
 	at, err := time.ParseDuration(text)
 	return Instant(at), err
 }
+
+func gather(ids *map[int]bool, e Event) {
+	if *ids == nil {
+		*ids = map[int]bool{}
+	}
+	(*ids)[e.ID] = true
+}
+
+// Pass is a custom operator that changes nothing.
+type Pass struct{}
+
+// In passes a record on.
+func (*Pass) In(_ *flow.Op, e Event, out *flow.Out[Event]) { out.Emit(e) }

@@ -1308,5 +1308,246 @@ var fedGraph = engine.Graph{
 	},
 }
 
+// Counted has instants that are integers, and delays each by a minute.
+func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dataflow {
+	return ops.Dataflow(&countedGraph, func(run *engine.Run) {
+		// events = input(seconds, time: it, unit: time.Second, lateness: flow.Unsorted)
+		eventsSource := ops.NewSource[int64](run, "inputs.df:72:11: input")
+//line inputs.df:72
+		ops.AddSlice[int64](eventsSource, seconds)
+//line inputs.df:72
+		eventsUnit := ops.Span(run, "inputs.df:72:11: input", "unit", time.Second, 1)
+//line inputs_df.go:1321
+		unit := ops.NewUnit(eventsUnit)
+//line inputs.df:72
+		eventsLateness := ops.Span(run, "inputs.df:72:11: input", "lateness", flow.Unsorted, 0)
+//line inputs_df.go:1325
+		eventsSource.EventTime(eventsLateness, 0)
+//line inputs.df:75
+		delayedUnit := ops.Span(run, "inputs.df:75:21: delay", "unit", time.Millisecond, 1)
+//line inputs_df.go:1329
+		unit2 := ops.NewUnit(delayedUnit)
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+
+			// What reads events.
+			toSink := engine.NewSender[int64](node, 4)
+			toSink2 := engine.NewSender[int64](node, 1)
+			toSink3 := engine.NewSender[int64](node, 3)
+			toSink4 := engine.NewSender[int64](node, 2)
+			events.Read = func(at lattice.Time, records []int64) {
+				clock := events.Clock()
+				toSink.Cover(at)
+				toSink2.Cover(at)
+				toSink3.Cover(at)
+				toSink4.Cover(at)
+				for _, record := range records {
+					watermark := clock.Watermark(at)
+//line inputs.df:72
+					instant := record
+//line inputs_df.go:1349
+					epoch := unit.Epoch(instant)
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:72:11: input", clock.Late(epoch))
+						} else {
+							failed := flow.Failed[int64]{Record: record, Err: unit.OutOfRange(instant)}
+							// map(it.Record)
+//line inputs.df:74
+							mapped := failed.Record
+//line inputs_df.go:1360
+							toSink.First().At(watermark.Epoch()).Push(mapped)
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					toSink2.First().At(stamped.Epoch()).Push(record)
+					// delayed = delay(1000*(it+60), unit: time.Millisecond)
+//line inputs.df:75
+					until := 1000 * (record + 60)
+//line inputs_df.go:1370
+					epoch2 := unit2.Epoch(until)
+					delayed, err := ops.DelayUntil(stamped, epoch2)
+					if epoch2 == ops.NoEpoch {
+						err = unit2.OutOfRange(until)
+					}
+					if err != nil {
+						failed := flow.Failed[int64]{Record: record, Err: err}
+						// map(it.Record)
+//line inputs.df:77
+						mapped := failed.Record
+//line inputs_df.go:1381
+						toSink3.First().At(stamped.Epoch()).Push(mapped)
+					} else {
+						toSink4.First().At(delayed.Epoch()).Push(record)
+					}
+				}
+			}
+
+			// What reads events.failed.
+			toSink5 := engine.NewSender[int64](node, 4)
+			events.Rejected.Read = func(at lattice.Time, records []flow.Failed[int64]) {
+				toSink5.Begin(at)
+				for _, record := range records {
+					// map(it.Record)
+//line inputs.df:74
+					mapped := record.Record
+//line inputs_df.go:1397
+					toSink5.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out("read"))
+//line inputs.df:73
+		sinkFunc := out("read")
+//line inputs_df.go:1406
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("read"))
+//line inputs.df:73
+					sinkFunc(flow.Time(own.In(1)), record)
+//line inputs_df.go:1416
+				}
+			}
+		})
+
+		// sink(out("delayed"))
+//line inputs.df:76
+		sinkFunc2 := out("delayed")
+//line inputs_df.go:1424
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("delayed"))
+//line inputs.df:76
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line inputs_df.go:1434
+				}
+			}
+		})
+
+		// sink(out("not delayed"))
+//line inputs.df:77
+		sinkFunc3 := out("not delayed")
+//line inputs_df.go:1442
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("not delayed"))
+//line inputs.df:77
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line inputs_df.go:1452
+				}
+			}
+		})
+
+		// sink(out("failed"))
+//line inputs.df:74
+		sinkFunc4 := out("failed")
+//line inputs_df.go:1460
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("failed"))
+//line inputs.df:74
+					sinkFunc4(flow.Time(own.In(1)), record)
+//line inputs_df.go:1470
+				}
+			}
+		})
+
+		// input(huge, time: it, unit: time.Nanosecond, lateness: 0)
+		inputSource := ops.NewSource[uint64](run, "inputs.df:78:2: input")
+//line inputs.df:78
+		ops.AddSlice[uint64](inputSource, huge)
+//line inputs.df:78
+		inputUnit := ops.Span(run, "inputs.df:78:2: input", "unit", time.Nanosecond, 1)
+//line inputs_df.go:1481
+		unit3 := ops.NewUnit(inputUnit)
+//line inputs.df:78
+		inputLateness := ops.Span(run, "inputs.df:78:2: input", "lateness", 0, 0)
+//line inputs_df.go:1485
+		inputSource.EventTime(inputLateness, 0)
+		run.Define(5, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			input.Read = func(_ lattice.Time, records []uint64) {
+				clock := input.Clock()
+				for _, record := range records {
+//line inputs.df:78
+					instant := record
+//line inputs_df.go:1496
+					epoch := unit3.Epoch(ops.Signed(instant))
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:78:2: input", clock.Late(epoch))
+						} else {
+							run.Fail("inputs.df:78:2: input", unit3.OutOfRange(ops.Signed(instant)))
+						}
+					}
+				}
+			}
+		})
+	})
+}
+
+// countedGraph has the nodes of Counted, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var countedGraph = engine.Graph{
+	Name: "Counted",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "inputs.df:72:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:73:11: sink", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "inputs.df:76:12: sink", Depth: 1, Inputs: []progress.Location{2}},
+		3: {Site: "inputs.df:77:36: sink", Depth: 1, Inputs: []progress.Location{3}},
+		4: {Site: "inputs.df:74:35: sink", Depth: 1, Inputs: []progress.Location{4}},
+		5: {Site: "inputs.df:78:2: input", Depth: 1, Outputs: []progress.Location{5}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "sink@73:11.in", Depth: 1},
+			2: {Name: "sink@76:12.in", Depth: 1},
+			3: {Name: "sink@77:36.in", Depth: 1},
+			4: {Name: "sink@74:35.in", Depth: 1},
+			5: {Name: "input@78:2.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back events.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+				},
+			},
+			// What holds back input@78:2.out.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // input@78:2.out
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1

@@ -1,6 +1,7 @@
 package eventtime
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -192,4 +193,38 @@ func TestOneGoroutineMayFillOneFeedBeforeAnother(t *testing.T) {
 		run.Finish()
 		harness.Equal(t, "records", total, 2*len(events))
 	})
+}
+
+func TestInstantsThatAreIntegers(t *testing.T) {
+	first, last := date(1700, 1, 1).Unix(), date(2201, 1, 1).Unix()-1
+	at := func(second int64, records ...int64) []fixture.Timed[int64] {
+		return Stamp(time.Duration(second)*time.Second, records...)
+	}
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		got := fixture.Outputs[int64]{}
+		on.Run(Counted([]int64{first - 1, first, -1, 0, last, last + 1, math.MaxInt64}, nil, got.Named))
+		harness.Each(t, harness.AnyOrder, got, map[string][]fixture.Timed[int64]{
+			"read":        slices.Concat(at(first, first), at(-1, -1), at(0, 0), at(last, last)),
+			"failed":      fixture.In(0, first-1, last+1, math.MaxInt64),
+			"delayed":     slices.Concat(at(first+60, first), at(59, -1), at(60, 0)),
+			"not delayed": at(last, last),
+		})
+		harness.Says(t, on.Try(Counted(nil, []uint64{math.MaxUint64}, got.Named)), "1700 to 2200", "unit:")
+	})
+}
+
+func TestManySplitsAreReadSlowestFirst(t *testing.T) {
+	const splits = 2000
+	var in Splits
+	var order []int
+	for i := range splits {
+		place := i * 7919 % splits
+		in = append(in, func(yield func(Event) bool) {
+			if at := time.Duration(place); yield(Event{At: at}) {
+				order = append(order, place)
+			}
+		})
+	}
+	harness.With(t, 1).Run(Sorted(in, func(int64) {}))
+	harness.Equal(t, "the order in which they ended", order, fixture.Upto(splits))
 }

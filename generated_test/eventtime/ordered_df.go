@@ -1525,25 +1525,31 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 //line ordered.df:74
 		joinWithin := ops.Span(run, "ordered.df:74:8: join", "within", time.Microsecond, 0)
 //line ordered.df:75
-		windowSize := ops.Span(run, "ordered.df:75:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1530
-		windows := ops.NewWindows(run, "ordered.df:75:8: window", windowSize, windowSize)
+		countTtl := ops.Span(run, "ordered.df:75:8: count", "ttl", time.Microsecond, 1)
 //line ordered.df:76
-		windowSize2 := ops.Span(run, "ordered.df:76:8: window", "size", time.Microsecond, 1)
-//line ordered.df:76
-		windowSlide := ops.Span(run, "ordered.df:76:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1536
-		windows2 := ops.NewWindows(run, "ordered.df:76:8: window", windowSize2, windowSlide)
+		distinctTtl := ops.Span(run, "ordered.df:76:8: distinct", "ttl", time.Microsecond, 1)
 //line ordered.df:77
-		windowGap := ops.Span(run, "ordered.df:77:8: window", "gap", time.Microsecond, 1)
+		joinTtl := ops.Span(run, "ordered.df:77:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:78
-		windowSize3 := ops.Span(run, "ordered.df:78:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1542
-		windows3 := ops.NewWindows(run, "ordered.df:78:8: window", windowSize3, windowSize3)
+		windowSize := ops.Span(run, "ordered.df:78:8: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1536
+		windows := ops.NewWindows(run, "ordered.df:78:8: window", windowSize, windowSize)
 //line ordered.df:79
-		tumblingSize := ops.Span(run, "ordered.df:79:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1546
-		windows4 := ops.NewWindows(run, "ordered.df:79:19: window", tumblingSize, tumblingSize)
+		windowSize2 := ops.Span(run, "ordered.df:79:8: window", "size", time.Microsecond, 1)
+//line ordered.df:79
+		windowSlide := ops.Span(run, "ordered.df:79:8: window", "slide", 500*time.Nanosecond, 1)
+//line ordered_df.go:1542
+		windows2 := ops.NewWindows(run, "ordered.df:79:8: window", windowSize2, windowSlide)
+//line ordered.df:80
+		windowGap := ops.Span(run, "ordered.df:80:8: window", "gap", time.Microsecond, 1)
+//line ordered.df:81
+		windowSize3 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1548
+		windows3 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize3, windowSize3)
+//line ordered.df:82
+		tumblingSize := ops.Span(run, "ordered.df:82:19: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1552
+		windows4 := ops.NewWindows(run, "ordered.df:82:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1553,17 +1559,21 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			toFoundLeft := engine.NewSender[keyed.Entry[int, Event]](node, 3)
 			toJoinRight := engine.NewSender[keyed.Entry[int, Event]](node, 7)
 			toJoinLeft := engine.NewSender[keyed.Entry[int, Event]](node, 6)
+			toCount := engine.NewSender[keyed.Entry[int, int64]](node, 9)
+			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 11)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, Event]](node, 14)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, Event]](node, 13)
 			pane := windows.NewPane()
-			toCount := ops.NewPaneCombiner[int, int64, int64](node, 9, 11, nil)
+			toCount2 := ops.NewPaneCombiner[int, int64, int64](node, 16, 18, nil)
 			pane2 := windows2.NewPane()
-			toCount2 := ops.NewPaneCombiner[int, int64, int64](node, 12, 14, nil)
-			toCount3 := engine.NewSender[keyed.Entry[int, int64]](node, 15)
+			toCount3 := ops.NewPaneCombiner[int, int64, int64](node, 19, 21, nil)
+			toCount4 := engine.NewSender[keyed.Entry[int, int64]](node, 22)
 			pane3 := windows3.NewPane()
-			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 17)
+			toDistinct2 := engine.NewSender[keyed.Entry[int, Event]](node, 24)
 			pane4 := windows4.NewPane()
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 20)
+			toJoinRight3 := engine.NewSender[keyed.Entry[int, struct{}]](node, 27)
 			pane5 := windows4.NewPane()
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 19)
+			toJoinLeft3 := engine.NewSender[keyed.Entry[int, struct{}]](node, 26)
 			input.Read = func(at2 lattice.Time, records []Event) {
 				clock := input.Clock()
 				toScan.Cover(at2)
@@ -1571,16 +1581,20 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				toFoundLeft.Cover(at2)
 				toJoinRight.Cover(at2)
 				toJoinLeft.Cover(at2)
-				toCount.Open()
-				toCount2.Open()
-				toCount3.Cover(at2)
+				toCount.Cover(at2)
 				toDistinct.Cover(at2)
 				toJoinRight2.Cover(at2)
 				toJoinLeft2.Cover(at2)
+				toCount2.Open()
+				toCount3.Open()
+				toCount4.Cover(at2)
+				toDistinct2.Cover(at2)
+				toJoinRight3.Cover(at2)
+				toJoinLeft3.Cover(at2)
 				for _, record := range records {
 //line ordered.df:69
 					instant := record.When()
-//line ordered_df.go:1584
+//line ordered_df.go:1598
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1595,7 +1609,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:69
 					key := record.Key
-//line ordered_df.go:1599
+//line ordered_df.go:1613
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					toScan.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
@@ -1611,22 +1625,34 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// join(all, within: time.Microsecond)
 					hash5 := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
+					// count(over: all, ttl: time.Microsecond)
+					hash6 := keyed.Integer(uint64(key))
+					toCount.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
+					// distinct(over: all, ttl: time.Microsecond)
+					hash7 := keyed.Integer(uint64(key))
+					toDistinct.Owner(hash7).At(stamped.Epoch()).Push(keyed.Pair(hash7, key, record))
+					// join(all, over: all, ttl: time.Microsecond)
+					hash8 := keyed.Integer(uint64(key))
+					toJoinRight2.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, record))
+					// join(all, over: all, ttl: time.Microsecond)
+					hash9 := keyed.Integer(uint64(key))
+					toJoinLeft2.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key, record))
 					// window(time.Microsecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
-					toCount.At(last.Epoch())
-					if total := toCount.Groups.Index(uint64(key)); total != nil {
+					toCount2.At(last.Epoch())
+					if total := toCount2.Groups.Index(uint64(key)); total != nil {
 						*total++
 					} else {
-						hash6 := keyed.Integer(uint64(key))
-						if !toCount.On {
-							toCount.Raw.Owner(hash6).At(last.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
+						hash10 := keyed.Integer(uint64(key))
+						if !toCount2.On {
+							toCount2.Raw.Owner(hash10).At(last.Epoch()).Push(keyed.Pair(hash10, key, int64(1)))
 						} else {
-							total2 := toCount.Groups.Find(hash6, key)
+							total2 := toCount2.Groups.Find(hash10, key)
 							if total2 == nil {
-								total2, _ = toCount.Insert(hash6, key)
+								total2, _ = toCount2.Insert(hash10, key)
 							} else {
-								toCount.Hits++
+								toCount2.Hits++
 							}
 							*total2++
 						}
@@ -1634,41 +1660,41 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// window(time.Microsecond, slide: 500*time.Nanosecond)
 					// count()
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
-					toCount2.At(last2.Epoch())
-					if total := toCount2.Groups.Index(uint64(key)); total != nil {
+					toCount3.At(last2.Epoch())
+					if total := toCount3.Groups.Index(uint64(key)); total != nil {
 						*total++
 					} else {
-						hash6 := keyed.Integer(uint64(key))
-						if !toCount2.On {
-							toCount2.Raw.Owner(hash6).At(last2.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
+						hash10 := keyed.Integer(uint64(key))
+						if !toCount3.On {
+							toCount3.Raw.Owner(hash10).At(last2.Epoch()).Push(keyed.Pair(hash10, key, int64(1)))
 						} else {
-							total2 := toCount2.Groups.Find(hash6, key)
+							total2 := toCount3.Groups.Find(hash10, key)
 							if total2 == nil {
-								total2, _ = toCount2.Insert(hash6, key)
+								total2, _ = toCount3.Insert(hash10, key)
 							} else {
-								toCount2.Hits++
+								toCount3.Hits++
 							}
 							*total2++
 						}
 					}
 					// window(gap: time.Microsecond)
 					// count()
-					hash6 := keyed.Integer(uint64(key))
-					toCount3.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
+					hash10 := keyed.Integer(uint64(key))
+					toCount4.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key, int64(1)))
 					// window(time.Microsecond)
 					// distinct()
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
-					hash7 := keyed.Integer(uint64(key))
-					toDistinct.Owner(hash7).At(last3.Epoch()).Push(keyed.Pair(hash7, key, record))
+					hash11 := keyed.Integer(uint64(key))
+					toDistinct2.Owner(hash11).At(last3.Epoch()).Push(keyed.Pair(hash11, key, record))
 					// tumbling = window(time.Microsecond)
 					// join(tumbling)
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
-					hash8 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash8).At(last4.Epoch()).Push(keyed.Pair(hash8, key, struct{}{}))
+					hash12 := keyed.Integer(uint64(key))
+					toJoinRight3.Owner(hash12).At(last4.Epoch()).Push(keyed.Pair(hash12, key, struct{}{}))
 					// join(tumbling)
 					last5 := stamped.WithEpoch(pane5.Last(stamped.Epoch()))
-					hash9 := keyed.Integer(uint64(key))
-					toJoinLeft2.Owner(hash9).At(last5.Epoch()).Push(keyed.Pair(hash9, key, struct{}{}))
+					hash13 := keyed.Integer(uint64(key))
+					toJoinLeft3.Owner(hash13).At(last5.Epoch()).Push(keyed.Pair(hash13, key, struct{}{}))
 				}
 			}
 		})
@@ -1679,7 +1705,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:70
 				result := countUp(state, record)
-//line ordered_df.go:1683
+//line ordered_df.go:1709
 				return result, nil
 			}
 
@@ -1724,8 +1750,57 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			}
 		})
 
-		// count()
+		// count(over: all, ttl: time.Microsecond)
 		run.Define(4, func(node *engine.Node) {
+			count := ops.NewExpiringFold[int, int64, int64](node, countTtl, keyed.Same[int64], nil)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+
+			// What reads the output of count.
+			count.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Keyed[int, int64]]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// distinct(over: all, ttl: time.Microsecond)
+		run.Define(5, func(node *engine.Node) {
+			distinct := ops.NewExpiringDistinct[int, Event](node, distinctTtl)
+
+			// What reads the output of distinct.
+			distinct.Out.Read = func(_ lattice.Time, records []ops.Timed[keyed.Entry[int, Event]]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// join(all, over: all, ttl: time.Microsecond)
+		run.Define(6, func(node *engine.Node) {
+			join := ops.NewExpiringJoin[int, Event, Event](node, joinTtl)
+
+			// What reads the output of join.
+			join.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// count()
+		run.Define(7, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry := range entries {
@@ -1753,7 +1828,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		})
 
 		// count()
-		run.Define(5, func(node *engine.Node) {
+		run.Define(8, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
 				for _, entry := range entries {
@@ -1782,7 +1857,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		})
 
 		// count()
-		run.Define(6, func(node *engine.Node) {
+		run.Define(9, func(node *engine.Node) {
 			count := ops.NewSessions[int, int64, int64](node, windowGap)
 			count.Add = func(total *int64, _ bool, value int64) {
 				*total += value
@@ -1797,7 +1872,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		})
 
 		// distinct()
-		run.Define(7, func(node *engine.Node) {
+		run.Define(10, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, Event](node, 1)
 
 			// What reads the output of distinct.
@@ -1809,7 +1884,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		})
 
 		// join(tumbling)
-		run.Define(8, func(node *engine.Node) {
+		run.Define(11, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
 			// What reads the output of join.
@@ -1828,15 +1903,18 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 var forgetfulGraph = engine.Graph{
 	Name: "Forgetful",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:70:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:71:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		3: {Site: "ordered.df:74:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}},
-		4: {Site: "ordered.df:75:35: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		5: {Site: "ordered.df:76:63: count", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
-		6: {Site: "ordered.df:77:40: count", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		7: {Site: "ordered.df:78:35: distinct", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}},
-		8: {Site: "ordered.df:80:13: join", Depth: 1, Inputs: []progress.Location{19, 20}, Outputs: []progress.Location{21}},
+		0:  {Site: "ordered.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1:  {Site: "ordered.df:70:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2:  {Site: "ordered.df:71:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
+		3:  {Site: "ordered.df:74:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}},
+		4:  {Site: "ordered.df:75:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
+		5:  {Site: "ordered.df:76:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
+		6:  {Site: "ordered.df:77:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}},
+		7:  {Site: "ordered.df:78:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
+		8:  {Site: "ordered.df:79:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}},
+		9:  {Site: "ordered.df:80:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
+		10: {Site: "ordered.df:81:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}},
+		11: {Site: "ordered.df:83:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1849,19 +1927,26 @@ var forgetfulGraph = engine.Graph{
 			6:  {Name: "join@74:8.left", Depth: 1},
 			7:  {Name: "join@74:8.right", Depth: 1},
 			8:  {Name: "join@74:8.out", Depth: 1},
-			9:  {Name: "count@75:35.in", Depth: 1},
-			10: {Name: "count@75:35.out", Depth: 1},
-			11: {Name: "count@75:35.partials", Depth: 1},
-			12: {Name: "count@76:63.in", Depth: 1},
-			13: {Name: "count@76:63.out", Depth: 1},
-			14: {Name: "count@76:63.partials", Depth: 1},
-			15: {Name: "count@77:40.in", Depth: 1},
-			16: {Name: "count@77:40.out", Depth: 1},
-			17: {Name: "distinct@78:35.in", Depth: 1},
-			18: {Name: "distinct@78:35.out", Depth: 1},
-			19: {Name: "join@80:13.left", Depth: 1},
-			20: {Name: "join@80:13.right", Depth: 1},
-			21: {Name: "join@80:13.out", Depth: 1},
+			9:  {Name: "count@75:8.in", Depth: 1},
+			10: {Name: "count@75:8.out", Depth: 1},
+			11: {Name: "distinct@76:8.in", Depth: 1},
+			12: {Name: "distinct@76:8.out", Depth: 1},
+			13: {Name: "join@77:8.left", Depth: 1},
+			14: {Name: "join@77:8.right", Depth: 1},
+			15: {Name: "join@77:8.out", Depth: 1},
+			16: {Name: "count@78:35.in", Depth: 1},
+			17: {Name: "count@78:35.out", Depth: 1},
+			18: {Name: "count@78:35.partials", Depth: 1},
+			19: {Name: "count@79:63.in", Depth: 1},
+			20: {Name: "count@79:63.out", Depth: 1},
+			21: {Name: "count@79:63.partials", Depth: 1},
+			22: {Name: "count@80:40.in", Depth: 1},
+			23: {Name: "count@80:40.out", Depth: 1},
+			24: {Name: "distinct@81:35.in", Depth: 1},
+			25: {Name: "distinct@81:35.out", Depth: 1},
+			26: {Name: "join@83:13.left", Depth: 1},
+			27: {Name: "join@83:13.right", Depth: 1},
+			28: {Name: "join@83:13.out", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@69:8.out.
@@ -1921,63 +2006,103 @@ var forgetfulGraph = engine.Graph{
 					{From: 0, Keep: 1}, // input@69:8.out
 				},
 			},
-			// What holds back count@75:35.in.
+			// What holds back count@75:8.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 9, Keep: 1},  // count@75:35.in
-					{From: 11, Keep: 1}, // count@75:35.partials
+					{From: 9, Keep: 1}, // count@75:8.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@69:8.out
 				},
 			},
-			// What holds back count@76:63.in.
+			// What holds back distinct@76:8.in.
 			{
-				At: 12,
+				At: 11,
 				Counts: []progress.Path{
-					{From: 12, Keep: 1}, // count@76:63.in
-					{From: 14, Keep: 1}, // count@76:63.partials
+					{From: 11, Keep: 1}, // distinct@76:8.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@69:8.out
 				},
 			},
-			// What holds back count@77:40.in.
+			// What holds back join@77:8.left.
 			{
-				At: 15,
+				At: 13,
 				Counts: []progress.Path{
-					{From: 15, Keep: 1}, // count@77:40.in
+					{From: 13, Keep: 1}, // join@77:8.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@69:8.out
 				},
 			},
-			// What holds back distinct@78:35.in.
+			// What holds back join@77:8.right.
 			{
-				At: 17,
+				At: 14,
 				Counts: []progress.Path{
-					{From: 17, Keep: 1}, // distinct@78:35.in
+					{From: 14, Keep: 1}, // join@77:8.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@69:8.out
 				},
 			},
-			// What holds back join@80:13.left.
+			// What holds back count@78:35.in.
+			{
+				At: 16,
+				Counts: []progress.Path{
+					{From: 16, Keep: 1}, // count@78:35.in
+					{From: 18, Keep: 1}, // count@78:35.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@69:8.out
+				},
+			},
+			// What holds back count@79:63.in.
 			{
 				At: 19,
 				Counts: []progress.Path{
-					{From: 19, Keep: 1}, // join@80:13.left
+					{From: 19, Keep: 1}, // count@79:63.in
+					{From: 21, Keep: 1}, // count@79:63.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@69:8.out
 				},
 			},
-			// What holds back join@80:13.right.
+			// What holds back count@80:40.in.
 			{
-				At: 20,
+				At: 22,
 				Counts: []progress.Path{
-					{From: 20, Keep: 1}, // join@80:13.right
+					{From: 22, Keep: 1}, // count@80:40.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@69:8.out
+				},
+			},
+			// What holds back distinct@81:35.in.
+			{
+				At: 24,
+				Counts: []progress.Path{
+					{From: 24, Keep: 1}, // distinct@81:35.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@69:8.out
+				},
+			},
+			// What holds back join@83:13.left.
+			{
+				At: 26,
+				Counts: []progress.Path{
+					{From: 26, Keep: 1}, // join@83:13.left
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@69:8.out
+				},
+			},
+			// What holds back join@83:13.right.
+			{
+				At: 27,
+				Counts: []progress.Path{
+					{From: 27, Keep: 1}, // join@83:13.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@69:8.out
@@ -1991,10 +2116,10 @@ var forgetfulGraph = engine.Graph{
 func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&staticGraph, func(run *engine.Run) {
 		// input(rows)
-		inputSource := ops.NewSource[Event](run, "ordered.df:85:10: input")
-//line ordered.df:85
+		inputSource := ops.NewSource[Event](run, "ordered.df:88:10: input")
+//line ordered.df:88
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:1998
+//line ordered_df.go:2123
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2004,9 +2129,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				toPairsRight.Begin(at2)
 				for _, record := range records {
 					// table = key(it.Key)
-//line ordered.df:85
+//line ordered.df:88
 					key := record.Key
-//line ordered_df.go:2010
+//line ordered_df.go:2135
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2015,15 +2140,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		})
 
 		// input(in, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:86:10: input")
-//line ordered.df:86
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:89:10: input")
+//line ordered.df:89
 		for _, split := range in {
-//line ordered_df.go:2022
+//line ordered_df.go:2147
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:86
-		inputLateness := ops.Span(run, "ordered.df:86:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2027
+//line ordered.df:89
+		inputLateness := ops.Span(run, "ordered.df:89:10: input", "lateness", disorder, 0)
+//line ordered_df.go:2152
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2034,24 +2159,24 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				clock := input.Clock()
 				toPairsLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:86
+//line ordered.df:89
 					instant := record.When()
-//line ordered_df.go:2040
+//line ordered_df.go:2165
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:86:10: input", clock.Late(epoch))
+							run.Fail("ordered.df:89:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:86:10: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:89:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
-//line ordered.df:86
+//line ordered.df:89
 					key := record.Key
-//line ordered_df.go:2055
+//line ordered_df.go:2180
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
@@ -2070,9 +2195,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 					own := record.At
 					// map(it.Right.ID)
-//line ordered.df:87
+//line ordered.df:90
 					mapped := record.Record.Right.ID
-//line ordered_df.go:2076
+//line ordered_df.go:2201
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2084,9 +2209,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 					own := record.At
 					// map(it.ID)
-//line ordered.df:88
+//line ordered.df:91
 					mapped := record.Record.ID
-//line ordered_df.go:2090
+//line ordered_df.go:2215
 					toSink2.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2100,9 +2225,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(found)
-//line ordered.df:87
+//line ordered.df:90
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2106
+//line ordered_df.go:2231
 				}
 			}
 		})
@@ -2115,9 +2240,9 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed)
-//line ordered.df:88
+//line ordered.df:91
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2121
+//line ordered_df.go:2246
 				}
 			}
 		})
@@ -2130,28 +2255,28 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 var staticGraph = engine.Graph{
 	Name: "Static",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:85:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:86:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:86:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:87:29: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:88:28: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "ordered.df:88:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:89:10: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "ordered.df:89:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "ordered.df:90:29: sink", Depth: 1, Inputs: []progress.Location{5}},
+		4: {Site: "ordered.df:91:28: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@85:10.out", Depth: 1, Initial: true},
-			1: {Name: "input@86:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@88:10.out", Depth: 1, Initial: true},
+			1: {Name: "input@89:10.out", Depth: 1, Initial: true},
 			2: {Name: "pairs.left", Depth: 1},
 			3: {Name: "pairs.right", Depth: 1},
 			4: {Name: "pairs.out", Depth: 1},
-			5: {Name: "sink@87:29.in", Depth: 1},
-			6: {Name: "sink@88:28.in", Depth: 1},
+			5: {Name: "sink@90:29.in", Depth: 1},
+			6: {Name: "sink@91:28.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@86:10.out.
+			// What holds back input@89:10.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@86:10.out
+					{From: 1, Keep: 1}, // input@89:10.out
 				},
 			},
 			// What holds back pairs.left.
@@ -2161,14 +2286,14 @@ var staticGraph = engine.Graph{
 					{From: 2, Keep: 1}, // pairs.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@86:10.out
+					{From: 1, Keep: 1}, // input@89:10.out
 				},
 			},
 			// What holds back pairs.right.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@85:10.out
+					{From: 0, Keep: 1}, // input@88:10.out
 					{From: 3, Keep: 1}, // pairs.right
 				},
 			},
@@ -2180,10 +2305,10 @@ var staticGraph = engine.Graph{
 func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&slowScanGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:93:2: input")
-//line ordered.df:93
+		inputSource := ops.NewSource[int](run, "ordered.df:96:2: input")
+//line ordered.df:96
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2187
+//line ordered_df.go:2312
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2205,9 +2330,9 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				scan.Out.Flush()
 				var result int
 				node.Await(func() {
-//line ordered.df:93
+//line ordered.df:96
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2211
+//line ordered_df.go:2336
 				})
 				return result, nil
 			}
@@ -2218,7 +2343,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				toSink.Cover(at2)
 				for _, record := range records {
 					if record.Record.Err != nil {
-						run.Fail("ordered.df:93:14: scan", record.Record.Err)
+						run.Fail("ordered.df:96:14: scan", record.Record.Err)
 					} else {
 						toSink.First().Push(record.Record.Value)
 					}
@@ -2232,9 +2357,9 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 			queue.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
-//line ordered.df:93
+//line ordered.df:96
 					out(record)
-//line ordered_df.go:2238
+//line ordered_df.go:2363
 				}
 			}
 		})
@@ -2247,24 +2372,165 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 var slowScanGraph = engine.Graph{
 	Name: "SlowScan",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:93:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:93:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:93:27: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:96:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:96:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "ordered.df:96:27: sink", Depth: 1, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@93:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@93:14.in", Depth: 1},
-			2: {Name: "scan@93:14.out", Depth: 1},
-			3: {Name: "sink@93:27.in", Depth: 1},
+			0: {Name: "input@96:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@96:14.in", Depth: 1},
+			2: {Name: "scan@96:14.out", Depth: 1},
+			3: {Name: "sink@96:27.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@93:14.in.
+			// What holds back scan@96:14.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@93:2.out
-					{From: 1, Keep: 1}, // scan@93:14.in
+					{From: 0, Keep: 1}, // input@96:2.out
+					{From: 1, Keep: 1}, // scan@96:14.in
+				},
+			},
+		},
+	},
+}
+
+// InOrder numbers the records, of any disorder, with those of one time by descending key.
+func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
+	return ops.Dataflow(&inOrderGraph, func(run *engine.Run) {
+		// input(in, time: it.When(), lateness: flow.Unsorted)
+		inputSource := ops.NewSource[Event](run, "ordered.df:101:2: input")
+//line ordered.df:101
+		for _, split := range in {
+//line ordered_df.go:2407
+			ops.AddSeq[Event](inputSource, split)
+		}
+//line ordered.df:101
+		inputLateness := ops.Span(run, "ordered.df:101:2: input", "lateness", flow.Unsorted, 0)
+//line ordered_df.go:2412
+		inputSource.EventTime(inputLateness, 0)
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toScan := engine.NewSender[keyed.Entry[ops.Whole, Event]](node, 1)
+			input.Read = func(at2 lattice.Time, records []Event) {
+				clock := input.Clock()
+				toScan.Cover(at2)
+				for _, record := range records {
+//line ordered.df:101
+					instant := record.When()
+//line ordered_df.go:2425
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("ordered.df:101:2: input", clock.Late(epoch))
+						} else {
+							run.Fail("ordered.df:101:2: input", ops.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at2.WithEpoch(epoch)
+					// scan(func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }, b...)
+					toScan.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
+				}
+			}
+		})
+
+		// scan(func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }, b...)
+		run.Define(1, func(node *engine.Node) {
+			scan := ops.NewScan[ops.Whole, Event, int, seen](node, 0)
+			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
+//line ordered.df:102
+				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
+//line ordered_df.go:2449
+				return result, nil
+			}
+			scan.Order(func(a Event, b Event) int {
+//line ordered.df:102
+				order := cmp.Compare[int](-a.Key, -b.Key)
+//line ordered_df.go:2455
+				if order != 0 {
+					return order
+				}
+				return func(a2 Event, b2 Event) int {
+					if order2 := cmp.Compare(a2.ID, b2.ID); order2 != 0 {
+						return order2
+					}
+					if order2 := cmp.Compare(a2.Key, b2.Key); order2 != 0 {
+						return order2
+					}
+					return cmp.Compare(a2.At, b2.At)
+				}(a, b)
+			})
+
+			// What reads the output of scan.
+			toSink := engine.NewSender[seen](node, 3)
+			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
+				toSink.Cover(at2)
+				for _, record := range records {
+					own := record.At
+					if record.Record.Err != nil {
+						run.Fail("ordered.df:102:5: scan", record.Record.Err)
+					} else {
+						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+					}
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[seen](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out)
+//line ordered.df:103
+					out(flow.Time(own.In(1)), record)
+//line ordered_df.go:2495
+				}
+			}
+		})
+	})
+}
+
+// inOrderGraph has the nodes of InOrder, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var inOrderGraph = engine.Graph{
+	Name: "InOrder",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "ordered.df:101:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:102:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "ordered.df:103:5: sink", Depth: 1, Inputs: []progress.Location{3}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@101:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@102:5.in", Depth: 1},
+			2: {Name: "scan@102:5.out", Depth: 1},
+			3: {Name: "sink@103:5.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back input@101:2.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@101:2.out
+				},
+			},
+			// What holds back scan@102:5.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // scan@102:5.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@101:2.out
 				},
 			},
 		},

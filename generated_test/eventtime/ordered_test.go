@@ -3,6 +3,7 @@ package eventtime
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
@@ -189,5 +190,24 @@ func TestABlockingScanHoldsNoResultBack(t *testing.T) {
 			return n
 		}, func(int) { seconds = append(seconds, int(time.Since(started).Seconds())) }))
 		harness.Equal(t, "fake seconds", seconds, []int{1, 2, 3, 4, 5, 6, 7, 8})
+	})
+}
+
+func TestScanByOrdersTheRecordsOfOneTime(t *testing.T) {
+	// Times that are centuries apart differ in every digit that a batch is sorted by.
+	random, events := rand.New(rand.NewPCG(1, 1)), make([]Event, 6000)
+	for i := range events {
+		if events[i] = (Event{i, random.IntN(3), time.Duration(random.Int64() >> 1 >> random.IntN(63))}); i%4 == 3 {
+			events[i].At = -events[i-1].At
+		}
+	}
+	var want []fixture.Timed[seen]
+	for i, e := range slices.SortedFunc(slices.Values(events), func(a, b Event) int { return cmp.Or(cmp.Compare(a.At, b.At), b.Key-a.Key, a.ID-b.ID) }) {
+		want = append(want, Stamp(e.At, seen{e.ID, i})...)
+	}
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		var got fixture.Output[seen]
+		on.Run(InOrder(Deal(events), got.Add))
+		harness.Equal(t, "results", got, want)
 	})
 }

@@ -47,6 +47,9 @@ func productions(timed bool) []production {
 			{"window distinct", 3, (*builder).windowDistinct},
 			{"window top", 3, (*builder).windowTopped},
 			{"window join", 4, (*builder).windowJoined},
+			{"expiring aggregate", 4, (*builder).aggregatedWithTTL},
+			{"expiring distinct", 2, (*builder).distinctWithTTL},
+			{"expiring join", 3, (*builder).joinedWithTTL},
 			{"join within", 7, (*builder).joinedWithin},
 		}...)
 	}

@@ -18,7 +18,7 @@ func (b *builder) timeToLive() (option string, ttl int) {
 
 func (b *builder) scanned(in *stream) *stream {
 	option, ttl := b.timeToLive()
-	return b.pipe(b.maybeKeyed(in), call("scan", "kit.Number", option), perGroup(0, func(group bag) (out bag) {
+	return b.pipe(b.maybeKeyed(in), call("scan", "kit.Number", option, pick(b, "", "", "by: it.B")), perGroup(0, func(group bag) (out bag) {
 		seen := 0
 		for i, r := range group {
 			if i > 0 && r.At[0]-group[i-1].At[0] >= ttl {

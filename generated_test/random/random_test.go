@@ -126,7 +126,7 @@ func TestProgramsAreVaried(t *testing.T) {
 		".rest", ".failed", ".final", "over: epoch", "over: all", "ahead:", "every:", "merge:", "ties:", "limit:",
 		"time(system, event)", "\t\t\tloop {", "\t}\n\tloop {", "+ (", "ctx",
 		"count(", "sum(", "min(", "max(", "reduce(", "fold(", "discard(",
-		".late", ".left", ".right", "decode:", "flow.Unsorted", "slide:", "ttl:", "retries:", "pipeline ",
+		".late", ".left", ".right", "decode:", "flow.Unsorted", "slide:", "ttl:", "by:", "retries:", "pipeline ",
 	} {
 		if !strings.Contains(all, feature) {
 			t.Errorf("no program has %q", feature)

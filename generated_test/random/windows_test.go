@@ -112,7 +112,12 @@ func (b *builder) windowDistinct(in *stream) *stream {
 
 func (b *builder) windowTopped(in *stream) *stream {
 	w, n, by, ties := b.fixedWindows(), b.between(1, 3), b.number(), pick(b, "", "ties: true")
-	return b.pipe(b.window(in, w, b.number()), call("top", fmt.Sprint(n), by.text, ties), w.each(func(_ interval, rows bag) bag {
+	if in.keyed || b.oneIn(2) {
+		in = b.window(in, w, b.number())
+	} else {
+		in = b.unkeyedWindow(in, w)
+	}
+	return b.pipe(in, call("top", fmt.Sprint(n), by.text, ties), w.each(func(_ interval, rows bag) bag {
 		return best(n, by, ties != "")(rows)
 	})).stream
 }
