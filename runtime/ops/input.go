@@ -71,7 +71,7 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 		if (i+n.Index())%workers == n.Worker.Index() {
 			s.control.Depth, s.pace.batch = n.Depth, 1
 			in.splits = append(in.splits, s)
-			in.ready.push(s)
+			in.enqueue(s)
 			n.Hold(n.Outputs[0], s.at)
 		}
 	}
@@ -249,13 +249,19 @@ func (in *Input[T]) wakeSplits() {
 		}
 		if in.mustRest(s) {
 			still = append(still, s)
-		} else if in.source.timed {
-			in.ready.insert(s)
 		} else {
-			in.ready.push(s)
+			in.enqueue(s)
 		}
 	}
 	in.resting = still
+}
+
+func (in *Input[T]) enqueue(s *split[T]) {
+	if in.source.timed {
+		in.ready.insert(s)
+	} else {
+		in.ready.push(s)
+	}
 }
 
 // mustRest also sees to it that the node is stepped when the rest may be over.

@@ -5,6 +5,7 @@ package ops
 type splitQueue[T any] struct {
 	first, last *split[T]
 	byTime      heap[*split[T]]
+	latest      *split[T] // to be taken from that
 	turns       uint64
 	listsTurn   bool
 }
@@ -33,7 +34,7 @@ func (q *splitQueue[T]) insert(s *split[T]) {
 	switch q.turns++; {
 	case s.silent || s.piped:
 		q.push(s)
-	case s.finite: // it goes on before others that are level, which keeps few files open
+	case s.finite && s == q.latest: // it goes on before others that are level, which keeps few files open
 		q.byTime.push(s.at.Epoch(), middle-q.turns, s)
 	default:
 		q.byTime.push(s.at.Epoch(), middle+q.turns, s)
@@ -44,7 +45,8 @@ func (q *splitQueue[T]) insert(s *split[T]) {
 func (q *splitQueue[T]) pop(tooFarAhead func(*split[T]) bool) *split[T] {
 	q.listsTurn = !q.listsTurn
 	if len(q.byTime) > 0 && (q.first == nil || !q.listsTurn) && !tooFarAhead(q.byTime[0].item) {
-		return q.byTime.pop()
+		q.latest = q.byTime.pop()
+		return q.latest
 	}
 	s := q.first
 	if s != nil {
