@@ -10,7 +10,7 @@ import (
 
 func TestEveryCommandHasHelpAndAManualEntry(t *testing.T) {
 	p := newDirectory(t, "")
-	manual, help := place{T: t, dir: projectDir}.read("docs/command.md"), p.dfgen("-help")
+	manual, help := p.project().read("docs/command.md"), p.dfgen("-help")
 	p.wantIn("help", help, "dfgen [packages]", "Examples:", "exit status", "completion")
 	for _, cmd := range command().Commands {
 		p.wantIn("help", help, cmd.Usage)

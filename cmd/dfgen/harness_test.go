@@ -109,6 +109,8 @@ func (p place) in(name string) place {
 	return p
 }
 
+func (p place) project() place { return place{T: p.T, dir: projectDir} }
+
 func (p place) must(err error) {
 	p.Helper()
 	if err != nil {
