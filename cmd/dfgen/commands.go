@@ -31,7 +31,8 @@ The exit status is 0 for success, 1 for a mistake in a program or any other fail
 			return generate(ctx, folders)
 		},
 		Commands: []*cli.Command{
-			initCommand(), runCommand(), checkCommand(), fmtCommand(), explainCommand(), graphCommand(), lspCommand(), versionCommand(),
+			initCommand(), runCommand(), checkCommand(), fmtCommand(), explainCommand(), graphCommand(),
+			checkpointsCommand(), lspCommand(), versionCommand(),
 		},
 		Version:               version(),
 		EnableShellCompletion: true,

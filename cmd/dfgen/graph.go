@@ -67,7 +67,7 @@ func graph(ctx context.Context, cmd *cli.Command) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%w; -format dot has no limit", err)
-	case path != "":
+	case path != "" && path != "-":
 		return os.WriteFile(path, drawn, 0o666)
 	}
 	_, err = os.Stdout.Write(drawn)
