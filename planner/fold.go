@@ -196,7 +196,22 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 	if r.perRecord {
 		return append(steps{do(combiner, "At", method(r.at, "Epoch"))}, folding...)
 	}
-	return folding
+	return l.postponing(f, combiner, isNew, h.key, value, folding)
+}
+
+// postponing lets a combiner of sums by integer key add in batches, once its array outgrows the cache.
+func (l *loop) postponing(f *folding, combiner code.Expr, isNew bool, key, value code.Expr, otherwise steps) steps {
+	if f.startsFromFirst || f.function != nil || !isBasic(f.key, types.IsInteger) || !isBasic(f.total, types.IsInteger|types.IsFloat) {
+		return otherwise
+	}
+	groups := field(combiner, "Groups")
+	if isNew {
+		l.wiring = append(l.wiring, code.Do{Call: l.runtime.keyed.call("Summing", address(groups))})
+	}
+	return steps{code.Branch{
+		If:   binary(convert(key, f.key, uint64Type), token.LSS, field(groups, "Postponed")),
+		Then: steps{do(groups, "Postpone", convert(key, f.key, types.Typ[types.Uint32]), value)}, Else: otherwise,
+	}}
 }
 
 // contributeWhole keeps the one total in a variable of the loop's.

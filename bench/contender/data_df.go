@@ -186,6 +186,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
+			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
 				toSum.Begin(at)
 				for _, record := range records {
@@ -195,23 +196,25 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:29
 					value := record & 255
-//line data_df.go:199
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line data_df.go:200
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(key, value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -244,7 +247,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:30
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:248
+//line data_df.go:251
 					total += value
 					started = true
 				}
@@ -286,7 +289,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:31
 					add(record)
-//line data_df.go:290
+//line data_df.go:293
 				}
 			}
 		})
@@ -348,7 +351,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:36:2: input")
 //line data.df:36
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:352
+//line data_df.go:355
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -365,6 +368,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSum := ops.NewCombiner[uint32, uint64, uint64](node, 1, 3, nil)
+			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records []uint64) {
 				toSum.Begin(at)
 				for _, record := range records {
@@ -374,23 +378,25 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:38
 					value := record & 255
-//line data_df.go:378
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line data_df.go:382
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(key, value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -423,7 +429,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:39
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:427
+//line data_df.go:433
 					total += value
 					started = true
 				}
@@ -465,7 +471,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:40
 					add(record)
-//line data_df.go:469
+//line data_df.go:475
 				}
 			}
 		})
@@ -527,7 +533,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "data.df:45:2: input")
 //line data.df:45
 		for _, split := range ops.Splits(run, "data.df:45:2: input", file.Lines(args.File)) {
-//line data_df.go:531
+//line data_df.go:537
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -547,7 +553,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toCount.Rekey = func(text string) (uint64, string) {
 //line data.df:47
 				key := strings.ToLower(text)
-//line data_df.go:551
+//line data_df.go:557
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -562,7 +568,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 						if !toCount.On {
 //line data.df:47
 							key := strings.ToLower(element)
-//line data_df.go:566
+//line data_df.go:572
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -604,7 +610,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.WordTerm(it.Key, it.Value))
 //line data.df:49
 					value := workload.WordTerm(record.Key, record.Value)
-//line data_df.go:608
+//line data_df.go:614
 					total += value
 					started = true
 				}
@@ -646,7 +652,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:50
 					add(record)
-//line data_df.go:650
+//line data_df.go:656
 				}
 			}
 		})

@@ -356,6 +356,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of input.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
+			keyed.Summing(&toSum.Groups)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint32, uint32]](node, 4)
 			input.Read = func(at lattice.Time, records []uint64) {
 				toSum.Begin(at)
@@ -375,8 +376,10 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:379
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line graph_df.go:380
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(key, value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -395,7 +398,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := initial.Key
-//line graph_df.go:399
+//line graph_df.go:402
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -409,6 +412,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of join.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
+			keyed.Summing(&toSum.Groups)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint32, uint32, []uint32]) {
 				toSum.Begin(at)
 				for _, record := range records {
@@ -416,7 +420,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:24
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line graph_df.go:420
+//line graph_df.go:424
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -425,23 +429,25 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:25
 						value := sent.Value
-//line graph_df.go:429
-						if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line graph_df.go:433
+						if uint64(key) < toSum.Groups.Postponed {
+							toSum.Groups.Postpone(key, value)
+						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 							*total += value
-							continue
-						}
-						hash := keyed.Integer(uint64(key))
-						if !toSum.On {
-							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-							continue
-						}
-						total := toSum.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash, key)
 						} else {
-							toSum.Hits++
+							hash := keyed.Integer(uint64(key))
+							if !toSum.On {
+								toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+							} else {
+								total2 := toSum.Groups.Find(hash, key)
+								if total2 == nil {
+									total2, _ = toSum.Insert(hash, key)
+								} else {
+									toSum.Hits++
+								}
+								*total2 += value
+							}
 						}
-						*total += value
 					}
 				}
 			}
@@ -450,7 +456,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:25
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:454
+//line graph_df.go:460
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -472,6 +478,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
+			keyed.Summing(&toSum.Groups)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint32, uint32]](node, 4)
 			toSum2 := ops.NewTotal[uint64](node, 12)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint32, uint32]) {
@@ -486,7 +493,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:27
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:490
+//line graph_df.go:497
 						total += value
 						started = true
 						continue
@@ -505,8 +512,10 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:509
-					if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
+//line graph_df.go:516
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(key, value)
+					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
 						*total2 += value
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -525,7 +534,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := record.Key
-//line graph_df.go:529
+//line graph_df.go:538
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -568,7 +577,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:27
 					add(record)
-//line graph_df.go:572
+//line graph_df.go:581
 				}
 			}
 		})

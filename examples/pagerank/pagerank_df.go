@@ -126,6 +126,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of distinct.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
+			keyed.Summing(&toSum.Groups)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, float64]](node, 5)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[uint64, struct{}]) {
 				toSum.Begin(at)
@@ -145,8 +146,10 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:149
-					if total := toSum.Groups.Index(key); total != nil {
+//line pagerank_df.go:150
+					if key < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(key); total != nil {
 						*total += value
 					} else {
 						hash := keyed.Integer(key)
@@ -165,7 +168,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:169
+//line pagerank_df.go:172
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -179,6 +182,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of join.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
+			keyed.Summing(&toSum.Groups)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, float64, []uint64]) {
 				toSum.Begin(at)
 				for _, record := range records {
@@ -186,7 +190,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line pagerank_df.go:190
+//line pagerank_df.go:194
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -195,23 +199,25 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:199
-						if total := toSum.Groups.Index(key); total != nil {
+//line pagerank_df.go:203
+						if key < toSum.Groups.Postponed {
+							toSum.Groups.Postpone(uint32(key), value)
+						} else if total := toSum.Groups.Index(key); total != nil {
 							*total += value
-							continue
-						}
-						hash := keyed.Integer(key)
-						if !toSum.On {
-							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-							continue
-						}
-						total := toSum.Groups.Find(hash, key)
-						if total == nil {
-							total, _ = toSum.Insert(hash, key)
 						} else {
-							toSum.Hits++
+							hash := keyed.Integer(key)
+							if !toSum.On {
+								toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+							} else {
+								total2 := toSum.Groups.Find(hash, key)
+								if total2 == nil {
+									total2, _ = toSum.Insert(hash, key)
+								} else {
+									toSum.Hits++
+								}
+								*total2 += value
+							}
 						}
-						*total += value
 					}
 				}
 			}
@@ -222,7 +228,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:226
+//line pagerank_df.go:232
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
@@ -244,6 +250,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 
 			// What reads the output of sum.
 			toSum := ops.NewCombiner[uint64, float64, float64](node, 8, 10, nil)
+			keyed.Summing(&toSum.Groups)
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, float64]](node, 5)
 			toSum2 := ops.NewTotal[float64](node, 13)
 			shortlist := ops.NewShortlist(topN, cmp.Compare[float64])
@@ -262,13 +269,13 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:266
+//line pagerank_df.go:273
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:272
+//line pagerank_df.go:279
 						floor := shortlist.Floor(outer.Epoch())
 						if (floor == nil) || (cmp.Compare[float64](by, *floor) >= 0) {
 							shortlist.Add(outer.Epoch(), by)
@@ -290,8 +297,10 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:294
-					if total2 := toSum.Groups.Index(key); total2 != nil {
+//line pagerank_df.go:301
+					if key < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total2 := toSum.Groups.Index(key); total2 != nil {
 						*total2 += value
 					} else {
 						hash := keyed.Integer(key)
@@ -310,7 +319,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:314
+//line pagerank_df.go:323
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -322,7 +331,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:326
+//line pagerank_df.go:335
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -346,7 +355,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:350
+//line pagerank_df.go:359
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -357,7 +366,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:361
+//line pagerank_df.go:370
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -375,7 +384,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:379
+//line pagerank_df.go:388
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -395,7 +404,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:399
+//line pagerank_df.go:408
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -434,7 +443,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:438
+//line pagerank_df.go:447
 				}
 			}
 		})

@@ -658,7 +658,9 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 
 			// What reads the output of input.
 			toCount := ops.NewCombiner[int, int64, int64](node, 1, 3, nil)
+			keyed.Summing(&toCount.Groups)
 			toSum := ops.NewCombiner[int, int, int](node, 5, 7, nil)
+			keyed.Summing(&toSum.Groups)
 			toMin := ops.NewCombiner[int, int, int](node, 9, 11, nil)
 			toMax := ops.NewCombiner[int, int, int](node, 13, 15, nil)
 			toReduce := ops.NewCombiner[int, int, int](node, 17, 19, nil)
@@ -676,9 +678,11 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// all = key(lastDigit)
 //line aggregates.df:26
 					key := lastDigit(record)
-//line aggregates_df.go:680
+//line aggregates_df.go:682
 					// count()
-					if total := toCount.Groups.Index(uint64(key)); total != nil {
+					if uint64(key) < toCount.Groups.Postponed {
+						toCount.Groups.Postpone(uint32(key), int64(1))
+					} else if total := toCount.Groups.Index(uint64(key)); total != nil {
 						*total++
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -697,8 +701,10 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:28
 					value := record
-//line aggregates_df.go:701
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:705
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -717,7 +723,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it + 1)
 //line aggregates.df:29
 					value2 := record + 1
-//line aggregates_df.go:721
+//line aggregates_df.go:727
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -742,7 +748,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:30
 					value3 := -record - 1
-//line aggregates_df.go:746
+//line aggregates_df.go:752
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -768,7 +774,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, record)
-//line aggregates_df.go:772
+//line aggregates_df.go:778
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -786,7 +792,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line aggregates.df:31
 								*total2 = plus(*total2, record)
-//line aggregates_df.go:790
+//line aggregates_df.go:796
 							}
 						}
 					}
@@ -797,7 +803,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:33
 						addTo(total, record)
-//line aggregates_df.go:801
+//line aggregates_df.go:807
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -813,7 +819,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, record)
-//line aggregates_df.go:817
+//line aggregates_df.go:823
 				}
 			}
 		})
@@ -846,7 +852,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line aggregates_df.go:850
+//line aggregates_df.go:856
 					toSink.First().Push(mapped)
 				}
 			}
@@ -855,7 +861,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:27
 		sinkFunc := out("count")
-//line aggregates_df.go:859
+//line aggregates_df.go:865
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records2 []byKey) {
@@ -863,7 +869,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:27
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:867
+//line aggregates_df.go:873
 				}
 			}
 		})
@@ -901,7 +907,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:28
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:905
+//line aggregates_df.go:911
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -909,7 +915,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:28
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:913
+//line aggregates_df.go:919
 				}
 			}
 		})
@@ -952,7 +958,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:29
 		sinkFunc3 := out("min")
-//line aggregates_df.go:956
+//line aggregates_df.go:962
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -960,7 +966,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:29
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:964
+//line aggregates_df.go:970
 				}
 			}
 		})
@@ -1003,7 +1009,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:30
 		sinkFunc4 := out("max")
-//line aggregates_df.go:1007
+//line aggregates_df.go:1013
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1011,7 +1017,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:30
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1015
+//line aggregates_df.go:1021
 				}
 			}
 		})
@@ -1024,7 +1030,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1028
+//line aggregates_df.go:1034
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1037,14 +1043,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1041
+//line aggregates_df.go:1047
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:31
 				*into = plus(*into, from)
-//line aggregates_df.go:1048
+//line aggregates_df.go:1054
 			}
 
 			// What reads the output of reduce.
@@ -1060,7 +1066,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:31
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:1064
+//line aggregates_df.go:1070
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1068,7 +1074,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:31
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1072
+//line aggregates_df.go:1078
 				}
 			}
 		})
@@ -1081,7 +1087,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:32
 						addTo(total, entry.Value)
-//line aggregates_df.go:1085
+//line aggregates_df.go:1091
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1090,7 +1096,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:32
 					addTo(total, entry.Value)
-//line aggregates_df.go:1094
+//line aggregates_df.go:1100
 				}
 			}
 
@@ -1107,7 +1113,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:32
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:1111
+//line aggregates_df.go:1117
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1115,7 +1121,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:32
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1119
+//line aggregates_df.go:1125
 				}
 			}
 		})
@@ -1128,7 +1134,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:33
 						addTo(total, entry.Value)
-//line aggregates_df.go:1132
+//line aggregates_df.go:1138
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1137,13 +1143,13 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, entry.Value)
-//line aggregates_df.go:1141
+//line aggregates_df.go:1147
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:33
 				addTo(into, from)
-//line aggregates_df.go:1147
+//line aggregates_df.go:1153
 			}
 
 			// What reads the output of fold.
@@ -1159,7 +1165,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:33
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:1163
+//line aggregates_df.go:1169
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1167,7 +1173,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:33
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1171
+//line aggregates_df.go:1177
 				}
 			}
 		})
@@ -1301,7 +1307,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "aggregates.df:38:8: input")
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
-//line aggregates_df.go:1305
+//line aggregates_df.go:1311
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1318,10 +1324,14 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 
 			// What reads all.
 			toSum := ops.NewCombiner[int, int, int](node, 5, 7, nil)
+			keyed.Summing(&toSum.Groups)
 			toSum2 := ops.NewCombiner[int, int, int](node, 1, 3, nil)
+			keyed.Summing(&toSum2.Groups)
 			toSum3 := ops.NewCombiner[int, int, int](node, 10, 12, nil)
+			keyed.Summing(&toSum3.Groups)
 			toSpread := engine.NewSender[int](node, 9)
 			toSum4 := ops.NewCombiner[int, int, int](node, 14, 16, nil)
+			keyed.Summing(&toSum4.Groups)
 			all.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				toSum2.Begin(at)
@@ -1338,13 +1348,15 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// small = filter(it < 500)
 //line aggregates.df:39
 					keep := record < 500
-//line aggregates_df.go:1342
+//line aggregates_df.go:1352
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
 						value := record
-//line aggregates_df.go:1347
-						if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:1357
+						if uint64(key) < toSum.Groups.Postponed {
+							toSum.Groups.Postpone(uint32(key), value)
+						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 							*total += value
 						} else {
 							hash := keyed.Integer(uint64(key))
@@ -1364,8 +1376,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:41
 						value := record
-//line aggregates_df.go:1368
-						if total := toSum2.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:1380
+						if uint64(key) < toSum2.Groups.Postponed {
+							toSum2.Groups.Postpone(uint32(key), value)
+						} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
 							*total += value
 						} else {
 							hash := keyed.Integer(uint64(key))
@@ -1385,8 +1399,10 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:43
 						value2 := record
-//line aggregates_df.go:1389
-						if total := toSum3.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:1403
+						if uint64(key) < toSum3.Groups.Postponed {
+							toSum3.Groups.Postpone(uint32(key), value2)
+						} else if total := toSum3.Groups.Index(uint64(key)); total != nil {
 							*total += value2
 						} else {
 							hash := keyed.Integer(uint64(key))
@@ -1406,7 +1422,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// filter(it >= 500)
 //line aggregates.df:40
 					keep2 := record >= 500
-//line aggregates_df.go:1410
+//line aggregates_df.go:1426
 					if keep2 {
 						// spread()
 						toSpread.InTurn().Push(record)
@@ -1417,23 +1433,25 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:44
 					value := record
-//line aggregates_df.go:1421
-					if total := toSum4.Groups.Index(uint64(key2)); total != nil {
+//line aggregates_df.go:1437
+					if uint64(key2) < toSum4.Groups.Postponed {
+						toSum4.Groups.Postpone(uint32(key2), value)
+					} else if total := toSum4.Groups.Index(uint64(key2)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key2))
-					if !toSum4.On {
-						toSum4.Raw.Owner(hash).Push(keyed.Pair(hash, key2, value))
-						continue
-					}
-					total := toSum4.Groups.Find(hash, key2)
-					if total == nil {
-						total, _ = toSum4.Insert(hash, key2)
 					} else {
-						toSum4.Hits++
+						hash := keyed.Integer(uint64(key2))
+						if !toSum4.On {
+							toSum4.Raw.Owner(hash).Push(keyed.Pair(hash, key2, value))
+						} else {
+							total2 := toSum4.Groups.Find(hash, key2)
+							if total2 == nil {
+								total2, _ = toSum4.Insert(hash, key2)
+							} else {
+								toSum4.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -1471,7 +1489,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("filter"))
 //line aggregates.df:41
 		sinkFunc := out("filter")
-//line aggregates_df.go:1475
+//line aggregates_df.go:1493
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1479,7 +1497,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("filter"))
 //line aggregates.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1483
+//line aggregates_df.go:1501
 				}
 			}
 		})
@@ -1517,7 +1535,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("rest"))
 //line aggregates.df:42
 		sinkFunc2 := out("rest")
-//line aggregates_df.go:1521
+//line aggregates_df.go:1539
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1525,7 +1543,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("rest"))
 //line aggregates.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1529
+//line aggregates_df.go:1547
 				}
 			}
 		})
@@ -1534,6 +1552,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		run.Define(5, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 10, 12, nil)
+			keyed.Summing(&toSum.Groups)
 			spread.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				for _, record := range records2 {
@@ -1544,23 +1563,25 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:43
 					value := record
-//line aggregates_df.go:1548
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:1567
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -1598,7 +1619,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merge"))
 //line aggregates.df:43
 		sinkFunc3 := out("merge")
-//line aggregates_df.go:1602
+//line aggregates_df.go:1623
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1606,7 +1627,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merge"))
 //line aggregates.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1610
+//line aggregates_df.go:1631
 				}
 			}
 		})
@@ -1633,6 +1654,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 
 			// What reads the output of sum.
 			toSum := ops.NewCombiner[int, int, int](node, 17, 19, nil)
+			keyed.Summing(&toSum.Groups)
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSum.Begin(at)
 				for _, record := range records2 {
@@ -1642,23 +1664,25 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it.Value)
 //line aggregates.df:44
 					value := record.Value
-//line aggregates_df.go:1646
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:1668
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -1696,7 +1720,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("keyed again"))
 //line aggregates.df:44
 		sinkFunc4 := out("keyed again")
-//line aggregates_df.go:1700
+//line aggregates_df.go:1724
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1704,7 +1728,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("keyed again"))
 //line aggregates.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1708
+//line aggregates_df.go:1732
 				}
 			}
 		})
@@ -1814,7 +1838,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		allSource := ops.NewSource[int](run, "aggregates.df:50:8: input")
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
-//line aggregates_df.go:1818
+//line aggregates_df.go:1842
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1848,19 +1872,19 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sum(uint8(it))
 //line aggregates.df:52
 					value := uint8(record)
-//line aggregates_df.go:1852
+//line aggregates_df.go:1876
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
 					value2 := float64(record) / 2
-//line aggregates_df.go:1858
+//line aggregates_df.go:1882
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
 					value3 := time.Duration(record)
-//line aggregates_df.go:1864
+//line aggregates_df.go:1888
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -1870,7 +1894,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// min(strconv.Itoa)
 //line aggregates.df:55
 					value4 := strconv.Itoa(record)
-//line aggregates_df.go:1874
+//line aggregates_df.go:1898
 					if started5 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -1920,7 +1944,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(count)
 //line aggregates.df:51
 					count(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1924
+//line aggregates_df.go:1948
 				}
 			}
 		})
@@ -1959,7 +1983,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(wrapped)
 //line aggregates.df:52
 					wrapped(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1963
+//line aggregates_df.go:1987
 				}
 			}
 		})
@@ -1998,7 +2022,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(half)
 //line aggregates.df:53
 					half(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2002
+//line aggregates_df.go:2026
 				}
 			}
 		})
@@ -2042,7 +2066,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(longest)
 //line aggregates.df:54
 					longest(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2046
+//line aggregates_df.go:2070
 				}
 			}
 		})
@@ -2086,7 +2110,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(first)
 //line aggregates.df:55
 					first(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2090
+//line aggregates_df.go:2114
 				}
 			}
 		})
@@ -2192,7 +2216,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		allSource := ops.NewSource[float64](run, "aggregates.df:60:8: input")
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
-//line aggregates_df.go:2196
+//line aggregates_df.go:2220
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2219,7 +2243,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// min(it)
 //line aggregates.df:61
 					value := record
-//line aggregates_df.go:2223
+//line aggregates_df.go:2247
 					if started {
 						total = ops.Min(total, value)
 					} else {
@@ -2229,7 +2253,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it)
 //line aggregates.df:62
 					value2 := record
-//line aggregates_df.go:2233
+//line aggregates_df.go:2257
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -2239,7 +2263,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it, over: all)
 //line aggregates.df:63
 					value3 := record
-//line aggregates_df.go:2243
+//line aggregates_df.go:2267
 					if started3 {
 						total3 = ops.Max(total3, value3)
 					} else {
@@ -2287,7 +2311,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("min"))
 //line aggregates.df:61
 		sinkFunc := out("min")
-//line aggregates_df.go:2291
+//line aggregates_df.go:2315
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2295,7 +2319,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("min"))
 //line aggregates.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2299
+//line aggregates_df.go:2323
 				}
 			}
 		})
@@ -2334,7 +2358,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max"))
 //line aggregates.df:62
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2338
+//line aggregates_df.go:2362
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2342,7 +2366,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max"))
 //line aggregates.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2346
+//line aggregates_df.go:2370
 				}
 			}
 		})
@@ -2382,7 +2406,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max so far"))
 //line aggregates.df:63
 		sinkFunc3 := out("max so far")
-//line aggregates_df.go:2386
+//line aggregates_df.go:2410
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2390,7 +2414,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max so far"))
 //line aggregates.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2394
+//line aggregates_df.go:2418
 				}
 			}
 		})
@@ -2467,7 +2491,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		inputSource := ops.NewSource[int](run, "aggregates.df:68:2: input")
 //line aggregates.df:68
 		inputBody := in.OneSplit()
-//line aggregates_df.go:2471
+//line aggregates_df.go:2495
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -2489,7 +2513,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// key(lastDigit)
 //line aggregates.df:68
 					key := lastDigit(record)
-//line aggregates_df.go:2493
+//line aggregates_df.go:2517
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2505,7 +2529,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:68
 						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2509
+//line aggregates_df.go:2533
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2514,7 +2538,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					}
 //line aggregates.df:68
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2518
+//line aggregates_df.go:2542
 				}
 			}
 
@@ -2536,7 +2560,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// sink(out)
 //line aggregates.df:68
 					out(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2540
+//line aggregates_df.go:2564
 				}
 			}
 		})
@@ -2580,17 +2604,18 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:73:2: input")
 //line aggregates.df:73
 		for _, split := range records {
-//line aggregates_df.go:2584
+//line aggregates_df.go:2608
 			ops.AddSeq[int](inputSource, split)
 		}
 //line aggregates.df:73
 		sumValue := 1
-//line aggregates_df.go:2589
+//line aggregates_df.go:2613
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toSum := ops.NewCombiner[int, int, int](node, 1, 3, nil)
+			keyed.Summing(&toSum.Groups)
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				for _, record := range records2 {
@@ -2600,23 +2625,25 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sum(1)
 //line aggregates.df:73
 					value := sumValue
-//line aggregates_df.go:2604
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line aggregates_df.go:2629
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -2659,7 +2686,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sink(out)
 //line aggregates.df:73
 					out(record)
-//line aggregates_df.go:2663
+//line aggregates_df.go:2690
 				}
 			}
 		})
@@ -2705,7 +2732,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		allSource := ops.NewSource[time.Time](run, "aggregates.df:78:8: input")
 //line aggregates.df:78
 		for _, split := range ops.Splits(run, "aggregates.df:78:8: input", in) {
-//line aggregates_df.go:2709
+//line aggregates_df.go:2736
 			ops.AddBody(allSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2730,7 +2757,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// min(it)
 //line aggregates.df:79
 					value := record
-//line aggregates_df.go:2734
+//line aggregates_df.go:2761
 					if started {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -2744,7 +2771,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// max(it)
 //line aggregates.df:80
 					value2 := record
-//line aggregates_df.go:2748
+//line aggregates_df.go:2775
 					if started2 {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -2801,7 +2828,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("min"))
 //line aggregates.df:79
 		sinkFunc := out("min")
-//line aggregates_df.go:2805
+//line aggregates_df.go:2832
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -2809,7 +2836,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("min"))
 //line aggregates.df:79
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2813
+//line aggregates_df.go:2840
 				}
 			}
 		})
@@ -2854,7 +2881,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("max"))
 //line aggregates.df:80
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2858
+//line aggregates_df.go:2885
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -2862,7 +2889,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("max"))
 //line aggregates.df:80
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2866
+//line aggregates_df.go:2893
 				}
 			}
 		})

@@ -43,7 +43,9 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 
 			// What reads all.
 			toSum := ops.NewCombiner[int8, int, int](node, 1, 3, nil)
+			keyed.Summing(&toSum.Groups)
 			toSum2 := ops.NewCombiner[uint64, int, int](node, 5, 7, nil)
+			keyed.Summing(&toSum2.Groups)
 			toSum3 := ops.NewCombiner[string, int, int](node, 9, 11, strings.Clone)
 			toSum4 := ops.NewCombiner[label, int, int](node, 13, 15, func(key label) label {
 				key = label(strings.Clone(string(key)))
@@ -98,8 +100,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:17
 					value := record
-//line keys_df.go:102
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line keys_df.go:104
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -121,8 +125,10 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:18
 					value2 := record
-//line keys_df.go:125
-					if total := toSum2.Groups.Index(key2); total != nil {
+//line keys_df.go:129
+					if key2 < toSum2.Groups.Postponed {
+						toSum2.Groups.Postpone(uint32(key2), value2)
+					} else if total := toSum2.Groups.Index(key2); total != nil {
 						*total += value2
 					} else {
 						hash := keyed.Integer(key2)
@@ -144,7 +150,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:19
 					value3 := record
-//line keys_df.go:148
+//line keys_df.go:154
 					hash := keyed.String(key3)
 					if !toSum3.On {
 						toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key3, value3))
@@ -163,7 +169,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:20
 					value4 := record
-//line keys_df.go:167
+//line keys_df.go:173
 					hash2 := keyed.String(string(key4))
 					if !toSum4.On {
 						toSum4.Raw.Owner(hash2).Push(keyed.Pair(hash2, key4, value4))
@@ -182,7 +188,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:21
 					value5 := record
-//line keys_df.go:186
+//line keys_df.go:192
 					hash3 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
 					if !toSum5.On {
 						toSum5.Raw.Owner(hash3).Push(keyed.Pair(hash3, key5, value5))
@@ -204,7 +210,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:25
 					value6 := record
-//line keys_df.go:208
+//line keys_df.go:214
 					hash4 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
 					if !toSum6.On {
 						toSum6.Raw.Owner(hash4).Push(keyed.Pair(hash4, key6, value6))
@@ -223,7 +229,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:26
 					value7 := record
-//line keys_df.go:227
+//line keys_df.go:233
 					hash5 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
 					if !toSum7.On {
 						toSum7.Raw.Owner(hash5).Push(keyed.Pair(hash5, key7, value7))
@@ -242,7 +248,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:27
 					value8 := record
-//line keys_df.go:246
+//line keys_df.go:252
 					hash6 := keyed.Hash(0, keyed.Bytes(key8[:]))
 					if !toSum8.On {
 						toSum8.Raw.Owner(hash6).Push(keyed.Pair(hash6, key8, value8))
@@ -261,7 +267,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:28
 					value9 := record
-//line keys_df.go:265
+//line keys_df.go:271
 					hash7 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
 					if !toSum9.On {
 						toSum9.Raw.Owner(hash7).Push(keyed.Pair(hash7, key9, value9))
@@ -280,7 +286,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:29
 					value10 := record
-//line keys_df.go:284
+//line keys_df.go:290
 					hash8 := keyed.Hash(0, keyed.Opaque(key10))
 					if !toSum10.On {
 						toSum10.Raw.Owner(hash8).Push(keyed.Pair(hash8, key10, value10))
@@ -299,7 +305,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:30
 					value11 := record
-//line keys_df.go:303
+//line keys_df.go:309
 					hash9 := keyed.Hash(0, keyed.Opaque(key11))
 					if !toSum11.On {
 						toSum11.Raw.Owner(hash9).Push(keyed.Pair(hash9, key11, value11))
@@ -318,7 +324,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:31
 					value12 := record
-//line keys_df.go:322
+//line keys_df.go:328
 					hash10 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
 					if !toSum12.On {
 						toSum12.Raw.Owner(hash10).Push(keyed.Pair(hash10, key12, value12))
@@ -337,7 +343,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:32
 					value13 := record
-//line keys_df.go:341
+//line keys_df.go:347
 					hash11 := keyed.Hash(0, keyed.Opaque(key13))
 					if !toSum13.On {
 						toSum13.Raw.Owner(hash11).Push(keyed.Pair(hash11, key13, value13))
@@ -356,7 +362,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:33
 					value14 := record
-//line keys_df.go:360
+//line keys_df.go:366
 					hash12 := keyed.Hash(0, uint64(key14.UnixNano()))
 					if !toSum14.On {
 						toSum14.Raw.Owner(hash12).Push(keyed.Pair(hash12, key14, value14))
@@ -375,7 +381,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:34
 					value15 := record
-//line keys_df.go:379
+//line keys_df.go:385
 					hash13 := keyed.Hash(0, keyed.Opaque(key15))
 					if !toSum15.On {
 						toSum15.Raw.Owner(hash13).Push(keyed.Pair(hash13, key15, value15))
@@ -394,7 +400,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:35
 					value16 := record
-//line keys_df.go:398
+//line keys_df.go:404
 					hash14 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
 					if !toSum16.On {
 						toSum16.Raw.Owner(hash14).Push(keyed.Pair(hash14, key16, value16))
@@ -439,7 +445,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:17
 					mapped := record.Value
-//line keys_df.go:443
+//line keys_df.go:449
 					toSink.First().Push(mapped)
 				}
 			}
@@ -448,7 +454,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("int8"))
 //line keys.df:17
 		sinkFunc := out("int8")
-//line keys_df.go:452
+//line keys_df.go:458
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -456,7 +462,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("int8"))
 //line keys.df:17
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:460
+//line keys_df.go:466
 				}
 			}
 		})
@@ -489,7 +495,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:18
 					mapped := record.Value
-//line keys_df.go:493
+//line keys_df.go:499
 					toSink.First().Push(mapped)
 				}
 			}
@@ -498,7 +504,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line keys.df:18
 		sinkFunc2 := out("uint64")
-//line keys_df.go:502
+//line keys_df.go:508
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -506,7 +512,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line keys.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:510
+//line keys_df.go:516
 				}
 			}
 		})
@@ -536,7 +542,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:19
 					mapped := record.Value
-//line keys_df.go:540
+//line keys_df.go:546
 					toSink.First().Push(mapped)
 				}
 			}
@@ -545,7 +551,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("string"))
 //line keys.df:19
 		sinkFunc3 := out("string")
-//line keys_df.go:549
+//line keys_df.go:555
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -553,7 +559,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("string"))
 //line keys.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:557
+//line keys_df.go:563
 				}
 			}
 		})
@@ -586,7 +592,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:20
 					mapped := record.Value
-//line keys_df.go:590
+//line keys_df.go:596
 					toSink.First().Push(mapped)
 				}
 			}
@@ -595,7 +601,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named string"))
 //line keys.df:20
 		sinkFunc4 := out("named string")
-//line keys_df.go:599
+//line keys_df.go:605
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -603,7 +609,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named string"))
 //line keys.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:607
+//line keys_df.go:613
 				}
 			}
 		})
@@ -636,7 +642,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:21
 					mapped := record.Value
-//line keys_df.go:640
+//line keys_df.go:646
 					toSink.First().Push(mapped)
 				}
 			}
@@ -645,7 +651,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("struct"))
 //line keys.df:21
 		sinkFunc5 := out("struct")
-//line keys_df.go:649
+//line keys_df.go:655
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -653,7 +659,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("struct"))
 //line keys.df:21
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:657
+//line keys_df.go:663
 				}
 			}
 		})
@@ -694,7 +700,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:25
 					mapped := record.Value
-//line keys_df.go:698
+//line keys_df.go:704
 					toSink.First().Push(mapped)
 				}
 			}
@@ -703,7 +709,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed struct"))
 //line keys.df:25
 		sinkFunc6 := out("unnamed struct")
-//line keys_df.go:707
+//line keys_df.go:713
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -711,7 +717,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed struct"))
 //line keys.df:25
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:715
+//line keys_df.go:721
 				}
 			}
 		})
@@ -745,7 +751,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:26
 					mapped := record.Value
-//line keys_df.go:749
+//line keys_df.go:755
 					toSink.First().Push(mapped)
 				}
 			}
@@ -754,7 +760,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("array"))
 //line keys.df:26
 		sinkFunc7 := out("array")
-//line keys_df.go:758
+//line keys_df.go:764
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -762,7 +768,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("array"))
 //line keys.df:26
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:766
+//line keys_df.go:772
 				}
 			}
 		})
@@ -791,7 +797,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:27
 					mapped := record.Value
-//line keys_df.go:795
+//line keys_df.go:801
 					toSink.First().Push(mapped)
 				}
 			}
@@ -800,7 +806,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("long array"))
 //line keys.df:27
 		sinkFunc8 := out("long array")
-//line keys_df.go:804
+//line keys_df.go:810
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -808,7 +814,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("long array"))
 //line keys.df:27
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:812
+//line keys_df.go:818
 				}
 			}
 		})
@@ -841,7 +847,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:28
 					mapped := record.Value
-//line keys_df.go:845
+//line keys_df.go:851
 					toSink.First().Push(mapped)
 				}
 			}
@@ -850,7 +856,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nested"))
 //line keys.df:28
 		sinkFunc9 := out("nested")
-//line keys_df.go:854
+//line keys_df.go:860
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -858,7 +864,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nested"))
 //line keys.df:28
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line keys_df.go:862
+//line keys_df.go:868
 				}
 			}
 		})
@@ -887,7 +893,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:29
 					mapped := record.Value
-//line keys_df.go:891
+//line keys_df.go:897
 					toSink.First().Push(mapped)
 				}
 			}
@@ -896,7 +902,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("complex"))
 //line keys.df:29
 		sinkFunc10 := out("complex")
-//line keys_df.go:900
+//line keys_df.go:906
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -904,7 +910,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("complex"))
 //line keys.df:29
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line keys_df.go:908
+//line keys_df.go:914
 				}
 			}
 		})
@@ -933,7 +939,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:30
 					mapped := record.Value
-//line keys_df.go:937
+//line keys_df.go:943
 					toSink.First().Push(mapped)
 				}
 			}
@@ -942,7 +948,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("pointer"))
 //line keys.df:30
 		sinkFunc11 := out("pointer")
-//line keys_df.go:946
+//line keys_df.go:952
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -950,7 +956,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("pointer"))
 //line keys.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line keys_df.go:954
+//line keys_df.go:960
 				}
 			}
 		})
@@ -979,7 +985,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:31
 					mapped := record.Value
-//line keys_df.go:983
+//line keys_df.go:989
 					toSink.First().Push(mapped)
 				}
 			}
@@ -988,7 +994,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("imported struct"))
 //line keys.df:31
 		sinkFunc12 := out("imported struct")
-//line keys_df.go:992
+//line keys_df.go:998
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -996,7 +1002,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("imported struct"))
 //line keys.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line keys_df.go:1000
+//line keys_df.go:1006
 				}
 			}
 		})
@@ -1025,7 +1031,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:32
 					mapped := record.Value
-//line keys_df.go:1029
+//line keys_df.go:1035
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1034,7 +1040,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unexported fields"))
 //line keys.df:32
 		sinkFunc13 := out("unexported fields")
-//line keys_df.go:1038
+//line keys_df.go:1044
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1042,7 +1048,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unexported fields"))
 //line keys.df:32
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line keys_df.go:1046
+//line keys_df.go:1052
 				}
 			}
 		})
@@ -1071,7 +1077,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:33
 					mapped := record.Value
-//line keys_df.go:1075
+//line keys_df.go:1081
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1080,7 +1086,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("time.Time"))
 //line keys.df:33
 		sinkFunc14 := out("time.Time")
-//line keys_df.go:1084
+//line keys_df.go:1090
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1088,7 +1094,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("time.Time"))
 //line keys.df:33
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line keys_df.go:1092
+//line keys_df.go:1098
 				}
 			}
 		})
@@ -1117,7 +1123,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:34
 					mapped := record.Value
-//line keys_df.go:1121
+//line keys_df.go:1127
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1126,7 +1132,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("flow.Time"))
 //line keys.df:34
 		sinkFunc15 := out("flow.Time")
-//line keys_df.go:1130
+//line keys_df.go:1136
 		run.Define(30, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1134,7 +1140,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("flow.Time"))
 //line keys.df:34
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line keys_df.go:1138
+//line keys_df.go:1144
 				}
 			}
 		})
@@ -1163,7 +1169,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:35
 					mapped := record.Value
-//line keys_df.go:1167
+//line keys_df.go:1173
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1172,7 +1178,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic struct"))
 //line keys.df:35
 		sinkFunc16 := out("generic struct")
-//line keys_df.go:1176
+//line keys_df.go:1182
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1180,7 +1186,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic struct"))
 //line keys.df:35
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line keys_df.go:1184
+//line keys_df.go:1190
 				}
 			}
 		})
@@ -1451,7 +1457,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		allSource := ops.NewSource[float64](run, "keys.df:40:8: input")
 //line keys.df:40
 		for _, split := range ops.Splits(run, "keys.df:40:8: input", in) {
-//line keys_df.go:1455
+//line keys_df.go:1461
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1492,7 +1498,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// floats = key(it)
 //line keys.df:41
 					key := record
-//line keys_df.go:1496
+//line keys_df.go:1502
 					// count()
 					hash := keyed.Hash(0, keyed.Float(key))
 					if !toCount.On {
@@ -1515,7 +1521,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(float32(it))
 //line keys.df:43
 					key2 := float32(record)
-//line keys_df.go:1519
+//line keys_df.go:1525
 					// count()
 					hash4 := keyed.Hash(0, keyed.Float(float64(key2)))
 					if !toCount2.On {
@@ -1532,7 +1538,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(struct{ f float64 }{it})
 //line keys.df:44
 					key3 := struct{ f float64 }{record}
-//line keys_df.go:1536
+//line keys_df.go:1542
 					// count()
 					hash5 := keyed.Hash(0, keyed.Float(key3.f))
 					if !toCount3.On {
@@ -1549,7 +1555,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key([1]float64{it})
 //line keys.df:45
 					key4 := [1]float64{record}
-//line keys_df.go:1553
+//line keys_df.go:1559
 					// count()
 					hash6 := keyed.Hash(0, keyed.Float(key4[0]))
 					if !toCount4.On {
@@ -1566,7 +1572,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(any(it))
 //line keys.df:46
 					key5 := any(record)
-//line keys_df.go:1570
+//line keys_df.go:1576
 					// count()
 					hash7 := keyed.Hash(0, keyed.Opaque(key5))
 					if !toCount5.On {
@@ -1583,7 +1589,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(complex(0, it))
 //line keys.df:47
 					key6 := complex(0, record)
-//line keys_df.go:1587
+//line keys_df.go:1593
 					// count()
 					hash8 := keyed.Hash(0, keyed.Opaque(key6))
 					if !toCount6.On {
@@ -1628,7 +1634,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:42
 					mapped := record.Value
-//line keys_df.go:1632
+//line keys_df.go:1638
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1637,7 +1643,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float64"))
 //line keys.df:42
 		sinkFunc := out("float64")
-//line keys_df.go:1641
+//line keys_df.go:1647
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1645,7 +1651,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float64"))
 //line keys.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:1649
+//line keys_df.go:1655
 				}
 			}
 		})
@@ -1696,7 +1702,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("join"))
 //line keys.df:49
 		sinkFunc2 := out("join")
-//line keys_df.go:1700
+//line keys_df.go:1706
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1704,7 +1710,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("join"))
 //line keys.df:49
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:1708
+//line keys_df.go:1714
 				}
 			}
 		})
@@ -1733,7 +1739,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:43
 					mapped := record.Value
-//line keys_df.go:1737
+//line keys_df.go:1743
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1742,7 +1748,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float32"))
 //line keys.df:43
 		sinkFunc3 := out("float32")
-//line keys_df.go:1746
+//line keys_df.go:1752
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1750,7 +1756,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float32"))
 //line keys.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:1754
+//line keys_df.go:1760
 				}
 			}
 		})
@@ -1787,7 +1793,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:44
 					mapped := record.Value
-//line keys_df.go:1791
+//line keys_df.go:1797
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1796,7 +1802,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("field"))
 //line keys.df:44
 		sinkFunc4 := out("field")
-//line keys_df.go:1800
+//line keys_df.go:1806
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1804,7 +1810,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("field"))
 //line keys.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:1808
+//line keys_df.go:1814
 				}
 			}
 		})
@@ -1833,7 +1839,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:45
 					mapped := record.Value
-//line keys_df.go:1837
+//line keys_df.go:1843
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1842,7 +1848,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("element"))
 //line keys.df:45
 		sinkFunc5 := out("element")
-//line keys_df.go:1846
+//line keys_df.go:1852
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1850,7 +1856,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("element"))
 //line keys.df:45
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:1854
+//line keys_df.go:1860
 				}
 			}
 		})
@@ -1879,7 +1885,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:46
 					mapped := record.Value
-//line keys_df.go:1883
+//line keys_df.go:1889
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1888,7 +1894,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("interface"))
 //line keys.df:46
 		sinkFunc6 := out("interface")
-//line keys_df.go:1892
+//line keys_df.go:1898
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1896,7 +1902,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("interface"))
 //line keys.df:46
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:1900
+//line keys_df.go:1906
 				}
 			}
 		})
@@ -1925,7 +1931,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:47
 					mapped := record.Value
-//line keys_df.go:1929
+//line keys_df.go:1935
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1934,7 +1940,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("complex"))
 //line keys.df:47
 		sinkFunc7 := out("complex")
-//line keys_df.go:1938
+//line keys_df.go:1944
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1942,7 +1948,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("complex"))
 //line keys.df:47
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:1946
+//line keys_df.go:1952
 				}
 			}
 		})
@@ -1993,7 +1999,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("distinct"))
 //line keys.df:48
 		sinkFunc8 := out("distinct")
-//line keys_df.go:1997
+//line keys_df.go:2003
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2001,7 +2007,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("distinct"))
 //line keys.df:48
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:2005
+//line keys_df.go:2011
 				}
 			}
 		})
@@ -2190,7 +2196,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 		inputSource := ops.NewSource[any](run, "keys.df:54:2: input")
 //line keys.df:54
 		for _, split := range ops.Splits(run, "keys.df:54:2: input", in) {
-//line keys_df.go:2194
+//line keys_df.go:2200
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2213,7 +2219,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// key(it)
 //line keys.df:54
 					key := record
-//line keys_df.go:2217
+//line keys_df.go:2223
 					// count()
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					if !toCount.On {
@@ -2265,7 +2271,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// sink(out)
 //line keys.df:54
 					out(flow.Time(at.In(1)), record)
-//line keys_df.go:2269
+//line keys_df.go:2275
 				}
 			}
 		})

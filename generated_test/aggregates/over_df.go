@@ -38,7 +38,9 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 
 			// What reads the output of input.
 			toCount := ops.NewCombiner[int, int64, int64](node, 1, 3, nil)
+			keyed.Summing(&toCount.Groups)
 			toSum := ops.NewCombiner[int, int, int](node, 6, 8, nil)
+			keyed.Summing(&toSum.Groups)
 			toMin := ops.NewCombiner[int, int, int](node, 11, 13, nil)
 			toMax := ops.NewCombiner[int, int, int](node, 16, 18, nil)
 			toReduce := ops.NewCombiner[int, int, int](node, 21, 23, nil)
@@ -56,9 +58,11 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// digits = key(lastDigit)
 //line over.df:11
 					key := lastDigit(record)
-//line over_df.go:60
+//line over_df.go:62
 					// count(over: all)
-					if total := toCount.Groups.Index(uint64(key)); total != nil {
+					if uint64(key) < toCount.Groups.Postponed {
+						toCount.Groups.Postpone(uint32(key), int64(1))
+					} else if total := toCount.Groups.Index(uint64(key)); total != nil {
 						*total++
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -77,8 +81,10 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:13
 					value := record
-//line over_df.go:81
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line over_df.go:85
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -97,7 +103,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it + 1, over: all)
 //line over.df:14
 					value2 := record + 1
-//line over_df.go:101
+//line over_df.go:107
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -122,7 +128,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it - 1, over: all)
 //line over.df:15
 					value3 := -record - 1
-//line over_df.go:126
+//line over_df.go:132
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -148,7 +154,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line over.df:16
 						*total = plus(*total, record)
-//line over_df.go:152
+//line over_df.go:158
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -166,7 +172,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line over.df:16
 								*total2 = plus(*total2, record)
-//line over_df.go:170
+//line over_df.go:176
 							}
 						}
 					}
@@ -177,7 +183,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line over.df:18
 						addTo(total, record)
-//line over_df.go:181
+//line over_df.go:187
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -193,7 +199,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, record)
-//line over_df.go:197
+//line over_df.go:203
 				}
 			}
 		})
@@ -227,7 +233,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line over_df.go:231
+//line over_df.go:237
 					toSink.First().Push(mapped)
 				}
 			}
@@ -236,7 +242,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line over.df:12
 		sinkFunc := out("count")
-//line over_df.go:240
+//line over_df.go:246
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records []byKey) {
@@ -244,7 +250,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line over.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:248
+//line over_df.go:254
 				}
 			}
 		})
@@ -283,7 +289,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line over.df:13
 		sinkFunc2 := out("sum")
-//line over_df.go:287
+//line over_df.go:293
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -291,7 +297,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line over.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:295
+//line over_df.go:301
 				}
 			}
 		})
@@ -335,7 +341,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line over.df:14
 		sinkFunc3 := out("min")
-//line over_df.go:339
+//line over_df.go:345
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -343,7 +349,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line over.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line over_df.go:347
+//line over_df.go:353
 				}
 			}
 		})
@@ -387,7 +393,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line over.df:15
 		sinkFunc4 := out("max")
-//line over_df.go:391
+//line over_df.go:397
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -395,7 +401,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line over.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line over_df.go:399
+//line over_df.go:405
 				}
 			}
 		})
@@ -408,7 +414,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:412
+//line over_df.go:418
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -421,14 +427,14 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:425
+//line over_df.go:431
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line over.df:16
 				*into = plus(*into, from)
-//line over_df.go:432
+//line over_df.go:438
 			}
 			reduce.Over(0, keyed.Same[int], nil)
 
@@ -445,7 +451,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line over.df:16
 		sinkFunc5 := out("reduce")
-//line over_df.go:449
+//line over_df.go:455
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -453,7 +459,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line over.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line over_df.go:457
+//line over_df.go:463
 				}
 			}
 		})
@@ -466,7 +472,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:17
 						addTo(total, entry.Value)
-//line over_df.go:470
+//line over_df.go:476
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -475,7 +481,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:17
 					addTo(total, entry.Value)
-//line over_df.go:479
+//line over_df.go:485
 				}
 			}
 			fold.Over(0, keyed.Same[int], nil)
@@ -493,7 +499,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line over.df:17
 		sinkFunc6 := out("fold")
-//line over_df.go:497
+//line over_df.go:503
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -501,7 +507,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line over.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line over_df.go:505
+//line over_df.go:511
 				}
 			}
 		})
@@ -514,7 +520,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:18
 						addTo(total, entry.Value)
-//line over_df.go:518
+//line over_df.go:524
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -523,13 +529,13 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, entry.Value)
-//line over_df.go:527
+//line over_df.go:533
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line over.df:18
 				addTo(into, from)
-//line over_df.go:533
+//line over_df.go:539
 			}
 			fold.Over(0, keyed.Same[int], nil)
 
@@ -546,7 +552,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line over.df:18
 		sinkFunc7 := out("merging fold")
-//line over_df.go:550
+//line over_df.go:556
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -554,7 +560,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line over.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line over_df.go:558
+//line over_df.go:564
 				}
 			}
 		})
@@ -695,7 +701,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:23:2: input")
 //line over.df:23
 		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
-//line over_df.go:699
+//line over_df.go:705
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -718,7 +724,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:23
 					value := record
-//line over_df.go:722
+//line over_df.go:728
 					total += value
 					started = true
 				}
@@ -761,7 +767,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:23
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:765
+//line over_df.go:771
 				}
 			}
 		})
@@ -808,7 +814,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:28:2: input")
 //line over.df:28
 		ops.AddSlice[int](inputSource, epochs)
-//line over_df.go:812
+//line over_df.go:818
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -820,7 +826,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// delay(it)
 //line over.df:28
 					until := record
-//line over_df.go:824
+//line over_df.go:830
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("over.df:28:18: delay", err)
@@ -843,7 +849,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					}
 //line over.df:28
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line over_df.go:847
+//line over_df.go:853
 				}
 			}
 			fold.Over(0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -866,7 +872,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:28
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:870
+//line over_df.go:876
 				}
 			}
 		})
@@ -911,7 +917,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "over.df:33:8: input")
 //line over.df:33
 		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
-//line over_df.go:915
+//line over_df.go:921
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -948,7 +954,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, record)
-//line over_df.go:952
+//line over_df.go:958
 				}
 			}
 		})
@@ -964,7 +970,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:34
 					(*set).add(total, entry.Value)
-//line over_df.go:968
+//line over_df.go:974
 				}
 			}
 			fold.Over(0, ops.DeepEqual[set], ops.DeepCopy[set])
@@ -982,7 +988,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("plain"))
 //line over.df:34
 		sinkFunc := out("plain")
-//line over_df.go:986
+//line over_df.go:992
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -990,7 +996,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("plain"))
 //line over.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:994
+//line over_df.go:1000
 				}
 			}
 		})
@@ -1006,13 +1012,13 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, entry.Value)
-//line over_df.go:1010
+//line over_df.go:1016
 				}
 			}
 			fold.Merge = func(into *set, from set) {
 //line over.df:35
 				(*set).union(into, from)
-//line over_df.go:1016
+//line over_df.go:1022
 			}
 			fold.Over(0, ops.DeepEqual[set], ops.DeepCopy[set])
 
@@ -1029,7 +1035,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("merging"))
 //line over.df:35
 		sinkFunc2 := out("merging")
-//line over_df.go:1033
+//line over_df.go:1039
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1037,7 +1043,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("merging"))
 //line over.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1041
+//line over_df.go:1047
 				}
 			}
 		})
@@ -1098,7 +1104,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		allSource := ops.NewSource[int](run, "over.df:40:8: input")
 //line over.df:40
 		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
-//line over_df.go:1102
+//line over_df.go:1108
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1135,7 +1141,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, record)
-//line over_df.go:1139
+//line over_df.go:1145
 				}
 			}
 		})
@@ -1151,7 +1157,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:41
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1155
+//line over_df.go:1161
 				}
 			}
 			fold.Over(0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
@@ -1169,7 +1175,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("plain"))
 //line over.df:41
 		sinkFunc := out("plain")
-//line over_df.go:1173
+//line over_df.go:1179
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1177,7 +1183,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("plain"))
 //line over.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1181
+//line over_df.go:1187
 				}
 			}
 		})
@@ -1193,13 +1199,13 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1197
+//line over_df.go:1203
 				}
 			}
 			fold.Merge = func(into *histogram, from histogram) {
 //line over.df:42
 				(*histogram).merge(into, from)
-//line over_df.go:1203
+//line over_df.go:1209
 			}
 			fold.Over(0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
@@ -1216,7 +1222,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("merging"))
 //line over.df:42
 		sinkFunc2 := out("merging")
-//line over_df.go:1220
+//line over_df.go:1226
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1224,7 +1230,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("merging"))
 //line over.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1228
+//line over_df.go:1234
 				}
 			}
 		})
@@ -1285,7 +1291,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 		inputSource := ops.NewSource[netip.Addr](run, "over.df:47:2: input")
 //line over.df:47
 		for _, split := range ops.Splits(run, "over.df:47:2: input", in) {
-//line over_df.go:1289
+//line over_df.go:1295
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []netip.Addr) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1322,7 +1328,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					}
 //line over.df:47
 					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entry.Value)
-//line over_df.go:1326
+//line over_df.go:1332
 				}
 			}
 			fold.Over(0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
@@ -1345,7 +1351,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					// sink(out)
 //line over.df:47
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1349
+//line over_df.go:1355
 				}
 			}
 		})

@@ -1005,6 +1005,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 			// What reads readings.
 			toSum := ops.NewTotal[int](node, 3)
 			toCount := ops.NewCombiner[int, int64, int64](node, 5, 7, nil)
+			keyed.Summing(&toCount.Groups)
 			toSum2 := ops.NewTotal[int](node, 11)
 			readings.Read = func(at lattice.Time, records []Reading) {
 				total2, started := toSum.Begin(at)
@@ -1014,15 +1015,17 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1018
+//line expressions_df.go:1019
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1024
+//line expressions_df.go:1025
 					// count()
-					if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
+					if uint64(key) < toCount.Groups.Postponed {
+						toCount.Groups.Postpone(uint32(key), int64(1))
+					} else if total4 := toCount.Groups.Index(uint64(key)); total4 != nil {
 						*total4++
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -1041,7 +1044,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1045
+//line expressions_df.go:1048
 					total3 += value2
 					started2 = true
 				}
@@ -1079,7 +1082,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1083
+//line expressions_df.go:1086
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1087,7 +1090,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1091
+//line expressions_df.go:1094
 				}
 			}
 		})
@@ -1120,7 +1123,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1124
+//line expressions_df.go:1127
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1129,7 +1132,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1133
+//line expressions_df.go:1136
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1137,7 +1140,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1141
+//line expressions_df.go:1144
 				}
 			}
 		})
@@ -1171,7 +1174,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1175
+//line expressions_df.go:1178
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1179,7 +1182,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1183
+//line expressions_df.go:1186
 				}
 			}
 		})

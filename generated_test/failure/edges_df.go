@@ -786,6 +786,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 4, 6, nil)
+			keyed.Summing(&toSum.Groups)
 			spread.Read = func(at lattice.Time, records []int) {
 				toSum.Begin(at)
 				for _, record := range records {
@@ -795,23 +796,25 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:799
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line edges_df.go:800
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -844,7 +847,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:848
+//line edges_df.go:851
 					total += value
 					started = true
 				}
@@ -886,7 +889,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:890
+//line edges_df.go:893
 				}
 			}
 		})
@@ -955,7 +958,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:959
+//line edges_df.go:962
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -981,7 +984,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:985
+//line edges_df.go:988
 					total += value
 					started = true
 				}
@@ -1023,7 +1026,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1027
+//line edges_df.go:1030
 				}
 			}
 		})
@@ -1072,7 +1075,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1076
+//line edges_df.go:1079
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1086,7 +1089,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1090
+//line edges_df.go:1093
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1108,10 +1111,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1112
+//line edges_df.go:1115
 			return record
 		})
-//line edges_df.go:1115
+//line edges_df.go:1118
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

@@ -269,6 +269,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			all := engine.NewQueue[int](node, 0)
 			toMap := engine.NewSender[int](node, 15)
 			toCount := ops.NewCombiner[int, int64, int64](node, 17, 19, nil)
+			keyed.Summing(&toCount.Groups)
 			toSum := ops.NewTotal[int](node, 22)
 			toMin := ops.NewTotal[int](node, 25)
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int])
@@ -302,21 +303,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// map(f.same("map", it))
 //line faults.df:26
 					mapped, err := f.same("map", record)
-//line faults_df.go:306
+//line faults_df.go:307
 					if err != nil {
 						run.Fail("faults.df:26:5: map", err)
 					} else {
 						// map(f.function("function value"))
 //line faults.df:27
 						mapped2, err2 := mapFunc(mapped)
-//line faults_df.go:313
+//line faults_df.go:314
 						if err2 != nil {
 							run.Fail("faults.df:27:5: map", err2)
 						} else {
 							// map(func(n int) (int, error) { return f.same("literal", n) })
 //line faults.df:28
 							mapped3, err3 := func(n int) (int, error) { return f.same("literal", n) }(mapped2)
-//line faults_df.go:320
+//line faults_df.go:321
 							if err3 != nil {
 								run.Fail("faults.df:28:5: map", err3)
 							} else {
@@ -327,16 +328,18 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// flatmap(f.sequence("flatmap's sequence", it))
 //line faults.df:36
 					for range f.sequence("flatmap's sequence", record) {
-//line faults_df.go:331
+//line faults_df.go:332
 						node.Tick()
 						// discard()
 					}
 					// key(f.same("key", it))
 //line faults.df:37
 					key, err2 := f.same("key", record)
-//line faults_df.go:338
+//line faults_df.go:339
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
+					} else if uint64(key) < toCount.Groups.Postponed {
+						toCount.Groups.Postpone(uint32(key), int64(1))
 					} else if total3 := toCount.Groups.Index(uint64(key)); total3 != nil {
 						*total3++
 					} else {
@@ -356,7 +359,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:360
+//line faults_df.go:363
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -366,7 +369,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:370
+//line faults_df.go:373
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -380,7 +383,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:384
+//line faults_df.go:387
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -393,7 +396,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:397
+//line faults_df.go:400
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -406,7 +409,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:410
+//line faults_df.go:413
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -424,7 +427,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 							}
 //line faults.df:46
 							func(*int, int) {}(total3, record)
-//line faults_df.go:428
+//line faults_df.go:431
 						}
 					}
 					// Faulty(f.operator("operator"))
@@ -443,7 +446,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:447
+//line faults_df.go:450
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFused := engine.NewSender[int](node, 16)
@@ -456,7 +459,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:29
 						mapped, err = mapFunc2(run.Context(), record)
-//line faults_df.go:460
+//line faults_df.go:463
 					})
 					if err != nil {
 						run.Fail("faults.df:29:5: map", err)
@@ -465,7 +468,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:469
+//line faults_df.go:472
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -473,14 +476,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:477
+//line faults_df.go:480
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:484
+//line faults_df.go:487
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -489,7 +492,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:493
+//line faults_df.go:496
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -502,7 +505,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:506
+//line faults_df.go:509
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -643,7 +646,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:647
+//line faults_df.go:650
 					} else {
 						next = entry.Value
 					}
@@ -677,7 +680,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:681
+//line faults_df.go:684
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -706,13 +709,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:710
+//line faults_df.go:713
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:716
+//line faults_df.go:719
 			}
 			fold.Over(0, keyed.Same[int], nil)
 
@@ -729,7 +732,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:733
+//line faults_df.go:736
 			}, "data")
 			faulty.NotifyAfter(0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -761,7 +764,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:765
+//line faults_df.go:768
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -769,7 +772,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:773
+//line faults_df.go:776
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -785,7 +788,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:789
+//line faults_df.go:792
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -796,7 +799,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:800
+//line faults_df.go:803
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -806,7 +809,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:810
+//line faults_df.go:813
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -1027,7 +1030,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1031
+//line faults_df.go:1034
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1043,7 +1046,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1047
+//line faults_df.go:1050
 					// discard()
 				}
 			}

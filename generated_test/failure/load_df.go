@@ -911,30 +911,33 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 
 			// What reads the output of input.
 			toCount := ops.NewCombiner[int, int64, int64](node, 1, 3, nil)
+			keyed.Summing(&toCount.Groups)
 			input.Read = func(at lattice.Time, records2 []int) {
 				toCount.Begin(at)
 				for _, record := range records2 {
 					// key(it)
 //line load.df:77
 					key := record
-//line load_df.go:921
+//line load_df.go:922
 					// count()
-					if total := toCount.Groups.Index(uint64(key)); total != nil {
+					if uint64(key) < toCount.Groups.Postponed {
+						toCount.Groups.Postpone(uint32(key), int64(1))
+					} else if total := toCount.Groups.Index(uint64(key)); total != nil {
 						*total++
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toCount.On {
-						toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
-						continue
-					}
-					total := toCount.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toCount.Insert(hash, key)
 					} else {
-						toCount.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toCount.On {
+							toCount.Raw.Owner(hash).Push(keyed.Pair(hash, key, int64(1)))
+						} else {
+							total2 := toCount.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toCount.Insert(hash, key)
+							} else {
+								toCount.Hits++
+							}
+							*total2++
+						}
 					}
-					*total++
 				}
 			}
 		})
@@ -942,7 +945,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// count()
 //line load.df:77
 		sinkProbe := ops.OpenProbe(run, "load.df:77:36: sink", probe)
-//line load_df.go:946
+//line load_df.go:949
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -979,11 +982,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource2 := ops.NewSource[int](run, "load.df:78:2: input")
 //line load.df:78
 		inputBody := make(chan int)
-//line load_df.go:983
+//line load_df.go:986
 		ops.AddChannel[int](inputSource2, inputBody)
 //line load.df:78
 		inputEvery := uint64(time.Hour)
-//line load_df.go:987
+//line load_df.go:990
 		inputSource2.Period = time.Duration(inputEvery)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1002,10 +1005,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		ops.AddBlocking(inputSource3, stuck, func(ctx2 context.Context, c2 *flow.Control) int {
 //line load.df:79
 			record := stuck.Next(ctx2, c2)
-//line load_df.go:1006
+//line load_df.go:1009
 			return record
 		})
-//line load_df.go:1009
+//line load_df.go:1012
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
 
@@ -1021,7 +1024,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource4 := ops.NewSource[int](run, "load.df:80:2: input")
 //line load.df:80
 		inputBody2 := upto(-1)
-//line load_df.go:1025
+//line load_df.go:1028
 		ops.AddBody(inputSource4, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c2)
@@ -1049,7 +1052,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// spread()
 //line load.df:80
 		sinkWriter := ops.OpenChannel[int](run, "load.df:80:31: sink", make(chan int))
-//line load_df.go:1053
+//line load_df.go:1056
 		run.Define(6, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 9)
@@ -1071,7 +1074,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource5 := ops.NewSource[int](run, "load.df:81:2: input")
 //line load.df:81
 		inputBody3 := upto(-1)
-//line load_df.go:1075
+//line load_df.go:1078
 		ops.AddBody(inputSource5, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -1084,11 +1087,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 //line load.df:81
 		inputEvery2 := uint64(1)
-//line load_df.go:1088
+//line load_df.go:1091
 		inputSource5.Every = inputEvery2
 //line load.df:81
 		inputAhead := uint64(2)
-//line load_df.go:1092
+//line load_df.go:1095
 		inputSource5.Ahead = inputAhead
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5, 15)
@@ -1101,7 +1104,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sum(it)
 //line load.df:81
 					value := record
-//line load_df.go:1105
+//line load_df.go:1108
 					total += value
 					started = true
 				}
@@ -1112,7 +1115,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// sum(it)
 //line load.df:81
 		sinkWriter2 := ops.OpenChannel[int](run, "load.df:81:50: sink", make(chan int))
-//line load_df.go:1116
+//line load_df.go:1119
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1151,7 +1154,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			for i := range into {
 //line load.df:82
 				record := func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }(c2)
-//line load_df.go:1155
+//line load_df.go:1158
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1159,7 +1162,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load_df.go:1163
+//line load_df.go:1166
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
 
@@ -1175,7 +1178,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource7 := ops.NewSource[int](run, "load.df:83:2: input")
 //line load.df:83
 		inputBody4 := []int{0}
-//line load_df.go:1179
+//line load_df.go:1182
 		ops.AddSlice[int](inputSource7, inputBody4)
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1198,7 +1201,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sink(ready)
 //line load.df:83
 					ready(record)
-//line load_df.go:1202
+//line load_df.go:1205
 				}
 			}
 		})
@@ -1310,7 +1313,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
 //line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1314
+//line load_df.go:1317
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1323,7 +1326,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:88
 		sumValue := 1
-//line load_df.go:1327
+//line load_df.go:1330
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1335,7 +1338,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// delay(1 + scramble(it, n))
 //line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1339
+//line load_df.go:1342
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("load.df:88:19: delay", err)
@@ -1344,7 +1347,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:88
 					value := sumValue
-//line load_df.go:1348
+//line load_df.go:1351
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1395,7 +1398,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1399
+//line load_df.go:1402
 				}
 			}
 		})
@@ -1441,7 +1444,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1445
+//line load_df.go:1448
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1463,7 +1466,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1467
+//line load_df.go:1470
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1473,7 +1476,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1477
+//line load_df.go:1480
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1502,7 +1505,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1506
+//line load_df.go:1509
 					total += value
 					started = true
 				}
@@ -1544,7 +1547,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1548
+//line load_df.go:1551
 				}
 			}
 		})
@@ -1606,7 +1609,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1610
+//line load_df.go:1613
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1619,7 +1622,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1623
+//line load_df.go:1626
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1632,7 +1635,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:1636
+//line load_df.go:1639
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1648,7 +1651,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:1652
+//line load_df.go:1655
 					total += value
 					started = true
 				}
@@ -1690,7 +1693,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:1694
+//line load_df.go:1697
 				}
 			}
 		})
@@ -1739,7 +1742,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:1743
+//line load_df.go:1746
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1752,7 +1755,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:1756
+//line load_df.go:1759
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1787,7 +1790,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:1791
+//line load_df.go:1794
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1801,7 +1804,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:1805
+//line load_df.go:1808
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
@@ -1816,7 +1819,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// top(1, it.Key)
 //line load.df:104
 					by := pair.Key
-//line load_df.go:1820
+//line load_df.go:1823
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1847,7 +1850,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:1851
+//line load_df.go:1854
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					toForgetter.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1916,7 +1919,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1920
+//line load_df.go:1923
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -1938,7 +1941,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:1942
+//line load_df.go:1945
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1990,7 +1993,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:1994
+//line load_df.go:1997
 				}
 			}
 		})
@@ -2126,7 +2129,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2130
+//line load_df.go:2133
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2148,7 +2151,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2152
+//line load_df.go:2155
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2164,7 +2167,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2168
+//line load_df.go:2171
 					total += value
 					started = true
 				}
@@ -2238,7 +2241,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2242
+//line load_df.go:2245
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2263,7 +2266,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2267
+//line load_df.go:2270
 					if !keep {
 						continue
 					}
@@ -2277,7 +2280,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2281
+//line load_df.go:2284
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2294,6 +2297,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 
 			// What reads the output of Relay.
 			toSum := ops.NewCombiner[int, int, int](node, 4, 6, nil)
+			keyed.Summing(&toSum.Groups)
 			passedPort.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				for _, record := range records2 {
@@ -2303,23 +2307,25 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2307
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line load_df.go:2311
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -2352,7 +2358,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2356
+//line load_df.go:2362
 					total += value
 					started = true
 				}
@@ -2394,7 +2400,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2398
+//line load_df.go:2404
 				}
 			}
 		})
@@ -2471,7 +2477,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2475
+//line load_df.go:2481
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2484,11 +2490,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2488
+//line load_df.go:2494
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2492
+//line load_df.go:2498
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2501,7 +2507,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:2505
+//line load_df.go:2511
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2517,7 +2523,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:2521
+//line load_df.go:2527
 					total += value
 					started = true
 				}
@@ -2559,7 +2565,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:2563
+//line load_df.go:2569
 				}
 			}
 		})
@@ -2619,7 +2625,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:2623
+//line load_df.go:2629
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2646,14 +2652,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:2650
+//line load_df.go:2656
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:2657
+//line load_df.go:2663
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -2670,7 +2676,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:2674
+//line load_df.go:2680
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -2687,7 +2693,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:2691
+//line load_df.go:2697
 					// Keeper()
 					hash4 := keyed.String(key3)
 					toKeeper.Owner(hash4).Push(keyed.Pair(hash4, key3, prefixes))
@@ -2698,7 +2704,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:2702
+//line load_df.go:2708
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -2719,7 +2725,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:2723
+//line load_df.go:2729
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -2753,7 +2759,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:2757
+//line load_df.go:2763
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -2802,7 +2808,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:2806
+//line load_df.go:2812
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -2960,11 +2966,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:2964
+//line load_df.go:2970
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:2968
+//line load_df.go:2974
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -2981,7 +2987,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:2985
+//line load_df.go:2991
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2990,7 +2996,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:2994
+//line load_df.go:3000
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3003,7 +3009,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3007
+//line load_df.go:3013
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3017,7 +3023,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3021
+//line load_df.go:3027
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

@@ -31,3 +31,14 @@ func itemOf(n int) item { return item{n / 2, place{n + 1, n + 2}, strconv.Itoa(n
 func (i item) total() int { return i.id + i.x + i.y + len(i.name) + i.price }
 
 func refuse(int) (int, error) { return 0, errors.ErrUnsupported }
+
+type (
+	node struct {
+		id    int
+		links []link
+	}
+	link struct {
+		to     int
+		weight int8
+	}
+)

@@ -34,12 +34,12 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 2)
-			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
+			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
+			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			input.Read = func(at lattice.Time, records []int) {
 				toPairsRight.Begin(at)
 				toPairsLeft.Begin(at)
@@ -65,11 +65,11 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// pairs = join(sides.rest)
-		run.Define(1, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, int, int](node, 1)
+		run.Define(1, func(node2 *engine.Node) {
+			pairs := ops.NewJoin[int, int, int](node2, 1)
 
 			// What reads pairs.
-			toSum := ops.NewTotal[int](node, 7)
+			toSum := ops.NewTotal[int](node2, 7)
 			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
@@ -84,7 +84,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			}
 
 			// What reads pairs.left.
-			toSink := engine.NewSender[int](node, 9)
+			toSink := engine.NewSender[int](node2, 9)
 			pairs.Left.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -93,7 +93,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			}
 
 			// What reads pairs.right.
-			toSink2 := engine.NewSender[int](node, 10)
+			toSink2 := engine.NewSender[int](node2, 10)
 			pairs.Right.Read = func(at lattice.Time, records []int) {
 				toSink2.Begin(at)
 				for _, record := range records {
@@ -103,8 +103,8 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// sum(it.Left + it.Right)
-		run.Define(2, func(node *engine.Node) {
-			sum := ops.NewFold[ops.Whole, int, int](node)
+		run.Define(2, func(node2 *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
@@ -119,7 +119,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node, 8)
+			toSink := engine.NewSender[int](node2, 8)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -132,8 +132,8 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:14
 		sinkFunc := out("paired")
 //line joins_df.go:135
-		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(3, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("paired"))
@@ -148,8 +148,8 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:15
 		sinkFunc2 := out("left")
 //line joins_df.go:151
-		run.Define(4, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(4, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("left"))
@@ -164,8 +164,8 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:16
 		sinkFunc3 := out("right")
 //line joins_df.go:167
-		run.Define(5, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(5, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("right"))
@@ -258,12 +258,12 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 2)
-			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
+			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
+			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			input.Read = func(at lattice.Time, records []int) {
 				toPairsRight.Begin(at)
 				toPairsLeft.Begin(at)
@@ -289,8 +289,8 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// pairs = join(sides.rest, over: all)
-		run.Define(1, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, int, int](node, 0)
+		run.Define(1, func(node2 *engine.Node) {
+			pairs := ops.NewJoin[int, int, int](node2, 0)
 
 			// What reads pairs.
 			pairs.Out.Read = func(_ lattice.Time, records []flow.Joined[int, int, int]) {
@@ -300,7 +300,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			}
 
 			// What reads pairs.right.
-			toSum := ops.NewTotal[int](node, 7)
+			toSum := ops.NewTotal[int](node2, 7)
 			pairs.Right.Read = func(at lattice.Time, records []int) {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
@@ -316,8 +316,8 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// sum(it)
-		run.Define(2, func(node *engine.Node) {
-			sum := ops.NewFold[ops.Whole, int, int](node)
+		run.Define(2, func(node2 *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
@@ -332,7 +332,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node, 8)
+			toSink := engine.NewSender[int](node2, 8)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -345,8 +345,8 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line joins.df:24
 		sinkFunc := out("right")
 //line joins_df.go:348
-		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(3, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("right"))
@@ -435,12 +435,12 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node, 2)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
+			toJoinRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			input.Read = func(at lattice.Time, records []int) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -466,11 +466,12 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		})
 
 		// join(sides.rest, over: all)
-		run.Define(1, func(node *engine.Node) {
-			join := ops.NewJoin[int, int, int](node, 0)
+		run.Define(1, func(node2 *engine.Node) {
+			join := ops.NewJoin[int, int, int](node2, 0)
 
 			// What reads the output of join.
-			toSum := ops.NewCombiner[int, int, int](node, 4, 6, nil)
+			toSum := ops.NewCombiner[int, int, int](node2, 4, 6, nil)
+			keyed.Summing(&toSum.Groups)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSum.Begin(at)
 				for _, record := range records {
@@ -480,30 +481,32 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Left + it.Right)
 //line joins.df:30
 					value := record.Left + record.Right
-//line joins_df.go:484
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line joins_df.go:485
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
 
 		// sum(it.Left + it.Right)
-		run.Define(2, func(node *engine.Node) {
-			sum := ops.NewFold[int, int, int](node)
+		run.Define(2, func(node2 *engine.Node) {
+			sum := ops.NewFold[int, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
@@ -522,14 +525,14 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			}
 
 			// What reads the output of sum.
-			toSum := ops.NewTotal[int](node, 9)
+			toSum := ops.NewTotal[int](node2, 9)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Value)
 //line joins.df:30
 					value := record.Value
-//line joins_df.go:533
+//line joins_df.go:536
 					total += value
 					started = true
 				}
@@ -538,8 +541,8 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		})
 
 		// sum(it.Value)
-		run.Define(3, func(node *engine.Node) {
-			sum := ops.NewFold[ops.Whole, int, int](node)
+		run.Define(3, func(node2 *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
 					total := groups.Find(entry.Hash, entry.Key)
@@ -554,7 +557,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node, 10)
+			toSink := engine.NewSender[int](node2, 10)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -566,15 +569,15 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("paired"))
 //line joins.df:30
 		sinkFunc := out("paired")
-//line joins_df.go:570
-		run.Define(4, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+//line joins_df.go:573
+		run.Define(4, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("paired"))
 //line joins.df:30
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:578
+//line joins_df.go:581
 				}
 			}
 		})
@@ -660,7 +663,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		allSource := ops.NewSource[int](run, "joins.df:35:8: input")
 //line joins.df:35
 		for _, split := range ops.Splits(run, "joins.df:35:8: input", numbers) {
-//line joins_df.go:664
+//line joins_df.go:667
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -672,12 +675,12 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			all := ops.NewInput(node, allSource)
+		run.Define(0, func(node2 *engine.Node) {
+			all := ops.NewInput(node2, allSource)
 
 			// What reads all.
-			toStepsLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
-			toStepsRight := engine.NewSender[keyed.Entry[int, int]](node, 2)
+			toStepsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
+			toStepsRight := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			all.Read = func(at lattice.Time, records []int) {
 				toStepsLeft.Begin(at)
 				toStepsRight.Begin(at)
@@ -685,13 +688,13 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// start = filter(it == 1)
 //line joins.df:36
 					keep := record == 1
-//line joins_df.go:689
+//line joins_df.go:692
 					if keep {
 						// merge(start, next)
 						// key(it)
 //line joins.df:39
 						key := record
-//line joins_df.go:695
+//line joins_df.go:698
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -699,7 +702,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// known = key(it)
 //line joins.df:38
 					key := record
-//line joins_df.go:703
+//line joins_df.go:706
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -708,11 +711,11 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		})
 
 		// steps = join(known, over: epoch)
-		run.Define(1, func(node *engine.Node) {
-			steps := ops.NewJoin[int, int, int](node, 1)
+		run.Define(1, func(node2 *engine.Node) {
+			steps := ops.NewJoin[int, int, int](node2, 1)
 
 			// What reads steps.
-			toStepsLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
+			toStepsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 1)
 			steps.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				next, advanced := at.Next(1)
 				toStepsLeft.Begin(next)
@@ -720,7 +723,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// map(2 * it.Key)
 //line joins.df:40
 					mapped := 2 * record.Key
-//line joins_df.go:724
+//line joins_df.go:727
 					// next = feedback()
 					if !advanced {
 						run.Fail("joins.df:40:36: feedback", ops.ErrLastRound)
@@ -729,7 +732,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// key(it)
 //line joins.df:39
 					key := mapped
-//line joins_df.go:733
+//line joins_df.go:736
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -737,7 +740,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 			}
 
 			// What reads steps.right.
-			toSink := engine.NewSender[int](node, 5)
+			toSink := engine.NewSender[int](node2, 5)
 			steps.Right.Read = func(at lattice.Time, records []int) {
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
@@ -748,14 +751,14 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		})
 
 		// sink(out)
-		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(2, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
 //line joins.df:42
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:759
+//line joins_df.go:762
 				}
 			}
 		})
@@ -811,7 +814,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "joins.df:47:10: input")
 //line joins.df:47
 		for _, split := range ops.Splits(run, "joins.df:47:10: input", numbers) {
-//line joins_df.go:815
+//line joins_df.go:818
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -823,12 +826,12 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toOdd := engine.NewSender[int](node, 1)
-			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 2)
+			toOdd := engine.NewSender[int](node2, 1)
+			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			input.Read = func(at lattice.Time, records []int) {
 				toOdd.Begin(at)
 				toPairsLeft.Begin(at)
@@ -836,7 +839,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sides = filter(isLeft)
 //line joins.df:47
 					keep := isLeft(record)
-//line joins_df.go:840
+//line joins_df.go:843
 					if !keep {
 						toOdd.Local().Push(record)
 						continue
@@ -845,7 +848,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := record / 2
-//line joins_df.go:849
+//line joins_df.go:852
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -856,11 +859,11 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// odd = merge(sides.rest, oddAgain)
 //line joins.df:50
 		oddAgainLimit := uint64(3)
-//line joins_df.go:860
-		run.Define(1, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
-			toOdd := engine.NewSender[int](node, 1)
-			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 3)
+//line joins_df.go:863
+		run.Define(1, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			toOdd := engine.NewSender[int](node2, 1)
+			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node2, 3)
 			queue.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(1)
 				toOdd.Begin(next)
@@ -877,7 +880,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// partners = key(it / 2)
 //line joins.df:51
 					key := record / 2
-//line joins_df.go:881
+//line joins_df.go:884
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -888,12 +891,12 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// pairs = join(partners)
 //line joins.df:53
 		raisedLimit := uint64(3)
-//line joins_df.go:892
-		run.Define(2, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, int, int](node, 2)
+//line joins_df.go:895
+		run.Define(2, func(node2 *engine.Node) {
+			pairs := ops.NewJoin[int, int, int](node2, 2)
 
 			// What reads pairs.
-			toSink := engine.NewSender[int](node, 6)
+			toSink := engine.NewSender[int](node2, 6)
 			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
@@ -901,13 +904,13 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Left)
 //line joins.df:55
 					mapped := record.Left
-//line joins_df.go:905
+//line joins_df.go:908
 					toSink.First().Push(mapped)
 				}
 			}
 
 			// What reads pairs.left.
-			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 2)
+			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node2, 2)
 			pairs.Left.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(1)
 				toPairsLeft.Begin(next)
@@ -915,7 +918,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it + 2)
 //line joins.df:53
 					mapped := record + 2
-//line joins_df.go:919
+//line joins_df.go:922
 					// raised = feedback(limit: 3)
 					if next.Coord(1) >= raisedLimit {
 						continue
@@ -927,7 +930,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := mapped / 2
-//line joins_df.go:931
+//line joins_df.go:934
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -936,14 +939,14 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sink(out)
-		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(3, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
 //line joins.df:55
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:947
+//line joins_df.go:950
 				}
 			}
 		})
@@ -1003,25 +1006,25 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:60:10: input")
 //line joins.df:60
 		for _, split := range events {
-//line joins_df.go:1007
+//line joins_df.go:1010
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line joins.df:60
 		inputLateness := ops.Span(run, "joins.df:60:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
-//line joins_df.go:1012
+//line joins_df.go:1015
 		inputSource.EventTime(inputLateness, 0)
 //line joins.df:60
 		windowSize := ops.Span(run, "joins.df:60:103: window", "size", size, 1)
 //line joins.df:60
 		windowSlide := ops.Span(run, "joins.df:60:103: window", "slide", slide, 1)
-//line joins_df.go:1018
+//line joins_df.go:1021
 		windows := ops.NewWindows(run, "joins.df:60:103: window", windowSize, windowSlide)
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toPairsRight := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 2)
-			toPairsLeft := engine.NewSender[keyed.Entry[int, eventtime.Event]](node, 1)
+			toPairsRight := engine.NewSender[keyed.Entry[int, eventtime.Event]](node2, 2)
+			toPairsLeft := engine.NewSender[keyed.Entry[int, eventtime.Event]](node2, 1)
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
 				toPairsRight.Cover(at)
@@ -1029,7 +1032,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for _, record := range records {
 //line joins.df:60
 					instant := record.When()
-//line joins_df.go:1033
+//line joins_df.go:1036
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1048,7 +1051,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sides = filter(isLeft(it.ID))
 //line joins.df:60
 					keep := isLeft(record.ID)
-//line joins_df.go:1052
+//line joins_df.go:1055
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
@@ -1067,8 +1070,8 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		})
 
 		// pairs = join(sides.rest)
-		run.Define(1, func(node *engine.Node) {
-			pairs := ops.NewJoin[int, eventtime.Event, eventtime.Event](node, 1)
+		run.Define(1, func(node2 *engine.Node) {
+			pairs := ops.NewJoin[int, eventtime.Event, eventtime.Event](node2, 1)
 
 			// What reads pairs.
 			pairs.Out.Read = func(_ lattice.Time, records []flow.Joined[int, eventtime.Event, eventtime.Event]) {
@@ -1078,27 +1081,27 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 			}
 
 			// What reads pairs.left.
-			toSink := engine.NewSender[int](node, 5)
+			toSink := engine.NewSender[int](node2, 5)
 			pairs.Left.Read = func(at lattice.Time, records []eventtime.Event) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// map(it.ID)
 //line joins.df:63
 					mapped := record.ID
-//line joins_df.go:1089
+//line joins_df.go:1092
 					toSink.First().Push(mapped)
 				}
 			}
 
 			// What reads pairs.right.
-			toSink2 := engine.NewSender[int](node, 6)
+			toSink2 := engine.NewSender[int](node2, 6)
 			pairs.Right.Read = func(at lattice.Time, records []eventtime.Event) {
 				toSink2.Begin(at)
 				for _, record := range records {
 					// map(it.ID)
 //line joins.df:64
 					mapped := record.ID
-//line joins_df.go:1102
+//line joins_df.go:1105
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1107,9 +1110,9 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:63
 		sinkFunc := out("left")
-//line joins_df.go:1111
-		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+//line joins_df.go:1114
+		run.Define(2, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
 				for i, record := range records {
@@ -1117,7 +1120,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("left"))
 //line joins.df:63
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1121
+//line joins_df.go:1124
 				}
 			}
 		})
@@ -1125,9 +1128,9 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("right"))
 //line joins.df:64
 		sinkFunc2 := out("right")
-//line joins_df.go:1129
-		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+//line joins_df.go:1132
+		run.Define(3, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
 				for i, record := range records {
@@ -1135,7 +1138,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("right"))
 //line joins.df:64
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1139
+//line joins_df.go:1142
 				}
 			}
 		})
@@ -1189,6 +1192,411 @@ var windowedGraph = engine.Graph{
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@60:10.out
+				},
+			},
+		},
+	},
+}
+
+// Spread sends each node's links a number in every round, and once outside the loop, and sums what each node gets.
+func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
+	return ops.Dataflow(&spreadGraph, func(run *engine.Run) {
+		// all = input(nodes)
+		allSource := ops.NewSource[node](run, "joins.df:69:8: input")
+//line joins.df:69
+		ops.AddSlice[node](allSource, nodes)
+//line joins_df.go:1209
+		run.Define(0, func(node2 *engine.Node) {
+			all := ops.NewInput(node2, allSource)
+
+			// What reads all.
+			toJoinRight := engine.NewSender[keyed.Entry[int, []link]](node2, 3)
+			toIds := engine.NewSender[int](node2, 1)
+			toSum := ops.NewCombiner[int, int, int](node2, 12, 14, nil)
+			keyed.Summing(&toSum.Groups)
+			all.Read = func(at lattice.Time, records []node) {
+				toJoinRight.Begin(at)
+				toIds.Begin(at)
+				toSum.Begin(at)
+				for _, record := range records {
+					// links = key(it.id)
+//line joins.df:70
+					key := record.id
+//line joins_df.go:1226
+					// join(links, over: epoch)
+					hash := keyed.Integer(uint64(key))
+					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.links))
+					// start = map(it.id)
+//line joins.df:71
+					start := record.id
+//line joins_df.go:1233
+					toIds.Local().Push(start)
+					// flatmap(it.links)
+//line joins.df:78
+					for _, element := range record.links {
+//line joins_df.go:1238
+						node2.Tick()
+						// key(it.to)
+//line joins.df:78
+						key2 := element.to
+						// sum(int(it.weight))
+//line joins.df:78
+						value := int(element.weight)
+//line joins_df.go:1246
+						if uint64(key2) < toSum.Groups.Postponed {
+							toSum.Groups.Postpone(uint32(key2), value)
+						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
+							*total += value
+						} else {
+							hash2 := keyed.Integer(uint64(key2))
+							if !toSum.On {
+								toSum.Raw.Owner(hash2).Push(keyed.Pair(hash2, key2, value))
+							} else {
+								total2 := toSum.Groups.Find(hash2, key2)
+								if total2 == nil {
+									total2, _ = toSum.Insert(hash2, key2)
+								} else {
+									toSum.Hits++
+								}
+								*total2 += value
+							}
+						}
+					}
+				}
+			}
+		})
+
+		// ids = merge(start, again)
+//line joins.df:74
+		againLimit := uint64(4)
+//line joins_df.go:1273
+		run.Define(1, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			toIds := engine.NewSender[int](node2, 1)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node2, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				next, advanced := at.Next(1)
+				toIds.Begin(next)
+				toJoinLeft.Begin(at)
+				for _, record := range records {
+					// ids = merge(start, again)
+					// again = feedback(limit: 4)
+					if next.Coord(1) < againLimit {
+						if !advanced {
+							run.Fail("joins.df:74:17: feedback", ops.ErrLastRound)
+						}
+						toIds.Local().Push(record)
+					}
+					// key(it)
+//line joins.df:75
+					key := record
+//line joins_df.go:1294
+					// join(links, over: epoch)
+					hash := keyed.Integer(uint64(key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// join(links, over: epoch)
+		run.Define(2, func(node2 *engine.Node) {
+			join := ops.NewJoin[int, struct{}, []link](node2, 1)
+
+			// What reads the output of join.
+			toSum := ops.NewCombiner[int, int, int](node2, 5, 7, nil)
+			keyed.Summing(&toSum.Groups)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, []link]) {
+				toSum.Begin(at)
+				for _, record := range records {
+					pair := flow.Joined[int, int, node]{Key: record.Key, Right: node{links: record.Right}}
+					// flatmap(it.Right.links)
+//line joins.df:75
+					for _, element := range pair.Right.links {
+//line joins_df.go:1316
+						node2.Tick()
+						// key(it.to)
+//line joins.df:75
+						key := element.to
+						// sum(int(it.weight))
+//line joins.df:75
+						value := int(element.weight)
+//line joins_df.go:1324
+						if uint64(key) < toSum.Groups.Postponed {
+							toSum.Groups.Postpone(uint32(key), value)
+						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
+							*total += value
+						} else {
+							hash := keyed.Integer(uint64(key))
+							if !toSum.On {
+								toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+							} else {
+								total2 := toSum.Groups.Find(hash, key)
+								if total2 == nil {
+									total2, _ = toSum.Insert(hash, key)
+								} else {
+									toSum.Hits++
+								}
+								*total2 += value
+							}
+						}
+					}
+				}
+			}
+		})
+
+		// sum(int(it.weight))
+		run.Define(3, func(node2 *engine.Node) {
+			sum := ops.NewFold[int, int, int](node2)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toTotals := ops.NewTotal[int](node2, 10)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				total, started := toTotals.Begin(at)
+				for _, record := range records {
+					// totals = sum(it.Key * it.Value * it.Value)
+//line joins.df:75
+					value := record.Key * record.Value * record.Value
+//line joins_df.go:1376
+					total += value
+					started = true
+				}
+				toTotals.Value, toTotals.Any = total, started
+			}
+		})
+
+		// totals = sum(it.Key * it.Value * it.Value)
+		run.Define(4, func(node2 *engine.Node) {
+			totals := ops.NewFold[ops.Whole, int, int](node2)
+			totals.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			totals.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads totals.
+			toSink := engine.NewSender[int](node2, 11)
+			totals.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				outer := at.Prefix(1)
+				toSink.Begin(outer)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(5, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out)
+//line joins.df:77
+					out(flow.Time(at.In(1)), record)
+//line joins_df.go:1419
+				}
+			}
+		})
+
+		// sum(int(it.weight))
+		run.Define(6, func(node2 *engine.Node) {
+			sum := ops.NewFold[int, int, int](node2)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSum := ops.NewTotal[int](node2, 17)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it.Key * it.Value * it.Value)
+//line joins.df:78
+					value := record.Key * record.Value * record.Value
+//line joins_df.go:1452
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it.Key * it.Value * it.Value)
+		run.Define(7, func(node2 *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node2)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[int](node2, 18)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(8, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			queue.Read = func(at lattice.Time, records []int) {
+				for _, record := range records {
+					// sink(out)
+//line joins.df:78
+					out(flow.Time(at.In(1)), record)
+//line joins_df.go:1494
+				}
+			}
+		})
+	})
+}
+
+// spreadGraph has the nodes of Spread, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var spreadGraph = engine.Graph{
+	Name: "Spread",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "joins.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "joins.df:73:9: merge", Depth: 2, Inputs: []progress.Location{1}},
+		2: {Site: "joins.df:75:28: join", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "joins.df:75:94: sum", Depth: 2, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
+		4: {Site: "joins.df:75:116: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
+		5: {Site: "joins.df:77:11: sink", Depth: 1, Inputs: []progress.Location{11}},
+		6: {Site: "joins.df:78:41: sum", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
+		7: {Site: "joins.df:78:63: sum", Depth: 1, Inputs: []progress.Location{15, 17}, Outputs: []progress.Location{16}},
+		8: {Site: "joins.df:78:99: sink", Depth: 1, Inputs: []progress.Location{18}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0:  {Name: "all.out", Depth: 1, Initial: true},
+			1:  {Name: "ids.in", Depth: 2},
+			2:  {Name: "join@75:28.left", Depth: 2},
+			3:  {Name: "join@75:28.right", Depth: 2},
+			4:  {Name: "join@75:28.out", Depth: 2},
+			5:  {Name: "sum@75:94.in", Depth: 2},
+			6:  {Name: "sum@75:94.out", Depth: 2},
+			7:  {Name: "sum@75:94.partials", Depth: 2},
+			8:  {Name: "totals.in", Depth: 2},
+			9:  {Name: "totals.out", Depth: 2},
+			10: {Name: "totals.partials", Depth: 2},
+			11: {Name: "sink@77:11.in", Depth: 1},
+			12: {Name: "sum@78:41.in", Depth: 1},
+			13: {Name: "sum@78:41.out", Depth: 1},
+			14: {Name: "sum@78:41.partials", Depth: 1},
+			15: {Name: "sum@78:63.in", Depth: 1},
+			16: {Name: "sum@78:63.out", Depth: 1},
+			17: {Name: "sum@78:63.partials", Depth: 1},
+			18: {Name: "sink@78:99.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back join@75:28.left.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+					{From: 1, Keep: 2}, // ids.in
+					{From: 2, Keep: 2}, // join@75:28.left
+				},
+			},
+			// What holds back join@75:28.right.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+					{From: 3, Keep: 2}, // join@75:28.right
+				},
+			},
+			// What holds back sum@75:94.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 4, Keep: 2}, // join@75:28.out
+					{From: 5, Keep: 2}, // sum@75:94.in
+					{From: 7, Keep: 2}, // sum@75:94.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 2}, // join@75:28.left
+					{From: 3, Keep: 2}, // join@75:28.right
+				},
+			},
+			// What holds back totals.in.
+			{
+				At: 8,
+				Counts: []progress.Path{
+					{From: 6, Keep: 2},  // sum@75:94.out
+					{From: 8, Keep: 2},  // totals.in
+					{From: 10, Keep: 2}, // totals.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 5, Keep: 2}, // sum@75:94.in
+				},
+			},
+			// What holds back sum@78:41.in.
+			{
+				At: 12,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // all.out
+					{From: 12, Keep: 1}, // sum@78:41.in
+					{From: 14, Keep: 1}, // sum@78:41.partials
+				},
+			},
+			// What holds back sum@78:63.in.
+			{
+				At: 15,
+				Counts: []progress.Path{
+					{From: 13, Keep: 1}, // sum@78:41.out
+					{From: 15, Keep: 1}, // sum@78:63.in
+					{From: 17, Keep: 1}, // sum@78:63.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 12, Keep: 1}, // sum@78:41.in
 				},
 			},
 		},

@@ -132,3 +132,24 @@ func TestUnmatchedRecordsComeAtTheEndOfEachWindow(t *testing.T) {
 		})
 	}
 }
+
+// The sizes are those at which an index packs its slices, and a combiner adds in batches.
+func TestLargeStateIsReadInEveryRound(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	nodes, received, want := make([]node, 40_000), map[int]int{}, 0
+	for i := range nodes {
+		nodes[i].id = i
+		for range random.IntN(12) {
+			l := link{random.IntN(500_000) - 10, int8(random.IntN(9))}
+			nodes[i].links, received[l.to] = append(nodes[i].links, l), received[l.to]+int(l.weight)
+		}
+	}
+	for to, total := range received {
+		want += to * total * total
+	}
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		var got fixture.Output[int]
+		on.Run(Spread(nodes, got.Add))
+		harness.AnyOrder(t, "totals", got, fixture.In(0, want, want, want, want, want))
+	})
+}

@@ -33,26 +33,26 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 2)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, place]](node, 6)
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node2, 2)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node2, 1)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, place]](node2, 6)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node2, 5)
 			toJoinRight3 := engine.NewSender[keyed.Entry[int, struct {
 				name  string
 				price int
-			}]](node, 10)
-			toJoinLeft3 := engine.NewSender[keyed.Entry[int, item]](node, 9)
-			toJoinRight4 := engine.NewSender[keyed.Entry[int, string]](node, 14)
+			}]](node2, 10)
+			toJoinLeft3 := engine.NewSender[keyed.Entry[int, item]](node2, 9)
+			toJoinRight4 := engine.NewSender[keyed.Entry[int, string]](node2, 14)
 			toJoinLeft4 := engine.NewSender[keyed.Entry[int, struct {
 				place place
 				price int
-			}]](node, 13)
-			toJoinRight5 := engine.NewSender[keyed.Entry[int, item]](node, 22)
-			toJoinLeft5 := engine.NewSender[keyed.Entry[int, item]](node, 21)
+			}]](node2, 13)
+			toJoinRight5 := engine.NewSender[keyed.Entry[int, item]](node2, 22)
+			toJoinLeft5 := engine.NewSender[keyed.Entry[int, item]](node2, 21)
 			input.Read = func(at lattice.Time, records []int) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
@@ -113,11 +113,11 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// join(items)
-		run.Define(1, func(node *engine.Node) {
-			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
+		run.Define(1, func(node2 *engine.Node) {
+			join := ops.NewJoin[int, struct{}, struct{}](node2, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[int](node, 4)
+			toSink := engine.NewSender[int](node2, 4)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -135,8 +135,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:8
 		sinkFunc := out("key")
 //line unsent_df.go:138
-		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(2, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("key"))
@@ -148,11 +148,11 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// join(items)
-		run.Define(3, func(node *engine.Node) {
-			join := ops.NewJoin[int, struct{}, place](node, 1)
+		run.Define(3, func(node2 *engine.Node) {
+			join := ops.NewJoin[int, struct{}, place](node2, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[int](node, 8)
+			toSink := engine.NewSender[int](node2, 8)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, place]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -170,8 +170,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:9
 		sinkFunc2 := out("promoted")
 //line unsent_df.go:173
-		run.Define(4, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(4, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("promoted"))
@@ -183,14 +183,14 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// join(items)
-		run.Define(5, func(node *engine.Node) {
+		run.Define(5, func(node2 *engine.Node) {
 			join := ops.NewJoin[int, item, struct {
 				name  string
 				price int
-			}](node, 1)
+			}](node2, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[int](node, 12)
+			toSink := engine.NewSender[int](node2, 12)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, item, struct {
 				name  string
 				price int
@@ -211,8 +211,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:10
 		sinkFunc3 := out("method")
 //line unsent_df.go:214
-		run.Define(6, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(6, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("method"))
@@ -224,15 +224,15 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// join(items)
-		run.Define(7, func(node *engine.Node) {
+		run.Define(7, func(node2 *engine.Node) {
 			join := ops.NewJoin[int, struct {
 				place place
 				price int
-			}, string](node, 1)
+			}, string](node2, 1)
 
 			// What reads the output of join.
-			toMax := ops.NewCombiner[string, int, int](node, 17, 19, strings.Clone)
-			toSink := engine.NewSender[int](node, 16)
+			toMax := ops.NewCombiner[string, int, int](node2, 17, 19, strings.Clone)
+			toSink := engine.NewSender[int](node2, 16)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct {
 				place place
 				price int
@@ -285,8 +285,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:12
 		sinkFunc4 := out("filtered")
 //line unsent_df.go:288
-		run.Define(8, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(8, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("filtered"))
@@ -298,8 +298,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// max(it.Left.y)
-		run.Define(9, func(node *engine.Node) {
-			maxNode := ops.NewFold[string, int, int](node)
+		run.Define(9, func(node2 *engine.Node) {
+			maxNode := ops.NewFold[string, int, int](node2)
 			maxNode.Own = strings.Clone
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[string, int], entries []keyed.Entry[string, int]) {
 				for _, entry := range entries {
@@ -320,7 +320,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			}
 
 			// What reads the output of max.
-			toSink := engine.NewSender[int](node, 20)
+			toSink := engine.NewSender[int](node2, 20)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -337,8 +337,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:13
 		sinkFunc5 := out("rest")
 //line unsent_df.go:340
-		run.Define(10, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(10, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("rest"))
@@ -350,11 +350,11 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		})
 
 		// join(items)
-		run.Define(11, func(node *engine.Node) {
-			join := ops.NewJoin[int, item, item](node, 1)
+		run.Define(11, func(node2 *engine.Node) {
+			join := ops.NewJoin[int, item, item](node2, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[int](node, 24)
+			toSink := engine.NewSender[int](node2, 24)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, item, item]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -378,8 +378,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 //line unsent.df:16
 		sinkFunc6 := out("failed")
 //line unsent_df.go:381
-		run.Define(12, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(12, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("failed"))
@@ -557,13 +557,13 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 				return ops.Filled
 			})
 		}
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
+		run.Define(0, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
 
 			// What reads the output of input.
-			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 1)
+			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node2, 1)
 			var distinctSieve ops.Sieve
-			toDistinct2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			toDistinct2 := engine.NewSender[keyed.Entry[int, struct{}]](node2, 4)
 			var distinctSieve2 ops.Sieve
 			input.Read = func(at lattice.Time, records []int) {
 				toDistinct.Begin(at)
@@ -590,11 +590,11 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		})
 
 		// distinct()
-		run.Define(1, func(node *engine.Node) {
-			distinct := ops.NewDistinct[int, struct{}](node, 1)
+		run.Define(1, func(node2 *engine.Node) {
+			distinct := ops.NewDistinct[int, struct{}](node2, 1)
 
 			// What reads the output of distinct.
-			toSink := engine.NewSender[int](node, 3)
+			toSink := engine.NewSender[int](node2, 3)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -607,8 +607,8 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 //line unsent.df:22
 		sinkFunc := out("each")
 //line unsent_df.go:610
-		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(2, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("each"))
@@ -620,11 +620,11 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		})
 
 		// distinct(over: all)
-		run.Define(3, func(node *engine.Node) {
-			distinct := ops.NewDistinct[int, struct{}](node, 0)
+		run.Define(3, func(node2 *engine.Node) {
+			distinct := ops.NewDistinct[int, struct{}](node2, 0)
 
 			// What reads the output of distinct.
-			toSink := engine.NewSender[int](node, 6)
+			toSink := engine.NewSender[int](node2, 6)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -637,8 +637,8 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 //line unsent.df:23
 		sinkFunc2 := out("all")
 //line unsent_df.go:640
-		run.Define(4, func(node *engine.Node) {
-			queue := engine.NewQueue[int](node, 0)
+		run.Define(4, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out("all"))

@@ -540,7 +540,9 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			queue := engine.NewQueue[int](node, 0)
 			toSeen := engine.NewSender[int](node, 1)
 			toRunning := ops.NewCombiner[int, int, int](node, 2, 4, nil)
+			keyed.Summing(&toRunning.Groups)
 			toSum := ops.NewCombiner[int, int, int](node, 8, 10, nil)
+			keyed.Summing(&toSum.Groups)
 			toOnlyFinal := ops.NewCombiner[int, int, int](node, 13, 15, nil)
 			toDistinct := engine.NewSender[keyed.Entry[int, struct{}]](node, 18)
 			var distinctSieve ops.Sieve
@@ -575,12 +577,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:579
+//line state_df.go:581
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:584
+//line state_df.go:586
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -593,8 +595,10 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:597
-					if total := toRunning.Groups.Index(uint64(key)); total != nil {
+//line state_df.go:599
+					if uint64(key) < toRunning.Groups.Postponed {
+						toRunning.Groups.Postpone(uint32(key), value)
+					} else if total := toRunning.Groups.Index(uint64(key)); total != nil {
 						*total += value
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -613,8 +617,10 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:617
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line state_df.go:621
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value2)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value2
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -634,7 +640,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:638
+//line state_df.go:644
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toOnlyFinal.On {
@@ -652,7 +658,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 							} else {
 //line state.df:42
 								*total2 = func(a, b int) int { return a + b }(*total2, record)
-//line state_df.go:656
+//line state_df.go:662
 							}
 						}
 					}
@@ -671,7 +677,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:675
+//line state_df.go:681
 					// join(values)
 					hash := keyed.Integer(uint64(key2))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key2, struct{}{}))
@@ -737,7 +743,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:741
+//line state_df.go:747
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -745,7 +751,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:749
+//line state_df.go:755
 				}
 			}
 		})
@@ -753,7 +759,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:757
+//line state_df.go:763
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -761,7 +767,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:765
+//line state_df.go:771
 				}
 			}
 		})
@@ -800,7 +806,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:804
+//line state_df.go:810
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -808,7 +814,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:812
+//line state_df.go:818
 				}
 			}
 		})
@@ -821,7 +827,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:825
+//line state_df.go:831
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -834,14 +840,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:838
+//line state_df.go:844
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:845
+//line state_df.go:851
 			}
 			onlyFinal.Over(1, keyed.Same[int], nil)
 
@@ -858,7 +864,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:862
+//line state_df.go:868
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -866,7 +872,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:870
+//line state_df.go:876
 				}
 			}
 		})
@@ -888,7 +894,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:892
+//line state_df.go:898
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -896,7 +902,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:900
+//line state_df.go:906
 				}
 			}
 		})
@@ -918,7 +924,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:922
+//line state_df.go:928
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -926,7 +932,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:930
+//line state_df.go:936
 				}
 			}
 		})
@@ -942,7 +948,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:946
+//line state_df.go:952
 				}
 			}
 			sorted.Over(1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -969,7 +975,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:973
+//line state_df.go:979
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -977,7 +983,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:981
+//line state_df.go:987
 				}
 			}
 		})
@@ -985,7 +991,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:989
+//line state_df.go:995
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -993,7 +999,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:997
+//line state_df.go:1003
 				}
 			}
 		})
@@ -1016,7 +1022,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:1020
+//line state_df.go:1026
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1024,7 +1030,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:1028
+//line state_df.go:1034
 				}
 			}
 		})
@@ -1047,7 +1053,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:1051
+//line state_df.go:1057
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1055,7 +1061,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:1059
+//line state_df.go:1065
 				}
 			}
 		})
@@ -1078,7 +1084,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1082
+//line state_df.go:1088
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1086,7 +1092,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1090
+//line state_df.go:1096
 				}
 			}
 		})
@@ -1289,7 +1295,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
 //line state.df:62
 		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
-//line state_df.go:1293
+//line state_df.go:1299
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1314,12 +1320,12 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:62
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:1318
+//line state_df.go:1324
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:63
 						key := edges.From
-//line state_df.go:1323
+//line state_df.go:1329
 						// join(graph, over: all)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -1333,7 +1339,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 						// labels = min(it.Value, over: all)
 //line state.df:66
 						value := own.Value
-//line state_df.go:1337
+//line state_df.go:1343
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -1397,7 +1403,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// key(it.Key)
 //line state.df:67
 					key := record.Key
-//line state_df.go:1401
+//line state_df.go:1407
 					// join(graph, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -1407,7 +1413,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// min(it.Value, over: all)
 //line state.df:70
 					value := record.Value
-//line state_df.go:1411
+//line state_df.go:1417
 					if total := toMin.Groups.Index(uint64(key2)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1447,7 +1453,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:68
 					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
-//line state_df.go:1451
+//line state_df.go:1457
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
@@ -1459,7 +1465,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// labels = min(it.Value, over: all)
 //line state.df:66
 					value := mapped.Value
-//line state_df.go:1463
+//line state_df.go:1469
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1529,7 +1535,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// sink(out)
 //line state.df:70
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1533
+//line state_df.go:1539
 				}
 			}
 		})
@@ -1620,7 +1626,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "state.df:75:10: input")
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
-//line state_df.go:1624
+//line state_df.go:1630
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1660,12 +1666,12 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 1)
 //line state.df:80
 					keep := record > 1
-//line state_df.go:1664
+//line state_df.go:1670
 					if keep {
 						// map(it - 1)
 //line state.df:80
 						mapped := record - 1
-//line state_df.go:1669
+//line state_df.go:1675
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
@@ -1675,7 +1681,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line state.df:81
 					value := record
-//line state_df.go:1679
+//line state_df.go:1685
 					total += value
 					started = true
 				}
@@ -1686,7 +1692,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line state.df:83
 		againLimit := uint64(3)
-//line state_df.go:1690
+//line state_df.go:1696
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1734,7 +1740,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line state.df:85
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1738
+//line state_df.go:1744
 				}
 			}
 		})

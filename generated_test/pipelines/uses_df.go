@@ -44,6 +44,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 
 			// What reads all.
 			toCount := ops.NewCombiner[int, int64, int64](node, 1, 3, nil)
+			keyed.Summing(&toCount.Groups)
 			toCount2 := ops.NewCombiner[bool, int64, int64](node, 7, 9, nil)
 			all.Read = func(at lattice.Time, records []int) {
 				toCount.Begin(at)
@@ -53,9 +54,11 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// key(it)
 //line library.df:11
 					key := record
-//line uses_df.go:57
+//line uses_df.go:58
 					// count()
-					if total := toCount.Groups.Index(uint64(key)); total != nil {
+					if uint64(key) < toCount.Groups.Postponed {
+						toCount.Groups.Postpone(uint32(key), int64(1))
+					} else if total := toCount.Groups.Index(uint64(key)); total != nil {
 						*total++
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -78,7 +81,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// key(it)
 //line library.df:11
 					key2 := mapped
-//line uses_df.go:82
+//line uses_df.go:85
 					// count()
 					hash := keyed.Hash(0, keyed.Bool(key2))
 					if !toCount2.On {
@@ -99,7 +102,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN, 0)
-//line uses_df.go:103
+//line uses_df.go:106
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -129,7 +132,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:133
+//line uses_df.go:136
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -142,7 +145,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:8
 		labelledLabel := ops.Argument[string](label)
-//line uses_df.go:146
+//line uses_df.go:149
 		run.Define(2, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[int, int64], b flow.Keyed[int, int64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -165,7 +168,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel, out2)
-//line uses_df.go:169
+//line uses_df.go:172
 					// labelled(label)
 					toSink.First().Push(out3)
 				}
@@ -175,7 +178,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("numbers"))
 //line uses.df:8
 		sinkFunc := out("numbers")
-//line uses_df.go:179
+//line uses_df.go:182
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -183,7 +186,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("numbers"))
 //line uses.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:187
+//line uses_df.go:190
 				}
 			}
 		})
@@ -191,7 +194,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN2 := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN2, 0)
-//line uses_df.go:195
+//line uses_df.go:198
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[bool, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[bool, int64], entries []keyed.Entry[bool, int64]) {
@@ -217,7 +220,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:221
+//line uses_df.go:224
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -230,7 +233,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:9
 		labelledLabel2 := ops.Argument[string](label + "big ")
-//line uses_df.go:234
+//line uses_df.go:237
 		run.Define(5, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[bool, int64], b flow.Keyed[bool, int64]) int {
 				if order := cmp.Compare(keyed.Bool(a.Key), keyed.Bool(b.Key)); order != 0 {
@@ -253,7 +256,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel2, out2)
-//line uses_df.go:257
+//line uses_df.go:260
 					// labelled(label + "big ")
 					toSink.First().Push(out3)
 				}
@@ -263,7 +266,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("booleans"))
 //line uses.df:9
 		sinkFunc2 := out("booleans")
-//line uses_df.go:267
+//line uses_df.go:270
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -271,7 +274,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("booleans"))
 //line uses.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:275
+//line uses_df.go:278
 				}
 			}
 		})
@@ -360,7 +363,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "uses.df:14:8: input")
 //line uses.df:14
 		for _, split := range ops.Splits(run, "uses.df:14:8: input", numbers2) {
-//line uses_df.go:364
+//line uses_df.go:367
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -388,7 +391,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		halvedBelowLimit := ops.Argument[int](100)
 //line uses.df:19
 		groupedBy := ops.Argument[func(int) int](func(n int) int { return n % 3 })
-//line uses_df.go:392
+//line uses_df.go:395
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -397,7 +400,9 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 			toMerge := engine.NewSender[int](node, 2)
 			toOut := ops.NewTotal[int](node, 7)
 			toOut2 := ops.NewCombiner[int, int, int](node, 9, 11, nil)
+			keyed.Summing(&toOut2.Groups)
 			toSum := ops.NewCombiner[int, int, int](node, 13, 15, nil)
+			keyed.Summing(&toSum.Groups)
 			toMerge2 := engine.NewSender[int](node, 17)
 			all.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
@@ -429,7 +434,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = map(it * factor)
 //line library.df:15
 					out5 := out4 * scaledFactor4
-//line uses_df.go:433
+//line uses_df.go:438
 					// out = scaled(factor)
 					// scaledTwice(-3)
 					toSink.First().Push(out5)
@@ -439,7 +444,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := record
-//line uses_df.go:443
+//line uses_df.go:448
 					total += value
 					started = true
 					// key(it % 3)
@@ -449,8 +454,10 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value2 := record
-//line uses_df.go:453
-					if total2 := toOut2.Groups.Index(uint64(key)); total2 != nil {
+//line uses_df.go:458
+					if uint64(key) < toOut2.Groups.Postponed {
+						toOut2.Groups.Postpone(uint32(key), value2)
+					} else if total2 := toOut2.Groups.Index(uint64(key)); total2 != nil {
 						*total2 += value2
 					} else {
 						hash := keyed.Integer(uint64(key))
@@ -474,8 +481,10 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line uses.df:19
 					value3 := record
-//line uses_df.go:478
-					if total2 := toSum.Groups.Index(uint64(key2)); total2 != nil {
+//line uses_df.go:485
+					if uint64(key2) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key2), value3)
+					} else if total2 := toSum.Groups.Index(uint64(key2)); total2 != nil {
 						*total2 += value3
 					} else {
 						hash := keyed.Integer(uint64(key2))
@@ -500,7 +509,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("nested"))
 //line uses.df:15
 		sinkFunc := sinks("nested")
-//line uses_df.go:504
+//line uses_df.go:513
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -508,7 +517,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("nested"))
 //line uses.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:512
+//line uses_df.go:521
 				}
 			}
 		})
@@ -518,7 +527,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor5 := ops.Argument[int](7)
 //line uses.df:16
 		halvedBelowLimit2 := ops.Argument[int](10)
-//line uses_df.go:522
+//line uses_df.go:531
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 3)
@@ -533,7 +542,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit
-//line uses_df.go:537
+//line uses_df.go:546
 					if !keep {
 						// out = merge()
 						// halvedBelow(100)
@@ -541,7 +550,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor5
-//line uses_df.go:545
+//line uses_df.go:554
 						// scaled(7)
 						// halvedBelow(10)
 						toMerge.Local().Push(out2)
@@ -550,7 +559,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:554
+//line uses_df.go:563
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -575,7 +584,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit2
-//line uses_df.go:579
+//line uses_df.go:588
 					if !keep {
 						// out = merge()
 						// halvedBelow(10)
@@ -585,7 +594,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:589
+//line uses_df.go:598
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -598,7 +607,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("two loops"))
 //line uses.df:16
 		sinkFunc2 := sinks("two loops")
-//line uses_df.go:602
+//line uses_df.go:611
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -606,7 +615,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("two loops"))
 //line uses.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:610
+//line uses_df.go:619
 				}
 			}
 		})
@@ -641,7 +650,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("no key"))
 //line uses.df:17
 		sinkFunc3 := sinks("no key")
-//line uses_df.go:645
+//line uses_df.go:654
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -649,7 +658,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("no key"))
 //line uses.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line uses_df.go:653
+//line uses_df.go:662
 				}
 			}
 		})
@@ -683,7 +692,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:18
 					mapped := record.Value
-//line uses_df.go:687
+//line uses_df.go:696
 					toSink.First().Push(mapped)
 				}
 			}
@@ -692,7 +701,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key in"))
 //line uses.df:18
 		sinkFunc4 := sinks("key in")
-//line uses_df.go:696
+//line uses_df.go:705
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -700,7 +709,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key in"))
 //line uses.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line uses_df.go:704
+//line uses_df.go:713
 				}
 			}
 		})
@@ -733,7 +742,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:19
 					mapped := record.Value
-//line uses_df.go:737
+//line uses_df.go:746
 					toSink.First().Push(mapped)
 				}
 			}
@@ -742,7 +751,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key out"))
 //line uses.df:19
 		sinkFunc5 := sinks("key out")
-//line uses_df.go:746
+//line uses_df.go:755
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -750,7 +759,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key out"))
 //line uses.df:19
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line uses_df.go:754
+//line uses_df.go:763
 				}
 			}
 		})
@@ -758,7 +767,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// merge(all, again)
 //line uses.df:21
 		halvedBelowLimit3 := ops.Argument[int](50)
-//line uses_df.go:762
+//line uses_df.go:771
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 18)
@@ -777,7 +786,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor6 := ops.Argument[int](3)
 //line uses.df:21
 		againLimit := uint64(2)
-//line uses_df.go:781
+//line uses_df.go:790
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 17)
@@ -796,7 +805,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit3
-//line uses_df.go:800
+//line uses_df.go:809
 					if !keep {
 						// out = merge()
 						// halvedBelow(50)
@@ -804,7 +813,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor6
-//line uses_df.go:808
+//line uses_df.go:817
 						// scaled(3)
 						// again = feedback(limit: 2)
 						if next2.Coord(1) >= againLimit {
@@ -820,7 +829,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:824
+//line uses_df.go:833
 					// again = feedback()
 					if !advanced2 {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -833,7 +842,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("in a loop"))
 //line uses.df:23
 		sinkFunc6 := sinks("in a loop")
-//line uses_df.go:837
+//line uses_df.go:846
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -841,7 +850,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("in a loop"))
 //line uses.df:23
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line uses_df.go:845
+//line uses_df.go:854
 				}
 			}
 		})
@@ -931,7 +940,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:28:2: input")
 //line uses.df:28
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:935
+//line uses_df.go:944
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -953,7 +962,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		scaledFactor := ops.Argument[int](scaledTwiceFactor + 1)
 //line library.df:20
 		scaledFactor2 := ops.Argument[int](scaledTwiceFactor)
-//line uses_df.go:957
+//line uses_df.go:966
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toOut := ops.NewTotal[int](node, 4)
@@ -976,7 +985,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := out3
-//line uses_df.go:980
+//line uses_df.go:989
 					total += value
 					started = true
 				}
@@ -1019,7 +1028,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line uses.df:28
 					out(record)
-//line uses_df.go:1023
+//line uses_df.go:1032
 				}
 			}
 		})
@@ -1068,7 +1077,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:37:2: input")
 //line uses.df:37
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1072
+//line uses_df.go:1081
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1079,7 +1088,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 					// out = map(100 / it)
 //line uses.df:32
 					_ = 100 / record
-//line uses_df.go:1083
+//line uses_df.go:1092
 					// inverted()
 					// discard()
 				}

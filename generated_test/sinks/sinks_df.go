@@ -2075,6 +2075,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
+			keyed.Summing(&toSum.Groups)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				toSum.Begin(at)
 				for _, record := range records2 {
@@ -2083,28 +2084,30 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:104
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2087
+//line sinks_df.go:2088
 					})
 					// sum(it)
 //line sinks.df:104
 					value := record
-//line sinks_df.go:2092
-					if total := toSum.Groups.Index(uint64(key)); total != nil {
+//line sinks_df.go:2093
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
 						*total += value
-						continue
-					}
-					hash := keyed.Integer(uint64(key))
-					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
-						continue
-					}
-					total := toSum.Groups.Find(hash, key)
-					if total == nil {
-						total, _ = toSum.Insert(hash, key)
 					} else {
-						toSum.Hits++
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
 					}
-					*total += value
 				}
 			}
 		})
@@ -2137,7 +2140,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it.Value)
 //line sinks.df:104
 					value := record.Value
-//line sinks_df.go:2141
+//line sinks_df.go:2144
 					total += value
 					started = true
 				}
@@ -2174,7 +2177,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("key"))
 //line sinks.df:104
 		sinkFunc8 := out("key")
-//line sinks_df.go:2178
+//line sinks_df.go:2181
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2182,7 +2185,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("key"))
 //line sinks.df:104
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2186
+//line sinks_df.go:2189
 				}
 			}
 		})
@@ -2190,7 +2193,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(barrier.pass)
 //line sinks.df:105
 		sumFunc := barrier.pass
-//line sinks_df.go:2194
+//line sinks_df.go:2197
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2202,7 +2205,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:105
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2206
+//line sinks_df.go:2209
 					})
 					total += value
 					started = true
@@ -2240,7 +2243,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sum"))
 //line sinks.df:105
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2244
+//line sinks_df.go:2247
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2248,7 +2251,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sum"))
 //line sinks.df:105
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2252
+//line sinks_df.go:2255
 				}
 			}
 		})
@@ -2266,7 +2269,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:106
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2270
+//line sinks_df.go:2273
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2286,7 +2289,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("fold"))
 //line sinks.df:106
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2290
+//line sinks_df.go:2293
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2294,7 +2297,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("fold"))
 //line sinks.df:106
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2298
+//line sinks_df.go:2301
 				}
 			}
 		})
@@ -2569,7 +2572,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:114:8: input")
 //line sinks.df:114
 		allBody := fixture.Upto(3)
-//line sinks_df.go:2573
+//line sinks_df.go:2576
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2590,7 +2593,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(barrier.wait)
 //line sinks.df:115
 		sinkFunc := barrier.wait
-//line sinks_df.go:2594
+//line sinks_df.go:2597
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -2599,7 +2602,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:115
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:2603
+//line sinks_df.go:2606
 					})
 				}
 			}
@@ -2613,7 +2616,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line sinks.df:116
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:2617
+//line sinks_df.go:2620
 				}
 			}
 		})

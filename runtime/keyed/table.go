@@ -29,6 +29,7 @@ func Pair[K comparable, V any](hash uint64, key K, value V) Entry[K, V] {
 // except that NaN equals NaN. A value's pointer is good until the table changes.
 type Table[K comparable, V any] struct {
 	dense[K, V]
+	sums[V]
 	slots []Entry[K, V] // a power of two of them
 	// seed differs from table to table. Otherwise filling one in the order of
 	// another would pile every key at one end.
@@ -217,7 +218,7 @@ func (t *Table[K, V]) emptied() {
 	if len(t.values) > 1024*(t.indexed+1) {
 		t.dense = dense[K, V]{}
 	}
-	t.hashed, t.indexed = 0, 0
+	t.hashed, t.indexed, t.Postponed, t.pending = 0, 0, 0, t.pending[:0]
 }
 
 // Prefetch reads the slots that some entries will probe. These loads do not

@@ -62,6 +62,9 @@ func (c *Combiner[K, V, A]) Begin(at lattice.Time) {
 	}
 	c.at = at
 	c.wake(at)
+	if c.On {
+		c.Groups.StartPostponing()
+	}
 }
 
 // wake counts a batch towards the end of a rest.
@@ -93,6 +96,7 @@ func (c *Combiner[K, V, A]) full() bool {
 
 // Flush implements [engine.Buffer].
 func (c *Combiner[K, V, A]) Flush() {
+	c.Groups.Settle()
 	hashed, full := c.Groups.Hashed(), c.full()
 	if c.Groups.Len() == 0 {
 		return

@@ -19,6 +19,8 @@ type groups[V any] struct {
 	times   []lattice.Time
 	newest  []run // by group
 	older   []run
+	packed  uint32 // the records whose slices have been made adjacent
+	reads   int    // of records, since then
 
 	marked  bool
 	journal []uint32 // the group of each run made since the first mark
@@ -148,6 +150,7 @@ func (g *groups[V]) revert(to groupsMark) {
 		}
 	}
 	g.records.truncate(to.records, &g.log.records)
+	g.packed, g.reads = min(g.packed, to.records), 0
 	g.times, g.older, g.journal = g.times[:to.times], g.older[:to.older], g.journal[:to.journal]
 }
 

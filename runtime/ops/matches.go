@@ -93,12 +93,22 @@ func (x *index[K, V]) warm(g *groups[V]) {
 			x.warmer.Value(g.records.at(h.end - 1))
 		}
 	}
-	if x.warmer.HasSlice() {
-		for _, h := range x.hits {
-			if h.end > 0 {
-				x.warmer.Slice(g.records.at(h.start))
-			}
+	if !x.warmer.HasSlice() {
+		return
+	}
+	for _, h := range x.hits {
+		if g.reads += int(h.end - h.start); h.end > 0 {
+			x.warmer.Slice(g.records.at(h.start))
 		}
+	}
+	// Records that are read again and again repay having their slices in the same order.
+	if length := g.records.length; g.reads > int(length)+int(length)/2 {
+		for g.packed < length {
+			records := g.records.span(g.packed, length)
+			x.warmer.Pack(records)
+			g.packed += uint32(len(records))
+		}
+		g.reads = 0
 	}
 }
 

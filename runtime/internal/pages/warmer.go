@@ -11,6 +11,7 @@ type Warmer[T any] struct {
 	looked  bool
 	offset  uintptr // of T's first slice
 	element uintptr // the size of that one's elements; zero if there is none
+	flat    bool    // they hold no pointer
 	sum     byte    // keeps the loads from being optimised away
 }
 
@@ -25,7 +26,9 @@ func (w *Warmer[T]) Value(value *T) {
 func (w *Warmer[T]) HasSlice() bool {
 	if !w.looked {
 		w.looked = true
-		w.offset, w.element = firstSlice(reflect.TypeFor[T]())
+		if offset, element := firstSlice(reflect.TypeFor[T]()); element != nil {
+			w.offset, w.element, w.flat = offset, element.Size(), isFlat(element)
+		}
 	}
 	return w.element > 0
 }
@@ -43,16 +46,64 @@ func (w *Warmer[T]) Slice(value *T) {
 	}
 }
 
-func firstSlice(t reflect.Type) (offset, element uintptr) {
+// shortSlice is the size of a slice that costs more to fetch than to read.
+const shortSlice = 128
+
+// Pack points the values at adjacent copies of their short slices, if HasSlice
+// found one whose elements hold no pointer. Nothing may write to those any more.
+func (w *Warmer[T]) Pack(values []T) {
+	if !w.flat {
+		return
+	}
+	var words uintptr
+	for i := range values {
+		if _, size := w.short(&values[i]); size > 0 {
+			words += (size + 7) / 8
+			w.Slice(&values[i])
+		}
+	}
+	packed := make([]uint64, words)
+	for i := range values {
+		if slice, size := w.short(&values[i]); size > 0 {
+			to := unsafe.Slice((*byte)(unsafe.Pointer(&packed[0])), size)
+			copy(to, unsafe.Slice(unsafe.SliceData(*slice), size))
+			*slice, packed = to[:len(*slice):len(*slice)], packed[(size+7)/8:]
+		}
+	}
+}
+
+// short gives a value's slice and its size in bytes, or zero if it is not short.
+func (w *Warmer[T]) short(value *T) (slice *[]byte, size uintptr) {
+	slice = (*[]byte)(unsafe.Add(unsafe.Pointer(value), w.offset))
+	if size = uintptr(len(*slice)) * w.element; size > shortSlice {
+		return nil, 0
+	}
+	return slice, size
+}
+
+func firstSlice(t reflect.Type) (offset uintptr, element reflect.Type) {
 	if t.Kind() == reflect.Slice {
-		return 0, t.Elem().Size()
+		return 0, t.Elem()
 	}
 	if t.Kind() == reflect.Struct {
 		for field := range t.Fields() {
-			if offset, element = firstSlice(field.Type); element > 0 {
+			if offset, element = firstSlice(field.Type); element != nil {
 				return field.Offset + offset, element
 			}
 		}
 	}
-	return 0, 0
+	return 0, nil
+}
+
+func isFlat(t reflect.Type) bool {
+	if t.Kind() == reflect.Struct {
+		for field := range t.Fields() {
+			if !isFlat(field.Type) {
+				return false
+			}
+		}
+		return true
+	}
+	// The kinds before Array are the bool and the numbers.
+	return t.Kind() < reflect.Array || t.Kind() == reflect.Array && isFlat(t.Elem())
 }
