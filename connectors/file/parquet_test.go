@@ -1,6 +1,7 @@
 package file_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -13,63 +14,54 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dfgen/dfgen/connectors/file"
-	"github.com/dfgen/dfgen/connectors/file/internal/parquettest"
+	"github.com/dfgen/dfgen/connectors/file/internal/readtest"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
-// drainParquet reads splits in turn. Each gives at most limit rows.
-func drainParquet[T any](t testing.TB, limit int, splits ...*file.ParquetSplit[T]) (rows []T, rejected []error, err error) {
+// readParquet reads one split after another.
+func readParquet[T any](t testing.TB, glob string) (all outcome[T]) {
+	splits, err := file.Parquet[T](glob).Splits(t.Context())
 	for _, split := range splits {
-		left := limit
-		body := func(c *flow.Control) any {
-			if left--; left < 0 {
-				c.Stop()
-				return nil
-			}
-			return split.Next(c)
-		}
-		found := func(row any) { rows = append(rows, row.(T)) }
-		reject := func(err error) { rejected = append(rejected, err) }
-		if err := parquettest.Read([]parquettest.Body{body}, found, reject).Run(t.Context(), flow.Workers(1)); err != nil {
-			return nil, nil, err
-		}
-		must(t, split.Close())
+		got := someRows(t, split, math.MaxInt)
+		all.records, all.rejected, err = append(all.records, got.records...), append(all.rejected, got.rejected...), errors.Join(err, got.err)
 	}
-	return rows, rejected, nil
+	all.err = err
+	return all
 }
 
-func readParquet[T any](t testing.TB, glob string) (rows []T, rejected []error, err error) {
-	splits, err := file.Parquet[T](glob).Splits(t.Context())
-	if err != nil {
-		return nil, nil, err
+// someRows stops a split after limit rows.
+func someRows[T any](t testing.TB, split *file.ParquetSplit[T], limit int) outcome[T] {
+	next := func(c *flow.Control) any {
+		if limit--; limit < 0 {
+			c.Stop()
+			return nil
+		}
+		return split.Next(c)
 	}
-	return drainParquet(t, math.MaxInt, splits...)
+	return runSplits[T](t, 1, []readtest.Split{&erased{next, split.Close}})
 }
 
 func parquetHas[T any](t *testing.T, path string, want ...T) {
 	t.Helper()
-	got, rejected, err := readParquet[T](t, path)
-	if err != nil || len(rejected) > 0 {
-		t.Fatalf("%s: %v, and rejected %v", path, err, rejected)
+	got := readParquet[T](t, path)
+	if got.err != nil || len(got.rejected) > 0 {
+		t.Fatalf("%s: %v, and rejected %v", path, got.err, got.rejected)
 	}
-	if diff := cmp.Diff(want, got, cmp.Comparer(func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })); diff != "" {
+	if diff := cmp.Diff(want, got.records, cmp.Comparer(func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })); diff != "" {
 		t.Errorf("%s: %s", path, diff)
 	}
 }
 
-func parquetRejects[T any](t *testing.T, path string, wants ...string) {
+func parquetRejects[T any](t *testing.T, path, want string) {
 	t.Helper()
-	_, rejected, err := readParquet[T](t, path)
-	if err != nil || len(rejected) == 0 {
-		t.Fatalf("%s: got %v and no rejected row", path, err)
+	if got := readParquet[T](t, path); got.err != nil || len(got.rejected) == 0 || !strings.Contains(got.rejected[0], want) {
+		t.Errorf("%s: got %v and rejected %.200q, want %s", path, got.err, got.rejected, want)
 	}
-	refuses(t, rejected[0], wants...)
 }
 
 func parquetRefuses[T any](t *testing.T, path string, wants ...string) {
 	t.Helper()
-	_, _, err := readParquet[T](t, path)
-	refuses(t, err, wants...)
+	refuses(t, readParquet[T](t, path).err, wants...)
 }
 
 func parquetSamples(t *testing.T, pattern string) []string {
@@ -165,14 +157,18 @@ func TestParquetTypes(t *testing.T) {
 
 func TestParquetRejectsOnlyBadRows(t *testing.T) {
 	path := parquetSamples(t, "rows-arrow-snappy")[0]
-	rows, rejected, err := readParquet[struct{ Maybe int }](t, path)
-	if err != nil || len(rows) != 200 || len(rejected) != 100 {
-		t.Fatalf("got %d rows, %d rejected, %v", len(rows), len(rejected), err)
+	type row struct{ Maybe int }
+	var rows []row
+	var rejected []string
+	for i := range 300 {
+		if i%3 > 0 {
+			rows = append(rows, row{i})
+		} else {
+			rejected = append(rejected, fmt.Sprintf("row %d:", i+1))
+		}
 	}
-	for i, err := range rejected {
-		refuses(t, err, fmt.Sprintf("row %d:", 3*i+1))
-	}
-	parquetRejects[struct{ HalfWay int }](t, path, "row 2:", "0.5 does not fit")
+	readParquet[row](t, path).is(t, rows, rejected...)
+	parquetRejects[struct{ HalfWay int }](t, path, `row 2: column "Half Way": 0.5 does not fit`)
 
 	type partial struct{ X, Y *int }
 	path = filepath.Join(t.TempDir(), "half.parquet")
@@ -194,9 +190,9 @@ func TestParquetResumes(t *testing.T) {
 		if cursor := saved[split.Name()]; cursor != nil {
 			must(t, split.UnmarshalBinary(cursor))
 		}
-		rows, _, err := drainParquet(t, limit, split)
-		must(t, err)
-		got = append(got, rows...)
+		rows := someRows(t, split, limit)
+		must(t, rows.err)
+		got = append(got, rows.records...)
 		saved[split.Name()], err = split.MarshalBinary()
 		must(t, err)
 	}
@@ -207,8 +203,7 @@ func TestParquetResumes(t *testing.T) {
 	opened, err := input.Splits(t.Context())
 	must(t, err)
 	complete(t, file.WriteParquet[sampleRow](path), sampleRows()...)
-	_, _, err = drainParquet(t, 1, opened...)
-	refuses(t, err, path, "changed or replaced during the run")
+	refuses(t, someRows(t, opened[0], 1).err, path, "changed or replaced during the run")
 	splits, err := input.Splits(t.Context())
 	must(t, err)
 	refuses(t, splits[0].UnmarshalBinary(saved[splits[0].Name()]), path+" has changed since the checkpoint")

@@ -47,11 +47,11 @@ func RollEvery(d time.Duration) WriteOption {
 
 // encoder writes one file's contents.
 type encoder[T any] interface {
-	// add takes records until the file has limit bytes or more, and gives the rest.
-	add(records []T, limit int64) (rest []T, full bool, err error)
-	// flush passes on as much as the format allows before the end.
-	flush() error
-	finish() error
+	// Add takes records until the file has limit bytes or more, and gives the rest.
+	Add(records []T, limit int64) (rest []T, full bool, err error)
+	// Flush passes on as much as the format allows before the end.
+	Flush() error
+	Finish() error
 }
 
 // Sink writes records to a file, or to numbered parts of one. Each appears whole
@@ -88,7 +88,7 @@ func (s *Sink[T]) Write(_ context.Context, _ flow.Time, records []T) error {
 				return err
 			}
 			var full bool
-			if records, full, err = s.encoder.add(records, s.config.partBytes); err == nil && full {
+			if records, full, err = s.encoder.Add(records, s.config.partBytes); err == nil && full {
 				err = s.endFile()
 			}
 			if err != nil {
@@ -96,7 +96,7 @@ func (s *Sink[T]) Write(_ context.Context, _ flow.Time, records []T) error {
 			}
 		}
 		if s.encoder != nil && s.target.live() {
-			return s.encoder.flush()
+			return s.encoder.Flush()
 		}
 		return nil
 	})
@@ -208,7 +208,7 @@ func (s *Sink[T]) endFile() error {
 	}
 	s.encoder = nil
 	s.stopTimer()
-	if err := current.finish(); err != nil {
+	if err := current.Finish(); err != nil {
 		return err
 	}
 	if err := s.packer.Close(); err != nil {

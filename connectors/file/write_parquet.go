@@ -29,7 +29,7 @@ func WriteParquet[T any](path string, options ...WriteOption) *Sink[T] {
 
 type parquetEncoder[T any] struct{ writer *parquet.Writer[T] }
 
-func (e *parquetEncoder[T]) add(records []T, limit int64) (rest []T, full bool, err error) {
+func (e *parquetEncoder[T]) Add(records []T, limit int64) (rest []T, full bool, err error) {
 	for i := range records {
 		if size, err := e.writer.Add(&records[i]); err != nil || size >= limit {
 			return records[i+1:], err == nil, err
@@ -38,5 +38,5 @@ func (e *parquetEncoder[T]) add(records []T, limit int64) (rest []T, full bool, 
 	return nil, false, nil
 }
 
-func (e *parquetEncoder[T]) flush() error  { return nil }
-func (e *parquetEncoder[T]) finish() error { return e.writer.Finish() }
+func (e *parquetEncoder[T]) Flush() error  { return nil }
+func (e *parquetEncoder[T]) Finish() error { return e.writer.Finish() }

@@ -21,10 +21,10 @@ func parquetKeeps[T any](t *testing.T, name string, records ...T) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	complete(t, file.WriteParquet[T](path), records...)
-	got, rejected, err := readParquet[T](t, path)
-	must(t, errors.Join(append(rejected, err)...))
+	got := readParquet[T](t, path)
+	must(t, got.err)
 	sameText := cmp.Comparer(func(a, b error) bool { return fmt.Sprint(a) == fmt.Sprint(b) })
-	if diff := cmp.Diff(records, got, sameText, cmpopts.EquateEmpty(), cmpopts.EquateComparable(netip.Addr{})); diff != "" {
+	if diff := cmp.Diff(records, got.records, sameText, cmpopts.EquateEmpty(), cmpopts.EquateComparable(netip.Addr{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -68,8 +68,8 @@ func TestWriteParquetManyGroupsAndParts(t *testing.T) {
 	complete(t, file.WriteParquet[string](filepath.Join(dir, "n.parquet"), file.RollSize(2<<20)), want...)
 	splits, err := file.Parquet[string](filepath.Join(dir, "n-*.parquet")).Splits(t.Context())
 	must(t, err)
-	got, _, err := drainParquet(t, math.MaxInt, splits...)
-	if parts := len(folderAt(t, dir)); err != nil || parts != 2 || len(splits) != 3 || !slices.Equal(got, want) {
-		t.Errorf("got %d rows in %d groups of %d parts, %v", len(got), len(splits), parts, err)
+	got := readParquet[string](t, filepath.Join(dir, "n-*.parquet"))
+	if parts := len(folderAt(t, dir)); got.err != nil || parts != 2 || len(splits) != 3 || !slices.Equal(got.records, want) {
+		t.Errorf("got %d rows in %d groups of %d parts, %v", len(got.records), len(splits), parts, got.err)
 	}
 }

@@ -148,7 +148,7 @@ func (t *diskTarget) commit(token []byte) error {
 
 func (t *diskTarget) abort(after uint64) error {
 	if !t.checkpoints {
-		return errors.New("Abort must come before the first Write") //nolint:staticcheck // it starts with a method's name
+		return errors.New("a run with checkpoints must call Abort before Write")
 	}
 	return t.parts.Abort(after)
 }

@@ -58,7 +58,7 @@ type textEncoder[T any] struct {
 	written int64
 }
 
-func (e *textEncoder[T]) add(records []T, limit int64) (rest []T, full bool, err error) {
+func (e *textEncoder[T]) Add(records []T, limit int64) (rest []T, full bool, err error) {
 	for i := range records {
 		text, err := e.line(e.pending, &records[i])
 		if err != nil {
@@ -69,7 +69,7 @@ func (e *textEncoder[T]) add(records []T, limit int64) (rest []T, full bool, err
 			return records[i+1:], true, nil
 		}
 		if len(text) >= textBytes {
-			if err := e.flush(); err != nil {
+			if err := e.Flush(); err != nil {
 				return nil, false, err
 			}
 		}
@@ -77,10 +77,10 @@ func (e *textEncoder[T]) add(records []T, limit int64) (rest []T, full bool, err
 	return nil, false, nil
 }
 
-func (e *textEncoder[T]) flush() error {
+func (e *textEncoder[T]) Flush() error {
 	_, err := e.to.Write(e.pending)
 	e.written, e.pending = e.written+int64(len(e.pending)), e.pending[:0]
 	return err
 }
 
-func (e *textEncoder[T]) finish() error { return e.flush() }
+func (e *textEncoder[T]) Finish() error { return e.Flush() }

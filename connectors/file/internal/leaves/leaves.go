@@ -77,18 +77,6 @@ func (l *Leaf) Find(record unsafe.Pointer) unsafe.Pointer {
 	return unsafe.Add(record, l.offset)
 }
 
-// Make gives the value's address, after allocating what the record lacks.
-func (l *Leaf) Make(record unsafe.Pointer) unsafe.Pointer {
-	for _, p := range l.pointers {
-		slot := (*unsafe.Pointer)(unsafe.Add(record, p.offset))
-		if *slot == nil {
-			*slot = reflect.New(p.to).UnsafePointer()
-		}
-		record = *slot
-	}
-	return unsafe.Add(record, l.offset)
-}
-
 // Nullable reports whether the field itself is a pointer, rather than only a
 // struct round it.
 func (l *Leaf) Nullable() bool { return l.Optional() && l.pointers[len(l.pointers)-1].to == l.Type }

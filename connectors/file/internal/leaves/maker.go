@@ -5,7 +5,8 @@ import (
 	"unsafe"
 )
 
-// Maker is [Leaf.Make] with few allocations, for one goroutine.
+// Maker gives a function, for one goroutine, that finds the value's address after
+// allocating what the record lacks.
 func (l *Leaf) Maker() func(record unsafe.Pointer) unsafe.Pointer {
 	allocators := make([]func() unsafe.Pointer, len(l.pointers))
 	for i, p := range l.pointers {

@@ -33,9 +33,10 @@ func runsExceed(data []byte, bitWidth, count int) bool {
 
 // overstated reports whether a page's data claims far more values than its header.
 func (p *page) overstated() bool {
-	switch p.encoding {
-	case format.RLEDictionary, format.PlainDictionary:
+	if p.usesDictionary() {
 		return len(p.data) > 0 && runsExceed(p.data[1:], int(p.data[0]), p.values)
+	}
+	switch p.encoding {
 	case format.DeltaBinaryPacked, format.DeltaLengthByteArray, format.DeltaByteArray:
 		var total uint64 // it follows the size of a block, and of its parts
 		for i, data := 0, p.data; i < 3; i++ {

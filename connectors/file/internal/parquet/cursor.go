@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"io"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
 )
@@ -11,6 +12,7 @@ type cursor[S scalar] struct {
 	*binding
 	decode decoder[S]
 	store  store[S]
+	place  func(record unsafe.Pointer) unsafe.Pointer
 	pages  pages
 
 	page       *page

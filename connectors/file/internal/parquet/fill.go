@@ -104,7 +104,7 @@ func (c *cursor[S]) storeSome(b *batch, row, count int) {
 		if len(defs) > 0 && defs[i] != c.column.present {
 			c.null(b, row+i)
 		} else {
-			c.storeOne(b, row+i, c.leaf.Make(b.record(row+i)), values[0])
+			c.storeOne(b, row+i, c.place(b.record(row+i)), values[0])
 			values = values[1:]
 		}
 	}
@@ -131,7 +131,7 @@ func (c *cursor[S]) fillLists(b *batch) error {
 			row, list = row+1, reflect.Value{}
 		case starts:
 			row++
-			list = reflect.NewAt(c.leaf.Type, c.leaf.Make(b.record(row))).Elem()
+			list = reflect.NewAt(c.leaf.Type, c.place(b.record(row))).Elem()
 			list.Set(reflect.MakeSlice(c.leaf.Type, 0, 0))
 		case !list.IsValid():
 			return damaged("a list has no start")

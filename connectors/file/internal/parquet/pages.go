@@ -36,7 +36,7 @@ type page struct {
 }
 
 func (p *page) usesDictionary() bool {
-	return p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary
+	return p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary //nolint:staticcheck // many files still have it
 }
 
 // pages reads a chunk. A page is valid until the next is read.

@@ -15,103 +15,14 @@ import (
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
-// Read passes on each row, or why it is bad.
-func Read(splits []Body, found func(any), rejected func(error)) *flow.Dataflow {
-	return ops.Dataflow(&readGraph, func(run *engine.Run) {
-		// rows = input(splits)
-		rowsSource := ops.NewSource[any](run, "parquet.df:11:9: input")
-//line parquet.df:11
-		for _, split := range splits {
-//line parquet_df.go:26
-			ops.AddBody(rowsSource, split, func(c *flow.Control, into []any) int {
-				for i := range into {
-					record := split(c)
-					into[i] = record
-					if ops.Signalled(c) {
-						return i
-					}
-				}
-				return ops.Filled
-			})
-		}
-		run.Define(0, func(node *engine.Node) {
-			rows := ops.NewInput(node, rowsSource)
-
-			// What reads rows.
-			toSink := engine.NewSender[any](node, 1)
-			rows.Read = func(at lattice.Time, records []any) {
-				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
-				}
-			}
-
-			// What reads rows.failed.
-			toSink2 := engine.NewSender[flow.Failed[any]](node, 2)
-			rows.Rejected.Read = func(at lattice.Time, records []flow.Failed[any]) {
-				toSink2.Begin(at)
-				for _, record := range records {
-					toSink2.First().Push(record)
-				}
-			}
-		})
-
-		// sink(found)
-		run.Define(1, func(node *engine.Node) {
-			queue := engine.NewQueue[any](node, 0)
-			queue.Read = func(_ lattice.Time, records []any) {
-				for _, record := range records {
-					// sink(found)
-//line parquet.df:12
-					found(record)
-//line parquet_df.go:68
-				}
-			}
-		})
-
-		// sink(rejected(it.Err))
-		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Failed[any]](node, 0)
-			queue.Read = func(_ lattice.Time, records []flow.Failed[any]) {
-				for _, record := range records {
-					// sink(rejected(it.Err))
-//line parquet.df:13
-					rejected(record.Err)
-//line parquet_df.go:81
-				}
-			}
-		})
-	})
-}
-
-// readGraph has the nodes of Read, and its reachability table. A row
-// lists the ports whose counts, and the earlier rows whose frontiers, can hold
-// back one input. A path keeps the first Keep coordinates of a time and adds Add.
-var readGraph = engine.Graph{
-	Name: "Read",
-	Nodes: []engine.NodeSpec{
-		0: {Site: "parquet.df:11:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "parquet.df:12:9: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "parquet.df:13:16: sink", Depth: 1, Inputs: []progress.Location{2}},
-	},
-	Table: progress.Table{
-		Ports: []progress.Port{
-			0: {Name: "rows.out", Depth: 1, Initial: true},
-			1: {Name: "sink@12:9.in", Depth: 1},
-			2: {Name: "sink@13:16.in", Depth: 1},
-		},
-		Rows: []progress.Row{},
-	},
-}
-
 // Hourly counts each user's events by the hour, from one Parquet file into another.
 func Hourly(from string, to string) *flow.Dataflow {
 	return ops.Dataflow(&hourlyGraph, func(run *engine.Run) {
 		// input(file.Parquet[Event](from), time: it.At, lateness: 0)
-		inputSource := ops.NewSource[Event](run, "parquet.df:18:2: input")
-//line parquet.df:18
-		for _, split := range ops.Splits(run, "parquet.df:18:2: input", file.Parquet[Event](from)) {
-//line parquet_df.go:115
+		inputSource := ops.NewSource[Event](run, "parquet.df:11:2: input")
+//line parquet.df:11
+		for _, split := range ops.Splits(run, "parquet.df:11:2: input", file.Parquet[Event](from)) {
+//line parquet_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -123,14 +34,14 @@ func Hourly(from string, to string) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line parquet.df:18
-		inputLateness := ops.Span(run, "parquet.df:18:2: input", "lateness", 0, 0)
-//line parquet_df.go:129
+//line parquet.df:11
+		inputLateness := ops.Span(run, "parquet.df:11:2: input", "lateness", 0, 0)
+//line parquet_df.go:40
 		inputSource.EventTime(inputLateness, 0)
-//line parquet.df:19
-		windowSize := ops.Span(run, "parquet.df:19:20: window", "size", time.Hour, 1)
-//line parquet_df.go:133
-		windows := ops.NewWindows(run, "parquet.df:19:20: window", windowSize, windowSize)
+//line parquet.df:12
+		windowSize := ops.Span(run, "parquet.df:12:20: window", "size", time.Hour, 1)
+//line parquet_df.go:44
+		windows := ops.NewWindows(run, "parquet.df:12:20: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -141,24 +52,24 @@ func Hourly(from string, to string) *flow.Dataflow {
 				clock := input.Clock()
 				toCount.Open()
 				for _, record := range records {
-//line parquet.df:18
+//line parquet.df:11
 					instant := record.At
-//line parquet_df.go:147
+//line parquet_df.go:58
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("parquet.df:18:2: input", clock.Late(epoch))
+							run.Fail("parquet.df:11:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("parquet.df:18:2: input", ops.OutOfRange(instant))
+							run.Fail("parquet.df:11:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// key(it.User)
-//line parquet.df:19
+//line parquet.df:12
 					key := record.User
-//line parquet_df.go:162
+//line parquet_df.go:73
 					// window(time.Hour)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -180,9 +91,9 @@ func Hourly(from string, to string) *flow.Dataflow {
 		})
 
 		// count()
-//line parquet.df:20
-		sinkWriter := ops.OpenWriter[flow.Windowed[string, int64]](run, "parquet.df:20:5: sink", file.WriteParquet[flow.Windowed[string, int64]](to))
-//line parquet_df.go:186
+//line parquet.df:13
+		sinkWriter := ops.OpenWriter[flow.Windowed[string, int64]](run, "parquet.df:13:5: sink", file.WriteParquet[flow.Windowed[string, int64]](to))
+//line parquet_df.go:97
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -224,47 +135,47 @@ func Hourly(from string, to string) *flow.Dataflow {
 var hourlyGraph = engine.Graph{
 	Name: "Hourly",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "parquet.df:18:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "parquet.df:19:40: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "parquet.df:20:5: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "parquet.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "parquet.df:12:40: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "parquet.df:13:5: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@18:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@19:40.in", Depth: 1},
-			2: {Name: "count@19:40.out", Depth: 1},
-			3: {Name: "count@19:40.partials", Depth: 1},
-			4: {Name: "sink@20:5.in", Depth: 1},
-			5: {Name: "sink@20:5.out", Depth: 1},
+			0: {Name: "input@11:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@12:40.in", Depth: 1},
+			2: {Name: "count@12:40.out", Depth: 1},
+			3: {Name: "count@12:40.partials", Depth: 1},
+			4: {Name: "sink@13:5.in", Depth: 1},
+			5: {Name: "sink@13:5.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@18:2.out.
+			// What holds back input@11:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@18:2.out
+					{From: 0, Keep: 1}, // input@11:2.out
 				},
 			},
-			// What holds back count@19:40.in.
+			// What holds back count@12:40.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // count@19:40.in
-					{From: 3, Keep: 1}, // count@19:40.partials
+					{From: 1, Keep: 1}, // count@12:40.in
+					{From: 3, Keep: 1}, // count@12:40.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@18:2.out
+					{From: 0, Keep: 1}, // input@11:2.out
 				},
 			},
-			// What holds back sink@20:5.in.
+			// What holds back sink@13:5.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // count@19:40.out
-					{From: 4, Keep: 1}, // sink@20:5.in
+					{From: 2, Keep: 1}, // count@12:40.out
+					{From: 4, Keep: 1}, // sink@13:5.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // count@19:40.in
+					{From: 1, Keep: 1}, // count@12:40.in
 				},
 			},
 		},

@@ -1,16 +1,9 @@
-// Package parquettest has the dataflows through which Parquet files and the sinks are tested.
+// Package parquettest has a dataflow from one Parquet file to another, for tests.
 package parquettest
 
 //go:generate go tool dfgen
 
-import (
-	"time"
-
-	"github.com/dfgen/dfgen/runtime/flow"
-)
-
-// Body is a split that gives records of whichever type a test has.
-type Body = func(*flow.Control) any
+import "time"
 
 // Event is a row with a time.
 type Event struct {
