@@ -1,13 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"strings"
-
-	"github.com/dfgen/dfgen/connectors/file"
-	"github.com/dfgen/dfgen/runtime/flow"
 )
 
 // Package is a stanza of the index. Its relations are as written there.
@@ -38,56 +33,26 @@ func (p Package) mentions(list string) (found []Mention) {
 	return found
 }
 
-// Index is an input body that reads a package index, a stanza at a time.
-type Index struct {
-	lines  *bufio.Scanner
-	number int
-}
-
-// NewIndex reads the format of apt's Packages files.
-func NewIndex(text io.Reader) *Index {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, file.MaxLineBytes)
-	return &Index{lines: lines}
-}
-
-// Next gives the next package.
-func (x *Index) Next(c *flow.Control) (p Package, err error) {
+// Parse reads a stanza in the format of apt's Packages files.
+func Parse(stanza string) (p Package, err error) {
 	var field *string // that an indented line would continue
-	for x.lines.Scan() {
-		x.number++
-		line := x.lines.Text()
+	for line := range strings.SplitSeq(stanza, "\n") {
 		key, value, isField := strings.Cut(line, ":")
 		switch {
-		case strings.TrimSpace(line) == "":
-			if p != (Package{}) {
-				return p, x.check(p)
-			}
-		case line[0] == ' ' || line[0] == '\t':
+		case strings.HasPrefix(line, " "), strings.HasPrefix(line, "\t"):
 			if field != nil {
 				*field += line
 			}
 		case !isField:
-			return p, fmt.Errorf("line %d of the index is %.40q, and not a field", x.number, line)
+			return p, fmt.Errorf("the index has the line %.40q, which is not a field", line)
 		default:
 			field = p.add(key, strings.TrimSpace(value))
 		}
 	}
-	if err := x.lines.Err(); err != nil {
-		return p, err
-	}
-	if p == (Package{}) {
-		c.Stop()
-		return p, nil
-	}
-	return p, x.check(p)
-}
-
-func (x *Index) check(p Package) error {
 	if p.Name == "" {
-		return fmt.Errorf("the stanza that ends at line %d of the index has no Package field", x.number)
+		return p, fmt.Errorf("the stanza %.40q has no Package field", stanza)
 	}
-	return nil
+	return p, nil
 }
 
 // add keeps a field that matters, and gives its place.

@@ -11,7 +11,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -37,22 +36,18 @@ func main() {
 	if flag.NArg() < 1 || flag.NArg() > 2 || *top < 1 {
 		log.Fatal("usage: packages [-top N] INDEX [PACKAGE], with N at least 1")
 	}
-	index, err := os.Open(flag.Arg(0))
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err := errors.Join(report(context.Background(), os.Stdout, index, flag.Arg(1), *top), index.Close()); err != nil {
+	if err := report(context.Background(), os.Stdout, flag.Arg(0), flag.Arg(1), *top); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func report(ctx context.Context, to io.Writer, index io.Reader, name string, top int, options ...flow.Option) error {
+func report(ctx context.Context, to io.Writer, index, name string, top int, options ...flow.Option) error {
 	if name == "" {
 		show := func(name string, dependents int64) { _, _ = fmt.Fprintf(to, "%d\t%s\n", dependents, name) }
-		return Central(NewIndex(index), top, show).Run(ctx, options...)
+		return Central(index, top, show).Run(ctx, options...)
 	}
 	listed := false
-	err := Dependents(NewIndex(index), name, func(d Dependent) {
+	err := Dependents(index, name, func(d Dependent) {
 		if listed = true; d.Links > 0 {
 			_, _ = fmt.Fprintf(to, "%d\t%s\n", d.Links, d.Name)
 		}

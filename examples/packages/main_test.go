@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,10 +10,6 @@ import (
 )
 
 func TestSample(t *testing.T) {
-	sample, err := os.ReadFile("sample.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
 	for name, want := range map[string]string{
 		"":        "6\tlibc6\n6\tlibgcc-s1\n3\tlibssl3\n2\tnullmailer\n",
 		"libssl3": "1\tpostfix\n2\tmailer\n3\tlogwatcher\n",
@@ -21,7 +18,7 @@ func TestSample(t *testing.T) {
 	} {
 		for _, workers := range []int{1, 2, 5} {
 			var got strings.Builder
-			if err := report(t.Context(), &got, strings.NewReader(string(sample)), name, 4, flow.Workers(workers)); err != nil || got.String() != want {
+			if err := report(t.Context(), &got, "sample.txt", name, 4, flow.Workers(workers)); err != nil || got.String() != want {
 				t.Errorf("%q, %d workers: got %v and\n%s", name, workers, err, got.String())
 			}
 		}
@@ -31,11 +28,15 @@ func TestSample(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	for index, want := range map[string]string{
 		"Package: a\n":             `no package "b"`,
-		"Package: b\nnonsense\n":   "line 2 of the index",
+		"Package: b\nnonsense\n":   `the line "nonsense"`,
 		"Package: b\n\nDepends: b": "has no Package field",
 	} {
+		path := filepath.Join(t.TempDir(), "Packages")
+		if err := os.WriteFile(path, []byte(index), 0o600); err != nil {
+			t.Fatal(err)
+		}
 		var got strings.Builder
-		if err := report(t.Context(), &got, strings.NewReader(index), "b", 1); err == nil || !strings.Contains(err.Error(), want) {
+		if err := report(t.Context(), &got, path, "b", 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", index, err, want)
 		}
 	}

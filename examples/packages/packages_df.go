@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -15,83 +16,89 @@ import (
 )
 
 // Dependents reports what depends on a package, nearest first, with the fewest links between them.
-func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow {
+func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow {
 	return ops.Dataflow(&dependentsGraph, func(run *engine.Run) {
-		// packages = input(index)
-		packagesSource := ops.NewSource[Package](run, "packages.df:12:13: input")
-//line packages.df:12
-		ops.AddBody(packagesSource, index, func(c *flow.Control, into []Package) int {
-			for i := range into {
-//line packages.df:12
-				record, err := index.Next(c)
-//line packages_df.go:28
-				if err != nil {
-					c.Fail(err)
-				}
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
+		// input(file.Paragraphs(index))
+		inputSource := ops.NewSource[string](run, "packages.df:14:13: input")
 //line packages.df:14
+		for _, split := range ops.Splits(run, "packages.df:14:13: input", file.Paragraphs(index)) {
+//line packages_df.go:26
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line packages.df:16
 		startValue := Dependent{Name: name}
-//line packages_df.go:41
+//line packages_df.go:40
 		run.Define(0, func(node *engine.Node) {
-			packages := ops.NewInput(node, packagesSource)
+			input := ops.NewInput(node, inputSource)
 
-			// What reads packages.
+			// What reads the output of input.
 			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 2)
 			toJoinLeft := engine.NewSender[keyed.Entry[string, string]](node, 1)
 			toFresh := engine.NewSender[keyed.Entry[string, Dependent]](node, 6)
-			packages.Read = func(at lattice.Time, records []Package) {
+			input.Read = func(at lattice.Time, records []string) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				toFresh.Begin(at)
 				for _, record := range records {
+					// packages = map(Parse)
+//line packages.df:14
+					packages, err := Parse(record)
+//line packages_df.go:56
+					if err != nil {
+						run.Fail("packages.df:14:45: map", err)
+						continue
+					}
 					// Links()
 					// flatmap(it.Offers())
-//line packages.df:5
-					for _, element := range record.Offers() {
-//line packages_df.go:58
+//line packages.df:7
+					for _, element := range packages.Offers() {
+//line packages_df.go:65
 						node.Tick()
 						// offers = key(it.Name)
-//line packages.df:5
+//line packages.df:7
 						key := element.Name
-//line packages_df.go:63
+//line packages_df.go:70
 						// join(offers)
 						hash := keyed.String(key)
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 					// flatmap(it.Needs())
-//line packages.df:6
-					for _, element := range record.Needs() {
-//line packages_df.go:71
+//line packages.df:8
+					for _, element := range packages.Needs() {
+//line packages_df.go:78
 						node.Tick()
 						// key(it.Name)
-//line packages.df:6
+//line packages.df:8
 						key := element.Name
-//line packages_df.go:76
+//line packages_df.go:83
 						// join(offers)
 						hash := keyed.String(key)
 						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 					// filter(it.Name == name)
-//line packages.df:14
-					keep := record.Name == name
-//line packages_df.go:84
+//line packages.df:16
+					keep := packages.Name == name
+//line packages_df.go:91
 					if !keep {
 						continue
 					}
 					// start = map(Dependent{Name: name})
-//line packages.df:14
+//line packages.df:16
 					start := startValue
 					// merge(start, next)
 					// key(it.Name)
-//line packages.df:16
+//line packages.df:18
 					key := start.Name
-//line packages_df.go:95
+//line packages_df.go:102
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					toFresh.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -111,9 +118,9 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 				for _, record := range records {
 					pair := flow.Joined[string, Mention, Mention]{Key: record.Key, Left: Mention{By: record.Left}, Right: Mention{By: record.Right}}
 					// map(Link{User: it.Left.By, Used: it.Right.By})
-//line packages.df:7
+//line packages.df:9
 					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:117
+//line packages_df.go:124
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					toOut.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
@@ -137,9 +144,9 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 				for _, record := range records {
 					// Links()
 					// users = key(it.Used)
-//line packages.df:13
+//line packages.df:15
 					key := record.Key.Used
-//line packages_df.go:143
+//line packages_df.go:150
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key.User))
@@ -161,16 +168,16 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 				toSort.Begin(outer)
 				for _, record := range records {
 					// key(it.Name)
-//line packages.df:17
+//line packages.df:19
 					key := record.Value.Name
-//line packages_df.go:167
+//line packages_df.go:174
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Links))
 					// sort(it.Links)
-//line packages.df:20
+//line packages.df:22
 					by := record.Value.Links
-//line packages_df.go:174
+//line packages_df.go:181
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -189,18 +196,18 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 				for _, record := range records {
 					pair := flow.Joined[string, Dependent, Link]{Key: record.Key, Left: Dependent{Links: record.Left}, Right: Link{User: record.Right}}
 					// map(Dependent{it.Right.User, it.Left.Links + 1})
-//line packages.df:18
+//line packages.df:20
 					mapped := Dependent{pair.Right.User, pair.Left.Links + 1}
-//line packages_df.go:195
+//line packages_df.go:202
 					// next = feedback()
 					if !advanced {
-						run.Fail("packages.df:18:57: feedback", ops.ErrLastRound)
+						run.Fail("packages.df:20:57: feedback", ops.ErrLastRound)
 					}
 					// merge(start, next)
 					// key(it.Name)
-//line packages.df:16
+//line packages.df:18
 					key := mapped.Name
-//line packages_df.go:204
+//line packages_df.go:211
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -233,9 +240,9 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 			queue.Read = func(_ lattice.Time, records []Dependent) {
 				for _, record := range records {
 					// sink(found)
-//line packages.df:20
+//line packages.df:22
 					found(record)
-//line packages_df.go:239
+//line packages_df.go:246
 				}
 			}
 		})
@@ -248,104 +255,104 @@ func Dependents(index *Index, name string, found func(Dependent)) *flow.Dataflow
 var dependentsGraph = engine.Graph{
 	Name: "Dependents",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "packages.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "packages.df:6:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "packages.df:7:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "packages.df:16:47: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		4: {Site: "packages.df:17:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}},
-		5: {Site: "packages.df:20:10: sort", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		6: {Site: "packages.df:20:27: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "packages.df:14:13: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "packages.df:8:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
+		2: {Site: "packages.df:9:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "packages.df:18:47: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		4: {Site: "packages.df:19:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}},
+		5: {Site: "packages.df:22:10: sort", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
+		6: {Site: "packages.df:22:27: sink", Depth: 1, Inputs: []progress.Location{13}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "packages.out", Depth: 1, Initial: true},
-			1:  {Name: "Links@13:21/join@6:50.left", Depth: 1},
-			2:  {Name: "Links@13:21/join@6:50.right", Depth: 1},
-			3:  {Name: "Links@13:21/join@6:50.out", Depth: 1},
-			4:  {Name: "Links@13:21/out.in", Depth: 1},
-			5:  {Name: "Links@13:21/out.out", Depth: 1},
+			0:  {Name: "input@14:13.out", Depth: 1, Initial: true},
+			1:  {Name: "Links@15:21/join@8:50.left", Depth: 1},
+			2:  {Name: "Links@15:21/join@8:50.right", Depth: 1},
+			3:  {Name: "Links@15:21/join@8:50.out", Depth: 1},
+			4:  {Name: "Links@15:21/out.in", Depth: 1},
+			5:  {Name: "Links@15:21/out.out", Depth: 1},
 			6:  {Name: "fresh.in", Depth: 2},
 			7:  {Name: "fresh.out", Depth: 2},
-			8:  {Name: "join@17:33.left", Depth: 2},
-			9:  {Name: "join@17:33.right", Depth: 2},
-			10: {Name: "join@17:33.out", Depth: 2},
-			11: {Name: "sort@20:10.in", Depth: 1},
-			12: {Name: "sort@20:10.out", Depth: 1},
-			13: {Name: "sink@20:27.in", Depth: 1},
+			8:  {Name: "join@19:33.left", Depth: 2},
+			9:  {Name: "join@19:33.right", Depth: 2},
+			10: {Name: "join@19:33.out", Depth: 2},
+			11: {Name: "sort@22:10.in", Depth: 1},
+			12: {Name: "sort@22:10.out", Depth: 1},
+			13: {Name: "sink@22:27.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Links@13:21/join@6:50.left.
+			// What holds back Links@15:21/join@8:50.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // packages.out
-					{From: 1, Keep: 1}, // Links@13:21/join@6:50.left
+					{From: 0, Keep: 1}, // input@14:13.out
+					{From: 1, Keep: 1}, // Links@15:21/join@8:50.left
 				},
 			},
-			// What holds back Links@13:21/join@6:50.right.
+			// What holds back Links@15:21/join@8:50.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // packages.out
-					{From: 2, Keep: 1}, // Links@13:21/join@6:50.right
+					{From: 0, Keep: 1}, // input@14:13.out
+					{From: 2, Keep: 1}, // Links@15:21/join@8:50.right
 				},
 			},
-			// What holds back Links@13:21/out.in.
+			// What holds back Links@15:21/out.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Links@13:21/join@6:50.out
-					{From: 4, Keep: 1}, // Links@13:21/out.in
+					{From: 3, Keep: 1}, // Links@15:21/join@8:50.out
+					{From: 4, Keep: 1}, // Links@15:21/out.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Links@13:21/join@6:50.left
-					{From: 2, Keep: 1}, // Links@13:21/join@6:50.right
+					{From: 1, Keep: 1}, // Links@15:21/join@8:50.left
+					{From: 2, Keep: 1}, // Links@15:21/join@8:50.right
 				},
 			},
 			// What holds back fresh.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},                         // packages.out
-					{From: 5, Keep: 1, Add: lattice.Of(0, 1)},  // Links@13:21/out.out + (0, 1)
+					{From: 0, Keep: 1},                         // input@14:13.out
+					{From: 5, Keep: 1, Add: lattice.Of(0, 1)},  // Links@15:21/out.out + (0, 1)
 					{From: 6, Keep: 2},                         // fresh.in
 					{From: 7, Keep: 2, Add: lattice.Of(0, 1)},  // fresh.out + (0, 1)
-					{From: 8, Keep: 2, Add: lattice.Of(0, 1)},  // join@17:33.left + (0, 1)
-					{From: 9, Keep: 2, Add: lattice.Of(0, 1)},  // join@17:33.right + (0, 1)
-					{From: 10, Keep: 2, Add: lattice.Of(0, 1)}, // join@17:33.out + (0, 1)
+					{From: 8, Keep: 2, Add: lattice.Of(0, 1)},  // join@19:33.left + (0, 1)
+					{From: 9, Keep: 2, Add: lattice.Of(0, 1)},  // join@19:33.right + (0, 1)
+					{From: 10, Keep: 2, Add: lattice.Of(0, 1)}, // join@19:33.out + (0, 1)
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1, Add: lattice.Of(0, 1)}, // Links@13:21/out.in + (0, 1)
+					{From: 4, Keep: 1, Add: lattice.Of(0, 1)}, // Links@15:21/out.in + (0, 1)
 				},
 			},
-			// What holds back join@17:33.left.
+			// What holds back join@19:33.left.
 			{
 				At: 8,
 				Counts: []progress.Path{
 					{From: 7, Keep: 2}, // fresh.out
-					{From: 8, Keep: 2}, // join@17:33.left
+					{From: 8, Keep: 2}, // join@19:33.left
 				},
 				Frontiers: []progress.Path{
 					{From: 6, Keep: 2}, // fresh.in
 				},
 			},
-			// What holds back join@17:33.right.
+			// What holds back join@19:33.right.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Links@13:21/out.out
-					{From: 9, Keep: 2}, // join@17:33.right
+					{From: 5, Keep: 1}, // Links@15:21/out.out
+					{From: 9, Keep: 2}, // join@19:33.right
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Links@13:21/out.in
+					{From: 4, Keep: 1}, // Links@15:21/out.in
 				},
 			},
-			// What holds back sort@20:10.in.
+			// What holds back sort@22:10.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
 					{From: 7, Keep: 1},  // fresh.out, out of its loop
-					{From: 11, Keep: 1}, // sort@20:10.in
+					{From: 11, Keep: 1}, // sort@22:10.in
 				},
 				Frontiers: []progress.Path{
 					{From: 6, Keep: 1}, // fresh.in, out of its loop
@@ -356,60 +363,65 @@ var dependentsGraph = engine.Graph{
 }
 
 // Central reports the n packages that the most others depend on, directly or not.
-func Central(index *Index, n int, show func(name string, dependents int64)) *flow.Dataflow {
+func Central(index string, n int, show func(name string, dependents int64)) *flow.Dataflow {
 	return ops.Dataflow(&centralGraph, func(run *engine.Run) {
-		// input(index)
-		inputSource := ops.NewSource[Package](run, "packages.df:25:10: input")
-//line packages.df:25
-		ops.AddBody(inputSource, index, func(c *flow.Control, into []Package) int {
-			for i := range into {
-//line packages.df:25
-				record, err := index.Next(c)
-//line packages_df.go:369
-				if err != nil {
-					c.Fail(err)
+		// input(file.Paragraphs(index))
+		inputSource := ops.NewSource[string](run, "packages.df:27:10: input")
+//line packages.df:27
+		for _, split := range ops.Splits(run, "packages.df:27:10: input", file.Paragraphs(index)) {
+//line packages_df.go:373
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
 				}
-				into[i] = record
-				if ops.Signalled(c) {
-					return i
-				}
-			}
-			return ops.Filled
-		})
-//line packages_df.go:380
+				return ops.Filled
+			})
+		}
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 2)
 			toJoinLeft := engine.NewSender[keyed.Entry[string, string]](node, 1)
-			input.Read = func(at lattice.Time, records []Package) {
+			input.Read = func(at lattice.Time, records []string) {
 				toJoinRight.Begin(at)
 				toJoinLeft.Begin(at)
 				for _, record := range records {
+					// map(Parse)
+//line packages.df:27
+					mapped, err := Parse(record)
+//line packages_df.go:398
+					if err != nil {
+						run.Fail("packages.df:27:42: map", err)
+						continue
+					}
 					// Links()
 					// flatmap(it.Offers())
-//line packages.df:5
-					for _, element := range record.Offers() {
-//line packages_df.go:395
+//line packages.df:7
+					for _, element := range mapped.Offers() {
+//line packages_df.go:407
 						node.Tick()
 						// offers = key(it.Name)
-//line packages.df:5
+//line packages.df:7
 						key := element.Name
-//line packages_df.go:400
+//line packages_df.go:412
 						// join(offers)
 						hash := keyed.String(key)
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element.By))
 					}
 					// flatmap(it.Needs())
-//line packages.df:6
-					for _, element := range record.Needs() {
-//line packages_df.go:408
+//line packages.df:8
+					for _, element := range mapped.Needs() {
+//line packages_df.go:420
 						node.Tick()
 						// key(it.Name)
-//line packages.df:6
+//line packages.df:8
 						key := element.Name
-//line packages_df.go:413
+//line packages_df.go:425
 						// join(offers)
 						hash := keyed.String(key)
 						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element.By))
@@ -430,9 +442,9 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 				for _, record := range records {
 					pair := flow.Joined[string, Mention, Mention]{Key: record.Key, Left: Mention{By: record.Left}, Right: Mention{By: record.Right}}
 					// map(Link{User: it.Left.By, Used: it.Right.By})
-//line packages.df:7
+//line packages.df:9
 					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:436
+//line packages_df.go:448
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					toOut.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
@@ -458,9 +470,9 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 				for _, record := range records {
 					// links = Links()
 					// users = key(it.Used)
-//line packages.df:26
+//line packages.df:28
 					key := record.Key.Used
-//line packages_df.go:464
+//line packages_df.go:476
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key.User))
@@ -490,23 +502,23 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 				toCount.Begin(outer)
 				for _, record := range records {
 					// key(it.User)
-//line packages.df:29
+//line packages.df:31
 					key := record.Key.User
-//line packages_df.go:496
+//line packages_df.go:508
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Key.Used))
 					// filter(it.User != it.Used)
-//line packages.df:32
+//line packages.df:34
 					keep := record.Key.User != record.Key.Used
-//line packages_df.go:503
+//line packages_df.go:515
 					if !keep {
 						continue
 					}
 					// key(it.Used)
-//line packages.df:32
+//line packages.df:34
 					key2 := record.Key.Used
-//line packages_df.go:510
+//line packages_df.go:522
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -537,12 +549,12 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 				for _, record := range records {
 					pair := flow.Joined[string, Link, Link]{Key: record.Key, Left: Link{Used: record.Left}, Right: Link{User: record.Right}}
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
-//line packages.df:30
+//line packages.df:32
 					mapped := Link{User: pair.Right.User, Used: pair.Left.Used}
-//line packages_df.go:543
+//line packages_df.go:555
 					// next = feedback()
 					if !advanced {
-						run.Fail("packages.df:30:59: feedback", ops.ErrLastRound)
+						run.Fail("packages.df:32:59: feedback", ops.ErrLastRound)
 					}
 					// merge(links, next)
 					// fresh = distinct(over: epoch)
@@ -553,9 +565,9 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 		})
 
 		// count()
-//line packages.df:32
-		topN := ops.AtLeast(run, "packages.df:32:64: top", "n", n, 0)
-//line packages_df.go:559
+//line packages.df:34
+		topN := ops.AtLeast(run, "packages.df:34:64: top", "n", n, 0)
+//line packages_df.go:571
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -580,9 +592,9 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(n, it.Value)
-//line packages.df:32
+//line packages.df:34
 					by := record.Value
-//line packages_df.go:586
+//line packages_df.go:598
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -618,9 +630,9 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 			queue.Read = func(_ lattice.Time, records []flow.Keyed[string, int64]) {
 				for _, record := range records {
 					// sink(show(it.Key, it.Value))
-//line packages.df:32
+//line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:624
+//line packages_df.go:636
 				}
 			}
 		})
@@ -633,122 +645,122 @@ func Central(index *Index, n int, show func(name string, dependents int64)) *flo
 var centralGraph = engine.Graph{
 	Name: "Central",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "packages.df:25:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "packages.df:6:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "packages.df:7:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "packages.df:28:32: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		4: {Site: "packages.df:29:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}},
-		5: {Site: "packages.df:32:54: count", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
-		6: {Site: "packages.df:32:64: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}},
-		7: {Site: "packages.df:32:83: sink", Depth: 1, Inputs: []progress.Location{16}},
+		0: {Site: "packages.df:27:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "packages.df:8:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
+		2: {Site: "packages.df:9:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "packages.df:30:32: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		4: {Site: "packages.df:31:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}},
+		5: {Site: "packages.df:34:54: count", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
+		6: {Site: "packages.df:34:64: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}},
+		7: {Site: "packages.df:34:83: sink", Depth: 1, Inputs: []progress.Location{16}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@25:10.out", Depth: 1, Initial: true},
-			1:  {Name: "Links@25:25/join@6:50.left", Depth: 1},
-			2:  {Name: "Links@25:25/join@6:50.right", Depth: 1},
-			3:  {Name: "Links@25:25/join@6:50.out", Depth: 1},
-			4:  {Name: "Links@25:25/out.in", Depth: 1},
-			5:  {Name: "Links@25:25/out.out", Depth: 1},
+			0:  {Name: "input@27:10.out", Depth: 1, Initial: true},
+			1:  {Name: "Links@27:55/join@8:50.left", Depth: 1},
+			2:  {Name: "Links@27:55/join@8:50.right", Depth: 1},
+			3:  {Name: "Links@27:55/join@8:50.out", Depth: 1},
+			4:  {Name: "Links@27:55/out.in", Depth: 1},
+			5:  {Name: "Links@27:55/out.out", Depth: 1},
 			6:  {Name: "fresh.in", Depth: 2},
 			7:  {Name: "fresh.out", Depth: 2},
-			8:  {Name: "join@29:33.left", Depth: 2},
-			9:  {Name: "join@29:33.right", Depth: 2},
-			10: {Name: "join@29:33.out", Depth: 2},
-			11: {Name: "count@32:54.in", Depth: 1},
-			12: {Name: "count@32:54.out", Depth: 1},
-			13: {Name: "count@32:54.partials", Depth: 1},
-			14: {Name: "top@32:64.in", Depth: 1},
-			15: {Name: "top@32:64.out", Depth: 1},
-			16: {Name: "sink@32:83.in", Depth: 1},
+			8:  {Name: "join@31:33.left", Depth: 2},
+			9:  {Name: "join@31:33.right", Depth: 2},
+			10: {Name: "join@31:33.out", Depth: 2},
+			11: {Name: "count@34:54.in", Depth: 1},
+			12: {Name: "count@34:54.out", Depth: 1},
+			13: {Name: "count@34:54.partials", Depth: 1},
+			14: {Name: "top@34:64.in", Depth: 1},
+			15: {Name: "top@34:64.out", Depth: 1},
+			16: {Name: "sink@34:83.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Links@25:25/join@6:50.left.
+			// What holds back Links@27:55/join@8:50.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@25:10.out
-					{From: 1, Keep: 1}, // Links@25:25/join@6:50.left
+					{From: 0, Keep: 1}, // input@27:10.out
+					{From: 1, Keep: 1}, // Links@27:55/join@8:50.left
 				},
 			},
-			// What holds back Links@25:25/join@6:50.right.
+			// What holds back Links@27:55/join@8:50.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@25:10.out
-					{From: 2, Keep: 1}, // Links@25:25/join@6:50.right
+					{From: 0, Keep: 1}, // input@27:10.out
+					{From: 2, Keep: 1}, // Links@27:55/join@8:50.right
 				},
 			},
-			// What holds back Links@25:25/out.in.
+			// What holds back Links@27:55/out.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Links@25:25/join@6:50.out
-					{From: 4, Keep: 1}, // Links@25:25/out.in
+					{From: 3, Keep: 1}, // Links@27:55/join@8:50.out
+					{From: 4, Keep: 1}, // Links@27:55/out.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Links@25:25/join@6:50.left
-					{From: 2, Keep: 1}, // Links@25:25/join@6:50.right
+					{From: 1, Keep: 1}, // Links@27:55/join@8:50.left
+					{From: 2, Keep: 1}, // Links@27:55/join@8:50.right
 				},
 			},
 			// What holds back fresh.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1},                         // Links@25:25/out.out
+					{From: 5, Keep: 1},                         // Links@27:55/out.out
 					{From: 6, Keep: 2},                         // fresh.in
 					{From: 7, Keep: 2, Add: lattice.Of(0, 1)},  // fresh.out + (0, 1)
-					{From: 8, Keep: 2, Add: lattice.Of(0, 1)},  // join@29:33.left + (0, 1)
-					{From: 9, Keep: 2, Add: lattice.Of(0, 1)},  // join@29:33.right + (0, 1)
-					{From: 10, Keep: 2, Add: lattice.Of(0, 1)}, // join@29:33.out + (0, 1)
+					{From: 8, Keep: 2, Add: lattice.Of(0, 1)},  // join@31:33.left + (0, 1)
+					{From: 9, Keep: 2, Add: lattice.Of(0, 1)},  // join@31:33.right + (0, 1)
+					{From: 10, Keep: 2, Add: lattice.Of(0, 1)}, // join@31:33.out + (0, 1)
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Links@25:25/out.in
+					{From: 4, Keep: 1}, // Links@27:55/out.in
 				},
 			},
-			// What holds back join@29:33.left.
+			// What holds back join@31:33.left.
 			{
 				At: 8,
 				Counts: []progress.Path{
 					{From: 7, Keep: 2}, // fresh.out
-					{From: 8, Keep: 2}, // join@29:33.left
+					{From: 8, Keep: 2}, // join@31:33.left
 				},
 				Frontiers: []progress.Path{
 					{From: 6, Keep: 2}, // fresh.in
 				},
 			},
-			// What holds back join@29:33.right.
+			// What holds back join@31:33.right.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Links@25:25/out.out
-					{From: 9, Keep: 2}, // join@29:33.right
+					{From: 5, Keep: 1}, // Links@27:55/out.out
+					{From: 9, Keep: 2}, // join@31:33.right
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Links@25:25/out.in
+					{From: 4, Keep: 1}, // Links@27:55/out.in
 				},
 			},
-			// What holds back count@32:54.in.
+			// What holds back count@34:54.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
 					{From: 7, Keep: 1},  // fresh.out, out of its loop
-					{From: 11, Keep: 1}, // count@32:54.in
-					{From: 13, Keep: 1}, // count@32:54.partials
+					{From: 11, Keep: 1}, // count@34:54.in
+					{From: 13, Keep: 1}, // count@34:54.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 6, Keep: 1}, // fresh.in, out of its loop
 				},
 			},
-			// What holds back top@32:64.in.
+			// What holds back top@34:64.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
-					{From: 12, Keep: 1}, // count@32:54.out
-					{From: 14, Keep: 1}, // top@32:64.in
+					{From: 12, Keep: 1}, // count@34:54.out
+					{From: 14, Keep: 1}, // top@34:64.in
 				},
 				Frontiers: []progress.Path{
-					{From: 11, Keep: 1}, // count@32:54.in
+					{From: 11, Keep: 1}, // count@34:54.in
 				},
 			},
 		},
