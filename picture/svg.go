@@ -58,7 +58,7 @@ func (g *Graph) SVG() ([]byte, error) {
 
 type canvas struct{ bytes.Buffer }
 
-func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format+"\n", args...) }
+func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(&c.Buffer, format+"\n", args...) }
 
 func escape(text string) string { return html.EscapeString(printable(text)) }
 
