@@ -18,7 +18,7 @@ func (p *planning) formConvoys() {
 		}
 	}
 	for _, op := range p.operators {
-		if op.node != nil && !op.sink && slices.ContainsFunc(op.node.inputs, func(at int) bool { return p.fused.locations[at].observed }) {
+		if op.node != nil && !op.sink && slices.ContainsFunc(op.node.inputs, func(at int) bool { return op.node.locations[at].observed }) {
 			mark(op)
 		}
 	}

@@ -27,6 +27,7 @@ func (p *planning) checkCycles() {
 			p.ports.addArc(path.from.port, path.to.port, advancing(path.advance))
 		}
 	}
+	p.linkBlocks()
 	cycles := p.ports.stalledCycles()
 	for _, cycle := range cycles {
 		var reads []*input
@@ -65,6 +66,8 @@ func cycleAdvice(ports []*input) string {
 	advice := addFeedback
 	for _, in := range ports {
 		switch from := in.from; {
+		case in.op.crossing == enters:
+			return "a stable block takes a time only once that is complete, so put the whole cycle in the block, or a \"| feedback()\" outside it"
 		case shared(from.scope, in.op.scope) < from.op.scope.depth:
 			return "it leaves a loop, which drops that loop's round: keep it inside one loop, or add \"| feedback()\" outside"
 		case from.op.kind.custom:

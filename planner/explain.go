@@ -65,7 +65,7 @@ func (plan *Plan) Explain() *Explanation {
 	e.Reach, e.ReachOmitted = p.explainReach()
 	for _, op := range p.operators {
 		for _, out := range op.outputs {
-			if len(out.readers) == 0 {
+			if len(out.readers) == 0 || op.crossing != 0 {
 				continue
 			}
 			stream := Stream{Name: out.label(), Record: p.describe(out.record)}
@@ -75,12 +75,19 @@ func (plan *Plan) Explain() *Explanation {
 			e.Streams = append(e.Streams, stream)
 		}
 	}
-	for _, n := range p.fused.nodes {
+	for _, n := range p.nodes {
 		for _, l := range n.loops {
 			e.Loops = append(e.Loops, l.explain())
 		}
 	}
-	table := &plan.Graph.Table
+	e.addRows(&plan.Graph.Table)
+	for _, inner := range plan.Graph.Stable {
+		e.addRows(&inner.Table)
+	}
+	return e
+}
+
+func (e *Explanation) addRows(table *progress.Table) {
 	for _, row := range table.Rows {
 		explained := Row{At: table.Ports[row.At].Name}
 		for _, path := range row.Counts {
@@ -91,7 +98,6 @@ func (plan *Plan) Explain() *Explanation {
 		}
 		e.Table = append(e.Table, explained)
 	}
-	return e
 }
 
 // DescribePath gives a path's source and what it does to a time, as in "next.out + (0, 1)".
@@ -108,12 +114,12 @@ func DescribePath(table *progress.Table, row progress.Row, path progress.Path) s
 }
 
 func (l *loop) explain() Loop {
-	explained := Loop{From: l.fused.locations[l.from].Name, Operators: []string{}, Exchanges: []Exchange{}}
+	explained := Loop{From: l.node.locations[l.from].Name, Operators: []string{}, Exchanges: []Exchange{}}
 	for _, op := range l.operators {
 		explained.Operators = append(explained.Operators, op.quote())
 	}
 	for _, x := range l.exchanges {
-		explained.Exchanges = append(explained.Exchanges, Exchange{l.fused.locations[x.to].Name, x.about})
+		explained.Exchanges = append(explained.Exchanges, Exchange{l.node.locations[x.to].Name, x.about})
 	}
 	return explained
 }

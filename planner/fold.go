@@ -55,6 +55,7 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 		f.merge = nil // each record must be folded by its key's owner
 	}
 	f.key, f.keyed = p.grouping(op.inputs[0])
+	op.keeps = []kept{{typ: f.value, what: "the values"}, {typ: f.total, what: "the state", changes: f.inPlace}}
 	result, unwrap := p.runtime.flow.typ("Keyed", f.key, f.total), []string(nil)
 	out, final := op.outputs[0], op.output("final")
 	if out.record = result; !f.keyed {
@@ -167,7 +168,7 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 	if f.merge == nil || r.perRecord && in.op.scope.depth > 1 {
 		return l.sendKeyed(in, f.key, f.value, r, value)
 	}
-	if !f.keyed && !f.inPlace && !r.perRecord {
+	if !f.keyed && !f.inPlace && !r.perRecord && !l.positioned {
 		return l.contributeWhole(fold, f, r, value)
 	}
 	h := l.hashed(r.key, f.key, value)
@@ -284,7 +285,7 @@ func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
 		if failed, outlet := op.output("failed"), field(op.node.self, "Failed"); len(failed.readers) > 0 {
 			failure = steps{do(outlet, "Begin", at), do(outlet, "Push", structOf(failed.record, value, err))}
 		}
-		store = steps{code.Branch{If: notNil(err), Then: failure, Else: store}}
+		store = steps{code.Branch{If: notNil(err), Then: stabilizing(op, op.node, err, failure), Else: store}}
 	}
 	return each(slices.Concat(steps{code.Declare{Var: next}, code.Declare{Var: err}, bind(method(groups, "Lookup", hash, key), known)}, attempt, store))
 }

@@ -280,6 +280,8 @@ func (p *planning) expr(f *function, at code.Expr, depth int, args ...code.Expr)
 	}
 	if f.context != nil {
 		special["ctx"] = f.context
+	} else if n := p.writing; n != nil && n.op.block != nil {
+		special["ctx"] = method(n.handle, "Context")
 	}
 	applied := p.paste(f.goExpr, special)
 	if f.once != nil {

@@ -28,13 +28,16 @@ func (p *planning) fuse() {
 		}
 		body = append(body, op.setup...)
 	}
-	for _, n := range p.fused.nodes {
-		if n.index > 0 {
+	for _, n := range p.nodes {
+		if len(body) > 0 {
 			body = append(body, code.Gap{})
 		}
-		if n == n.op.relay {
+		switch p.writing = n; {
+		case n.op.crossing == holds:
+			p.wireExit(n)
+		case n == n.op.relay:
 			p.wireRelay(n)
-		} else {
+		default:
 			n.op.wire(n)
 		}
 		body = append(body, code.Comment(n.op.quote()))
@@ -44,7 +47,11 @@ func (p *planning) fuse() {
 				evaluate(op)
 			}
 		}
-		body = append(body, do(p.fused.run, "Define", number(n.index), lambda(vars(n.handle), nil, slices.Concat(n.build, n.body)...)))
+		owner := p.fused.run
+		if n.op.block != nil {
+			owner = n.op.block.value
+		}
+		body = append(body, do(owner, "Define", number(n.index), lambda(vars(n.handle), nil, slices.Concat(n.build, n.body)...)))
 	}
 	p.plan.Body = code.Prune(steps{code.Return{
 		Value: p.runtime.ops.call("Dataflow", address(p.plan.GraphVar), lambda(vars(p.fused.run), nil, body...)),
@@ -55,19 +62,20 @@ func (p *planning) fuse() {
 // loop is a fused loop that is being written.
 type loop struct {
 	*planning
-	node      *node
-	from      int // the location whose count covers the loop's records
-	at        *code.Var
-	index     *code.Var // of the record in its batch
-	wiring    steps     // before the loop is defined
-	before    steps     // for each batch
-	after     steps
-	senders   map[senderKey]*code.Var
-	moments   map[momentKey]*moment
-	totals    map[*code.Var][2]*code.Var // by sender: a total, and whether it has a value
-	recipes   map[*code.Var]recipe
-	operators []*operator // for explain, with the next
-	exchanges []exchange
+	positioned bool // a checkpoint may be taken between any two of its records
+	node       *node
+	from       int // the location whose count covers the loop's records
+	at         *code.Var
+	index      *code.Var // of the record in its batch
+	wiring     steps     // before the loop is defined
+	before     steps     // for each batch
+	after      steps
+	senders    map[senderKey]*code.Var
+	moments    map[momentKey]*moment
+	totals     map[*code.Var][2]*code.Var // by sender: a total, and whether it has a value
+	recipes    map[*code.Var]recipe
+	operators  []*operator // for explain, with the next
+	exchanges  []exchange
 }
 
 // record is what a loop knows of the record in hand.
@@ -193,6 +201,9 @@ func (l *loop) enterRelay(op *operator, r record) steps {
 	if carried != op.record() {
 		value = structOf(carried, r.key, r.value)
 	}
+	if op.crossing == enters {
+		return steps{l.sendToHost(op, r, value)}
+	}
 	return steps{l.send(op.relay, 0, carried, via, r, value)}
 }
 
@@ -210,12 +221,16 @@ func (p *planning) wireRelay(n *node) {
 func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
 	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.handle, number(0)), n.self)}
 	p.addLoop(n, n.inputs[0], n.self, element, nil, func(l *loop, r record) steps {
+		var next steps
+		if l.positioned = p.isSaved(n.op); l.positioned {
+			n.build, next = append(n.build, do(n.self, "Positioned")), steps{do(n.self, "Next")}
+		}
 		if !n.op.timed {
-			return body(l, r)
+			return append(next, body(l, r)...)
 		}
 		n.build = append(n.build, assign(code.True, field(n.self, "Whole")))
 		r.moment = &moment{at: variable("own"), summary: r.summary, perRecord: true}
-		return append(steps{let(method(n.self, "TimeOf", l.index), r.at)}, body(l, r)...)
+		return slices.Concat(next, steps{let(method(n.self, "TimeOf", l.index), r.at)}, body(l, r))
 	})
 }
 
@@ -278,10 +293,10 @@ func capture(op *operator, n *node, value code.Expr, results []*code.Var, blocks
 func (l *loop) fail(op *operator, r record, err code.Expr) steps {
 	out := op.output("failed")
 	if out == nil || len(out.readers) == 0 {
-		return steps{do(l.fused.run, "Fail", op.site(), err)}
+		return stabilizing(op, l.node, err, steps{do(l.fused.run, "Fail", op.site(), err)})
 	}
 	failed := variable("failed")
-	return append(steps{let(structOf(out.record, r.value, err), failed)}, l.emit(out, r.with(failed))...)
+	return stabilizing(op, l.node, err, append(steps{let(structOf(out.record, r.value, err), failed)}, l.emit(out, r.with(failed))...))
 }
 
 func (r record) with(value code.Expr) record {

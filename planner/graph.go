@@ -32,22 +32,28 @@ func shared(a, b *scope) int {
 
 // operator is one use of a kind.
 type operator struct {
-	kind     *kind
-	call     *dsl.Call
-	quoted   string // kept, since a wide merge is quoted once for each of its streams
-	name     string // of its stream, if it ends a named chain
-	namedAt  dsl.Pos
-	previous *operator // in its chain
-	scope    *scope
-	args     []*dsl.Arg // the positional ones that are Go
-	options  map[string]*dsl.Arg
-	inputs   []*input
-	outputs  []*output
-	paths    []path
-	custom   *custom
-	within   *expansion // the pipeline that it is part of, if any
-	expands  *expansion // the one that it is the entry of
-	broken   bool       // a mistake in it has been reported
+	kind          *kind
+	call          *dsl.Call
+	quoted        string // kept, since a wide merge is quoted once for each of its streams
+	name          string // of its stream, if it ends a named chain
+	namedAt       dsl.Pos
+	previous      *operator // in its chain
+	scope         *scope
+	args          []*dsl.Arg // the positional ones that are Go
+	options       map[string]*dsl.Arg
+	inputs        []*input
+	outputs       []*output
+	paths         []path
+	custom        *custom
+	within        *expansion   // the pipeline that it is part of, if any
+	expands       *expansion   // the one that it is the entry of
+	serial        int          // its place in the source
+	chain, head   string       // the name of its chain, and what starts that
+	block         *stableBlock // the innermost that it is in, if any
+	opens         *stableBlock // the one that it stands for
+	crossing      crossing
+	before, after []*operator // those that a stable block connects it to
+	broken        bool        // a mistake in it has been reported
 
 	// Set when it is typed.
 	known   int // how many of its first inputs are typed
@@ -63,11 +69,13 @@ type operator struct {
 	needs    []*operator // whose setup it uses
 	lock     *code.Var   // held while its function blocks, if another operator has that function too
 	foldTime *code.Var   // in the function with which an aggregate folds a batch
-	keyUsed  bool        // something downstream uses the key that it passes on
+	keeps    []kept
+	keyUsed  bool // something downstream uses the key that it passes on
 
 	// Set when it is placed.
-	relay *node // a queue before it, which ends the loops that feed it
-	node  *node
+	relay   *node // a queue before it, which ends the loops that feed it
+	node    *node
+	savedAs string // in a durable dataflow
 }
 
 type input struct {
@@ -175,7 +183,7 @@ func (out *output) label() string { return out.op.label() + "." + out.name }
 
 // subject is the stream's name in messages.
 func (out *output) subject() string {
-	switch {
+	switch out = out.origin(); {
 	case out.op.expands != nil:
 		return "in"
 	case out.op.name == "":
@@ -208,10 +216,13 @@ func (p *planning) order() {
 		for _, reader := range slices.Backward(op.readers()) {
 			visit(reader.op)
 		}
+		for _, next := range slices.Backward(op.after) {
+			visit(next)
+		}
 		finished = append(finished, op)
 	}
 	for _, op := range slices.Backward(p.operators) {
-		if len(op.inputs) == 0 {
+		if len(op.inputs)+len(op.before) == 0 {
 			visit(op)
 		}
 	}
@@ -232,6 +243,9 @@ func (p *planning) order() {
 			if in.from != nil {
 				flood(in.from.op, knot)
 			}
+		}
+		for _, earlier := range op.before {
+			flood(earlier, knot)
 		}
 	}
 	for i, op := range finished {

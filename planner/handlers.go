@@ -22,7 +22,7 @@ func (c *custom) lower(p *planning) {
 	op := c.op
 	w := &customWiring{planning: p, custom: c, outlets: map[*output]*code.Var{}}
 	w.key, w.keyed = p.grouping(op.inputs[0])
-	op.place, op.wire = c.place, w.wire
+	op.place, op.wire, op.keeps = c.place, w.wire, []kept{{typ: c.typ, what: "the state", changes: true}}
 	op.lower = func(l *loop, in *input, r record) steps {
 		if w.keyed {
 			return l.sendKeyed(in, w.key, in.from.record, r, r.value)
@@ -78,6 +78,7 @@ func (w *customWiring) wire(n *node) {
 	} else if w.keyed {
 		n.build = append(n.build, do(n.self, "PerKey", code.Nil))
 	}
+	n.build = append(n.build, w.keyedState(n, w.key)...)
 	if len(awaited) > 0 {
 		n.build = append(n.build, do(n.self, "NotifyAfter", awaited...))
 	}
@@ -150,7 +151,7 @@ func (w *customWiring) calls(n *node, h *handler, at code.Expr, body func(invoke
 			return steps{code.Do{Call: invocation}}
 		}
 		err := variable("err")
-		return steps{code.Branch{Init: bind(invocation, err), If: notNil(err), Then: steps{do(w.fused.run, "Fail", w.op.site(), err)}}}
+		return steps{code.Branch{Init: bind(invocation, err), If: notNil(err), Then: stabilizing(w.op, n, err, steps{do(w.fused.run, "Fail", w.op.site(), err)})}}
 	}), after, steps{do(n.self, "Leave")})
 }
 

@@ -1,10 +1,6 @@
 package planner
 
-import (
-	"strings"
-
-	"github.com/dfgen/dfgen/dsl"
-)
+import "strings"
 
 // kind is an entry of the operator table.
 type kind struct {
@@ -21,6 +17,7 @@ type kind struct {
 	optionalArgs bool
 	variadic     bool // it reads any number of streams, and is typed by the first that is known
 	custom       bool
+	irrevocable  bool // what it does cannot be rolled back, so it is outside any stable block that it is written in
 	keepsKey     bool // its outputs, but for .failed, have the key that all its inputs have
 
 	// connect, if set, replaces the usual way of giving arguments to slots.
@@ -56,6 +53,8 @@ type lowering struct {
 	wire func(*node)
 	// gathers says that its records first go to worker zero.
 	gathers bool
+	// pauses says that its loop can rest at each element of a sequence, so it needs a queue of its own.
+	pauses bool
 	// sink says that ahead: waits for it.
 	sink bool
 }
@@ -75,7 +74,3 @@ var (
 	plain    = []string{"out"}
 	fallible = []string{"out", "failed"}
 )
-
-func unsupported(problems *dsl.Diagnostics, pos dsl.Pos, what string) {
-	problems.Add(pos, "this version of dfgen does not support %s", what)
-}

@@ -28,6 +28,8 @@ func countOperators(block *dsl.Block) (n int) {
 		switch s := statement.(type) {
 		case *dsl.Chain:
 			n += max(len(s.Calls), 1)
+		case *dsl.Stable:
+			n += 1 + countOperators(s.Body)
 		case *dsl.Loop:
 			n += countOperators(s.Body)
 		}

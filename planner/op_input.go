@@ -12,7 +12,7 @@ import (
 var inputKinds = []*kind{{
 	name: "input", usage: "input(body)", doc: "Gives the records of a body, slice, iter.Seq, channel or feed, or of several as splits.",
 	args: 1, options: []string{"every", "ahead", "decode", "time", "unit", "lateness", "idle"},
-	outputs: []string{"out", "late", "failed"}, check: checkInput,
+	outputs: []string{"out", "late", "failed"}, irrevocable: true, check: checkInput,
 }}
 
 // body is one way of giving records.
@@ -65,7 +65,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 		return nil, nil
 	}
 	several := func(b *body, list code.Expr) (types.Type, steps) {
-		if !p.checkClose(e, b.typ) {
+		if !p.checkClose(e, b.typ) || !p.checkCursor(op, e, b) {
 			return nil, nil
 		}
 		return b.record, steps{code.Range{Value: each, Over: list, Body: steps{b.add(source, each)}}}
@@ -97,6 +97,9 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 	b := p.bodyOf(e.Type)
 	if b == nil {
 		p.reportNoBody(e)
+		return nil, nil
+	}
+	if !p.checkCursor(op, e, b) {
 		return nil, nil
 	}
 	if !p.isDirect(e) {

@@ -2,9 +2,7 @@ package planner
 
 import (
 	"go/types"
-	"slices"
 
-	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/planner/code"
 )
 
@@ -65,6 +63,7 @@ func (p *planning) buildKeyed(n *node, key types.Type, constructor code.Expr, ar
 	if own := p.owner(key); own != nil {
 		n.build = append(n.build, assign(own, field(n.self, "Own")))
 	}
+	n.build = append(n.build, p.keyedState(n, key)...)
 }
 
 func checkDistinct(p *planning, op *operator) bool {
@@ -100,7 +99,7 @@ func checkDistinct(p *planning, op *operator) bool {
 // sift skips the steps that send a record to a distinct, if the loop has sent its key already.
 func (l *loop) sift(op *operator, key types.Type, scope int, r record, send steps) steps {
 	// A time to live or a rollback makes a distinct forget keys.
-	if !isBasic(key, types.IsInteger) || r.perRecord || op.options["ttl"] != nil || mayRollBack(l.decl, op) {
+	if !isBasic(key, types.IsInteger) || r.perRecord || op.options["ttl"] != nil || op.block != nil {
 		return send
 	}
 	id := senderKey{op.node.inputs[0], r.moment, "sieve"}
@@ -111,18 +110,6 @@ func (l *loop) sift(op *operator, key types.Type, scope int, r record, send step
 	}
 	// Unlike most conditions this one has an effect, but it is wanted only with the steps.
 	return steps{when(method(l.senders[id], "Passes", convert(r.key, key, uint64Type)), send...)}
-}
-
-// mayRollBack reports whether an operator's dataflow, or a pipeline that it is part of, has a stable block.
-func mayRollBack(decl *dsl.Dataflow, op *operator) bool {
-	statements := slices.Collect(decl.Body.All())
-	for within := op.within; within != nil; within = within.entry.within {
-		statements = slices.AppendSeq(statements, within.decl.Body.All())
-	}
-	return slices.ContainsFunc(statements, func(s dsl.Statement) bool {
-		_, stable := s.(*dsl.Stable)
-		return stable
-	})
 }
 
 func checkTop(p *planning, op *operator) bool {

@@ -33,6 +33,7 @@ func checkScan(p *planning, op *operator) bool {
 	}
 	order, ok := p.scanOrder(op)
 	p.mayFail(op, f)
+	op.keeps = []kept{{typ: state, what: "the state", changes: true}}
 	op.outputs[0].record, op.place = f.result(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps { return l.sendKeyed(in, key, op.record(), r, r.value) }
 	op.wire = func(n *node) {

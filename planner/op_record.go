@@ -123,11 +123,17 @@ func checkFlatmap(p *planning, op *operator) bool {
 		p.errorf(f.Pos, "flatmap needs a slice or an iter.Seq, but %s gives %s", f.subject(), f.result()).Note("for one value a record, use map")
 		return false
 	}
+	op.pauses = isSeq && p.isSaved(op)
 	op.lower = func(l *loop, _ *input, r record) steps {
 		fields := l.fieldsOf(op, f, r)
 		each := func(elements code.Expr) steps {
 			element := variable(op.recordHint("element"))
-			body := append(steps{do(l.node.handle, "Tick")}, l.emit(out, r.with(element))...)
+			body := l.emit(out, r.with(element))
+			if op.pauses {
+				body = steps{code.Branch{If: method(l.node.self, "Repeats"), Else: body}}
+			} else {
+				body = append(steps{do(l.node.handle, "Tick")}, body...)
+			}
 			switch {
 			case isSeq && f.blocks:
 				elements = call(p.runtime.ops.name("Awaited", out.record), l.node.handle, elements)

@@ -10,7 +10,7 @@ import (
 var sinkKinds = []*kind{
 	{
 		name: "sink", usage: "sink(x)", doc: "Gives each record to a function, a channel, a writer or a probe.",
-		inputs: piped, args: 1, outputs: []string{"", "failed"}, check: checkSink,
+		inputs: piped, args: 1, outputs: []string{"", "failed"}, irrevocable: true, check: checkSink,
 	},
 	{
 		name: "discard", usage: "discard()", doc: "Drops every record, and says that this is meant.",
@@ -116,7 +116,7 @@ func (p *planning) checkWriter(op *operator, e *goExpr) bool {
 		}
 	}
 	p.lowerWriter(op, e, "OpenWriter", element)
-	return p.checkClose(e, e.Type)
+	return p.checkClose(e, e.Type) && p.checkTwoPhase(e)
 }
 
 func (p *planning) lowerWriter(op *operator, e *goExpr, open string, element types.Type) {

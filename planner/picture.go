@@ -28,7 +28,7 @@ type frame struct {
 func (plan *Plan) Picture() *picture.Graph {
 	d := &drawing{planning: plan.planning, routes: map[int][]string{}, groups: map[frame]int{}, chains: map[*operator]int{}}
 	d.graph = &picture.Graph{Groups: []picture.Group{{Kind: picture.Dataflow, Label: "dataflow " + plan.Name}}}
-	for _, n := range d.fused.nodes {
+	for _, n := range d.nodes {
 		for _, l := range n.loops {
 			for _, x := range l.exchanges {
 				if !slices.Contains(d.routes[x.to], x.about) {
@@ -150,7 +150,7 @@ func (d *drawing) step(op *operator) picture.Step {
 		step.Role = picture.Input
 	case !op.hasMainOutput():
 		step.Role = picture.Sink
-	case op.node != nil && slices.ContainsFunc(op.node.inputs, func(at int) bool { return d.fused.locations[at].observed }):
+	case op.node != nil && slices.ContainsFunc(op.node.inputs, func(at int) bool { return op.node.locations[at].observed }):
 		step.Role = picture.Stateful
 	}
 	if op.isExit() {

@@ -53,7 +53,7 @@ func pipelineKind(decl *dsl.Pipeline, function *types.Func) *kind {
 func (r *resolver) expand(entry *operator, decl *dsl.Pipeline, function *types.Func) *operator {
 	exit := &operator{
 		kind: &kind{name: entry.kind.name, outputs: plain, keepsKey: true, check: checkExit},
-		call: entry.call, scope: entry.scope, within: entry.within, broken: true,
+		call: entry.call, scope: entry.scope, within: entry.within, block: entry.block, broken: true,
 	}
 	exit.outputs = []*output{{op: exit, name: "out", scope: entry.scope}}
 	r.operators = append(r.operators, exit)
@@ -74,7 +74,7 @@ func (r *resolver) expand(entry *operator, decl *dsl.Pipeline, function *types.F
 		use.scope.params[param] = variable(untitle(decl.Name.Value) + title(param.Name()))
 	}
 	entry.expands, entry.namedAt = use, decl.Name.Pos
-	inner := &resolver{planning: r.planning, streams: map[string]*operator{"in": entry}, missing: map[string]bool{}, within: use}
+	inner := &resolver{planning: r.planning, streams: map[string]*operator{"in": entry}, missing: map[string]bool{}, within: use, stable: entry.block}
 	r.inside(use, func() {
 		inner.block(decl.Body, entry.scope, decl.Name.Pos)
 		for _, c := range inner.pending {

@@ -42,9 +42,13 @@ func newFusion(p *planning) *fusion {
 	return &fusion{run: typed("run", p.runtime.engine.pointer("Run")), nodeType: p.runtime.engine.pointer("Node")}
 }
 
-func (f *fusion) addNode(op *operator, hint string) *node {
+func (p *planning) addNode(op *operator, hint string) *node {
+	f := p.fused
+	if op.block != nil {
+		f = op.block.outermost().inner
+	}
 	n := &node{fusion: f, op: op, index: len(f.nodes), handle: typed("node", f.nodeType), self: variable(hint)}
-	f.nodes = append(f.nodes, n)
+	f.nodes, p.nodes = append(f.nodes, n), append(p.nodes, n)
 	return n
 }
 
@@ -115,6 +119,10 @@ func (p *planning) place() {
 		for _, reader := range op.readers() {
 			size += measure(reader.op)
 		}
+		// In a stable block a merge is one instance, not a copy in each loop that feeds it.
+		if op.pauses || op.crossing != 0 || len(op.inputs) > 1 && op.block != nil {
+			relayed[op] = true
+		}
 		if relayed[op] || op.blocks || op.gathers || size > mostFused || len(op.inputs) > 1 && size > mostCopied {
 			relayed[op], size = true, 1
 		}
@@ -126,15 +134,18 @@ func (p *planning) place() {
 	}
 	for _, op := range p.operators {
 		if relayed[op] || op.blocks {
-			op.relay = p.fused.addNode(op, "queue")
+			op.relay = p.addNode(op, "queue")
 			op.relay.addInput(op.inputs[0], false)
 			if op.place != nil {
-				p.fused.locations[op.relay.inputs[0]].Name = op.label() + ".queue"
+				op.relay.locations[op.relay.inputs[0]].Name = op.label() + ".queue"
 			}
 		}
 		if op.place != nil {
-			op.node = p.fused.addNode(op, op.selfHint())
+			op.node = p.addNode(op, op.selfHint())
 			op.place(op.node)
 		}
+	}
+	if p.placeExits(); p.decl.Durable {
+		p.nameOperators()
 	}
 }

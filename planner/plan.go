@@ -68,7 +68,10 @@ type planning struct {
 	placed    map[*dsl.Diagnostic]bool // those that say where their pipeline was used
 	goExprs   []*goExpr                // with as much as could be typed, for editors
 	ports     *portGraph               // before fusion
-	fused     *fusion
+	fused     *fusion                  // outside any stable block
+	blocks    []*stableBlock           // the outermost
+	nodes     []*node                  // of those too, upstream first
+	writing   *node                    // whose code is being written
 	plan      *Plan
 }
 
@@ -88,9 +91,11 @@ var passes = []pass{
 	{"cycles", 0, (*planning).checkCycles},
 	{"keys", 0, (*planning).checkKeys},
 	{"windows", 0, (*planning).checkWindows},
+	{"sections", 0, (*planning).checkConcurrent},
 	{"place", 1, (*planning).place},
 	{"convoys", 1, (*planning).formConvoys},
 	{"fuse", 1, (*planning).fuse},
+	{"state", 1, (*planning).checkKept},
 	{"table", 1, (*planning).buildTable},
 	{"verify", 2, (*planning).verify},
 }

@@ -17,6 +17,7 @@ type resolver struct {
 	above   *operator       // the end of the chain before the one being resolved
 	pending []connection    // made once every name is known
 	within  *expansion      // the pipeline being inlined, if any
+	stable  *stableBlock    // the innermost that is being resolved, if any
 	piped   bool            // whether a stream is piped into the operator being connected
 	hidden  bool            // some names were declared in a block that was refused
 }
@@ -36,9 +37,6 @@ func (p *planning) resolve() {
 		p.errorf(p.decl.Name.Pos, "dataflow %s has %d operators, and the limit is %d", p.decl.Name.Value, n, MaxOperators).
 			Note("split it into several dataflows, joined by channels or feeds")
 		return
-	}
-	if p.decl.Durable {
-		unsupported(p.problems, p.decl.Pos, "durable dataflows")
 	}
 	for i, name := range p.decl.Time {
 		if slices.ContainsFunc(p.decl.Time[:i], func(other dsl.Text) bool { return other.Value == name.Value }) {
@@ -62,6 +60,7 @@ func (p *planning) resolve() {
 			p.inside(op.within, func() { op.kind.summarise(p, op) })
 		}
 	}
+	r.insertCrossings()
 }
 
 func (r *resolver) block(block *dsl.Block, in *scope, pos dsl.Pos) {
@@ -78,8 +77,7 @@ func (r *resolver) block(block *dsl.Block, in *scope, pos dsl.Pos) {
 		case *dsl.Loop:
 			r.block(s.Body, &scope{in, in.depth + 1}, s.Pos)
 		case *dsl.Stable:
-			unsupported(r.problems, s.Pos, "stable blocks")
-			r.hidden = true
+			r.stableBlock(s, in)
 		}
 	}
 }
@@ -92,7 +90,7 @@ func (r *resolver) chain(chain *dsl.Chain, in *scope) {
 	var last *operator
 	for i, call := range calls {
 		op := r.operator(call, in, i > 0 || chain.Source != nil)
-		op.previous = last
+		op.previous, op.chain, op.head = last, chain.Name.Value, sourceOf(chain)
 		var first *input
 		if len(op.inputs) > 0 {
 			first = op.inputs[0]
@@ -118,6 +116,14 @@ func (r *resolver) chain(chain *dsl.Chain, in *scope) {
 	} else if len(chain.Calls) == 0 {
 		r.refuse(last, chain.Pos, "this statement does nothing with %s", chain.Source.Name.Value).Note("pipe it into an operator, such as sink")
 	}
+}
+
+// sourceOf gives the stream or the call that starts a chain.
+func sourceOf(chain *dsl.Chain) string {
+	if chain.Source != nil {
+		return chain.Source.Name.Value + "." + chain.Source.Port.Value
+	}
+	return (&operator{call: chain.Calls[0]}).written()
 }
 
 func link(from *output, to *input) {
@@ -146,9 +152,12 @@ func (r *resolver) isParam(name string) bool {
 	return ok
 }
 
-func (r *resolver) operator(call *dsl.Call, in *scope, isPiped bool) *operator {
-	op := &operator{kind: r.kindOf(call.Name), call: call, scope: in, options: map[string]*dsl.Arg{}}
+func (r *resolver) newOperator(k *kind, call *dsl.Call, in *scope) *operator {
+	op := &operator{kind: k, call: call, scope: in, options: map[string]*dsl.Arg{}, serial: len(r.operators)}
 	r.operators = append(r.operators, op)
+	if r.stable != nil && !k.irrevocable {
+		op.block, op.needs = r.stable, append(op.needs, r.stable.op)
+	}
 	if op.within = r.within; r.within != nil {
 		op.needs = append(op.needs, r.within.entry)
 	}
@@ -160,6 +169,11 @@ func (r *resolver) operator(call *dsl.Call, in *scope, isPiped bool) *operator {
 	for _, name := range op.kind.inputs {
 		op.addInput(name, op.pos())
 	}
+	return op
+}
+
+func (r *resolver) operator(call *dsl.Call, in *scope, isPiped bool) *operator {
+	op := r.newOperator(r.kindOf(call.Name), call, in)
 	switch {
 	case op.kind == unknownKind:
 		op.broken = true

@@ -43,7 +43,7 @@ type senderKey struct {
 
 // reach records that the loop leads to a node's input.
 func (l *loop) reach(to int, r record, about string) {
-	l.fused.graph.addArc(l.from, to, r.summary)
+	l.node.graph.addArc(l.from, to, r.summary)
 	l.exchanges = append(l.exchanges, exchange{to, about})
 }
 
@@ -67,6 +67,9 @@ func (l *loop) connection(to *node, input int, r record, kind, about string) (*c
 func (l *loop) send(to *node, input int, element types.Type, via route, r record, value code.Expr) code.Step {
 	sender, isNew := l.connection(to, input, r, "sender", via.about)
 	if isNew {
+		if l.isSaved(to.op) || to == to.op.node {
+			to.op.keeps = append(to.op.keeps, kept{typ: element, what: "the records"})
+		}
 		begin := do(sender, "Begin", r.at)
 		if r.perRecord {
 			begin = do(sender, "Cover", l.at)

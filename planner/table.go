@@ -11,13 +11,20 @@ import (
 // have an earlier row and refers to their frontiers, so a chain of n nodes
 // needs about n paths and not n².
 func (p *planning) buildTable() {
-	f := p.fused
-	graph := &engine.Graph{Name: p.plan.Name}
-	p.plan.Graph = graph
+	p.plan.Graph = &engine.Graph{Name: p.plan.Name, Durable: p.decl.Durable}
+	p.fillGraph(p.plan.Graph, p.fused)
+	for _, b := range p.blocks {
+		inner := &engine.Graph{Name: string(b.op.site())}
+		p.fillGraph(inner, b.inner)
+		p.plan.Graph.Stable = append(p.plan.Graph.Stable, inner)
+	}
+}
+
+func (p *planning) fillGraph(graph *engine.Graph, f *fusion) {
 	for _, n := range f.nodes {
-		graph.Nodes = append(graph.Nodes, engine.NodeSpec{
-			Site: string(n.op.site()), Depth: n.op.scope.depth, Inputs: locationsOf(n.inputs), Outputs: locationsOf(n.outputs),
-		})
+		spec := engine.NodeSpec{Site: string(n.op.site()), Depth: n.op.scope.depth, Inputs: locationsOf(n.inputs), Outputs: locationsOf(n.outputs)}
+		p.describeState(n.op, &spec)
+		graph.Nodes = append(graph.Nodes, spec)
 	}
 	f.observeJunctions()
 	for at, location := range f.locations {

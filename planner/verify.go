@@ -29,7 +29,7 @@ func (p *planning) verify() {
 	for _, op := range p.operators {
 		inspect(op, op.setup)
 	}
-	for _, n := range p.fused.nodes {
+	for _, n := range p.nodes {
 		inspect(n.op, slices.Concat(n.build, n.body))
 	}
 }

@@ -6,17 +6,28 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/dfgen/dfgen/planner"
+	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
 // graph prints a plan's nodes and reachability table.
 func (p *printer) graph(plan *planner.Plan) {
-	graph, name := plan.Graph, plan.GraphVar.Hint
+	name := plan.GraphVar.Hint
+	p.file.Commentf("%s has the nodes of %s, and its reachability table. A row", name, plan.Name)
+	p.file.Comment("lists the ports whose counts, and the earlier rows whose frontiers, can hold")
+	p.file.Comment("back one input. A path keeps the first Keep coordinates of a time and adds Add.")
+	p.file.Var().Id(name).Op("=").Add(p.runtime("engine", "Graph"), p.graphFields(plan.Graph)).Line()
+}
+
+func (p *printer) graphFields(graph *engine.Graph) *jen.Statement {
 	var nodes, ports, rows []jen.Code
 	for i, node := range graph.Nodes {
 		fields := []jen.Code{entry("Site", jen.Lit(node.Site)), entry("Depth", jen.Lit(node.Depth))}
 		fields = append(append(fields, p.locations("Inputs", node.Inputs)...), p.locations("Outputs", node.Outputs)...)
+		if node.Name != "" {
+			fields = append(fields, entry("Name", jen.Lit(node.Name)), entry("Text", jen.Lit(node.Text)), entry("Shape", jen.Lit(node.Shape)))
+		}
 		nodes = append(nodes, entry(strconv.Itoa(i), jen.Values(fields...)).Op(","))
 	}
 	for i, port := range graph.Table.Ports {
@@ -36,17 +47,26 @@ func (p *printer) graph(plan *planner.Plan) {
 	list := func(key, pkg, element string, elements []jen.Code) jen.Code {
 		return entry(key, jen.Index().Add(p.runtime(pkg, element), lines(elements...))).Op(",")
 	}
-	p.file.Commentf("%s has the nodes of %s, and its reachability table. A row", name, plan.Name)
-	p.file.Comment("lists the ports whose counts, and the earlier rows whose frontiers, can hold")
-	p.file.Comment("back one input. A path keeps the first Keep coordinates of a time and adds Add.")
-	p.file.Var().Id(name).Op("=").Add(p.runtime("engine", "Graph"), lines(
+	fields := []jen.Code{
 		entry("Name", jen.Lit(graph.Name)).Op(","),
 		list("Nodes", "engine", "NodeSpec", nodes),
 		entry("Table", p.runtime("progress", "Table").Add(lines(
 			list("Ports", "progress", "Port", ports),
 			list("Rows", "progress", "Row", rows),
 		))).Op(","),
-	)).Line()
+	}
+	if graph.Durable {
+		fields = append(fields, entry("Durable", p.predeclared("true")).Op(","))
+	}
+	var blocks []jen.Code
+	for _, inner := range graph.Stable {
+		blocks = append(blocks, p.graphFields(inner).Op(","))
+	}
+	if len(blocks) > 0 {
+		fields = append(fields, jen.Comment("Inside each stable block. Its gate stands for all that has yet to enter."),
+			entry("Stable", jen.Index().Op("*").Add(p.runtime("engine", "Graph"), lines(blocks...))).Op(","))
+	}
+	return lines(fields...)
 }
 
 func entry(key string, value jen.Code) *jen.Statement { return jen.Id(key).Op(":").Add(value) }

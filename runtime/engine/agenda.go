@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -17,8 +18,13 @@ type Agenda[S any] struct {
 	listed bool
 }
 
+// Nowhere is the location of an agenda that holds no capability.
+const Nowhere progress.Location = -1
+
 // NewAgenda makes an empty agenda that holds its capabilities at a location.
-func NewAgenda[S any](n *Node, at progress.Location) *Agenda[S] { return &Agenda[S]{node: n, at: at} }
+func NewAgenda[S any](n *Node, at progress.Location) *Agenda[S] {
+	return &Agenda[S]{node: n, at: at, listed: at == Nowhere}
+}
 
 // Add gives the state for t, adding a zero one if there was none. The pointer
 // is good until the agenda changes.
@@ -28,6 +34,12 @@ func (a *Agenda[S]) Add(t lattice.Time) (state *S, added bool) {
 	}
 	return state, added
 }
+
+// Find gives the state for t, or nil.
+func (a *Agenda[S]) Find(t lattice.Time) *S { return a.times.Find(t) }
+
+// All gives the times in lexicographic order.
+func (a *Agenda[S]) All() iter.Seq2[lattice.Time, S] { return a.times.All() }
 
 // Empty reports whether no time is on the agenda.
 func (a *Agenda[S]) Empty() bool { return a.times.Empty() }

@@ -29,6 +29,9 @@ func (r *Run) abort(err error) {
 }
 
 func (r *Run) interrupt() {
+	if r.outer != nil {
+		r = r.outer
+	}
 	for _, w := range r.workers {
 		w.signal()
 	}
@@ -99,7 +102,10 @@ func innermostLine() string {
 
 // stuck explains why nothing can run although the dataflow is not finished.
 func (w *Worker) stuck() error {
-	var reasons []error
+	return errors.Join(append(w.blames(), fmt.Errorf("%s can never finish: nothing is left to run", w.run.graph.Name))...)
+}
+
+func (w *Worker) blames() (reasons []error) {
 	for _, n := range w.nodes {
 		if n.Stuck != nil {
 			if err := n.Stuck(); err != nil {
@@ -107,5 +113,5 @@ func (w *Worker) stuck() error {
 			}
 		}
 	}
-	return errors.Join(append(reasons, fmt.Errorf("%s can never finish: nothing is left to run", w.run.graph.Name))...)
+	return reasons
 }

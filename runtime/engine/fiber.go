@@ -1,6 +1,9 @@
 package engine
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A fiber is a stack on which a worker runs. When a step must wait in the
 // middle of user code, it keeps its fiber and the worker goes on with another.
@@ -36,7 +39,9 @@ func (w *Worker) site() string {
 
 func (w *Worker) start(wire func(*Worker)) {
 	w.running = w.newFiber(func() {
-		w.build(wire)
+		if w.build(wire); w.run.checkpointer != nil {
+			w.restore()
+		}
 		w.work()
 	})
 }
@@ -56,6 +61,15 @@ func (w *Worker) stop() {
 	if w.timer != nil {
 		w.timer.Stop()
 	}
+}
+
+// abandon unwinds a node's suspended step.
+func (w *Worker) abandon(n *Node) {
+	step := n.suspended
+	n.suspended, w.current, w.finished = nil, n, true
+	step.stop()
+	w.finished = false
+	w.all = slices.DeleteFunc(w.all, func(f *fiber) bool { return f == step })
 }
 
 func (w *Worker) pause() { w.switchTo(w.running) }
@@ -105,16 +119,17 @@ func (n *Node) Await(code func()) {
 	n.flushSenders()
 	n.Expect(1)
 	n.away.Store(true)
+	n.thread.helperBegins()
 	if s := w.run.simulator; s != nil {
 		s.sendErrand(n, code)
 	} else {
 		n.errands <- code
 	}
 	for n.away.Load() {
-		n.awaiting = true
+		n.awaiting, n.resting = true, n.positioned
 		n.suspend()
 	}
-	n.awaiting = false
+	n.awaiting, n.resting = false, false
 	n.Expect(-1)
 }
 
@@ -125,6 +140,7 @@ func (n *Node) runErrands() {
 			code()
 			n.away.Store(false)
 			n.Wake()
+			n.thread.helperEnds()
 		case <-n.Worker.run.ctx.Done():
 			return
 		}

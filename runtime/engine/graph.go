@@ -19,6 +19,9 @@ type Graph struct {
 	Name  string
 	Nodes []NodeSpec // upstream first
 	Table progress.Table
+	// Stable has the graph inside each outermost stable block.
+	Stable  []*Graph
+	Durable bool
 }
 
 // NodeSpec describes one node.
@@ -27,6 +30,10 @@ type NodeSpec struct {
 	Depth   int    // the number of time coordinates
 	Inputs  []progress.Location
 	Outputs []progress.Location
+
+	// In a durable dataflow, Name is what checkpoints know its operator by, and Text
+	// is how that is written. Shape has what its state would be misread without.
+	Name, Text, Shape string
 }
 
 // Program is a dataflow that is ready to run.

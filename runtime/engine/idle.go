@@ -91,6 +91,12 @@ func (w *Worker) rouse() {
 }
 
 func (w *Worker) ring() {
+	if w.guest != nil {
+		if w.asleep.Swap(false) {
+			w.host.Wake()
+		}
+		return
+	}
 	w.run.sleep.Lock()
 	defer w.run.sleep.Unlock()
 	if w.asleep.Swap(false) {

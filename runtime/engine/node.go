@@ -23,18 +23,22 @@ type Node struct {
 	// Linger lets this step leave partial aggregates unsent. The node must hold
 	// a capability that covers them, and be sure to step again.
 	Linger bool
+	// Behind keeps the queues from being read. A node that has work that needs no more
+	// input sets it in each step, and must be sure to step again.
+	Behind bool
 	// Stuck, if set, gives what the node did to keep the run from finishing.
 	Stuck func() error
 
-	index    int
-	queues   []inbound
-	mail     bool     // a queue may have a batch
-	outlets  []Buffer // written to since the last commit
-	senders  []Buffer // likewise
-	lazy     []Buffer // likewise, and allowed to linger
-	holders  []holder // changed since the last commit
-	released []progress.Change
-	full     int // lanes that are out of credit
+	index     int
+	finishers []func()
+	queues    []inbound
+	mail      bool     // a queue may have a batch
+	outlets   []Buffer // written to since the last commit
+	senders   []Buffer // likewise
+	lazy      []Buffer // likewise, and allowed to linger
+	holders   []holder // changed since the last commit
+	released  []progress.Change
+	full      int // lanes that are out of credit
 
 	burnt     int // records produced in this step
 	suspended *fiber
@@ -44,6 +48,11 @@ type Node struct {
 	away      atomic.Bool // an errand is running
 	woken     atomic.Bool
 	wakeSeen  bool
+	expecting int
+
+	thread *thread // nil outside stable blocks
+	muted  bool    // what it emits is dropped
+	durable
 }
 
 // Buffer holds records that a step has produced and not yet sent.
@@ -52,6 +61,8 @@ type Buffer interface {
 	Flush()
 	// Commit sends them, and takes the buffer off the node's list.
 	Commit()
+	// Discard is Commit for a step that is rolled back: it drops them.
+	Discard()
 }
 
 // A holder works out its capabilities when a step commits.
@@ -74,7 +85,8 @@ func (n *Node) step() {
 		n.Start = nil
 		start()
 	}
-	if n.mail {
+	behind := n.Behind
+	if n.Behind = false; n.mail && !behind {
 		n.mail = false
 		for _, q := range n.queues {
 			q.drain()
@@ -84,7 +96,9 @@ func (n *Node) step() {
 		if len(n.released) > 0 {
 			n.commit() // so that the frontier moves past what was just consumed
 		}
-		n.Advance()
+		if n.Advance(); behind && n.mail && !n.Behind {
+			n.Activate()
+		}
 	}
 	n.commit()
 }
@@ -107,6 +121,7 @@ func (n *Node) commit() {
 }
 
 func (n *Node) commitBuffers() {
+	n.Linger = n.Linger && n.thread == nil // a section must leave nothing unsent
 	n.outlets = commitAll(n.outlets)
 	if !n.Linger {
 		n.lazy = commitAll(n.lazy)
@@ -139,6 +154,17 @@ func (n *Node) Defer(b Buffer) { n.lazy = append(n.lazy, b) }
 // Deferring reports whether a buffer is waiting for a step that does not linger.
 func (n *Node) Deferring() bool { return len(n.lazy) > 0 }
 
+// OnBuilt has a function called once generated code has finished setting the node up.
+func (n *Node) OnBuilt(finish func()) { n.finishers = append(n.finishers, finish) }
+
+func (n *Node) build(define func(*Node)) {
+	n.Worker.current = n
+	define(n)
+	for _, finish := range n.finishers {
+		finish()
+	}
+}
+
 // Activate has the node stepped soon.
 func (n *Node) Activate() { n.Worker.active.Add(n.index) }
 
@@ -151,7 +177,10 @@ func (n *Node) Listen() { n.Worker.outside = append(n.Worker.outside, n) }
 
 // Expect counts the calls of Wake that the node is waiting for, so that the
 // run is not thought stuck meanwhile.
-func (n *Node) Expect(delta int) { n.Worker.expected += delta }
+func (n *Node) Expect(delta int) {
+	n.Worker.expected += delta
+	n.expecting += delta
+}
 
 // Wake is Activate for other goroutines.
 func (n *Node) Wake() {
@@ -192,16 +221,34 @@ func (n *Node) Watch(at progress.Location) {
 // node next sends, or asks again.
 func (n *Node) Frontier(at progress.Location) lattice.Antichain {
 	n.Worker.propagate()
-	return n.Worker.tracker.Frontier(at)
+	frontier := n.Worker.tracker.Frontier(at)
+	if n.thread != nil {
+		n.thread.observe(at, frontier)
+	}
+	return frontier
 }
 
 // Hold takes a capability. Something that the step holds must cover it.
 func (n *Node) Hold(at progress.Location, t lattice.Time) {
-	n.Worker.count(at, t, 1)
+	if n.Worker.count(at, t, 1); n.thread != nil {
+		n.undoCount(at, t, -1)
+	}
+}
+
+func (n *Node) undoCount(at progress.Location, t lattice.Time, delta int32) {
+	if n.Undoable() {
+		n.OnUndo(func() { n.Worker.count(at, t, delta) })
+	}
 }
 
 // Release gives up a capability when the step commits.
 func (n *Node) Release(at progress.Location, t lattice.Time) {
+	if n.release(at, t); n.thread != nil {
+		n.undoCount(at, t, 1)
+	}
+}
+
+func (n *Node) release(at progress.Location, t lattice.Time) {
 	// Field by field: a Change is too large for registers, and copying one that was
 	// just written stalls the processor.
 	n.released = append(n.released, progress.Change{})

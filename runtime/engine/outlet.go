@@ -47,7 +47,7 @@ func (o *Outlet[T]) Push(record T) {
 
 // Flush implements [Buffer].
 func (o *Outlet[T]) Flush() {
-	if len(o.Records) > 0 && o.Read != nil {
+	if len(o.Records) > 0 && o.Read != nil && !o.node.muted {
 		o.Read(o.at, o.Records)
 	}
 	// A handler that emits without end must not keep the worker to itself.
@@ -61,3 +61,6 @@ func (o *Outlet[T]) Commit() {
 	o.Flush()
 	o.listed = false
 }
+
+// Discard implements [Buffer].
+func (o *Outlet[T]) Discard() { o.Records, o.listed = o.Records[:0], false }

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"iter"
+
+	"github.com/dfgen/dfgen/runtime/internal/causal"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
@@ -22,8 +25,10 @@ type batch[T any] struct {
 	next    *batch[T] // in a queue or a free list
 	only    [1]T      // holds a lone record, which saves its reader a cache miss
 
-	spare []T // the buffer that goes back to the lane
-	lane  *Lane[T]
+	spare  []T             // the buffer that goes back to the lane
+	lane   *Lane[T]        // nil for a batch that was restored or kept
+	sentIn *causal.Section // within a stable block
+	skip   uint64          // as in [Chunk]
 }
 
 func (b *batch[T]) arrive(w *Worker) {
@@ -41,7 +46,11 @@ func (b *batch[T]) goHome(w *Worker) {
 
 type spent interface{ goHome(*Worker) }
 
-type inbound interface{ drain() }
+type inbound interface {
+	drain()
+	// abandon finishes with the batch that a step was reading when it was cut short.
+	abandon()
+}
 
 // Queue holds the batches that have reached one input of a node.
 type Queue[T any] struct {
@@ -53,15 +62,24 @@ type Queue[T any] struct {
 	Whole bool
 	// Epochs has the epoch of each record in the batch, unless all are at Bound.
 	Epochs []uint64
+	// Changes says that the reader changes the records, so a checkpoint cannot encode them later.
+	Changes bool
+	// Unfinished, if set, gives the records that were read and that a checkpoint must save as unread.
+	Unfinished iter.Seq2[lattice.Time, T]
 
 	node        *Node
 	at          progress.Location
 	first, last *batch[T]
+	reading     *batch[T]
+	position
 }
 
 // NewQueue makes a queue at one of a node's inputs.
 func NewQueue[T any](n *Node, input int) *Queue[T] {
 	q := &Queue[T]{node: n, at: n.Inputs[input]}
+	if n.Worker.guest == nil { // inside a stable block, queues are empty between sections
+		n.OnRestore(q.restore)
+	}
 	n.Worker.queueAt[q.at] = q
 	n.Worker.queues = append(n.Worker.queues, q)
 	n.queues = append(n.queues, q)
@@ -84,17 +102,17 @@ func (q *Queue[T]) push(b *batch[T]) {
 func (q *Queue[T]) drain() {
 	n := q.node
 	for final := q.last; q.first != nil && !n.Blocked(); {
+		if n.thread != nil {
+			n.thread.approach(q.first.at)
+		}
 		b := q.first
 		q.first = b.next // its lane resets next: a write here would take the cache line
-		q.read(b)
-		n.Release(q.at, b.at)
-		if w := n.Worker; b.from == w.index {
-			b.lane.reclaim(b)
-		} else {
-			w.spent = append(w.spent, b)
+		if q.reading = b; n.Worker.guest == nil || q.admit(b) {
+			q.read(b)
 		}
+		q.finish(b)
 		// A step that has waited or was signalled commits early: it may be slow.
-		if b == final || n.errands != nil || n.Worker.signalled.Load() {
+		if b == final || n.errands != nil || n.Worker.interrupted() {
 			break
 		}
 	}
@@ -104,7 +122,29 @@ func (q *Queue[T]) drain() {
 	}
 }
 
+func (q *Queue[T]) finish(b *batch[T]) {
+	q.reading = nil
+	q.node.release(q.at, b.at)
+	switch w := q.node.Worker; {
+	case b.lane == nil:
+	case b.from == w.index:
+		b.lane.reclaim(b)
+	default:
+		w.spent = append(w.spent, b)
+	}
+}
+
+func (q *Queue[T]) abandon() {
+	if q.reading != nil {
+		q.finish(q.reading)
+	}
+	q.node.mail = q.node.mail || q.first != nil
+}
+
 func (q *Queue[T]) read(b *batch[T]) {
+	if q.node.positioned {
+		q.position = position{skip: b.skip}
+	}
 	if q.Bound, q.Epochs = b.at, b.epochs; q.Whole || len(b.epochs) == 0 {
 		q.Read(b.at, b.records)
 		return
@@ -113,7 +153,7 @@ func (q *Queue[T]) read(b *batch[T]) {
 	for i, epoch := range b.epochs {
 		if epoch != b.epochs[start] {
 			q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:i:i])
-			start = i
+			start, q.done = i, i
 		}
 	}
 	q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:])

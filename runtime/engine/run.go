@@ -15,7 +15,8 @@ const MaxWorkers = 512
 
 // Config is what a run's options set.
 type Config struct {
-	Workers int
+	Workers     int
+	Checkpoints Checkpointing
 }
 
 // Run is one execution of a program.
@@ -28,7 +29,13 @@ type Run struct {
 	batch   int  // if not zero, overrides the number of records in a batch
 	spin    bool // whether an idle worker may keep its processor for a moment
 
-	simulator *simulator // nil in a real run
+	simulator    *simulator    // nil in a real run
+	checkpointer *checkpointer // nil without checkpoints
+	transactions []*transaction
+
+	blocks []*Stable // the outermost
+	outer  *Run      // for the run inside one of those
+	serial int       // tells such runs apart
 
 	builders []func(*Node) // by node
 	helpers  sync.WaitGroup
@@ -48,6 +55,9 @@ type cleanup struct {
 func (p *Program) Run(ctx context.Context, config Config) error {
 	r := p.newRun(ctx, config)
 	connect(r.workers)
+	if config.Checkpoints.Store != nil {
+		r.startCheckpoints(config.Checkpoints)
+	}
 	if build := r.prepare(p.setup); build != nil {
 		r.drive(build)
 	}
@@ -63,6 +73,9 @@ func (p *Program) newRun(ctx context.Context, config Config) *Run {
 	}
 	r := &Run{graph: p.graph, parent: ctx, workers: make([]*Worker, config.Workers)}
 	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0)
+	if config.Checkpoints.Store != nil {
+		ctx = context.WithoutCancel(ctx) // the last checkpoint comes first
+	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	for i := range r.workers {
 		r.workers[i] = newWorker(r, i)
@@ -100,9 +113,18 @@ func (r *Run) drive(build func(*Worker)) {
 }
 
 func (r *Run) finish() error {
+	switch {
+	case r.checkpointer != nil:
+		<-r.checkpointer.stopped
+	case r.ctx.Err() == nil:
+		if err := r.commitOnce(); err != nil {
+			r.cancel(err)
+		}
+	}
 	finished := errors.New("the dataflow has finished")
 	r.cancel(finished)
 	r.helpers.Wait()
+	r.disband()
 	outcome := context.Cause(r.ctx)
 	switch {
 	case errors.Is(outcome, finished):
@@ -122,6 +144,17 @@ func (r *Run) finish() error {
 	return errors.Join(all...)
 }
 
+func (r *Run) disband() {
+	for _, block := range r.blocks {
+		// Run's own goroutine may be locked to its thread, which Go forbids for fibers.
+		var stopping sync.WaitGroup
+		for _, c := range block.crews {
+			stopping.Go(c.disband)
+			stopping.Wait()
+		}
+	}
+}
+
 // Define says how each worker builds one of the graph's nodes.
 func (r *Run) Define(node int, build func(*Node)) { r.builders[node] = build }
 
@@ -130,10 +163,12 @@ func Defining(define func(*Run)) Setup {
 	return func(r *Run) func(*Worker) {
 		r.builders = make([]func(*Node), len(r.graph.Nodes))
 		define(r)
+		for _, block := range r.blocks {
+			block.ready()
+		}
 		return func(w *Worker) {
 			for i, build := range r.builders {
-				w.current = w.nodes[i]
-				build(w.current)
+				w.nodes[i].build(build)
 			}
 		}
 	}
@@ -178,6 +213,9 @@ func (r *Run) Claim(value any) (lock Lock, first bool) {
 
 // Go runs a helper that must return when the run's context ends.
 func (r *Run) Go(site string, helper func()) {
+	if r.outer != nil {
+		r = r.outer
+	}
 	guarded := func() { r.guard(func() string { return site }, helper) }
 	if r.simulator != nil {
 		r.simulator.startHelper(guarded)

@@ -95,7 +95,9 @@ func (s *Sender[T]) Local() *Lane[T] { return &s.lanes[s.node.Worker.index] }
 func (s *Sender[T]) First() *Lane[T] { return &s.lanes[0] }
 
 // Owner gives the lane to the worker that owns a key's hash.
-func (s *Sender[T]) Owner(hash uint64) *Lane[T] { return &s.lanes[hash>>32*uint64(len(s.lanes))>>32] }
+func (s *Sender[T]) Owner(hash uint64) *Lane[T] { return &s.lanes[owner(hash, len(s.lanes))] }
+
+func owner(hash uint64, workers int) int { return int(hash >> 32 * uint64(workers) >> 32) }
 
 // Modulo gives the lane to worker n % workers.
 func (s *Sender[T]) Modulo(n uint64) *Lane[T] {
@@ -140,6 +142,15 @@ func (s *Sender[T]) Flush() {
 // Commit implements [Buffer].
 func (s *Sender[T]) Commit() {
 	s.Flush()
+	s.listed = false
+}
+
+// Discard implements [Buffer].
+func (s *Sender[T]) Discard() {
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		l.records, l.epochs = l.records[:0], l.epochs[:0]
+	}
 	s.listed = false
 }
 
@@ -189,6 +200,9 @@ func (l *Lane[T]) ship() {
 		b.epochs, l.epochs = l.epochs, b.epochs[:0]
 		b.at = l.rounds.WithEpoch(slices.Min(b.epochs))
 	}
+	if t := s.node.thread; t != nil {
+		b.sentIn = t.section
+	}
 	w.count(s.to, b.at, 1)
 	l.owe(l.cost(b))
 	if l.to == w.index {
@@ -197,10 +211,20 @@ func (l *Lane[T]) ship() {
 		w.net.send(l.to, b)
 	}
 	if l.unread >= 2*l.credit {
-		s.node.suspend()
+		l.overdraw()
 	} else if w.signalled.Load() {
 		w.answerSignal()
 	}
+}
+
+func (l *Lane[T]) overdraw() {
+	n := l.sender.node
+	if w := n.Worker; w.holdingStill || w.halting && n.index <= w.thawed && l.unread/overdraft < l.credit {
+		return
+	}
+	n.overdrawn = l.unread/overdraft >= l.credit
+	n.suspend()
+	n.overdrawn = false
 }
 
 // cost charges a small batch for a part of the buffer that it may pin.

@@ -75,7 +75,7 @@ func (s *simulator) settle() {
 		return
 	}
 	slices.SortFunc(o.woken, func(a, b *Node) int {
-		return cmp.Or(cmp.Compare(a.Worker.index, b.Worker.index), cmp.Compare(a.index, b.index))
+		return cmp.Or(cmp.Compare(a.Worker.run.serial, b.Worker.run.serial), cmp.Compare(a.Worker.index, b.Worker.index), cmp.Compare(a.index, b.index))
 	})
 	for _, n := range o.woken {
 		s.later(n.wakeNow)

@@ -39,6 +39,8 @@ type Worker struct {
 	stepwise bool // resume returns after every step, for a simulation
 	seed     uint64
 	fibers
+	stopping
+	*guest // nil unless it is in a stable block
 
 	sleepers []*Node // nodes with an alarm set
 	outside  []*Node // nodes that other goroutines may wake
@@ -106,7 +108,11 @@ func (w *Worker) work() {
 			w.endPass()
 		} else {
 			w.cursor, w.current = next+1, w.nodes[next]
-			w.current.visit()
+			if w.halting {
+				w.current.visitBeforeCut()
+			} else {
+				w.current.visit()
+			}
 		}
 		if w.stepwise {
 			w.pause()
@@ -126,13 +132,30 @@ func (w *Worker) endPass() {
 	if len(w.sleepers) > 0 {
 		w.ringAlarms()
 	}
+	if w.halting {
+		w.approachCut()
+	}
 	switch {
-	case !w.active.Empty():
+	case w.guest != nil:
+		w.pause()
+	case !w.active.Empty() || w.finished:
 	case w.tracker.Done():
-		w.finished = true
+		w.finish()
 	case !w.stepwise:
 		w.idle()
 	}
+}
+
+func (w *Worker) finish() {
+	c := w.run.checkpointer
+	if w.finished = c == nil; w.finished {
+		return
+	}
+	// The last checkpoint ends the workers.
+	ring(c.completed)
+	w.expected++
+	w.idle()
+	w.expected--
 }
 
 // exchange ends a pass's dealings with the other workers. Batches that were read
@@ -193,6 +216,7 @@ func (w *Worker) signal() {
 func (w *Worker) answerSignal() {
 	w.signalled.Store(false)
 	w.CheckRun()
+	w.noticeCut()
 	for _, n := range w.outside {
 		if n.woken.Swap(false) {
 			n.wakeSeen = true

@@ -1,10 +1,7 @@
 package flow
 
 import (
-	"errors"
-
 	"github.com/dfgen/dfgen/runtime/internal/handle"
-	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // Out sends records from one output of a custom operator. A method gets one for
@@ -32,62 +29,48 @@ func (o *Out[T]) EmitAt(t Time, record T) {
 }
 
 // Hold keeps the right to send at the time that Emit would, beyond this call.
-func (o *Out[T]) Hold() *Capability[T] { return hold(&o.state, o.state.Earliest("Hold")) }
+func (o *Out[T]) Hold() *Capability[T] {
+	return handle.Cast[Capability[T]](o.state.Hold(o.state.Earliest("Hold")))
+}
 
 // HoldAt keeps the right to send at a time that EmitAt would accept.
 func (o *Out[T]) HoldAt(t Time) *Capability[T] {
 	o.state.RequireLater("HoldAt", t.coords())
-	return hold(&o.state, t.coords())
+	return handle.Cast[Capability[T]](o.state.Hold(t.coords()))
 }
 
 // Capability is the right to send from one output at one time, which cannot
 // complete downstream meanwhile. Any method of the operator may use it, on the
 // worker that took it. It must be dropped before the run can finish.
+//
+// A checkpoint saves it with the instance that holds it, so keep it in a field of that.
 type Capability[T any] struct {
-	out     *handle.Emitter[T]
-	at      lattice.Time
-	dropped bool
-}
-
-func hold[T any](out *handle.Emitter[T], at lattice.Time) *Capability[T] {
-	out.Op.Node.Hold(out.Location, at)
-	return &Capability[T]{out: out, at: at}
+	state handle.Capability[T]
 }
 
 // Time gives the time that is held.
-func (c *Capability[T]) Time() Time { return Time(c.at.In(c.out.Op.Node.Depth)) }
+func (c *Capability[T]) Time() Time { return Time(c.state.At.In(c.state.Outlet.Op.Node.Depth)) }
 
 // Emit sends a record at the time that is held.
 func (c *Capability[T]) Emit(record T) {
-	c.require("Emit")
-	c.out.SendAt(c.at, record)
+	c.state.Require("Emit")
+	c.state.Out.SendAt(c.state.At, record)
 }
 
 // Clone gives a second capability for the same time, to be dropped by itself.
 func (c *Capability[T]) Clone() *Capability[T] {
-	c.require("Clone")
-	return hold(c.out, c.at)
+	c.state.Require("Clone")
+	return handle.Cast[Capability[T]](c.state.Out.Hold(c.state.At))
 }
 
 // Downgrade moves the capability to a later time.
 func (c *Capability[T]) Downgrade(t Time) {
-	c.require("Downgrade")
-	node := c.out.Op.Node
-	c.out.Check("Downgrade", handle.CheckAdvance(c.at, t.coords(), node.Depth))
-	node.Hold(c.out.Location, t.coords())
-	node.Release(c.out.Location, c.at)
-	c.at = t.coords()
+	c.state.Require("Downgrade")
+	c.state.Downgrade(t.coords())
 }
 
 // Drop gives the capability up. It cannot be used again.
 func (c *Capability[T]) Drop() {
-	c.require("Drop")
-	c.dropped = true
-	c.out.Op.Node.Release(c.out.Location, c.at)
-}
-
-func (c *Capability[T]) require(what string) {
-	if c.out.Op.RequireCall(what); c.dropped {
-		c.out.Check(what, errors.New("the capability for time "+c.Time().String()+" was already dropped"))
-	}
+	c.state.Require("Drop")
+	c.state.Drop()
 }

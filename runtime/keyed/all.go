@@ -22,3 +22,15 @@ func (t *Table[K, V]) All() iter.Seq[Entry[K, V]] {
 		}
 	}
 }
+
+// WholeHash is the hash of the one key of a stream that has none. Worker zero owns it.
+const WholeHash = 1
+
+// Rehash sets and gives the hash of an entry that was restored. hash is a
+// func(K) uint64, or nil for a stream with no key.
+func (e *Entry[K, V]) Rehash(hash any) uint64 {
+	if e.Hash = WholeHash; hash != nil {
+		e.Hash = hash.(func(K) uint64)(e.Key)
+	}
+	return e.Hash
+}

@@ -10,9 +10,9 @@ import (
 // node's worker.
 func Awaited[T any](n *engine.Node, elements func(yield func(T) bool)) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		ctx := n.Worker.Context()
+		ctx := n.Context()
 		drawn := make(chan T, engine.BatchSize[T](n.Worker))
-		n.Worker.Run().Go(n.Site, func() {
+		n.Go(func() {
 			for element := range elements {
 				if send(ctx, drawn, element) != nil {
 					return

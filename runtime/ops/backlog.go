@@ -13,6 +13,7 @@ type sortedRun[T any] struct {
 	records []T
 	offset  int  // of the first that is still waiting
 	pinned  bool // something besides the backlog refers to it
+	logged  int  // how many were waiting when a checkpoint last saved it
 }
 
 // backlog is the records that wait at one input. It gives them by epoch, and
@@ -34,7 +35,7 @@ func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sorted
 	if r == nil || cap(r.records) > 8*len(records)+16 {
 		r = new(sortedRun[T])
 	}
-	r.epochs, r.records, r.offset = slices.Grow(r.epochs[:0], len(records)), slices.Grow(r.records[:0], len(records)), 0
+	r.epochs, r.records, r.offset, r.logged = slices.Grow(r.epochs[:0], len(records)), slices.Grow(r.records[:0], len(records)), 0, 0
 	if slices.IsSorted(epochs) {
 		r.epochs, r.records = append(r.epochs, epochs...), append(r.records, records...)
 		for len(r.epochs) < len(records) {

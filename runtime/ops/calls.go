@@ -21,11 +21,8 @@ type Policy struct {
 	permits chan struct{} // one for each call in progress
 }
 
-const (
-	// mostConcurrency bounds the goroutines and results that an operator holds.
-	mostConcurrency = 1 << 16
-	longestBackoff  = time.Minute
-)
+// mostConcurrency bounds the goroutines and results that an operator holds.
+const mostConcurrency = 1 << 16
 
 // NewPolicy allows so many calls at once.
 func NewPolicy(concurrency uint64) *Policy {
@@ -54,12 +51,21 @@ func NewCalls[T, U any](n *engine.Node, policy *Policy, call func(context.Contex
 	c := &Calls[T, U]{Node: n, policy: policy, call: call}
 	c.Out.Init(n)
 	n.Listen()
-	engine.NewQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
+	q := engine.NewQueue[T](n, 0)
+	q.Positioned()
+	q.Read = func(at lattice.Time, records []T) {
 		for _, record := range records {
+			q.Next()
 			c.makeRoom()
 			c.begin(at, record)
 		}
 	}
+	// A checkpoint does not wait for calls. They are made again after a restore.
+	q.Unfinished = func(yield func(lattice.Time, T) bool) {
+		for i := 0; i < len(c.pending) && yield(c.pending[i].At, c.pending[i].Record.Record); i++ {
+		}
+	}
+	n.OnRevert(func() { c.pending = nil }) // no section begins while a call is pending
 	n.Advance = c.emitFinished
 	return c
 }
@@ -70,7 +76,7 @@ func (c *Calls[T, U]) makeRoom() {
 	if most := cap(c.policy.permits); len(c.pending) >= most+(most-1)*3 {
 		if oldest := c.pending[0]; !oldest.finished.Load() {
 			c.Out.Flush()
-			c.Await(func() { receive(c.Worker.Context(), oldest.done) })
+			c.Await(func() { receive(c.Context(), oldest.done) })
 			c.Worker.CheckRun()
 		}
 		c.emitFinished()
@@ -83,8 +89,8 @@ func (c *Calls[T, U]) begin(at lattice.Time, record T) {
 	c.pending = append(c.pending, call)
 	c.Hold(c.Outputs[0], at)
 	c.Expect(1)
-	c.Worker.Run().Go(c.Site, func() {
-		ctx := c.Worker.Context()
+	c.Go(func() {
+		ctx := c.Context()
 		if send(ctx, c.policy.permits, struct{}{}) != nil {
 			return
 		}
@@ -99,13 +105,11 @@ func (c *Calls[T, U]) begin(at lattice.Time, record T) {
 }
 
 func (c *Calls[T, U]) try(ctx context.Context, at lattice.Time, record T) (U, error) {
-	wait := c.policy.Backoff
-	for left := c.policy.Retries; ; left-- {
+	for retries := uint64(0); ; retries++ {
 		value, err := c.attempt(ctx, at, record)
-		if err == nil || left == 0 || sleep(ctx, wait) != nil {
+		if err == nil || retries == c.policy.Retries || c.Stabilizes(err) || sleep(ctx, engine.Backoff(c.policy.Backoff, retries+1)) != nil {
 			return value, err
 		}
-		wait = max(wait, min(2*wait, longestBackoff))
 	}
 }
 

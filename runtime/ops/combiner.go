@@ -131,6 +131,12 @@ func (c *Combiner[K, V, A]) Commit() {
 	c.listed = false
 }
 
+// Discard implements [engine.Buffer].
+func (c *Combiner[K, V, A]) Discard() {
+	c.Groups.Clear()
+	c.Hits, c.listed = 0, false
+}
+
 // Total is a combiner for a fold with no key. A loop keeps Value in a variable
 // of its own while it runs.
 type Total[A any] struct {
@@ -174,3 +180,6 @@ func (t *Total[A]) Commit() {
 	t.Flush()
 	t.listed = false
 }
+
+// Discard implements [engine.Buffer].
+func (t *Total[A]) Discard() { t.Value, t.Any, t.listed = *new(A), false, false }

@@ -27,16 +27,19 @@ func due[S any](n *engine.Node, agenda *engine.Agenda[S], scope int, complete bo
 	return lattice.Time{}, false
 }
 
-// eachDue calls act for the times that are due, and reports whether that was
-// all of them. If not, the node is stepped again.
-func eachDue[S any](n *engine.Node, agenda *engine.Agenda[S], scope int, complete bool, act func(lattice.Time, S)) bool {
+// eachDue calls act, which must take it off the agenda, for each time that is due.
+// It reports whether that was all of them. If not, the node is stepped again before it reads more.
+func eachDue[S any](n *engine.Node, agenda *engine.Agenda[S], scope int, complete bool, act func(lattice.Time)) bool {
 	for range timesPerStep {
 		t, found := due(n, agenda, scope, complete)
 		if !found {
 			return true
 		}
-		act(t, agenda.Take(t))
+		if act(t); n.Halting() {
+			break
+		}
 	}
+	n.Behind = true
 	n.Activate()
 	return false
 }

@@ -21,18 +21,11 @@ type Fold[K comparable, V, A any] struct {
 	// Merge, if set, folds one accumulator into another.
 	Merge func(into *A, from A)
 
-	open    *engine.Agenda[openTime[K, V, A]]
-	tables  tables[K, A]
+	open    shelf[K, A]
 	scope   int
-	running *running[K, A]
+	running *running[K, V, A]
 	sliding *sliding[K, A]
 	scratch A // somewhere for Merge to point that costs no allocation
-}
-
-type openTime[K comparable, V, A any] struct {
-	groups *keyed.Table[K, A]
-	// backlog has values that must wait for the accumulators of earlier times.
-	backlog []keyed.Entry[K, V]
 }
 
 // NewFold makes a node a fold. It holds its capabilities at its first output.
@@ -41,39 +34,35 @@ func NewFold[K comparable, V, A any](n *engine.Node) *Fold[K, V, A] {
 	f := &Fold[K, V, A]{Node: n, scope: n.Depth}
 	engine.NewQueue[keyed.Entry[K, V]](n, 0).Read = f.addValues
 	if len(n.Inputs) > 1 {
-		engine.NewQueue[keyed.Entry[K, A]](n, 1).Read = f.addPartials
+		partials := engine.NewQueue[keyed.Entry[K, A]](n, 1)
+		partials.Read, partials.Changes = f.addPartials, true
 	}
 	f.Out.Init(n)
 	f.Final.Init(n)
 	f.Failed.Init(n)
-	f.open = engine.NewAgenda[openTime[K, V, A]](n, n.Outputs[0])
+	f.open.init(n, n.Outputs[0], &f.Keys)
+	f.open.copy = deepCopier[A](n)
+	f.open.durable("open times")
 	n.Watch(n.Inputs[0])
 	n.Advance = f.advance
 	return f
 }
 
-func (f *Fold[K, V, A]) at(t lattice.Time) *openTime[K, V, A] {
-	state, added := f.open.Add(t)
-	if added {
-		state.groups = f.tables.get(f.Node, f.Own)
-	}
-	return state
-}
-
 func (f *Fold[K, V, A]) addValues(at lattice.Time, values []keyed.Entry[K, V]) {
-	state := f.at(at)
+	groups := f.open.at(at)
 	if f.running != nil && f.Merge == nil {
-		state.backlog = append(state.backlog, values...)
+		f.running.backlog.add(at, values)
 		return
 	}
-	groups := state.groups
-	keyed.Prefetch(groups, values)
-	f.Add(at, groups, values)
+	keyed.Prefetch(&groups.Table, values)
+	touchAll(&f.open, groups, values)
+	f.Add(at, &groups.Table, values)
 }
 
 func (f *Fold[K, V, A]) addPartials(at lattice.Time, partials []keyed.Entry[K, A]) {
-	groups := f.at(at).groups
-	keyed.Prefetch(groups, partials)
+	groups := f.open.at(at)
+	keyed.Prefetch(&groups.Table, partials)
+	touchAll(&f.open, groups, partials)
 	for i := range partials {
 		partial := &partials[i]
 		if into, added := groups.Insert(partial.Hash, partial.Key); added {
@@ -85,26 +74,27 @@ func (f *Fold[K, V, A]) addPartials(at lattice.Time, partials []keyed.Entry[K, A
 }
 
 func (f *Fold[K, V, A]) advance() {
-	caughtUp := eachDue(f.Node, f.open, f.scope, true, f.complete)
+	caughtUp := eachDue(f.Node, f.open.Agenda, f.scope, true, f.complete)
 	f.Waiting = !f.open.Empty()
 	if f.running != nil && caughtUp {
 		f.closeScopes()
 	}
 }
 
-func (f *Fold[K, V, A]) complete(at lattice.Time, state openTime[K, V, A]) {
+func (f *Fold[K, V, A]) complete(at lattice.Time) {
+	groups := f.open.take(at)
 	switch {
 	case f.running != nil:
-		f.carry(at, state)
+		f.carry(at, groups)
 	case f.sliding != nil:
-		f.slide(at, state.groups)
+		f.slide(at, groups)
 	default:
-		f.emitAll(&f.Out, at, state.groups)
+		f.emitAll(&f.Out, at, groups)
 	}
-	f.tables.put(state.groups)
+	f.open.put(groups)
 }
 
-func (f *Fold[K, V, A]) emitAll(out *engine.Outlet[flow.Keyed[K, A]], at lattice.Time, groups *keyed.Table[K, A]) {
+func (f *Fold[K, V, A]) emitAll(out *engine.Outlet[flow.Keyed[K, A]], at lattice.Time, groups *book[K, A]) {
 	out.Begin(at)
 	for group := range groups.Drain() {
 		out.Push(flow.Keyed[K, A]{Key: group.Key, Value: group.Value})

@@ -29,6 +29,7 @@ type Input[T any] struct {
 	size    int
 	ticks   uint64 // periods that have passed
 
+	cursors  *cursors[T] // nil without checkpoints
 	current  *split[T]
 	lead     lead
 	escort   escort
@@ -57,7 +58,12 @@ type split[T any] struct {
 	starved bool
 	stopped bool
 	next    *split[T] // in the ready queue
-	_       margin
+
+	cursor         cursor // nil if it has none
+	label          string // what checkpoints know it by
+	begun, changed bool
+	last           *savedSplit // once it has stopped
+	_              margin
 }
 
 // NewInput makes a node an input. With ahead, it keeps pace with the sinks given.
@@ -65,16 +71,12 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	own := *source // so that reading it shares no cache line
 	in := &Input[T]{Node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
 	in.Rejected.Init(n)
-	workers := n.Worker.Run().Workers()
 	for i, s := range source.splits {
-		// Inputs start from different workers, so that those with one split spread out.
-		if (i+n.Index())%workers == n.Worker.Index() {
-			s.control.Depth, s.pace.batch = n.Depth, 1
-			in.splits = append(in.splits, s)
-			in.enqueue(s)
-			n.Hold(n.Outputs[0], s.at)
+		if !n.Checkpointed() && in.isDealt(i) {
+			in.take(s)
 		}
 	}
+	n.OnRestore(in.restore)
 	n.Release(n.Outputs[0], lattice.Time{})
 	for _, sink := range sinks {
 		n.Watch(sink)
@@ -85,6 +87,17 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	n.Listen()
 	n.Advance = in.advance
 	return in
+}
+
+// isDealt reports whether a split is this worker's. Inputs start from different
+// workers, so that those with one split spread out.
+func (in *Input[T]) isDealt(split int) bool { return in.Inherits(split + in.Index()) }
+
+func (in *Input[T]) take(s *split[T]) {
+	s.control.Depth, s.pace.batch = in.Depth, 1
+	in.splits = append(in.splits, s)
+	in.enqueue(s)
+	in.Hold(in.Outputs[0], s.at)
 }
 
 func (in *Input[T]) advance() {
@@ -128,7 +141,7 @@ func (in *Input[T]) advance() {
 // draw sends one batch from a split, and acts on what its body said.
 func (in *Input[T]) draw(s *split[T]) {
 	c, every := &s.control, in.source.Every
-	c.Signal = 0
+	c.Signal, s.begun, s.changed = 0, true, true
 	limit := s.pace.batch
 	if every > 0 {
 		limit = int(min(uint64(limit), every-s.inEpoch))
@@ -200,14 +213,21 @@ func (in *Input[T]) move(s *split[T], to lattice.Time) {
 	if to != s.at {
 		in.Hold(in.Outputs[0], to)
 		in.Release(in.Outputs[0], s.at)
-		s.at, s.inEpoch = to, 0
+		s.at, s.inEpoch, s.changed = to, 0, true
 	}
 }
 
 func (in *Input[T]) stop(s *split[T]) {
-	s.stopped, s.reader = true, nil
-	s.clock.away.Store(true)
 	in.Release(in.Outputs[0], s.at)
+	in.end(s)
+}
+
+func (in *Input[T]) end(s *split[T]) {
+	if s.stopped = true; in.cursors != nil {
+		s.last = in.position(s)
+	}
+	s.reader = nil
+	s.clock.away.Store(true)
 	if s.close != nil {
 		if err := s.close(); err != nil {
 			in.Fail(err)

@@ -22,6 +22,9 @@ type Join[K comparable, L, R any] struct {
 	scopes progress.TimeMap[*joinScope[K, L, R]]
 	spare  []*joinScope[K, L, R]
 
+	leftLog  *engine.Log[keyed.Entry[K, L]]
+	rightLog *engine.Log[keyed.Entry[K, R]]
+
 	unmatched *engine.Agenda[struct{}] // the times of records that may be; nil unless Left or Right is read
 	midStep   bool                     // the step has read a batch, which a new capability might not cover
 	lingering bool
@@ -32,6 +35,7 @@ type joinScope[K comparable, L, R any] struct {
 	left  index[K, L]
 	right index[K, R]
 	times []lattice.Time // that it has put on the agenda
+	mark  engine.Mark
 }
 
 const (
@@ -56,6 +60,7 @@ func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
 	n.Watch(n.Inputs[0])
 	n.Watch(n.Inputs[1])
 	n.Advance = j.advance
+	n.OnRestore(j.restore)
 	return j
 }
 
@@ -68,6 +73,9 @@ func (j *Join[K, L, R]) scopeOf(at lattice.Time) *joinScope[K, L, R] {
 		(*slot).left.init(j.Node, j.Own)
 		(*slot).right.init(j.Node, j.Own)
 	}
+	if j.FirstWrite(&(*slot).mark) || added && j.Undoable() {
+		j.remember(at.Prefix(j.scope), *slot, added)
+	}
 	return *slot
 }
 
@@ -79,9 +87,17 @@ func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 		}
 	}
 	if j.unmatched != nil || j.Frontier(j.Inputs[1]).Enters(at, j.scope) {
-		scope.left.add(at, records)
+		j.keepLeft(scope, at, records)
 	}
-	j.afterBatch(scope, at, len(records), j.Left.Read != nil)
+	j.afterBatch(at, len(records))
+}
+
+func (j *Join[K, L, R]) keepLeft(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, L]) {
+	scope.left.add(at, records)
+	j.leftLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
+	if j.Left.Read != nil {
+		j.holdUnmatched(scope, at)
+	}
 }
 
 func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) {
@@ -92,19 +108,29 @@ func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) 
 		}
 	}
 	if j.unmatched != nil || j.Frontier(j.Inputs[0]).Enters(at, j.scope) {
-		scope.right.add(at, records)
+		j.keepRight(scope, at, records)
 	}
-	j.afterBatch(scope, at, len(records), j.Right.Read != nil)
+	j.afterBatch(at, len(records))
 }
 
-// afterBatch takes the capabilities for what a batch may yet lead to.
-func (j *Join[K, L, R]) afterBatch(scope *joinScope[K, L, R], at lattice.Time, records int, unmatchedRead bool) {
-	if unmatchedRead {
-		if _, added := j.unmatched.Add(at); added {
-			scope.times = append(scope.times, at)
-		}
+func (j *Join[K, L, R]) keepRight(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, R]) {
+	scope.right.add(at, records)
+	j.rightLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
+	if j.Right.Read != nil {
+		j.holdUnmatched(scope, at)
 	}
+}
+
+func (j *Join[K, L, R]) holdUnmatched(scope *joinScope[K, L, R], at lattice.Time) {
+	if _, added := j.unmatched.Add(at); added {
+		scope.times = append(scope.times, at)
+	}
+}
+
+// afterBatch takes a capability for partial aggregates that are to linger.
+func (j *Join[K, L, R]) afterBatch(at lattice.Time, records int) {
 	switch {
+	case j.InStable(): // a section must leave nothing unsent
 	case j.lingering && !j.held.LessEq(at):
 		j.stopLingering()
 	case !j.lingering && !j.midStep && j.unmatched == nil && records >= lingeringBatch:
@@ -138,16 +164,31 @@ func (j *Join[K, L, R]) closeScopes() {
 			break
 		}
 		scope := j.scopes.Remove(at)
+		j.leftLog.Drop(at)
+		j.rightLog.Drop(at)
+		if j.dropTimes(scope); j.Undoable() {
+			j.rememberClosed(at, scope)
+		}
 		emitUnmatched(&scope.left, &scope.right, &j.Left)
 		emitUnmatched(&scope.right, &scope.left, &j.Right)
-		for _, t := range scope.times {
-			j.unmatched.Take(t)
-		}
-		if scope.times = scope.times[:0]; len(j.spare) < spareTables || len(j.spare) < spareSmallScopes && scope.left.small() && scope.right.small() {
-			scope.left.clear()
-			scope.right.clear()
-			j.spare = append(j.spare, scope)
+		if !j.Undoable() {
+			j.recycle(scope)
 		}
 	}
 	j.Waiting = !j.scopes.Empty()
+}
+
+// dropTimes gives up a scope's capabilities, when the step commits.
+func (j *Join[K, L, R]) dropTimes(scope *joinScope[K, L, R]) {
+	for _, t := range scope.times {
+		j.unmatched.Take(t)
+	}
+}
+
+func (j *Join[K, L, R]) recycle(scope *joinScope[K, L, R]) {
+	if scope.times = scope.times[:0]; len(j.spare) < spareTables || len(j.spare) < spareSmallScopes && scope.left.small() && scope.right.small() {
+		scope.left.clear()
+		scope.right.clear()
+		j.spare = append(j.spare, scope)
+	}
 }

@@ -3,9 +3,12 @@ package ops
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"unsafe"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/internal/codec"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -26,12 +29,17 @@ type Operator[K comparable, S any] struct {
 
 	op        handle.Op
 	build     func() S
-	instances *keyed.Table[K, *Instance[K, S]] // nil without a key
-	ownKey    func(K) K
+	started   bool
+	keys      Keys[K]
+	keyed     shelf[K, *Instance[K, S]]
+	instances *book[K, *Instance[K, S]] // its one table; nil without a key
 	current   *Instance[K, S]
 	awaited   []progress.Location
-	requests  *engine.Agenda[*keyed.Table[*Instance[K, S], struct{}]]
-	tables    tables[*Instance[K, S], struct{}]
+	requests  shelf[*Instance[K, S], struct{}] // the instances that have asked for each time
+
+	codec   *codec.Codec[S]
+	orphans map[*Instance[K, S]]bool                                      // with checkpoints: those that were forgotten
+	outputs map[string]func(at lattice.Time, dropped bool) unsafe.Pointer // each revives a saved capability
 }
 
 // Instance is a user's value, and the key that it belongs to.
@@ -39,6 +47,10 @@ type Instance[K comparable, S any] struct {
 	State S
 	hash  uint64
 	key   K
+
+	mark      engine.Mark
+	asked     []lattice.Time // with checkpoints and a key: the notifications that it awaits
+	forgotten bool
 }
 
 // Zero builds an instance for an operator that is given none.
@@ -51,16 +63,23 @@ var SameTime = []lattice.Time{{}}
 func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...string) *Operator[K, S] {
 	o := &Operator[K, S]{Node: n, build: build}
 	o.op = handle.Op{Node: n, Inputs: inputs, Instances: o}
-	o.current = &o.Own
-	o.requests = engine.NewAgenda[*keyed.Table[*Instance[K, S], struct{}]](n, n.Outputs[len(n.Outputs)-1])
+	if o.current = &o.Own; n.Checkpointed() {
+		o.outputs = map[string]func(lattice.Time, bool) unsafe.Pointer{}
+	}
+	n.OnBuilt(o.auditNotifications)
+	o.requests.init(n, n.Outputs[len(n.Outputs)-1], new(Keys[*Instance[K, S]]))
+	o.requests.tracked = n.InStable() // a checkpoint saves them with their instances
+	n.OnRestore(o.restore)
+	n.OnRevert(o.Leave)
 	n.Start, n.Advance, n.Stuck = o.start, o.advance, o.stuck
 	return o
 }
 
 // PerKey gives each key an instance of its own. own is as in [Keys].
 func (o *Operator[K, S]) PerKey(own func(K) K) {
-	o.instances, o.ownKey = new(keyed.Table[K, *Instance[K, S]]), own
-	o.instances.Init(o.Worker.Seed(), own)
+	o.keys.Own = own
+	o.keyed.init(o.Node, engine.Nowhere, &o.keys)
+	o.instances = o.keyed.at(lattice.Time{})
 }
 
 // NotifyAfter names the inputs that notifications wait for.
@@ -74,6 +93,9 @@ func (o *Operator[K, S]) NotifyAfter(inputs ...int) {
 // Enter begins calls of the user's methods at one time.
 func (o *Operator[K, S]) Enter(at lattice.Time, mayNotify bool) *flow.Op {
 	o.op.At, o.op.InCall, o.op.MayNotify = at, true, mayNotify
+	if o.requests.tracked && o.instances == nil {
+		o.touch(&o.Own)
+	}
 	return handle.Cast[flow.Op](&o.op)
 }
 
@@ -87,25 +109,36 @@ func (o *Operator[K, S]) For(hash uint64, key K) *Instance[K, S] {
 		slot, _ = o.instances.Insert(hash, key)
 	}
 	if *slot == nil {
-		if o.ownKey != nil {
-			key = o.ownKey(key)
+		if o.keys.Own != nil {
+			key = o.keys.Own(key)
 		}
-		*slot = &Instance[K, S]{o.build(), hash, key}
+		if o.keyed.tracked {
+			o.keyed.replace(o.instances, hash, key, slot, true)
+		}
+		*slot = &Instance[K, S]{State: o.build(), hash: hash, key: key, mark: o.Mark()}
 	}
-	o.current = *slot
+	if o.current = *slot; o.keyed.tracked {
+		o.touch(o.current)
+	}
 	return o.current
 }
 
 // NotifyAt serves [flow.Op.NotifyAt].
 func (o *Operator[K, S]) NotifyAt(t lattice.Time) {
-	askers, added := o.requests.Add(t)
-	if o.instances == nil {
+	if o.instances == nil && !o.requests.tracked {
+		o.requests.Add(t) // the one instance needs no table
 		return
 	}
-	if added {
-		*askers = o.tables.get(o.Node, nil)
+	askers, hash := o.requests.at(t), keyed.Hash(0, o.current.hash)
+	value, added := askers.Insert(hash, o.current)
+	if added && o.requests.tracked {
+		o.requests.replace(askers, hash, o.current, value, true)
 	}
-	(*askers).Insert(keyed.Hash(0, o.current.hash), o.current)
+	if added && o.orphans != nil {
+		if o.current.asked = append(o.current.asked, t); o.current.forgotten {
+			o.orphans[o.current] = true
+		}
+	}
 }
 
 // Forget serves [flow.Op.Forget].
@@ -114,22 +147,37 @@ func (o *Operator[K, S]) Forget() {
 		o.op.Check("Forget", errors.New("only an operator that reads a key has instances to forget"))
 	}
 	if slot := o.instances.Lookup(o.current.hash, o.current.key); slot != nil && *slot == o.current {
+		if o.keyed.tracked {
+			o.keyed.replace(o.instances, o.current.hash, o.current.key, slot, false)
+		}
 		o.instances.Delete(o.current.hash, o.current.key)
+		if o.current.forgotten = true; len(o.current.asked) > 0 {
+			o.orphans[o.current] = true
+		}
 	}
 }
 
 func (o *Operator[K, S]) start() {
-	o.auditNotifications()
-	if o.instances == nil || o.Start != nil {
-		o.Own.State = o.build()
+	if o.Undoable() {
+		o.OnUndo(func() { o.Node.Start, o.started = o.start, false })
 	}
-	if o.Start != nil {
+	if o.begin(); o.Start != nil {
+		o.current = &o.Own
 		o.Start()
-		for _, output := range o.Outputs {
-			o.Release(output, lattice.Time{})
-		}
 	}
 }
+
+// begin is what a fresh start and a restore have in common.
+func (o *Operator[K, S]) begin() {
+	if o.started, o.Own.mark, o.Own.asked = true, o.Mark(), nil; o.hasOwn() {
+		o.Own.State = o.build()
+	}
+	for i := 0; o.Start != nil && i < len(o.Outputs); i++ {
+		o.Release(o.Outputs[i], lattice.Time{})
+	}
+}
+
+func (o *Operator[K, S]) hasOwn() bool { return o.instances == nil || o.Start != nil }
 
 func (o *Operator[K, S]) advance() {
 	for range timesPerStep {
@@ -138,17 +186,21 @@ func (o *Operator[K, S]) advance() {
 			o.Waiting = !o.requests.Empty()
 			return
 		}
-		askers := o.requests.Take(at)
+		askers := o.requests.take(at)
 		if askers == nil {
 			o.Notify(at, &o.Own)
 			continue
 		}
 		for asker := range askers.Drain() {
-			o.current = asker.Key
+			if o.current = asker.Key; o.keyed.tracked {
+				o.touch(o.current)
+				o.current.asked = slices.DeleteFunc(o.current.asked, func(t lattice.Time) bool { return t == at })
+			}
 			o.Notify(at, o.current)
 		}
-		o.tables.put(askers)
+		o.requests.put(askers)
 	}
+	o.Behind = true
 	o.Activate()
 }
 
@@ -174,26 +226,3 @@ func (o *Operator[K, S]) stuck() error {
 	}
 	return errors.Join(held...)
 }
-
-// Output is one output of a custom operator.
-type Output[T any] struct {
-	*engine.Outlet[T]
-	emitter handle.Emitter[T]
-}
-
-// NewOutput makes an operator's output with an index.
-func NewOutput[T any, K comparable, S any](o *Operator[K, S], index int) *Output[T] {
-	out := &Output[T]{emitter: handle.Emitter[T]{Op: &o.op, Location: o.Outputs[index]}}
-	out.Outlet = &out.emitter.Outlet
-	out.Init(o.Node)
-	return out
-}
-
-// Allow gives an emitter that may send at the current time plus one of a summary's advances.
-func (o *Output[T]) Allow(advances []lattice.Time) *flow.Out[T] {
-	o.emitter.Advances = advances
-	return handle.Cast[flow.Out[T]](&o.emitter)
-}
-
-// Forbid ends what Allow began.
-func (o *Output[T]) Forbid() { o.emitter.Advances, o.emitter.Limit = nil, 0 }

@@ -22,7 +22,7 @@ func Dataflow(graph *engine.Graph, define func(*engine.Run)) *flow.Dataflow {
 type Whole = struct{}
 
 // WholeHash is its hash, which worker zero owns.
-const WholeHash = 1
+const WholeHash = keyed.WholeHash
 
 // Ungrouped builds an entry for a stream that has no key.
 func Ungrouped[V any](value V) keyed.Entry[Whole, V] { return keyed.Pair(WholeHash, Whole{}, value) }

@@ -30,8 +30,8 @@ type Rank[K comparable, F, T any] struct {
 	reverse  bool
 	limit    int
 	ties     bool
-	open     *engine.Agenda[*keyed.Table[K, ranking[F, T]]]
-	tables   tables[K, ranking[F, T]]
+	open     shelf[K, ranking[F, T]]
+	log      *engine.Log[keyed.Entry[K, Ranked[F, T]]]
 	spare    [][]Ranked[F, T]
 }
 
@@ -45,10 +45,12 @@ func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBre
 	r := &Rank[K, F, T]{Node: n, by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
 	engine.NewQueue[keyed.Entry[K, Ranked[F, T]]](n, 0).Read = r.read
 	r.Out.Init(n)
-	r.open = engine.NewAgenda[*keyed.Table[K, ranking[F, T]]](n, n.Outputs[0])
+	r.open.init(n, n.Outputs[0], &r.Keys)
+	r.open.copy = func(dst, src *ranking[F, T]) { *dst = ranking[F, T]{slices.Clone(src.records), src.kept} }
+	n.OnRestore(r.restore)
 	n.Watch(n.Inputs[0])
 	n.Advance = func() {
-		eachDue(n, r.open, n.Depth, true, r.complete)
+		eachDue(n, r.open.Agenda, n.Depth, true, r.complete)
 		n.Waiting = !r.open.Empty()
 	}
 	return r
@@ -57,21 +59,34 @@ func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBre
 // Top keeps only the n greatest, greatest first, and with ties those equal to the last.
 func (r *Rank[K, F, T]) Top(n uint64, ties bool) {
 	r.reverse, r.limit, r.ties = true, int(min(n, uint64(r.limit))), ties
+	r.Setting("n", n)
+	r.Setting("ties", ties)
+	r.open.durable("leaders")
+}
+
+// restore serves a sort. It keeps every record, so to log them costs less than to save their keys anew.
+func (r *Rank[K, F, T]) restore() {
+	if r.reverse {
+		return
+	}
+	r.log = engine.NewLog[keyed.Entry[K, Ranked[F, T]]](r.Node, "records")
+	for chunk, entries := range r.log.Inherited() {
+		r.read(chunk.At, entries)
+	}
 }
 
 func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F, T]]) {
 	if r.limit == 0 {
 		return
 	}
-	slot, added := r.open.Add(at)
-	if added {
-		*slot = r.tables.get(r.Node, r.Own)
-	}
+	groups := r.open.at(at)
+	touchAll(&r.open, groups, entries)
+	r.log.Append(engine.Chunk{Slot: at, At: at}, entries)
 	for i := range entries {
 		entry := &entries[i]
-		group := (*slot).Find(entry.Hash, entry.Key)
+		group := groups.Find(entry.Hash, entry.Key)
 		if group == nil {
-			group = r.insert(*slot, entry)
+			group = r.insert(groups, entry)
 		}
 		if group.kept > 0 && r.by(entry.Value.By, group.records[group.kept-1].By) < 0 {
 			continue
@@ -83,7 +98,7 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 	}
 }
 
-func (r *Rank[K, F, T]) insert(groups *keyed.Table[K, ranking[F, T]], entry *keyed.Entry[K, Ranked[F, T]]) *ranking[F, T] {
+func (r *Rank[K, F, T]) insert(groups *book[K, ranking[F, T]], entry *keyed.Entry[K, Ranked[F, T]]) *ranking[F, T] {
 	group, added := groups.Insert(entry.Hash, entry.Key)
 	if last := len(r.spare) - 1; added && last >= 0 {
 		group.records, r.spare = r.spare[last], r.spare[:last]
@@ -111,7 +126,9 @@ func (r *Rank[K, F, T]) cut(group *ranking[F, T]) {
 	group.records, group.kept = records[:keep], keep
 }
 
-func (r *Rank[K, F, T]) complete(at lattice.Time, groups *keyed.Table[K, ranking[F, T]]) {
+func (r *Rank[K, F, T]) complete(at lattice.Time) {
+	groups := r.open.take(at)
+	r.log.Drop(at)
 	r.Out.Begin(at)
 	for group := range groups.Drain() {
 		ranking := group.Value
@@ -124,5 +141,5 @@ func (r *Rank[K, F, T]) complete(at lattice.Time, groups *keyed.Table[K, ranking
 			r.spare = append(r.spare, records[:0])
 		}
 	}
-	r.tables.put(groups)
+	r.open.put(groups)
 }

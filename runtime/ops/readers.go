@@ -45,11 +45,14 @@ func (r *bodyReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T 
 	return buffer[:count]
 }
 
-type sliceReader[T any] struct{ rest []T }
+type sliceReader[T any] struct {
+	records []T
+	next    int
+}
 
 func (r *sliceReader[T]) Read(_ *engine.Node, c *handle.Control, buffer []T) []T {
-	records := r.rest[:min(len(r.rest), len(buffer))]
-	if r.rest = r.rest[len(records):]; len(r.rest) == 0 {
+	records := r.records[r.next:min(len(r.records), r.next+len(buffer))]
+	if r.next += len(records); r.next == len(r.records) {
 		c.Signal = handle.Stopped
 	}
 	return records
@@ -101,6 +104,7 @@ func (r *seqReader[T]) end(error) error {
 type pipeReader[T any] struct {
 	pipe         *handle.Pipe[T]
 	begin        func(depth int) // starts the pipe's writer, if it is ours
+	trail        *trail          // likewise
 	wake         func()
 	load         handle.Load[T]
 	record, mark int // how far the load has been read
@@ -130,7 +134,9 @@ func (r *pipeReader[T]) Read(n *engine.Node, c *handle.Control, buffer []T) []T 
 		c.AdvanceTo(mark.At)
 		r.mark++
 	}
-	r.record = end
+	if r.record = end; r.trail != nil && r.trail.cursor != nil {
+		r.trail.pass(end - start)
+	}
 	return r.load.Records[start:end]
 }
 
@@ -140,12 +146,17 @@ type pump[T any] struct {
 	next   func(context.Context, *flow.Control) T
 	close  func() error
 	pipe   handle.Pipe[T]
+	trail  trail
 }
 
 func (p *pump[T]) start(depth int) {
 	run, site := p.source.run, p.source.site
+	c := &handle.Control{Depth: depth}
+	if p.trail.cursor != nil {
+		c.At = p.trail.pass(0).at
+	}
 	run.Go(site, func() {
-		if err := p.run(run.Context(), &handle.Control{Depth: depth}); err != nil {
+		if err := p.run(run.Context(), c); err != nil {
 			run.Fail(site, err)
 		}
 	})
@@ -160,7 +171,10 @@ func (p *pump[T]) run(ctx context.Context, c *handle.Control) (err error) {
 		case c.Signal&handle.Failed != 0:
 			return c.Err
 		}
-		if c.Signal&handle.Advanced != 0 {
+		if p.trail.cursor != nil {
+			err = p.trail.note(c)
+		}
+		if err == nil && c.Signal&handle.Advanced != 0 {
 			inEpoch, err = 0, p.pipe.Advance(func(lattice.Time) lattice.Time { return c.At })
 		}
 		if err == nil && c.HasRecord() {

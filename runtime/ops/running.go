@@ -8,10 +8,12 @@ import (
 )
 
 // running is the part of a fold that keeps accumulators across the times of a scope.
-type running[K comparable, A any] struct {
-	totals *engine.Agenda[*keyed.Table[K, A]] // by scope
-	same   func(a, b A) bool
-	copy   func(A) A
+type running[K comparable, V, A any] struct {
+	totals shelf[K, A] // by scope
+	// backlog has the values that must wait for the accumulators of earlier times.
+	backlog lists[keyed.Entry[K, V]]
+	same    func(a, b A) bool
+	copy    func(A) A
 }
 
 // Over keeps the accumulators across all times that share their first scope
@@ -19,8 +21,13 @@ type running[K comparable, A any] struct {
 // Final when the scope ends; the node's second output holds that capability.
 // copy, if not nil, is used before an accumulator that was emitted is changed.
 func (f *Fold[K, V, A]) Over(scope int, same func(a, b A) bool, copy func(A) A) {
-	f.scope = scope
-	f.running = &running[K, A]{engine.NewAgenda[*keyed.Table[K, A]](f.Node, f.Outputs[1]), same, orAssign(copy)}
+	r, final := &running[K, V, A]{same: same, copy: orAssign(copy)}, f.Outputs[1]
+	if f.scope, f.running = scope, r; scope == 0 {
+		final = engine.Nowhere // a scope that never ends has no final values
+	}
+	r.totals.init(f.Node, final, &f.Keys)
+	r.totals.durable("totals")
+	r.backlog.init(f.Node, "waiting values")
 }
 
 func orAssign[A any](copy func(A) A) func(A) A {
@@ -31,20 +38,20 @@ func orAssign[A any](copy func(A) A) func(A) A {
 }
 
 // carry folds a complete time into its scope's totals.
-func (f *Fold[K, V, A]) carry(at lattice.Time, state openTime[K, V, A]) {
+func (f *Fold[K, V, A]) carry(at lattice.Time, groups *book[K, A]) {
 	r := f.running
-	slot, added := r.totals.Add(at.Prefix(f.scope))
-	if added {
-		*slot = f.tables.get(f.Node, f.Own)
-	}
-	totals := *slot
+	totals := r.totals.at(at.Prefix(f.scope))
 	if f.Merge == nil {
-		f.resume(state, totals)
-		f.Add(at, state.groups, state.backlog)
+		backlog := r.backlog.take(at)
+		f.resume(backlog, groups, totals)
+		f.Add(at, &groups.Table, backlog)
 	}
 	f.Out.Begin(at)
-	for group := range state.groups.Drain() {
+	for group := range groups.Drain() {
 		total, added := totals.Insert(group.Hash, group.Key)
+		if r.totals.tracked {
+			r.totals.replace(totals, group.Hash, group.Key, total, added)
+		}
 		last := *total
 		if added || f.Merge == nil {
 			*total = group.Value
@@ -59,11 +66,11 @@ func (f *Fold[K, V, A]) carry(at lattice.Time, state openTime[K, V, A]) {
 }
 
 // resume starts each key of a backlog from its total so far.
-func (f *Fold[K, V, A]) resume(state openTime[K, V, A], totals *keyed.Table[K, A]) {
-	for i := range state.backlog {
-		entry := &state.backlog[i]
+func (f *Fold[K, V, A]) resume(backlog []keyed.Entry[K, V], groups, totals *book[K, A]) {
+	for i := range backlog {
+		entry := &backlog[i]
 		if total := totals.Lookup(entry.Hash, entry.Key); total != nil {
-			if value, added := state.groups.Insert(entry.Hash, entry.Key); added {
+			if value, added := groups.Insert(entry.Hash, entry.Key); added {
 				*value = f.running.copy(*total)
 			}
 		}
@@ -71,7 +78,7 @@ func (f *Fold[K, V, A]) resume(state openTime[K, V, A], totals *keyed.Table[K, A
 }
 
 func (f *Fold[K, V, A]) closeScopes() {
-	totals := f.running.totals
+	totals := &f.running.totals
 	for !totals.Empty() {
 		scope, closed := closedScope(f.Node, totals.Earliest(), f.scope)
 		if !closed {
@@ -83,8 +90,8 @@ func (f *Fold[K, V, A]) closeScopes() {
 			f.Activate()
 			return
 		}
-		groups := totals.Take(scope)
+		groups := totals.take(scope)
 		f.emitAll(&f.Final, scope, groups)
-		f.tables.put(groups)
+		totals.put(groups)
 	}
 }

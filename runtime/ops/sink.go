@@ -40,6 +40,7 @@ type sink[T any] struct {
 
 	to      *Destination[T]
 	written *engine.Agenda[struct{}] // the times that await Done
+	log     *engine.Log[struct{}]    // likewise
 	at      flow.Time                // with records, the arguments of the call in progress
 	records []T
 }
@@ -48,11 +49,17 @@ type sink[T any] struct {
 func NewSink[T any](n *engine.Node, to *Destination[T]) {
 	s := &sink[T]{Node: n, to: to}
 	write := s.locked(func() error { return to.writer.Write(n.Worker.Context(), s.at, s.records) })
-	engine.NewQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
+	q := engine.NewQueue[T](n, 0)
+	if twoPhase, ok := to.writer.(engine.TwoPhase); ok {
+		n.Transact(twoPhase, to.lock)
+	} else {
+		q.Positioned() // a call that a checkpoint finds in progress is made again after a restore
+	}
+	q.Read = func(at lattice.Time, records []T) {
 		s.at, s.records = flow.Time(at.In(n.Depth)), records
 		n.Await(write)
 		if s.written != nil {
-			s.written.Add(at)
+			s.expectDone(at)
 		}
 	}
 	if to.done != nil {
@@ -60,12 +67,26 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) {
 		done := s.locked(func() error { return to.done(s.at) })
 		n.Watch(n.Inputs[0])
 		n.Advance = func() {
-			eachDue(n, s.written, n.Depth, true, func(at lattice.Time, _ struct{}) {
+			eachDue(n, s.written, n.Depth, true, func(at lattice.Time) {
+				s.written.Take(at)
 				s.at = flow.Time(at.In(n.Depth))
 				n.Await(done)
+				s.log.Drop(at)
 			})
 			n.Waiting = !s.written.Empty()
 		}
+		n.OnRestore(func() {
+			s.log = engine.NewLog[struct{}](n, "times that await Done")
+			for chunk := range s.log.Inherited() {
+				s.expectDone(chunk.At)
+			}
+		})
+	}
+}
+
+func (s *sink[T]) expectDone(at lattice.Time) {
+	if _, added := s.written.Add(at); added {
+		s.log.Append(engine.Chunk{Slot: at, At: at}, nil)
 	}
 }
 

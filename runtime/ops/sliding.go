@@ -3,16 +3,16 @@ package ops
 import (
 	"math"
 
+	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
-	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // sliding is the part of a fold that puts windows together from panes.
 type sliding[K comparable, A any] struct {
-	windows    *Windows
-	copy       func(A) A
-	live, next *keyed.Table[K, panes[A]]
+	windows *Windows
+	copy    func(A) A
+	live    shelf[K, panes[A]] // has one table, while any key has a pane
 }
 
 // panes is a queue of one key's totals that gives their sum in constant time,
@@ -31,17 +31,22 @@ type pane[A any] struct {
 // Slide makes a fold that can merge, and whose times are the last instants of
 // panes, emit windows. copy is as for Over.
 func (f *Fold[K, V, A]) Slide(windows *Windows, copy func(A) A) {
-	s := &sliding[K, A]{windows: windows, copy: orAssign(copy), live: new(keyed.Table[K, panes[A]]), next: new(keyed.Table[K, panes[A]])}
-	s.live.Init(f.Worker.Seed(), nil)
-	s.next.Init(f.Worker.Seed(), nil)
+	s := &sliding[K, A]{windows: windows, copy: orAssign(copy)}
+	s.live.init(f.Node, engine.Nowhere, new(Keys[K]))
+	s.live.copy = deepCopier[panes[A]](f.Node)
+	s.live.durable("panes")
 	f.sliding = s
 }
 
 // slide takes a complete pane, and emits the window that ends with it, if one does.
-func (f *Fold[K, V, A]) slide(at lattice.Time, groups *keyed.Table[K, A]) {
+func (f *Fold[K, V, A]) slide(at lattice.Time, groups *book[K, A]) {
 	s := f.sliding
+	live := s.live.at(lattice.Time{})
 	for group := range groups.Drain() {
-		queue, _ := s.live.Insert(group.Hash, group.Key)
+		if s.live.tracked {
+			s.live.touch(live, group.Hash, group.Key)
+		}
+		queue, _ := live.Insert(group.Hash, group.Key)
 		if queue.newer = append(queue.newer, pane[A]{at.Epoch(), group.Value}); len(queue.newer) == 1 {
 			queue.sum = s.copy(group.Value)
 		} else {
@@ -50,27 +55,31 @@ func (f *Fold[K, V, A]) slide(at lattice.Time, groups *keyed.Table[K, A]) {
 	}
 	end := s.windows.ends.next(at)
 	if end == at {
-		f.emitWindow(at)
+		live = f.emitWindow(at)
 		end = later(at, s.windows.ends.step)
 	}
-	if s.live.Len() > 0 && at.Epoch() < math.MaxUint64 {
-		f.at(end)
+	if live.Len() > 0 && at.Epoch() < math.MaxUint64 {
+		f.open.at(end)
 	}
 }
 
-func (f *Fold[K, V, A]) emitWindow(at lattice.Time) {
+// emitWindow gives the table of the panes that are left.
+func (f *Fold[K, V, A]) emitWindow(at lattice.Time) *book[K, panes[A]] {
 	s := f.sliding
+	live := s.live.take(lattice.Time{})
+	next := s.live.at(lattice.Time{})
 	f.Out.Begin(at)
 	// What is left of a key moves to the other table, so keys that fall silent cost nothing.
-	for entry := range s.live.Drain() {
-		queue, _ := s.next.Insert(entry.Hash, entry.Key)
+	for entry := range live.Drain() {
+		queue, _ := next.Insert(entry.Hash, entry.Key)
 		*queue = entry.Value
 		f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: f.sumOf(queue)})
 		if f.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) == 0 {
-			s.next.Delete(entry.Hash, entry.Key)
+			next.Delete(entry.Hash, entry.Key)
 		}
 	}
-	s.live, s.next = s.next, s.live
+	s.live.put(live)
+	return next
 }
 
 func (f *Fold[K, V, A]) sumOf(queue *panes[A]) A {

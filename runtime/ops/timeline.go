@@ -32,6 +32,7 @@ type timeline[K comparable, L, R, S any] struct {
 	rights  runMaker[keyed.Entry[K, R]]
 	instant []keyed.Entry[K, L]
 	budget  int // the records and timers that this step may yet take
+	mark    engine.Mark
 }
 
 // strand is all that waits at times which differ only in their epochs. Outside
@@ -56,7 +57,9 @@ const (
 
 // init leaves the handlers to the caller. A key's state lasts for a span after a write.
 func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outlet) {
-	t.Node, t.span, t.outlets = n, span, outlets
+	t.Node, t.outlets = n, outlets
+	t.keyStates.init(n, span)
+	n.OnRestore(t.restore)
 	t.agenda = engine.NewAgenda[*strand[K, L, R]](n, n.Outputs[0])
 	left := engine.NewQueue[keyed.Entry[K, L]](n, 0)
 	left.Whole, left.Read = true, func(at lattice.Time, records []keyed.Entry[K, L]) {
@@ -74,11 +77,12 @@ func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outl
 	for _, o := range outlets {
 		o.Init(n)
 	}
-	n.Start, n.Advance = func() { t.states.Init(n.Worker.Seed(), t.Own) }, t.advance
+	n.Advance = t.advance
 }
 
 // admit gives the strand for records that start at a time, and has it on the agenda by then.
 func (t *timeline[K, L, R, S]) admit(at lattice.Time, records int) *strand[K, L, R] {
+	t.remember()
 	t.budget += catchUp * records
 	slot, added := t.strands.Insert(at.WithEpoch(0))
 	if added {
@@ -122,6 +126,7 @@ func (t *timeline[K, L, R, S]) takeFirst() {
 	for _, input := range t.Inputs {
 		lastComplete = lastComplete && !t.Frontier(input).Precedes(first.WithEpoch(last), 0, true)
 	}
+	t.remember()
 	s := t.agenda.Take(first)
 	if !t.agenda.Empty() {
 		last = min(last, lastBefore(t.agenda.First(), first, true))

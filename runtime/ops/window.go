@@ -109,3 +109,7 @@ func Windowed[K comparable, V any](w *Windows, last lattice.Time, result flow.Ke
 	end := lattice.Wall(last.Epoch()).Add(1)
 	return flow.Windowed[K, V]{Start: end.Add(-time.Duration(w.size)), End: end, Key: result.Key, Value: result.Value}
 }
+
+func (w *Windows) String() string {
+	return fmt.Sprintf("%v every %v", time.Duration(w.size), time.Duration(w.ends.step))
+}

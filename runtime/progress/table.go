@@ -82,3 +82,23 @@ func (t *Table) pack() {
 		}
 	}
 }
+
+// Reaching tells, by location, which can hold back the frontier at one that has a row.
+func (t *Table) Reaching(at Location) []bool {
+	index, reaches, followed := t.indexed(), make([]bool, len(t.Ports)), map[Location]bool{}
+	var follow func(Location)
+	follow = func(at Location) {
+		followed[at] = true
+		row := &t.Rows[index[at].row]
+		for _, path := range row.Counts {
+			reaches[path.From] = true
+		}
+		for _, path := range row.Frontiers {
+			if !followed[path.From] {
+				follow(path.From)
+			}
+		}
+	}
+	follow(at)
+	return reaches
+}

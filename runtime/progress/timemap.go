@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -104,6 +105,16 @@ func (m *TimeMap[V]) Remove(t lattice.Time) V {
 		m.spare.put(only)
 	}
 	return value
+}
+
+// All gives the times in lexicographic order.
+func (m *TimeMap[V]) All() iter.Seq2[lattice.Time, V] {
+	return func(yield func(lattice.Time, V) bool) { m.root.each(yield) }
+}
+
+func (n *timeNode[V]) each(yield func(lattice.Time, V) bool) bool {
+	return !slices.ContainsFunc(n.entries, func(e timeEntry[V]) bool { return !yield(e.time, e.value) }) &&
+		!slices.ContainsFunc(n.children, func(child *timeNode[V]) bool { return !child.each(yield) })
 }
 
 // Minimal gives the times that have no other at or before them. The result is

@@ -16,6 +16,7 @@ type Op struct {
 	InCall    bool
 	MayNotify bool
 	Inputs    []string
+	holds     uint64 // capabilities taken so far
 	Instances interface {
 		NotifyAt(lattice.Time)
 		Forget()
@@ -45,14 +46,22 @@ type Emitter[T any] struct {
 	Limit int
 	// Advances is the summary from the current call to this output, or nil.
 	Advances []lattice.Time
+	Port
+}
+
+// Port is the part of an output that does not depend on its type.
+type Port struct {
 	Op       *Op
 	Location progress.Location
 }
 
+// Name gives the name that the operator's declaration has for the output.
+func (p *Port) Name() string { return p.Op.Node.ShortName(p.Location) }
+
 // Check ends the run if a call named by what went wrong.
-func (e *Emitter[T]) Check(what string, err error) {
+func (p *Port) Check(what string, err error) {
 	if err != nil {
-		e.Op.Check(what+" on "+e.Op.Node.PortName(e.Location), err)
+		p.Op.Check(what+" on "+p.Op.Node.PortName(p.Location), err)
 	}
 }
 

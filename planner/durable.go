@@ -1,0 +1,195 @@
+package planner
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/dfgen/dfgen/planner/code"
+	"github.com/dfgen/dfgen/runtime/engine"
+)
+
+// What a durable dataflow, or a stable block, needs in order to capture state.
+
+// kept is a type whose values a node holds.
+type kept struct {
+	typ  types.Type
+	what string // as in "its state"
+	key  bool
+	// changes says that users' code changes them in place, so that a rollback needs copies.
+	changes bool
+}
+
+// isSaved reports whether checkpoints may find records queued at an operator.
+func (p *planning) isSaved(op *operator) bool { return p.decl.Durable && op.block == nil }
+
+// checkKept refuses what could not be saved or copied.
+func (p *planning) checkKept() {
+	reported := map[string]bool{}
+	for _, op := range p.operators {
+		for _, k := range op.keeps {
+			copied := k.changes && p.outlivesSection(op)
+			if !p.decl.Durable && !copied {
+				continue
+			}
+			path, why := p.unsaveablePart(k.typ, k.key)
+			if why == "" || reported[path+why] && path != "" {
+				continue
+			}
+			reported[path+why] = true
+			p.inside(op.within, func() { p.reportUnsaveable(op, k, cmp.Or(path, "it"), why) })
+		}
+	}
+}
+
+func (p *planning) reportUnsaveable(op *operator, k kept, path, why string) {
+	cannot := "a checkpoint cannot save"
+	if !p.decl.Durable {
+		cannot = "a rollback cannot restore"
+	}
+	d := p.errorf(op.pos(), "%s %s of %s: %s is %s", cannot, k.what, op.subject(), path, why)
+	if k.key {
+		d.Note("a key must be the same after a restart, so use what it identifies: a number, a string, or a struct of those")
+	} else {
+		d.Note("tag a field `df:\"-\"` if it need not be kept, or give the type MarshalBinary and UnmarshalBinary")
+	}
+}
+
+// unsaveablePart is unsaveable, but looks through the runtime's own wrappers, which users never wrote.
+func (p *planning) unsaveablePart(t types.Type, asKey bool) (path, why string) {
+	args, wraps := p.runtime.keyed.is(t, "Entry")
+	if !wraps {
+		args, wraps = p.runtime.ops.is(t, "Ranked")
+	}
+	if !wraps {
+		return unsaveable(t, asKey)
+	}
+	for i := 0; i < args.Len() && why == ""; i++ {
+		path, why = p.unsaveablePart(args.At(i), false)
+	}
+	return path, why
+}
+
+// outlivesSection reports whether an operator's state may be changed in a later section than made it.
+func (p *planning) outlivesSection(op *operator) bool {
+	top := op.block.outermost()
+	if top == nil || top.isConcurrent() && op.block == top {
+		return false
+	}
+	return op.kind.name == "scan" || op.inputs[0].from.window != nil ||
+		slices.ContainsFunc(p.operators, func(other *operator) bool { return other.block.outermost() == top && other.movesTime() })
+}
+
+func (op *operator) movesTime() bool {
+	return op.kind.custom || op.options["within"] != nil || op.inputs != nil && op.inputs[0].from.window != nil ||
+		op.kind.name == "delay" || op.kind.name == "feedback"
+}
+
+// checkCursor refuses a body that a checkpoint could not put back where it was.
+func (p *planning) checkCursor(op *operator, e *goExpr, b *body) bool {
+	if !p.decl.Durable {
+		return true
+	}
+	op.keeps = append(op.keeps, kept{typ: b.record, what: "the records"})
+	_, isPointer := b.typ.Underlying().(*types.Pointer)
+	switch hasNext := methodOf(b.typ, "Next") != nil; {
+	case hasNext && isPointer:
+		op.keeps = append(op.keeps, kept{typ: b.typ, what: "the cursor"})
+	case !hasNext && sliceElement(b.typ) != nil:
+	default:
+		p.errorf(e.Pos, "a checkpoint cannot save where this input has got to: a %s has no cursor", b.typ).
+			Note("read a slice, or a pointer to a struct that has a Next method and keeps its place in its fields")
+		return false
+	}
+	return true
+}
+
+// checkTwoPhase refuses a sink that looks exactly-once and would not be.
+func (p *planning) checkTwoPhase(e *goExpr) bool {
+	if methodOf(e.Type, "Prepare") == nil || methodOf(e.Type, "Commit") == nil || types.AssignableTo(e.Type, p.runtime.engine.typ("TwoPhase")) {
+		return true
+	}
+	p.errorf(e.Pos, "%s has Prepare and Commit, but not as a two-phase sink has them, so they would never be called", e.Type).
+		Note("it needs Prepare(context.Context, uint64) ([]byte, error), Commit(context.Context, []byte) error and Abort(context.Context, uint64) error")
+	return false
+}
+
+// keyedState gives the steps that tell a node of a durable dataflow about its keys and windows.
+func (p *planning) keyedState(n *node, keyType types.Type) (all steps) {
+	if !p.decl.Durable {
+		return nil
+	}
+	if keyType != p.runtime.ops.typ("Whole") {
+		key := typed("key", keyType)
+		n.op.keeps = append(n.op.keeps, kept{typ: keyType, what: "the keys", key: true})
+		all = steps{code.Do{Call: p.runtime.engine.call("Hashes", n.handle, lambda(vars(key), uint64Type, code.Return{Value: p.hash(key, keyType)}))}}
+	}
+	if w := n.op.inputs[0].from.window; w != nil && !w.sessions && n.op.custom == nil {
+		all = append(all, do(n.handle, "Setting", code.Text("window"), w.value))
+	}
+	return all
+}
+
+// nameOperators gives each operator that has a node the name that checkpoints know
+// it by: its chain's and its kind's. Edits to stateless operators leave it alone.
+func (p *planning) nameOperators() {
+	var named []*operator
+	for _, op := range p.operators {
+		if op.expands != nil || (op.node != nil || op.relay != nil) && (op.crossing == 0 || op.crossing == releases) {
+			named = append(named, op)
+		}
+	}
+	slices.SortFunc(named, func(a, b *operator) int { return cmp.Compare(a.serial, b.serial) })
+	counts := map[string]int{}
+	for _, op := range named {
+		name := strings.TrimPrefix(op.chain+"."+op.kind.name, ".")
+		if op.within != nil {
+			name = op.within.entry.savedAs + "/" + name
+		}
+		op.savedAs = numbered(counts, name)
+	}
+}
+
+func numbered(counts map[string]int, name string) string {
+	if counts[name]++; counts[name] > 1 {
+		return fmt.Sprintf("%s#%d", name, counts[name])
+	}
+	return name
+}
+
+func (p *planning) describeState(op *operator, spec *engine.NodeSpec) {
+	if op.savedAs == "" {
+		return
+	}
+	spec.Name, spec.Text, spec.Shape = op.savedAs, op.fingerprint(), fmt.Sprintf("depth %d", op.scope.depth)
+	if op.timed {
+		spec.Shape += ", event time"
+	}
+	if over := op.options["over"]; over != nil {
+		spec.Shape += ", over: " + over.Text.Value
+	}
+	if op.options["ttl"] != nil {
+		spec.Shape += ", ttl:"
+	}
+	if op.options["merge"] != nil && (op.options["over"] != nil || op.inputs[0].from.window != nil) {
+		spec.Shape += ", merge:"
+	}
+}
+
+// fingerprint tells an operator from others of its name: by its own text, and by what starts its chain.
+func (op *operator) fingerprint() string {
+	text := op.head + " " + op.written()
+	switch {
+	case op.crossing != 0:
+		text = op.outputs[0].origin().name
+	case op.opens != nil && len(op.opens.entries) > 0:
+		text = op.opens.entries[0].entryName()
+	}
+	if op.within != nil {
+		text += op.within.entry.fingerprint()
+	}
+	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text)))
+}

@@ -1,0 +1,224 @@
+package engine
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/internal/codec"
+	"github.com/dfgen/dfgen/runtime/internal/journal"
+	"github.com/dfgen/dfgen/runtime/internal/wire"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Log saves state that is a list of records for each slot, beside whatever the
+// node makes of them. Records do not change, so each is encoded once, and after
+// the workers have gone on. A nil Log, that of a run without checkpoints, does nothing.
+type Log[T any] struct {
+	chunkLog
+	codec *codec.Codec[T]
+	eager bool // its records do change
+}
+
+// Chunk says where some records of a log belong.
+type Chunk struct {
+	Slot   lattice.Time
+	At     lattice.Time
+	Epochs []uint64 // if not empty, each record's own
+	Worker int
+	Skip   uint64 // how many elements of the first record's sequence have been sent
+}
+
+// chunkLog is the part of a log that does not depend on its type.
+type chunkLog struct {
+	*Part
+	unsaved map[lattice.Time][]encoder
+	saved   map[lattice.Time]bool
+	dropped []lattice.Time
+}
+
+type encoder = func([]byte) ([]byte, error)
+
+// NewLog is for a function given to OnRestore.
+func NewLog[T any](n *Node, name string) *Log[T] {
+	l := &Log[T]{codec: Must(n, codec.For[T])}
+	l.init(n.Part(name, nil, l.codec.Schema()))
+	return l
+}
+
+func (l *chunkLog) init(p *Part) {
+	l.Part, l.unsaved, l.saved = p, map[lattice.Time][]encoder{}, map[lattice.Time]bool{}
+	p.node.OnSave(l.save)
+}
+
+// Append adds a copy of some records to a slot.
+func (l *Log[T]) Append(chunk Chunk, records []T) {
+	if l != nil {
+		l.append(chunk, records)
+	}
+}
+
+func (l *Log[T]) append(chunk Chunk, records []T) {
+	if l.eager {
+		encoded, err := l.codec.AppendAll(nil, records)
+		l.add(chunk, len(records), func(buf []byte) ([]byte, error) { return append(buf, encoded...), err })
+		return
+	}
+	own := slices.Clone(records)
+	l.add(chunk, len(own), func(buf []byte) ([]byte, error) { return l.codec.AppendAll(buf, own) })
+}
+
+func (l *chunkLog) add(chunk Chunk, count int, records encoder) {
+	slot := chunk.Slot
+	chunk.Epochs = slices.Clone(chunk.Epochs)
+	before := l.unsaved[slot]
+	l.unsaved[slot] = append(before, func(buf []byte) ([]byte, error) { return records(chunk.appendHeader(buf, count)) })
+	if l.node.Undoable() {
+		l.node.OnUndo(func() { l.set(slot, before) })
+	}
+}
+
+func (l *chunkLog) set(slot lattice.Time, unsaved []encoder) {
+	if l.unsaved[slot] = unsaved; len(unsaved) == 0 {
+		delete(l.unsaved, slot)
+	}
+}
+
+// Drop empties a slot.
+func (l *Log[T]) Drop(slot lattice.Time) {
+	if l != nil {
+		l.drop(slot)
+	}
+}
+
+func (l *chunkLog) drop(slot lattice.Time) {
+	unsaved, saved, dropped := l.unsaved[slot], l.saved[slot], len(l.dropped)
+	if delete(l.unsaved, slot); saved {
+		delete(l.saved, slot)
+		l.dropped = append(l.dropped, slot)
+	}
+	if l.node.Undoable() {
+		l.node.OnUndo(func() {
+			if l.set(slot, unsaved); saved {
+				l.saved[slot], l.dropped = true, l.dropped[:dropped]
+			}
+		})
+	}
+}
+
+func (l *chunkLog) save(s *Saver) {
+	if len(l.unsaved)+len(l.dropped) == 0 {
+		return
+	}
+	unsaved, dropped := l.unsaved, l.dropped
+	l.unsaved, l.dropped = map[lattice.Time][]encoder{}, nil
+	for slot := range unsaved {
+		l.saved[slot] = true
+	}
+	s.later = append(s.later, func(delta *journal.Delta) (err error) {
+		for _, slot := range dropped {
+			delta.Drop(l.table(slot))
+		}
+		var buf []byte
+		for slot, chunks := range unsaved {
+			for _, encode := range chunks {
+				if buf, err = encode(buf[:0]); err != nil {
+					return fmt.Errorf("%s: %w", l.node.Site, err)
+				}
+				delta.Append(l.table(slot), buf)
+			}
+		}
+		return nil
+	})
+}
+
+// AppendTime saves a time.
+func AppendTime(buf []byte, t lattice.Time) []byte {
+	for _, word := range t.Words() {
+		buf = binary.AppendUvarint(buf, word)
+	}
+	return buf
+}
+
+// ReadTime reads one.
+func ReadTime(r *wire.Reader) lattice.Time {
+	return lattice.FromWords([4]uint64{r.Uint(), r.Uint(), r.Uint(), r.Uint()})
+}
+
+func (c *Chunk) appendHeader(buf []byte, count int) []byte {
+	buf = AppendTime(buf, c.At)
+	for _, n := range [...]uint64{uint64(c.Worker), c.Skip, uint64(count), uint64(len(c.Epochs))} {
+		buf = binary.AppendUvarint(buf, n)
+	}
+	for _, epoch := range c.Epochs {
+		buf = binary.AppendUvarint(buf, epoch-c.At.Epoch())
+	}
+	return buf
+}
+
+func readHeader(r *wire.Reader, slot lattice.Time) (c Chunk, count int) {
+	c = Chunk{Slot: slot, At: ReadTime(r), Worker: r.Below(MaxWorkers), Skip: r.Uint()}
+	count = r.Below(len(r.Rest)) // each record takes a byte at least
+	for range r.Below(count + 1) {
+		c.Epochs = append(c.Epochs, c.At.Epoch()+r.Uint())
+	}
+	return c, count
+}
+
+// Restored gives each chunk that any worker saved. Its records are the caller's to keep.
+func (l *Log[T]) Restored() iter.Seq2[Chunk, []T] {
+	return func(yield func(Chunk, []T) bool) {
+		decoder := ValueDecoder(l.Part, l.codec)
+		for slot, table := range l.Part.Restored() {
+			for _, value := range table.Values {
+				r := wire.Reader{Rest: value}
+				chunk, count := readHeader(&r, slot)
+				records := make([]T, count)
+				for i := 0; i < count && r.Err == nil; i++ {
+					r.Rest, r.Err = decoder.Decode(r.Rest, &records[i], nil)
+				}
+				if r.Err != nil {
+					l.node.Misfit(r.Err)
+				}
+				if !yield(chunk, records) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Inherited is Restored, for just those records that are now this worker's: by
+// their key if they have one, and otherwise by the worker that had them.
+func (l *Log[T]) Inherited() iter.Seq2[Chunk, []T] {
+	_, isKeyed := any((*T)(nil)).(Keyed)
+	return func(yield func(Chunk, []T) bool) {
+		for chunk, records := range l.Restored() {
+			if isKeyed {
+				records = ownShare(l.node, &chunk, records)
+			} else if !l.node.Inherits(chunk.Worker) {
+				continue
+			}
+			if chunk.Worker = l.node.Worker.index; (!isKeyed || len(records) > 0) && !yield(chunk, records) {
+				return
+			}
+		}
+	}
+}
+
+func ownShare[T any](n *Node, chunk *Chunk, records []T) []T {
+	kept := 0
+	for i := range records {
+		if n.Owns(n.Rehash(any(&records[i]).(Keyed))) {
+			if records[kept] = records[i]; chunk.Epochs != nil {
+				chunk.Epochs[kept] = chunk.Epochs[i]
+			}
+			kept++
+		}
+	}
+	if chunk.Epochs != nil {
+		chunk.Epochs = chunk.Epochs[:kept]
+	}
+	return records[:kept]
+}

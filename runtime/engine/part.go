@@ -1,0 +1,195 @@
+package engine
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/internal/codec"
+	"github.com/dfgen/dfgen/runtime/internal/journal"
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// durable is the part of a node that checkpoints use.
+type durable struct {
+	restorers []func()
+	savers    []func(*Saver)
+	settings  string
+	hash      any // a func(K) uint64, for the node's type of key
+
+	positioned bool // its queue knows how far it has got, so that it can rest in mid-step
+	resting    bool // its step is suspended at such a point
+	overdrawn  bool
+}
+
+// Checkpointed reports whether the run takes checkpoints.
+func (r *Run) Checkpointed() bool { return r.checkpointer != nil }
+
+// Checkpointed reports whether checkpoints save the node's state.
+func (n *Node) Checkpointed() bool { return n.Worker.run.checkpointer != nil }
+
+// OnRestore has a function called before the first step, in a run that takes
+// checkpoints. It should declare the node's parts, take over what was saved of
+// them, and call OnSave. The first checkpoint after a restore starts from nothing.
+func (n *Node) OnRestore(restore func()) {
+	if n.Checkpointed() {
+		n.restorers = append(n.restorers, restore)
+	}
+}
+
+// OnSave has a function called at each cut, to save what changed since the last.
+func (n *Node) OnSave(save func(*Saver)) { n.savers = append(n.savers, save) }
+
+// Setting records a value without which the node's saved state would be misread.
+func (n *Node) Setting(name string, value any) {
+	if n.Checkpointed() {
+		n.settings += fmt.Sprintf(", %s %v", name, value)
+	}
+}
+
+// Resumed reports whether the run goes on from a checkpoint, and with how many
+// workers that was taken. It is for a function given to OnRestore, as is Known.
+func (n *Node) Resumed() (workers int, resumed bool) {
+	if snapshot := n.Worker.run.checkpointer.catalog.snapshot; snapshot != nil {
+		return snapshot.Workers, true
+	}
+	return 0, false
+}
+
+// Known reports whether the node's operator was in the program that took that checkpoint.
+func (n *Node) Known() bool { return n.Worker.run.checkpointer.catalog.known[n.Name] }
+
+// Misfit ends a run because the node cannot take over what was saved of it.
+func (n *Node) Misfit(why error) {
+	n.Fail(fmt.Errorf("the saved state of %s cannot be restored: %w; %s", n.Name, why, wayOut(n.Name)))
+}
+
+// Hashes tells a node how its keys are hashed. Hashes are not saved, because an
+// edit to the type of a key changes them.
+func Hashes[K comparable](n *Node, hash func(K) uint64) { n.hash = hash }
+
+// Keyed is a *keyed.Entry of any type.
+type Keyed interface{ Rehash(hash any) uint64 }
+
+// Rehash sets and gives the hash of an entry that was restored.
+func (n *Node) Rehash(entry Keyed) uint64 { return entry.Rehash(n.hash) }
+
+// Owns reports whether a key's hash belongs to the node's worker.
+func (n *Node) Owns(hash uint64) bool {
+	return owner(hash, len(n.Worker.run.workers)) == n.Worker.index
+}
+
+// Inherits reports whether the node takes over what a worker had, by its number in the checkpoint.
+func (n *Node) Inherits(worker int) bool { return worker%len(n.Worker.run.workers) == n.Worker.index }
+
+// Saver gathers one worker's changes for one checkpoint.
+type Saver struct {
+	delta    journal.Delta
+	later    []func(*journal.Delta) error // these run after the workers have gone on
+	inner    []*Saver                     // those of the stable blocks that the worker leads
+	finished time.Time
+}
+
+func (s *Saver) finish() (*journal.Delta, error) {
+	for _, encode := range s.later {
+		if err := encode(&s.delta); err != nil {
+			return nil, err
+		}
+	}
+	return &s.delta, nil
+}
+
+// Part is a named piece of a node's state. On each worker it has a table of
+// bytes for each slot, which is usually a time.
+type Part struct {
+	node  *Node
+	index uint32
+	saved *savedPart
+}
+
+// Part declares one, with the schemas of its keys and values.
+func (n *Node) Part(name string, keys, values []byte) *Part {
+	p, shape := &Part{node: n}, n.Shape+n.settings
+	p.index, p.saved = n.Worker.run.checkpointer.catalog.add(journal.Part{
+		Operator: n.Name, Text: n.Text, Name: name, Shape: shape, KeySchema: keys, ValueSchema: values,
+	})
+	if p.saved != nil && p.saved.Shape != shape {
+		n.Misfit(fmt.Errorf("it was saved with %s, and now has %s", p.saved.Shape, shape))
+	}
+	return p
+}
+
+// ShortName gives the last word of a location's name, which an edit elsewhere does not change.
+func (n *Node) ShortName(at progress.Location) string {
+	name := n.PortName(at)
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
+func (p *Part) table(slot lattice.Time) journal.Table {
+	return journal.Table{Part: p.index, Worker: uint32(p.node.Worker.index), Slot: slot.Words()}
+}
+
+// Put saves a key's value.
+func (p *Part) Put(s *Saver, slot lattice.Time, key, value []byte) {
+	s.delta.Put(p.table(slot), key, value)
+}
+
+// Delete saves that a key is gone.
+func (p *Part) Delete(s *Saver, slot lattice.Time, key []byte) { s.delta.Delete(p.table(slot), key) }
+
+// Create saves that a slot has a table, even if that has no key.
+func (p *Part) Create(s *Saver, slot lattice.Time) { s.delta.Append(p.table(slot), []byte{0}) }
+
+// Drop saves that a slot's table is gone.
+func (p *Part) Drop(s *Saver, slot lattice.Time) { s.delta.Drop(p.table(slot)) }
+
+// Restored gives each table that any worker saved, with its slot, once.
+func (p *Part) Restored() iter.Seq2[lattice.Time, *journal.SavedTable] {
+	return func(yield func(lattice.Time, *journal.SavedTable) bool) {
+		saved := p.saved
+		if saved == nil {
+			return
+		}
+		defer func() { p.saved = nil }()
+		for i := range saved.tables {
+			if !yield(lattice.FromWords(saved.tables[i].Slot), &saved.tables[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Must gives a codec that the generator has vouched for, or ends the run.
+func Must[T any](n *Node, compile func() (*codec.Codec[T], error)) *codec.Codec[T] {
+	c, err := compile()
+	if err != nil {
+		n.Fail(fmt.Errorf("%w; run \"go generate\"", err))
+	}
+	return c
+}
+
+// KeyDecoder gives what reads a part's saved keys, or nil if it has none.
+func KeyDecoder[T any](p *Part, c *codec.Codec[T]) *codec.Decoder[T] {
+	if p.saved == nil {
+		return nil
+	}
+	return decoder(p, c, p.saved.KeySchema)
+}
+
+// ValueDecoder is KeyDecoder for values.
+func ValueDecoder[T any](p *Part, c *codec.Codec[T]) *codec.Decoder[T] {
+	if p.saved == nil {
+		return nil
+	}
+	return decoder(p, c, p.saved.ValueSchema)
+}
+
+func decoder[T any](p *Part, c *codec.Codec[T], schema []byte) *codec.Decoder[T] {
+	d, err := c.Decoder(schema)
+	if err != nil {
+		p.node.Misfit(err)
+	}
+	return d
+}

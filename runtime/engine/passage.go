@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/internal/causal"
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// How records enter and leave an outermost stable block.
+
+type entry interface {
+	// feed gives a crew the records of a section.
+	feed(c *crew, section lattice.Time)
+	// retire forgets them.
+	retire(section lattice.Time)
+}
+
+// entryOf holds one entry's records until their section has closed.
+type entryOf[T any] struct {
+	*Queue[T]
+	host     *Host
+	inner    progress.Location
+	size     int
+	sections progress.TimeMap[[]*batch[T]]
+	free     []*batch[T]
+	log      *Log[T]
+}
+
+// spareBatches is how many an entry keeps for later sections.
+const spareBatches = 256
+
+// NewEntry connects one of a host's inputs to a queue inside its block.
+func NewEntry[T any](h *Host, input int, inner progress.Location) {
+	e := &entryOf[T]{Queue: NewQueue[T](h.Node, input), host: h, inner: inner, size: BatchSize[T](h.Worker)}
+	e.Read = func(at lattice.Time, records []T) { e.add(e.reading.from, at, records) }
+	h.entries = append(h.entries, e)
+	h.OnRestore(func() {
+		e.log = NewLog[T](h.Node, "held at "+h.ShortName(e.at))
+		for chunk, records := range e.log.Restored() {
+			if h.Worker.index == 0 {
+				e.add(chunk.Worker%len(h.Worker.run.workers), chunk.At, records)
+			}
+		}
+	})
+}
+
+func (e *entryOf[T]) add(from int, at lattice.Time, records []T) {
+	section := at.Prefix(e.host.Depth)
+	e.host.pending.Add(section)
+	e.log.Append(Chunk{Slot: section, At: at, Worker: from}, records)
+	batches, _ := e.sections.Insert(section)
+	if last := len(*batches) - 1; last >= 0 {
+		if b := (*batches)[last]; b.from == from && b.at == at && len(b.records)+len(records) <= e.size {
+			b.records = append(b.records, records...)
+			return
+		}
+	}
+	var b *batch[T]
+	if last := len(e.free) - 1; last >= 0 {
+		b, e.free = e.free[last], e.free[:last]
+	} else {
+		b = &batch[T]{to: e.inner}
+	}
+	b.from, b.at, b.records = from, at, append(b.records, records...)
+	*batches = append(*batches, b)
+}
+
+func (e *entryOf[T]) feed(c *crew, section lattice.Time) {
+	batches := e.sections.Find(section)
+	if batches == nil {
+		return
+	}
+	for _, b := range *batches {
+		b.next = nil
+		c.count(e.inner, b.at, 1)
+		b.arrive(c.run.workers[b.from%len(c.run.workers)])
+	}
+}
+
+func (e *entryOf[T]) retire(section lattice.Time) {
+	if e.sections.Find(section) == nil {
+		return
+	}
+	e.log.Drop(section)
+	for _, b := range e.sections.Remove(section) {
+		if len(e.free) < spareBatches {
+			clear(b.records)
+			b.records, e.free = b.records[:0], append(e.free, b)
+		}
+	}
+}
+
+type exit interface {
+	location() progress.Location
+	// forward sends on what a section that has closed gave.
+	forward(h *Host)
+}
+
+// exitOf holds what one worker sends out of a block. It is not a thread: nothing
+// that it has read can matter until the section closes.
+type exitOf[T any] struct {
+	*Queue[T]
+	outer   progress.Location
+	records []T
+	runs    []exitRun
+}
+
+type exitRun struct {
+	from *causal.Section
+	at   lattice.Time
+	end  int
+}
+
+// keptOutput is the most records for which an exit keeps room between sections.
+const keptOutput = 1 << 18
+
+// NewExit makes a node in a block the way out to a queue of the outer dataflow.
+func NewExit[T any](n *Node, outer progress.Location) {
+	e := &exitOf[T]{Queue: NewQueue[T](n, 0), outer: outer}
+	n.thread, n.Worker.exits = nil, append(n.Worker.exits, e)
+	e.Read = func(at lattice.Time, records []T) {
+		e.records = append(e.records, records...)
+		e.runs = append(e.runs, exitRun{e.reading.sentIn, at, len(e.records)})
+	}
+}
+
+func (e *exitOf[T]) location() progress.Location { return e.at }
+
+func (e *exitOf[T]) forward(h *Host) {
+	if len(e.runs) == 0 {
+		return
+	}
+	if h.senders[e.outer] == nil {
+		h.senders[e.outer] = NewSender[T](h.Node, e.outer)
+	}
+	sender, start := h.senders[e.outer].(*Sender[T]), 0
+	lane := &sender.lanes[e.node.Worker.index]
+	for _, run := range e.runs {
+		if !run.from.Undone {
+			sender.Begin(run.at)
+			lane.pushAll(e.records[start:run.end])
+		}
+		start = run.end
+	}
+	e.records, e.runs = slices.Delete(e.records, 0, start), e.runs[:0]
+	if cap(e.records) > keptOutput {
+		e.records = nil
+	}
+}
+
+func (l *Lane[T]) pushAll(records []T) {
+	for len(records) > 0 {
+		room := min(l.size-len(l.records), len(records))
+		if l.records, records = append(l.records, records[:room]...), records[room:]; len(l.records) == l.size {
+			l.ship()
+		}
+	}
+}
+
+// admit is called before a node in a stable block reads a batch, and reports
+// whether that batch still counts.
+func (q *Queue[T]) admit(b *batch[T]) bool {
+	t := q.node.thread
+	if b.sentIn != nil && b.sentIn.Undone || b.sentIn == nil && !t.crew.replaying {
+		return false
+	}
+	if t != nil && t.receive(b.sentIn) {
+		kept := b
+		if b.lane != nil {
+			kept = &batch[T]{to: b.to, at: b.at, records: slices.Clone(b.records), epochs: slices.Clone(b.epochs), sentIn: b.sentIn}
+		}
+		q.node.OnUndo(func() {
+			if t.crew.replaying {
+				q.replay(kept)
+			}
+		})
+	}
+	return true
+}
+
+// replay puts a batch back at the head of the queue.
+func (q *Queue[T]) replay(b *batch[T]) {
+	if b.next = q.first; q.first == nil {
+		q.last = b
+	}
+	q.first, q.node.mail = b, true
+	q.node.Worker.count(q.at, b.at, 1)
+}

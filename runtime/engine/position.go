@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// How a checkpoint saves a queue, even while its loop is in the middle of a batch.
+
+// position is how far a loop has got in the batch that it is reading.
+type position struct {
+	done    int    // records that it has finished with
+	next    int    // the index of the record that it will take next
+	emitted uint64 // elements of the sequence for the record after those
+	skip    uint64 // of those, how many were sent before a restore
+}
+
+// Positioned says that the queue's loop calls Next for each record, and Repeats
+// for each element of a sequence, or else that it waits only before it has done
+// anything with its records. A checkpoint then need not wait for the step to end.
+func (q *Queue[T]) Positioned() { q.node.positioned = true }
+
+// Next is called before the loop takes a record.
+func (q *Queue[T]) Next() {
+	if q.done, q.emitted = q.next, 0; q.next > 0 {
+		q.skip = 0
+	}
+	if q.next++; q.node.Worker.interrupted() {
+		q.node.rest()
+	}
+}
+
+// Repeats is called before the loop takes an element of a sequence, and reports
+// whether that was sent before the checkpoint that the run resumed from.
+func (q *Queue[T]) Repeats() bool {
+	n := q.node
+	if n.burnt++; n.burnt >= tank || n.Worker.interrupted() {
+		n.rest()
+	}
+	q.emitted++
+	return q.emitted <= q.skip
+}
+
+func (w *Worker) interrupted() bool { return w.halting || w.signalled.Load() }
+
+// rest lets the worker's other nodes run, and a cut be taken, if either is due.
+func (n *Node) rest() {
+	w := n.Worker
+	if w.signalled.Load() {
+		w.answerSignal()
+	}
+	if n.burnt < tank && (!w.halting || n.index > w.thawed) {
+		return
+	}
+	for _, outlet := range n.outlets {
+		outlet.Flush()
+	}
+	n.flushSenders()
+	n.burnt, n.resting = 0, true
+	n.Activate()
+	n.suspend()
+	n.resting = false
+}
+
+func (q *Queue[T]) restore() {
+	n := q.node
+	var log *Log[T]
+	// This comes before the log's own part of a save.
+	n.OnSave(func(*Saver) { q.save(log) })
+	log = NewLog[T](n, "on its way to "+n.ShortName(q.at))
+	log.eager = q.Changes
+	for chunk, records := range log.Inherited() {
+		q.push(&batch[T]{to: q.at, at: chunk.At, epochs: chunk.Epochs, records: records, from: chunk.Worker, skip: chunk.Skip})
+		n.Worker.count(q.at, chunk.At, 1)
+	}
+}
+
+func (q *Queue[T]) save(log *Log[T]) {
+	log.Drop(lattice.Time{})
+	here := q.node.Worker.index
+	if q.Unfinished != nil {
+		for at, record := range q.Unfinished {
+			log.Append(Chunk{At: at, Worker: here}, []T{record})
+		}
+	}
+	add := func(b *batch[T], from int, skip uint64) {
+		log.Append(Chunk{At: b.at, Epochs: b.epochs[min(from, len(b.epochs)):], Worker: here, Skip: skip}, b.records[from:])
+	}
+	if q.reading != nil {
+		add(q.reading, q.done, max(q.emitted, q.skip))
+	}
+	for b := q.first; b != nil; b = b.next {
+		add(b, 0, b.skip)
+	}
+}
+
+// Carrying reports whether records may be queued on the worker in an order that matters.
+func (w *Worker) Carrying() bool {
+	return len(w.run.blocks) > 0 || slices.ContainsFunc(w.nodes, func(n *Node) bool {
+		return n.positioned && (n.mail || n.suspended != nil || n.expecting > 0)
+	})
+}
+
+// restore is that of the block's nodes on this worker.
+func (h *Host) restore() {
+	w := h.guest
+	w.restoreNodes()
+	w.closed = new(Saver)
+	w.saveNodes(w.closed)
+	if h.Worker.index > 0 {
+		return
+	}
+	h.OnSave(func(s *Saver) {
+		for _, w := range w.run.workers {
+			s.inner, w.closed = append(s.inner, w.closed), new(Saver)
+		}
+	})
+}
+
+// save keeps what a section changed for the next checkpoint. So a checkpoint
+// need not stop a section that is open, and has it as of its start.
+func (c *crew) save() {
+	if c.run.checkpointer != nil {
+		for _, w := range c.run.workers {
+			w.saveNodes(w.closed)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"slices"
+)
+
+// TwoPhase is a sink whose output counts only once it is committed.
+type TwoPhase interface {
+	Prepare(ctx context.Context, id uint64) (token []byte, err error)
+	Commit(ctx context.Context, token []byte) error
+	Abort(ctx context.Context, after uint64) error
+}
+
+type transaction struct {
+	TwoPhase
+	node *Node
+	lock Lock
+}
+
+// Transact has a sink take part in checkpoints or, without them, commit when the
+// run completes. Its node holds the lock whenever it calls the sink.
+func (n *Node) Transact(sink TwoPhase, lock Lock) {
+	r := n.Worker.run
+	if n.Worker.index > 0 || slices.ContainsFunc(r.transactions, func(t *transaction) bool { return t.lock == lock }) {
+		return
+	}
+	r.transactions = append(r.transactions, &transaction{sink, n, lock})
+	n.OnRestore(func() {
+		// What is written after the cut must wait for Prepare, which takes the lock over.
+		n.OnSave(func(*Saver) { lock <- struct{}{} })
+	})
+}
+
+// prepareSinks is called with each sink's lock held, and releases them.
+func (r *Run) prepareSinks(id uint64) (tokens map[string][]byte, err error) {
+	tokens = map[string][]byte{}
+	for _, t := range r.transactions {
+		if err == nil {
+			err = protect(t.node.Site, func() (err error) {
+				tokens[t.node.Name], err = t.Prepare(r.ctx, id)
+				return err
+			})
+		}
+		<-t.lock
+	}
+	return tokens, err
+}
+
+func (r *Run) commitSinks(tokens map[string][]byte) error {
+	return r.eachTransaction(func(t *transaction) error {
+		if token, prepared := tokens[t.node.Name]; prepared {
+			return t.Commit(r.ctx, token)
+		}
+		return nil
+	})
+}
+
+func (r *Run) eachTransaction(do func(*transaction) error) (err error) {
+	for _, t := range r.transactions {
+		if t.lock.Around(func() { err = protect(t.node.Site, func() error { return do(t) }) })(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// commitOnce ends a run that has completed without checkpoints.
+func (r *Run) commitOnce() error {
+	tokens := map[*transaction][]byte{}
+	err := r.eachTransaction(func(t *transaction) (err error) {
+		tokens[t], err = t.Prepare(r.ctx, 0)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.eachTransaction(func(t *transaction) error { return t.Commit(r.ctx, tokens[t]) })
+}

@@ -1,0 +1,90 @@
+package handle
+
+import (
+	"encoding/binary"
+	"errors"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/internal/codec"
+	"github.com/dfgen/dfgen/runtime/internal/wire"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Capability is the state behind a flow.Capability.
+type Capability[T any] struct {
+	Held // first, so that a codec can find it whatever T is
+	Out  *Emitter[T]
+}
+
+// Held is the part of a capability that a checkpoint saves.
+type Held struct {
+	Outlet  *Port
+	At      lattice.Time
+	serial  uint64 // tells it from another for the same time
+	dropped bool
+}
+
+// Hold takes a capability on an output.
+func (e *Emitter[T]) Hold(at lattice.Time) *Capability[T] {
+	e.Op.Node.Hold(e.Location, at)
+	e.Op.holds++
+	return &Capability[T]{Held{Outlet: &e.Port, At: at, serial: e.Op.holds}, e}
+}
+
+// Require ends the run unless the capability may be used.
+func (h *Held) Require(what string) {
+	op := h.Outlet.Op
+	if op.RequireCall(what); h.dropped {
+		h.Outlet.Check(what, errors.New("the capability for time "+h.At.In(op.Node.Depth).String()+" was already dropped"))
+	}
+}
+
+// Downgrade moves it to a later time.
+func (h *Held) Downgrade(t lattice.Time) {
+	h.Outlet.Check("Downgrade", CheckAdvance(h.At, t, h.Outlet.Op.Node.Depth))
+	h.Outlet.Op.Node.Hold(h.Outlet.Location, t)
+	h.release()
+	h.At = t
+}
+
+// Drop gives it up.
+func (h *Held) Drop() {
+	h.release()
+	h.dropped = true
+}
+
+func (h *Held) release() {
+	node := h.Outlet.Op.Node
+	if node.Release(h.Outlet.Location, h.At); node.Undoable() {
+		before := *h
+		node.OnUndo(func() { *h = before })
+	}
+}
+
+func init() {
+	flow := strings.TrimSuffix(reflect.TypeFor[Held]().PkgPath(), "internal/handle") + "flow"
+	codec.RegisterHandle(func(t reflect.Type) bool {
+		return t.Elem().PkgPath() == flow && strings.HasPrefix(t.Elem().Name(), "Capability[")
+	}, func(buf []byte, p unsafe.Pointer) []byte { return (*Held)(p).append(buf) })
+}
+
+func (h *Held) append(buf []byte) []byte {
+	dropped := uint64(0)
+	if h.dropped {
+		dropped = 1
+	}
+	for _, n := range [...]uint64{uint64(h.Outlet.Op.Node.Worker.Index()), h.serial, dropped} {
+		buf = binary.AppendUvarint(buf, n)
+	}
+	return append(engine.AppendTime(buf, h.At), h.Outlet.Name()...)
+}
+
+// ReadHeld reads a capability that a codec saved.
+func ReadHeld(saved []byte) (port string, at lattice.Time, dropped bool, err error) {
+	r := wire.Reader{Rest: saved}
+	_, _, dropped, at = r.Uint(), r.Uint(), r.Uint() != 0, engine.ReadTime(&r)
+	return string(r.Rest), at, dropped, r.Err
+}

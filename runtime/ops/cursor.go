@@ -1,0 +1,241 @@
+package ops
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/internal/codec"
+	"github.com/dfgen/dfgen/runtime/internal/journal"
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// How a checkpoint saves where an input's splits have got to.
+
+// cursor saves and restores one split's body.
+type cursor interface {
+	name() (string, bool)
+	schema(*engine.Node) []byte
+	encode() ([]byte, error)
+	decode(schema, data []byte) error
+}
+
+// cursorOf is a cursor that is all of a value.
+type cursorOf[B any] struct {
+	body  *B
+	codec *codec.Codec[B]
+}
+
+func (c *cursorOf[B]) name() (string, bool) {
+	if named, ok := any(*c.body).(interface{ Name() string }); ok {
+		return named.Name(), true
+	}
+	return "", false
+}
+
+func (c *cursorOf[B]) schema(n *engine.Node) []byte {
+	c.codec = engine.Must(n, codec.For[B])
+	return c.codec.Schema()
+}
+
+func (c *cursorOf[B]) encode() ([]byte, error) { return c.codec.Append(nil, c.body) }
+
+func (c *cursorOf[B]) decode(schema, data []byte) error {
+	decoder, err := c.codec.Decoder(schema)
+	if err == nil {
+		_, err = decoder.Decode(data, c.body, nil)
+	}
+	return err
+}
+
+// savedSplit is a split as a checkpoint has it. Its fields are part of the format.
+type savedSplit struct {
+	At, Advanced lattice.Time // the split's time, and the one that its body last gave
+	InEpoch      uint64
+	Watermark    uint64
+	Stopped      bool
+	// Pinned says that its records may still be queued on its worker, so that later
+	// ones would overtake them if it moved.
+	Pinned bool
+	Cursor []byte
+	// Carried is the first record of At, if the body has given it and it is yet to be sent.
+	Carried []byte
+}
+
+// cursors is the part of an input that checkpoints use.
+type cursors[T any] struct {
+	part     *engine.Part
+	splits   *codec.Codec[savedSplit]
+	records  *codec.Codec[T]
+	own      []*split[T] // even those that have stopped
+	carrying bool        // at the last cut
+}
+
+type restoredSplit struct {
+	savedSplit
+	worker int
+}
+
+// The tables of an input's one part. The second has the schemas that the first's bytes need.
+var splitsSlot, schemasSlot = lattice.Time{}, lattice.Of(1)
+
+func (in *Input[T]) restore() {
+	c := &cursors[T]{splits: engine.Must(in.Node, codec.For[savedSplit]), records: engine.Must(in.Node, codec.For[T])}
+	in.cursors, c.part = c, in.Part("splits", nil, c.splits.Schema())
+	in.OnSave(in.save)
+	saved, schemas := in.readSplits()
+	fresh, ticks := in.startOfNew(saved), uint64(0)
+	for _, was := range saved {
+		ticks = max(ticks, was.At.Epoch())
+	}
+	if period := in.source.Period; period > 0 && fresh != nil {
+		in.source.started = time.Now().Add(-time.Duration(min(ticks, uint64(longestSpan/period))) * period)
+	}
+	seen := map[string]bool{}
+	for i, s := range in.source.splits {
+		name := s.label
+		if seen[name] {
+			in.Fail(fmt.Errorf("two splits have the name %q, so a checkpoint could not tell them apart", name))
+		}
+		seen[name] = true
+		was, known := saved[name]
+		switch {
+		case !known && fresh == nil:
+			in.Fail(fmt.Errorf("split %s is new, but the checkpoint is from after this input had ended or before it existed; start with an empty directory", name))
+		case was.Pinned && !in.Inherits(was.worker), !was.Pinned && !in.isDealt(i):
+			continue
+		case !known:
+			was.At, was.Watermark = *fresh, fresh.Epoch()
+		}
+		in.resume(s, &was.savedSplit, schemas)
+	}
+	for name, was := range saved {
+		if !seen[name] && !was.Stopped {
+			in.Fail(fmt.Errorf("the checkpoint has yet to finish split %s, which this input no longer has; put it back, or start with an empty directory", name))
+		}
+	}
+}
+
+func (in *Input[T]) readSplits() (saved map[string]restoredSplit, schemas map[string][]byte) {
+	saved, schemas = map[string]restoredSplit{}, map[string][]byte{}
+	decoder := engine.ValueDecoder(in.cursors.part, in.cursors.splits)
+	read := func(table *journal.SavedTable, pair journal.Pair) {
+		was := restoredSplit{worker: int(table.Worker)}
+		if _, err := decoder.Decode(pair.Value, &was.savedSplit, nil); err != nil {
+			in.Misfit(err)
+		}
+		saved[string(pair.Key)] = was
+	}
+	for slot, table := range in.cursors.part.Restored() {
+		for _, pair := range table.Pairs {
+			if slot == schemasSlot {
+				schemas[string(pair.Key)] = pair.Value
+			} else {
+				read(table, pair)
+			}
+		}
+	}
+	return saved, schemas
+}
+
+// startOfNew gives the earliest time that a split which the checkpoint lacks can still have, if there is one.
+func (in *Input[T]) startOfNew(saved map[string]restoredSplit) (earliest *lattice.Time) {
+	if _, resumed := in.Resumed(); !resumed {
+		return &lattice.Time{}
+	}
+	for _, was := range saved {
+		if !was.Stopped && (earliest == nil || was.At.Before(*earliest)) {
+			earliest = &was.At
+		}
+	}
+	return earliest
+}
+
+func (in *Input[T]) resume(s *split[T], was *savedSplit, schemas map[string][]byte) {
+	c := in.cursors
+	if s.cursor == nil {
+		in.Fail(errors.New(`this input has no cursor; run "go generate"`))
+	}
+	s.cursor.schema(in.Node)
+	if was.Cursor != nil {
+		if err := s.cursor.decode(schemas["cursor"], was.Cursor); err != nil {
+			in.Fail(fmt.Errorf("split %s cannot resume: %w", s.label, err))
+		}
+	}
+	s.at, s.control.At, s.inEpoch, s.clock.watermark = was.At, was.Advanced, was.InEpoch, was.Watermark
+	s.clock.shown.Store(was.Watermark)
+	if every := in.source.Every; s.inEpoch >= every && every > 0 {
+		s.inEpoch = every - 1 // every: has been lowered
+	}
+	switch r := s.reader.(type) {
+	case *sliceReader[T]:
+		if r.next > len(r.records) {
+			in.Fail(fmt.Errorf("the checkpoint has read %d records of split %s, which now has %d", r.next, s.label, len(r.records)))
+		}
+	case *bodyReader[T]:
+		if r.carried = was.Carried != nil; r.carried {
+			if err := (&cursorOf[T]{&r.first, c.records}).decode(schemas["record"], was.Carried); err != nil {
+				in.Misfit(err)
+			}
+		}
+	case *pipeReader[T]:
+		r.trail.begin(in.Node, s.cursor, was)
+	}
+	c.own, s.changed, s.begun = append(c.own, s), true, was.Pinned
+	if was.Stopped {
+		in.end(s)
+	} else {
+		in.take(s)
+	}
+}
+
+// position is called before a split is closed, as well as at each cut.
+func (in *Input[T]) position(s *split[T]) *savedSplit {
+	if s.last != nil {
+		return s.last
+	}
+	saved := &savedSplit{At: s.at, Advanced: s.control.At, InEpoch: s.inEpoch, Watermark: s.clock.watermark, Stopped: s.stopped}
+	var err error
+	if r, piped := s.reader.(*pipeReader[T]); piped {
+		r.trail.describe(saved)
+	} else {
+		saved.Cursor, err = s.cursor.encode()
+	}
+	if r, ok := s.reader.(*bodyReader[T]); ok && r.carried && err == nil {
+		saved.Carried, err = in.cursors.records.Append(nil, &r.first)
+	}
+	check(in.Node, err)
+	return saved
+}
+
+func (in *Input[T]) save(to *engine.Saver) {
+	c, carrying := in.cursors, in.Worker.Carrying()
+	for i, s := range c.own {
+		if i == 0 {
+			c.part.Put(to, schemasSlot, []byte("cursor"), s.cursor.schema(in.Node))
+			c.part.Put(to, schemasSlot, []byte("record"), c.records.Schema())
+		}
+		if !s.changed && (carrying == c.carrying || !s.begun || s.stopped) {
+			continue
+		}
+		saved := in.position(s)
+		saved.Pinned, s.changed = carrying && s.begun && !s.stopped, false
+		value, err := c.splits.Append(nil, saved)
+		check(in.Node, err)
+		c.part.Put(to, splitsSlot, []byte(s.label), value)
+	}
+	c.carrying = carrying
+}
+
+// add names a split, by its body's Name if it has one and otherwise by its place.
+func (s *Source[T]) add(next *split[T]) {
+	if next.cursor != nil && s.run.Checkpointed() {
+		name, named := next.cursor.name()
+		if next.label = name; !named {
+			next.label = strconv.Itoa(len(s.splits))
+		}
+	}
+	s.splits = append(s.splits, next)
+}
