@@ -40,6 +40,7 @@ func (p *planning) checkCalls(op *operator, f *function, forEffect bool) bool {
 			Body: p.outcomeOf(op, f, p.expr(f, at, op.scope.depth, each), forEffect),
 		}
 		n.build = steps{bind(p.runtime.ops.call("NewCalls", n.handle, policy, attempt), n.self)}
+		p.keepQueue(n, 0, op.record())
 		p.readOutcomes(op, value, passes)
 	}
 	return true

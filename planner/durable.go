@@ -117,6 +117,45 @@ func (p *planning) checkTwoPhase(e *goExpr) bool {
 	return false
 }
 
+func (p *planning) isKept(n *node) bool { return p.decl.Durable || n.op.block != nil }
+
+// keep adds a call that has some of a node's state rolled back and saved, if it may need to be.
+func (p *planning) keep(n *node, keeping code.Expr) {
+	if p.isKept(n) {
+		n.keeping = append(n.keeping, code.Do{Call: keeping})
+	}
+}
+
+func (p *planning) keepQueue(n *node, input int, element types.Type) {
+	p.keep(n, call(p.runtime.engine.name("KeepQueue", element), n.handle, number(input)))
+}
+
+// keepKeyed goes by the node's constructor. Those without a Keep function of their own are timelines.
+func (p *planning) keepKeyed(n *node, constructor string) {
+	if own := "Keep" + strings.TrimPrefix(constructor, "New"); p.runtime.ops.Scope().Lookup(own) != nil {
+		p.keep(n, p.runtime.ops.call(own, n.self))
+	} else {
+		p.keep(n, p.runtime.ops.call("KeepTimeline", method(n.self, "Timeline")))
+	}
+}
+
+// extend gives the step that adds to a node, and keeps what it adds.
+func (p *planning) extend(n *node, keep string, extension code.Expr) code.Step {
+	if p.isKept(n) {
+		extension = p.runtime.ops.call(keep, extension)
+	}
+	return code.Do{Call: extension}
+}
+
+// addSplit gives the steps that add a body to a source, with its cursor.
+func (p *planning) addSplit(b *body, source, value code.Expr) steps {
+	all := steps{b.add(source, value)}
+	if p.decl.Durable && methodOf(b.typ, "Next") != nil {
+		all = append(all, code.Do{Call: p.runtime.ops.call("KeepCursor", source, value)})
+	}
+	return all
+}
+
 // keyedState gives the steps that tell a node of a durable dataflow about its keys and windows.
 func (p *planning) keyedState(n *node, keyType types.Type) (all steps) {
 	if !p.decl.Durable {
@@ -125,7 +164,7 @@ func (p *planning) keyedState(n *node, keyType types.Type) (all steps) {
 	if keyType != p.runtime.ops.typ("Whole") {
 		key := typed("key", keyType)
 		n.op.keeps = append(n.op.keeps, kept{typ: keyType, what: "the keys", key: true})
-		all = steps{code.Do{Call: p.runtime.engine.call("Hashes", n.handle, lambda(vars(key), uint64Type, code.Return{Value: p.hash(key, keyType)}))}}
+		all = steps{assign(lambda(vars(key), uint64Type, code.Return{Value: p.hash(key, keyType)}), field(n.handle, "Hash"))}
 	}
 	if w := n.op.inputs[0].from.window; w != nil && !w.sessions && n.op.custom == nil {
 		all = append(all, do(n.handle, "Setting", code.Text("window"), w.value))

@@ -106,7 +106,7 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 		}
 		if over {
 			same, clone := p.changeDetection(f)
-			n.build = append(n.build, do(n.self, "Over", number(scope), same, clone))
+			n.build = append(n.build, p.extend(n, "KeepRunning", p.runtime.ops.call("Over", n.self, number(scope), same, clone)))
 			p.readOutput(final, n.outputs[1], field(n.self, "Final"), result, unwrap...)
 		}
 		if w != nil {

@@ -40,6 +40,7 @@ func (p *planning) fuse() {
 		default:
 			n.op.wire(n)
 		}
+		n.build = append(n.build, n.keeping...)
 		body = append(body, code.Comment(n.op.quote()))
 		evaluate(n.op)
 		for _, l := range n.loops {
@@ -220,10 +221,11 @@ func (p *planning) wireRelay(n *node) {
 // addQueue makes a node a queue with a loop behind it.
 func (p *planning) addQueue(n *node, element types.Type, body func(*loop, record) steps) {
 	n.build = steps{bind(call(p.runtime.engine.name("NewQueue", element), n.handle, number(0)), n.self)}
+	p.keepQueue(n, 0, element)
 	p.addLoop(n, n.inputs[0], n.self, element, nil, func(l *loop, r record) steps {
 		var next steps
 		if l.positioned = p.isSaved(n.op); l.positioned {
-			n.build, next = append(n.build, do(n.self, "Positioned")), steps{do(n.self, "Next")}
+			n.build, next = append(n.build, do(n.handle, "Positioned")), steps{do(n.handle, "Next")}
 		}
 		if !n.op.timed {
 			return append(next, body(l, r)...)

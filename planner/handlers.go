@@ -79,6 +79,7 @@ func (w *customWiring) wire(n *node) {
 		n.build = append(n.build, do(n.self, "PerKey", code.Nil))
 	}
 	n.build = append(n.build, w.keyedState(n, w.key)...)
+	w.keep(n, ops.call("KeepOperator", n.self))
 	if len(awaited) > 0 {
 		n.build = append(n.build, do(n.self, "NotifyAfter", awaited...))
 	}
@@ -113,6 +114,11 @@ func (w *customWiring) wireInput(n *node, in *input) {
 	one := typed(w.op.hint()+"Batch", types.NewArray(in.from.record, 1))
 	queue := variable(in.name + "Queue")
 	n.build = append(n.build, bind(call(w.runtime.engine.name("NewQueue", element), n.handle, number(in.index)), queue), code.Declare{Var: one})
+	if w.keyed {
+		w.keep(n, call(w.runtime.ops.name("KeepEntries", w.key, in.from.record), n.handle, number(in.index)))
+	} else {
+		w.keepQueue(n, in.index, element)
+	}
 	body := w.calls(n, h, at, func(invoke invoker) steps {
 		instance, value := field(n.self, "Own"), code.Expr(each)
 		var prepare steps

@@ -51,6 +51,7 @@ func checkInput(p *planning, op *operator) bool {
 			}
 		}
 		n.build = steps{bind(p.runtime.ops.call("NewInput", args...), n.self)}
+		p.keep(n, p.runtime.ops.call("KeepInput", n.self))
 		p.addLoop(n, n.outputs[0], n.self, record, whatReads(op.outputs[0]), reading.lower(op))
 		failed := op.output("failed")
 		p.readOutput(failed, n.outputs[0], field(n.self, "Rejected"), failed.record)
@@ -68,7 +69,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 		if !p.checkClose(e, b.typ) || !p.checkCursor(op, e, b) {
 			return nil, nil
 		}
-		return b.record, steps{code.Range{Value: each, Over: list, Body: steps{b.add(source, each)}}}
+		return b.record, steps{code.Range{Value: each, Over: list, Body: p.addSplit(b, source, each)}}
 	}
 	if signature := signatureOf(e.Type); signature != nil && signature.TypeParams().Len() > 0 {
 		p.errorf(e.Pos, "input cannot tell the record type of the generic function %s", e.subject()).Note("give its type arguments")
@@ -105,7 +106,7 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 	if !p.isDirect(e) {
 		value = p.value(op, e, op.hint()+"Body")
 	}
-	return b.record, steps{b.add(source, value)}
+	return b.record, p.addSplit(b, source, value)
 }
 
 func (p *planning) reportNoBody(e *goExpr) {

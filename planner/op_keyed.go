@@ -64,6 +64,7 @@ func (p *planning) buildKeyed(n *node, key types.Type, constructor code.Expr, ar
 		n.build = append(n.build, assign(own, field(n.self, "Own")))
 	}
 	n.build = append(n.build, p.keyedState(n, key)...)
+	p.keepKeyed(n, constructor.(code.Symbol).Name)
 }
 
 func checkDistinct(p *planning, op *operator) bool {

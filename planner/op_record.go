@@ -130,7 +130,7 @@ func checkFlatmap(p *planning, op *operator) bool {
 			element := variable(op.recordHint("element"))
 			body := l.emit(out, r.with(element))
 			if op.pauses {
-				body = steps{code.Branch{If: method(l.node.self, "Repeats"), Else: body}}
+				body = steps{code.Branch{If: method(l.node.handle, "Repeats"), Else: body}}
 			} else {
 				body = append(steps{do(l.node.handle, "Tick")}, body...)
 			}

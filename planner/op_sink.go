@@ -125,6 +125,7 @@ func (p *planning) lowerWriter(op *operator, e *goExpr, open string, element typ
 	op.place = placeStateful
 	op.wire = func(n *node) {
 		n.build = steps{code.Do{Call: p.runtime.ops.call("NewSink", n.handle, destination)}}
+		p.keepQueue(n, 0, element)
 	}
 	op.lower = func(l *loop, _ *input, r record) steps {
 		return steps{l.send(op.node, 0, element, toFirst, r, r.value)}

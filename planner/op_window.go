@@ -135,7 +135,7 @@ func (l *loop) shortlisted(w *window, r record, n, by code.Expr, byType types.Ty
 func (p *planning) windowedFold(n *node, w *window, f *folding, result types.Type) {
 	if w.slides && f.merge != nil {
 		_, clone := p.changeDetection(f)
-		n.build = append(n.build, do(n.self, "Slide", w.value, clone))
+		n.build = append(n.build, p.extend(n, "KeepSliding", p.runtime.ops.call("Slide", n.self, w.value, clone)))
 	}
 	p.readWith(n.op.outputs[0], n.outputs[0], field(n.self, "Out"), result, func(l *loop, r record) steps {
 		windowed := variable("windowed")

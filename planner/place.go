@@ -34,6 +34,7 @@ type node struct {
 	handle, self    *code.Var // the runtime's node, and the operator that is built on it
 	inputs, outputs []int     // locations
 	build           steps     // makes it
+	keeping         steps     // then has it rolled back and saved
 	body            steps     // then sets the loops that read it
 	loops           []*loop
 }

@@ -16,9 +16,16 @@ import (
 // node makes of them. Records do not change, so each is encoded once, and after
 // the workers have gone on. A nil Log, that of a run without checkpoints, does nothing.
 type Log[T any] struct {
-	chunkLog
-	codec *codec.Codec[T]
-	eager bool // its records do change
+	part   *Part
+	chunks chunkLog
+	codec  *codec.Codec[T]
+	eager  bool // its records do change
+}
+
+// Logger is a *Log, for a type that should not have all of one compiled.
+type Logger[T any] interface {
+	Append(chunk Chunk, records []T)
+	Drop(slot lattice.Time)
 }
 
 // Chunk says where some records of a log belong.
@@ -43,7 +50,8 @@ type encoder = func([]byte) ([]byte, error)
 // NewLog is for a function given to OnRestore.
 func NewLog[T any](n *Node, name string) *Log[T] {
 	l := &Log[T]{codec: Must(n, codec.For[T])}
-	l.init(n.Part(name, nil, l.codec.Schema()))
+	l.part = n.Part(name, nil, l.codec.Schema())
+	l.chunks.init(l.part)
 	return l
 }
 
@@ -54,19 +62,16 @@ func (l *chunkLog) init(p *Part) {
 
 // Append adds a copy of some records to a slot.
 func (l *Log[T]) Append(chunk Chunk, records []T) {
-	if l != nil {
-		l.append(chunk, records)
+	if l == nil {
+		return
 	}
-}
-
-func (l *Log[T]) append(chunk Chunk, records []T) {
 	if l.eager {
 		encoded, err := l.codec.AppendAll(nil, records)
-		l.add(chunk, len(records), func(buf []byte) ([]byte, error) { return append(buf, encoded...), err })
+		l.chunks.add(chunk, len(records), func(buf []byte) ([]byte, error) { return append(buf, encoded...), err })
 		return
 	}
 	own := slices.Clone(records)
-	l.add(chunk, len(own), func(buf []byte) ([]byte, error) { return l.codec.AppendAll(buf, own) })
+	l.chunks.add(chunk, len(own), func(buf []byte) ([]byte, error) { return l.codec.AppendAll(buf, own) })
 }
 
 func (l *chunkLog) add(chunk Chunk, count int, records encoder) {
@@ -88,7 +93,7 @@ func (l *chunkLog) set(slot lattice.Time, unsaved []encoder) {
 // Drop empties a slot.
 func (l *Log[T]) Drop(slot lattice.Time) {
 	if l != nil {
-		l.drop(slot)
+		l.chunks.drop(slot)
 	}
 }
 
@@ -169,8 +174,8 @@ func readHeader(r *wire.Reader, slot lattice.Time) (c Chunk, count int) {
 // Restored gives each chunk that any worker saved. Its records are the caller's to keep.
 func (l *Log[T]) Restored() iter.Seq2[Chunk, []T] {
 	return func(yield func(Chunk, []T) bool) {
-		decoder := ValueDecoder(l.Part, l.codec)
-		for slot, table := range l.Part.Restored() {
+		decoder := ValueDecoder(l.part, l.codec)
+		for slot, table := range l.part.Restored() {
 			for _, value := range table.Values {
 				r := wire.Reader{Rest: value}
 				chunk, count := readHeader(&r, slot)
@@ -179,7 +184,7 @@ func (l *Log[T]) Restored() iter.Seq2[Chunk, []T] {
 					r.Rest, r.Err = decoder.Decode(r.Rest, &records[i], nil)
 				}
 				if r.Err != nil {
-					l.node.Misfit(r.Err)
+					l.part.node.Misfit(r.Err)
 				}
 				if !yield(chunk, records) {
 					return
@@ -189,28 +194,27 @@ func (l *Log[T]) Restored() iter.Seq2[Chunk, []T] {
 	}
 }
 
-// Inherited is Restored, for just those records that are now this worker's: by
-// their key if they have one, and otherwise by the worker that had them.
-func (l *Log[T]) Inherited() iter.Seq2[Chunk, []T] {
-	_, isKeyed := any((*T)(nil)).(Keyed)
+// Inherited is Restored, for just those records that are now this worker's. owned
+// tells which by their keys. If it is nil, they go by the worker that had them.
+func (l *Log[T]) Inherited(owned func(*T) bool) iter.Seq2[Chunk, []T] {
 	return func(yield func(Chunk, []T) bool) {
 		for chunk, records := range l.Restored() {
-			if isKeyed {
-				records = ownShare(l.node, &chunk, records)
-			} else if !l.node.Inherits(chunk.Worker) {
-				continue
+			mine := l.part.node.Inherits(chunk.Worker)
+			if owned != nil {
+				records = ownShare(&chunk, records, owned)
+				mine = len(records) > 0
 			}
-			if chunk.Worker = l.node.Worker.index; (!isKeyed || len(records) > 0) && !yield(chunk, records) {
+			if chunk.Worker = l.part.node.Worker.index; mine && !yield(chunk, records) {
 				return
 			}
 		}
 	}
 }
 
-func ownShare[T any](n *Node, chunk *Chunk, records []T) []T {
+func ownShare[T any](chunk *Chunk, records []T, owned func(*T) bool) []T {
 	kept := 0
 	for i := range records {
-		if n.Owns(n.Rehash(any(&records[i]).(Keyed))) {
+		if owned(&records[i]) {
 			if records[kept] = records[i]; chunk.Epochs != nil {
 				chunk.Epochs[kept] = chunk.Epochs[i]
 			}

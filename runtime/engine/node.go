@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -162,6 +163,9 @@ func (n *Node) build(define func(*Node)) {
 	define(n)
 	for _, finish := range n.finishers {
 		finish()
+	}
+	if (n.Checkpointed() || n.Worker.guest != nil) && n.keptQueues != len(n.queues) {
+		n.Fail(errors.New("its queues could not be recovered, which is a bug in dfgen"))
 	}
 }
 

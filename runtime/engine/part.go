@@ -14,11 +14,15 @@ import (
 
 // durable is the part of a node that checkpoints use.
 type durable struct {
-	restorers []func()
-	savers    []func(*Saver)
-	settings  string
-	hash      any // a func(K) uint64, for the node's type of key
+	restorers  []func()
+	savers     []func(*Saver)
+	keptQueues int
+	settings   string
+	// Hash is a func(K) uint64 for the node's type of key, if it has one. Hashes are
+	// not saved, because an edit to that type changes them.
+	Hash any
 
+	position
 	positioned bool // its queue knows how far it has got, so that it can rest in mid-step
 	resting    bool // its step is suspended at such a point
 	overdrawn  bool
@@ -65,16 +69,6 @@ func (n *Node) Known() bool { return n.Worker.run.checkpointer.catalog.known[n.N
 func (n *Node) Misfit(why error) {
 	n.Fail(fmt.Errorf("the saved state of %s cannot be restored: %w; %s", n.Name, why, wayOut(n.Name)))
 }
-
-// Hashes tells a node how its keys are hashed. Hashes are not saved, because an
-// edit to the type of a key changes them.
-func Hashes[K comparable](n *Node, hash func(K) uint64) { n.hash = hash }
-
-// Keyed is a *keyed.Entry of any type.
-type Keyed interface{ Rehash(hash any) uint64 }
-
-// Rehash sets and gives the hash of an entry that was restored.
-func (n *Node) Rehash(entry Keyed) uint64 { return entry.Rehash(n.hash) }
 
 // Owns reports whether a key's hash belongs to the node's worker.
 func (n *Node) Owns(hash uint64) bool {

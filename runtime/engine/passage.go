@@ -19,7 +19,6 @@ type entry interface {
 
 // entryOf holds one entry's records until their section has closed.
 type entryOf[T any] struct {
-	*Queue[T]
 	host     *Host
 	inner    progress.Location
 	size     int
@@ -33,11 +32,13 @@ const spareBatches = 256
 
 // NewEntry connects one of a host's inputs to a queue inside its block.
 func NewEntry[T any](h *Host, input int, inner progress.Location) {
-	e := &entryOf[T]{Queue: NewQueue[T](h.Node, input), host: h, inner: inner, size: BatchSize[T](h.Worker)}
-	e.Read = func(at lattice.Time, records []T) { e.add(e.reading.from, at, records) }
+	q := NewQueue[T](h.Node, input)
+	e := &entryOf[T]{host: h, inner: inner, size: BatchSize[T](h.Worker)}
+	q.Read = func(at lattice.Time, records []T) { e.add(q.reading.from, at, records) }
+	KeepQueue[T](h.Node, input)
 	h.entries = append(h.entries, e)
 	h.OnRestore(func() {
-		e.log = NewLog[T](h.Node, "held at "+h.ShortName(e.at))
+		e.log = NewLog[T](h.Node, "held at "+h.ShortName(q.at))
 		for chunk, records := range e.log.Restored() {
 			if h.Worker.index == 0 {
 				e.add(chunk.Worker%len(h.Worker.run.workers), chunk.At, records)
@@ -101,7 +102,7 @@ type exit interface {
 // exitOf holds what one worker sends out of a block. It is not a thread: nothing
 // that it has read can matter until the section closes.
 type exitOf[T any] struct {
-	*Queue[T]
+	queue   *Queue[T]
 	outer   progress.Location
 	records []T
 	runs    []exitRun
@@ -118,15 +119,15 @@ const keptOutput = 1 << 18
 
 // NewExit makes a node in a block the way out to a queue of the outer dataflow.
 func NewExit[T any](n *Node, outer progress.Location) {
-	e := &exitOf[T]{Queue: NewQueue[T](n, 0), outer: outer}
+	e := &exitOf[T]{queue: NewQueue[T](n, 0), outer: outer}
 	n.thread, n.Worker.exits = nil, append(n.Worker.exits, e)
-	e.Read = func(at lattice.Time, records []T) {
+	KeepQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
 		e.records = append(e.records, records...)
-		e.runs = append(e.runs, exitRun{e.reading.sentIn, at, len(e.records)})
+		e.runs = append(e.runs, exitRun{e.queue.reading.sentIn, at, len(e.records)})
 	}
 }
 
-func (e *exitOf[T]) location() progress.Location { return e.at }
+func (e *exitOf[T]) location() progress.Location { return e.queue.at }
 
 func (e *exitOf[T]) forward(h *Host) {
 	if len(e.runs) == 0 {
@@ -136,11 +137,11 @@ func (e *exitOf[T]) forward(h *Host) {
 		h.senders[e.outer] = NewSender[T](h.Node, e.outer)
 	}
 	sender, start := h.senders[e.outer].(*Sender[T]), 0
-	lane := &sender.lanes[e.node.Worker.index]
+	lane := &sender.lanes[e.queue.node.Worker.index]
 	for _, run := range e.runs {
 		if !run.from.Undone {
 			sender.Begin(run.at)
-			lane.pushAll(e.records[start:run.end])
+			pushAll(lane, e.records[start:run.end])
 		}
 		start = run.end
 	}
@@ -150,7 +151,7 @@ func (e *exitOf[T]) forward(h *Host) {
 	}
 }
 
-func (l *Lane[T]) pushAll(records []T) {
+func pushAll[T any](l *Lane[T], records []T) {
 	for len(records) > 0 {
 		room := min(l.size-len(l.records), len(records))
 		if l.records, records = append(l.records, records[:room]...), records[room:]; len(l.records) == l.size {
@@ -161,7 +162,7 @@ func (l *Lane[T]) pushAll(records []T) {
 
 // admit is called before a node in a stable block reads a batch, and reports
 // whether that batch still counts.
-func (q *Queue[T]) admit(b *batch[T]) bool {
+func admit[T any](q *Queue[T], b *batch[T]) bool {
 	t := q.node.thread
 	if b.sentIn != nil && b.sentIn.Undone || b.sentIn == nil && !t.crew.replaying {
 		return false
@@ -173,7 +174,7 @@ func (q *Queue[T]) admit(b *batch[T]) bool {
 		}
 		q.node.OnUndo(func() {
 			if t.crew.replaying {
-				q.replay(kept)
+				replay(q, kept)
 			}
 		})
 	}
@@ -181,7 +182,7 @@ func (q *Queue[T]) admit(b *batch[T]) bool {
 }
 
 // replay puts a batch back at the head of the queue.
-func (q *Queue[T]) replay(b *batch[T]) {
+func replay[T any](q *Queue[T], b *batch[T]) {
 	if b.next = q.first; q.first == nil {
 		q.last = b
 	}

@@ -16,30 +16,29 @@ type position struct {
 	skip    uint64 // of those, how many were sent before a restore
 }
 
-// Positioned says that the queue's loop calls Next for each record, and Repeats
+// Positioned says that the loop of the node's one queue calls Next for each record, and Repeats
 // for each element of a sequence, or else that it waits only before it has done
 // anything with its records. A checkpoint then need not wait for the step to end.
-func (q *Queue[T]) Positioned() { q.node.positioned = true }
+func (n *Node) Positioned() { n.positioned = true }
 
 // Next is called before the loop takes a record.
-func (q *Queue[T]) Next() {
-	if q.done, q.emitted = q.next, 0; q.next > 0 {
-		q.skip = 0
+func (n *Node) Next() {
+	if n.done, n.emitted = n.next, 0; n.next > 0 {
+		n.skip = 0
 	}
-	if q.next++; q.node.Worker.interrupted() {
-		q.node.rest()
+	if n.next++; n.Worker.interrupted() {
+		n.rest()
 	}
 }
 
 // Repeats is called before the loop takes an element of a sequence, and reports
 // whether that was sent before the checkpoint that the run resumed from.
-func (q *Queue[T]) Repeats() bool {
-	n := q.node
+func (n *Node) Repeats() bool {
 	if n.burnt++; n.burnt >= tank || n.Worker.interrupted() {
 		n.rest()
 	}
-	q.emitted++
-	return q.emitted <= q.skip
+	n.emitted++
+	return n.emitted <= n.skip
 }
 
 func (w *Worker) interrupted() bool { return w.halting || w.signalled.Load() }
@@ -63,20 +62,32 @@ func (n *Node) rest() {
 	n.resting = false
 }
 
-func (q *Queue[T]) restore() {
+// KeepQueue has the batches at one of a node's inputs replayed after a rollback, or
+// saved by checkpoints. Inside a stable block, queues are empty between sections.
+func KeepQueue[T any](n *Node, input int) *Queue[T] {
+	q := n.Worker.queueAt[n.Inputs[input]].(*Queue[T])
+	if n.keptQueues++; n.Worker.guest != nil {
+		q.admit = func(b *batch[T]) bool { return admit(q, b) }
+	} else {
+		n.OnRestore(func() { restoreQueue(q) })
+	}
+	return q
+}
+
+func restoreQueue[T any](q *Queue[T]) {
 	n := q.node
 	var log *Log[T]
 	// This comes before the log's own part of a save.
-	n.OnSave(func(*Saver) { q.save(log) })
+	n.OnSave(func(*Saver) { saveQueue(q, log) })
 	log = NewLog[T](n, "on its way to "+n.ShortName(q.at))
 	log.eager = q.Changes
-	for chunk, records := range log.Inherited() {
+	for chunk, records := range log.Inherited(q.Owned) {
 		q.push(&batch[T]{to: q.at, at: chunk.At, epochs: chunk.Epochs, records: records, from: chunk.Worker, skip: chunk.Skip})
 		n.Worker.count(q.at, chunk.At, 1)
 	}
 }
 
-func (q *Queue[T]) save(log *Log[T]) {
+func saveQueue[T any](q *Queue[T], log *Log[T]) {
 	log.Drop(lattice.Time{})
 	here := q.node.Worker.index
 	if q.Unfinished != nil {
@@ -88,7 +99,7 @@ func (q *Queue[T]) save(log *Log[T]) {
 		log.Append(Chunk{At: b.at, Epochs: b.epochs[min(from, len(b.epochs)):], Worker: here, Skip: skip}, b.records[from:])
 	}
 	if q.reading != nil {
-		add(q.reading, q.done, max(q.emitted, q.skip))
+		add(q.reading, q.node.done, max(q.node.emitted, q.node.skip))
 	}
 	for b := q.first; b != nil; b = b.next {
 		add(b, 0, b.skip)

@@ -62,6 +62,8 @@ type Queue[T any] struct {
 	Whole bool
 	// Epochs has the epoch of each record in the batch, unless all are at Bound.
 	Epochs []uint64
+	// Owned is as for [Log.Inherited].
+	Owned func(*T) bool
 	// Changes says that the reader changes the records, so a checkpoint cannot encode them later.
 	Changes bool
 	// Unfinished, if set, gives the records that were read and that a checkpoint must save as unread.
@@ -71,15 +73,12 @@ type Queue[T any] struct {
 	at          progress.Location
 	first, last *batch[T]
 	reading     *batch[T]
-	position
+	admit       func(*batch[T]) bool // in a stable block
 }
 
 // NewQueue makes a queue at one of a node's inputs.
 func NewQueue[T any](n *Node, input int) *Queue[T] {
 	q := &Queue[T]{node: n, at: n.Inputs[input]}
-	if n.Worker.guest == nil { // inside a stable block, queues are empty between sections
-		n.OnRestore(q.restore)
-	}
 	n.Worker.queueAt[q.at] = q
 	n.Worker.queues = append(n.Worker.queues, q)
 	n.queues = append(n.queues, q)
@@ -107,7 +106,7 @@ func (q *Queue[T]) drain() {
 		}
 		b := q.first
 		q.first = b.next // its lane resets next: a write here would take the cache line
-		if q.reading = b; n.Worker.guest == nil || q.admit(b) {
+		if q.reading = b; q.admit == nil || q.admit(b) {
 			q.read(b)
 		}
 		q.finish(b)
@@ -143,7 +142,7 @@ func (q *Queue[T]) abandon() {
 
 func (q *Queue[T]) read(b *batch[T]) {
 	if q.node.positioned {
-		q.position = position{skip: b.skip}
+		q.node.position = position{skip: b.skip}
 	}
 	if q.Bound, q.Epochs = b.at, b.epochs; q.Whole || len(b.epochs) == 0 {
 		q.Read(b.at, b.records)
@@ -153,7 +152,7 @@ func (q *Queue[T]) read(b *batch[T]) {
 	for i, epoch := range b.epochs {
 		if epoch != b.epochs[start] {
 			q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:i:i])
-			start, q.done = i, i
+			start, q.node.done = i, i
 		}
 	}
 	q.Read(b.at.WithEpoch(b.epochs[start]), b.records[start:])

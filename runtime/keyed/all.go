@@ -28,7 +28,7 @@ const WholeHash = 1
 
 // Rehash sets and gives the hash of an entry that was restored. hash is a
 // func(K) uint64, or nil for a stream with no key.
-func (e *Entry[K, V]) Rehash(hash any) uint64 {
+func Rehash[K comparable, V any](e *Entry[K, V], hash any) uint64 {
 	if e.Hash = WholeHash; hash != nil {
 		e.Hash = hash.(func(K) uint64)(e.Key)
 	}

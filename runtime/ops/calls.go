@@ -32,8 +32,8 @@ func NewPolicy(concurrency uint64) *Policy {
 // Calls makes a slow call for each record, off the worker, and emits the
 // outcomes in the order of the records.
 type Calls[T, U any] struct {
-	*engine.Node
-	Out TimedOutlet[Outcome[T, U]]
+	node *engine.Node
+	Out  TimedOutlet[Outcome[T, U]]
 
 	policy  *Policy
 	call    func(context.Context, lattice.Time, T) (U, error)
@@ -48,14 +48,14 @@ type slowCall[T, U any] struct {
 
 // NewCalls makes a node one that makes slow calls.
 func NewCalls[T, U any](n *engine.Node, policy *Policy, call func(context.Context, lattice.Time, T) (U, error)) *Calls[T, U] {
-	c := &Calls[T, U]{Node: n, policy: policy, call: call}
+	c := &Calls[T, U]{node: n, policy: policy, call: call}
 	c.Out.Init(n)
 	n.Listen()
 	q := engine.NewQueue[T](n, 0)
-	q.Positioned()
+	n.Positioned()
 	q.Read = func(at lattice.Time, records []T) {
 		for _, record := range records {
-			q.Next()
+			n.Next()
 			c.makeRoom()
 			c.begin(at, record)
 		}
@@ -76,8 +76,8 @@ func (c *Calls[T, U]) makeRoom() {
 	if most := cap(c.policy.permits); len(c.pending) >= most+(most-1)*3 {
 		if oldest := c.pending[0]; !oldest.finished.Load() {
 			c.Out.Flush()
-			c.Await(func() { receive(c.Context(), oldest.done) })
-			c.Worker.CheckRun()
+			c.node.Await(func() { receive(c.node.Context(), oldest.done) })
+			c.node.Worker.CheckRun()
 		}
 		c.emitFinished()
 	}
@@ -87,10 +87,10 @@ func (c *Calls[T, U]) begin(at lattice.Time, record T) {
 	call := &slowCall[T, U]{done: make(chan struct{})}
 	call.At, call.Record.Record = at, record
 	c.pending = append(c.pending, call)
-	c.Hold(c.Outputs[0], at)
-	c.Expect(1)
-	c.Go(func() {
-		ctx := c.Context()
+	c.node.Hold(c.node.Outputs[0], at)
+	c.node.Expect(1)
+	c.node.Go(func() {
+		ctx := c.node.Context()
 		if send(ctx, c.policy.permits, struct{}{}) != nil {
 			return
 		}
@@ -99,7 +99,7 @@ func (c *Calls[T, U]) begin(at lattice.Time, record T) {
 		if ctx.Err() == nil {
 			call.finished.Store(true)
 			close(call.done)
-			c.Wake()
+			c.node.Wake()
 		}
 	})
 }
@@ -107,7 +107,7 @@ func (c *Calls[T, U]) begin(at lattice.Time, record T) {
 func (c *Calls[T, U]) try(ctx context.Context, at lattice.Time, record T) (U, error) {
 	for retries := uint64(0); ; retries++ {
 		value, err := c.attempt(ctx, at, record)
-		if err == nil || retries == c.policy.Retries || c.Stabilizes(err) || sleep(ctx, engine.Backoff(c.policy.Backoff, retries+1)) != nil {
+		if err == nil || retries == c.policy.Retries || c.node.Stabilizes(err) || sleep(ctx, engine.Backoff(c.policy.Backoff, retries+1)) != nil {
 			return value, err
 		}
 	}
@@ -129,8 +129,8 @@ func (c *Calls[T, U]) emitFinished() {
 	for len(c.pending) > 0 && c.pending[0].finished.Load() {
 		call := c.pending[0]
 		c.pending[0], c.pending = nil, c.pending[1:]
-		c.Expect(-1)
-		c.Release(c.Outputs[0], call.At)
+		c.node.Expect(-1)
+		c.node.Release(c.node.Outputs[0], call.At)
 		c.Out.emit(call.At, call.Record)
 	}
 }

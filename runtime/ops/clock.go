@@ -100,7 +100,7 @@ func (c *Clock) follow(leader func(time.Time) uint64, now time.Time) {
 func (in *Input[T]) followLeader() bool {
 	now, source := time.Now(), in.source
 	if now.Before(in.nextLook) {
-		in.ActivateAt(in.nextLook)
+		in.node.ActivateAt(in.nextLook)
 		return false
 	}
 	open := false
@@ -116,14 +116,14 @@ func (in *Input[T]) followLeader() bool {
 		case s.starved:
 			// Records may have come while the worker was busy, so it is asked again first.
 			s.starved = false
-			in.Expect(-1)
+			in.node.Expect(-1)
 		case now.Before(s.until):
 			s.clock.follow(source.leader, now)
 			in.move(s, s.at.WithEpoch(s.clock.watermark))
 		}
 	}
 	if in.nextLook = now.Add(max(source.idle/4, time.Millisecond)); open {
-		in.ActivateAt(in.nextLook)
+		in.node.ActivateAt(in.nextLook)
 	}
 	return true
 }
@@ -140,17 +140,17 @@ type linger struct {
 // coverPartials follows a batch that was read from a time, and may withdraw its leave to linger.
 func (in *Input[T]) coverPartials(from lattice.Time) {
 	l := &in.linger
-	if in.Linger = in.Linger && in.Deferring() && l.batches < mostLingering && (l.batches == 0 || l.at.LessEq(from)); !in.Linger {
+	if in.node.Linger = in.node.Linger && in.node.Deferring() && l.batches < mostLingering && (l.batches == 0 || l.at.LessEq(from)); !in.node.Linger {
 		in.stopLingering()
 	} else if l.batches++; l.batches == 1 {
 		l.at = from
-		in.Hold(in.Outputs[0], from)
+		in.node.Hold(in.node.Outputs[0], from)
 	}
 }
 
 func (in *Input[T]) stopLingering() {
 	if in.linger.batches > 0 {
-		in.Release(in.Outputs[0], in.linger.at)
+		in.node.Release(in.node.Outputs[0], in.linger.at)
 		in.linger.batches = 0
 	}
 }

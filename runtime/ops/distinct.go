@@ -9,7 +9,7 @@ import (
 // Distinct passes the first record of each key in a scope. It does so at once,
 // unless an earlier time of the scope may yet bring the same key.
 type Distinct[K comparable, V any] struct {
-	*engine.Node
+	node *engine.Node
 	Keys[K]
 	Out engine.Outlet[keyed.Entry[K, V]]
 
@@ -21,13 +21,11 @@ type Distinct[K comparable, V any] struct {
 // NewDistinct makes a node a distinct whose state spans the times that share
 // their first scope coordinates.
 func NewDistinct[K comparable, V any](n *engine.Node, scope int) *Distinct[K, V] {
-	d := &Distinct[K, V]{Node: n, scope: scope}
+	d := &Distinct[K, V]{node: n, scope: scope}
 	engine.NewQueue[keyed.Entry[K, V]](n, 0).Read = d.read
 	d.Out.Init(n)
 	d.seen.init(n, engine.Nowhere, &d.Keys)
-	d.seen.durable("seen")
 	d.early.init(n, n.Outputs[0], new(Keys[K]))
-	d.early.durable("waiting")
 	n.Watch(n.Inputs[0])
 	n.Advance = d.advance
 	return d
@@ -35,9 +33,9 @@ func NewDistinct[K comparable, V any](n *engine.Node, scope int) *Distinct[K, V]
 
 func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 	seen := d.seen.at(at.Prefix(d.scope))
-	keyed.Prefetch(&seen.Table, records)
-	if d.scope == d.Depth ||
-		!d.Frontier(d.Inputs[0]).Precedes(at, d.scope, false) && !d.early.Earliest().Precedes(at, d.scope, true) {
+	keyed.Prefetch(seen, records)
+	if d.scope == d.node.Depth ||
+		!d.node.Frontier(d.node.Inputs[0]).Precedes(at, d.scope, false) && !d.early.times.Earliest().Precedes(at, d.scope, true) {
 		d.Out.Begin(at)
 		for i := range records {
 			if seen.Index(keyed.Small(records[i].Hash)) == nil {
@@ -47,31 +45,31 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 		return
 	}
 	waiting := d.early.at(at)
-	keyed.Prefetch(&waiting.Table, records)
+	keyed.Prefetch(waiting, records)
 	for i := range records {
 		// What an earlier time has shown already need not wait.
 		r := &records[i]
 		if small := keyed.Small(r.Hash); seen.Index(small) == nil && waiting.Index(small) == nil && seen.Find(r.Hash, r.Key) == nil {
 			if value, first := waiting.Insert(r.Hash, r.Key); first {
-				if *value = r.Value; d.early.tracked {
-					d.early.replace(waiting, r.Hash, r.Key, value, true)
+				if *value = r.Value; d.early.history != nil {
+					d.early.history.replace(waiting, r.Hash, r.Key, value, true)
 				}
 			}
 		}
 	}
 }
 
-func (d *Distinct[K, V]) pass(seen *book[K, struct{}], record keyed.Entry[K, V]) {
+func (d *Distinct[K, V]) pass(seen *keyed.Table[K, struct{}], record keyed.Entry[K, V]) {
 	if value, first := seen.Insert(record.Hash, record.Key); first {
-		if d.seen.tracked {
-			d.seen.replace(seen, record.Hash, record.Key, value, true)
+		if d.seen.history != nil {
+			d.seen.history.replace(seen, record.Hash, record.Key, value, true)
 		}
 		d.Out.Push(record)
 	}
 }
 
 func (d *Distinct[K, V]) advance() {
-	caughtUp := eachDue(d.Node, d.early.Agenda, d.scope, false, func(at lattice.Time) {
+	caughtUp := eachDue(d.node, d.early.times, d.scope, false, func(at lattice.Time) {
 		waiting := d.early.take(at)
 		seen := d.seen.at(at.Prefix(d.scope))
 		d.Out.Begin(at)
@@ -81,11 +79,11 @@ func (d *Distinct[K, V]) advance() {
 		d.early.put(waiting)
 	})
 	for caughtUp {
-		scope, closed := closedScope(d.Node, d.seen.Earliest(), d.scope)
+		scope, closed := closedScope(d.node, d.seen.times.Earliest(), d.scope)
 		if !closed {
 			break
 		}
-		d.seen.drop(scope)
+		drop(&d.seen, scope)
 	}
-	d.Waiting = !d.early.Empty() || !d.seen.Empty()
+	d.node.Waiting = !d.early.times.Empty() || !d.seen.times.Empty()
 }

@@ -31,7 +31,6 @@ func NewExpiringFold[K comparable, V, A any](n *engine.Node, ttl time.Duration, 
 	f.Failed.Init(n)
 	f.changed.Init(n.Worker.Seed(), nil)
 	f.onInstant, f.complete = f.fold, true
-	f.shelf.copy = nil // a total is copied before it is changed
 	n.OnRevert(f.changed.Clear)
 	return f
 }
@@ -92,7 +91,6 @@ type sides[L, R any] struct {
 func NewExpiringJoin[K comparable, L, R any](n *engine.Node, ttl time.Duration) *ExpiringJoin[K, L, R] {
 	j := new(ExpiringJoin[K, L, R])
 	j.init(n, lasting(ttl), &j.Out, &j.Left, &j.Right)
-	j.shelf.copy = nil // a key's records are only added to
 	j.onLeft = func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L]) {
 		for i, entry := range records {
 			known, _ := j.renew(entry.Hash, entry.Key, epochs[i])

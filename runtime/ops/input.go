@@ -14,7 +14,7 @@ import (
 // Input is a node that reads one worker's share of a source's splits, a batch
 // a step. Each split has a capability of its own.
 type Input[T any] struct {
-	*engine.Node
+	node *engine.Node
 	// Read is the loop that takes the records.
 	Read engine.Loop[T]
 	// Rejected gives the records that a body has rejected.
@@ -29,7 +29,7 @@ type Input[T any] struct {
 	size    int
 	ticks   uint64 // periods that have passed
 
-	cursors  *cursors[T] // nil without checkpoints
+	closing  func(*split[T]) // if set, is called before a split is closed
 	current  *split[T]
 	lead     lead
 	escort   escort
@@ -69,14 +69,13 @@ type split[T any] struct {
 // NewInput makes a node an input. With ahead, it keeps pace with the sinks given.
 func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Location) *Input[T] {
 	own := *source // so that reading it shares no cache line
-	in := &Input[T]{Node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
+	in := &Input[T]{node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
 	in.Rejected.Init(n)
 	for i, s := range source.splits {
 		if !n.Checkpointed() && in.isDealt(i) {
 			in.take(s)
 		}
 	}
-	n.OnRestore(in.restore)
 	n.Release(n.Outputs[0], lattice.Time{})
 	for _, sink := range sinks {
 		n.Watch(sink)
@@ -91,13 +90,13 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 
 // isDealt reports whether a split is this worker's. Inputs start from different
 // workers, so that those with one split spread out.
-func (in *Input[T]) isDealt(split int) bool { return in.Inherits(split + in.Index()) }
+func (in *Input[T]) isDealt(split int) bool { return in.node.Inherits(split + in.node.Index()) }
 
 func (in *Input[T]) take(s *split[T]) {
-	s.control.Depth, s.pace.batch = in.Depth, 1
+	s.control.Depth, s.pace.batch = in.node.Depth, 1
 	in.splits = append(in.splits, s)
 	in.enqueue(s)
-	in.Hold(in.Outputs[0], s.at)
+	in.node.Hold(in.node.Outputs[0], s.at)
 }
 
 func (in *Input[T]) advance() {
@@ -128,10 +127,10 @@ func (in *Input[T]) advance() {
 		in.ready.push(s)
 	}
 	if !in.ready.empty() {
-		in.Activate()
+		in.node.Activate()
 		next := in.ready.first
 		takenOver := s.stopped && next != nil && next.finite && next.at == before
-		in.Linger = !ticked && (takenOver || !s.stopped && s.control.Signal == 0 && (s.at == before || in.source.timed))
+		in.node.Linger = !ticked && (takenOver || !s.stopped && s.control.Signal == 0 && (s.at == before || in.source.timed))
 	}
 	if in.source.timed {
 		in.coverPartials(before)
@@ -150,9 +149,9 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.buffer = make([]T, limit)
 	}
 	s.pace.start()
-	records := s.reader.Read(in.Node, c, in.buffer[:limit])
+	records := s.reader.Read(in.node, c, in.buffer[:limit])
 	if c.Signal&handle.Failed != 0 {
-		in.Fail(c.Err)
+		in.node.Fail(c.Err)
 	}
 	var rejected []T
 	if last := len(records) - 1; c.Signal&handle.Rejected != 0 {
@@ -177,7 +176,7 @@ func (in *Input[T]) draw(s *split[T]) {
 		s.until = time.Now().Add(c.Pause)
 	}
 	if s.starved = c.Signal&handle.Starved != 0; s.starved {
-		in.Expect(1)
+		in.node.Expect(1)
 	}
 }
 
@@ -187,12 +186,12 @@ func (in *Input[T]) timeAfter(s *split[T], records int) lattice.Time {
 	if s.inEpoch += uint64(records); every > 0 && s.inEpoch == every {
 		var ok bool
 		if next, ok = next.Next(0); !ok {
-			in.Fail(ErrLastRound)
+			in.node.Fail(ErrLastRound)
 		}
 	}
 	// A body can count its records, but cannot know where the clock has put it.
 	if every > 0 && c.Signal&handle.Advanced != 0 && c.At.Epoch() < s.at.Epoch() {
-		in.Fail(handle.CheckAdvance(s.at, c.At, in.Depth))
+		in.node.Fail(handle.CheckAdvance(s.at, c.At, in.node.Depth))
 	}
 	if next = next.Join(c.At); in.source.timed {
 		s.clock.watermark = max(s.clock.watermark, next.Epoch())
@@ -203,7 +202,7 @@ func (in *Input[T]) timeAfter(s *split[T], records int) lattice.Time {
 
 func (in *Input[T]) reject(s *split[T], record T) {
 	if in.Rejected.Read == nil {
-		in.Fail(s.control.Err)
+		in.node.Fail(s.control.Err)
 	}
 	in.Rejected.Begin(s.at)
 	in.Rejected.Push(flow.Failed[T]{Record: record, Err: s.control.Err})
@@ -211,26 +210,26 @@ func (in *Input[T]) reject(s *split[T], record T) {
 
 func (in *Input[T]) move(s *split[T], to lattice.Time) {
 	if to != s.at {
-		in.Hold(in.Outputs[0], to)
-		in.Release(in.Outputs[0], s.at)
+		in.node.Hold(in.node.Outputs[0], to)
+		in.node.Release(in.node.Outputs[0], s.at)
 		s.at, s.inEpoch, s.changed = to, 0, true
 	}
 }
 
 func (in *Input[T]) stop(s *split[T]) {
-	in.Release(in.Outputs[0], s.at)
+	in.node.Release(in.node.Outputs[0], s.at)
 	in.end(s)
 }
 
 func (in *Input[T]) end(s *split[T]) {
-	if s.stopped = true; in.cursors != nil {
-		s.last = in.position(s)
+	if s.stopped = true; in.closing != nil {
+		in.closing(s)
 	}
 	s.reader = nil
 	s.clock.away.Store(true)
 	if s.close != nil {
 		if err := s.close(); err != nil {
-			in.Fail(err)
+			in.node.Fail(err)
 		}
 	}
 }
@@ -249,20 +248,20 @@ func (in *Input[T]) followClock() bool {
 		}
 	}
 	if len(in.splits) > 0 {
-		in.ActivateAt(in.source.started.Add(time.Duration(ticks+1) * period))
+		in.node.ActivateAt(in.source.started.Add(time.Duration(ticks+1) * period))
 	}
 	return ticked
 }
 
 // wakeSplits readies the resting splits that may go on.
 func (in *Input[T]) wakeSplits() {
-	woken := in.Woken()
-	in.Waiting = false
+	woken := in.node.Woken()
+	in.node.Waiting = false
 	still := in.resting[:0]
 	for _, s := range in.resting {
 		if s.starved && woken {
 			s.starved = false
-			in.Expect(-1)
+			in.node.Expect(-1)
 		}
 		if !s.until.IsZero() && !time.Now().Before(s.until) {
 			s.until = time.Time{}
@@ -287,7 +286,7 @@ func (in *Input[T]) enqueue(s *split[T]) {
 // mustRest also sees to it that the node is stepped when the rest may be over.
 func (in *Input[T]) mustRest(s *split[T]) bool {
 	if !s.until.IsZero() {
-		in.ActivateAt(s.until)
+		in.node.ActivateAt(s.until)
 		return true
 	}
 	if s.starved || (s.silent || s.piped) && in.tooFarAhead(s) {
@@ -295,9 +294,9 @@ func (in *Input[T]) mustRest(s *split[T]) bool {
 	}
 	for _, sink := range in.sinks {
 		// The first of a frontier has its least epoch.
-		if frontier := in.Frontier(sink); len(frontier) > 0 {
+		if frontier := in.node.Frontier(sink); len(frontier) > 0 {
 			if behind := frontier[0].Epoch(); s.at.Epoch() > behind && s.at.Epoch()-behind >= in.source.Ahead {
-				in.Waiting = true
+				in.node.Waiting = true
 				return true
 			}
 		}

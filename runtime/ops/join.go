@@ -11,7 +11,7 @@ import (
 // Join pairs each two records that share a key and a scope, as soon as the
 // second arrives, at the least time at or after both.
 type Join[K comparable, L, R any] struct {
-	*engine.Node
+	node *engine.Node
 	Keys[K]
 	Out engine.Outlet[flow.Joined[K, L, R]]
 	// Left and Right have the records with no partner, each at its own time, once its scope closes.
@@ -22,8 +22,11 @@ type Join[K comparable, L, R any] struct {
 	scopes progress.TimeMap[*joinScope[K, L, R]]
 	spare  []*joinScope[K, L, R]
 
-	leftLog  *engine.Log[keyed.Entry[K, L]]
-	rightLog *engine.Log[keyed.Entry[K, R]]
+	// These are set by [KeepJoin], if the run has a use for them.
+	leftLog  engine.Logger[keyed.Entry[K, L]]
+	rightLog engine.Logger[keyed.Entry[K, R]]
+	writing  func(at lattice.Time, scope *joinScope[K, L, R], isNew bool)
+	closed   func(at lattice.Time, scope *joinScope[K, L, R])
 
 	unmatched *engine.Agenda[struct{}] // the times of records that may be; nil unless Left or Right is read
 	midStep   bool                     // the step has read a batch, which a new capability might not cover
@@ -48,7 +51,7 @@ const (
 // NewJoin makes a node a join whose state spans the times that share their
 // first scope coordinates. A second output holds the capabilities for Left and Right.
 func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
-	j := &Join[K, L, R]{Node: n, scope: scope}
+	j := &Join[K, L, R]{node: n, scope: scope}
 	engine.NewQueue[keyed.Entry[K, L]](n, 0).Read = j.readLeft
 	engine.NewQueue[keyed.Entry[K, R]](n, 1).Read = j.readRight
 	j.Out.Init(n)
@@ -60,7 +63,6 @@ func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
 	n.Watch(n.Inputs[0])
 	n.Watch(n.Inputs[1])
 	n.Advance = j.advance
-	n.OnRestore(j.restore)
 	return j
 }
 
@@ -70,11 +72,11 @@ func (j *Join[K, L, R]) scopeOf(at lattice.Time) *joinScope[K, L, R] {
 		*slot, j.spare = j.spare[last], j.spare[:last]
 	} else if added {
 		*slot = new(joinScope[K, L, R])
-		(*slot).left.init(j.Node, j.Own)
-		(*slot).right.init(j.Node, j.Own)
+		(*slot).left.init(j.node, j.Own)
+		(*slot).right.init(j.node, j.Own)
 	}
-	if j.FirstWrite(&(*slot).mark) || added && j.Undoable() {
-		j.remember(at.Prefix(j.scope), *slot, added)
+	if j.writing != nil {
+		j.writing(at.Prefix(j.scope), *slot, added)
 	}
 	return *slot
 }
@@ -86,15 +88,17 @@ func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 			j.Out.Push(flow.Joined[K, L, R]{Key: left.Key, Left: left.Value, Right: rights[i]})
 		}
 	}
-	if j.unmatched != nil || j.Frontier(j.Inputs[1]).Enters(at, j.scope) {
-		j.keepLeft(scope, at, records)
+	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[1]).Enters(at, j.scope) {
+		j.storeLeft(scope, at, records)
 	}
 	j.afterBatch(at, len(records))
 }
 
-func (j *Join[K, L, R]) keepLeft(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, L]) {
+func (j *Join[K, L, R]) storeLeft(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, L]) {
 	scope.left.add(at, records)
-	j.leftLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
+	if j.leftLog != nil {
+		j.leftLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
+	}
 	if j.Left.Read != nil {
 		j.holdUnmatched(scope, at)
 	}
@@ -107,15 +111,17 @@ func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) 
 			j.Out.Push(flow.Joined[K, L, R]{Key: right.Key, Left: lefts[i], Right: right.Value})
 		}
 	}
-	if j.unmatched != nil || j.Frontier(j.Inputs[0]).Enters(at, j.scope) {
-		j.keepRight(scope, at, records)
+	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[0]).Enters(at, j.scope) {
+		j.storeRight(scope, at, records)
 	}
 	j.afterBatch(at, len(records))
 }
 
-func (j *Join[K, L, R]) keepRight(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, R]) {
+func (j *Join[K, L, R]) storeRight(scope *joinScope[K, L, R], at lattice.Time, records []keyed.Entry[K, R]) {
 	scope.right.add(at, records)
-	j.rightLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
+	if j.rightLog != nil {
+		j.rightLog.Append(engine.Chunk{Slot: at.Prefix(j.scope), At: at}, records)
+	}
 	if j.Right.Read != nil {
 		j.holdUnmatched(scope, at)
 	}
@@ -130,20 +136,20 @@ func (j *Join[K, L, R]) holdUnmatched(scope *joinScope[K, L, R], at lattice.Time
 // afterBatch takes a capability for partial aggregates that are to linger.
 func (j *Join[K, L, R]) afterBatch(at lattice.Time, records int) {
 	switch {
-	case j.InStable(): // a section must leave nothing unsent
+	case j.node.InStable(): // a section must leave nothing unsent
 	case j.lingering && !j.held.LessEq(at):
 		j.stopLingering()
 	case !j.lingering && !j.midStep && j.unmatched == nil && records >= lingeringBatch:
-		if j.Out.Flush(); j.Deferring() {
-			j.Hold(j.Outputs[0], at)
+		if j.Out.Flush(); j.node.Deferring() {
+			j.node.Hold(j.node.Outputs[0], at)
 			j.lingering, j.held = true, at
 		}
 	}
-	j.midStep, j.Linger = true, j.lingering
+	j.midStep, j.node.Linger = true, j.lingering
 }
 
 func (j *Join[K, L, R]) stopLingering() {
-	j.Release(j.Outputs[0], j.held)
+	j.node.Release(j.node.Outputs[0], j.held)
 	j.lingering = false
 }
 
@@ -151,36 +157,38 @@ func (j *Join[K, L, R]) stopLingering() {
 // complete, since no aggregate could emit before then.
 func (j *Join[K, L, R]) advance() {
 	j.closeScopes()
-	if j.lingering && !j.Frontier(j.Inputs[0]).LessEq(j.held) && !j.Frontier(j.Inputs[1]).LessEq(j.held) {
+	if j.lingering && !j.node.Frontier(j.node.Inputs[0]).LessEq(j.held) && !j.node.Frontier(j.node.Inputs[1]).LessEq(j.held) {
 		j.stopLingering()
 	}
-	j.midStep, j.Linger = false, j.lingering
+	j.midStep, j.node.Linger = false, j.lingering
 }
 
 func (j *Join[K, L, R]) closeScopes() {
 	for {
-		at, closed := closedScope(j.Node, j.scopes.Minimal(), j.scope)
+		at, closed := closedScope(j.node, j.scopes.Minimal(), j.scope)
 		if !closed {
 			break
 		}
 		scope := j.scopes.Remove(at)
-		j.leftLog.Drop(at)
-		j.rightLog.Drop(at)
-		if j.dropTimes(scope); j.Undoable() {
-			j.rememberClosed(at, scope)
+		if j.leftLog != nil {
+			j.leftLog.Drop(at)
+			j.rightLog.Drop(at)
+		}
+		if j.dropTimes(scope.times); j.closed != nil {
+			j.closed(at, scope)
 		}
 		emitUnmatched(&scope.left, &scope.right, &j.Left)
 		emitUnmatched(&scope.right, &scope.left, &j.Right)
-		if !j.Undoable() {
+		if j.closed == nil {
 			j.recycle(scope)
 		}
 	}
-	j.Waiting = !j.scopes.Empty()
+	j.node.Waiting = !j.scopes.Empty()
 }
 
 // dropTimes gives up a scope's capabilities, when the step commits.
-func (j *Join[K, L, R]) dropTimes(scope *joinScope[K, L, R]) {
-	for _, t := range scope.times {
+func (j *Join[K, L, R]) dropTimes(times []lattice.Time) {
+	for _, t := range times {
 		j.unmatched.Take(t)
 	}
 }

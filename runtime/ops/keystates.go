@@ -4,9 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/keyed"
-	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // keyStates is a timeline's state for each key. Only write and forget change it.
@@ -17,9 +15,12 @@ type keyStates[K comparable, S any] struct {
 	Keys[K]
 
 	shelf  shelf[K, keyState[S]]
-	states *book[K, keyState[S]] // its one table
+	states *keyed.Table[K, keyState[S]] // its one table
 	timers timers[K]
-	span   uint64
+	// A rollback needs a copy of a state that is changed in place. inPlace asks for a deep one.
+	inPlace bool
+	copy    func(dst, src *keyState[S])
+	span    uint64
 	// onDue, if set, is called when a key's due epoch is complete. The key is
 	// forgotten, unless that gives it a later one.
 	onDue func(key K, due *keyState[S])
@@ -36,16 +37,6 @@ const forever = math.MaxUint64
 // lasting gives the span for a time to live, which is forever if that is zero.
 func lasting(ttl time.Duration) uint64 { return uint64(ttl) - 1 }
 
-func (k *keyStates[K, S]) init(n *engine.Node, span uint64) {
-	k.span = span
-	k.shelf.init(n, engine.Nowhere, &k.Keys)
-	k.shelf.copy = deepCopier[keyState[S]](n)
-	if k.shelf.durable("states"); span != forever {
-		k.shelf.reverted = func(hash uint64, key K, slot *keyState[S]) { k.timers.set(keyed.Pair(hash, key, slot.due)) }
-	}
-	n.OnBuilt(func() { k.states = k.shelf.at(lattice.Time{}) })
-}
-
 // read gives a key's state, which must not be changed, or nil.
 func (k *keyStates[K, S]) read(hash uint64, key K) *keyState[S] {
 	if slot := k.states.Find(hash, key); slot != nil {
@@ -56,8 +47,8 @@ func (k *keyStates[K, S]) read(hash uint64, key K) *keyState[S] {
 
 // write gives a key's state for changing. A new one is due a span after the epoch.
 func (k *keyStates[K, S]) write(hash uint64, key K, epoch uint64) (slot *keyState[S], added bool) {
-	if k.shelf.tracked {
-		k.shelf.touch(k.states, hash, key)
+	if k.shelf.history != nil {
+		k.shelf.history.touch(k.states, hash, key)
 	}
 	if slot, added = k.states.Insert(hash, key); added && k.span != forever {
 		if k.Own != nil {
@@ -77,8 +68,8 @@ func (k *keyStates[K, S]) renew(hash uint64, key K, epoch uint64) (state *S, add
 }
 
 func (k *keyStates[K, S]) forget(hash uint64, key K) {
-	if k.shelf.tracked {
-		k.shelf.touch(k.states, hash, key)
+	if k.shelf.history != nil {
+		k.shelf.history.touch(k.states, hash, key)
 	}
 	k.states.Delete(hash, key)
 }

@@ -96,14 +96,14 @@ func (in *Input[T]) noteLead(s *split[T], records int) {
 }
 
 func (in *Input[T]) slowest(output progress.Location) uint64 {
-	if frontier := in.Frontier(output); len(frontier) > 0 {
+	if frontier := in.node.Frontier(output); len(frontier) > 0 {
 		return frontier[0].Epoch()
 	}
 	return math.MaxUint64
 }
 
 func (in *Input[T]) slowestOf(convoy *Convoy) uint64 {
-	slowest := in.slowest(in.Outputs[0])
+	slowest := in.slowest(in.node.Outputs[0])
 	for _, output := range convoy.outputs {
 		slowest = min(slowest, in.slowest(output))
 	}
@@ -114,8 +114,8 @@ func (in *Input[T]) slowestOf(convoy *Convoy) uint64 {
 func (in *Input[T]) tooFarAhead(s *split[T]) bool {
 	// The slowest split may be waiting for the goroutine that writes to a pipe.
 	if in.lead.records > mostLead && !s.piped {
-		if slowest := in.slowest(in.Outputs[0]); s.at.Epoch() > slowest && in.lead.beyond(slowest) > mostLead {
-			in.Waiting = true
+		if slowest := in.slowest(in.node.Outputs[0]); s.at.Epoch() > slowest && in.lead.beyond(slowest) > mostLead {
+			in.node.Waiting = true
 			return true
 		}
 	}
@@ -143,6 +143,6 @@ func (in *Input[T]) awaitsConvoy(s *split[T]) bool {
 		e.doublings, e.since = e.doublings+1, time.Time{}
 		return false
 	}
-	in.ActivateAt(now.Add(lookAgain))
+	in.node.ActivateAt(now.Add(lookAgain))
 	return true
 }

@@ -10,24 +10,16 @@ import (
 type lists[T any] struct {
 	node  *engine.Node
 	times progress.TimeMap[[]T]
-	log   *engine.Log[T]
-}
-
-func (l *lists[T]) init(n *engine.Node, name string) {
-	l.node = n
-	n.OnRestore(func() {
-		l.log = engine.NewLog[T](n, name)
-		for chunk, records := range l.log.Inherited() {
-			l.add(chunk.At, records)
-		}
-	})
+	log   engine.Logger[T] // nil without checkpoints
 }
 
 func (l *lists[T]) add(at lattice.Time, records []T) {
 	list, _ := l.times.Insert(at)
 	l.remember(at, *list)
 	*list = append(*list, records...)
-	l.log.Append(engine.Chunk{Slot: at, At: at}, records)
+	if l.log != nil {
+		l.log.Append(engine.Chunk{Slot: at, At: at}, records)
+	}
 }
 
 // take removes a time's records, which must not be changed.
@@ -37,7 +29,9 @@ func (l *lists[T]) take(at lattice.Time) []T {
 	}
 	list := l.times.Remove(at)
 	l.remember(at, list)
-	l.log.Drop(at)
+	if l.log != nil {
+		l.log.Drop(at)
+	}
 	return list
 }
 

@@ -21,7 +21,6 @@ func NewLookup[K comparable, L, R any](n *engine.Node, ttl time.Duration) *Looku
 	l := new(Lookup[K, L, R])
 	l.init(n, lasting(ttl), &l.Out, &l.Rest)
 	l.onLeft, l.onRight, l.complete = l.find, l.store, true
-	l.shelf.copy = nil // rows are records, which do not change
 	return l
 }
 

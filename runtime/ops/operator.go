@@ -8,7 +8,6 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
-	"github.com/dfgen/dfgen/runtime/internal/codec"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -19,7 +18,7 @@ import (
 // worker, or one for each key K. The node's last output holds the capabilities
 // of pending notifications.
 type Operator[K comparable, S any] struct {
-	*engine.Node
+	node *engine.Node
 	// Own is the worker's instance. A keyed operator calls only Start on it.
 	Own Instance[K, S]
 	// Start, if set, is called once, holding each output's initial capability.
@@ -32,13 +31,14 @@ type Operator[K comparable, S any] struct {
 	started   bool
 	keys      Keys[K]
 	keyed     shelf[K, *Instance[K, S]]
-	instances *book[K, *Instance[K, S]] // its one table; nil without a key
+	instances *keyed.Table[K, *Instance[K, S]] // its one table; nil without a key
 	current   *Instance[K, S]
 	awaited   []progress.Location
 	requests  shelf[*Instance[K, S], struct{}] // the instances that have asked for each time
 
-	codec   *codec.Codec[S]
-	orphans map[*Instance[K, S]]bool                                      // with checkpoints: those that were forgotten
+	// These are set by [KeepOperator], if the run has a use for them.
+	touch   func(*Instance[K, S])                                         // comes before a method is called on an instance
+	orphans map[*Instance[K, S]]bool                                      // with checkpoints and a key: those that were forgotten
 	outputs map[string]func(at lattice.Time, dropped bool) unsafe.Pointer // each revives a saved capability
 }
 
@@ -61,15 +61,13 @@ var SameTime = []lattice.Time{{}}
 
 // NewOperator makes a node a custom operator with the named inputs.
 func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...string) *Operator[K, S] {
-	o := &Operator[K, S]{Node: n, build: build}
+	o := &Operator[K, S]{node: n, build: build}
 	o.op = handle.Op{Node: n, Inputs: inputs, Instances: o}
 	if o.current = &o.Own; n.Checkpointed() {
 		o.outputs = map[string]func(lattice.Time, bool) unsafe.Pointer{}
 	}
 	n.OnBuilt(o.auditNotifications)
 	o.requests.init(n, n.Outputs[len(n.Outputs)-1], new(Keys[*Instance[K, S]]))
-	o.requests.tracked = n.InStable() // a checkpoint saves them with their instances
-	n.OnRestore(o.restore)
 	n.OnRevert(o.Leave)
 	n.Start, n.Advance, n.Stuck = o.start, o.advance, o.stuck
 	return o
@@ -78,22 +76,22 @@ func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...
 // PerKey gives each key an instance of its own. own is as in [Keys].
 func (o *Operator[K, S]) PerKey(own func(K) K) {
 	o.keys.Own = own
-	o.keyed.init(o.Node, engine.Nowhere, &o.keys)
+	o.keyed.init(o.node, engine.Nowhere, &o.keys)
 	o.instances = o.keyed.at(lattice.Time{})
 }
 
 // NotifyAfter names the inputs that notifications wait for.
 func (o *Operator[K, S]) NotifyAfter(inputs ...int) {
 	for _, input := range inputs {
-		o.awaited = append(o.awaited, o.Inputs[input])
-		o.Watch(o.Inputs[input])
+		o.awaited = append(o.awaited, o.node.Inputs[input])
+		o.node.Watch(o.node.Inputs[input])
 	}
 }
 
 // Enter begins calls of the user's methods at one time.
 func (o *Operator[K, S]) Enter(at lattice.Time, mayNotify bool) *flow.Op {
 	o.op.At, o.op.InCall, o.op.MayNotify = at, true, mayNotify
-	if o.requests.tracked && o.instances == nil {
+	if o.touch != nil && o.instances == nil {
 		o.touch(&o.Own)
 	}
 	return handle.Cast[flow.Op](&o.op)
@@ -112,12 +110,12 @@ func (o *Operator[K, S]) For(hash uint64, key K) *Instance[K, S] {
 		if o.keys.Own != nil {
 			key = o.keys.Own(key)
 		}
-		if o.keyed.tracked {
-			o.keyed.replace(o.instances, hash, key, slot, true)
+		if o.keyed.history != nil {
+			o.keyed.history.replace(o.instances, hash, key, slot, true)
 		}
-		*slot = &Instance[K, S]{State: o.build(), hash: hash, key: key, mark: o.Mark()}
+		*slot = &Instance[K, S]{State: o.build(), hash: hash, key: key, mark: o.node.Mark()}
 	}
-	if o.current = *slot; o.keyed.tracked {
+	if o.current = *slot; o.touch != nil {
 		o.touch(o.current)
 	}
 	return o.current
@@ -125,14 +123,14 @@ func (o *Operator[K, S]) For(hash uint64, key K) *Instance[K, S] {
 
 // NotifyAt serves [flow.Op.NotifyAt].
 func (o *Operator[K, S]) NotifyAt(t lattice.Time) {
-	if o.instances == nil && !o.requests.tracked {
-		o.requests.Add(t) // the one instance needs no table
+	if o.instances == nil && o.requests.history == nil {
+		o.requests.times.Add(t) // the one instance needs no table
 		return
 	}
 	askers, hash := o.requests.at(t), keyed.Hash(0, o.current.hash)
 	value, added := askers.Insert(hash, o.current)
-	if added && o.requests.tracked {
-		o.requests.replace(askers, hash, o.current, value, true)
+	if added && o.requests.history != nil {
+		o.requests.history.replace(askers, hash, o.current, value, true)
 	}
 	if added && o.orphans != nil {
 		if o.current.asked = append(o.current.asked, t); o.current.forgotten {
@@ -147,8 +145,8 @@ func (o *Operator[K, S]) Forget() {
 		o.op.Check("Forget", errors.New("only an operator that reads a key has instances to forget"))
 	}
 	if slot := o.instances.Lookup(o.current.hash, o.current.key); slot != nil && *slot == o.current {
-		if o.keyed.tracked {
-			o.keyed.replace(o.instances, o.current.hash, o.current.key, slot, false)
+		if o.keyed.history != nil {
+			o.keyed.history.replace(o.instances, o.current.hash, o.current.key, slot, false)
 		}
 		o.instances.Delete(o.current.hash, o.current.key)
 		if o.current.forgotten = true; len(o.current.asked) > 0 {
@@ -158,8 +156,8 @@ func (o *Operator[K, S]) Forget() {
 }
 
 func (o *Operator[K, S]) start() {
-	if o.Undoable() {
-		o.OnUndo(func() { o.Node.Start, o.started = o.start, false })
+	if o.node.Undoable() {
+		o.node.OnUndo(func() { o.node.Start, o.started = o.start, false })
 	}
 	if o.begin(); o.Start != nil {
 		o.current = &o.Own
@@ -169,11 +167,11 @@ func (o *Operator[K, S]) start() {
 
 // begin is what a fresh start and a restore have in common.
 func (o *Operator[K, S]) begin() {
-	if o.started, o.Own.mark, o.Own.asked = true, o.Mark(), nil; o.hasOwn() {
+	if o.started, o.Own.mark, o.Own.asked = true, o.node.Mark(), nil; o.hasOwn() {
 		o.Own.State = o.build()
 	}
-	for i := 0; o.Start != nil && i < len(o.Outputs); i++ {
-		o.Release(o.Outputs[i], lattice.Time{})
+	for i := 0; o.Start != nil && i < len(o.node.Outputs); i++ {
+		o.node.Release(o.node.Outputs[i], lattice.Time{})
 	}
 }
 
@@ -183,7 +181,7 @@ func (o *Operator[K, S]) advance() {
 	for range timesPerStep {
 		at, found := o.due()
 		if !found {
-			o.Waiting = !o.requests.Empty()
+			o.node.Waiting = !o.requests.times.Empty()
 			return
 		}
 		askers := o.requests.take(at)
@@ -192,7 +190,7 @@ func (o *Operator[K, S]) advance() {
 			continue
 		}
 		for asker := range askers.Drain() {
-			if o.current = asker.Key; o.keyed.tracked {
+			if o.current = asker.Key; o.touch != nil {
 				o.touch(o.current)
 				o.current.asked = slices.DeleteFunc(o.current.asked, func(t lattice.Time) bool { return t == at })
 			}
@@ -200,15 +198,15 @@ func (o *Operator[K, S]) advance() {
 		}
 		o.requests.put(askers)
 	}
-	o.Behind = true
-	o.Activate()
+	o.node.Behind = true
+	o.node.Activate()
 }
 
 func (o *Operator[K, S]) due() (lattice.Time, bool) {
 candidates:
-	for _, t := range o.requests.Earliest() {
+	for _, t := range o.requests.times.Earliest() {
 		for _, input := range o.awaited {
-			if o.Frontier(input).LessEq(t) {
+			if o.node.Frontier(input).LessEq(t) {
 				continue candidates
 			}
 		}
@@ -219,9 +217,9 @@ candidates:
 
 func (o *Operator[K, S]) stuck() error {
 	var held []error
-	for _, output := range o.Outputs[:len(o.Outputs)-1] {
-		for _, t := range o.Held(output) {
-			held = append(held, fmt.Errorf("a capability on %s at time %v was never dropped", o.PortName(output), t.In(o.Depth)))
+	for _, output := range o.node.Outputs[:len(o.node.Outputs)-1] {
+		for _, t := range o.node.Held(output) {
+			held = append(held, fmt.Errorf("a capability on %s at time %v was never dropped", o.node.PortName(output), t.In(o.node.Depth)))
 		}
 	}
 	return errors.Join(held...)

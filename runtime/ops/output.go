@@ -17,15 +17,15 @@ type Output[T any] struct {
 
 // NewOutput makes an operator's output with an index.
 func NewOutput[T any, K comparable, S any](o *Operator[K, S], index int) *Output[T] {
-	out := &Output[T]{emitter: handle.Emitter[T]{Port: handle.Port{Op: &o.op, Location: o.Outputs[index]}}}
-	if o.Checkpointed() {
+	out := &Output[T]{emitter: handle.Emitter[T]{Port: handle.Port{Op: &o.op, Location: o.node.Outputs[index]}}}
+	if o.node.Checkpointed() {
 		o.outputs[out.emitter.Name()] = out.revive
 	}
-	if o.InStable() {
-		o.OnRevert(out.Forbid)
+	if o.node.InStable() {
+		o.node.OnRevert(out.Forbid)
 	}
 	out.Outlet = &out.emitter.Outlet
-	out.Init(o.Node)
+	out.Init(o.node)
 	return out
 }
 

@@ -21,7 +21,7 @@ func RankBy[F, T any](by F, record T) Ranked[F, T] { return Ranked[F, T]{by, rec
 // Rank emits the records of each key and time in order, when the time is
 // complete. It is both sort and top.
 type Rank[K comparable, F, T any] struct {
-	*engine.Node
+	node *engine.Node
 	Keys[K]
 	Out engine.Outlet[T]
 
@@ -31,7 +31,7 @@ type Rank[K comparable, F, T any] struct {
 	limit    int
 	ties     bool
 	open     shelf[K, ranking[F, T]]
-	log      *engine.Log[keyed.Entry[K, Ranked[F, T]]]
+	log      engine.Logger[keyed.Entry[K, Ranked[F, T]]] // for a sort with checkpoints
 	spare    [][]Ranked[F, T]
 }
 
@@ -42,16 +42,14 @@ type ranking[F, T any] struct {
 
 // NewRank makes a node a sort, ascending in by and then in tieBreak.
 func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBreak func(a, b T) int) *Rank[K, F, T] {
-	r := &Rank[K, F, T]{Node: n, by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
+	r := &Rank[K, F, T]{node: n, by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
 	engine.NewQueue[keyed.Entry[K, Ranked[F, T]]](n, 0).Read = r.read
 	r.Out.Init(n)
 	r.open.init(n, n.Outputs[0], &r.Keys)
-	r.open.copy = func(dst, src *ranking[F, T]) { *dst = ranking[F, T]{slices.Clone(src.records), src.kept} }
-	n.OnRestore(r.restore)
 	n.Watch(n.Inputs[0])
 	n.Advance = func() {
-		eachDue(n, r.open.Agenda, n.Depth, true, r.complete)
-		n.Waiting = !r.open.Empty()
+		eachDue(n, r.open.times, n.Depth, true, r.complete)
+		n.Waiting = !r.open.times.Empty()
 	}
 	return r
 }
@@ -59,20 +57,6 @@ func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBre
 // Top keeps only the n greatest, greatest first, and with ties those equal to the last.
 func (r *Rank[K, F, T]) Top(n uint64, ties bool) {
 	r.reverse, r.limit, r.ties = true, int(min(n, uint64(r.limit))), ties
-	r.Setting("n", n)
-	r.Setting("ties", ties)
-	r.open.durable("leaders")
-}
-
-// restore serves a sort. It keeps every record, so to log them costs less than to save their keys anew.
-func (r *Rank[K, F, T]) restore() {
-	if r.reverse {
-		return
-	}
-	r.log = engine.NewLog[keyed.Entry[K, Ranked[F, T]]](r.Node, "records")
-	for chunk, entries := range r.log.Inherited() {
-		r.read(chunk.At, entries)
-	}
 }
 
 func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F, T]]) {
@@ -80,8 +64,10 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 		return
 	}
 	groups := r.open.at(at)
-	touchAll(&r.open, groups, entries)
-	r.log.Append(engine.Chunk{Slot: at, At: at}, entries)
+	touchAll(r.open.history, groups, entries)
+	if r.log != nil {
+		r.log.Append(engine.Chunk{Slot: at, At: at}, entries)
+	}
 	for i := range entries {
 		entry := &entries[i]
 		group := groups.Find(entry.Hash, entry.Key)
@@ -98,7 +84,7 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 	}
 }
 
-func (r *Rank[K, F, T]) insert(groups *book[K, ranking[F, T]], entry *keyed.Entry[K, Ranked[F, T]]) *ranking[F, T] {
+func (r *Rank[K, F, T]) insert(groups *keyed.Table[K, ranking[F, T]], entry *keyed.Entry[K, Ranked[F, T]]) *ranking[F, T] {
 	group, added := groups.Insert(entry.Hash, entry.Key)
 	if last := len(r.spare) - 1; added && last >= 0 {
 		group.records, r.spare = r.spare[last], r.spare[:last]
@@ -128,7 +114,9 @@ func (r *Rank[K, F, T]) cut(group *ranking[F, T]) {
 
 func (r *Rank[K, F, T]) complete(at lattice.Time) {
 	groups := r.open.take(at)
-	r.log.Drop(at)
+	if r.log != nil {
+		r.log.Drop(at)
+	}
 	r.Out.Begin(at)
 	for group := range groups.Drain() {
 		ranking := group.Value

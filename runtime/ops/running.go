@@ -7,8 +7,9 @@ import (
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
-// running is the part of a fold that keeps accumulators across the times of a scope.
-type running[K comparable, V, A any] struct {
+// Running is the part of a fold that keeps accumulators across the times of a scope.
+type Running[K comparable, V, A any] struct {
+	fold   *Fold[K, V, A]
 	totals shelf[K, A] // by scope
 	// backlog has the values that must wait for the accumulators of earlier times.
 	backlog lists[keyed.Entry[K, V]]
@@ -16,18 +17,21 @@ type running[K comparable, V, A any] struct {
 	copy    func(A) A
 }
 
-// Over keeps the accumulators across all times that share their first scope
+// Over has a fold keep its accumulators across all times that share their first scope
 // coordinates. A key is emitted when same says that its value changed, and on
 // Final when the scope ends; the node's second output holds that capability.
 // copy, if not nil, is used before an accumulator that was emitted is changed.
-func (f *Fold[K, V, A]) Over(scope int, same func(a, b A) bool, copy func(A) A) {
-	r, final := &running[K, V, A]{same: same, copy: orAssign(copy)}, f.Outputs[1]
-	if f.scope, f.running = scope, r; scope == 0 {
+func Over[K comparable, V, A any](f *Fold[K, V, A], scope int, same func(a, b A) bool, copy func(A) A) *Running[K, V, A] {
+	r, final := &Running[K, V, A]{fold: f, same: same, copy: orAssign(copy)}, f.node.Outputs[1]
+	if scope == 0 {
 		final = engine.Nowhere // a scope that never ends has no final values
 	}
-	r.totals.init(f.Node, final, &f.Keys)
-	r.totals.durable("totals")
-	r.backlog.init(f.Node, "waiting values")
+	r.totals.init(f.node, final, &f.Keys)
+	f.scope, f.onComplete, f.caughtUp, r.backlog.node = scope, r.carry, r.closeScopes, f.node
+	if f.Merge == nil {
+		f.postpone = r.backlog.add
+	}
+	return r
 }
 
 func orAssign[A any](copy func(A) A) func(A) A {
@@ -38,19 +42,19 @@ func orAssign[A any](copy func(A) A) func(A) A {
 }
 
 // carry folds a complete time into its scope's totals.
-func (f *Fold[K, V, A]) carry(at lattice.Time, groups *book[K, A]) {
-	r := f.running
+func (r *Running[K, V, A]) carry(at lattice.Time, groups *keyed.Table[K, A]) {
+	f := r.fold
 	totals := r.totals.at(at.Prefix(f.scope))
 	if f.Merge == nil {
 		backlog := r.backlog.take(at)
-		f.resume(backlog, groups, totals)
-		f.Add(at, &groups.Table, backlog)
+		r.resume(backlog, groups, totals)
+		f.Add(at, groups, backlog)
 	}
 	f.Out.Begin(at)
 	for group := range groups.Drain() {
 		total, added := totals.Insert(group.Hash, group.Key)
-		if r.totals.tracked {
-			r.totals.replace(totals, group.Hash, group.Key, total, added)
+		if r.totals.history != nil {
+			r.totals.history.replace(totals, group.Hash, group.Key, total, added)
 		}
 		last := *total
 		if added || f.Merge == nil {
@@ -66,28 +70,28 @@ func (f *Fold[K, V, A]) carry(at lattice.Time, groups *book[K, A]) {
 }
 
 // resume starts each key of a backlog from its total so far.
-func (f *Fold[K, V, A]) resume(backlog []keyed.Entry[K, V], groups, totals *book[K, A]) {
+func (r *Running[K, V, A]) resume(backlog []keyed.Entry[K, V], groups, totals *keyed.Table[K, A]) {
 	for i := range backlog {
 		entry := &backlog[i]
 		if total := totals.Lookup(entry.Hash, entry.Key); total != nil {
 			if value, added := groups.Insert(entry.Hash, entry.Key); added {
-				*value = f.running.copy(*total)
+				*value = r.copy(*total)
 			}
 		}
 	}
 }
 
-func (f *Fold[K, V, A]) closeScopes() {
-	totals := &f.running.totals
-	for !totals.Empty() {
-		scope, closed := closedScope(f.Node, totals.Earliest(), f.scope)
+func (r *Running[K, V, A]) closeScopes() {
+	f, totals := r.fold, &r.totals
+	for !totals.times.Empty() {
+		scope, closed := closedScope(f.node, totals.times.Earliest(), f.scope)
 		if !closed {
-			f.Waiting = true
+			f.node.Waiting = true
 			return
 		}
 		// The frontier can move while a final is being sent, past times that have yet to be carried.
-		if f.open.Earliest().Enters(scope, f.scope) {
-			f.Activate()
+		if f.open.times.Earliest().Enters(scope, f.scope) {
+			f.node.Activate()
 			return
 		}
 		groups := totals.take(scope)

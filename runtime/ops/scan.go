@@ -29,6 +29,7 @@ type Scan[K comparable, T, S, U any] struct {
 func NewScan[K comparable, T, S, U any](n *engine.Node, ttl time.Duration) *Scan[K, T, S, U] {
 	s := new(Scan[K, T, S, U])
 	s.init(n, lasting(ttl), &s.Out)
+	s.inPlace = true
 	s.onLeft = func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, T]) {
 		for i := range records {
 			s.feed(at.WithEpoch(epochs[i]), &records[i])

@@ -29,6 +29,7 @@ func NewSessions[K comparable, V, A any](n *engine.Node, gap time.Duration) *Ses
 	s := new(Sessions[K, V, A])
 	s.init(n, lasting(gap), &s.Out)
 	n.Setting("gap", gap)
+	s.inPlace = true
 	s.onLeft = func(_ lattice.Time, epochs []uint64, records []keyed.Entry[K, V]) {
 		for i := range records {
 			open, first := s.renew(records[i].Hash, records[i].Key, epochs[i])

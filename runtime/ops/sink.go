@@ -36,7 +36,7 @@ func OpenWriter[T any](run *engine.Run, site string, writer Writer[T]) *Destinat
 
 // sink is a node that hands its records to a writer, off the worker.
 type sink[T any] struct {
-	*engine.Node
+	node *engine.Node
 
 	to      *Destination[T]
 	written *engine.Agenda[struct{}] // the times that await Done
@@ -47,15 +47,14 @@ type sink[T any] struct {
 
 // NewSink makes a node a sink. Its output holds the times that await Done.
 func NewSink[T any](n *engine.Node, to *Destination[T]) {
-	s := &sink[T]{Node: n, to: to}
+	s := &sink[T]{node: n, to: to}
 	write := s.locked(func() error { return to.writer.Write(n.Worker.Context(), s.at, s.records) })
-	q := engine.NewQueue[T](n, 0)
 	if twoPhase, ok := to.writer.(engine.TwoPhase); ok {
 		n.Transact(twoPhase, to.lock)
 	} else {
-		q.Positioned() // a call that a checkpoint finds in progress is made again after a restore
+		n.Positioned() // a call that a checkpoint finds in progress is made again after a restore
 	}
-	q.Read = func(at lattice.Time, records []T) {
+	engine.NewQueue[T](n, 0).Read = func(at lattice.Time, records []T) {
 		s.at, s.records = flow.Time(at.In(n.Depth)), records
 		n.Await(write)
 		if s.written != nil {
@@ -77,7 +76,7 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) {
 		}
 		n.OnRestore(func() {
 			s.log = engine.NewLog[struct{}](n, "times that await Done")
-			for chunk := range s.log.Inherited() {
+			for chunk := range s.log.Inherited(nil) {
 				s.expectDone(chunk.At)
 			}
 		})
@@ -93,7 +92,7 @@ func (s *sink[T]) expectDone(at lattice.Time) {
 func (s *sink[T]) locked(call func() error) func() {
 	return s.to.lock.Around(func() {
 		if err := call(); err != nil {
-			s.Fail(err)
+			s.node.Fail(err)
 		}
 	})
 }

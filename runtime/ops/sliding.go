@@ -5,11 +5,14 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
-// sliding is the part of a fold that puts windows together from panes.
-type sliding[K comparable, A any] struct {
+// Sliding is the part of a fold that puts windows together from panes.
+type Sliding[K comparable, V, A any] struct {
+	fold    *Fold[K, V, A]
+	scratch A // somewhere for Merge to point that costs no allocation
 	windows *Windows
 	copy    func(A) A
 	live    shelf[K, panes[A]] // has one table, while any key has a pane
@@ -30,21 +33,20 @@ type pane[A any] struct {
 
 // Slide makes a fold that can merge, and whose times are the last instants of
 // panes, emit windows. copy is as for Over.
-func (f *Fold[K, V, A]) Slide(windows *Windows, copy func(A) A) {
-	s := &sliding[K, A]{windows: windows, copy: orAssign(copy)}
-	s.live.init(f.Node, engine.Nowhere, new(Keys[K]))
-	s.live.copy = deepCopier[panes[A]](f.Node)
-	s.live.durable("panes")
-	f.sliding = s
+func Slide[K comparable, V, A any](f *Fold[K, V, A], windows *Windows, copy func(A) A) *Sliding[K, V, A] {
+	s := &Sliding[K, V, A]{fold: f, windows: windows, copy: orAssign(copy)}
+	s.live.init(f.node, engine.Nowhere, new(Keys[K]))
+	f.onComplete = s.slide
+	return s
 }
 
 // slide takes a complete pane, and emits the window that ends with it, if one does.
-func (f *Fold[K, V, A]) slide(at lattice.Time, groups *book[K, A]) {
-	s := f.sliding
+func (s *Sliding[K, V, A]) slide(at lattice.Time, groups *keyed.Table[K, A]) {
+	f := s.fold
 	live := s.live.at(lattice.Time{})
 	for group := range groups.Drain() {
-		if s.live.tracked {
-			s.live.touch(live, group.Hash, group.Key)
+		if s.live.history != nil {
+			s.live.history.touch(live, group.Hash, group.Key)
 		}
 		queue, _ := live.Insert(group.Hash, group.Key)
 		if queue.newer = append(queue.newer, pane[A]{at.Epoch(), group.Value}); len(queue.newer) == 1 {
@@ -55,7 +57,7 @@ func (f *Fold[K, V, A]) slide(at lattice.Time, groups *book[K, A]) {
 	}
 	end := s.windows.ends.next(at)
 	if end == at {
-		live = f.emitWindow(at)
+		live = s.emitWindow(at)
 		end = later(at, s.windows.ends.step)
 	}
 	if live.Len() > 0 && at.Epoch() < math.MaxUint64 {
@@ -64,8 +66,8 @@ func (f *Fold[K, V, A]) slide(at lattice.Time, groups *book[K, A]) {
 }
 
 // emitWindow gives the table of the panes that are left.
-func (f *Fold[K, V, A]) emitWindow(at lattice.Time) *book[K, panes[A]] {
-	s := f.sliding
+func (s *Sliding[K, V, A]) emitWindow(at lattice.Time) *keyed.Table[K, panes[A]] {
+	f := s.fold
 	live := s.live.take(lattice.Time{})
 	next := s.live.at(lattice.Time{})
 	f.Out.Begin(at)
@@ -73,8 +75,8 @@ func (f *Fold[K, V, A]) emitWindow(at lattice.Time) *book[K, panes[A]] {
 	for entry := range live.Drain() {
 		queue, _ := next.Insert(entry.Hash, entry.Key)
 		*queue = entry.Value
-		f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: f.sumOf(queue)})
-		if f.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) == 0 {
+		f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: s.sumOf(queue)})
+		if s.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) == 0 {
 			next.Delete(entry.Hash, entry.Key)
 		}
 	}
@@ -82,21 +84,21 @@ func (f *Fold[K, V, A]) emitWindow(at lattice.Time) *book[K, panes[A]] {
 	return next
 }
 
-func (f *Fold[K, V, A]) sumOf(queue *panes[A]) A {
-	s := f.sliding
+func (s *Sliding[K, V, A]) sumOf(queue *panes[A]) A {
+	f := s.fold
 	if len(queue.older) == 0 {
 		return s.copy(queue.sum)
 	}
-	f.scratch = s.copy(queue.older[len(queue.older)-1].total)
+	s.scratch = s.copy(queue.older[len(queue.older)-1].total)
 	if len(queue.newer) > 0 {
-		f.Merge(&f.scratch, s.copy(queue.sum))
+		f.Merge(&s.scratch, s.copy(queue.sum))
 	}
-	return f.scratch
+	return s.scratch
 }
 
 // evict drops the panes that are not in the window with a given last instant.
-func (f *Fold[K, V, A]) evict(queue *panes[A], window uint64) {
-	s := f.sliding
+func (s *Sliding[K, V, A]) evict(queue *panes[A], window uint64) {
+	f := s.fold
 	for {
 		if len(queue.older) == 0 {
 			if len(queue.newer) == 0 || window-queue.newer[0].last < s.windows.size {

@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
@@ -65,26 +66,26 @@ func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
 	// A body of known size ends by itself. Reading such bodies one after another
 	// keeps few files open, and starves nothing.
 	_, finite := any(body).(interface{ Size() int64 })
-	s.add(&split[T]{reader: &bodyReader[T]{fill: fill}, cursor: &cursorOf[B]{body: &body}, finite: finite, close: adoptBody(s.run, s.site, body).close})
+	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, finite: finite, close: adoptBody(s.run, s.site, body).close})
 }
 
 // AddBlocking adds a split whose body may block, and so has a goroutine.
 func AddBlocking[T, B any](s *Source[T], body B, next func(context.Context, *flow.Control) T) {
 	p := &pump[T]{source: s, next: next, close: adoptBody(s.run, s.site, body).close}
-	s.add(&split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start, trail: &p.trail}, cursor: &cursorOf[B]{body: &body}, piped: true})
+	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: &p.pipe, begin: p.start, trail: &p.trail}, piped: true})
 }
 
 // AddSlice adds a split that gives a slice's records.
 func AddSlice[T any](s *Source[T], records []T) {
 	reader := &sliceReader[T]{records: records}
-	s.add(&split[T]{reader: reader, cursor: &cursorOf[int]{body: &reader.next}, finite: true})
+	s.splits = append(s.splits, &split[T]{reader: reader, cursor: &cursorOf[int]{body: &reader.next}, label: strconv.Itoa(len(s.splits)), finite: true})
 }
 
 // AddSeq adds a split that gives a sequence's records.
 func AddSeq[T any](s *Source[T], records func(yield func(T) bool)) {
 	reader := &seqReader[T]{records: records}
 	s.run.OnEnd(s.site, reader.end)
-	s.add(&split[T]{reader: reader})
+	s.splits = append(s.splits, &split[T]{reader: reader})
 }
 
 // AddChannel adds a split that receives from a channel until it is closed.
@@ -113,5 +114,5 @@ func AddFeed[T any](s *Source[T], feed *flow.Feed[T]) {
 		return
 	}
 	s.run.OnEnd(s.site, func(outcome error) error { pipe.Detach(outcome); return nil })
-	s.add(&split[T]{reader: &pipeReader[T]{pipe: pipe}, piped: true})
+	s.splits = append(s.splits, &split[T]{reader: &pipeReader[T]{pipe: pipe}, piped: true})
 }

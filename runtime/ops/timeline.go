@@ -13,7 +13,7 @@ import (
 // records in lexicographic order of time. It has one input or two. At one time,
 // the right's records come before the left's, and then the keys that fall due.
 type timeline[K comparable, L, R, S any] struct {
-	*engine.Node
+	node *engine.Node
 	keyStates[K, S]
 
 	// onLeft and onRight take records in order. Their times are at with each epoch.
@@ -25,14 +25,14 @@ type timeline[K comparable, L, R, S any] struct {
 	// and not just until earlier times are.
 	complete bool
 
-	outlets []outlet
-	strands progress.TimeMap[*strand[K, L, R]] // by rounds
-	agenda  *engine.Agenda[*strand[K, L, R]]   // by their first times
-	lefts   runMaker[keyed.Entry[K, L]]
-	rights  runMaker[keyed.Entry[K, R]]
-	instant []keyed.Entry[K, L]
-	budget  int // the records and timers that this step may yet take
-	mark    engine.Mark
+	outlets  []outlet
+	strands  progress.TimeMap[*strand[K, L, R]] // by rounds
+	agenda   *engine.Agenda[*strand[K, L, R]]   // by their first times
+	lefts    runMaker[keyed.Entry[K, L]]
+	rights   runMaker[keyed.Entry[K, R]]
+	instant  []keyed.Entry[K, L]
+	budget   int    // the records and timers that this step may yet take
+	changing func() // if set, is called before the strands change
 }
 
 // strand is all that waits at times which differ only in their epochs. Outside
@@ -57,9 +57,9 @@ const (
 
 // init leaves the handlers to the caller. A key's state lasts for a span after a write.
 func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outlet) {
-	t.Node, t.outlets = n, outlets
-	t.keyStates.init(n, span)
-	n.OnRestore(t.restore)
+	t.node, t.span, t.outlets = n, span, outlets
+	t.shelf.init(n, engine.Nowhere, &t.Keys)
+	n.OnBuilt(func() { t.states = t.shelf.at(lattice.Time{}) })
 	t.agenda = engine.NewAgenda[*strand[K, L, R]](n, n.Outputs[0])
 	left := engine.NewQueue[keyed.Entry[K, L]](n, 0)
 	left.Whole, left.Read = true, func(at lattice.Time, records []keyed.Entry[K, L]) {
@@ -80,9 +80,14 @@ func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outl
 	n.Advance = t.advance
 }
 
+// Timeline is for [KeepTimeline].
+func (t *timeline[K, L, R, S]) Timeline() *timeline[K, L, R, S] { return t }
+
 // admit gives the strand for records that start at a time, and has it on the agenda by then.
 func (t *timeline[K, L, R, S]) admit(at lattice.Time, records int) *strand[K, L, R] {
-	t.remember()
+	if t.changing != nil {
+		t.changing()
+	}
 	t.budget += catchUp * records
 	slot, added := t.strands.Insert(at.WithEpoch(0))
 	if added {
@@ -105,28 +110,30 @@ func (t *timeline[K, L, R, S]) advance() {
 		before := t.budget
 		t.takeFirst()
 		if progressing = t.budget < before; t.budget <= 0 {
-			t.Activate()
+			t.node.Activate()
 			break
 		}
 	}
-	t.budget, t.Waiting = 0, !t.agenda.Empty()
+	t.budget, t.node.Waiting = 0, !t.agenda.Empty()
 }
 
 // takeFirst takes what it can from the strand with the first time.
 func (t *timeline[K, L, R, S]) takeFirst() {
 	first, last, lastComplete := t.agenda.First(), uint64(math.MaxUint64), true
-	for i, input := range t.Inputs {
-		frontier, complete := t.Frontier(input), t.complete && i == len(t.Inputs)-1
+	for i, input := range t.node.Inputs {
+		frontier, complete := t.node.Frontier(input), t.complete && i == len(t.node.Inputs)-1
 		if frontier.Precedes(first, 0, complete) {
 			return
 		} else if len(frontier) > 0 {
 			last = min(last, lastBefore(frontier[0], first, complete))
 		}
 	}
-	for _, input := range t.Inputs {
-		lastComplete = lastComplete && !t.Frontier(input).Precedes(first.WithEpoch(last), 0, true)
+	for _, input := range t.node.Inputs {
+		lastComplete = lastComplete && !t.node.Frontier(input).Precedes(first.WithEpoch(last), 0, true)
 	}
-	t.remember()
+	if t.changing != nil {
+		t.changing()
+	}
 	s := t.agenda.Take(first)
 	if !t.agenda.Empty() {
 		last = min(last, lastBefore(t.agenda.First(), first, true))

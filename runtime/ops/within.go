@@ -56,7 +56,7 @@ func NewWithin[K comparable, L, R any](n *engine.Node, span time.Duration) *With
 		}
 	}
 	w.onDue = w.retire
-	w.shelf.copy = func(dst, src *keyState[recent[L, R]]) {
+	w.copy = func(dst, src *keyState[recent[L, R]]) {
 		*dst = keyState[recent[L, R]]{recent[L, R]{slices.Clone(src.state.left), slices.Clone(src.state.right)}, src.due}
 	}
 	n.Setting("within", span)

@@ -12,11 +12,21 @@ import (
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
-// How a checkpoint saves where an input's splits have got to.
+// KeepCursor makes a body the cursor of the split that was just added for it.
+// Checkpoints know that split by the body's Name, if it has one, or else by its place.
+func KeepCursor[T, B any](s *Source[T], body B) {
+	added := s.splits[len(s.splits)-1]
+	added.cursor, added.label = &cursorOf[B]{body: &body}, strconv.Itoa(len(s.splits)-1)
+	if named, ok := any(body).(interface{ Name() string }); ok {
+		added.label = named.Name()
+	}
+}
+
+// KeepInput has checkpoints save where an input's splits have got to.
+func KeepInput[T any](in *Input[T]) { in.node.OnRestore((&cursors[T]{in: in}).restore) }
 
 // cursor saves and restores one split's body.
 type cursor interface {
-	name() (string, bool)
 	schema(*engine.Node) []byte
 	encode() ([]byte, error)
 	decode(schema, data []byte) error
@@ -26,13 +36,6 @@ type cursor interface {
 type cursorOf[B any] struct {
 	body  *B
 	codec *codec.Codec[B]
-}
-
-func (c *cursorOf[B]) name() (string, bool) {
-	if named, ok := any(*c.body).(interface{ Name() string }); ok {
-		return named.Name(), true
-	}
-	return "", false
 }
 
 func (c *cursorOf[B]) schema(n *engine.Node) []byte {
@@ -66,6 +69,7 @@ type savedSplit struct {
 
 // cursors is the part of an input that checkpoints use.
 type cursors[T any] struct {
+	in       *Input[T]
 	part     *engine.Part
 	splits   *codec.Codec[savedSplit]
 	records  *codec.Codec[T]
@@ -81,12 +85,13 @@ type restoredSplit struct {
 // The tables of an input's one part. The second has the schemas that the first's bytes need.
 var splitsSlot, schemasSlot = lattice.Time{}, lattice.Of(1)
 
-func (in *Input[T]) restore() {
-	c := &cursors[T]{splits: engine.Must(in.Node, codec.For[savedSplit]), records: engine.Must(in.Node, codec.For[T])}
-	in.cursors, c.part = c, in.Part("splits", nil, c.splits.Schema())
-	in.OnSave(in.save)
-	saved, schemas := in.readSplits()
-	fresh, ticks := in.startOfNew(saved), uint64(0)
+func (c *cursors[T]) restore() {
+	in := c.in
+	c.splits, c.records = engine.Must(in.node, codec.For[savedSplit]), engine.Must(in.node, codec.For[T])
+	c.part, in.closing = in.node.Part("splits", nil, c.splits.Schema()), func(s *split[T]) { s.last = c.position(s) }
+	in.node.OnSave(c.save)
+	saved, schemas := c.readSplits()
+	fresh, ticks := c.startOfNew(saved), uint64(0)
 	for _, was := range saved {
 		ticks = max(ticks, was.At.Epoch())
 	}
@@ -95,40 +100,44 @@ func (in *Input[T]) restore() {
 	}
 	seen := map[string]bool{}
 	for i, s := range in.source.splits {
+		if s.cursor == nil {
+			in.node.Fail(errors.New(`this input has no cursor; run "go generate"`))
+		}
 		name := s.label
 		if seen[name] {
-			in.Fail(fmt.Errorf("two splits have the name %q, so a checkpoint could not tell them apart", name))
+			in.node.Fail(fmt.Errorf("two splits have the name %q, so a checkpoint could not tell them apart", name))
 		}
 		seen[name] = true
 		was, known := saved[name]
 		switch {
 		case !known && fresh == nil:
-			in.Fail(fmt.Errorf("split %s is new, but the checkpoint is from after this input had ended or before it existed; start with an empty directory", name))
-		case was.Pinned && !in.Inherits(was.worker), !was.Pinned && !in.isDealt(i):
+			in.node.Fail(fmt.Errorf("split %s is new, but the checkpoint is from after this input had ended or before it existed; start with an empty directory", name))
+		case was.Pinned && !in.node.Inherits(was.worker), !was.Pinned && !in.isDealt(i):
 			continue
 		case !known:
 			was.At, was.Watermark = *fresh, fresh.Epoch()
 		}
-		in.resume(s, &was.savedSplit, schemas)
+		c.resume(s, &was.savedSplit, schemas)
 	}
 	for name, was := range saved {
 		if !seen[name] && !was.Stopped {
-			in.Fail(fmt.Errorf("the checkpoint has yet to finish split %s, which this input no longer has; put it back, or start with an empty directory", name))
+			in.node.Fail(fmt.Errorf("the checkpoint has yet to finish split %s, which this input no longer has; put it back, or start with an empty directory", name))
 		}
 	}
 }
 
-func (in *Input[T]) readSplits() (saved map[string]restoredSplit, schemas map[string][]byte) {
+func (c *cursors[T]) readSplits() (saved map[string]restoredSplit, schemas map[string][]byte) {
+	in := c.in
 	saved, schemas = map[string]restoredSplit{}, map[string][]byte{}
-	decoder := engine.ValueDecoder(in.cursors.part, in.cursors.splits)
+	decoder := engine.ValueDecoder(c.part, c.splits)
 	read := func(table *journal.SavedTable, pair journal.Pair) {
 		was := restoredSplit{worker: int(table.Worker)}
 		if _, err := decoder.Decode(pair.Value, &was.savedSplit, nil); err != nil {
-			in.Misfit(err)
+			in.node.Misfit(err)
 		}
 		saved[string(pair.Key)] = was
 	}
-	for slot, table := range in.cursors.part.Restored() {
+	for slot, table := range c.part.Restored() {
 		for _, pair := range table.Pairs {
 			if slot == schemasSlot {
 				schemas[string(pair.Key)] = pair.Value
@@ -141,8 +150,9 @@ func (in *Input[T]) readSplits() (saved map[string]restoredSplit, schemas map[st
 }
 
 // startOfNew gives the earliest time that a split which the checkpoint lacks can still have, if there is one.
-func (in *Input[T]) startOfNew(saved map[string]restoredSplit) (earliest *lattice.Time) {
-	if _, resumed := in.Resumed(); !resumed {
+func (c *cursors[T]) startOfNew(saved map[string]restoredSplit) (earliest *lattice.Time) {
+	in := c.in
+	if _, resumed := in.node.Resumed(); !resumed {
 		return &lattice.Time{}
 	}
 	for _, was := range saved {
@@ -153,15 +163,12 @@ func (in *Input[T]) startOfNew(saved map[string]restoredSplit) (earliest *lattic
 	return earliest
 }
 
-func (in *Input[T]) resume(s *split[T], was *savedSplit, schemas map[string][]byte) {
-	c := in.cursors
-	if s.cursor == nil {
-		in.Fail(errors.New(`this input has no cursor; run "go generate"`))
-	}
-	s.cursor.schema(in.Node)
+func (c *cursors[T]) resume(s *split[T], was *savedSplit, schemas map[string][]byte) {
+	in := c.in
+	s.cursor.schema(in.node)
 	if was.Cursor != nil {
 		if err := s.cursor.decode(schemas["cursor"], was.Cursor); err != nil {
-			in.Fail(fmt.Errorf("split %s cannot resume: %w", s.label, err))
+			in.node.Fail(fmt.Errorf("split %s cannot resume: %w", s.label, err))
 		}
 	}
 	s.at, s.control.At, s.inEpoch, s.clock.watermark = was.At, was.Advanced, was.InEpoch, was.Watermark
@@ -172,16 +179,16 @@ func (in *Input[T]) resume(s *split[T], was *savedSplit, schemas map[string][]by
 	switch r := s.reader.(type) {
 	case *sliceReader[T]:
 		if r.next > len(r.records) {
-			in.Fail(fmt.Errorf("the checkpoint has read %d records of split %s, which now has %d", r.next, s.label, len(r.records)))
+			in.node.Fail(fmt.Errorf("the checkpoint has read %d records of split %s, which now has %d", r.next, s.label, len(r.records)))
 		}
 	case *bodyReader[T]:
 		if r.carried = was.Carried != nil; r.carried {
 			if err := (&cursorOf[T]{&r.first, c.records}).decode(schemas["record"], was.Carried); err != nil {
-				in.Misfit(err)
+				in.node.Misfit(err)
 			}
 		}
 	case *pipeReader[T]:
-		r.trail.begin(in.Node, s.cursor, was)
+		r.trail.begin(in.node, s.cursor, was)
 	}
 	c.own, s.changed, s.begun = append(c.own, s), true, was.Pinned
 	if was.Stopped {
@@ -192,7 +199,8 @@ func (in *Input[T]) resume(s *split[T], was *savedSplit, schemas map[string][]by
 }
 
 // position is called before a split is closed, as well as at each cut.
-func (in *Input[T]) position(s *split[T]) *savedSplit {
+func (c *cursors[T]) position(s *split[T]) *savedSplit {
+	in := c.in
 	if s.last != nil {
 		return s.last
 	}
@@ -204,38 +212,28 @@ func (in *Input[T]) position(s *split[T]) *savedSplit {
 		saved.Cursor, err = s.cursor.encode()
 	}
 	if r, ok := s.reader.(*bodyReader[T]); ok && r.carried && err == nil {
-		saved.Carried, err = in.cursors.records.Append(nil, &r.first)
+		saved.Carried, err = c.records.Append(nil, &r.first)
 	}
-	check(in.Node, err)
+	check(in.node, err)
 	return saved
 }
 
-func (in *Input[T]) save(to *engine.Saver) {
-	c, carrying := in.cursors, in.Worker.Carrying()
+func (c *cursors[T]) save(to *engine.Saver) {
+	in := c.in
+	carrying := in.node.Worker.Carrying()
 	for i, s := range c.own {
 		if i == 0 {
-			c.part.Put(to, schemasSlot, []byte("cursor"), s.cursor.schema(in.Node))
+			c.part.Put(to, schemasSlot, []byte("cursor"), s.cursor.schema(in.node))
 			c.part.Put(to, schemasSlot, []byte("record"), c.records.Schema())
 		}
 		if !s.changed && (carrying == c.carrying || !s.begun || s.stopped) {
 			continue
 		}
-		saved := in.position(s)
+		saved := c.position(s)
 		saved.Pinned, s.changed = carrying && s.begun && !s.stopped, false
 		value, err := c.splits.Append(nil, saved)
-		check(in.Node, err)
+		check(in.node, err)
 		c.part.Put(to, splitsSlot, []byte(s.label), value)
 	}
 	c.carrying = carrying
-}
-
-// add names a split, by its body's Name if it has one and otherwise by its place.
-func (s *Source[T]) add(next *split[T]) {
-	if next.cursor != nil && s.run.Checkpointed() {
-		name, named := next.cursor.name()
-		if next.label = name; !named {
-			next.label = strconv.Itoa(len(s.splits))
-		}
-	}
-	s.splits = append(s.splits, next)
 }

@@ -9,34 +9,54 @@ import (
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
-// How the records that wait in a timeline are rolled back and saved. Its states
-// are on a shelf, and its timers follow from those.
-
-// remember comes before any change to the strands. Runs do not change, so it need
-// only keep how far each had been taken.
-func (t *timeline[K, L, R, S]) remember() {
-	if !t.FirstWrite(&t.mark) {
-		return
+// KeepTimeline has a scan, a lookup or one of their kin rolled back and saved. Its
+// timers need neither, since they follow from its states.
+func KeepTimeline[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
+	n := t.node
+	if keepEntries[K, L](n, 0); len(n.Inputs) > 1 {
+		keepEntries[K, R](n, 1)
 	}
+	if t.inPlace {
+		t.copy = deepCopier[keyState[S]](n)
+	}
+	states := keepShelf(&t.shelf, t.copy)
+	if saveAs(states, "states"); t.span != forever {
+		states.reverted = func(hash uint64, key K, slot *keyState[S]) { t.timers.set(keyed.Pair(hash, key, slot.due)) }
+	}
+	var mark engine.Mark
+	t.changing = func() {
+		if n.FirstWrite(&mark) {
+			rememberStrands(t)
+		}
+	}
+	n.OnRestore(func() {
+		saveBacklogs(t, "waiting left", &t.lefts, func(s *strand[K, L, R]) *backlog[keyed.Entry[K, L]] { return &s.left })
+		saveBacklogs(t, "waiting right", &t.rights, func(s *strand[K, L, R]) *backlog[keyed.Entry[K, R]] { return &s.right })
+		refile(t)
+	})
+}
+
+// rememberStrands need only keep how far each run had been taken, since runs do not change.
+func rememberStrands[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
 	var rewinds []func()
 	for rounds, s := range t.strands.All() {
-		left, right := s.left.remember(), s.right.remember()
+		left, right := rememberBacklog(&s.left), rememberBacklog(&s.right)
 		rewinds = append(rewinds, func() {
 			slot, _ := t.strands.Insert(rounds)
 			*slot = &strand[K, L, R]{left: left(), right: right()}
 		})
 	}
-	t.OnUndo(func() {
+	t.node.OnUndo(func() {
 		t.strands = progress.TimeMap[*strand[K, L, R]]{}
 		for _, rewind := range rewinds {
 			rewind()
 		}
-		t.refile()
+		refile(t)
 	})
 }
 
-// remember gives a function that gives the backlog as it is now.
-func (b *backlog[T]) remember() func() backlog[T] {
+// rememberBacklog gives a function that gives the backlog as it is now.
+func rememberBacklog[T any](b *backlog[T]) func() backlog[T] {
 	kept, offsets := backlog[T]{slices.Clone(b.runs), b.added}, make([]int, len(b.runs))
 	for i, r := range b.runs {
 		r.item.pinned, offsets[i] = true, r.item.offset
@@ -50,7 +70,7 @@ func (b *backlog[T]) remember() func() backlog[T] {
 }
 
 // refile makes the agenda anew, from the strands and the timers.
-func (t *timeline[K, L, R, S]) refile() {
+func refile[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
 	for !t.agenda.Empty() {
 		t.agenda.Take(t.agenda.First())
 	}
@@ -63,18 +83,14 @@ func (t *timeline[K, L, R, S]) refile() {
 	}
 }
 
-func (t *timeline[K, L, R, S]) restore() {
-	saveBacklogs(t, "waiting left", &t.lefts, func(s *strand[K, L, R]) *backlog[keyed.Entry[K, L]] { return &s.left })
-	saveBacklogs(t, "waiting right", &t.rights, func(s *strand[K, L, R]) *backlog[keyed.Entry[K, R]] { return &s.right })
-	t.refile()
-}
-
 // saveBacklogs restores one side's runs, and has each saved when it is new or has been partly taken.
-func saveBacklogs[K comparable, L, R, S, T any](t *timeline[K, L, R, S], name string, maker *runMaker[T], side func(*strand[K, L, R]) *backlog[T]) {
-	var log *engine.Log[T]
+func saveBacklogs[K comparable, L, R, S, T any](
+	t *timeline[K, L, R, S], name string, maker *runMaker[keyed.Entry[K, T]], side func(*strand[K, L, R]) *backlog[keyed.Entry[K, T]],
+) {
+	var log *engine.Log[keyed.Entry[K, T]]
 	var logged map[lattice.Time]bool
 	// This comes before the log's own part of a save.
-	t.OnSave(func(*engine.Saver) {
+	t.node.OnSave(func(*engine.Saver) {
 		waiting := make(map[lattice.Time]bool, len(logged))
 		for rounds, s := range t.strands.All() {
 			for _, queued := range side(s).runs {
@@ -93,8 +109,8 @@ func saveBacklogs[K comparable, L, R, S, T any](t *timeline[K, L, R, S], name st
 		}
 		logged = waiting
 	})
-	log = engine.NewLog[T](t.Node, name)
-	for chunk, records := range log.Inherited() {
+	log = engine.NewLog[keyed.Entry[K, T]](t.node, name)
+	for chunk, records := range log.Inherited(ownedBy[K, T](t.node)) {
 		side(t.admit(chunk.At, 0)).add(maker.newRun(chunk.At.Epoch(), chunk.Epochs, records))
 	}
 }
