@@ -170,7 +170,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 			labels.Merge = func(into *uint64, from uint64) {
 				*into = ops.Min(*into, from)
 			}
-			labels.Over(1, keyed.Same[uint64], nil)
+			ops.Over(labels, 1, keyed.Same[uint64], nil)
 
 			// What reads labels.final.
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, flow.Keyed[uint64, uint64]]]](node, 8)

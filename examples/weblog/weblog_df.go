@@ -183,7 +183,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 				(*Tally).Merge(into, from)
 //line weblog_df.go:185
 			}
-			fold.Slide(windows, nil)
+			ops.Slide(fold, windows, nil)
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[flow.Windowed[struct{}, Tally]](node, 7)

@@ -2391,7 +2391,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 			maxNode.Merge = func(into *float64, from float64) {
 				*into = ops.Max(*into, from)
 			}
-			maxNode.Over(0, keyed.Same[float64], nil)
+			ops.Over(maxNode, 0, keyed.Same[float64], nil)
 
 			// What reads the output of max.
 			toSink := engine.NewSender[float64](node, 13)

@@ -223,7 +223,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Over(0, keyed.Same[int64], nil)
+			ops.Over(count, 0, keyed.Same[int64], nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[byKey](node, 5)
@@ -274,7 +274,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Over(0, keyed.Same[int], nil)
+			ops.Over(sum, 0, keyed.Same[int], nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 10)
@@ -326,7 +326,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			minNode.Over(0, keyed.Same[int], nil)
+			ops.Over(minNode, 0, keyed.Same[int], nil)
 
 			// What reads the output of min.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 15)
@@ -378,7 +378,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode.Merge = func(into *int, from int) {
 				*into = ops.Max(*into, from)
 			}
-			maxNode.Over(0, keyed.Same[int], nil)
+			ops.Over(maxNode, 0, keyed.Same[int], nil)
 
 			// What reads the output of max.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 20)
@@ -436,7 +436,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 				*into = plus(*into, from)
 //line over_df.go:438
 			}
-			reduce.Over(0, keyed.Same[int], nil)
+			ops.Over(reduce, 0, keyed.Same[int], nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 25)
@@ -484,7 +484,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line over_df.go:485
 				}
 			}
-			fold.Over(0, keyed.Same[int], nil)
+			ops.Over(fold, 0, keyed.Same[int], nil)
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 29)
@@ -537,7 +537,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 				addTo(into, from)
 //line over_df.go:539
 			}
-			fold.Over(0, keyed.Same[int], nil)
+			ops.Over(fold, 0, keyed.Same[int], nil)
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 34)
@@ -747,7 +747,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Over(0, keyed.Same[int], nil)
+			ops.Over(sum, 0, keyed.Same[int], nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 5)
@@ -852,7 +852,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 //line over_df.go:853
 				}
 			}
-			fold.Over(0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
+			ops.Over(fold, 0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[[]int](node, 4)
@@ -973,7 +973,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 //line over_df.go:974
 				}
 			}
-			fold.Over(0, ops.DeepEqual[set], ops.DeepCopy[set])
+			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[set](node, 4)
@@ -1020,7 +1020,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 				(*set).union(into, from)
 //line over_df.go:1022
 			}
-			fold.Over(0, ops.DeepEqual[set], ops.DeepCopy[set])
+			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[set](node, 9)
@@ -1160,7 +1160,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 //line over_df.go:1161
 				}
 			}
-			fold.Over(0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
+			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[histogram](node, 4)
@@ -1207,7 +1207,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 				(*histogram).merge(into, from)
 //line over_df.go:1209
 			}
-			fold.Over(0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
+			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[histogram](node, 9)
@@ -1331,7 +1331,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 //line over_df.go:1332
 				}
 			}
-			fold.Over(0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
+			ops.Over(fold, 0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[[]netip.Addr](node, 4)

@@ -1846,7 +1846,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows2, nil)
+			ops.Slide(count, windows2, nil)
 
 			// What reads the output of count.
 			count.Out.Read = func(_ lattice.Time, records []flow.Keyed[int, int64]) {

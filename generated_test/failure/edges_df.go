@@ -227,7 +227,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			total.Merge = func(into *int, from int) {
 				*into += from
 			}
-			total.Over(1, keyed.Same[int], nil)
+			ops.Over(total, 1, keyed.Same[int], nil)
 
 			// What reads total.final.
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int])

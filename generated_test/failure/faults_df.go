@@ -717,7 +717,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 				foldFunc2(into, from)
 //line faults_df.go:719
 			}
-			fold.Over(0, keyed.Same[int], nil)
+			ops.Over(fold, 0, keyed.Same[int], nil)
 
 			// What reads the output of fold.
 			fold.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {

@@ -1973,7 +1973,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 			last.Merge = func(into *int, from int) {
 				*into = ops.Max(*into, from)
 			}
-			last.Over(1, keyed.Same[int], nil)
+			ops.Over(last, 1, keyed.Same[int], nil)
 
 			// What reads last.final.
 			toSink := engine.NewSender[int](node, 19)
@@ -2741,7 +2741,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Over(0, keyed.Same[int64], nil)
+			ops.Over(count, 0, keyed.Same[int64], nil)
 
 			// What reads the output of count.
 			count.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[string, int64]) {
@@ -2788,7 +2788,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Over(0, keyed.Same[int64], nil)
+			ops.Over(count, 0, keyed.Same[int64], nil)
 
 			// What reads the output of count.
 			count.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[struct {

@@ -199,7 +199,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Over(1, keyed.Same[int], nil)
+			ops.Over(sum, 1, keyed.Same[int], nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 9)
@@ -242,7 +242,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Over(0, keyed.Same[int], nil)
+			ops.Over(sum, 0, keyed.Same[int], nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[int](node, 14)
@@ -465,7 +465,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			total.Merge = func(into *int, from int) {
 				*into += from
 			}
-			total.Over(2, keyed.Same[int], nil)
+			ops.Over(total, 2, keyed.Same[int], nil)
 
 			// What reads total.final.
 			toSink := engine.NewSender[int](node, 35)

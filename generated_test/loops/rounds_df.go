@@ -953,7 +953,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			soFar.Merge = func(into *int, from int) {
 				*into += from
 			}
-			soFar.Over(2, keyed.Same[int], nil)
+			ops.Over(soFar, 2, keyed.Same[int], nil)
 
 			// What reads soFar.final.
 			toSink := engine.NewSender[int](node, 8)
@@ -1030,7 +1030,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			overall.Merge = func(into *int, from int) {
 				*into += from
 			}
-			overall.Over(1, keyed.Same[int], nil)
+			ops.Over(overall, 1, keyed.Same[int], nil)
 
 			// What reads overall.final.
 			toSink := engine.NewSender[int](node, 13)

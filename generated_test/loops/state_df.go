@@ -349,7 +349,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 			labels.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			labels.Over(1, keyed.Same[int], nil)
+			ops.Over(labels, 1, keyed.Same[int], nil)
 
 			// What reads labels.final.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 8)
@@ -719,7 +719,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			running.Merge = func(into *int, from int) {
 				*into += from
 			}
-			running.Over(1, keyed.Same[int], nil)
+			ops.Over(running, 1, keyed.Same[int], nil)
 
 			// What reads running.final.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 7)
@@ -791,7 +791,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Over(0, keyed.Same[int], nil)
+			ops.Over(sum, 0, keyed.Same[int], nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 12)
@@ -849,7 +849,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				*into = func(a, b int) int { return a + b }(*into, from)
 //line state_df.go:851
 			}
-			onlyFinal.Over(1, keyed.Same[int], nil)
+			ops.Over(onlyFinal, 1, keyed.Same[int], nil)
 
 			// What reads onlyFinal.final.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 17)
@@ -951,7 +951,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 //line state_df.go:952
 				}
 			}
-			sorted.Over(1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
+			ops.Over(sorted, 1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
 
 			// What reads sorted.final.
 			toSink := engine.NewSender[[]int](node, 28)
@@ -1390,7 +1390,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 			labels.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			labels.Over(0, keyed.Same[int], nil)
+			ops.Over(labels, 0, keyed.Same[int], nil)
 
 			// What reads labels.
 			toJoinLeft := engine.NewSender[keyed.Entry[int, int]](node, 5)
@@ -1515,7 +1515,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 			minNode.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			minNode.Over(0, keyed.Same[int], nil)
+			ops.Over(minNode, 0, keyed.Same[int], nil)
 
 			// What reads the output of min.
 			toSink := engine.NewSender[flow.Keyed[int, int]](node, 12)
@@ -1707,7 +1707,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			total.Merge = func(into *int, from int) {
 				*into += from
 			}
-			total.Over(2, keyed.Same[int], nil)
+			ops.Over(total, 2, keyed.Same[int], nil)
 
 			// What reads total.final.
 			toTerm := engine.NewSender[int](node, 1)

@@ -1138,7 +1138,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Over(1, keyed.Same[int64], nil)
+			ops.Over(count, 1, keyed.Same[int64], nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 6)

@@ -164,7 +164,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows2, nil)
+			ops.Slide(count, windows2, nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[string](node, 9)
@@ -472,7 +472,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows2, nil)
+			ops.Slide(count, windows2, nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 8)
@@ -770,7 +770,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
 //line edges_df.go:772
 			}
-			fold.Slide(windows, ops.DeepCopy[big.Int])
+			ops.Slide(fold, windows, ops.DeepCopy[big.Int])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 4)
@@ -951,7 +951,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				}(*into, from)
 //line edges_df.go:953
 			}
-			reduce.Slide(windows, nil)
+			ops.Slide(reduce, windows, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[flow.Windowed[struct{}, *event]](node, 4)
@@ -1125,7 +1125,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			sums.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sums.Slide(windows, nil)
+			ops.Slide(sums, windows, nil)
 
 			// What reads sums.
 			toSink := engine.NewSender[int](node, 4)

@@ -2355,7 +2355,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows, nil)
+			ops.Slide(count, windows, nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 21)
@@ -2389,7 +2389,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Slide(windows, nil)
+			ops.Slide(sum, windows, nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 21)
@@ -2428,7 +2428,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			minNode.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			minNode.Slide(windows, nil)
+			ops.Slide(minNode, windows, nil)
 
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 21)
@@ -2467,7 +2467,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			maxNode.Merge = func(into *int, from int) {
 				*into = ops.Max(*into, from)
 			}
-			maxNode.Slide(windows, nil)
+			ops.Slide(maxNode, windows, nil)
 
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 21)
@@ -2510,7 +2510,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				*into = addIDs(*into, from)
 //line windows_df.go:2512
 			}
-			reduce.Slide(windows, nil)
+			ops.Slide(reduce, windows, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 21)
@@ -2580,7 +2580,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				(*tally).merge(into, from)
 //line windows_df.go:2582
 			}
-			fold.Slide(windows, ops.DeepCopy[tally])
+			ops.Slide(fold, windows, ops.DeepCopy[tally])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 21)
@@ -2636,7 +2636,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows2, nil)
+			ops.Slide(count, windows2, nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 42)
@@ -2674,7 +2674,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Slide(windows2, nil)
+			ops.Slide(sum, windows2, nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 42)
@@ -2717,7 +2717,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			minNode.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			minNode.Slide(windows2, nil)
+			ops.Slide(minNode, windows2, nil)
 
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 42)
@@ -2760,7 +2760,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			maxNode.Merge = func(into *int, from int) {
 				*into = ops.Max(*into, from)
 			}
-			maxNode.Slide(windows2, nil)
+			ops.Slide(maxNode, windows2, nil)
 
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 42)
@@ -2809,7 +2809,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				*into = addIDs(*into, from)
 //line windows_df.go:2811
 			}
-			reduce.Slide(windows2, nil)
+			ops.Slide(reduce, windows2, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 42)
@@ -2891,7 +2891,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				(*tally).merge(into, from)
 //line windows_df.go:2893
 			}
-			fold.Slide(windows2, ops.DeepCopy[tally])
+			ops.Slide(fold, windows2, ops.DeepCopy[tally])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 42)
@@ -2947,7 +2947,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows3, nil)
+			ops.Slide(count, windows3, nil)
 
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 63)
@@ -2985,7 +2985,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			sum.Merge = func(into *int, from int) {
 				*into += from
 			}
-			sum.Slide(windows3, nil)
+			ops.Slide(sum, windows3, nil)
 
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 63)
@@ -3028,7 +3028,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			minNode.Merge = func(into *int, from int) {
 				*into = ops.Min(*into, from)
 			}
-			minNode.Slide(windows3, nil)
+			ops.Slide(minNode, windows3, nil)
 
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 63)
@@ -3071,7 +3071,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			maxNode.Merge = func(into *int, from int) {
 				*into = ops.Max(*into, from)
 			}
-			maxNode.Slide(windows3, nil)
+			ops.Slide(maxNode, windows3, nil)
 
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 63)
@@ -3120,7 +3120,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				*into = addIDs(*into, from)
 //line windows_df.go:3122
 			}
-			reduce.Slide(windows3, nil)
+			ops.Slide(reduce, windows3, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 63)
@@ -3202,7 +3202,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				(*tally).merge(into, from)
 //line windows_df.go:3204
 			}
-			fold.Slide(windows3, ops.DeepCopy[tally])
+			ops.Slide(fold, windows3, ops.DeepCopy[tally])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 63)
@@ -4770,7 +4770,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				(*trail).merge(into, from)
 //line windows_df.go:4772
 			}
-			fold.Slide(windows, ops.DeepCopy[trail])
+			ops.Slide(fold, windows, ops.DeepCopy[trail])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 4)

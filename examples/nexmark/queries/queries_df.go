@@ -810,7 +810,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				(*mean).merge(into, from)
 //line queries_df.go:812
 			}
-			fold.Slide(windows, nil)
+			ops.Slide(fold, windows, nil)
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[flow.Windowed[uint64, mean]](node, 10)
@@ -1045,7 +1045,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			count.Merge = func(into *int64, from int64) {
 				*into += from
 			}
-			count.Slide(windows, nil)
+			ops.Slide(count, windows, nil)
 
 			// What reads the output of count.
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
