@@ -32,6 +32,8 @@ linters:
         - name: exported
           arguments: [disable-stuttering-check]
         - name: package-comments
+    staticcheck:
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008] # the default, but generated code may name embedded fields
   exclusions:
     # Users lint what dfgen writes, so it meets the same standard as the rest.
     generated: disable

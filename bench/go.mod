@@ -4,7 +4,10 @@ go 1.26.0
 
 tool github.com/dfgen/dfgen/cmd/dfgen
 
-require github.com/dfgen/dfgen v0.0.0
+require (
+	github.com/dfgen/dfgen v0.0.0
+	golang.org/x/sync v0.25.0
+)
 
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
@@ -24,7 +27,6 @@ require (
 	go.lsp.dev/jsonrpc2 v1.0.1 // indirect
 	go.lsp.dev/uri v1.0.1 // indirect
 	golang.org/x/mod v0.44.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect

@@ -1,0 +1,43 @@
+// Package stable tests stable blocks.
+package stable
+
+//go:generate go tool dfgen
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+// Stage records the steps that a dataflow takes, and has some go wrong.
+type Stage struct {
+	// Direct gives the error, if any, for the nth call of a step.
+	Direct func(ctx context.Context, step string, n int) error
+
+	mutex   sync.Mutex
+	Calls   map[string]int
+	Undone  []string // the calls that were compensated, in order
+	Shown   []int
+	Givings []flow.Failed[flow.Time]
+}
+
+// Step gives its value back, unless it is directed to fail.
+func (s *Stage) Step(ctx context.Context, step string, value int) (int, error) {
+	s.mutex.Lock()
+	if s.Calls == nil {
+		s.Calls = map[string]int{}
+	}
+	s.Calls[step]++
+	n := s.Calls[step]
+	s.mutex.Unlock()
+	flow.OnRollback(ctx, func() { s.Undone = append(s.Undone, fmt.Sprint(step, " ", n)) })
+	return value, s.Direct(ctx, step, n)
+}
+
+// Show is a sink.
+func (s *Stage) Show(value int) { s.Shown = append(s.Shown, value) }
+
+// GaveUp is a sink for a block's .failed.
+func (s *Stage) GaveUp(section flow.Failed[flow.Time]) { s.Givings = append(s.Givings, section) }
