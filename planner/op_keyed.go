@@ -54,7 +54,8 @@ func (p *planning) hashed(key code.Expr, keyType types.Type, value code.Expr) ha
 // sendKeyed sends a value to the owner of a record's key.
 func (l *loop) sendKeyed(in *input, keyType, valueType types.Type, r record, value code.Expr) steps {
 	h := l.hashed(r.key, keyType, value)
-	return append(h.steps, l.send(in.op.node, in.index, l.runtime.keyed.typ("Entry", keyType, valueType), h.via, r, h.entry))
+	to, element := in.op.node, l.runtime.keyed.typ("Entry", keyType, valueType)
+	return append(h.steps, pushEntry(l.sender(to, in.index, element, h.via, r), to, element, h, r, value)...)
 }
 
 // buildKeyed makes a node whose state is a table of some key.

@@ -63,8 +63,8 @@ func (l *loop) connection(to *node, input int, r record, kind, about string) (*c
 	return l.senders[key], true
 }
 
-// send gives the step that sends a value, at a record's time, to a node's queue.
-func (l *loop) send(to *node, input int, element types.Type, via route, r record, value code.Expr) code.Step {
+// sender gives the loop's sender for records like r to a node's queue.
+func (l *loop) sender(to *node, input int, element types.Type, via route, r record) *code.Var {
 	sender, isNew := l.connection(to, input, r, "sender", via.about)
 	if isNew {
 		if l.isSaved(to.op) || to == to.op.node {
@@ -77,6 +77,12 @@ func (l *loop) send(to *node, input int, element types.Type, via route, r record
 		l.wiring = append(l.wiring, bind(call(l.runtime.engine.name("NewSender", element), l.node.handle, number(to.inputs[input])), sender))
 		l.before = append(l.before, begin)
 	}
+	return sender
+}
+
+// send gives the step that sends a value, at a record's time, to a node's queue.
+func (l *loop) send(to *node, input int, element types.Type, via route, r record, value code.Expr) code.Step {
+	sender := l.sender(to, input, element, via, r)
 	if to.op.timeless && r.summary == advancing(lattice.Time{}) {
 		r.moment = &moment{at: l.at} // the batch's time will do
 	}
@@ -84,19 +90,49 @@ func (l *loop) send(to *node, input int, element types.Type, via route, r record
 }
 
 func push(sender code.Expr, to *node, via route, r record, value code.Expr) code.Step {
-	switch {
-	case via.by != nil:
-		sender = method(sender, via.lane, via.by)
-	case via.lane != "":
-		sender = method(sender, via.lane)
+	if lane := laneFor(sender, to, via, r); lane != nil {
+		return do(lane, "Push", value)
 	}
+	return do(via.from(sender), "PushAt", r.at, value)
+}
+
+// laneFor gives the lane for a record, told its epoch, or nil if its time needs PushAt.
+func laneFor(sender code.Expr, to *node, via route, r record) code.Expr {
 	switch {
 	case !r.perRecord:
-		return do(sender, "Push", value)
+		return via.from(sender)
 	case via.lane != "" && to.op.scope.depth == 1:
-		return do(method(sender, "At", method(r.at, "Epoch")), "Push", value)
+		return method(via.from(sender), "At", method(r.at, "Epoch"))
 	}
-	return do(sender, "PushAt", r.at, value)
+	return nil
+}
+
+func (via route) from(sender code.Expr) code.Expr {
+	switch {
+	case via.by != nil:
+		return method(sender, via.lane, via.by)
+	case via.lane != "":
+		return method(sender, via.lane)
+	}
+	return sender
+}
+
+// widestInRegisters is the size beyond which Go builds a struct in memory. To copy
+// one straight afterwards stalls the processor.
+const widestInRegisters = 32
+
+// pushEntry is push for a keyed.Entry. A wide one is built in its batch.
+func pushEntry(sender code.Expr, to *node, element types.Type, h hashing, r record, value code.Expr) steps {
+	via := laneFor(sender, to, h.via, r)
+	if via == nil || r.key == nil || types.SizesFor("gc", "amd64").Sizeof(element) <= widestInRegisters {
+		return steps{push(sender, to, h.via, r, h.entry)}
+	}
+	lane, entry := variable("lane"), variable("entry")
+	return steps{
+		bind(via, lane), bind(method(lane, "Next"), entry),
+		assign(h.hash, field(entry, "Hash")), assign(h.key, field(entry, "Key")), assign(value, field(entry, "Value")),
+		do(lane, "Filled"),
+	}
 }
 
 // hasManyTimes reports whether a node is likely to emit few records at each of

@@ -162,6 +162,20 @@ func (l *Lane[T]) Push(record T) {
 	}
 }
 
+// Next is Push for a record that the caller fills in, before it calls Filled.
+func (l *Lane[T]) Next() *T {
+	var zero T
+	l.records = append(l.records, zero)
+	return &l.records[len(l.records)-1]
+}
+
+// Filled follows Next.
+func (l *Lane[T]) Filled() {
+	if len(l.records) == l.size {
+		l.ship()
+	}
+}
+
 // PushAt sends a record at a time of its own. A sender uses either this or Push.
 func (l *Lane[T]) PushAt(at lattice.Time, record T) {
 	if rounds := at.WithEpoch(0); rounds != l.rounds {

@@ -15,6 +15,7 @@ type Sliding[K comparable, V, A any] struct {
 	scratch A // somewhere for Merge to point that costs no allocation
 	windows *Windows
 	copy    func(A) A
+	leaving panes[A]           // somewhere for Merge to point
 	live    shelf[K, panes[A]] // has one table, while any key has a pane
 }
 
@@ -73,11 +74,12 @@ func (s *Sliding[K, V, A]) emitWindow(at lattice.Time) *keyed.Table[K, panes[A]]
 	f.Out.Begin(at)
 	// What is left of a key moves to the other table, so keys that fall silent cost nothing.
 	for entry := range live.Drain() {
-		queue, _ := next.Insert(entry.Hash, entry.Key)
+		queue := &s.leaving
 		*queue = entry.Value
 		f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: s.sumOf(queue)})
-		if s.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) == 0 {
-			next.Delete(entry.Hash, entry.Key)
+		if s.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) > 0 {
+			slot, _ := next.Insert(entry.Hash, entry.Key)
+			*slot = *queue
 		}
 	}
 	s.live.put(live)
