@@ -23,7 +23,7 @@ func (b *builder) fixedWindows() windowing {
 	size := b.between(1, 8)
 	slide, option := size, ""
 	if b.oneIn(2) {
-		slide = b.between((size+3)/4, size)
+		slide = b.between((size+5)/6, size)
 		option = "slide: " + ticks(slide)
 	}
 	return windowing{call("window", ticks(size), option), func(group bag) (all []interval) {

@@ -114,7 +114,7 @@ func TestTumbling(t *testing.T) {
 }
 
 func TestSliding(t *testing.T) {
-	for _, shape := range [][2]time.Duration{{60, 20}, {50, 15}, {31, 30}} {
+	for _, shape := range [][2]time.Duration{{60, 20}, {50, 15}, {31, 30}, {90, 10}, {50, 6}} {
 		t.Run(fmt.Sprint(shape), func(t *testing.T) {
 			checkAggregates(t, events, fixed(shape[0], shape[1]), func(in splits, out fixture.Sinks[result]) *flow.Dataflow {
 				return Sliding(in, shape[0], shape[1], out)

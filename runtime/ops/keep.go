@@ -35,6 +35,7 @@ func KeepRunning[K comparable, V, A any](r *Running[K, V, A]) {
 // KeepSliding is the same for what [Slide] adds.
 func KeepSliding[K comparable, V, A any](s *Sliding[K, V, A]) {
 	saveAs(keepShelf(&s.live, deepCopier[panes[A]](s.live.node)), "panes")
+	saveAs(keepShelf(&s.totals, deepCopier[A](s.live.node)), "windows")
 }
 
 // KeepDistinct has a distinct rolled back and saved.

@@ -17,6 +17,7 @@ type Sliding[K comparable, V, A any] struct {
 	copy    func(A) A
 	leaving panes[A]           // somewhere for Merge to point
 	live    shelf[K, panes[A]] // has one table, while any key has a pane
+	totals  shelf[K, A]        // by window, instead, if they overlap little
 }
 
 // panes is a queue of one key's totals that gives their sum in constant time,
@@ -37,7 +38,10 @@ type pane[A any] struct {
 func Slide[K comparable, V, A any](f *Fold[K, V, A], windows *Windows, copy func(A) A) *Sliding[K, V, A] {
 	s := &Sliding[K, V, A]{fold: f, windows: windows, copy: orAssign(copy)}
 	s.live.init(f.node, engine.Nowhere, new(Keys[K]))
-	f.onComplete = s.slide
+	s.totals.init(f.node, engine.Nowhere, s.live.keys)
+	if f.onComplete = s.slide; windows.size <= slightOverlap*windows.ends.step {
+		f.onComplete = s.spill
+	}
 	return s
 }
 
