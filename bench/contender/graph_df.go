@@ -330,7 +330,12 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph_df.go:331
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.Value
+					lane.Filled()
 				}
 			}
 		})
@@ -339,7 +344,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[uint64](run, "graph.df:20:12: input")
 //line graph.df:20
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:343
+//line graph_df.go:348
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -376,7 +381,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:380
+//line graph_df.go:385
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -398,7 +403,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := initial.Key
-//line graph_df.go:402
+//line graph_df.go:407
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -420,7 +425,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:24
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line graph_df.go:424
+//line graph_df.go:429
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -429,7 +434,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:25
 						value := sent.Value
-//line graph_df.go:433
+//line graph_df.go:438
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(key, value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -456,7 +461,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:25
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:460
+//line graph_df.go:465
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -493,7 +498,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:27
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:497
+//line graph_df.go:502
 						total += value
 						started = true
 						continue
@@ -512,7 +517,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:516
+//line graph_df.go:521
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -534,7 +539,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := record.Key
-//line graph_df.go:538
+//line graph_df.go:543
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -577,7 +582,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:27
 					add(record)
-//line graph_df.go:581
+//line graph_df.go:586
 				}
 			}
 		})

@@ -38,7 +38,12 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 //line gate_df.go:39
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.String(key)
-					toGateDiag.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toGateDiag.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -47,7 +52,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Reading](run, "gate.df:14:9: input")
 //line gate.df:14
 		inputBody2 := &m.readings
-//line gate_df.go:51
+//line gate_df.go:56
 		ops.AddFeed[Reading](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -60,10 +65,15 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// key(it.Sensor)
 //line gate.df:14
 					key := record.Sensor
-//line gate_df.go:64
+//line gate_df.go:69
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.String(key)
-					toGateData.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toGateData.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -73,7 +83,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			gate := ops.NewOperator[string](node, func() *Gate {
 //line gate.df:14
 				return newGate(limit)
-//line gate_df.go:77
+//line gate_df.go:87
 			}, "data", "diag")
 			gate.PerKey(strings.Clone)
 			gate.NotifyAfter(0)
@@ -117,7 +127,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it.Sensor)
 //line gate.df:15
 					by := record.Sensor
-//line gate_df.go:121
+//line gate_df.go:131
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -130,7 +140,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it)
 //line gate.df:16
 					by := record
-//line gate_df.go:134
+//line gate_df.go:144
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -139,7 +149,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sort(it.Sensor)
 //line gate.df:15
 		sinkProbe := ops.OpenProbe(run, "gate.df:15:66: sink", &m.totalled)
-//line gate_df.go:143
+//line gate_df.go:153
 		run.Define(3, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Reading, b Reading) int {
 				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
@@ -154,7 +164,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// inspect(m.showTotal(now, it))
 //line gate.df:15
 					err := m.showTotal(flow.Time(at.In(1)), record)
-//line gate_df.go:158
+//line gate_df.go:168
 					if err != nil {
 						run.Fail("gate.df:15:34: inspect", err)
 					}
@@ -184,7 +194,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sink(m.showReport)
 //line gate.df:16
 		sinkFunc := m.showReport
-//line gate_df.go:188
+//line gate_df.go:198
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -192,7 +202,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sink(m.showReport)
 //line gate.df:16
 					err := sinkFunc(flow.Time(at.In(1)), record)
-//line gate_df.go:196
+//line gate_df.go:206
 					if err != nil {
 						run.Fail("gate.df:16:27: sink", err)
 					}

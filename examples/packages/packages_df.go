@@ -69,25 +69,35 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 //line packages_df.go:70
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element.By))
+						lane := toJoinRight.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = element.By
+						lane.Filled()
 					}
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range packages.Needs() {
-//line packages_df.go:78
+//line packages_df.go:83
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:83
+//line packages_df.go:88
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element.By))
+						lane := toJoinLeft.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = element.By
+						lane.Filled()
 					}
 					// filter(it.Name == name)
 //line packages.df:16
 					keep := packages.Name == name
-//line packages_df.go:91
+//line packages_df.go:101
 					if !keep {
 						continue
 					}
@@ -98,10 +108,15 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := start.Name
-//line packages_df.go:102
+//line packages_df.go:112
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
-					toFresh.Owner(hash).Push(keyed.Pair(hash, key, start))
+					lane := toFresh.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = start
+					lane.Filled()
 				}
 			}
 		})
@@ -120,10 +135,15 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:124
+//line packages_df.go:139
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
-					toOut.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					lane := toOut.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = mapped
+					entry.Value = struct{}{}
+					lane.Filled()
 				}
 			}
 		})
@@ -146,10 +166,15 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// users = key(it.Used)
 //line packages.df:15
 					key := record.Key.Used
-//line packages_df.go:150
+//line packages_df.go:170
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key.User))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.Key.User
+					lane.Filled()
 				}
 			}
 		})
@@ -170,14 +195,14 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:19
 					key := record.Value.Name
-//line packages_df.go:174
+//line packages_df.go:199
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Links))
 					// sort(it.Links)
 //line packages.df:22
 					by := record.Value.Links
-//line packages_df.go:181
+//line packages_df.go:206
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -198,7 +223,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// map(Dependent{it.Right.User, it.Left.Links + 1})
 //line packages.df:20
 					mapped := Dependent{pair.Right.User, pair.Left.Links + 1}
-//line packages_df.go:202
+//line packages_df.go:227
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:20:57: feedback", ops.ErrLastRound)
@@ -207,10 +232,15 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := mapped.Name
-//line packages_df.go:211
+//line packages_df.go:236
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
-					toFresh.Owner(hash).Push(keyed.Pair(hash, key, mapped))
+					lane := toFresh.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = mapped
+					lane.Filled()
 				}
 			}
 		})
@@ -242,7 +272,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// sink(found)
 //line packages.df:22
 					found(record)
-//line packages_df.go:246
+//line packages_df.go:276
 				}
 			}
 		})
@@ -369,7 +399,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		inputSource := ops.NewSource[string](run, "packages.df:27:10: input")
 //line packages.df:27
 		for _, split := range ops.Splits(run, "packages.df:27:10: input", file.Paragraphs(index)) {
-//line packages_df.go:373
+//line packages_df.go:403
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -394,7 +424,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Parse)
 //line packages.df:27
 					mapped, err := Parse(record)
-//line packages_df.go:398
+//line packages_df.go:428
 					if err != nil {
 						run.Fail("packages.df:27:42: map", err)
 						continue
@@ -403,28 +433,38 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range mapped.Offers() {
-//line packages_df.go:407
+//line packages_df.go:437
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:412
+//line packages_df.go:442
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, element.By))
+						lane := toJoinRight.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = element.By
+						lane.Filled()
 					}
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range mapped.Needs() {
-//line packages_df.go:420
+//line packages_df.go:455
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:425
+//line packages_df.go:460
 						// join(offers)
 						hash := keyed.String(key)
-						toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, element.By))
+						lane := toJoinLeft.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = element.By
+						lane.Filled()
 					}
 				}
 			}
@@ -444,10 +484,15 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:448
+//line packages_df.go:488
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
-					toOut.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					lane := toOut.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = mapped
+					entry.Value = struct{}{}
+					lane.Filled()
 				}
 			}
 		})
@@ -472,14 +517,24 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// users = key(it.Used)
 //line packages.df:28
 					key := record.Key.Used
-//line packages_df.go:476
+//line packages_df.go:521
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Key.User))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.Key.User
+					lane.Filled()
 					// merge(links, next)
 					// fresh = distinct(over: epoch)
 					hash2 := keyed.Hash(keyed.Hash(0, keyed.String(record.Key.User)), keyed.String(record.Key.Used))
-					toFresh.Owner(hash2).Push(keyed.Pair(hash2, record.Key, struct{}{}))
+					lane2 := toFresh.Owner(hash2)
+					entry2 := lane2.Next()
+					entry2.Hash = hash2
+					entry2.Key = record.Key
+					entry2.Value = struct{}{}
+					lane2.Filled()
 				}
 			}
 		})
@@ -504,21 +559,26 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// key(it.User)
 //line packages.df:31
 					key := record.Key.User
-//line packages_df.go:508
+//line packages_df.go:563
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Key.Used))
+					lane := toJoinLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.Key.Used
+					lane.Filled()
 					// filter(it.User != it.Used)
 //line packages.df:34
 					keep := record.Key.User != record.Key.Used
-//line packages_df.go:515
+//line packages_df.go:575
 					if !keep {
 						continue
 					}
 					// key(it.Used)
 //line packages.df:34
 					key2 := record.Key.Used
-//line packages_df.go:522
+//line packages_df.go:582
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -551,7 +611,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
 //line packages.df:32
 					mapped := Link{User: pair.Right.User, Used: pair.Left.Used}
-//line packages_df.go:555
+//line packages_df.go:615
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:32:59: feedback", ops.ErrLastRound)
@@ -559,7 +619,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// merge(links, next)
 					// fresh = distinct(over: epoch)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
-					toFresh.Owner(hash).Push(keyed.Pair(hash, mapped, struct{}{}))
+					lane := toFresh.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = mapped
+					entry.Value = struct{}{}
+					lane.Filled()
 				}
 			}
 		})
@@ -567,7 +632,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		// count()
 //line packages.df:34
 		topN := ops.AtLeast(run, "packages.df:34:64: top", "n", n, 0)
-//line packages_df.go:571
+//line packages_df.go:636
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -594,7 +659,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// top(n, it.Value)
 //line packages.df:34
 					by := record.Value
-//line packages_df.go:598
+//line packages_df.go:663
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -632,7 +697,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:636
+//line packages_df.go:701
 				}
 			}
 		})

@@ -115,7 +115,12 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 //line pagerank_df.go:116
 					// join(links, over: epoch)
 					hash := keyed.Integer(key)
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.Value
+					lane.Filled()
 				}
 			}
 		})
@@ -146,7 +151,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:150
+//line pagerank_df.go:155
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -168,7 +173,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:172
+//line pagerank_df.go:177
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -190,7 +195,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line pagerank_df.go:194
+//line pagerank_df.go:199
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -199,7 +204,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:203
+//line pagerank_df.go:208
 						if key < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(key); total != nil {
@@ -228,7 +233,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:232
+//line pagerank_df.go:237
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
@@ -269,13 +274,13 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:273
+//line pagerank_df.go:278
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:279
+//line pagerank_df.go:284
 						floor := shortlist.Floor(outer.Epoch())
 						if (floor == nil) || (cmp.Compare[float64](by, *floor) >= 0) {
 							shortlist.Add(outer.Epoch(), by)
@@ -297,7 +302,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:301
+//line pagerank_df.go:306
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(key); total2 != nil {
@@ -319,7 +324,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:323
+//line pagerank_df.go:328
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -331,7 +336,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:335
+//line pagerank_df.go:340
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -355,7 +360,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:359
+//line pagerank_df.go:364
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -366,7 +371,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:370
+//line pagerank_df.go:375
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -384,7 +389,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:388
+//line pagerank_df.go:393
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -404,7 +409,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:408
+//line pagerank_df.go:413
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -443,7 +448,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:447
+//line pagerank_df.go:452
 				}
 			}
 		})

@@ -95,7 +95,12 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// window(gap: limits.Gap)
 					// fold((*Tally).Add, merge: (*Tally).Merge)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.Address)), keyed.String(key.Agent))
-					toFold.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, decoded))
+					lane := toFold.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = decoded
+					lane.Filled()
 					// window(time.Minute, slide: 10*time.Second)
 					// fold((*Tally).Add, merge: (*Tally).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -112,7 +117,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, decoded)
-//line weblog_df.go:116
+//line weblog_df.go:121
 				}
 			}
 
@@ -137,7 +142,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			fold.Add = func(total *Tally, _ bool, value Request) {
 //line weblog.df:19
 				(*Tally).Add(total, value)
-//line weblog_df.go:141
+//line weblog_df.go:146
 			}
 
 			// What reads the output of fold.
@@ -159,7 +164,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))
 //line weblog.df:20
 					report.Visit(record.Key, record.Start, record.End.Add(-limits.Gap), record.Value)
-//line weblog_df.go:163
+//line weblog_df.go:168
 				}
 			}
 		})
@@ -175,13 +180,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, entry.Value)
-//line weblog_df.go:179
+//line weblog_df.go:184
 				}
 			}
 			fold.Merge = func(into *Tally, from Tally) {
 //line weblog.df:24
 				(*Tally).Merge(into, from)
-//line weblog_df.go:185
+//line weblog_df.go:190
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -194,7 +199,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// filter(limits.Exceeded(it.Value))
 //line weblog.df:25
 					keep := limits.Exceeded(windowed.Value)
-//line weblog_df.go:198
+//line weblog_df.go:203
 					if keep {
 						toSink.First().Push(windowed)
 					}
@@ -211,7 +216,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Alert(it.Start, it.End, it.Value))
 //line weblog.df:26
 					report.Alert(record.Start, record.End, record.Value)
-//line weblog_df.go:215
+//line weblog_df.go:220
 				}
 			}
 		})
@@ -219,7 +224,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Late)
 //line weblog.df:14
 		sinkFunc := report.Late
-//line weblog_df.go:223
+//line weblog_df.go:228
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
 			queue.Whole = true
@@ -228,7 +233,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Late)
 //line weblog.df:14
 					sinkFunc(record)
-//line weblog_df.go:232
+//line weblog_df.go:237
 				}
 			}
 		})
@@ -242,7 +247,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Unreadable(it.Record, it.Err))
 //line weblog.df:13
 					report.Unreadable(record.Record, record.Err)
-//line weblog_df.go:246
+//line weblog_df.go:251
 				}
 			}
 		})

@@ -95,7 +95,12 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// distinct()
 					if distinctSieve5.Passes(uint64(key3)) {
 						hash := keyed.Integer(uint64(key3))
-						toDistinct5.Owner(hash).Push(keyed.Pair(hash, key3, mapped))
+						lane := toDistinct5.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key3
+						entry.Value = mapped
+						lane.Filled()
 					}
 				}
 			}
@@ -118,7 +123,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values"))
 //line sets.df:8
 		sinkFunc := out("values")
-//line sets_df.go:122
+//line sets_df.go:127
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -126,7 +131,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values"))
 //line sets.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:130
+//line sets_df.go:135
 				}
 			}
 		})
@@ -148,7 +153,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values ever"))
 //line sets.df:9
 		sinkFunc2 := out("values ever")
-//line sets_df.go:152
+//line sets_df.go:157
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -156,7 +161,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values ever"))
 //line sets.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:160
+//line sets_df.go:165
 				}
 			}
 		})
@@ -173,7 +178,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:10
 					mapped := lastDigit(record.Value)
-//line sets_df.go:177
+//line sets_df.go:182
 					toSink.First().Push(mapped)
 				}
 			}
@@ -182,7 +187,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys"))
 //line sets.df:10
 		sinkFunc3 := out("keys")
-//line sets_df.go:186
+//line sets_df.go:191
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -190,7 +195,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys"))
 //line sets.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:194
+//line sets_df.go:199
 				}
 			}
 		})
@@ -207,7 +212,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:11
 					mapped := lastDigit(record.Value)
-//line sets_df.go:211
+//line sets_df.go:216
 					toSink.First().Push(mapped)
 				}
 			}
@@ -216,7 +221,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys ever"))
 //line sets.df:11
 		sinkFunc4 := out("keys ever")
-//line sets_df.go:220
+//line sets_df.go:225
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -224,7 +229,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys ever"))
 //line sets.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:228
+//line sets_df.go:233
 				}
 			}
 		})
@@ -241,7 +246,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it[0])
 //line sets.df:12
 					mapped := record.Value[0]
-//line sets_df.go:245
+//line sets_df.go:250
 					toSink.First().Push(mapped)
 				}
 			}
@@ -250,7 +255,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("records that cannot be compared"))
 //line sets.df:12
 		sinkFunc5 := out("records that cannot be compared")
-//line sets_df.go:254
+//line sets_df.go:259
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -258,7 +263,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("records that cannot be compared"))
 //line sets.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:262
+//line sets_df.go:267
 				}
 			}
 		})
@@ -354,7 +359,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sets.df:17:8: input")
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
-//line sets_df.go:358
+//line sets_df.go:363
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -392,7 +397,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// low = filter(it < 500)
 //line sets.df:17
 					keep := record < 500
-//line sets_df.go:396
+//line sets_df.go:401
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
@@ -438,7 +443,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with itself"))
 //line sets.df:22
 		sinkFunc := out("with itself")
-//line sets_df.go:442
+//line sets_df.go:447
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -446,7 +451,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with itself"))
 //line sets.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:450
+//line sets_df.go:455
 				}
 			}
 		})
@@ -468,7 +473,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with a port"))
 //line sets.df:21
 		sinkFunc2 := out("with a port")
-//line sets_df.go:472
+//line sets_df.go:477
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -476,7 +481,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with a port"))
 //line sets.df:21
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:480
+//line sets_df.go:485
 				}
 			}
 		})
@@ -485,7 +490,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "sets.df:18:9: input")
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
-//line sets_df.go:489
+//line sets_df.go:494
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -512,14 +517,14 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// filter(it >= 500)
 //line sets.df:18
 					keep := record >= 500
-//line sets_df.go:516
+//line sets_df.go:521
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
 					key := record % 50
-//line sets_df.go:523
+//line sets_df.go:528
 					// join(high)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -529,7 +534,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// none = filter(it < 0)
 //line sets.df:23
 					keep2 := record < 0
-//line sets_df.go:533
+//line sets_df.go:538
 					if !keep2 {
 						continue
 					}
@@ -557,7 +562,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("each epoch"))
 //line sets.df:19
 		sinkFunc3 := out("each epoch")
-//line sets_df.go:561
+//line sets_df.go:566
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -565,7 +570,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("each epoch"))
 //line sets.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:569
+//line sets_df.go:574
 				}
 			}
 		})
@@ -587,7 +592,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("over all"))
 //line sets.df:20
 		sinkFunc4 := out("over all")
-//line sets_df.go:591
+//line sets_df.go:596
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -595,7 +600,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("over all"))
 //line sets.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:599
+//line sets_df.go:604
 				}
 			}
 		})
@@ -617,7 +622,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with nothing"))
 //line sets.df:24
 		sinkFunc5 := out("with nothing")
-//line sets_df.go:621
+//line sets_df.go:626
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -625,7 +630,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with nothing"))
 //line sets.df:24
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:629
+//line sets_df.go:634
 				}
 			}
 		})
@@ -768,7 +773,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource := ops.NewSource[int](run, "sets.df:29:11: input")
 //line sets.df:29
 		ops.AddSlice[int](inputSource, lengths)
-//line sets_df.go:772
+//line sets_df.go:777
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -780,7 +785,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// wanted = key(it)
 //line sets.df:29
 					key := record
-//line sets_df.go:784
+//line sets_df.go:789
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -792,7 +797,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource2 := ops.NewSource[string](run, "sets.df:30:2: input")
 //line sets.df:30
 		ops.AddSlice[string](inputSource2, names)
-//line sets_df.go:796
+//line sets_df.go:801
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -804,7 +809,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// key(len(it))
 //line sets.df:30
 					key := len(record)
-//line sets_df.go:808
+//line sets_df.go:813
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -835,7 +840,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// sink(out)
 //line sets.df:30
 					out(flow.Time(at.In(1)), record)
-//line sets_df.go:839
+//line sets_df.go:844
 				}
 			}
 		})
@@ -890,7 +895,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		allSource := ops.NewSource[int](run, "sets.df:35:8: input")
 //line sets.df:35
 		ops.AddFeed[int](allSource, feed)
-//line sets_df.go:894
+//line sets_df.go:899
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -918,7 +923,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// odd = filter(it%2 == 1)
 //line sets.df:37
 					keep := record%2 == 1
-//line sets_df.go:922
+//line sets_df.go:927
 					if !keep {
 						// join(odd.rest)
 						hash := keyed.Integer(uint64(key))
@@ -931,7 +936,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// sum(it)
 //line sets.df:39
 					value := record
-//line sets_df.go:935
+//line sets_df.go:940
 					total += value
 					started = true
 				}
@@ -942,7 +947,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// distinct(over: all)
 //line sets.df:36
 		sinkWriter := ops.OpenChannel[int](run, "sets.df:36:30: sink", first)
-//line sets_df.go:946
+//line sets_df.go:951
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, struct{}](node, 0)
 
@@ -965,7 +970,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// join(odd.rest)
 //line sets.df:38
 		sinkWriter2 := ops.OpenChannel[pair](run, "sets.df:38:25: sink", pairs)
-//line sets_df.go:969
+//line sets_df.go:974
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -988,7 +993,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// sum(it)
 //line sets.df:39
 		sinkWriter3 := ops.OpenChannel[int](run, "sets.df:39:18: sink", sums)
-//line sets_df.go:992
+//line sets_df.go:997
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {

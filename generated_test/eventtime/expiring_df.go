@@ -87,10 +87,20 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					toMax.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value))
 					// fold(gather, over: all, ttl: ttl)
 					hash3 := keyed.Integer(uint64(key))
-					toFold.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, record))
+					lane := toFold.Owner(hash3).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash3
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// even = fold(func(n *int, e Event) error { if *n++; e.ID%2 == 1 { return errors.Ne...)
 					hash4 := keyed.Integer(uint64(key))
-					toEven.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
+					lane2 := toEven.Owner(hash4).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash4
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 					// count(over: all, ttl: ttl)
 					toCount2.First().At(stamped.Epoch()).Push(ops.Ungrouped(int64(1)))
 				}
@@ -123,7 +133,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, int(it.Value)})
 //line expiring.df:14
 					mapped := seen{record.Record.Key, int(record.Record.Value)}
-//line expiring_df.go:127
+//line expiring_df.go:137
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -132,7 +142,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("count"))
 //line expiring.df:14
 		sinkFunc := out("count")
-//line expiring_df.go:136
+//line expiring_df.go:146
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -142,7 +152,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("count"))
 //line expiring.df:14
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:146
+//line expiring_df.go:156
 				}
 			}
 		})
@@ -178,7 +188,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, it.Value})
 //line expiring.df:16
 					mapped := seen{record.Record.Key, record.Record.Value}
-//line expiring_df.go:182
+//line expiring_df.go:192
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -187,7 +197,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("max"))
 //line expiring.df:16
 		sinkFunc2 := out("max")
-//line expiring_df.go:191
+//line expiring_df.go:201
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -197,7 +207,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("max"))
 //line expiring.df:16
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:201
+//line expiring_df.go:211
 				}
 			}
 		})
@@ -210,7 +220,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line expiring.df:18
 						gather(total, entry.Value)
-//line expiring_df.go:214
+//line expiring_df.go:224
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -219,7 +229,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					}
 //line expiring.df:18
 					gather(total, entry.Value)
-//line expiring_df.go:223
+//line expiring_df.go:233
 				}
 			}
 
@@ -232,7 +242,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sort(it.Key)
 //line expiring.df:18
 					by := record.Record.Key
-//line expiring_df.go:236
+//line expiring_df.go:246
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -252,7 +262,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, len(it.Value)})
 //line expiring.df:18
 					mapped := seen{record.Key, len(record.Value)}
-//line expiring_df.go:256
+//line expiring_df.go:266
 					toSink.First().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -261,7 +271,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("set"))
 //line expiring.df:18
 		sinkFunc3 := out("set")
-//line expiring_df.go:265
+//line expiring_df.go:275
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -271,7 +281,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("set"))
 //line expiring.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:275
+//line expiring_df.go:285
 				}
 			}
 		})
@@ -294,7 +304,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 						}
 						return nil
 					}(&next, entry.Value)
-//line expiring_df.go:298
+//line expiring_df.go:308
 					if err != nil {
 						even.Failed.Begin(at)
 						even.Failed.Push(flow.Failed[Event]{Record: entry.Value, Err: err})
@@ -320,7 +330,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{Key: it.Record.Key})
 //line expiring.df:26
 					mapped := seen{Key: record.Record.Key}
-//line expiring_df.go:324
+//line expiring_df.go:334
 					toSink.First().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -329,7 +339,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("failed"))
 //line expiring.df:26
 		sinkFunc4 := out("failed")
-//line expiring_df.go:333
+//line expiring_df.go:343
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -339,7 +349,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("failed"))
 //line expiring.df:26
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line expiring_df.go:343
+//line expiring_df.go:353
 				}
 			}
 		})
@@ -366,7 +376,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{0, int(it)})
 //line expiring.df:15
 					mapped := seen{0, int(record.Record.Value)}
-//line expiring_df.go:370
+//line expiring_df.go:380
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -375,7 +385,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("no key"))
 //line expiring.df:15
 		sinkFunc5 := out("no key")
-//line expiring_df.go:379
+//line expiring_df.go:389
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -385,7 +395,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("no key"))
 //line expiring.df:15
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line expiring_df.go:389
+//line expiring_df.go:399
 				}
 			}
 		})
@@ -512,18 +522,18 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		allSource := ops.NewSource[Event](run, "expiring.df:31:8: input")
 //line expiring.df:31
 		for _, split := range in {
-//line expiring_df.go:516
+//line expiring_df.go:526
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:31
 		allLateness := ops.Span(run, "expiring.df:31:8: input", "lateness", disorder, 0)
-//line expiring_df.go:521
+//line expiring_df.go:531
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:32
 		distinctTtl := ops.Span(run, "expiring.df:32:22: distinct", "ttl", ttl, 1)
 //line expiring.df:33
 		distinctTtl2 := ops.Span(run, "expiring.df:33:22: distinct", "ttl", ttl, 1)
-//line expiring_df.go:527
+//line expiring_df.go:537
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -537,7 +547,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 				for _, record := range records {
 //line expiring.df:31
 					instant := record.When()
-//line expiring_df.go:541
+//line expiring_df.go:551
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -552,14 +562,19 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// key(it.Key)
 //line expiring.df:32
 					key := record.Key
-//line expiring_df.go:556
+//line expiring_df.go:566
 					// distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
-					toDistinct.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toDistinct.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// map(it.Key)
 //line expiring.df:33
 					mapped := record.Key
-//line expiring_df.go:563
+//line expiring_df.go:578
 					// distinct(over: all, ttl: ttl)
 					hash2 := keyed.Integer(uint64(mapped))
 					toDistinct2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, mapped, struct{}{}))
@@ -580,7 +595,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:32
 					mapped := record.Record.Value.Key
-//line expiring_df.go:584
+//line expiring_df.go:599
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -589,7 +604,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by key"))
 //line expiring.df:32
 		sinkFunc := out("by key")
-//line expiring_df.go:593
+//line expiring_df.go:608
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -599,7 +614,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by key"))
 //line expiring.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:603
+//line expiring_df.go:618
 				}
 			}
 		})
@@ -622,7 +637,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by value"))
 //line expiring.df:33
 		sinkFunc2 := out("by value")
-//line expiring_df.go:626
+//line expiring_df.go:641
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -632,7 +647,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by value"))
 //line expiring.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:636
+//line expiring_df.go:651
 				}
 			}
 		})
@@ -700,18 +715,18 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource := ops.NewSource[Event](run, "expiring.df:38:11: input")
 //line expiring.df:38
 		for _, split := range right {
-//line expiring_df.go:704
+//line expiring_df.go:719
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line expiring.df:38
 		inputLateness := ops.Span(run, "expiring.df:38:11: input", "lateness", disorder, 0)
-//line expiring_df.go:709
+//line expiring_df.go:724
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line expiring.df:39
 		bothTtl := ops.Span(run, "expiring.df:39:74: join", "ttl", ttl, 1)
-//line expiring_df.go:715
+//line expiring_df.go:730
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -723,7 +738,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:38
 					instant := record.When()
-//line expiring_df.go:727
+//line expiring_df.go:742
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -738,10 +753,15 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// others = key(it.Key)
 //line expiring.df:38
 					key := record.Key
-//line expiring_df.go:742
+//line expiring_df.go:757
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
-					toBothRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toBothRight.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -750,12 +770,12 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource2 := ops.NewSource[Event](run, "expiring.df:39:9: input")
 //line expiring.df:39
 		for _, split := range left {
-//line expiring_df.go:754
+//line expiring_df.go:774
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line expiring.df:39
 		inputLateness2 := ops.Span(run, "expiring.df:39:9: input", "lateness", disorder, 0)
-//line expiring_df.go:759
+//line expiring_df.go:779
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -769,7 +789,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:39
 					instant := record.When()
-//line expiring_df.go:773
+//line expiring_df.go:793
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -784,10 +804,15 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// key(it.Key)
 //line expiring.df:39
 					key := record.Key
-//line expiring_df.go:788
+//line expiring_df.go:808
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
-					toBothLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toBothLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -815,7 +840,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:41
 					by := record.Record.ID
-//line expiring_df.go:819
+//line expiring_df.go:844
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -829,7 +854,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:42
 					by := record.Record.ID
-//line expiring_df.go:833
+//line expiring_df.go:858
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -845,7 +870,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(pairs)
 //line expiring.df:40
 					pairs(flow.Time(own.In(1)), record)
-//line expiring_df.go:849
+//line expiring_df.go:874
 				}
 			}
 		})
@@ -875,7 +900,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("left"))
 //line expiring.df:41
 		sinkFunc := alone("left")
-//line expiring_df.go:879
+//line expiring_df.go:904
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -885,7 +910,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("left"))
 //line expiring.df:41
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:889
+//line expiring_df.go:914
 				}
 			}
 		})
@@ -915,7 +940,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("right"))
 //line expiring.df:42
 		sinkFunc2 := alone("right")
-//line expiring_df.go:919
+//line expiring_df.go:944
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -925,7 +950,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("right"))
 //line expiring.df:42
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:929
+//line expiring_df.go:954
 				}
 			}
 		})

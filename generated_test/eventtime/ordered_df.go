@@ -75,23 +75,48 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 //line ordered_df.go:76
 					// scan(countUp)
 					hash := keyed.Integer(uint64(key))
-					toScan.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toScan.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// scan(countUp, ttl: 9*time.Nanosecond)
 					hash2 := keyed.Integer(uint64(key))
-					toScan2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
+					lane2 := toScan2.Owner(hash2).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash2
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 					// scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })
 					hash3 := keyed.Integer(uint64(key))
-					toScan3.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, record))
+					lane3 := toScan3.Owner(hash3).At(stamped.Epoch())
+					entry3 := lane3.Next()
+					entry3.Hash = hash3
+					entry3.Key = key
+					entry3.Value = record
+					lane3.Filled()
 					// scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)
 					hash4 := keyed.Integer(uint64(key))
-					toScan4.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
+					lane4 := toScan4.Owner(hash4).At(stamped.Epoch())
+					entry4 := lane4.Next()
+					entry4.Hash = hash4
+					entry4.Key = key
+					entry4.Value = record
+					lane4.Filled()
 					// even = scan(func(n *int, e Event) (seen, error) { if e.ID%2 == 1 { return seen{},...)
 					hash5 := keyed.Integer(uint64(key))
-					toEven.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
+					lane5 := toEven.Owner(hash5).At(stamped.Epoch())
+					entry5 := lane5.Next()
+					entry5.Hash = hash5
+					entry5.Key = key
+					entry5.Value = record
+					lane5.Filled()
 					// map(Event{})
 //line ordered.df:16
 					mapped := mapValue
-//line ordered_df.go:95
+//line ordered_df.go:120
 					// scan(countUp)
 					toScan5.First().At(stamped.Epoch()).Push(ops.Ungrouped(mapped))
 				}
@@ -104,7 +129,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:15
 				result := countUp(state, record)
-//line ordered_df.go:108
+//line ordered_df.go:133
 				return result, nil
 			}
 
@@ -126,7 +151,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("keyed"))
 //line ordered.df:15
 		sinkFunc := out("keyed")
-//line ordered_df.go:130
+//line ordered_df.go:155
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -136,7 +161,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("keyed"))
 //line ordered.df:15
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:140
+//line ordered_df.go:165
 				}
 			}
 		})
@@ -147,7 +172,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:17
 				result := countUp(state, record)
-//line ordered_df.go:151
+//line ordered_df.go:176
 				return result, nil
 			}
 
@@ -169,7 +194,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("ttl"))
 //line ordered.df:17
 		sinkFunc2 := out("ttl")
-//line ordered_df.go:173
+//line ordered_df.go:198
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -179,7 +204,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("ttl"))
 //line ordered.df:17
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:183
+//line ordered_df.go:208
 				}
 			}
 		})
@@ -193,7 +218,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				node.Await(func() {
 //line ordered.df:18
 					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:197
+//line ordered_df.go:222
 				})
 				return result, nil
 			}
@@ -216,7 +241,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line ordered.df:18
 		sinkFunc3 := out("blocking")
-//line ordered_df.go:220
+//line ordered_df.go:245
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -226,7 +251,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line ordered.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:230
+//line ordered_df.go:255
 				}
 			}
 		})
@@ -239,7 +264,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				result := func(at flow.Time, n *int, e Event) seen {
 					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
 				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:243
+//line ordered_df.go:268
 				return result, nil
 			}
 
@@ -261,7 +286,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("with time"))
 //line ordered.df:19
 		sinkFunc4 := out("with time")
-//line ordered_df.go:265
+//line ordered_df.go:290
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -271,7 +296,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("with time"))
 //line ordered.df:19
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:275
+//line ordered_df.go:300
 				}
 			}
 		})
@@ -287,7 +312,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:291
+//line ordered_df.go:316
 				return result, err
 			}
 
@@ -304,7 +329,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 						// map(seen{Key: it.Record.Key})
 //line ordered.df:27
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:308
+//line ordered_df.go:333
 						toSink.First().At(own.Epoch()).Push(mapped)
 					} else {
 						toSink2.First().At(own.Epoch()).Push(record.Record.Value)
@@ -316,7 +341,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line ordered.df:26
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:320
+//line ordered_df.go:345
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -326,7 +351,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line ordered.df:26
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line ordered_df.go:330
+//line ordered_df.go:355
 				}
 			}
 		})
@@ -334,7 +359,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("failed"))
 //line ordered.df:27
 		sinkFunc6 := out("failed")
-//line ordered_df.go:338
+//line ordered_df.go:363
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -344,7 +369,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("failed"))
 //line ordered.df:27
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line ordered_df.go:348
+//line ordered_df.go:373
 				}
 			}
 		})
@@ -355,7 +380,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:359
+//line ordered_df.go:384
 				return result, nil
 			}
 
@@ -377,7 +402,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("no key"))
 //line ordered.df:16
 		sinkFunc7 := out("no key")
-//line ordered_df.go:381
+//line ordered_df.go:406
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -387,7 +412,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("no key"))
 //line ordered.df:16
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line ordered_df.go:391
+//line ordered_df.go:416
 				}
 			}
 		})
@@ -517,7 +542,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:32:10: input")
 //line ordered.df:32
 		for _, split := range ops.Splits(run, "ordered.df:32:10: input", in) {
-//line ordered_df.go:521
+//line ordered_df.go:546
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -544,7 +569,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:34
 					key := start.Key
-//line ordered_df.go:548
+//line ordered_df.go:573
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -555,13 +580,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:35
 		againLimit := uint64(3)
-//line ordered_df.go:559
+//line ordered_df.go:584
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:34
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:565
+//line ordered_df.go:590
 				return result, nil
 			}
 
@@ -587,7 +612,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// key(it.Key)
 //line ordered.df:34
 						key := record.Record.Value.Key
-//line ordered_df.go:591
+//line ordered_df.go:616
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, record.Record.Value))
@@ -605,7 +630,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:37
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:609
+//line ordered_df.go:634
 				}
 			}
 		})
@@ -650,7 +675,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:43:2: input")
 //line ordered.df:43
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:654
+//line ordered_df.go:679
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -668,13 +693,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:43
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:43:75: sink", out)
-//line ordered_df.go:672
+//line ordered_df.go:697
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:43
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:678
+//line ordered_df.go:703
 				return result, nil
 			}
 
@@ -750,18 +775,18 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:48:11: input")
 //line ordered.df:48
 		for _, split := range in {
-//line ordered_df.go:754
+//line ordered_df.go:779
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:48
 		inputLateness := ops.Span(run, "ordered.df:48:11: input", "lateness", disorder, 0)
-//line ordered_df.go:759
+//line ordered_df.go:784
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:53
 		expiringTtl := ops.Span(run, "ordered.df:53:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:765
+//line ordered_df.go:790
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -775,7 +800,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:48
 					instant := record.When()
-//line ordered_df.go:779
+//line ordered_df.go:804
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -790,13 +815,23 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// events = key(it.Key)
 //line ordered.df:48
 					key := record.Key
-//line ordered_df.go:794
+//line ordered_df.go:819
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toLastingLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toLastingLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// expiring = lookup(table, ttl: ttl)
 					hash2 := keyed.Integer(uint64(key))
-					toExpiringLeft.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
+					lane2 := toExpiringLeft.Owner(hash2).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash2
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 				}
 			}
 		})
@@ -805,12 +840,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:49:10: input")
 //line ordered.df:49
 		for _, split := range rows {
-//line ordered_df.go:809
+//line ordered_df.go:844
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:49
 		inputLateness2 := ops.Span(run, "ordered.df:49:10: input", "lateness", disorder, 0)
-//line ordered_df.go:814
+//line ordered_df.go:849
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -826,7 +861,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:49
 					instant := record.When()
-//line ordered_df.go:830
+//line ordered_df.go:865
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -841,13 +876,23 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// table = key(it.Key)
 //line ordered.df:49
 					key := record.Key
-//line ordered_df.go:845
+//line ordered_df.go:880
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toLastingRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toLastingRight.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// expiring = lookup(table, ttl: ttl)
 					hash2 := keyed.Integer(uint64(key))
-					toExpiringRight.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
+					lane2 := toExpiringRight.Owner(hash2).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash2
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 				}
 			}
 		})
@@ -892,7 +937,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:51
 		sinkFunc := found("lasting")
-//line ordered_df.go:896
+//line ordered_df.go:941
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -902,7 +947,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("lasting"))
 //line ordered.df:51
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:906
+//line ordered_df.go:951
 				}
 			}
 		})
@@ -936,7 +981,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:52
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:940
+//line ordered_df.go:985
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -946,7 +991,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("lasting"))
 //line ordered.df:52
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:950
+//line ordered_df.go:995
 				}
 			}
 		})
@@ -991,7 +1036,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:54
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:995
+//line ordered_df.go:1040
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1001,7 +1046,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("expiring"))
 //line ordered.df:54
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:1005
+//line ordered_df.go:1050
 				}
 			}
 		})
@@ -1035,7 +1080,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:55
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1039
+//line ordered_df.go:1084
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1045,7 +1090,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("expiring"))
 //line ordered.df:55
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1049
+//line ordered_df.go:1094
 				}
 			}
 		})
@@ -1182,18 +1227,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:60:11: input")
 //line ordered.df:60
 		for _, split := range right {
-//line ordered_df.go:1186
+//line ordered_df.go:1231
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:60
 		inputLateness := ops.Span(run, "ordered.df:60:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1191
+//line ordered_df.go:1236
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:61
 		nearWithin := ops.Span(run, "ordered.df:61:74: join", "within", span, 0)
-//line ordered_df.go:1197
+//line ordered_df.go:1242
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1205,7 +1250,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:60
 					instant := record.When()
-//line ordered_df.go:1209
+//line ordered_df.go:1254
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1220,10 +1265,15 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:60
 					key := record.Key
-//line ordered_df.go:1224
+//line ordered_df.go:1269
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
-					toNearRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toNearRight.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -1232,12 +1282,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:61:9: input")
 //line ordered.df:61
 		for _, split := range left {
-//line ordered_df.go:1236
+//line ordered_df.go:1286
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:61
 		inputLateness2 := ops.Span(run, "ordered.df:61:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1241
+//line ordered_df.go:1291
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1251,7 +1301,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:61
 					instant := record.When()
-//line ordered_df.go:1255
+//line ordered_df.go:1305
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1266,10 +1316,15 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:61
 					key := record.Key
-//line ordered_df.go:1270
+//line ordered_df.go:1320
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
-					toNearLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -1297,7 +1352,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:63
 					by := record.Record.ID
-//line ordered_df.go:1301
+//line ordered_df.go:1356
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1311,7 +1366,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:64
 					by := record.Record.ID
-//line ordered_df.go:1315
+//line ordered_df.go:1370
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1327,7 +1382,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(pairs)
 //line ordered.df:62
 					pairs(flow.Time(own.In(1)), record)
-//line ordered_df.go:1331
+//line ordered_df.go:1386
 				}
 			}
 		})
@@ -1357,7 +1412,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:63
 		sinkFunc := alone("left")
-//line ordered_df.go:1361
+//line ordered_df.go:1416
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1367,7 +1422,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:63
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1371
+//line ordered_df.go:1426
 				}
 			}
 		})
@@ -1397,7 +1452,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:64
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1401
+//line ordered_df.go:1456
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1407,7 +1462,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:64
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1411
+//line ordered_df.go:1466
 				}
 			}
 		})
@@ -1516,7 +1571,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:69
 		inputLateness := ops.Span(run, "ordered.df:69:8: input", "lateness", 0, 0)
-//line ordered_df.go:1520
+//line ordered_df.go:1575
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:70
 		scanTtl := ops.Span(run, "ordered.df:70:8: scan", "ttl", time.Microsecond, 1)
@@ -1532,23 +1587,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:77:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:78
 		windowSize := ops.Span(run, "ordered.df:78:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1536
+//line ordered_df.go:1591
 		windows := ops.NewWindows(run, "ordered.df:78:8: window", windowSize, windowSize)
 //line ordered.df:79
 		windowSize2 := ops.Span(run, "ordered.df:79:8: window", "size", time.Microsecond, 1)
 //line ordered.df:79
 		windowSlide := ops.Span(run, "ordered.df:79:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1542
+//line ordered_df.go:1597
 		windows2 := ops.NewWindows(run, "ordered.df:79:8: window", windowSize2, windowSlide)
 //line ordered.df:80
 		windowGap := ops.Span(run, "ordered.df:80:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:81
 		windowSize3 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1548
+//line ordered_df.go:1603
 		windows3 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize3, windowSize3)
 //line ordered.df:82
 		tumblingSize := ops.Span(run, "ordered.df:82:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1552
+//line ordered_df.go:1607
 		windows4 := ops.NewWindows(run, "ordered.df:82:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1594,7 +1649,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:69
 					instant := record.When()
-//line ordered_df.go:1598
+//line ordered_df.go:1653
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1609,34 +1664,74 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:69
 					key := record.Key
-//line ordered_df.go:1613
+//line ordered_df.go:1668
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
-					toScan.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toScan.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// found = lookup(all, ttl: time.Microsecond)
 					hash2 := keyed.Integer(uint64(key))
-					toFoundRight.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, record))
+					lane2 := toFoundRight.Owner(hash2).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash2
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 					// found = lookup(all, ttl: time.Microsecond)
 					hash3 := keyed.Integer(uint64(key))
-					toFoundLeft.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, record))
+					lane3 := toFoundLeft.Owner(hash3).At(stamped.Epoch())
+					entry3 := lane3.Next()
+					entry3.Hash = hash3
+					entry3.Key = key
+					entry3.Value = record
+					lane3.Filled()
 					// join(all, within: time.Microsecond)
 					hash4 := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
+					lane4 := toJoinRight.Owner(hash4).At(stamped.Epoch())
+					entry4 := lane4.Next()
+					entry4.Hash = hash4
+					entry4.Key = key
+					entry4.Value = record
+					lane4.Filled()
 					// join(all, within: time.Microsecond)
 					hash5 := keyed.Integer(uint64(key))
-					toJoinLeft.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
+					lane5 := toJoinLeft.Owner(hash5).At(stamped.Epoch())
+					entry5 := lane5.Next()
+					entry5.Hash = hash5
+					entry5.Key = key
+					entry5.Value = record
+					lane5.Filled()
 					// count(over: all, ttl: time.Microsecond)
 					hash6 := keyed.Integer(uint64(key))
 					toCount.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
 					// distinct(over: all, ttl: time.Microsecond)
 					hash7 := keyed.Integer(uint64(key))
-					toDistinct.Owner(hash7).At(stamped.Epoch()).Push(keyed.Pair(hash7, key, record))
+					lane6 := toDistinct.Owner(hash7).At(stamped.Epoch())
+					entry6 := lane6.Next()
+					entry6.Hash = hash7
+					entry6.Key = key
+					entry6.Value = record
+					lane6.Filled()
 					// join(all, over: all, ttl: time.Microsecond)
 					hash8 := keyed.Integer(uint64(key))
-					toJoinRight2.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, record))
+					lane7 := toJoinRight2.Owner(hash8).At(stamped.Epoch())
+					entry7 := lane7.Next()
+					entry7.Hash = hash8
+					entry7.Key = key
+					entry7.Value = record
+					lane7.Filled()
 					// join(all, over: all, ttl: time.Microsecond)
 					hash9 := keyed.Integer(uint64(key))
-					toJoinLeft2.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key, record))
+					lane8 := toJoinLeft2.Owner(hash9).At(stamped.Epoch())
+					entry8 := lane8.Next()
+					entry8.Hash = hash9
+					entry8.Key = key
+					entry8.Value = record
+					lane8.Filled()
 					// window(time.Microsecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1685,7 +1780,12 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// distinct()
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					hash11 := keyed.Integer(uint64(key))
-					toDistinct2.Owner(hash11).At(last3.Epoch()).Push(keyed.Pair(hash11, key, record))
+					lane9 := toDistinct2.Owner(hash11).At(last3.Epoch())
+					entry9 := lane9.Next()
+					entry9.Hash = hash11
+					entry9.Key = key
+					entry9.Value = record
+					lane9.Filled()
 					// tumbling = window(time.Microsecond)
 					// join(tumbling)
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
@@ -1705,7 +1805,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:70
 				result := countUp(state, record)
-//line ordered_df.go:1709
+//line ordered_df.go:1809
 				return result, nil
 			}
 
@@ -2119,7 +2219,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:88:10: input")
 //line ordered.df:88
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2123
+//line ordered_df.go:2223
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2131,10 +2231,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:88
 					key := record.Key
-//line ordered_df.go:2135
+//line ordered_df.go:2235
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toPairsRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -2143,12 +2248,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:89:10: input")
 //line ordered.df:89
 		for _, split := range in {
-//line ordered_df.go:2147
+//line ordered_df.go:2252
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:89
 		inputLateness := ops.Span(run, "ordered.df:89:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2152
+//line ordered_df.go:2257
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2161,7 +2266,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:89
 					instant := record.When()
-//line ordered_df.go:2165
+//line ordered_df.go:2270
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2176,10 +2281,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:89
 					key := record.Key
-//line ordered_df.go:2180
+//line ordered_df.go:2285
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
-					toPairsLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -2197,7 +2307,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.Right.ID)
 //line ordered.df:90
 					mapped := record.Record.Right.ID
-//line ordered_df.go:2201
+//line ordered_df.go:2311
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2211,7 +2321,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:91
 					mapped := record.Record.ID
-//line ordered_df.go:2215
+//line ordered_df.go:2325
 					toSink2.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2227,7 +2337,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:90
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2231
+//line ordered_df.go:2341
 				}
 			}
 		})
@@ -2242,7 +2352,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:91
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2246
+//line ordered_df.go:2356
 				}
 			}
 		})
@@ -2308,7 +2418,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:96:2: input")
 //line ordered.df:96
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2312
+//line ordered_df.go:2422
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2332,7 +2442,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:96
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2336
+//line ordered_df.go:2446
 				})
 				return result, nil
 			}
@@ -2359,7 +2469,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:96
 					out(record)
-//line ordered_df.go:2363
+//line ordered_df.go:2473
 				}
 			}
 		})
@@ -2403,12 +2513,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "ordered.df:101:2: input")
 //line ordered.df:101
 		for _, split := range in {
-//line ordered_df.go:2407
+//line ordered_df.go:2517
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:101
 		inputLateness := ops.Span(run, "ordered.df:101:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2412
+//line ordered_df.go:2522
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2421,7 +2531,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:101
 					instant := record.When()
-//line ordered_df.go:2425
+//line ordered_df.go:2535
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2445,13 +2555,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:102
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:2449
+//line ordered_df.go:2559
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:102
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:2455
+//line ordered_df.go:2565
 				if order != 0 {
 					return order
 				}
@@ -2491,7 +2601,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:103
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:2495
+//line ordered_df.go:2605
 				}
 			}
 		})

@@ -1853,7 +1853,12 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 //line load_df.go:1854
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
-					toForgetter.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toForgetter.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -1919,7 +1924,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1923
+//line load_df.go:1928
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -1941,7 +1946,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:1945
+//line load_df.go:1950
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1993,7 +1998,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:1997
+//line load_df.go:2002
 				}
 			}
 		})
@@ -2129,7 +2134,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2133
+//line load_df.go:2138
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2151,7 +2156,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2155
+//line load_df.go:2160
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2167,7 +2172,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2171
+//line load_df.go:2176
 					total += value
 					started = true
 				}
@@ -2241,7 +2246,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2245
+//line load_df.go:2250
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2266,7 +2271,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2270
+//line load_df.go:2275
 					if !keep {
 						continue
 					}
@@ -2280,7 +2285,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2284
+//line load_df.go:2289
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2307,7 +2312,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2311
+//line load_df.go:2316
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2358,7 +2363,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2362
+//line load_df.go:2367
 					total += value
 					started = true
 				}
@@ -2400,7 +2405,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2404
+//line load_df.go:2409
 				}
 			}
 		})
@@ -2477,7 +2482,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2481
+//line load_df.go:2486
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2490,11 +2495,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2494
+//line load_df.go:2499
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2498
+//line load_df.go:2503
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2507,7 +2512,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:2511
+//line load_df.go:2516
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2523,7 +2528,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:2527
+//line load_df.go:2532
 					total += value
 					started = true
 				}
@@ -2565,7 +2570,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:2569
+//line load_df.go:2574
 				}
 			}
 		})
@@ -2625,7 +2630,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:2629
+//line load_df.go:2634
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2652,14 +2657,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:2656
+//line load_df.go:2661
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:2663
+//line load_df.go:2668
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -2676,7 +2681,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:2680
+//line load_df.go:2685
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -2693,10 +2698,15 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:2697
+//line load_df.go:2702
 					// Keeper()
 					hash4 := keyed.String(key3)
-					toKeeper.Owner(hash4).Push(keyed.Pair(hash4, key3, prefixes))
+					lane := toKeeper.Owner(hash4)
+					entry := lane.Next()
+					entry.Hash = hash4
+					entry.Key = key3
+					entry.Value = prefixes
+					lane.Filled()
 				}
 			}
 		})
@@ -2704,7 +2714,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:2708
+//line load_df.go:2718
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -2725,7 +2735,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:2729
+//line load_df.go:2739
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -2759,7 +2769,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:2763
+//line load_df.go:2773
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -2808,7 +2818,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:2812
+//line load_df.go:2822
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -2966,11 +2976,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:2970
+//line load_df.go:2980
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:2974
+//line load_df.go:2984
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -2987,7 +2997,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:2991
+//line load_df.go:3001
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2996,7 +3006,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:3000
+//line load_df.go:3010
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3009,7 +3019,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3013
+//line load_df.go:3023
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3023,7 +3033,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3027
+//line load_df.go:3037
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

@@ -1056,14 +1056,24 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key))
-							toPairsRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
+							lane := toPairsRight.Owner(hash).At(last.Epoch())
+							entry := lane.Next()
+							entry.Hash = hash
+							entry.Key = key
+							entry.Value = record
+							lane.Filled()
 						}
 						continue
 					}
 					// pairs = join(sides.rest)
 					for last := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
-						toPairsLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
+						lane := toPairsLeft.Owner(hash).At(last.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = record
+						lane.Filled()
 					}
 				}
 			}
@@ -1088,7 +1098,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:63
 					mapped := record.ID
-//line joins_df.go:1092
+//line joins_df.go:1102
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1101,7 +1111,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:64
 					mapped := record.ID
-//line joins_df.go:1105
+//line joins_df.go:1115
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1110,7 +1120,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:63
 		sinkFunc := out("left")
-//line joins_df.go:1114
+//line joins_df.go:1124
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1120,7 +1130,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("left"))
 //line joins.df:63
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1124
+//line joins_df.go:1134
 				}
 			}
 		})
@@ -1128,7 +1138,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("right"))
 //line joins.df:64
 		sinkFunc2 := out("right")
-//line joins_df.go:1132
+//line joins_df.go:1142
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1138,7 +1148,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("right"))
 //line joins.df:64
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1142
+//line joins_df.go:1152
 				}
 			}
 		})
@@ -1205,7 +1215,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[node](run, "joins.df:69:8: input")
 //line joins.df:69
 		ops.AddSlice[node](allSource, nodes)
-//line joins_df.go:1209
+//line joins_df.go:1219
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
 
@@ -1222,19 +1232,24 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// links = key(it.id)
 //line joins.df:70
 					key := record.id
-//line joins_df.go:1226
+//line joins_df.go:1236
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.links))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.links
+					lane.Filled()
 					// start = map(it.id)
 //line joins.df:71
 					start := record.id
-//line joins_df.go:1233
+//line joins_df.go:1248
 					toIds.Local().Push(start)
 					// flatmap(it.links)
 //line joins.df:78
 					for _, element := range record.links {
-//line joins_df.go:1238
+//line joins_df.go:1253
 						node2.Tick()
 						// key(it.to)
 //line joins.df:78
@@ -1242,7 +1257,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:78
 						value := int(element.weight)
-//line joins_df.go:1246
+//line joins_df.go:1261
 						if uint64(key2) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key2), value)
 						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
@@ -1269,7 +1284,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:74
 		againLimit := uint64(4)
-//line joins_df.go:1273
+//line joins_df.go:1288
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 1)
@@ -1290,7 +1305,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it)
 //line joins.df:75
 					key := record
-//line joins_df.go:1294
+//line joins_df.go:1309
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1312,7 +1327,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// flatmap(it.Right.links)
 //line joins.df:75
 					for _, element := range pair.Right.links {
-//line joins_df.go:1316
+//line joins_df.go:1331
 						node2.Tick()
 						// key(it.to)
 //line joins.df:75
@@ -1320,7 +1335,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:75
 						value := int(element.weight)
-//line joins_df.go:1324
+//line joins_df.go:1339
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1372,7 +1387,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// totals = sum(it.Key * it.Value * it.Value)
 //line joins.df:75
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1376
+//line joins_df.go:1391
 					total += value
 					started = true
 				}
@@ -1415,7 +1430,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:77
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1419
+//line joins_df.go:1434
 				}
 			}
 		})
@@ -1448,7 +1463,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it.Key * it.Value * it.Value)
 //line joins.df:78
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1452
+//line joins_df.go:1467
 					total += value
 					started = true
 				}
@@ -1490,7 +1505,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:78
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1494
+//line joins_df.go:1509
 				}
 			}
 		})

@@ -86,28 +86,53 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					toJoinLeft2.Owner(hash4).Push(keyed.Pair(hash4, key, struct{}{}))
 					// join(items)
 					hash5 := keyed.Integer(uint64(key))
-					toJoinRight3.Owner(hash5).Push(keyed.Pair(hash5, key, struct {
+					lane := toJoinRight3.Owner(hash5)
+					entry := lane.Next()
+					entry.Hash = hash5
+					entry.Key = key
+					entry.Value = struct {
 						name  string
 						price int
-					}{name: mapped.name, price: mapped.price}))
+					}{name: mapped.name, price: mapped.price}
+					lane.Filled()
 					// join(items)
 					hash6 := keyed.Integer(uint64(key))
-					toJoinLeft3.Owner(hash6).Push(keyed.Pair(hash6, key, mapped))
+					lane2 := toJoinLeft3.Owner(hash6)
+					entry2 := lane2.Next()
+					entry2.Hash = hash6
+					entry2.Key = key
+					entry2.Value = mapped
+					lane2.Filled()
 					// join(items)
 					hash7 := keyed.Integer(uint64(key))
 					toJoinRight4.Owner(hash7).Push(keyed.Pair(hash7, key, mapped.name))
 					// join(items)
 					hash8 := keyed.Integer(uint64(key))
-					toJoinLeft4.Owner(hash8).Push(keyed.Pair(hash8, key, struct {
+					lane3 := toJoinLeft4.Owner(hash8)
+					entry3 := lane3.Next()
+					entry3.Hash = hash8
+					entry3.Key = key
+					entry3.Value = struct {
 						place place
 						price int
-					}{place: mapped.place, price: mapped.price}))
+					}{place: mapped.place, price: mapped.price}
+					lane3.Filled()
 					// join(items)
 					hash9 := keyed.Integer(uint64(key))
-					toJoinRight5.Owner(hash9).Push(keyed.Pair(hash9, key, mapped))
+					lane4 := toJoinRight5.Owner(hash9)
+					entry4 := lane4.Next()
+					entry4.Hash = hash9
+					entry4.Key = key
+					entry4.Value = mapped
+					lane4.Filled()
 					// join(items)
 					hash10 := keyed.Integer(uint64(key))
-					toJoinLeft5.Owner(hash10).Push(keyed.Pair(hash10, key, mapped))
+					lane5 := toJoinLeft5.Owner(hash10)
+					entry5 := lane5.Next()
+					entry5.Hash = hash10
+					entry5.Key = key
+					entry5.Value = mapped
+					lane5.Filled()
 				}
 			}
 		})
@@ -125,7 +150,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Key)
 //line unsent.df:8
 					mapped := pair.Key
-//line unsent_df.go:129
+//line unsent_df.go:154
 					toSink.First().Push(mapped)
 				}
 			}
@@ -134,7 +159,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("key"))
 //line unsent.df:8
 		sinkFunc := out("key")
-//line unsent_df.go:138
+//line unsent_df.go:163
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -142,7 +167,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("key"))
 //line unsent.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:146
+//line unsent_df.go:171
 				}
 			}
 		})
@@ -160,7 +185,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.id + it.Right.y)
 //line unsent.df:9
 					mapped := pair.Left.id + pair.Right.y
-//line unsent_df.go:164
+//line unsent_df.go:189
 					toSink.First().Push(mapped)
 				}
 			}
@@ -169,7 +194,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("promoted"))
 //line unsent.df:9
 		sinkFunc2 := out("promoted")
-//line unsent_df.go:173
+//line unsent_df.go:198
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -177,7 +202,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("promoted"))
 //line unsent.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:181
+//line unsent_df.go:206
 				}
 			}
 		})
@@ -201,7 +226,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.total() + len(it.Right.name)*it.Right.price)
 //line unsent.df:10
 					mapped := pair.Left.total() + len(pair.Right.name)*pair.Right.price
-//line unsent_df.go:205
+//line unsent_df.go:230
 					toSink.First().Push(mapped)
 				}
 			}
@@ -210,7 +235,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method"))
 //line unsent.df:10
 		sinkFunc3 := out("method")
-//line unsent_df.go:214
+//line unsent_df.go:239
 		run.Define(6, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -218,7 +243,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method"))
 //line unsent.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line unsent_df.go:222
+//line unsent_df.go:247
 				}
 			}
 		})
@@ -244,7 +269,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// cheap = filter(it.Left.price%3 == 0)
 //line unsent.df:11
 					keep := pair.Left.price%3 == 0
-//line unsent_df.go:248
+//line unsent_df.go:273
 					if !keep {
 						// key(it.Right.name)
 //line unsent.df:13
@@ -252,7 +277,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 						// max(it.Left.y)
 //line unsent.df:13
 						value := pair.Left.y
-//line unsent_df.go:256
+//line unsent_df.go:281
 						hash := keyed.String(key)
 						if !toMax.On {
 							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -275,7 +300,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.x)
 //line unsent.df:12
 					mapped := pair.Left.x
-//line unsent_df.go:279
+//line unsent_df.go:304
 					toSink.First().Push(mapped)
 				}
 			}
@@ -284,7 +309,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("filtered"))
 //line unsent.df:12
 		sinkFunc4 := out("filtered")
-//line unsent_df.go:288
+//line unsent_df.go:313
 		run.Define(8, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -292,7 +317,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("filtered"))
 //line unsent.df:12
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line unsent_df.go:296
+//line unsent_df.go:321
 				}
 			}
 		})
@@ -327,7 +352,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Value)
 //line unsent.df:13
 					mapped := record.Value
-//line unsent_df.go:331
+//line unsent_df.go:356
 					toSink.First().Push(mapped)
 				}
 			}
@@ -336,7 +361,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("rest"))
 //line unsent.df:13
 		sinkFunc5 := out("rest")
-//line unsent_df.go:340
+//line unsent_df.go:365
 		run.Define(10, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -344,7 +369,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("rest"))
 //line unsent.df:13
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line unsent_df.go:348
+//line unsent_df.go:373
 				}
 			}
 		})
@@ -361,13 +386,13 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// refused = map(refuse(it.Left.x))
 //line unsent.df:14
 					_, err := refuse(record.Left.x)
-//line unsent_df.go:365
+//line unsent_df.go:390
 					if err != nil {
 						failed := flow.Failed[flow.Joined[int, item, item]]{Record: record, Err: err}
 						// map(it.Record.Right.price)
 //line unsent.df:16
 						mapped := failed.Record.Right.price
-//line unsent_df.go:371
+//line unsent_df.go:396
 						toSink.First().Push(mapped)
 					}
 				}
@@ -377,7 +402,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("failed"))
 //line unsent.df:16
 		sinkFunc6 := out("failed")
-//line unsent_df.go:381
+//line unsent_df.go:406
 		run.Define(12, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -385,7 +410,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("failed"))
 //line unsent.df:16
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line unsent_df.go:389
+//line unsent_df.go:414
 				}
 			}
 		})
@@ -545,7 +570,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "unsent.df:21:8: input")
 //line unsent.df:21
 		for _, split := range ops.Splits(run, "unsent.df:21:8: input", numbers) {
-//line unsent_df.go:549
+//line unsent_df.go:574
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -574,7 +599,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// all = map(it%300 - 10)
 //line unsent.df:21
 					all := record%300 - 10
-//line unsent_df.go:578
+//line unsent_df.go:603
 					// distinct()
 					if distinctSieve.Passes(uint64(all)) {
 						hash := keyed.Integer(uint64(all))
@@ -606,7 +631,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("each"))
 //line unsent.df:22
 		sinkFunc := out("each")
-//line unsent_df.go:610
+//line unsent_df.go:635
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -614,7 +639,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("each"))
 //line unsent.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:618
+//line unsent_df.go:643
 				}
 			}
 		})
@@ -636,7 +661,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("all"))
 //line unsent.df:23
 		sinkFunc2 := out("all")
-//line unsent_df.go:640
+//line unsent_df.go:665
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -644,7 +669,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("all"))
 //line unsent.df:23
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:648
+//line unsent_df.go:673
 				}
 			}
 		})

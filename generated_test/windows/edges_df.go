@@ -403,7 +403,12 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					toCount3.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, int64(1)))
 					// scan(func(n *int64, _ event) int64 { *n++; return *n }, ttl: time.Second)
 					hash4 := keyed.Hash(0, keyed.Float(key))
-					toScan.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, record))
+					lane := toScan.Owner(hash4).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash4
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -433,7 +438,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:24
 					mapped := windowed.Value
-//line edges_df.go:437
+//line edges_df.go:442
 					toSink.First().Push(mapped)
 				}
 			}
@@ -442,7 +447,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line edges.df:24
 		sinkFunc := out("tumbling")
-//line edges_df.go:446
+//line edges_df.go:451
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -452,7 +457,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line edges.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:456
+//line edges_df.go:461
 				}
 			}
 		})
@@ -483,7 +488,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:25
 					mapped := windowed.Value
-//line edges_df.go:487
+//line edges_df.go:492
 					toSink.First().Push(mapped)
 				}
 			}
@@ -492,7 +497,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line edges.df:25
 		sinkFunc2 := out("sliding")
-//line edges_df.go:496
+//line edges_df.go:501
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -502,7 +507,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line edges.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:506
+//line edges_df.go:511
 				}
 			}
 		})
@@ -523,7 +528,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:26
 					mapped := record.Record.Value
-//line edges_df.go:527
+//line edges_df.go:532
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -532,7 +537,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sessions"))
 //line edges.df:26
 		sinkFunc3 := out("sessions")
-//line edges_df.go:536
+//line edges_df.go:541
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -542,7 +547,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sessions"))
 //line edges.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:546
+//line edges_df.go:551
 				}
 			}
 		})
@@ -553,7 +558,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int64, record eventtime.Event) (int64, error) {
 //line edges.df:27
 				result2 := func(n *int64, _ event) int64 { *n++; return *n }(state, record)
-//line edges_df.go:557
+//line edges_df.go:562
 				return result2, nil
 			}
 
@@ -575,7 +580,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("scan"))
 //line edges.df:27
 		sinkFunc4 := out("scan")
-//line edges_df.go:579
+//line edges_df.go:584
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -585,7 +590,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("scan"))
 //line edges.df:27
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:589
+//line edges_df.go:594
 				}
 			}
 		})
@@ -687,18 +692,18 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:32:2: input")
 //line edges.df:32
 		for _, split := range events {
-//line edges_df.go:691
+//line edges_df.go:696
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:32
 		inputLateness := ops.Span(run, "edges.df:32:2: input", "lateness", disorder, 0)
-//line edges_df.go:696
+//line edges_df.go:701
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:32
 		windowSize := ops.Span(run, "edges.df:32:83: window", "size", 40*time.Nanosecond, 1)
 //line edges.df:32
 		windowSlide := ops.Span(run, "edges.df:32:83: window", "slide", 10*time.Nanosecond, 1)
-//line edges_df.go:702
+//line edges_df.go:707
 		windows := ops.NewWindows(run, "edges.df:32:83: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -712,7 +717,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:32
 					instant := record.When()
-//line edges_df.go:716
+//line edges_df.go:721
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -727,7 +732,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// key(strconv.Itoa(it.Key))
 //line edges.df:32
 					key := strconv.Itoa(record.Key)
-//line edges_df.go:731
+//line edges_df.go:736
 					// window(40*time.Nanosecond, slide: 10*time.Nanosecond)
 					// fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -745,7 +750,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, record)
-//line edges_df.go:749
+//line edges_df.go:754
 				}
 			}
 		})
@@ -762,13 +767,13 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entry.Value)
-//line edges_df.go:766
+//line edges_df.go:771
 				}
 			}
 			fold.Merge = func(into *big.Int, from big.Int) {
 //line edges.df:33
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
-//line edges_df.go:772
+//line edges_df.go:777
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[big.Int])
 
@@ -781,7 +786,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("sum", flow.Windowed[string, *big.Int]{Start: it.Start, End: it...)
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: windowed.Start, End: windowed.End, Key: windowed.Key, Value: &windowed.Value})
-//line edges_df.go:785
+//line edges_df.go:790
 					toSink.First().Push(mapped)
 				}
 			}
@@ -797,7 +802,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:34
 					out(flow.Time(own.In(1)), record)
-//line edges_df.go:801
+//line edges_df.go:806
 				}
 			}
 		})
@@ -854,13 +859,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:858
+//line edges_df.go:863
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:864
+//line edges_df.go:869
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -874,7 +879,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:878
+//line edges_df.go:883
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -911,7 +916,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, record)
-//line edges_df.go:915
+//line edges_df.go:920
 					}
 				}
 			}
@@ -937,7 +942,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:941
+//line edges_df.go:946
 					}
 				}
 			}
@@ -949,7 +954,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:953
+//line edges_df.go:958
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -973,7 +978,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line edges.df:40
 					out(record.Value)
-//line edges_df.go:977
+//line edges_df.go:982
 				}
 			}
 		})
@@ -1028,18 +1033,18 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:45:8: input")
 //line edges.df:45
 		for _, split := range events {
-//line edges_df.go:1032
+//line edges_df.go:1037
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:45
 		inputLateness := ops.Span(run, "edges.df:45:8: input", "lateness", disorder, 0)
-//line edges_df.go:1037
+//line edges_df.go:1042
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:45
 		allSize := ops.Span(run, "edges.df:45:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:45
 		allSlide := ops.Span(run, "edges.df:45:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1043
+//line edges_df.go:1048
 		windows := ops.NewWindows(run, "edges.df:45:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1059,7 +1064,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:45
 					instant := record.When()
-//line edges_df.go:1063
+//line edges_df.go:1068
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1075,13 +1080,13 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sums = sum(evenID)
 //line edges.df:46
 					value, err := evenID(record)
-//line edges_df.go:1079
+//line edges_df.go:1084
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						// map(it.Record.ID)
 //line edges.df:48
 						mapped := failed.Record.ID
-//line edges_df.go:1085
+//line edges_df.go:1090
 						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1136,7 +1141,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:47
 					mapped := windowed.Value
-//line edges_df.go:1140
+//line edges_df.go:1145
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1145,7 +1150,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:47
 		sinkFunc := out("sum")
-//line edges_df.go:1149
+//line edges_df.go:1154
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1155,7 +1160,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line edges.df:47
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:1159
+//line edges_df.go:1164
 				}
 			}
 		})
@@ -1163,7 +1168,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:48
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1167
+//line edges_df.go:1172
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1173,7 +1178,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum failed"))
 //line edges.df:48
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:1177
+//line edges_df.go:1182
 				}
 			}
 		})
@@ -1191,7 +1196,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:49
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1195
+//line edges_df.go:1200
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1211,7 +1216,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:50
 					mapped := windowed.Value
-//line edges_df.go:1215
+//line edges_df.go:1220
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1224,7 +1229,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:51
 					mapped := record.Record.ID
-//line edges_df.go:1228
+//line edges_df.go:1233
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1233,7 +1238,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:50
 		sinkFunc3 := out("fold")
-//line edges_df.go:1237
+//line edges_df.go:1242
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1243,7 +1248,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line edges.df:50
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:1247
+//line edges_df.go:1252
 				}
 			}
 		})
@@ -1251,7 +1256,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:51
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1255
+//line edges_df.go:1260
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1261,7 +1266,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold failed"))
 //line edges.df:51
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:1265
+//line edges_df.go:1270
 				}
 			}
 		})
@@ -1279,7 +1284,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:52
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1283
+//line edges_df.go:1288
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1299,7 +1304,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:53
 					mapped := windowed.Value
-//line edges_df.go:1303
+//line edges_df.go:1308
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1312,7 +1317,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:54
 					mapped := record.Record.ID
-//line edges_df.go:1316
+//line edges_df.go:1321
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1321,7 +1326,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:53
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1325
+//line edges_df.go:1330
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1331,7 +1336,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line edges.df:53
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line edges_df.go:1335
+//line edges_df.go:1340
 				}
 			}
 		})
@@ -1339,7 +1344,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:54
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1343
+//line edges_df.go:1348
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1349,7 +1354,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold failed"))
 //line edges.df:54
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line edges_df.go:1353
+//line edges_df.go:1358
 				}
 			}
 		})

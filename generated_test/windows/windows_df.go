@@ -375,14 +375,19 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// fold(addID)
 					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
 					hash := keyed.Integer(uint64(key))
-					toFold3.Owner(hash).At(last13.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toFold3.Owner(hash).At(last13.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// fold((*tally).add, merge: (*tally).merge)
 					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
 					toFold4.At(last14.Epoch())
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:386
+//line windows_df.go:391
 					} else {
 						hash2 := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -396,14 +401,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:400
+//line windows_df.go:405
 						}
 					}
 					// window(size)
 					// filter(it.ID >= 0)
 //line windows.df:26
 					keep := record.ID >= 0
-//line windows_df.go:407
+//line windows_df.go:412
 					if !keep {
 						continue
 					}
@@ -413,7 +418,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// key(it.Key)
 //line windows.df:26
 					key2 := record.Key
-//line windows_df.go:417
+//line windows_df.go:422
 					// everyAggregate()
 					// count()
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
@@ -437,7 +442,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:441
+//line windows_df.go:446
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toSum3.At(last16.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -459,7 +464,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:463
+//line windows_df.go:468
 					last17 := stamped.WithEpoch(pane17.Last(stamped.Epoch()))
 					toMin3.At(last17.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -486,7 +491,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:490
+//line windows_df.go:495
 					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
 					toMax3.At(last18.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -516,7 +521,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:520
+//line windows_df.go:525
 					} else {
 						hash2 := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -534,21 +539,26 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:538
+//line windows_df.go:543
 							}
 						}
 					}
 					// fold(addID)
 					last20 := stamped.WithEpoch(pane20.Last(stamped.Epoch()))
 					hash2 := keyed.Integer(uint64(key2))
-					toFold5.Owner(hash2).At(last20.Epoch()).Push(keyed.Pair(hash2, key2, record))
+					lane2 := toFold5.Owner(hash2).At(last20.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash2
+					entry2.Key = key2
+					entry2.Value = record
+					lane2.Filled()
 					// fold((*tally).add, merge: (*tally).merge)
 					last21 := stamped.WithEpoch(pane21.Last(stamped.Epoch()))
 					toFold6.At(last21.Epoch())
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:552
+//line windows_df.go:562
 						continue
 					}
 					hash3 := keyed.Integer(uint64(key2))
@@ -564,7 +574,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:568
+//line windows_df.go:578
 				}
 			}
 		})
@@ -594,7 +604,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:598
+//line windows_df.go:608
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -627,7 +637,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:631
+//line windows_df.go:641
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -665,7 +675,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:669
+//line windows_df.go:679
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -703,7 +713,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:707
+//line windows_df.go:717
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -726,14 +736,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:730
+//line windows_df.go:740
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:737
+//line windows_df.go:747
 			}
 
 			// What reads the output of reduce.
@@ -745,7 +755,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:749
+//line windows_df.go:759
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -764,7 +774,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:768
+//line windows_df.go:778
 				}
 			}
 
@@ -777,7 +787,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:781
+//line windows_df.go:791
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -796,13 +806,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:800
+//line windows_df.go:810
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:806
+//line windows_df.go:816
 			}
 
 			// What reads the output of fold.
@@ -814,7 +824,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:818
+//line windows_df.go:828
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -825,7 +835,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("no key"))
 //line windows.df:24
 		sinkFunc := out("no key")
-//line windows_df.go:829
+//line windows_df.go:839
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -835,7 +845,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("no key"))
 //line windows.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:839
+//line windows_df.go:849
 				}
 			}
 		})
@@ -869,7 +879,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:873
+//line windows_df.go:883
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -906,7 +916,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:910
+//line windows_df.go:920
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -948,7 +958,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:952
+//line windows_df.go:962
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -990,7 +1000,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:994
+//line windows_df.go:1004
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1006,7 +1016,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1010
+//line windows_df.go:1020
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1019,14 +1029,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1023
+//line windows_df.go:1033
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1030
+//line windows_df.go:1040
 			}
 
 			// What reads the output of reduce.
@@ -1038,7 +1048,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1042
+//line windows_df.go:1052
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1054,7 +1064,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1058
+//line windows_df.go:1068
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1063,7 +1073,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1067
+//line windows_df.go:1077
 				}
 			}
 
@@ -1076,7 +1086,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1080
+//line windows_df.go:1090
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1092,7 +1102,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1096
+//line windows_df.go:1106
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1101,13 +1111,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1105
+//line windows_df.go:1115
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1111
+//line windows_df.go:1121
 			}
 
 			// What reads the output of fold.
@@ -1119,7 +1129,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1123
+//line windows_df.go:1133
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1130,7 +1140,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("key first"))
 //line windows.df:25
 		sinkFunc2 := out("key first")
-//line windows_df.go:1134
+//line windows_df.go:1144
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1140,7 +1150,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("key first"))
 //line windows.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:1144
+//line windows_df.go:1154
 				}
 			}
 		})
@@ -1174,7 +1184,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1178
+//line windows_df.go:1188
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -1211,7 +1221,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:1215
+//line windows_df.go:1225
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -1253,7 +1263,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:1257
+//line windows_df.go:1267
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -1295,7 +1305,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1299
+//line windows_df.go:1309
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1311,7 +1321,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1315
+//line windows_df.go:1325
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1324,14 +1334,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1328
+//line windows_df.go:1338
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1335
+//line windows_df.go:1345
 			}
 
 			// What reads the output of reduce.
@@ -1343,7 +1353,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1347
+//line windows_df.go:1357
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1359,7 +1369,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1363
+//line windows_df.go:1373
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1368,7 +1378,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1372
+//line windows_df.go:1382
 				}
 			}
 
@@ -1381,7 +1391,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1385
+//line windows_df.go:1395
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1397,7 +1407,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1401
+//line windows_df.go:1411
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1406,13 +1416,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1410
+//line windows_df.go:1420
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1416
+//line windows_df.go:1426
 			}
 
 			// What reads the output of fold.
@@ -1424,7 +1434,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1428
+//line windows_df.go:1438
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1435,7 +1445,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("window first"))
 //line windows.df:26
 		sinkFunc3 := out("window first")
-//line windows_df.go:1439
+//line windows_df.go:1449
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1445,7 +1455,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("window first"))
 //line windows.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:1449
+//line windows_df.go:1459
 				}
 			}
 		})
@@ -1798,30 +1808,30 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:31:8: input")
 //line windows.df:31
 		for _, split := range events {
-//line windows_df.go:1802
+//line windows_df.go:1812
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:31
 		allLateness := ops.Span(run, "windows.df:31:8: input", "lateness", disorder, 0)
-//line windows_df.go:1807
+//line windows_df.go:1817
 		allSource.EventTime(allLateness, 0)
 //line windows.df:32
 		windowSize := ops.Span(run, "windows.df:32:8: window", "size", size, 1)
 //line windows.df:32
 		windowSlide := ops.Span(run, "windows.df:32:8: window", "slide", slide, 1)
-//line windows_df.go:1813
+//line windows_df.go:1823
 		windows := ops.NewWindows(run, "windows.df:32:8: window", windowSize, windowSlide)
 //line windows.df:33
 		windowSize2 := ops.Span(run, "windows.df:33:22: window", "size", size, 1)
 //line windows.df:33
 		windowSlide2 := ops.Span(run, "windows.df:33:22: window", "slide", slide, 1)
-//line windows_df.go:1819
+//line windows_df.go:1829
 		windows2 := ops.NewWindows(run, "windows.df:33:22: window", windowSize2, windowSlide2)
 //line windows.df:34
 		windowSize3 := ops.Span(run, "windows.df:34:8: window", "size", size, 1)
 //line windows.df:34
 		windowSlide3 := ops.Span(run, "windows.df:34:8: window", "slide", slide, 1)
-//line windows_df.go:1825
+//line windows_df.go:1835
 		windows3 := ops.NewWindows(run, "windows.df:34:8: window", windowSize3, windowSlide3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1892,7 +1902,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:31
 					instant := record.When()
-//line windows_df.go:1896
+//line windows_df.go:1906
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1923,7 +1933,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:1927
+//line windows_df.go:1937
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -1940,7 +1950,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:1944
+//line windows_df.go:1954
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -1962,7 +1972,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:1966
+//line windows_df.go:1976
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -1999,7 +2009,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:2003
+//line windows_df.go:2013
 						}
 					}
 					// fold(addID)
@@ -2020,12 +2030,12 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2024
+//line windows_df.go:2034
 					}
 					// key(it.Key)
 //line windows.df:33
 					key := record.Key
-//line windows_df.go:2029
+//line windows_df.go:2039
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
@@ -2050,7 +2060,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:2054
+//line windows_df.go:2064
 					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
 					toSum2.At(last8.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2072,7 +2082,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:2076
+//line windows_df.go:2086
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toMin2.At(last9.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -2099,7 +2109,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:2103
+//line windows_df.go:2113
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMax2.At(last10.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -2129,7 +2139,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2133
+//line windows_df.go:2143
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
@@ -2147,14 +2157,19 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2151
+//line windows_df.go:2161
 							}
 						}
 					}
 					// fold(addID)
 					for last12 := range windows2.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
-						toFold3.Owner(hash).At(last12.Epoch()).Push(keyed.Pair(hash, key, record))
+						lane := toFold3.Owner(hash).At(last12.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = record
+						lane.Filled()
 					}
 					// fold((*tally).add, merge: (*tally).merge)
 					last12 := stamped.WithEpoch(pane12.Last(stamped.Epoch()))
@@ -2162,7 +2177,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2166
+//line windows_df.go:2181
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -2176,14 +2191,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:2180
+//line windows_df.go:2195
 						}
 					}
 					// window(size, slide: slide)
 					// key(it.Key)
 //line windows.df:34
 					key2 := record.Key
-//line windows_df.go:2187
+//line windows_df.go:2202
 					// everyAggregate()
 					// count()
 					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
@@ -2207,7 +2222,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:2211
+//line windows_df.go:2226
 					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
 					toSum3.At(last14.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -2229,7 +2244,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:2233
+//line windows_df.go:2248
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
 					toMin3.At(last15.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -2256,7 +2271,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:2260
+//line windows_df.go:2275
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toMax3.At(last16.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -2286,7 +2301,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2290
+//line windows_df.go:2305
 					} else {
 						hash := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -2304,14 +2319,19 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2308
+//line windows_df.go:2323
 							}
 						}
 					}
 					// fold(addID)
 					for last18 := range windows3.Each(stamped) {
 						hash := keyed.Integer(uint64(key2))
-						toFold5.Owner(hash).At(last18.Epoch()).Push(keyed.Pair(hash, key2, record))
+						lane := toFold5.Owner(hash).At(last18.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key2
+						entry.Value = record
+						lane.Filled()
 					}
 					// fold((*tally).add, merge: (*tally).merge)
 					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
@@ -2319,7 +2339,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2323
+//line windows_df.go:2343
 						continue
 					}
 					hash := keyed.Integer(uint64(key2))
@@ -2335,7 +2355,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:2339
+//line windows_df.go:2359
 				}
 			}
 		})
@@ -2366,7 +2386,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2370
+//line windows_df.go:2390
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2400,7 +2420,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2404
+//line windows_df.go:2424
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2439,7 +2459,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2443
+//line windows_df.go:2463
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2478,7 +2498,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2482
+//line windows_df.go:2502
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2501,14 +2521,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2505
+//line windows_df.go:2525
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2512
+//line windows_df.go:2532
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -2521,7 +2541,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2525
+//line windows_df.go:2545
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2540,7 +2560,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2544
+//line windows_df.go:2564
 				}
 			}
 
@@ -2553,7 +2573,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2557
+//line windows_df.go:2577
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2572,13 +2592,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2576
+//line windows_df.go:2596
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2582
+//line windows_df.go:2602
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[tally])
 
@@ -2591,7 +2611,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2595
+//line windows_df.go:2615
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2602,7 +2622,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("no key"))
 //line windows.df:32
 		sinkFunc := out("no key")
-//line windows_df.go:2606
+//line windows_df.go:2626
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2612,7 +2632,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("no key"))
 //line windows.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:2616
+//line windows_df.go:2636
 				}
 			}
 		})
@@ -2647,7 +2667,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2651
+//line windows_df.go:2671
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2685,7 +2705,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2689
+//line windows_df.go:2709
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2728,7 +2748,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2732
+//line windows_df.go:2752
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2771,7 +2791,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2775
+//line windows_df.go:2795
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2787,7 +2807,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2791
+//line windows_df.go:2811
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2800,14 +2820,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2804
+//line windows_df.go:2824
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2811
+//line windows_df.go:2831
 			}
 			ops.Slide(reduce, windows2, nil)
 
@@ -2820,7 +2840,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2824
+//line windows_df.go:2844
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2836,7 +2856,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:2840
+//line windows_df.go:2860
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2845,7 +2865,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2849
+//line windows_df.go:2869
 				}
 			}
 
@@ -2858,7 +2878,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2862
+//line windows_df.go:2882
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2874,7 +2894,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:2878
+//line windows_df.go:2898
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2883,13 +2903,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2887
+//line windows_df.go:2907
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2893
+//line windows_df.go:2913
 			}
 			ops.Slide(fold, windows2, ops.DeepCopy[tally])
 
@@ -2902,7 +2922,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2906
+//line windows_df.go:2926
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2913,7 +2933,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("key first"))
 //line windows.df:33
 		sinkFunc2 := out("key first")
-//line windows_df.go:2917
+//line windows_df.go:2937
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2923,7 +2943,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("key first"))
 //line windows.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:2927
+//line windows_df.go:2947
 				}
 			}
 		})
@@ -2958,7 +2978,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2962
+//line windows_df.go:2982
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2996,7 +3016,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:3000
+//line windows_df.go:3020
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -3039,7 +3059,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3043
+//line windows_df.go:3063
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -3082,7 +3102,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3086
+//line windows_df.go:3106
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -3098,7 +3118,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3102
+//line windows_df.go:3122
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3111,14 +3131,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3115
+//line windows_df.go:3135
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3122
+//line windows_df.go:3142
 			}
 			ops.Slide(reduce, windows3, nil)
 
@@ -3131,7 +3151,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3135
+//line windows_df.go:3155
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -3147,7 +3167,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:3151
+//line windows_df.go:3171
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3156,7 +3176,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:3160
+//line windows_df.go:3180
 				}
 			}
 
@@ -3169,7 +3189,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3173
+//line windows_df.go:3193
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -3185,7 +3205,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:3189
+//line windows_df.go:3209
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3194,13 +3214,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:3198
+//line windows_df.go:3218
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3204
+//line windows_df.go:3224
 			}
 			ops.Slide(fold, windows3, ops.DeepCopy[tally])
 
@@ -3213,7 +3233,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3217
+//line windows_df.go:3237
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -3224,7 +3244,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("window first"))
 //line windows.df:34
 		sinkFunc3 := out("window first")
-//line windows_df.go:3228
+//line windows_df.go:3248
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -3234,7 +3254,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("window first"))
 //line windows.df:34
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:3238
+//line windows_df.go:3258
 				}
 			}
 		})
@@ -3587,12 +3607,12 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:39:8: input")
 //line windows.df:39
 		for _, split := range events {
-//line windows_df.go:3591
+//line windows_df.go:3611
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:39
 		allLateness := ops.Span(run, "windows.df:39:8: input", "lateness", disorder, 0)
-//line windows_df.go:3596
+//line windows_df.go:3616
 		allSource.EventTime(allLateness, 0)
 //line windows.df:40
 		windowGap := ops.Span(run, "windows.df:40:8: window", "gap", gap, 1)
@@ -3600,7 +3620,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		windowGap2 := ops.Span(run, "windows.df:41:22: window", "gap", gap, 1)
 //line windows.df:42
 		windowGap3 := ops.Span(run, "windows.df:42:8: window", "gap", gap, 1)
-//line windows_df.go:3604
+//line windows_df.go:3624
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -3652,7 +3672,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				for _, record := range records {
 //line windows.df:39
 					instant := record.When()
-//line windows_df.go:3656
+//line windows_df.go:3676
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -3671,17 +3691,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:3675
+//line windows_df.go:3695
 					toSum.First().At(stamped.Epoch()).Push(ops.Ungrouped(value))
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:3680
+//line windows_df.go:3700
 					toMin.First().At(stamped.Epoch()).Push(ops.Ungrouped(value2))
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:3685
+//line windows_df.go:3705
 					toMax.First().At(stamped.Epoch()).Push(ops.Ungrouped(value3))
 					// reduce(addIDs)
 					toReduce.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
@@ -3692,7 +3712,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:41
 					key := record.Key
-//line windows_df.go:3696
+//line windows_df.go:3716
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
@@ -3701,35 +3721,50 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:3705
+//line windows_df.go:3725
 					hash2 := keyed.Integer(uint64(key))
 					toSum2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value4))
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:3711
+//line windows_df.go:3731
 					hash3 := keyed.Integer(uint64(key))
 					toMin2.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, value5))
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:3717
+//line windows_df.go:3737
 					hash4 := keyed.Integer(uint64(key))
 					toMax2.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, value6))
 					// reduce(addIDs)
 					hash5 := keyed.Integer(uint64(key))
-					toReduce2.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, record))
+					lane := toReduce2.Owner(hash5).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash5
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					// fold(addID)
 					hash6 := keyed.Integer(uint64(key))
-					toFold3.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, record))
+					lane2 := toFold3.Owner(hash6).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash6
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 					// fold((*tally).add, merge: (*tally).merge)
 					hash7 := keyed.Integer(uint64(key))
-					toFold4.Owner(hash7).At(stamped.Epoch()).Push(keyed.Pair(hash7, key, record))
+					lane3 := toFold4.Owner(hash7).At(stamped.Epoch())
+					entry3 := lane3.Next()
+					entry3.Hash = hash7
+					entry3.Key = key
+					entry3.Value = record
+					lane3.Filled()
 					// window(gap: gap)
 					// key(it.Key)
 //line windows.df:42
 					key2 := record.Key
-//line windows_df.go:3733
+//line windows_df.go:3768
 					// everyAggregate()
 					// count()
 					hash8 := keyed.Integer(uint64(key2))
@@ -3737,30 +3772,45 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:3741
+//line windows_df.go:3776
 					hash9 := keyed.Integer(uint64(key2))
 					toSum3.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key2, value7))
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:3747
+//line windows_df.go:3782
 					hash10 := keyed.Integer(uint64(key2))
 					toMin3.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key2, value8))
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:3753
+//line windows_df.go:3788
 					hash11 := keyed.Integer(uint64(key2))
 					toMax3.Owner(hash11).At(stamped.Epoch()).Push(keyed.Pair(hash11, key2, value9))
 					// reduce(addIDs)
 					hash12 := keyed.Integer(uint64(key2))
-					toReduce3.Owner(hash12).At(stamped.Epoch()).Push(keyed.Pair(hash12, key2, record))
+					lane4 := toReduce3.Owner(hash12).At(stamped.Epoch())
+					entry4 := lane4.Next()
+					entry4.Hash = hash12
+					entry4.Key = key2
+					entry4.Value = record
+					lane4.Filled()
 					// fold(addID)
 					hash13 := keyed.Integer(uint64(key2))
-					toFold5.Owner(hash13).At(stamped.Epoch()).Push(keyed.Pair(hash13, key2, record))
+					lane5 := toFold5.Owner(hash13).At(stamped.Epoch())
+					entry5 := lane5.Next()
+					entry5.Hash = hash13
+					entry5.Key = key2
+					entry5.Value = record
+					lane5.Filled()
 					// fold((*tally).add, merge: (*tally).merge)
 					hash14 := keyed.Integer(uint64(key2))
-					toFold6.Owner(hash14).At(stamped.Epoch()).Push(keyed.Pair(hash14, key2, record))
+					lane6 := toFold6.Owner(hash14).At(stamped.Epoch())
+					entry6 := lane6.Next()
+					entry6.Hash = hash14
+					entry6.Key = key2
+					entry6.Value = record
+					lane6.Filled()
 				}
 			}
 		})
@@ -3781,7 +3831,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3785
+//line windows_df.go:3835
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -3805,7 +3855,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:3809
+//line windows_df.go:3859
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -3833,7 +3883,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:3837
+//line windows_df.go:3887
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -3861,7 +3911,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:3865
+//line windows_df.go:3915
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -3878,7 +3928,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:3882
+//line windows_df.go:3932
 				}
 			}
 
@@ -3891,7 +3941,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:3895
+//line windows_df.go:3945
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -3905,7 +3955,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:3909
+//line windows_df.go:3959
 			}
 
 			// What reads the output of fold.
@@ -3917,7 +3967,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:3921
+//line windows_df.go:3971
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -3931,7 +3981,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:3935
+//line windows_df.go:3985
 			}
 
 			// What reads the output of fold.
@@ -3943,7 +3993,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:3947
+//line windows_df.go:3997
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -3954,7 +4004,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("no key"))
 //line windows.df:40
 		sinkFunc := out("no key")
-//line windows_df.go:3958
+//line windows_df.go:4008
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -3964,7 +4014,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("no key"))
 //line windows.df:40
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:3968
+//line windows_df.go:4018
 				}
 			}
 		})
@@ -3985,7 +4035,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3989
+//line windows_df.go:4039
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -4009,7 +4059,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:4013
+//line windows_df.go:4063
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -4037,7 +4087,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:4041
+//line windows_df.go:4091
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -4065,7 +4115,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:4069
+//line windows_df.go:4119
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -4082,7 +4132,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4086
+//line windows_df.go:4136
 				}
 			}
 
@@ -4095,7 +4145,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:4099
+//line windows_df.go:4149
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -4109,7 +4159,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4113
+//line windows_df.go:4163
 			}
 
 			// What reads the output of fold.
@@ -4121,7 +4171,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4125
+//line windows_df.go:4175
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4135,7 +4185,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4139
+//line windows_df.go:4189
 			}
 
 			// What reads the output of fold.
@@ -4147,7 +4197,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4151
+//line windows_df.go:4201
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4158,7 +4208,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("key first"))
 //line windows.df:41
 		sinkFunc2 := out("key first")
-//line windows_df.go:4162
+//line windows_df.go:4212
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4168,7 +4218,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("key first"))
 //line windows.df:41
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:4172
+//line windows_df.go:4222
 				}
 			}
 		})
@@ -4189,7 +4239,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:4193
+//line windows_df.go:4243
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -4213,7 +4263,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:4217
+//line windows_df.go:4267
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -4241,7 +4291,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:4245
+//line windows_df.go:4295
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -4269,7 +4319,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:4273
+//line windows_df.go:4323
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -4286,7 +4336,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4290
+//line windows_df.go:4340
 				}
 			}
 
@@ -4299,7 +4349,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:4303
+//line windows_df.go:4353
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -4313,7 +4363,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4317
+//line windows_df.go:4367
 			}
 
 			// What reads the output of fold.
@@ -4325,7 +4375,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4329
+//line windows_df.go:4379
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4339,7 +4389,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4343
+//line windows_df.go:4393
 			}
 
 			// What reads the output of fold.
@@ -4351,7 +4401,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4355
+//line windows_df.go:4405
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4362,7 +4412,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("window first"))
 //line windows.df:42
 		sinkFunc3 := out("window first")
-//line windows_df.go:4366
+//line windows_df.go:4416
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4372,7 +4422,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("window first"))
 //line windows.df:42
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:4376
+//line windows_df.go:4426
 				}
 			}
 		})
@@ -4689,18 +4739,18 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:47:2: input")
 //line windows.df:47
 		for _, split := range events {
-//line windows_df.go:4693
+//line windows_df.go:4743
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:47
 		inputLateness := ops.Span(run, "windows.df:47:2: input", "lateness", disorder, 0)
-//line windows_df.go:4698
+//line windows_df.go:4748
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:47
 		windowSize := ops.Span(run, "windows.df:47:68: window", "size", 23*time.Nanosecond, 1)
 //line windows.df:47
 		windowSlide := ops.Span(run, "windows.df:47:68: window", "slide", 4*time.Nanosecond, 1)
-//line windows_df.go:4704
+//line windows_df.go:4754
 		windows := ops.NewWindows(run, "windows.df:47:68: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4714,7 +4764,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line windows.df:47
 					instant := record.When()
-//line windows_df.go:4718
+//line windows_df.go:4768
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4729,7 +4779,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(it.At)
 //line windows.df:47
 					mapped := record.At
-//line windows_df.go:4733
+//line windows_df.go:4783
 					// window(23*time.Nanosecond, slide: 4*time.Nanosecond)
 					// fold((*trail).add, merge: (*trail).merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -4746,7 +4796,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, mapped)
-//line windows_df.go:4750
+//line windows_df.go:4800
 				}
 			}
 		})
@@ -4762,13 +4812,13 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, entry.Value)
-//line windows_df.go:4766
+//line windows_df.go:4816
 				}
 			}
 			fold.Merge = func(into *trail, from trail) {
 //line windows.df:48
 				(*trail).merge(into, from)
-//line windows_df.go:4772
+//line windows_df.go:4822
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[trail])
 
@@ -4781,7 +4831,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("trail", it))
 //line windows.df:48
 					mapped := named("trail", windowed)
-//line windows_df.go:4785
+//line windows_df.go:4835
 					toSink.First().Push(mapped)
 				}
 			}
@@ -4797,7 +4847,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:48
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:4801
+//line windows_df.go:4851
 				}
 			}
 		})
@@ -4852,18 +4902,18 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:53:8: input")
 //line windows.df:53
 		for _, split := range events {
-//line windows_df.go:4856
+//line windows_df.go:4906
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:53
 		inputLateness := ops.Span(run, "windows.df:53:8: input", "lateness", disorder, 0)
-//line windows_df.go:4861
+//line windows_df.go:4911
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:54
 		windowedSize := ops.Span(run, "windows.df:54:19: window", "size", size, 1)
 //line windows.df:54
 		windowedSlide := ops.Span(run, "windows.df:54:19: window", "slide", slide, 1)
-//line windows_df.go:4867
+//line windows_df.go:4917
 		windows := ops.NewWindows(run, "windows.df:54:19: window", windowedSize, windowedSlide)
 //line windows.df:56
 		topN := uint64(2)
@@ -4873,13 +4923,13 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		oddSize := ops.Span(run, "windows.df:59:48: window", "size", size, 1)
 //line windows.df:59
 		oddSlide := ops.Span(run, "windows.df:59:48: window", "slide", slide, 1)
-//line windows_df.go:4877
+//line windows_df.go:4927
 		_ = ops.NewWindows(run, "windows.df:59:48: window", oddSize, oddSlide)
 //line windows.df:58
 		windowSize := ops.Span(run, "windows.df:58:22: window", "size", size, 1)
 //line windows.df:58
 		windowSlide := ops.Span(run, "windows.df:58:22: window", "slide", slide, 1)
-//line windows_df.go:4883
+//line windows_df.go:4933
 		windows2 := ops.NewWindows(run, "windows.df:58:22: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4905,7 +4955,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:53
 					instant := record.When()
-//line windows_df.go:4909
+//line windows_df.go:4959
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4924,14 +4974,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:55
 					by := ids
-//line windows_df.go:4928
+//line windows_df.go:4978
 					for last := range windows.Each(stamped) {
 						toSort.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, ids)))
 					}
 					// top(2, it)
 //line windows.df:56
 					by2 := ids
-//line windows_df.go:4935
+//line windows_df.go:4985
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
@@ -4946,7 +4996,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// top(1, it)
 //line windows.df:57
 					by3 := ids
-//line windows_df.go:4950
+//line windows_df.go:5000
 					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
 						toTop2.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key, ops.RankBy(by3, ids)))
@@ -4954,12 +5004,12 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 0)
 //line windows.df:60
 					keep := ids%2 == 0
-//line windows_df.go:4958
+//line windows_df.go:5008
 					if keep {
 						// key(it / 2)
 //line windows.df:60
 						key2 := ids / 2
-//line windows_df.go:4963
+//line windows_df.go:5013
 						// pairs = join(odd)
 						for last2 := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key2))
@@ -4969,7 +5019,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// map(it % 7)
 //line windows.df:58
 					mapped := ids % 7
-//line windows_df.go:4973
+//line windows_df.go:5023
 					// window(size, slide: slide)
 					// distinct()
 					for last2 := range windows2.Each(stamped) {
@@ -4979,14 +5029,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 1)
 //line windows.df:59
 					keep2 := ids%2 == 1
-//line windows_df.go:4983
+//line windows_df.go:5033
 					if !keep2 {
 						continue
 					}
 					// key(it / 2)
 //line windows.df:59
 					key2 := ids / 2
-//line windows_df.go:4990
+//line windows_df.go:5040
 					// odd = window(size, slide: slide)
 					// pairs = join(odd)
 					for last2 := range windows.Each(stamped) {
@@ -5014,7 +5064,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("sort"))
 //line windows.df:55
 		sinkFunc := out("sort")
-//line windows_df.go:5018
+//line windows_df.go:5068
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5024,7 +5074,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("sort"))
 //line windows.df:55
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:5028
+//line windows_df.go:5078
 				}
 			}
 		})
@@ -5047,7 +5097,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top"))
 //line windows.df:56
 		sinkFunc2 := out("top")
-//line windows_df.go:5051
+//line windows_df.go:5101
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5057,7 +5107,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top"))
 //line windows.df:56
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:5061
+//line windows_df.go:5111
 				}
 			}
 		})
@@ -5075,7 +5125,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:57
 					by := record
-//line windows_df.go:5079
+//line windows_df.go:5129
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -5098,7 +5148,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top per key"))
 //line windows.df:57
 		sinkFunc3 := out("top per key")
-//line windows_df.go:5102
+//line windows_df.go:5152
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5108,7 +5158,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top per key"))
 //line windows.df:57
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:5112
+//line windows_df.go:5162
 				}
 			}
 		})
@@ -5125,7 +5175,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:58
 					by := record.Key
-//line windows_df.go:5129
+//line windows_df.go:5179
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -5148,7 +5198,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("distinct"))
 //line windows.df:58
 		sinkFunc4 := out("distinct")
-//line windows_df.go:5152
+//line windows_df.go:5202
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5158,7 +5208,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("distinct"))
 //line windows.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line windows_df.go:5162
+//line windows_df.go:5212
 				}
 			}
 		})
@@ -5179,7 +5229,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:5183
+//line windows_df.go:5233
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -5202,7 +5252,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:5206
+//line windows_df.go:5256
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5212,7 +5262,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line windows_df.go:5216
+//line windows_df.go:5266
 				}
 			}
 		})
@@ -5381,7 +5431,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:5385
+//line windows_df.go:5435
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5395,7 +5445,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:5399
+//line windows_df.go:5449
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -5408,7 +5458,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:5412
+//line windows_df.go:5462
 					// window(10*time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
@@ -5436,7 +5486,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:5440
+//line windows_df.go:5490
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -5468,7 +5518,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
-//line windows_df.go:5472
+//line windows_df.go:5522
 					last := at.WithEpoch(pane.Last(at.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -5511,7 +5561,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:5515
+//line windows_df.go:5565
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5527,7 +5577,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:67
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:5531
+//line windows_df.go:5581
 				}
 			}
 		})

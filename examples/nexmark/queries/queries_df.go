@@ -434,14 +434,19 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 //line queries_df.go:435
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
-							toJoinRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
+							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
+							entry := lane.Next()
+							entry.Hash = hash
+							entry.Key = key
+							entry.Value = out
+							lane.Filled()
 						}
 					}
 					// Auctions()
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep2 := decoded.Auction != nil
-//line queries_df.go:445
+//line queries_df.go:450
 					if !keep2 {
 						continue
 					}
@@ -452,17 +457,22 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := out.Category == market.FirstCategory
-//line queries_df.go:456
+//line queries_df.go:461
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := out.Seller
-//line queries_df.go:463
+//line queries_df.go:468
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
+					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = out
+					lane.Filled()
 				}
 			}
 		})
@@ -490,7 +500,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:494
+//line queries_df.go:504
 				}
 			}
 		})
@@ -554,7 +564,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:558
+//line queries_df.go:568
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -568,15 +578,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:572
+//line queries_df.go:582
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:576
+//line queries_df.go:586
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:580
+//line queries_df.go:590
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -592,7 +602,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					decoded := market.Nth(record)
 //line queries.df:37
 					instant := decoded.At()
-//line queries_df.go:596
+//line queries_df.go:606
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -609,7 +619,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:613
+//line queries_df.go:623
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -618,16 +628,21 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := out.ID
-//line queries_df.go:622
+//line queries_df.go:632
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
-						toPlacedRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
+						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = out
+						lane.Filled()
 					}
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:93
 					keep2 := decoded.IsBid()
-//line queries_df.go:631
+//line queries_df.go:646
 					if !keep2 {
 						continue
 					}
@@ -638,10 +653,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:642
+//line queries_df.go:657
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
-					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
+					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = out
+					lane.Filled()
 				}
 			}
 		})
@@ -649,7 +669,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:653
+//line queries_df.go:673
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -663,14 +683,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:667
+//line queries_df.go:687
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:674
+//line queries_df.go:694
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -686,7 +706,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:690
+//line queries_df.go:710
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -721,7 +741,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:725
+//line queries_df.go:745
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -756,7 +776,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:760
+//line queries_df.go:780
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -764,7 +784,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:768
+//line queries_df.go:788
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -780,7 +800,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:784
+//line queries_df.go:804
 				}
 			}
 		})
@@ -793,7 +813,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:797
+//line queries_df.go:817
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -802,13 +822,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:806
+//line queries_df.go:826
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:812
+//line queries_df.go:832
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -832,7 +852,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))
 //line queries.df:40
 					emit(Average{record.Key, record.Value.price(), millis(record.End)})
-//line queries_df.go:836
+//line queries_df.go:856
 				}
 			}
 		})
@@ -929,7 +949,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:933
+//line queries_df.go:953
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -943,17 +963,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:947
+//line queries_df.go:967
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:951
+//line queries_df.go:971
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:957
+//line queries_df.go:977
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -969,7 +989,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					decoded := market.Nth(record)
 //line queries.df:45
 					instant := decoded.At()
-//line queries_df.go:973
+//line queries_df.go:993
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -985,7 +1005,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// filter(it.IsBid())
 //line queries.df:93
 					keep := decoded.IsBid()
-//line queries_df.go:989
+//line queries_df.go:1009
 					if !keep {
 						continue
 					}
@@ -996,7 +1016,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1000
+//line queries_df.go:1020
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1026,7 +1046,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1030
+//line queries_df.go:1050
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1058,7 +1078,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:1062
+//line queries_df.go:1082
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1103,7 +1123,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1107
+//line queries_df.go:1127
 				}
 			}
 		})
@@ -1172,7 +1192,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1176
+//line queries_df.go:1196
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1186,15 +1206,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1190
+//line queries_df.go:1210
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1194
+//line queries_df.go:1214
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1198
+//line queries_df.go:1218
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1210,7 +1230,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					decoded := market.Nth(record)
 //line queries.df:53
 					instant := decoded.At()
-//line queries_df.go:1214
+//line queries_df.go:1234
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1227,7 +1247,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1231
+//line queries_df.go:1251
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -1236,16 +1256,21 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := out.ID
-//line queries_df.go:1240
+//line queries_df.go:1260
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
-						toPlacedRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
+						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = out
+						lane.Filled()
 					}
 					// Bids()
 					// filter(it.IsBid())
 //line queries.df:93
 					keep2 := decoded.IsBid()
-//line queries_df.go:1249
+//line queries_df.go:1274
 					if !keep2 {
 						continue
 					}
@@ -1256,10 +1281,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1260
+//line queries_df.go:1285
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
-					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, out))
+					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = out
+					lane.Filled()
 				}
 			}
 		})
@@ -1267,7 +1297,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1271
+//line queries_df.go:1301
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -1281,14 +1311,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1285
+//line queries_df.go:1315
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:1292
+//line queries_df.go:1322
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1304,7 +1334,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:1308
+//line queries_df.go:1338
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -1337,7 +1367,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1341
+//line queries_df.go:1371
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1370,10 +1400,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1374
+//line queries_df.go:1404
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
-					toScan.Owner(hash).At(at.Epoch()).Push(keyed.Pair(hash, key, out))
+					lane := toScan.Owner(hash).At(at.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = out
+					lane.Filled()
 				}
 			}
 		})
@@ -1384,13 +1419,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1388
+//line queries_df.go:1423
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1394
+//line queries_df.go:1429
 				if order != 0 {
 					return order
 				}
@@ -1440,7 +1475,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1444
+//line queries_df.go:1479
 				}
 			}
 		})
@@ -1535,7 +1570,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1539
+//line queries_df.go:1574
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1549,21 +1584,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1553
+//line queries_df.go:1588
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1557
+//line queries_df.go:1592
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1561
+//line queries_df.go:1596
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1567
+//line queries_df.go:1602
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1580,7 +1615,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					decoded := market.Nth(record)
 //line queries.df:60
 					instant := decoded.At()
-//line queries_df.go:1584
+//line queries_df.go:1619
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1596,7 +1631,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.IsBid())
 //line queries.df:93
 					keep := decoded.IsBid()
-//line queries_df.go:1600
+//line queries_df.go:1635
 					if !keep {
 						continue
 					}
@@ -1608,7 +1643,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:1612
+//line queries_df.go:1647
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -1654,7 +1689,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:1658
+//line queries_df.go:1693
 				}
 			}
 		})
@@ -1707,7 +1742,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:1711
+//line queries_df.go:1746
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1721,19 +1756,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1725
+//line queries_df.go:1760
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:1729
+//line queries_df.go:1764
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1733
+//line queries_df.go:1768
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1737
+//line queries_df.go:1772
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1752,7 +1787,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					decoded := market.Nth(record)
 //line queries.df:67
 					instant := decoded.At()
-//line queries_df.go:1756
+//line queries_df.go:1791
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1768,7 +1803,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1772
+//line queries_df.go:1807
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -1777,18 +1812,23 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 						// key(it.Seller)
 //line queries.df:68
 						key := out.Seller
-//line queries_df.go:1781
+//line queries_df.go:1816
 						// opened = window(10*time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 						hash := keyed.Integer(key)
-						toJoinRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out))
+						lane := toJoinRight.Owner(hash).At(last.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = out
+						lane.Filled()
 					}
 					// People()
 					// filter(it.Person != nil)
 //line queries.df:85
 					keep2 := decoded.Person != nil
-//line queries_df.go:1792
+//line queries_df.go:1832
 					if !keep2 {
 						continue
 					}
@@ -1799,12 +1839,17 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := out.ID
-//line queries_df.go:1803
+//line queries_df.go:1843
 					// window(10*time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out))
+					lane := toJoinLeft.Owner(hash).At(last.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = out
+					lane.Filled()
 				}
 			}
 		})
@@ -1832,7 +1877,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1836
+//line queries_df.go:1881
 				}
 			}
 		})
