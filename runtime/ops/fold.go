@@ -77,6 +77,9 @@ func (f *Fold[K, V, A]) advance() {
 	if f.caughtUp != nil && caughtUp {
 		f.caughtUp()
 	}
+	if f.open.spareSlots > spareSlots && len(f.node.Frontier(f.node.Inputs[0])) == 0 {
+		f.open.spare, f.open.spareSlots = nil, 0 // the rest of the run may be long
+	}
 }
 
 func (f *Fold[K, V, A]) complete(at lattice.Time) {

@@ -126,6 +126,14 @@ func (x *index[K, V]) revert(to indexMark) {
 
 func (x *index[K, V]) small() bool { return x.most+x.numbers.Slots() <= 64 }
 
+// abandon frees a large index that nothing will probe again, though its scope may last.
+func (x *index[K, V]) abandon() {
+	if x.size > cachedRecords {
+		x.numbered, x.direct, x.most = groups[V]{}, nil, 0
+		x.clear()
+	}
+}
+
 // clear keeps the memory for the next use, unless the last had little need of it.
 func (x *index[K, V]) clear() {
 	if x.most > 64*(x.size+blockRecords) {

@@ -90,6 +90,8 @@ func (j *Join[K, L, R]) readLeft(at lattice.Time, records []keyed.Entry[K, L]) {
 	}
 	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[1]).Enters(at, j.scope) {
 		j.storeLeft(scope, at, records)
+	} else if j.writing == nil { // no rollback can need it
+		scope.left.abandon()
 	}
 	j.afterBatch(at, len(records))
 }
@@ -113,6 +115,8 @@ func (j *Join[K, L, R]) readRight(at lattice.Time, records []keyed.Entry[K, R]) 
 	}
 	if j.unmatched != nil || j.node.Frontier(j.node.Inputs[0]).Enters(at, j.scope) {
 		j.storeRight(scope, at, records)
+	} else if j.writing == nil {
+		scope.right.abandon()
 	}
 	j.afterBatch(at, len(records))
 }
