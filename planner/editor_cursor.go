@@ -42,13 +42,15 @@ func (c *cursor) enter(decl dsl.Span, params dsl.Text, body *dsl.Block) {
 	}
 	c.decl, c.params = decl, params
 	for statement := statementAt(body, c.offset); statement != nil; statement = statementAt(dsl.BodyOf(statement), c.offset) {
-		switch s := statement.(type) {
-		case *dsl.Stable:
-			c.arg = around(c, s.Args)
-		case *dsl.Chain:
-			if c.chain, c.call = s, around(c, s.Calls); c.call != nil {
+		c.chain, _ = statement.(*dsl.Chain)
+		if s, ok := statement.(*dsl.Stable); ok && c.offset <= s.Body.Pos.Offset { // its heading is like a call
+			c.chain = &dsl.Chain{Name: s.Name, Calls: []*dsl.Call{{Span: s.Span, Name: s.Keyword, Args: s.Args}}}
+		}
+		if c.chain != nil {
+			if c.call = around(c, c.chain.Calls); c.call != nil {
 				c.arg = around(c, c.call.Args)
 			}
+			return
 		}
 	}
 }
@@ -102,7 +104,7 @@ func (c *cursor) streams() map[string]*operator {
 func (c *cursor) operator() *operator {
 	_, operators := c.operators()
 	for _, op := range operators {
-		if op.call == c.call && !op.isExit() {
+		if c.call != nil && op.call.Span == c.call.Span && !op.isExit() {
 			return op
 		}
 	}

@@ -67,7 +67,7 @@ func (c *cursor) describeCall() Description {
 	p, operators := c.operators()
 	// A pipeline's outputs are those of its exit, which follows its entry.
 	for _, op := range slices.Backward(operators) {
-		if op.call != c.call || d.Code == "" {
+		if op.call.Span != c.call.Span || d.Code == "" {
 			continue
 		}
 		for _, out := range op.outputs {
@@ -84,7 +84,11 @@ func (c *cursor) describeCall() Description {
 
 // describeOperator goes by the syntax alone.
 func (a *Analysis) describeOperator(name string) Description {
-	if k := kinds[name]; k != nil {
+	k := kinds[name]
+	if name == stableKind.name {
+		k = stableKind
+	}
+	if k != nil {
 		d := Description{Code: k.usage, Doc: k.doc}
 		if len(k.options) > 0 {
 			d.Doc += "\n\nOptions: " + strings.Join(k.options, ", ") + "."

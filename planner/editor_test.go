@@ -49,6 +49,11 @@ dataflow Sales(orders []Order, show func(int)) {
 		again = merge(parsed, again) | feedback(limit: 2)
 	}
 	byItem | sum(it.Price) | sink(show(it.Value)) // the end
+	safe = stable(retries: 1) {
+		kept = all | map(it.Price)
+	}
+	merge(kept) | sink(show)
+	safe.failed | discard()
 }
 `
 
@@ -94,6 +99,9 @@ func TestDescribe(t *testing.T) {
 			"input(^orders":   "var orders []Order||shop.df:14:16",
 			"[]^Order,":       "type Order struct{Item string; Price int}||shop.go:5:6",
 			"return ^f":       "var f flow.Failed[Order]||shop.df:17:27",
+			"^safe.failed":    "stream safe||shop.df:23:2",
+			"merge(^kept":     "stream kept of int||shop.df:24:3",
+			"^stable(":        "stable { ... }\n// .failed gives flow.Failed[flow.Time]|Rolls back and repeats the work on a timestamp that meets a transient fault.\n\nOptions: retries, backoff, timeout, concurrency.|-",
 			"the ^end":        "||-",
 		} {
 			offset := strings.Index(source, strings.Replace(place, "^", "", 1)) + strings.Index(place, "^")
@@ -128,6 +136,8 @@ func TestComplete(t *testing.T) {
 		"byItem | join(^)":                        "all byItem over: within: !it ...",
 		"merge(all, again.^)":                     "rest",
 		"byItem | count(over: ^)":                 "epoch all",
+		"safe.^":                                  "failed",
+		"stable(retries: 1, ^) {}":                "backoff: timeout: !retries: ...",
 		"// all | ^":                              "",
 		"}\ndata^\ndataflow Other() {":            "dataflow pipeline ...",
 	} {

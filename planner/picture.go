@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -13,32 +12,36 @@ import (
 type drawing struct {
 	*planning
 	graph  *picture.Graph
-	routes map[int][]string // how records reach each location
+	routes map[mailbox][]string // how records get there
 	groups map[frame]int
 	chains map[*operator]int
 }
 
-// frame is a block or, without one, a pipeline's body. Each use of a pipeline has its own.
-type frame struct {
-	within *expansion
-	block  dsl.Statement
+// mailbox is a location. Each outermost stable block numbers its own.
+type mailbox struct {
+	graph    *fusion
+	location int
 }
 
 // Picture describes the plan for drawing.
 func (plan *Plan) Picture() *picture.Graph {
-	d := &drawing{planning: plan.planning, routes: map[int][]string{}, groups: map[frame]int{}, chains: map[*operator]int{}}
+	d := &drawing{planning: plan.planning, routes: map[mailbox][]string{}, groups: map[frame]int{}, chains: map[*operator]int{}}
 	d.graph = &picture.Graph{Groups: []picture.Group{{Kind: picture.Dataflow, Label: "dataflow " + plan.Name}}}
 	for _, n := range d.nodes {
 		for _, l := range n.loops {
 			for _, x := range l.exchanges {
-				if !slices.Contains(d.routes[x.to], x.about) {
-					d.routes[x.to] = append(d.routes[x.to], x.about)
+				if to := (mailbox{n.fusion, x.to}); !slices.Contains(d.routes[to], x.about) {
+					d.routes[to] = append(d.routes[to], x.about)
 				}
 			}
 		}
 	}
 	var entries []*input
 	for _, op := range d.operators {
+		// A stable block is a frame. It needs a box only for .failed to come from.
+		if op.crossing != 0 || op.opens != nil && len(op.readers()) == 0 {
+			continue
+		}
 		group := d.groupOf(op)
 		if d.continuesChain(op, group) {
 			d.chains[op] = d.chains[op.inputs[0].from.op]
@@ -73,79 +76,14 @@ func (out *output) isMain() bool {
 	return out.op.hasMainOutput() && out == out.op.outputs[0] && (!out.op.kind.custom || len(out.op.outputs) == 1)
 }
 
-// groupOf goes by where the operator is written.
-func (d *drawing) groupOf(op *operator) int {
-	group, body := 0, d.decl.Body
-	if use := op.within; use != nil {
-		group, body = d.groupOf(use.entry), use.decl.Body
-	}
-	for statement := statementAt(body, op.pos().Offset); statement != nil; statement = statementAt(body, op.pos().Offset) {
-		switch s := statement.(type) {
-		case *dsl.Loop:
-			group = d.group(frame{op.within, s}, picture.Group{Kind: picture.Loop, Label: "loop", Parent: group})
-		case *dsl.Stable:
-			group = d.group(frame{op.within, s}, picture.Group{Kind: picture.Stable, Label: quoteStable(s), Parent: group})
-		}
-		body = dsl.BodyOf(statement)
-	}
-	if op.expands != nil {
-		return d.group(frame{within: op.expands}, picture.Group{Kind: picture.Pipeline, Label: "pipeline " + op.kind.name, Parent: group})
-	}
-	if op.isExit() {
-		return d.groupOf(op.inputs[0].from.op.within.entry)
-	}
-	return group
-}
-
-// isExit reports whether the operator stands for a pipeline's "out".
-func (op *operator) isExit() bool {
-	if len(op.inputs) != 1 || op.inputs[0].from == nil {
-		return false
-	}
-	inner := op.inputs[0].from.op.within
-	return inner != nil && inner.entry.call == op.call
-}
-
-// statementAt gives the block's own statement at an offset, if there is a block and it has one.
-func statementAt(block *dsl.Block, offset int) dsl.Statement {
-	if block == nil {
-		return nil
-	}
-	i, _ := slices.BinarySearchFunc(block.Statements, offset, func(s dsl.Statement, offset int) int { return s.Range().End.Offset - offset })
-	if i < len(block.Statements) && block.Statements[i].Range().Pos.Offset <= offset {
-		return block.Statements[i]
-	}
-	return nil
-}
-
-func (d *drawing) group(f frame, group picture.Group) int {
-	if _, known := d.groups[f]; !known {
-		d.groups[f], d.graph.Groups = len(d.graph.Groups), append(d.graph.Groups, group)
-	}
-	return d.groups[f]
-}
-
-func quoteStable(s *dsl.Stable) string {
-	var options []string
-	for _, arg := range s.Args {
-		options = append(options, arg.Label.Value+": "+arg.Text.Value)
-	}
-	text := "stable"
-	if len(options) > 0 {
-		text += "(" + strings.Join(options, ", ") + ")"
-	}
-	if s.Name.Value != "" {
-		return s.Name.Value + " = " + text
-	}
-	return text
-}
-
 func (d *drawing) step(op *operator) picture.Step {
 	step := picture.Step{
 		Site: string(op.site()), Stream: op.name, Call: strings.TrimPrefix(op.quote(), op.name+" = "),
 		Role: picture.Stateless, Summaries: op.summaries(),
 	}
 	switch {
+	case op.opens != nil:
+		step.Role, step.Call = picture.Stateful, "stable"
 	case len(op.inputs) == 0:
 		step.Role = picture.Input
 	case !op.hasMainOutput():
@@ -201,7 +139,7 @@ func (op *operator) summaries() (lines []string) {
 }
 
 func (d *drawing) edge(in *input) picture.Edge {
-	op, from := in.op, in.from
+	op, from := in.op, in.from.origin()
 	var labels, exchanges []string
 	if !from.isMain() {
 		labels = append(labels, "."+from.name+": "+d.describeStream(from))
@@ -209,16 +147,8 @@ func (d *drawing) edge(in *input) picture.Edge {
 	if len(op.inputs) > 1 && !op.kind.variadic {
 		labels = append(labels, "to "+in.name)
 	}
-	var locations []int
-	if op.node != nil {
-		if locations = op.node.inputs; len(op.inputs) > 1 && len(locations) == len(op.inputs) {
-			locations = locations[in.index : in.index+1]
-		}
-	}
-	if op.relay != nil {
-		locations = slices.Concat(op.relay.inputs, locations)
-	}
-	for _, at := range locations {
+	boxes := in.mailboxes()
+	for _, at := range boxes {
 		for _, about := range d.routes[at] {
 			if about != local.about && about != progressOnly && !slices.Contains(exchanges, about) {
 				exchanges = append(exchanges, about)
@@ -227,6 +157,32 @@ func (d *drawing) edge(in *input) picture.Edge {
 	}
 	return picture.Edge{
 		From: d.chains[from.op], To: d.chains[op], Label: strings.Join(labels, ", "),
-		Queued: len(locations) > 0, Exchange: strings.Join(exchanges, "; "),
+		Queued: len(boxes) > 0, Exchange: strings.Join(exchanges, "; "),
 	}
+}
+
+// mailboxes gives the queues that records pass on their way into an operator, in order.
+func (in *input) mailboxes() (boxes []mailbox) {
+	add := func(n *node, locations []int) {
+		for _, at := range locations {
+			boxes = append(boxes, mailbox{n.fusion, at})
+		}
+	}
+	op := in.op
+	if before := in.from.op; before.crossing != 0 {
+		boxes = before.inputs[0].mailboxes()
+	}
+	if op.crossing == enters {
+		b := op.block.outermost()
+		add(b.op.node, b.op.node.inputs[slices.Index(b.entries, op):][:1])
+	}
+	if op.relay != nil {
+		add(op.relay, op.relay.inputs)
+	}
+	if n := op.node; n != nil && len(op.inputs) > 1 && len(n.inputs) == len(op.inputs) {
+		add(n, n.inputs[in.index:][:1])
+	} else if n != nil {
+		add(n, n.inputs)
+	}
+	return boxes
 }

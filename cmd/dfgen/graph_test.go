@@ -52,3 +52,33 @@ func TestGraphUsage(t *testing.T) {
 	p.wantIn("complaint", p.refuses(2, "graph", "-format", "dot", "-o", "lib.df"), "would replace the source")
 	p.wantIn("the picture", p.dfgen("graph", "-dataflow", "Echo", "-format", "dot"), "dataflow Echo")
 }
+
+func TestGraphOfStableBlocks(t *testing.T) {
+	p := newPackage(t, `
+-- a.df --
+package lib
+
+dataflow Serve(numbers []int, show func(int)) {
+	all = input(numbers)
+	serve = stable(retries: 3) {
+		doubled = all | map(it * 2)
+		stable { total = doubled | sum(it) }
+	}
+	total | sink(show)
+	serve.failed | discard()
+}
+`)
+	p.wantIn("the Mermaid", p.dfgen("graph", "-format", "mermaid"), `
+	subgraph group1 ["serve = stable(retries#58; 3)"]
+		chain1["serve = stable"]:::stateful
+		chain3["doubled = map(it #42; 2)<br>int"]:::stateless
+		subgraph group2 ["stable"]
+			chain4["total = sum(it)<br>int"]:::stateful
+		end
+	end
+	chain1 -->|".failed#58; flow.Failed#91;flow.Time#93;"| chain2
+	chain0 -.->|"to worker 0"| chain3
+	chain3 -.->|"pre#45;aggregated, then to worker 0"| chain4
+	chain4 -.->|"to worker 0"| chain5
+`)
+}
