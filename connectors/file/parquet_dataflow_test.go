@@ -1,6 +1,7 @@
 package file_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -33,4 +34,10 @@ func TestParquetThroughADataflow(t *testing.T) {
 		slices.SortFunc(got.records, func(a, b count) int { return a.Start.Compare(b.Start) })
 		got.is(t, want)
 	}
+}
+
+func TestABadOutputPathIsReportedBeforeAnyRecord(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	refuses(t, parquettest.Copy(make(chan parquettest.Event), filepath.Join(t.TempDir(), "missing", "out")).Run(ctx), "its directory")
 }

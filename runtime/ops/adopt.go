@@ -10,15 +10,16 @@ import (
 // adopted is a user's value that a run will close.
 type adopted struct {
 	lock  engine.Lock
+	first bool         // no earlier operator has the value
 	close func() error // nil if there is nothing to do; only the first call counts
 }
 
 // adopt has a value closed once, however the run ends. Operators that were given
 // values of one identity, unless that is nil, share the lock and the closing.
 func adopt[V any](run *engine.Run, site string, value V, identity any) adopted {
-	a, first := adopted{lock: make(engine.Lock, 1)}, true
+	a := adopted{lock: make(engine.Lock, 1), first: true}
 	if identity != nil {
-		a.lock, first = run.Claim(identity)
+		a.lock, a.first = run.Claim(identity)
 	}
 	var closeValue func() error
 	switch closer := any(value).(type) {
@@ -27,7 +28,7 @@ func adopt[V any](run *engine.Run, site string, value V, identity any) adopted {
 	case interface{ Close() }:
 		closeValue = func() error { closer.Close(); return nil }
 	}
-	if first && closeValue != nil {
+	if a.first && closeValue != nil {
 		closed := false
 		a.close = func() error {
 			if closed {

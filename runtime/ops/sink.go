@@ -18,13 +18,18 @@ type Writer[T any] interface {
 // Destination is a writer that is in use by a run.
 type Destination[T any] struct {
 	writer Writer[T]
-	done   func(flow.Time) error // nil if the writer has no Done
-	lock   engine.Lock           // shared by the sinks that have this writer
+	open   func(context.Context) error // nil if the writer has no Open, or another sink calls it
+	done   func(flow.Time) error       // nil if the writer has no Done
+	lock   engine.Lock                 // shared by the sinks that have this writer
 }
 
 // OpenWriter readies a writer, and has it closed when the run ends.
 func OpenWriter[T any](run *engine.Run, site string, writer Writer[T]) *Destination[T] {
-	d := &Destination[T]{writer: writer, lock: adopt(run, site, writer, identityOf(writer)).lock}
+	a := adopt(run, site, writer, identityOf(writer))
+	d := &Destination[T]{writer: writer, lock: a.lock}
+	if opener, ok := writer.(interface{ Open(context.Context) error }); ok && a.first {
+		d.open = opener.Open
+	}
 	switch w := writer.(type) {
 	case interface{ Done(flow.Time) error }:
 		d.done = w.Done
@@ -49,6 +54,10 @@ type sink[T any] struct {
 func NewSink[T any](n *engine.Node, to *Destination[T]) {
 	s := &sink[T]{node: n, to: to}
 	write := s.locked(func() error { return to.writer.Write(n.Worker.Context(), s.at, s.records) })
+	if to.open != nil && n.Worker.Index() == 0 {
+		// On the worker, so that not even a run with no records can end first.
+		n.Start = s.locked(func() error { return to.open(n.Worker.Context()) })
+	}
 	if twoPhase, ok := to.writer.(engine.TwoPhase); ok {
 		n.Transact(twoPhase, to.lock)
 	} else {

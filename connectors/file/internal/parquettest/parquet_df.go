@@ -182,5 +182,64 @@ var hourlyGraph = engine.Graph{
 	},
 }
 
+// Copy writes what it is sent.
+func Copy(events chan Event, to string) *flow.Dataflow {
+	return ops.Dataflow(&copyGraph, func(run *engine.Run) {
+		// input(events)
+		inputSource := ops.NewSource[Event](run, "parquet.df:18:2: input")
+//line parquet.df:18
+		ops.AddChannel[Event](inputSource, events)
+//line parquet.df:18
+		sinkWriter := ops.OpenWriter[Event](run, "parquet.df:18:18: sink", file.WriteParquet[Event](to))
+//line parquet_df.go:195
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[Event](node, 1)
+			input.Read = func(at lattice.Time, records []Event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sink(file.WriteParquet[Event](to))
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(file.WriteParquet[Event](to))
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// copyGraph has the nodes of Copy, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var copyGraph = engine.Graph{
+	Name: "Copy",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "parquet.df:18:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "parquet.df:18:18: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@18:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@18:18.in", Depth: 1},
+			2: {Name: "sink@18:18.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@18:18.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@18:2.out
+					{From: 1, Keep: 1}, // sink@18:18.in
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1
