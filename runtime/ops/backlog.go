@@ -32,7 +32,7 @@ type runMaker[T any] struct {
 // newRun copies a batch. With no epochs, all its records are at the least one.
 func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sortedRun[T] {
 	r, _ := m.spent.Get().(*sortedRun[T])
-	if r == nil || cap(r.records) > 8*len(records)+16 {
+	if r == nil || cap(r.records) > 2*len(records)+16 {
 		r = new(sortedRun[T])
 	}
 	r.epochs, r.records, r.offset, r.logged = slices.Grow(r.epochs[:0], len(records)), slices.Grow(r.records[:0], len(records)), 0, 0

@@ -168,10 +168,11 @@ func (in *Input[T]) draw(s *split[T]) {
 		in.reject(s, rejected[0])
 	}
 	if c.Signal&handle.Stopped != 0 {
+		in.noteSilence(s, false)
 		in.stop(s)
 		return
 	}
-	s.silent = c.Signal&(handle.Idled|handle.Starved) != 0
+	in.noteSilence(s, c.Signal&(handle.Idled|handle.Starved) != 0)
 	if c.Signal&handle.Idled != 0 && c.Pause > 0 {
 		s.until = time.Now().Add(c.Pause)
 	}

@@ -55,6 +55,7 @@ func (l *lead) beyond(slowest uint64) int {
 type Convoy struct {
 	outputs []progress.Location
 	draws   atomic.Uint64 // batches from splits that were the slowest, which show that waiting has a point
+	silent  atomic.Int32  // splits that had nothing when they were last asked
 }
 
 // NewConvoy gives one in which an input keeps pace only with its own splits.
@@ -72,6 +73,9 @@ const (
 	// patience is how long an input waits for a convoy whose slowest split gives
 	// nothing. That split may be silent, or be waiting for this input's results.
 	patience = 100 * time.Millisecond
+	// longPatience applies while no split is silent. The likely cause is then a busy
+	// machine, but it may be a sink that waits for this input's results.
+	longPatience = 10 * time.Second
 	// lookAgain is how often it looks meanwhile.
 	lookAgain = 500 * time.Microsecond
 )
@@ -93,6 +97,16 @@ func (in *Input[T]) noteLead(s *split[T], records int) {
 			convoy.draws.Add(1)
 		}
 	}
+}
+
+// noteSilence follows each time that a split is asked.
+func (in *Input[T]) noteSilence(s *split[T], silent bool) {
+	if convoy := in.source.convoy; convoy != nil && silent && !s.silent {
+		convoy.silent.Add(1)
+	} else if convoy != nil && !silent && s.silent {
+		convoy.silent.Add(-1)
+	}
+	s.silent = silent
 }
 
 func (in *Input[T]) slowest(output progress.Location) uint64 {
@@ -139,7 +153,7 @@ func (in *Input[T]) awaitsConvoy(s *split[T]) bool {
 	now := time.Now()
 	if draws := convoy.draws.Load(); draws != e.draws || e.since.IsZero() {
 		e.draws, e.since = draws, now
-	} else if now.Sub(e.since) >= patience {
+	} else if waited := now.Sub(e.since); waited >= longPatience || waited >= patience && convoy.silent.Load() > 0 {
 		e.doublings, e.since = e.doublings+1, time.Time{}
 		return false
 	}
