@@ -48,7 +48,9 @@ func TestAggregatesForgetSilentKeys(t *testing.T) {
 		keyed := lives(events, ttl)
 		want := map[string][]fixture.Timed[seen]{
 			"count": changes(keyed, count), "set": changes(keyed, count), "no key": changes(lives(keyless, ttl), count), "failed": failed,
-			"max": changes(keyed, func(life []Event) int { return slices.MaxFunc(life, func(a, b Event) int { return a.ID%3 - b.ID%3 }).ID % 3 }),
+			"max": changes(keyed, func(life []Event) int {
+				return slices.MaxFunc(life, func(a, b Event) int { return a.ID%3 - b.ID%3 }).ID % 3
+			}),
 		}
 		harness.Everywhere(t, func(t *testing.T, on harness.Env) {
 			got := fixture.Outputs[seen]{}
