@@ -39,7 +39,12 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 //line booking_df.go:40
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toJoinLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					toTrip.First().Push(record)
 				}
 			}
@@ -49,7 +54,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		trip := run.Stable(0, "booking.df:7:2: stable", 1)
 //line booking.df:7
 		tripRetries := uint64(1)
-//line booking_df.go:53
+//line booking_df.go:58
 		trip.Retries = tripRetries
 		trip.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -78,10 +83,15 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// givenUp = key(now)
 //line booking.df:18
 					key := flow.Time(at.In(1))
-//line booking_df.go:82
+//line booking_df.go:87
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -108,7 +118,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(decline(it.Left, it.Right.Err))
 //line booking.df:19
 					decline(record.Left, record.Right.Err)
-//line booking_df.go:112
+//line booking_df.go:122
 				}
 			}
 		})
@@ -126,7 +136,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:8
 						err = agency.Reserve(node.Context(), record.Flight, record.Traveller)
-//line booking_df.go:130
+//line booking_df.go:140
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:8:21: inspect", err)
@@ -144,7 +154,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		block := trip.Nest("booking.df:12:3: stable", 1)
 //line booking.df:12
 		stableRetries := uint64(2)
-//line booking_df.go:148
+//line booking_df.go:158
 		block.Retries = stableRetries
 		block.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -172,7 +182,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:13
 						err = agency.Reserve(node.Context(), record.Hotel, record.Traveller)
-//line booking_df.go:176
+//line booking_df.go:186
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:13:22: inspect", err)
@@ -212,7 +222,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(confirm)
 //line booking.df:16
 					confirm(record)
-//line booking_df.go:216
+//line booking_df.go:226
 				}
 			}
 		})

@@ -43,7 +43,12 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 //line server_df.go:44
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toJoinLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 					toServe.First().Push(record)
 				}
 			}
@@ -53,15 +58,15 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		serve := run.Stable(0, "server.df:15:2: stable", 1)
 //line server.df:15
 		serveRetries := uint64(2)
-//line server_df.go:57
+//line server_df.go:62
 		serve.Retries = serveRetries
 //line server.df:15
 		serveTimeout := ops.Span(run, "server.df:15:2: stable", "timeout", limit, 1)
-//line server_df.go:61
+//line server_df.go:66
 		serve.Timeout = serveTimeout
 //line server.df:15
 		serveConcurrency := uint64(64)
-//line server_df.go:65
+//line server_df.go:70
 		serve.Concurrency = serveConcurrency
 		serve.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
@@ -90,10 +95,15 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// abandoned = key(now)
 //line server.df:22
 					key := flow.Time(at.In(1))
-//line server_df.go:94
+//line server_df.go:99
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
-					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -120,7 +130,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Left.Refuse(it.Right.Err))
 //line server.df:23
 					record.Left.Refuse(record.Right.Err)
-//line server_df.go:124
+//line server_df.go:134
 				}
 			}
 		})
@@ -141,7 +151,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					node.Await(func() {
 //line server.df:16
 						pages, err = Read(node.Context(), files, record)
-//line server_df.go:145
+//line server_df.go:155
 					})
 					if err != nil {
 						dropped := node.Stabilize("server.df:16:22: map", err)
@@ -183,7 +193,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Send())
 //line server.df:18
 					record.Send()
-//line server_df.go:187
+//line server_df.go:197
 				}
 			}
 		})
@@ -214,7 +224,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Record.Refuse(it.Err))
 //line server.df:19
 					record.Record.Refuse(record.Err)
-//line server_df.go:218
+//line server_df.go:228
 				}
 			}
 		})

@@ -73,7 +73,12 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 //line orders_df.go:74
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
-					toMatchedRight.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toMatchedRight.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -82,7 +87,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Order](run, "orders.df:13:12: input")
 //line orders.df:13
 		for _, split := range ops.Splits(run, "orders.df:13:12: input", file.CSV[Order](orders)) {
-//line orders_df.go:86
+//line orders_df.go:91
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -96,7 +101,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		}
 //line orders.df:13
 		inputLateness2 := ops.Span(run, "orders.df:13:12: input", "lateness", time.Minute, 0)
-//line orders_df.go:100
+//line orders_df.go:105
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -110,7 +115,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 				for _, record := range records {
 //line orders.df:13
 					instant := record.Placed
-//line orders_df.go:114
+//line orders_df.go:119
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -125,10 +130,15 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					// key(it.ID)
 //line orders.df:14
 					key := record.ID
-//line orders_df.go:129
+//line orders_df.go:134
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
-					toMatchedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, record))
+					lane := toMatchedLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -136,7 +146,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		// matched = join(paid, within: 15*time.Minute)
 //line orders.df:17
 		sinkWriter := ops.OpenWriter[Order](run, "orders.df:17:17: sink", file.WriteCSV[Order](report))
-//line orders_df.go:140
+//line orders_df.go:150
 		run.Define(2, func(node *engine.Node) {
 			matched := ops.NewWithin[string, Order, Payment](node, matchedWithin)
 			matched.Own = strings.Clone
