@@ -122,8 +122,10 @@ func (c *canvas) chain(chain Chain, corner point) {
 
 func (c *canvas) frameTitle(group Group, corner point) {
 	title, tab := group.title(), point{corner.x + framePadding/2, corner.y - titleHeight/2}
+	c.printf(`<g><title>%s</title>`, escape(group.Label))
 	c.rect("tab "+string(group.Kind), tab, title.width()+framePadding, titleHeight, titleHeight/2)
 	c.text(point{tab.x + framePadding/2, tab.y + 1.5}, title, "")
+	c.printf(`</g>`)
 }
 
 func (e Edge) class() string {
