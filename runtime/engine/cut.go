@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -15,11 +16,12 @@ import (
 // overdraw its credit, and the nodes after the first laggard run as usual, so it
 // gets there under backpressure. Nodes thus stop in order, upstream first.
 type cut struct {
-	run     *Run
-	wanted  atomic.Bool
-	barrier barrier
-	saved   chan struct{}
-	savers  []*Saver // by worker
+	run        *Run
+	headStarts atomic.Uint64
+	wanted     atomic.Bool
+	barrier    barrier
+	saved      chan struct{}
+	savers     []*Saver // by worker
 
 	mutex    sync.Mutex
 	laggards []int  // by worker, the first node that is one
@@ -45,6 +47,9 @@ func (c *cut) init(r *Run) {
 // take gives each worker's changes since the last cut, and how long they were
 // held up. After the last, the workers end.
 func (c *cut) take(last bool) ([]*Saver, time.Duration) {
+	if !last {
+		c.headStart()
+	}
 	c.mutex.Lock()
 	for i := range c.still {
 		c.laggards[i], c.still[i] = noLaggard, false
@@ -54,6 +59,15 @@ func (c *cut) take(last bool) ([]*Saver, time.Duration) {
 	began := time.Now()
 	c.wanted.Store(true)
 	c.run.interrupt()
+	c.awaitWorkers()
+	var pause time.Duration
+	for _, s := range c.savers {
+		pause = max(pause, s.finished.Sub(began))
+	}
+	return slices.Concat(c.savers, c.savers[0].inner), pause
+}
+
+func (c *cut) awaitWorkers() {
 	for range c.savers {
 		select {
 		case <-c.saved:
@@ -61,11 +75,6 @@ func (c *cut) take(last bool) ([]*Saver, time.Duration) {
 			panic(unwind{})
 		}
 	}
-	var pause time.Duration
-	for _, s := range c.savers {
-		pause = max(pause, s.finished.Sub(began))
-	}
-	return slices.Concat(c.savers, c.savers[0].inner), pause
 }
 
 // report gives the first laggard on any worker, and whether all have stopped.
@@ -91,6 +100,11 @@ type stopping struct {
 	thawed       int  // nodes after this one run as usual meanwhile
 	postponed    []*Node
 	holdingStill bool // sending must not suspend
+
+	headStarts  uint64 // that it has begun
+	savingAhead bool
+	savedAhead  int // nodes
+	ahead       *Saver
 }
 
 func (n *Node) lags() bool { return n.suspended != nil && !n.resting || n.Start != nil }
@@ -111,7 +125,14 @@ func (n *Node) visitBeforeCut() {
 }
 
 func (w *Worker) noticeCut() {
-	if c := w.run.checkpointer; c == nil || w.guest != nil || w.halting || !c.cut.wanted.Load() {
+	c := w.run.checkpointer
+	if c == nil || w.guest != nil || w.halting {
+		return
+	}
+	if asked := c.cut.headStarts.Load(); asked > w.headStarts {
+		w.headStarts, w.savingAhead, w.savedAhead, w.ahead = asked, true, 0, new(Saver)
+	}
+	if !c.cut.wanted.Load() {
 		return
 	}
 	w.halting, w.thawed = true, noLaggard
@@ -165,9 +186,9 @@ func (w *Worker) save() {
 	}
 	// Once any worker goes on, what it sends is no part of this cut.
 	c.barrier.wait(w)
-	s := new(Saver)
+	s := cmp.Or(w.ahead, new(Saver))
 	w.saveNodes(s)
-	w.halting, w.finished = false, c.last
+	w.halting, w.finished, w.ahead = false, c.last, nil
 	s.finished, c.savers[w.index] = time.Now(), s
 	c.saved <- struct{}{}
 }

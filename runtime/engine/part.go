@@ -15,6 +15,7 @@ import (
 // durable is the part of a node that checkpoints use.
 type durable struct {
 	restorers  []func()
+	headStarts []func(*Saver) bool
 	savers     []func(*Saver)
 	keptQueues int
 	settings   string

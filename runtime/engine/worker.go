@@ -134,11 +134,13 @@ func (w *Worker) endPass() {
 	}
 	if w.halting {
 		w.approachCut()
+	} else if w.savingAhead {
+		w.saveSome()
 	}
 	switch {
 	case w.guest != nil:
 		w.pause()
-	case !w.active.Empty() || w.finished:
+	case !w.active.Empty() || w.finished || w.savingAhead:
 	case w.tracker.Done():
 		w.finish()
 	case !w.stepwise:

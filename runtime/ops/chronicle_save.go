@@ -1,6 +1,9 @@
 package ops
 
 import (
+	"math"
+	"slices"
+
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/internal/codec"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -15,7 +18,9 @@ type saving[K comparable, V any] struct {
 	changed    map[*ledger[K, V]]struct{}
 	dropped    []lattice.Time
 	key, value []byte
-	scratch    keyed.Entry[K, V] // somewhere to point that costs no allocation
+	begun      bool // a head start has
+	sweeps     []sweep[K, V]
+	scratch    K // somewhere to point that costs no allocation
 }
 
 // saveAs has checkpoints save a shelf, as a part of its node's state.
@@ -36,6 +41,7 @@ func (c *chronicle[K, V]) declare(name string, schema []byte, encode func([]byte
 	for _, l := range c.ledgers {
 		c.list(l)
 	}
+	c.node.OnHeadStart(c.headStart)
 	c.node.OnSave(c.save)
 	return c.saving.part
 }
@@ -72,6 +78,7 @@ func (c *chronicle[K, V]) list(l *ledger[K, V]) {
 // unlist is for a table that has left the shelf, and relist for when that is undone.
 func (c *chronicle[K, V]) unlist(l *ledger[K, V]) {
 	delete(c.saving.changed, l)
+	c.saving.sweeps = slices.DeleteFunc(c.saving.sweeps, func(s sweep[K, V]) bool { return s.ledger == l })
 	if l.listed = false; l.dirty != nil {
 		c.saving.dropped = append(c.saving.dropped, l.at)
 	}
@@ -83,38 +90,85 @@ func (c *chronicle[K, V]) relist(l *ledger[K, V]) {
 	}
 }
 
-func (c *chronicle[K, V]) save(to *engine.Saver) {
+// sweep is a table whose changes are being saved.
+type sweep[K comparable, V any] struct {
+	keyed.Sweep
+	ledger *ledger[K, V]
+	keys   *keyed.Table[K, struct{}] // nil for all of them
+}
+
+// placesAtOnce is how much of a table takes about a tenth of a millisecond to save.
+const placesAtOnce = 1 << 12
+
+// headStart saves some of the keys that had changed when it was first called.
+func (c *chronicle[K, V]) headStart(to *engine.Saver) (done bool) {
 	s := c.saving
-	for _, at := range s.dropped {
-		s.part.Drop(to, at)
-	}
-	for l := range s.changed {
-		if l.listed = false; l.dirty == nil {
-			l.dirty = c.newSet(c.shelf.keys.Own)
-			s.part.Create(to, l.at)
-			for s.scratch = range l.table.All() {
-				c.saveKey(to, l.at, &s.scratch.Value)
+	if c.saveDrops(to); !s.begun {
+		s.begun = true
+		for l := range s.changed {
+			if l.dirty == nil && l.table.Len() > placesAtOnce || l.dirty != nil && l.dirty.Len() > placesAtOnce {
+				c.beginSweep(to, l)
 			}
 		}
+	}
+	if len(s.sweeps) > 0 && c.sweepOn(to, &s.sweeps[0], placesAtOnce) {
+		s.sweeps = slices.Delete(s.sweeps, 0, 1)
+	}
+	return len(s.sweeps) == 0
+}
+
+func (c *chronicle[K, V]) beginSweep(to *engine.Saver, l *ledger[K, V]) {
+	if l.dirty == nil {
+		c.saving.part.Create(to, l.at)
+	}
+	c.saving.sweeps = append(c.saving.sweeps, sweep[K, V]{ledger: l, keys: l.dirty})
+	l.dirty = c.newSet(c.shelf.keys.Own)
+}
+
+func (c *chronicle[K, V]) sweepOn(to *engine.Saver, s *sweep[K, V], places int) (done bool) {
+	visit := func(hash uint64, key K) { c.saveKey(to, s.ledger, hash, key) }
+	if s.keys != nil {
+		return keyed.Visit(&s.Sweep, s.keys, places, visit)
+	}
+	return keyed.Visit(&s.Sweep, s.ledger.table, places, visit)
+}
+
+func (c *chronicle[K, V]) saveDrops(to *engine.Saver) {
+	for _, at := range c.saving.dropped {
+		c.saving.part.Drop(to, at)
+	}
+	c.saving.dropped = c.saving.dropped[:0]
+}
+
+func (c *chronicle[K, V]) save(to *engine.Saver) {
+	s := c.saving
+	c.saveDrops(to)
+	for l := range s.changed {
+		if l.listed = false; l.dirty == nil {
+			c.beginSweep(to, l)
+		}
 		for changed := range l.dirty.Drain() {
-			s.scratch.Key = changed.Key
-			c.saveKey(to, l.at, l.table.Lookup(changed.Hash, changed.Key))
+			c.saveKey(to, l, changed.Hash, changed.Key)
 		}
 	}
-	s.dropped = s.dropped[:0]
+	for i := range s.sweeps {
+		c.sweepOn(to, &s.sweeps[i], math.MaxInt)
+	}
+	s.sweeps, s.begun = nil, false
 	clear(s.changed)
 }
 
-// saveKey saves the key in scratch. A nil value deletes it.
-func (c *chronicle[K, V]) saveKey(to *engine.Saver, at lattice.Time, value *V) {
-	s := c.saving
+// saveKey saves a key's value, or that it has none.
+func (c *chronicle[K, V]) saveKey(to *engine.Saver, l *ledger[K, V], hash uint64, key K) {
+	s, value := c.saving, l.table.Lookup(hash, key)
+	s.scratch = key
 	var err error
-	if s.key, err = s.keys.Append(s.key[:0], &s.scratch.Key); err == nil && value != nil {
+	if s.key, err = s.keys.Append(s.key[:0], &s.scratch); err == nil && value != nil {
 		s.value, err = s.encode(s.value[:0], value)
 	}
 	if check(c.node, err); value == nil {
-		s.part.Delete(to, at, s.key)
+		s.part.Delete(to, l.at, s.key)
 	} else {
-		s.part.Put(to, at, s.key, s.value)
+		s.part.Put(to, l.at, s.key, s.value)
 	}
 }
