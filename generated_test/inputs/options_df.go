@@ -533,16 +533,16 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 			// What reads the output of input.
 			toSum := ops.NewTotal[int](node, 3)
 			input.Read = func(at lattice.Time, records2 []int) {
-				total, started := toSum.Begin(at)
+				total2, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
 //line options.df:29
 					value := record
 //line options_df.go:542
-					total += value
+					total2 += value
 					started = true
 				}
-				toSum.Value, toSum.Any = total, started
+				toSum.Value, toSum.Any = total2, started
 			}
 		})
 
@@ -551,11 +551,11 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+					total2 := groups.Find(entry.Hash, entry.Key)
+					if total2 == nil {
+						total2, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-					*total += entry.Value
+					*total2 += entry.Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -651,13 +651,13 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			// What reads the output of input.
 			toCount := ops.NewTotal[int64](node, 3)
 			input.Read = func(at lattice.Time, records2 []int) {
-				total, started := toCount.Begin(at)
+				total2, started := toCount.Begin(at)
 				for range records2 {
 					// count()
-					total++
+					total2++
 					started = true
 				}
-				toCount.Value, toCount.Any = total, started
+				toCount.Value, toCount.Any = total2, started
 			}
 		})
 
@@ -669,11 +669,11 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
 				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+					total2 := groups.Find(entry.Hash, entry.Key)
+					if total2 == nil {
+						total2, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-					*total += entry.Value
+					*total2 += entry.Value
 				}
 			}
 			count.Merge = func(into *int64, from int64) {
@@ -768,13 +768,13 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			// What reads the output of input.
 			toCount := ops.NewTotal[int64](node, 3)
 			input.Read = func(at lattice.Time, records2 []int) {
-				total, started := toCount.Begin(at)
+				total2, started := toCount.Begin(at)
 				for range records2 {
 					// count()
-					total++
+					total2++
 					started = true
 				}
-				toCount.Value, toCount.Any = total, started
+				toCount.Value, toCount.Any = total2, started
 			}
 		})
 
@@ -786,11 +786,11 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
 				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
-					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+					total2 := groups.Find(entry.Hash, entry.Key)
+					if total2 == nil {
+						total2, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-					*total += entry.Value
+					*total2 += entry.Value
 				}
 			}
 			count.Merge = func(into *int64, from int64) {
@@ -1110,6 +1110,118 @@ var inStepGraph = engine.Graph{
 					{From: 0, Keep: 1}, // records.out
 					{From: 1, Keep: 1}, // spread@54:33.in, out of its loop
 					{From: 2, Keep: 1}, // sink@56:14.in
+				},
+			},
+		},
+	},
+}
+
+// Drifting has splits that count their epochs.
+func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflow {
+	return ops.Dataflow(&driftingGraph, func(run *engine.Run) {
+		// input(splits, every: 1000)
+		inputSource := ops.NewSource[int](run, "options.df:61:2: input")
+//line options.df:61
+		for _, split := range splits {
+//line options_df.go:1127
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line options.df:61
+		inputEvery := uint64(1000)
+//line options_df.go:1141
+		inputSource.Every = inputEvery
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toCount := ops.NewTotal[int64](node, 3)
+			input.Read = func(at lattice.Time, records2 []int) {
+				total2, started := toCount.Begin(at)
+				for range records2 {
+					// count()
+					total2++
+					started = true
+				}
+				toCount.Value, toCount.Any = total2, started
+			}
+		})
+
+		// count()
+		run.Define(1, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total2 := groups.Find(entry.Hash, entry.Key)
+					if total2 == nil {
+						total2, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total2 += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			toSink := engine.NewSender[int64](node, 4)
+			count.Out.Read = func(at lattice.Time, records2 []flow.Keyed[ops.Whole, int64]) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(total)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Read = func(_ lattice.Time, records2 []int64) {
+				for _, record := range records2 {
+					// sink(total)
+//line options.df:61
+					total(record)
+//line options_df.go:1193
+				}
+			}
+		})
+	})
+}
+
+// driftingGraph has the nodes of Drifting, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var driftingGraph = engine.Graph{
+	Name: "Drifting",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "options.df:61:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "options.df:61:31: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "options.df:61:41: sink", Depth: 1, Inputs: []progress.Location{4}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@61:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@61:31.in", Depth: 1},
+			2: {Name: "count@61:31.out", Depth: 1},
+			3: {Name: "count@61:31.partials", Depth: 1},
+			4: {Name: "sink@61:41.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back count@61:31.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@61:2.out
+					{From: 1, Keep: 1}, // count@61:31.in
+					{From: 3, Keep: 1}, // count@61:31.partials
 				},
 			},
 		},

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -106,4 +107,32 @@ func TestAheadWaitsForTheSlowestSinkThatItReaches(t *testing.T) {
 func TestAheadWithSplitsAndALoopFinishes(t *testing.T) {
 	records := fixture.Numbers(50)
 	harness.Gives(t, InStep, records, records)
+}
+
+func TestSplitsThatCountTheirEpochsDoNotDriftApart(t *testing.T) {
+	const records, mostAhead = 6_000_000, 4_300_000
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		var given atomic.Int64
+		quick := func(c *flow.Control) int {
+			if given.Add(1) > records {
+				c.Stop()
+			}
+			return 0
+		}
+		calls := 0
+		slow := func(c *flow.Control) int {
+			if calls++; calls == 21 {
+				if ahead := given.Load(); ahead > mostAhead {
+					t.Errorf("one split is %d records ahead of the other", ahead)
+				}
+				c.Stop()
+			} else if calls%2 == 0 {
+				c.Idle(time.Millisecond)
+			}
+			return 0
+		}
+		var total int64
+		on.Run(Drifting([]func(*flow.Control) int{quick, slow}, func(n int64) { total += n }))
+		harness.Equal(t, "records", total, records+10)
+	})
 }

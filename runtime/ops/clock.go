@@ -43,7 +43,6 @@ func (c *Clock) Late(epoch uint64) error {
 // EventTime has a source's epochs follow its records' own times.
 func (s *Source[T]) EventTime(lateness, idle time.Duration) {
 	s.timed, s.idle, s.lateness = true, idle, uint64(lateness)
-	s.convoy = NewConvoy()
 	if lateness == flow.Unsorted {
 		s.lateness = ^uint64(0)
 	}

@@ -71,6 +71,9 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	own := *source // so that reading it shares no cache line
 	in := &Input[T]{node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
 	in.Rejected.Init(n)
+	if own.Every > 0 && own.Ahead == 0 && len(own.splits) > 1 {
+		in.escort.least, in.escort.doublings = countedDoublings, countedDoublings
+	}
 	for i, s := range source.splits {
 		if !n.Checkpointed() && in.isDealt(i) {
 			in.take(s)
@@ -184,6 +187,9 @@ func (in *Input[T]) draw(s *split[T]) {
 // timeAfter gives the time that a split has reached with a batch of records.
 func (in *Input[T]) timeAfter(s *split[T], records int) lattice.Time {
 	c, every, next := &s.control, in.source.Every, s.at
+	if in.escort.least > 0 && records > 0 {
+		in.noteDraw(s, s.at.Epoch(), records)
+	}
 	if s.inEpoch += uint64(records); every > 0 && s.inEpoch == every {
 		var ok bool
 		if next, ok = next.Next(0); !ok {

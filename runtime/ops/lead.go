@@ -51,10 +51,12 @@ func (l *lead) beyond(slowest uint64) int {
 	return l.records
 }
 
-// Convoy is the inputs with event time whose records meet, and which therefore keep pace.
+// Convoy is the inputs with event time whose records meet, and which therefore keep
+// pace. An input that counts its epochs is one by itself, so that its splits do not drift apart.
 type Convoy struct {
 	outputs []progress.Location
 	draws   atomic.Uint64 // batches from splits that were the slowest, which show that waiting has a point
+	awaited atomic.Bool   // until then, nobody needs those counted
 	silent  atomic.Int32  // splits that had nothing when they were last asked
 }
 
@@ -83,35 +85,44 @@ const (
 // escort is one worker's share of an input's place in its convoy.
 type escort struct {
 	lead
+	least     int    // doublings
 	doublings int    // of mostLead: one for each time that patience ran out
 	draws     uint64 // the convoy's, when they last changed
 	since     time.Time
 }
 
+// countedDoublings gives an input that counts its epochs a longer lead. Its records
+// have usually been aggregated by the time that they wait, and to pause costs more.
+const countedDoublings = 4
+
 // noteLead counts a batch, before its split moves on.
 func (in *Input[T]) noteLead(s *split[T], records int) {
 	in.lead.add(s.clock.watermark, records)
 	if convoy := in.source.convoy; s.piped || len(convoy.outputs) > 1 {
-		in.escort.add(s.clock.watermark, records)
-		if s.at.Epoch() <= in.slowestOf(convoy) {
-			convoy.draws.Add(1)
-		}
+		in.noteDraw(s, s.clock.watermark, records)
+	}
+}
+
+func (in *Input[T]) noteDraw(s *split[T], epoch uint64, records int) {
+	in.escort.add(epoch, records)
+	if convoy := in.source.convoy; convoy.awaited.Load() && s.at.Epoch() <= in.slowestOf(convoy) {
+		convoy.draws.Add(1)
 	}
 }
 
 // noteSilence follows each time that a split is asked.
 func (in *Input[T]) noteSilence(s *split[T], silent bool) {
-	if convoy := in.source.convoy; convoy != nil && silent && !s.silent {
+	if convoy := in.source.convoy; silent && !s.silent {
 		convoy.silent.Add(1)
-	} else if convoy != nil && !silent && s.silent {
+	} else if !silent && s.silent {
 		convoy.silent.Add(-1)
 	}
 	s.silent = silent
 }
 
 func (in *Input[T]) slowest(output progress.Location) uint64 {
-	if frontier := in.node.Frontier(output); len(frontier) > 0 {
-		return frontier[0].Epoch()
+	if held := in.node.Held(output); len(held) > 0 {
+		return held[0].Epoch()
 	}
 	return math.MaxUint64
 }
@@ -139,18 +150,19 @@ func (in *Input[T]) tooFarAhead(s *split[T]) bool {
 func (in *Input[T]) awaitsConvoy(s *split[T]) bool {
 	e, convoy := &in.escort, in.source.convoy
 	slowest := in.slowestOf(convoy)
+	lead := e.beyond(slowest)
 	if s.at.Epoch() <= slowest {
 		return false
 	}
-	lead := e.beyond(slowest)
-	if lead <= mostLead {
-		e.doublings = 0
+	if lead <= mostLead<<e.least {
+		e.doublings = e.least
 	}
 	if lead <= mostLead<<e.doublings {
 		e.since = time.Time{}
 		return false
 	}
 	now := time.Now()
+	convoy.awaited.Store(true)
 	if draws := convoy.draws.Load(); draws != e.draws || e.since.IsZero() {
 		e.draws, e.since = draws, now
 	} else if waited := now.Sub(e.since); waited >= longPatience || waited >= patience && convoy.silent.Load() > 0 {

@@ -33,7 +33,7 @@ type Source[T any] struct {
 
 // NewSource starts an input with no splits.
 func NewSource[T any](run *engine.Run, site string) *Source[T] {
-	return &Source[T]{run: run, site: site, started: time.Now()}
+	return &Source[T]{run: run, site: site, started: time.Now(), convoy: NewConvoy()}
 }
 
 // Splitter is a value that divides an input among bodies.
