@@ -2,14 +2,11 @@ package planner
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/dfgen/dfgen/planner/code"
-	"github.com/dfgen/dfgen/runtime/engine"
 )
 
 // What a durable dataflow, or a stable block, needs in order to capture state.
@@ -109,10 +106,18 @@ func (p *planning) checkCursor(op *operator, e *goExpr, b *body) bool {
 
 // checkTwoPhase refuses a sink that looks exactly-once and would not be.
 func (p *planning) checkTwoPhase(e *goExpr) bool {
-	if methodOf(e.Type, "Prepare") == nil || methodOf(e.Type, "Commit") == nil || types.AssignableTo(e.Type, p.runtime.engine.typ("TwoPhase")) {
+	pointer, twoPhase := types.NewPointer(e.Type), p.runtime.engine.typ("TwoPhase")
+	has := slices.DeleteFunc([]string{"Prepare", "Commit", "Abort"}, func(name string) bool {
+		return methodOf(e.Type, name) == nil && methodOf(pointer, name) == nil
+	})
+	switch {
+	case len(has) < 2 || types.AssignableTo(e.Type, twoPhase):
 		return true
+	case types.AssignableTo(pointer, twoPhase):
+		p.errorf(e.Pos, "%s has its two-phase methods on the pointer, so they would never be called", e.Type).Note("write &%s", e.subject())
+		return false
 	}
-	p.errorf(e.Pos, "%s has Prepare and Commit, but not as a two-phase sink has them, so they would never be called", e.Type).
+	p.errorf(e.Pos, "%s has %s and %s, but is not a two-phase sink, so they would never be called", e.Type, has[0], has[1]).
 		Note("it needs Prepare(context.Context, uint64) ([]byte, error), Commit(context.Context, []byte) error and Abort(context.Context, uint64) error")
 	return false
 }
@@ -170,65 +175,4 @@ func (p *planning) keyedState(n *node, keyType types.Type) (all steps) {
 		all = append(all, do(n.handle, "Setting", code.Text("window"), w.value))
 	}
 	return all
-}
-
-// nameOperators gives each operator that has a node the name that checkpoints know
-// it by: its chain's and its kind's. Edits to stateless operators leave it alone.
-func (p *planning) nameOperators() {
-	var named []*operator
-	for _, op := range p.operators {
-		if op.expands != nil || (op.node != nil || op.relay != nil) && (op.crossing == 0 || op.crossing == releases) {
-			named = append(named, op)
-		}
-	}
-	slices.SortFunc(named, func(a, b *operator) int { return cmp.Compare(a.serial, b.serial) })
-	counts := map[string]int{}
-	for _, op := range named {
-		name := strings.TrimPrefix(op.chain+"."+op.kind.name, ".")
-		if op.within != nil {
-			name = op.within.entry.savedAs + "/" + name
-		}
-		op.savedAs = numbered(counts, name)
-	}
-}
-
-func numbered(counts map[string]int, name string) string {
-	if counts[name]++; counts[name] > 1 {
-		return fmt.Sprintf("%s#%d", name, counts[name])
-	}
-	return name
-}
-
-func (p *planning) describeState(op *operator, spec *engine.NodeSpec) {
-	if op.savedAs == "" {
-		return
-	}
-	spec.Name, spec.Text, spec.Shape = op.savedAs, op.fingerprint(), fmt.Sprintf("depth %d", op.scope.depth)
-	if op.timed {
-		spec.Shape += ", event time"
-	}
-	if over := op.options["over"]; over != nil {
-		spec.Shape += ", over: " + over.Text.Value
-	}
-	if op.options["ttl"] != nil {
-		spec.Shape += ", ttl:"
-	}
-	if op.options["merge"] != nil && (op.options["over"] != nil || op.inputs[0].from.window != nil) {
-		spec.Shape += ", merge:"
-	}
-}
-
-// fingerprint tells an operator from others of its name: by its own text, and by what starts its chain.
-func (op *operator) fingerprint() string {
-	text := op.head + " " + op.written()
-	switch {
-	case op.crossing != 0:
-		text = op.outputs[0].origin().name
-	case op.opens != nil && len(op.opens.entries) > 0:
-		text = op.opens.entries[0].entryName()
-	}
-	if op.within != nil {
-		text += op.within.entry.fingerprint()
-	}
-	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text)))
 }

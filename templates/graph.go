@@ -28,6 +28,9 @@ func (p *printer) graphFields(graph *engine.Graph) *jen.Statement {
 		if node.Name != "" {
 			fields = append(fields, entry("Name", jen.Lit(node.Name)), entry("Text", jen.Lit(node.Text)), entry("Shape", jen.Lit(node.Shape)))
 		}
+		if node.Sides != "" {
+			fields = append(fields, entry("Sides", jen.Lit(node.Sides)))
+		}
 		nodes = append(nodes, entry(strconv.Itoa(i), jen.Values(fields...)).Op(","))
 	}
 	for i, port := range graph.Table.Ports {

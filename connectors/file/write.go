@@ -81,7 +81,9 @@ func newSink[T any](path string, options []WriteOption, newEncoder func(io.Write
 }
 
 // Open reports a bad path, option or type before the run has done its work.
-func (s *Sink[T]) Open(context.Context) error { return s.step(false, func() error { return nil }) }
+func (s *Sink[T]) Open(ctx context.Context) error {
+	return s.step(flow.Checkpointed(ctx), func() error { return nil })
+}
 
 // Write adds records to the current file.
 func (s *Sink[T]) Write(_ context.Context, _ flow.Time, records []T) error {

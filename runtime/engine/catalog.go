@@ -1,11 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/dfgen/dfgen/runtime/internal/journal"
@@ -65,62 +65,25 @@ func (c *catalog) open(graph *Graph, snapshot *journal.Snapshot, renamed map[str
 	for _, table := range snapshot.Tables {
 		parts[table.Part].tables = append(parts[table.Part].tables, table)
 	}
-	var lost []error
+	lost := map[string]error{}
 	for _, part := range parts {
-		if len(part.tables) > 0 {
-			lost = append(lost, c.requirePlace(part.Operator, "state"))
+		switch {
+		case len(part.tables) == 0:
+		case !part.isQueue():
+			lost[part.Operator] = c.requirePlace(part.Operator, "state", "")
+		case lost[part.Operator] == nil:
+			lost[part.Operator] = c.requirePlace(part.Operator, "queued records", drainFirst)
 		}
 	}
-	return errors.Join(slices.CompactFunc(slices.DeleteFunc(lost, func(err error) bool { return err == nil }),
-		func(a, b error) bool { return a.Error() == b.Error() })...)
+	return errors.Join(slices.SortedFunc(maps.Values(lost), func(a, b error) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })...)
 }
 
-func (c *catalog) requirePlace(operator, what string) error {
+func (c *catalog) requirePlace(operator, what, advice string) error {
 	if to, said := c.renamed[operator]; c.present[operator] != "" || said && to == "" {
 		return nil
 	}
 	return fmt.Errorf("checkpoint %d has %s of %s, which this program lacks; "+
-		"put it back, or pass flow.RenameState(%[3]q, its new name), or flow.DiscardState(%[3]q) to lose that", c.snapshot.ID, what, operator)
-}
-
-type operatorName struct{ name, text string }
-
-// family drops the number that tells apart operators of one kind in one chain.
-func (o operatorName) family() string {
-	family, _, _ := strings.Cut(o.name, "#")
-	return family
-}
-
-// pairOperators goes by name where a name is enough. Numbered operators may have
-// been reordered, so they must also be written as they were.
-func pairOperators(before, now []operatorName, renamed map[string]string) map[string]string {
-	families := func(list []operatorName) map[string][]operatorName {
-		byFamily, seen := map[string][]operatorName{}, map[string]bool{}
-		for _, o := range list {
-			if !seen[o.name] {
-				seen[o.name], byFamily[o.family()] = true, append(byFamily[o.family()], o)
-			}
-		}
-		return byFamily
-	}
-	pairs, old, candidates := map[string]string{}, families(before), families(now)
-	for _, family := range slices.Sorted(maps.Keys(old)) {
-		alone := len(old[family]) == 1 && len(candidates[family]) == 1
-		for _, o := range old[family] {
-			if i := slices.IndexFunc(candidates[family], func(other operatorName) bool { return alone || other.text == o.text }); i >= 0 {
-				pairs[o.name] = candidates[family][i].name
-				candidates[family] = slices.Delete(candidates[family], i, i+1)
-			}
-		}
-	}
-	// A new name is only for what would otherwise be lost, so the option can stay in a program.
-	for _, o := range before {
-		to := operatorName{name: renamed[o.name]}
-		if i := slices.IndexFunc(candidates[to.family()], func(other operatorName) bool { return other.name == to.name }); i >= 0 && pairs[o.name] == "" {
-			pairs[o.name], candidates[to.family()] = to.name, slices.Delete(candidates[to.family()], i, i+1)
-		}
-	}
-	return pairs
+		"%sput it back, or pass flow.RenameState(%[3]q, its new name), or flow.DiscardState(%[3]q) to lose that", c.snapshot.ID, what, operator, advice)
 }
 
 // add gives a part's index, the same on every worker, and what was saved of it, if anything.
@@ -150,7 +113,7 @@ func (c *catalog) settle(sinks []*transaction) (id uint64, tokens map[string][]b
 	var lost []error
 	for name, part := range c.saved {
 		if len(part.tables) > 0 && !part.claimed {
-			lost = append(lost, fmt.Errorf("checkpoint %d has %q of %s, for which it now has no place; %s", c.snapshot.ID, name.part, name.operator, wayOut(name.operator)))
+			lost = append(lost, fmt.Errorf("checkpoint %d has %q of %s, for which it now has no place; %s", c.snapshot.ID, name.part, name.operator, part.wayOut(name.operator)))
 		}
 	}
 	tokens = map[string][]byte{}
@@ -162,16 +125,12 @@ func (c *catalog) settle(sinks []*transaction) (id uint64, tokens map[string][]b
 		case len(token) > 0 && now != "":
 			lost = append(lost, fmt.Errorf("checkpoint %d has output that %s prepared, but that sink now has no Commit; %s", c.snapshot.ID, now, wayOut(now)))
 		case len(token) > 0:
-			lost = append(lost, c.requirePlace(name, "prepared output"))
+			lost = append(lost, c.requirePlace(name, "prepared output", ""))
 		}
 	}
 	id = c.snapshot.ID
 	c.snapshot, c.saved = nil, nil
 	return id, tokens, errors.Join(lost...)
-}
-
-func wayOut(operator string) string {
-	return fmt.Sprintf("undo the edit or, to lose that, give its stream another name and pass flow.DiscardState(%q)", operator)
 }
 
 func (c *catalog) manifest(r *Run) journal.Manifest {

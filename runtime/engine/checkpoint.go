@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,13 @@ type checkpointer struct {
 	completed chan struct{}
 	stopped   chan struct{}
 	cutting   atomic.Bool
+	committed map[string][]byte // each sink's last token
 }
+
+type checkpointedKey struct{}
+
+// Checkpointed reports whether a context is from a run that takes checkpoints.
+func Checkpointed(ctx context.Context) bool { return ctx.Value(checkpointedKey{}) == true }
 
 const checkpointSite = "checkpoints"
 
@@ -172,15 +179,16 @@ func (c *checkpointer) take(last bool) error {
 }
 
 func (c *checkpointer) commit(id uint64, tokens map[string][]byte) error {
-	for _, token := range tokens {
+	for sink, token := range tokens {
 		// From here on, to fall back to an earlier checkpoint would repeat output.
-		if len(token) > 0 {
+		if len(token) > 0 && !bytes.Equal(token, c.committed[sink]) {
 			if err := c.journal.MarkCommitted(c.run.ctx, id); err != nil {
 				return err
 			}
 			break
 		}
 	}
+	c.committed = tokens
 	return c.run.commitSinks(tokens)
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/dfgen/dfgen/runtime/progress"
 )
 
 // cut brings all the workers to a stop at which their state can be saved.
@@ -19,6 +21,7 @@ type cut struct {
 	run        *Run
 	headStarts atomic.Uint64
 	wanted     atomic.Bool
+	draining   atomic.Bool
 	barrier    barrier
 	saved      chan struct{}
 	savers     []*Saver // by worker
@@ -57,6 +60,9 @@ func (c *cut) take(last bool) ([]*Saver, time.Duration) {
 	c.reached, c.last = false, last
 	c.mutex.Unlock()
 	began := time.Now()
+	if c.draining.Store(last); last {
+		defer time.AfterFunc(drainPatience, c.stopDraining).Stop()
+	}
 	c.wanted.Store(true)
 	c.run.interrupt()
 	c.awaitWorkers()
@@ -99,7 +105,8 @@ type stopping struct {
 	halting      bool // a cut is wanted
 	thawed       int  // nodes after this one run as usual meanwhile
 	postponed    []*Node
-	holdingStill bool // sending must not suspend
+	loopsBack    []progress.Location // the queues that end a cycle, and so may never be empty
+	holdingStill bool                // sending must not suspend
 
 	headStarts  uint64 // that it has begun
 	savingAhead bool
@@ -153,7 +160,11 @@ func (w *Worker) approachCut() {
 	if laggard < 0 {
 		laggard = noLaggard
 	}
-	first, reached := w.run.checkpointer.cut.report(w.index, laggard)
+	c := &w.run.checkpointer.cut
+	if c.draining.Load() {
+		laggard = min(laggard, w.lastDrained())
+	}
+	first, reached := c.report(w.index, laggard)
 	if reached {
 		w.save()
 	} else if first == w.thawed {
@@ -220,26 +231,4 @@ func (w *Worker) hearAll() {
 		w.net.receive()
 	}
 	w.propagate()
-}
-
-type barrier struct {
-	mutex            sync.Mutex
-	parties, arrived int
-	passed           chan struct{}
-}
-
-// wait does not return if the run ends first.
-func (b *barrier) wait(w *Worker) {
-	b.mutex.Lock()
-	passed := b.passed
-	if b.arrived++; b.arrived == b.parties {
-		b.arrived, b.passed = 0, make(chan struct{})
-		close(passed)
-	}
-	b.mutex.Unlock()
-	select {
-	case <-passed:
-	case <-w.run.ctx.Done():
-		panic(unwind{})
-	}
 }

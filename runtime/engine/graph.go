@@ -34,6 +34,8 @@ type NodeSpec struct {
 	// In a durable dataflow, Name is what checkpoints know its operator by, and Text
 	// is how that is written. Shape has what its state would be misread without.
 	Name, Text, Shape string
+	// Sides lists the stateless operators that its records have passed, then "|", then those still to come.
+	Sides string
 }
 
 // Program is a dataflow that is ready to run.

@@ -108,12 +108,24 @@ type Part struct {
 func (n *Node) Part(name string, keys, values []byte) *Part {
 	p, shape := &Part{node: n}, n.Shape+n.settings
 	p.index, p.saved = n.Worker.run.checkpointer.catalog.add(journal.Part{
-		Operator: n.Name, Text: n.Text, Name: name, Shape: shape, KeySchema: keys, ValueSchema: values,
+		Operator: n.Name, Text: n.Text, Name: name, Shape: shape + "; " + n.Sides, KeySchema: keys, ValueSchema: values,
 	})
-	if p.saved != nil && p.saved.Shape != shape {
-		n.Misfit(fmt.Errorf("it was saved with %s, and now has %s", p.saved.Shape, shape))
+	if p.saved == nil {
+		return p
+	}
+	savedShape, savedSides, _ := strings.Cut(p.saved.Shape, "; ")
+	if savedShape != shape {
+		p.misfit(fmt.Errorf("it was saved with %s, and now has %s", savedShape, shape))
+	}
+	if kind := changedSides(savedSides, n.Sides); kind != "" {
+		p.misfit(fmt.Errorf("a %s has moved from one side of it to the other, so records would pass that twice or not at all", kind))
 	}
 	return p
+}
+
+func (p *Part) misfit(why error) {
+	n := p.node
+	n.Fail(fmt.Errorf("%s of %s cannot be restored: %w; %s", p.saved.subject(), n.Name, why, p.saved.wayOut(n.Name)))
 }
 
 // ShortName gives the last word of a location's name, which an edit elsewhere does not change.
@@ -184,7 +196,7 @@ func ValueDecoder[T any](p *Part, c *codec.Codec[T]) *codec.Decoder[T] {
 func decoder[T any](p *Part, c *codec.Codec[T], schema []byte) *codec.Decoder[T] {
 	d, err := c.Decoder(schema)
 	if err != nil {
-		p.node.Misfit(err)
+		p.misfit(err)
 	}
 	return d
 }

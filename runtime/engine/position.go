@@ -79,7 +79,7 @@ func restoreQueue[T any](q *Queue[T]) {
 	var log *Log[T]
 	// This comes before the log's own part of a save.
 	n.OnSave(func(*Saver) { saveQueue(q, log) })
-	log = NewLog[T](n, "on its way to "+n.ShortName(q.at))
+	log = NewLog[T](n, queuePart+n.ShortName(q.at))
 	log.eager = q.Changes
 	for chunk, records := range log.Inherited(q.Owned) {
 		q.push(&batch[T]{to: q.at, at: chunk.At, epochs: chunk.Epochs, records: records, from: chunk.Worker, skip: chunk.Skip})

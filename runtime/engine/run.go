@@ -76,7 +76,7 @@ func (p *Program) newRun(ctx context.Context, config Config) *Run {
 	if config.Checkpoints.Store != nil {
 		ctx = context.WithoutCancel(ctx) // the last checkpoint comes first
 	}
-	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	r.ctx, r.cancel = context.WithCancelCause(context.WithValue(ctx, checkpointedKey{}, config.Checkpoints.Store != nil))
 	for i := range r.workers {
 		r.workers[i] = newWorker(r, i)
 	}

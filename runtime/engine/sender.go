@@ -61,7 +61,7 @@ func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 	// Locations are numbered in the order of their nodes.
 	if len(from.Inputs) > 0 && to <= from.Inputs[len(from.Inputs)-1] {
 		// A cycle of bounded queues could deadlock, so its backward edge is state.
-		credit = int(^uint(0) >> 2)
+		credit, from.Worker.loopsBack = int(^uint(0)>>2), append(from.Worker.loopsBack, to)
 	}
 	for i := range s.lanes {
 		s.lanes[i] = Lane[T]{size: size, sender: s, to: i, credit: credit}

@@ -16,6 +16,8 @@ type transaction struct {
 	TwoPhase
 	node *Node
 	lock Lock
+	// inherit takes over the lock that a cut left held, unless the run's end has released it.
+	inherit func() bool
 }
 
 // Transact has a sink take part in checkpoints or, without them, commit when the
@@ -25,10 +27,14 @@ func (n *Node) Transact(sink TwoPhase, lock Lock) {
 	if n.Worker.index > 0 || slices.ContainsFunc(r.transactions, func(t *transaction) bool { return t.lock == lock }) {
 		return
 	}
-	r.transactions = append(r.transactions, &transaction{sink, n, lock})
+	t := &transaction{TwoPhase: sink, node: n, lock: lock}
+	r.transactions = append(r.transactions, t)
 	n.OnRestore(func() {
 		// What is written after the cut must wait for Prepare, which takes the lock over.
-		n.OnSave(func(*Saver) { lock <- struct{}{} })
+		n.OnSave(func(*Saver) {
+			lock <- struct{}{}
+			t.inherit = context.AfterFunc(r.ctx, func() { <-lock })
+		})
 	})
 }
 
@@ -36,6 +42,9 @@ func (n *Node) Transact(sink TwoPhase, lock Lock) {
 func (r *Run) prepareSinks(id uint64) (tokens map[string][]byte, err error) {
 	tokens = map[string][]byte{}
 	for _, t := range r.transactions {
+		if !t.inherit() {
+			return nil, context.Cause(r.ctx)
+		}
 		if err == nil {
 			err = protect(t.node.Site, func() (err error) {
 				tokens[t.node.Name], err = t.Prepare(r.ctx, id)

@@ -36,6 +36,9 @@ func CheckpointsIn(store checkpoint.Store, interval time.Duration) Option {
 	return Option{func(config *engine.Config) { config.Checkpoints.Store, config.Checkpoints.Interval = store, interval }}
 }
 
+// Checkpointed reports whether the run that passed ctx, as to a sink's Open, takes checkpoints.
+func Checkpointed(ctx context.Context) bool { return engine.Checkpointed(ctx) }
+
 // RenameState gives what a checkpoint has of an operator that the program no
 // longer has to another. The error of a refused restore says what to pass. It does
 // nothing once checkpoints have the new name.

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -82,7 +83,7 @@ func (k *operatorKeeper[K, S]) restore() {
 	decoder, moved := engine.ValueDecoder(own, k.codec), workers != o.node.Worker.Run().Workers()
 	for _, table := range own.Restored() {
 		value := table.Pairs[0].Value
-		if asks := value[0] != 0; moved && (asks || o.hasOwn() && !k.codec.Empty()) {
+		if asks := value[0] != 0; moved && (asks || o.hasOwn() && !k.isAsBuilt(value, decoder, resolver)) {
 			o.node.Fail(fmt.Errorf("%s has state that belongs to a worker and not to a key, so it cannot move; run with %d workers, as the checkpoint did", o.node.Name, workers))
 		}
 		if !o.started && (moved || o.node.Inherits(int(table.Worker))) {
@@ -92,6 +93,17 @@ func (k *operatorKeeper[K, S]) restore() {
 			}
 		}
 	}
+}
+
+// isAsBuilt reports whether a saved instance that awaits nothing is no different from a new one.
+func (k *operatorKeeper[K, S]) isAsBuilt(value []byte, decoder *codec.Decoder[S], resolver codec.Resolver) bool {
+	instance := Instance[K, S]{State: k.o.build()}
+	built, err := k.codec.Append(nil, &instance.State)
+	check(k.o.node, err)
+	k.decode(&instance, value, decoder, resolver)
+	saved, err := k.codec.Append(nil, &instance.State)
+	check(k.o.node, err)
+	return bytes.Equal(saved, built)
 }
 
 func (k *operatorKeeper[K, S]) restoreKeyed(resolver codec.Resolver) {

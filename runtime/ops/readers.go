@@ -154,6 +154,7 @@ func (p *pump[T]) start(depth int) {
 	c := &handle.Control{Depth: depth}
 	if p.trail.cursor != nil {
 		c.At = p.trail.pass(0).at
+		p.pipe.StartAt(c.At)
 	}
 	run.Go(site, func() {
 		if err := p.run(run.Context(), c); err != nil {

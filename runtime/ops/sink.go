@@ -56,7 +56,11 @@ func NewSink[T any](n *engine.Node, to *Destination[T]) {
 	write := s.locked(func() error { return to.writer.Write(n.Worker.Context(), s.at, s.records) })
 	if to.open != nil && n.Worker.Index() == 0 {
 		// On the worker, so that not even a run with no records can end first.
-		n.Start = s.locked(func() error { return to.open(n.Worker.Context()) })
+		if open := s.locked(func() error { return to.open(n.Worker.Context()) }); n.Checkpointed() {
+			n.OnRestore(open) // which is before Commit and Abort
+		} else {
+			n.Start = open
+		}
 	}
 	if twoPhase, ok := to.writer.(engine.TwoPhase); ok {
 		n.Transact(twoPhase, to.lock)

@@ -26,6 +26,9 @@ type panes[A any] struct {
 	older []pane[A] // oldest last; each total includes those before it
 	newer []pane[A] // oldest first; each total is the pane's own
 	sum   A         // of newer
+	// window is the last instant of the key's next one. A restore mixes keys whose
+	// workers had got to different windows.
+	window uint64
 }
 
 type pane[A any] struct {
@@ -48,19 +51,19 @@ func Slide[K comparable, V, A any](f *Fold[K, V, A], windows *Windows, copy func
 // slide takes a complete pane, and emits the window that ends with it, if one does.
 func (s *Sliding[K, V, A]) slide(at lattice.Time, groups *keyed.Table[K, A]) {
 	f := s.fold
-	live := s.live.at(lattice.Time{})
+	live, end := s.live.at(lattice.Time{}), s.windows.ends.next(at)
 	for group := range groups.Drain() {
 		if s.live.history != nil {
 			s.live.history.touch(live, group.Hash, group.Key)
 		}
 		queue, _ := live.Insert(group.Hash, group.Key)
+		queue.window = end.Epoch()
 		if queue.newer = append(queue.newer, pane[A]{at.Epoch(), group.Value}); len(queue.newer) == 1 {
 			queue.sum = s.copy(group.Value)
 		} else {
 			f.Merge(&queue.sum, s.copy(group.Value))
 		}
 	}
-	end := s.windows.ends.next(at)
 	if end == at {
 		live = s.emitWindow(at)
 		end = later(at, s.windows.ends.step)
@@ -79,9 +82,12 @@ func (s *Sliding[K, V, A]) emitWindow(at lattice.Time) *keyed.Table[K, panes[A]]
 	// What is left of a key moves to the other table, so keys that fall silent cost nothing.
 	for entry := range live.Drain() {
 		queue := &s.leaving
-		*queue = entry.Value
-		f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: s.sumOf(queue)})
-		if s.evict(queue, later(at, s.windows.ends.step).Epoch()); len(queue.older)+len(queue.newer) > 0 {
+		if *queue = entry.Value; queue.window <= at.Epoch() {
+			f.Out.Push(flow.Keyed[K, A]{Key: entry.Key, Value: s.sumOf(queue)})
+			queue.window = later(at, s.windows.ends.step).Epoch()
+			s.evict(queue, queue.window)
+		}
+		if len(queue.older)+len(queue.newer) > 0 {
 			slot, _ := next.Insert(entry.Hash, entry.Key)
 			*slot = *queue
 		}

@@ -41,6 +41,9 @@ type Mark struct {
 
 var errClosed = errors.New("the feed is closed")
 
+// StartAt sets the time of a pipe that has not been used.
+func (p *Pipe[T]) StartAt(t lattice.Time) { p.at = t }
+
 // Put adds records, waiting for room as needed.
 func (p *Pipe[T]) Put(ctx context.Context, records ...T) error {
 	p.mutex.Lock()

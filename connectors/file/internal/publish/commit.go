@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -39,7 +40,11 @@ type token struct {
 const tokenVersion = 1
 
 // Prepare gives a checkpoint's token for the parts that were staged since the last one.
+// If there are none it repeats that token, which tells the runtime that nothing new is published.
 func (p *Parts) Prepare(checkpoint uint64) ([]byte, error) {
+	if p.last == p.prepared {
+		return p.committed, nil
+	}
 	saved, err := binary.Append(nil, binary.BigEndian, token{tokenVersion, checkpoint, p.prepared, p.last})
 	p.prepared = p.last
 	return append(saved, p.path...), err
@@ -47,6 +52,9 @@ func (p *Parts) Prepare(checkpoint uint64) ([]byte, error) {
 
 // Commit publishes those of a token's parts that are still staged.
 func (p *Parts) Commit(saved []byte, ext func(path string) string) error {
+	if bytes.Equal(saved, p.committed) {
+		return nil
+	}
 	var t token
 	size, err := binary.Decode(saved, binary.BigEndian, &t)
 	if err != nil || t.Version != tokenVersion {
@@ -58,14 +66,15 @@ func (p *Parts) Commit(saved []byte, ext func(path string) string) error {
 			return err
 		}
 	}
-	return p.commit(t)
+	if err := p.commit(t); err != nil {
+		return err
+	}
+	p.committed = saved
+	return nil
 }
 
 func (p *Parts) commit(t token) error {
 	p.last, p.prepared = max(p.last, t.Last), max(p.prepared, t.Last)
-	if t.Last == t.After {
-		return nil
-	}
 	if p.commitMark == nil {
 		found, err := p.list()
 		if err != nil {

@@ -21,6 +21,7 @@ type Parts struct {
 	stem, ext  string
 	last       uint64 // the newest part's number
 	prepared   uint64 // the newest part that a token covers
+	committed  []byte // the last token that was
 	commitMark *mark  // nil until it is read or made
 }
 
