@@ -56,7 +56,7 @@ func (in *input) hasEventTime() bool {
 		if seen[op] = true; op.checked {
 			return op.timed
 		}
-		return op.options["time"] != nil || op.kind.name == "delay" || slices.ContainsFunc(op.inputs, search)
+		return op.options["time"] != nil || op.kind.name == "delay" || slices.ContainsFunc(op.timeSources(), search)
 	}
 	return search(in)
 }

@@ -89,7 +89,7 @@ func (op *operator) inputsKnown() bool {
 // checkOperator keeps the types that a mistaken operator still gives, so that
 // its readers' own mistakes are found too.
 func (p *planning) checkOperator(op *operator) {
-	op.timed = slices.ContainsFunc(op.inputs, func(in *input) bool { return in.hasEventTime() })
+	op.timed = slices.ContainsFunc(op.timeSources(), (*input).hasEventTime)
 	op.checked = op.kind.check(p, op)
 	if !p.checkTypeSizes(op) {
 		op.checked = false

@@ -42,6 +42,18 @@ func (b *stableBlock) isConcurrent() bool {
 	return b != nil && b.outermost().op.options["concurrency"] != nil
 }
 
+// timeSources gives the inputs that an operator's times come from. A block's are its entries.
+func (op *operator) timeSources() []*input {
+	if op.opens == nil {
+		return op.inputs
+	}
+	var all []*input
+	for _, entry := range op.opens.entries {
+		all = append(all, entry.inputs...)
+	}
+	return all
+}
+
 func (r *resolver) stableBlock(s *dsl.Stable, in *scope) {
 	op := r.newOperator(stableKind, &dsl.Call{Span: s.Span, Name: dsl.Text{Span: s.Span, Value: "stable"}, Args: s.Args}, in)
 	r.arguments(op)
@@ -147,6 +159,12 @@ func stabilizing(op *operator, n *node, err code.Expr, otherwise steps) steps {
 	return steps{bind(method(n.handle, "Stabilize", op.site(), err), dropped), code.Branch{If: dropped, Else: otherwise}}
 }
 
+// leavesSection reports whether an operator's summary advances the time of its outermost block.
+func (op *operator) leavesSection() bool {
+	depth := op.block.outermost().op.scope.depth
+	return slices.ContainsFunc(op.paths, func(each path) bool { return each.advance.Prefix(depth) != lattice.Time{} })
+}
+
 // checkConcurrent refuses what would need the instances of one section in another.
 func (p *planning) checkConcurrent() {
 	for _, op := range p.operators {
@@ -161,7 +179,7 @@ func (p *planning) checkConcurrent() {
 			what = "over: " + over.Text.Value
 		case op.options["within"] != nil:
 			what = "within:"
-		case slices.Contains([]string{"scan", "lookup", "window"}, op.kind.name):
+		case slices.Contains([]string{"scan", "lookup", "window", "delay"}, op.kind.name), op.leavesSection():
 			what = op.kind.name
 		default:
 			continue

@@ -169,7 +169,13 @@ func (w *Worker) takeTurn() {
 
 // pass reports whether the worker has fallen asleep.
 func (w *Worker) pass() bool {
-	if !w.resume() || w.cursor != 0 || !w.active.Empty() || w.tracker.Dirty() || !w.unsent.Empty() {
+	// A fiber that hands over to a suspended step has not paused: a rollback could not find that step.
+	for last := (*fiber)(nil); last != w.running; {
+		if last = w.running; !w.resume() {
+			return false
+		}
+	}
+	if w.cursor != 0 || !w.active.Empty() || w.tracker.Dirty() || !w.unsent.Empty() {
 		return false
 	}
 	// As in park, either the sender sees this or the worker sees the mail.
@@ -196,6 +202,10 @@ func (c *crew) haltIfDone() bool {
 			return false // its host will ask again
 		}
 		defer w.turn.Unlock()
+	}
+	// A fault may have come just before the turns were taken. None can come now.
+	if c.halted.Load() {
+		return false
 	}
 	busy := slices.ContainsFunc(c.run.workers, func(w *Worker) bool { return !w.asleep.Load() || w.expected > 0 || w.hasMail() })
 	return !busy && c.halted.CompareAndSwap(false, true)

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -28,6 +29,7 @@ type Host struct {
 	inside  lattice.Antichain            // the times held inside that the gate has yet to pass
 	opened  int                          // sections
 	started bool
+	stalled time.Time // if not zero, since when it has waited to send on a section's output
 
 	frontier, scratch lattice.Antichain
 }
@@ -74,7 +76,7 @@ func (h *Host) lead() {
 	if !h.started && !h.assemble() {
 		return
 	}
-	for !h.Blocked() && h.openNext() {
+	for h.excuseStall(); !h.Blocked() && h.openNext(); {
 	}
 	// A block that has a section ready needs no more input to make progress.
 	_, h.Behind = h.firstComplete(h.pending.Earliest())
@@ -83,9 +85,15 @@ func (h *Host) lead() {
 			continue
 		}
 		if c.run.workers[0].takeTurn(); c.haltIfDone() {
-			h.closeSection(c)
+			if h.block.timing && h.opened > 1 && h.stalled.IsZero() {
+				h.stalled = time.Now()
+			}
+			if h.closeSection(c); !h.stalled.IsZero() {
+				h.commit()
+				h.excuseStall()
+			}
 			h.Activate()
-		} else if h.block.timing {
+		} else if h.block.timing && h.stalled.IsZero() {
 			c.watchTimers()
 		}
 	}

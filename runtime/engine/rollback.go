@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -31,7 +30,7 @@ type sectionOf struct {
 
 type fault struct {
 	block  *Stable
-	thread *thread // nil for a timeout
+	thread *thread
 	err    error
 }
 
@@ -40,6 +39,10 @@ func (c *crew) report(f fault) {
 	c.mutex.Lock()
 	c.faults = append(c.faults, f)
 	c.mutex.Unlock()
+	c.halt()
+}
+
+func (c *crew) halt() {
 	if c.halted.CompareAndSwap(false, true) {
 		// A rollback waits for calls, compensations and its backoff. No worker should.
 		c.run.Go(c.block.site, c.rollBack)
@@ -51,11 +54,11 @@ func (c *crew) rollBack() {
 		w.turn.Lock()
 		w.turn.Unlock() //nolint:gocritic,staticcheck // This only waits for its pass to end.
 	}
-	seeds, wait, err := c.judge()
+	v, err := c.judge()
 	if err != nil && c.gaveUp != nil {
 		c.run.Fail(c.block.site, c.gaveUp)
 	}
-	undone := causal.Stabilize(c.graphThreads(), seeds, c.upstream)
+	undone := causal.Stabilize(c.graphThreads(), v.seeds, c.upstream)
 	c.cancelHelpers(undone)
 	c.compensateFor(undone)
 	if err != nil {
@@ -70,21 +73,28 @@ func (c *crew) rollBack() {
 		t.node.muted = c.gaveUp != nil
 	}
 	c.agree()
-	c.backOff(wait)
-	c.startTimer(c.block, c.at) // an inner block's starts with its next record
+	c.backOff(v.wait)
+	c.renewTimers(v.retried, v.wait)
 	c.resume()
 	c.leader.Wake()
 }
 
+// verdict is what some faults call for.
+type verdict struct {
+	seeds   []causal.Fault
+	retried []*Stable
+	wait    time.Duration
+}
+
 // judge charges each fault to the innermost block that has a retry left. It gives
 // an error, and every thread's first section, if the outermost has none.
-func (c *crew) judge() (seeds []causal.Fault, wait time.Duration, err error) {
+func (c *crew) judge() (v verdict, err error) {
 	charged := map[sectionOf]bool{}
 	for _, f := range c.takeFaults() {
 		section := f.thread.sectionIn(f.block)
 		for !charged[section] && c.tries[section] >= section.block.Retries {
 			if section.block.outer == nil {
-				return c.everything(), 0, fmt.Errorf("the section at time %v gave up after %d retries: %w", c.at.In(c.block.depth), c.block.Retries, f.err)
+				return c.everything(), fmt.Errorf("the section at time %v gave up after %d retries: %w", c.at.In(c.block.depth), c.block.Retries, f.err)
 			}
 			section = f.thread.sectionIn(section.block.outer)
 		}
@@ -93,15 +103,14 @@ func (c *crew) judge() (seeds []causal.Fault, wait time.Duration, err error) {
 				c.tries = map[sectionOf]uint64{}
 			}
 			c.tries[section]++
-			wait = max(wait, Backoff(section.block.Backoff, c.tries[section]))
-			c.renewTimers(section.block)
+			v.retried, v.wait = append(v.retried, section.block), max(v.wait, Backoff(section.block.Backoff, c.tries[section]))
 		}
 		first := slices.IndexFunc(f.thread.Sections, func(s *causal.Section) bool {
 			return section.block.outer == nil || s.At.Prefix(section.block.depth) == section.at
 		})
-		seeds = append(seeds, causal.Fault{Section: f.thread.Sections[first], Block: &section.block.place})
+		v.seeds = append(v.seeds, causal.Fault{Section: f.thread.Sections[first], Block: &section.block.place})
 	}
-	return seeds, wait, nil
+	return v, nil
 }
 
 // sectionIn gives the section of an enclosing block that the thread is in.
@@ -112,31 +121,20 @@ func (t *thread) sectionIn(b *Stable) sectionOf {
 	return sectionOf{b, t.section.At.Prefix(b.depth)}
 }
 
-// takeFaults puts a timeout down to the threads in its block that are at work.
-func (c *crew) takeFaults() (faults []fault) {
+func (c *crew) takeFaults() []fault {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for _, f := range c.faults {
-		if f.thread != nil {
-			faults = append(faults, f)
-			continue
-		}
-		for _, t := range c.threads {
-			if n := t.node; t.Block.Within(&f.block.place) && (n.suspended != nil || n.mail || n.expecting > 0) {
-				faults = append(faults, fault{f.block, t, f.err})
-			}
-		}
-	}
+	faults := append(c.faults, c.timeouts()...)
 	c.faults = nil
 	return faults
 }
 
-func (c *crew) everything() (seeds []causal.Fault) {
+func (c *crew) everything() verdict {
+	v := verdict{retried: []*Stable{c.block}}
 	for _, t := range c.threads {
-		seeds = append(seeds, causal.Fault{Section: t.Sections[0], Block: t.Block})
+		v.seeds = append(v.seeds, causal.Fault{Section: t.Sections[0], Block: t.Block})
 	}
-	c.renewTimers(c.block)
-	return seeds
+	return v
 }
 
 func (c *crew) graphThreads() []*causal.Thread {
@@ -191,60 +189,4 @@ func (c *crew) forgetFaults() {
 	defer c.mutex.Unlock()
 	clear(c.compensations)
 	c.compensations, c.timers, c.faults = c.compensations[:0], c.timers[:0], nil
-}
-
-// compensation undoes an effect that a section had outside the dataflow.
-type compensation struct {
-	thread  *thread
-	section int
-	undo    func()
-}
-
-// OnRollback registers a compensation with the section that a context is from, if any.
-func OnRollback(ctx context.Context, undo func()) {
-	a, inSection := ctx.Value(attemptKey{}).(*attempt)
-	if !inSection {
-		return
-	}
-	c := a.thread.crew
-	c.mutex.Lock()
-	tooLate := a.undone
-	if !tooLate {
-		c.compensations = append(c.compensations, compensation{a.thread, int(a.thread.entered.Load()), undo})
-	}
-	c.mutex.Unlock()
-	if tooLate {
-		undo()
-	}
-}
-
-func (c *crew) compensateFor(undone []*causal.Section) {
-	from := map[*thread]int{}
-	c.mutex.Lock()
-	for _, s := range undone {
-		t := c.threads[s.Thread.Ordinal]
-		from[t], t.attempt.undone = s.Index(), true
-	}
-	c.mutex.Unlock()
-	c.compensate(func(each compensation) bool {
-		first, reverts := from[each.thread]
-		return reverts && each.section >= first
-	})
-}
-
-// compensate runs the compensations that are due, newest first.
-func (c *crew) compensate(due func(compensation) bool) {
-	c.mutex.Lock()
-	var taken []compensation
-	c.compensations = slices.DeleteFunc(c.compensations, func(each compensation) bool {
-		if due(each) {
-			taken = append(taken, each)
-			return true
-		}
-		return false
-	})
-	c.mutex.Unlock()
-	for _, each := range slices.Backward(taken) {
-		c.run.guard(func() string { return each.thread.node.Site }, each.undo)
-	}
 }

@@ -46,26 +46,83 @@ func (c *crew) watchTimers() {
 	if c.halted.Load() {
 		return
 	}
-	now := time.Now()
-	var late []*Stable
+	now, late := time.Now(), false
 	c.mutex.Lock()
-	c.timers = slices.DeleteFunc(c.timers, func(t timer) bool {
+	for _, t := range c.timers {
 		if now.Before(t.deadline) {
 			c.leader.ActivateAt(t.deadline)
-			return false
+		} else {
+			late = true
 		}
-		late = append(late, t.block)
-		return true
-	})
+	}
 	c.mutex.Unlock()
-	for _, b := range late {
-		c.report(fault{block: b, err: fmt.Errorf("%s: timed out after %v: %w", b.site, b.Timeout, context.DeadlineExceeded)})
+	if late {
+		c.halt()
 	}
 }
 
-// renewTimers gives the next attempt at a block, and at those in it, the whole of its time.
-func (c *crew) renewTimers(b *Stable) {
+// timeouts puts each deadline that has passed down to the threads in its block that
+// are at work. The crew is halted, and its mutex held.
+func (c *crew) timeouts() (faults []fault) {
+	now := time.Now()
+	c.timers = slices.DeleteFunc(c.timers, func(t timer) bool {
+		if now.Before(t.deadline) {
+			return false
+		}
+		busy := c.atWork(t.block)
+		for _, each := range busy {
+			faults = append(faults, fault{t.block, each, fmt.Errorf("%s: timed out after %v: %w", t.block.site, t.block.Timeout, context.DeadlineExceeded)})
+		}
+		return len(busy) == 0
+	})
+	return faults
+}
+
+func (c *crew) atWork(b *Stable) (threads []*thread) {
+	for _, t := range c.threads {
+		if n := t.node; t.Block.Within(&b.place) && (n.suspended != nil || n.mail || n.expecting > 0) {
+			threads = append(threads, t)
+		}
+	}
+	return threads
+}
+
+// renewTimers gives the next attempt at some blocks, and at those in them, the whole of its
+// time. An inner block that is idle starts its own with its next record. One that is
+// not may get no more, since the rollback need not have reached it.
+func (c *crew) renewTimers(retried []*Stable, backoff time.Duration) {
 	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.timers = slices.DeleteFunc(c.timers, func(t timer) bool { return t.block.place.Within(&b.place) })
+	kept := c.timers[:0]
+	for _, t := range c.timers {
+		switch {
+		case !slices.ContainsFunc(retried, func(b *Stable) bool { return t.block.place.Within(&b.place) }):
+			// It could do nothing while another block backed off, unless that was part of its own work.
+			if !slices.ContainsFunc(retried, func(b *Stable) bool { return b.place.Within(&t.block.place) }) {
+				t.deadline = t.deadline.Add(backoff)
+			}
+			kept = append(kept, t)
+		case len(c.atWork(t.block)) > 0:
+			kept = append(kept, timer{sectionOf{t.block, c.at}, time.Now().Add(t.block.Timeout)})
+		}
+	}
+	c.timers = kept
+	c.mutex.Unlock()
+	c.startTimer(c.block, c.at)
+}
+
+// excuseStall keeps the time for which the host's readers held it up from counting
+// against the sections that were open meanwhile.
+func (h *Host) excuseStall() {
+	if h.stalled.IsZero() || h.Blocked() {
+		return
+	}
+	lost := time.Since(h.stalled)
+	for _, c := range h.block.crews {
+		c.mutex.Lock()
+		for i := range c.timers {
+			c.timers[i].deadline = c.timers[i].deadline.Add(lost)
+		}
+		c.mutex.Unlock()
+	}
+	h.stalled = time.Time{}
 }

@@ -81,9 +81,13 @@ func (t *Thread) Prune() { t.Sections = t.Sections[:0] }
 // Index gives the section's place among its thread's.
 func (s *Section) Index() int { return s.index }
 
+// recentSenders bounds the search for an edge that is there already. A section may read
+// from one for each round of a loop, and a repeated edge does no harm.
+const recentSenders = 32
+
 // Consume records that the section read something that another sent.
 func (s *Section) Consume(sender *Section) {
-	if !slices.Contains(s.senders, sender) {
+	if !slices.Contains(s.senders[max(len(s.senders)-recentSenders, 0):], sender) {
 		s.senders = append(s.senders, sender)
 	}
 }

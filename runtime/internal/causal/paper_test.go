@@ -148,3 +148,18 @@ func TestAPrunedGraphRemembersNothing(t *testing.T) {
 	}
 	s.expect(t, b, &s.outer, "b")
 }
+
+// At this size, work that grew with the square of the rounds would take many minutes.
+func TestManyRoundsAreRolledBackInLinearTime(t *testing.T) {
+	const rounds = 300_000
+	s := new(scene)
+	inner := s.block(&s.outer)
+	step, count, reader := s.operator("step", inner), s.operator("count", inner), s.operator("reader", &s.outer)
+	s.upstream = map[int][]*Thread{0: {step}}
+	for round := range uint64(rounds) {
+		s.graph.Enter(step, lattice.Pair(0, round))
+		s.graph.Enter(count, lattice.Pair(0, round)).Observe(0)
+		send(step, reader)
+	}
+	s.expect(t, reader, &s.outer, "step#1", "count#1", "reader")
+}

@@ -40,22 +40,34 @@ func Stabilize(threads []*Thread, faults []Fault, upstream func(port int) []*Thr
 // rollback has the graph's edges read backwards.
 type rollback struct {
 	receivers map[*Section][]*Section
-	observers map[*Thread][]*Section
+	observers map[*Thread][]*observers // by the thread that can hold them back
 	dissolved map[*Block]bool
 	pending   []*Section // undone, with edges yet to be followed
 }
 
+// observers are the sections of one thread that acted on one frontier and that
+// still stand, oldest first.
+type observers []*Section
+
 func newRollback(threads []*Thread, upstream func(port int) []*Thread) *rollback {
-	r := &rollback{receivers: map[*Section][]*Section{}, observers: map[*Thread][]*Section{}, dissolved: map[*Block]bool{}}
+	r := &rollback{receivers: map[*Section][]*Section{}, observers: map[*Thread][]*observers{}, dissolved: map[*Block]bool{}}
+	holders := map[int][]*Thread{} // by port
 	for _, t := range threads {
+		byPort := map[int]*observers{}
 		for _, s := range t.Sections {
 			for _, sender := range s.senders {
 				r.receivers[sender] = append(r.receivers[sender], s)
 			}
 			for _, port := range s.observed {
-				for _, holder := range upstream(port) {
-					r.observers[holder] = append(r.observers[holder], s)
+				if byPort[port] == nil {
+					if byPort[port] = new(observers); holders[port] == nil {
+						holders[port] = upstream(port)
+					}
+					for _, holder := range holders[port] {
+						r.observers[holder] = append(r.observers[holder], byPort[port])
+					}
 				}
+				*byPort[port] = append(*byPort[port], s)
 			}
 		}
 	}
@@ -77,9 +89,10 @@ func (r *rollback) spread(s *Section) {
 	for _, receiver := range r.receivers[s] {
 		r.undo(receiver)
 	}
-	for _, observer := range r.observers[s.Thread] {
-		if observer.outlasted(s) {
-			r.undo(observer)
+	for _, standing := range r.observers[s.Thread] {
+		for last := len(*standing) - 1; last >= 0 && (*standing)[last].outlasted(s); last-- {
+			r.undo((*standing)[last])
+			*standing = (*standing)[:last]
 		}
 	}
 	block := s.Thread.Block

@@ -1,0 +1,70 @@
+package stable
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/dfgen/dfgen/generated_test/internal/harness"
+	"github.com/dfgen/dfgen/runtime/flow"
+	"github.com/dfgen/dfgen/runtime/flowtest"
+)
+
+func TestARollbackFindsAStepThatIsAboutToCarryOn(t *testing.T) {
+	numbers := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
+	flowtest.Run(t, func(t *testing.T, schedule *flowtest.Schedule) {
+		s := &Stage{Direct: func(_ context.Context, step string, n int) error {
+			if step == "second" && n%4 == 0 && n < 60 {
+				return flow.Stabilize(errGlitch)
+			}
+			return nil
+		}}
+		harness.Must(t, schedule.Run(t.Context(), Crowded(numbers, s)))
+		harness.Equal(t, "output", slices.Sorted(slices.Values(s.Shown)), numbers)
+	}, flowtest.Workers(2, 3), flowtest.Schedules(60))
+}
+
+func TestAnInnerTimeoutOutlastsARollbackThatDoesNotReachIt(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		s := failing("outer", 1)
+		fail := s.Direct
+		s.Direct = func(ctx context.Context, step string, n int) error {
+			if step == "inner" && n == 1 {
+				<-ctx.Done()
+			}
+			return fail(ctx, step, n)
+		}
+		on.Run(Apart(s))
+		harness.Equal(t, "calls", s.Calls, map[string]int{"outer": 2, "inner": 2})
+	})
+}
+
+func TestASlowSinkDoesNotTimeOtherSectionsOut(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		const each = 100_000
+		s := &Stage{Direct: func(_ context.Context, _ string, n int) error {
+			time.Sleep(time.Duration(n) * time.Second)
+			return nil
+		}}
+		out := make(chan int, 2*each)
+		for range cap(out) {
+			out <- 0
+		}
+		run := on.Start(Stalled([]int{each, each}, s, out))
+		time.Sleep(20 * time.Second)
+		for range cap(out) {
+			<-out
+		}
+		run.Finish()
+		harness.Equal(t, "records", len(out), 2*each)
+	})
+}
+
+func TestSectionsThatGiveUpHaveEventTime(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		s := failing("step", 1, 3, 4)
+		on.Run(Tallied([]int{1, 2, 3, 61}, s))
+		harness.Equal(t, "counts", s.Shown, []int{2, 1})
+	})
+}
