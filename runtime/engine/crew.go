@@ -37,9 +37,11 @@ type crew struct {
 
 // guest is the part of a worker that has no goroutine of its own.
 type guest struct {
-	crew   *crew
-	host   *Node
-	turn   sync.Mutex // held while it runs
+	crew *crew
+	host *Node
+	turn sync.Mutex // held while it runs
+	// dozing says that it is asleep and no node waits for a frontier, so progress alone need not wake it.
+	dozing atomic.Bool
 	exits  []exit
 	closed *Saver // the changes of the sections that have closed since the last checkpoint
 }
@@ -141,11 +143,14 @@ func (c *crew) begin(at lattice.Time) {
 
 func (c *crew) resume() {
 	for _, w := range c.run.workers {
-		w.asleep.Store(false)
+		w.propagate()
+		w.fallAsleep()
 	}
 	c.halted.Store(false)
 	for _, w := range c.run.workers[1:] {
-		w.host.Wake()
+		if !w.asleep.Load() {
+			w.host.Wake()
+		}
 	}
 }
 
@@ -175,9 +180,16 @@ func (w *Worker) pass() bool {
 			return false
 		}
 	}
+	return w.fallAsleep()
+}
+
+// fallAsleep reports whether a guest that is not running had nothing to do.
+func (w *Worker) fallAsleep() bool {
 	if w.cursor != 0 || !w.active.Empty() || w.tracker.Dirty() || !w.unsent.Empty() {
+		w.asleep.Store(false)
 		return false
 	}
+	w.dozing.Store(w.net != nil && !slices.ContainsFunc(w.nodes, func(n *Node) bool { return n.Waiting }))
 	// As in park, either the sender sees this or the worker sees the mail.
 	w.asleep.Store(true)
 	if w.hasMail() {
@@ -204,11 +216,14 @@ func (c *crew) haltIfDone() bool {
 		defer w.turn.Unlock()
 	}
 	// A fault may have come just before the turns were taken. None can come now.
-	if c.halted.Load() {
+	busy := c.halted.Load() || slices.ContainsFunc(c.run.workers, func(w *Worker) bool { return !w.asleep.Load() || w.expected > 0 })
+	if busy || !c.halted.CompareAndSwap(false, true) {
 		return false
 	}
-	busy := slices.ContainsFunc(c.run.workers, func(w *Worker) bool { return !w.asleep.Load() || w.expected > 0 || w.hasMail() })
-	return !busy && c.halted.CompareAndSwap(false, true)
+	for _, w := range c.run.workers {
+		w.hearAll() // only progress, which it dozed through
+	}
+	return true
 }
 
 // end closes the section.

@@ -80,12 +80,13 @@ func (h *Host) lead() {
 	}
 	// A block that has a section ready needs no more input to make progress.
 	_, h.Behind = h.firstComplete(h.pending.Earliest())
+	rung := h.stalled.IsZero() && h.block.alarm.rung.Load() && h.block.alarm.rung.Swap(false)
 	for _, c := range h.block.crews {
 		if !c.open {
 			continue
 		}
 		if c.run.workers[0].takeTurn(); c.haltIfDone() {
-			if h.block.timing && h.opened > 1 && h.stalled.IsZero() {
+			if h.block.alarm.used.Load() && h.opened > 1 && h.stalled.IsZero() {
 				h.stalled = time.Now()
 			}
 			if h.closeSection(c); !h.stalled.IsZero() {
@@ -93,7 +94,7 @@ func (h *Host) lead() {
 				h.excuseStall()
 			}
 			h.Activate()
-		} else if h.block.timing && h.stalled.IsZero() {
+		} else if rung {
 			c.watchTimers()
 		}
 	}

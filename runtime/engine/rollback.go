@@ -76,7 +76,7 @@ func (c *crew) rollBack() {
 	c.backOff(v.wait)
 	c.renewTimers(v.retried, v.wait)
 	c.resume()
-	c.leader.Wake()
+	c.block.alarm.ring(c.leader)
 }
 
 // verdict is what some faults call for.

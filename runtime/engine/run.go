@@ -146,6 +146,7 @@ func (r *Run) finish() error {
 
 func (r *Run) disband() {
 	for _, block := range r.blocks {
+		block.alarm.stop()
 		// Run's own goroutine may be locked to its thread, which Go forbids for fibers.
 		var stopping sync.WaitGroup
 		for _, c := range block.crews {

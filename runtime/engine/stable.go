@@ -31,11 +31,11 @@ type Stable struct {
 
 // interior is what an outermost block shares with those in it.
 type interior struct {
-	run    *Run
-	graph  *Graph
-	nodes  []definition
-	crews  []*crew
-	timing bool // some block has a timeout
+	run   *Run
+	graph *Graph
+	nodes []definition
+	crews []*crew
+	alarm alarm
 }
 
 type definition struct {
@@ -67,11 +67,6 @@ func (b *Stable) Define(node int, build func(*Node)) { b.nodes[node] = definitio
 
 // ready is called once every option is set, before the workers start.
 func (b *Stable) ready() {
-	for _, node := range b.nodes {
-		for block := node.block; block != nil; block = block.outer {
-			b.timing = b.timing || block.Timeout > 0
-		}
-	}
 	if b.Concurrency == 0 {
 		b.crews = []*crew{newCrew(b, len(b.run.workers))}
 	}

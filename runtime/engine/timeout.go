@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -15,19 +17,55 @@ type timer struct {
 	deadline time.Time
 }
 
-// startTimers is called when a record reaches an inner block.
-func (c *crew) startTimers(b *Stable, at lattice.Time) {
-	for ; b.outer != nil; b = b.outer {
-		if c.startTimer(b, at.Prefix(b.depth)) {
-			c.leader.Wake()
-		}
+// alarm wakes an outermost block's leader at or before the first deadline. It is
+// not put back when a section closes in time, so most sections never touch it.
+type alarm struct {
+	used, rung atomic.Bool
+	mutex      sync.Mutex
+	timer      *time.Timer
+	at         time.Time // zero while it is not set
+}
+
+func (a *alarm) set(at time.Time, leader *Node) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	switch {
+	case !a.at.IsZero() && !at.Before(a.at):
+		return
+	case a.timer == nil:
+		a.used.Store(true)
+		a.timer = time.AfterFunc(time.Until(at), func() { a.ring(leader) })
+	default:
+		a.timer.Reset(time.Until(at))
+	}
+	a.at = at
+}
+
+func (a *alarm) ring(leader *Node) {
+	a.mutex.Lock()
+	a.at = time.Time{}
+	a.mutex.Unlock()
+	a.rung.Store(true)
+	leader.Wake()
+}
+
+func (a *alarm) stop() {
+	if a.timer != nil {
+		a.timer.Stop()
 	}
 }
 
-// startTimer reports whether the section needed a timer and had none.
-func (c *crew) startTimer(b *Stable, at lattice.Time) bool {
+// startTimers is called when a record reaches an inner block.
+func (c *crew) startTimers(b *Stable, at lattice.Time) {
+	for ; b.outer != nil; b = b.outer {
+		c.startTimer(b, at.Prefix(b.depth))
+	}
+}
+
+// startTimer does nothing if the section has one.
+func (c *crew) startTimer(b *Stable, at lattice.Time) {
 	if b.Timeout == 0 {
-		return false
+		return
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -35,13 +73,13 @@ func (c *crew) startTimer(b *Stable, at lattice.Time) bool {
 	if i < 0 {
 		i, c.timers = len(c.timers), append(c.timers, timer{})
 	} else if !c.timers[i].at.Before(at) {
-		return false
+		return
 	}
 	c.timers[i] = timer{sectionOf{b, at}, time.Now().Add(b.Timeout)}
-	return true
+	b.alarm.set(c.timers[i].deadline, c.leader)
 }
 
-// watchTimers is the leader's to call, in each step.
+// watchTimers is the leader's to call when the alarm has rung. A rollback rings it again.
 func (c *crew) watchTimers() {
 	if c.halted.Load() {
 		return
@@ -50,7 +88,7 @@ func (c *crew) watchTimers() {
 	c.mutex.Lock()
 	for _, t := range c.timers {
 		if now.Before(t.deadline) {
-			c.leader.ActivateAt(t.deadline)
+			c.block.alarm.set(t.deadline, c.leader)
 		} else {
 			late = true
 		}
