@@ -12,7 +12,7 @@ func (p *planning) formConvoys() {
 	mark = func(op *operator) {
 		if op.timed && !open[op] {
 			open[op] = true
-			for _, in := range op.inputs {
+			for _, in := range op.timeSources() {
 				mark(in.from.op)
 			}
 		}
@@ -23,7 +23,7 @@ func (p *planning) formConvoys() {
 		}
 	}
 	for _, op := range p.operators {
-		if len(op.inputs) == 0 && open[op] {
+		if op.source != nil && open[op] {
 			p.formConvoy(connectedInputs(op, open))
 		}
 	}
@@ -36,15 +36,16 @@ func connectedInputs(first *operator, open map[*operator]bool) (inputs []*operat
 		if !open[op] {
 			continue
 		}
-		if delete(open, op); len(op.inputs) == 0 {
+		if delete(open, op); op.source != nil {
 			inputs = append(inputs, op)
 		}
-		for _, in := range op.inputs {
+		for _, in := range op.timeSources() {
 			queue = append(queue, in.from.op)
 		}
 		for _, reader := range op.readers() {
 			queue = append(queue, reader.op)
 		}
+		queue = append(queue, op.after...)
 	}
 	return inputs
 }

@@ -733,18 +733,25 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		eachLateness := ops.Span(run, "trouble.df:36:9: input", "lateness", 0, 0)
 //line trouble_df.go:735
 		eachSource.EventTime(eachLateness, 0)
+//line trouble.df:41
+		windowSize := ops.Span(run, "trouble.df:41:67: window", "size", time.Minute, 1)
+//line trouble_df.go:739
+		windows := ops.NewWindows(run, "trouble.df:41:67: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
 
 			// What reads each.
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			toBlock := engine.NewSender[int](node, 1)
 			each.Read = func(at lattice.Time, records []int) {
 				clock := each.Clock()
+				toCount.Open()
 				toBlock.Cover(at)
 				for _, record := range records {
 //line trouble.df:36
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:748
+//line trouble_df.go:755
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -756,16 +763,38 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
+					// none = filter(it < 0)
+//line trouble.df:37
+					keep := record < 0
+//line trouble_df.go:770
+					if keep {
+						// merge(none)
+						// window(time.Minute)
+						// count()
+						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+						toCount.At(last.Epoch())
+						if !toCount.On {
+							toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+						} else {
+							total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+							if total == nil {
+								total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+							} else {
+								toCount.Hits++
+							}
+							*total++
+						}
+					}
 					toBlock.First().At(stamped.Epoch()).Push(record)
 				}
 			}
 		})
 
 		// each enters a stable block
-		block := run.Stable(0, "trouble.df:37:2: stable", 1)
-//line trouble.df:37
+		block := run.Stable(0, "trouble.df:38:2: stable", 1)
+//line trouble.df:38
 		blockRetries := uint64(0)
-//line trouble_df.go:769
+//line trouble_df.go:798
 		block.Retries = blockRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -783,10 +812,6 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		})
 
 		// block = stable(retries: 0)
-//line trouble.df:40
-		windowSize := ops.Span(run, "trouble.df:40:17: window", "size", time.Minute, 1)
-//line trouble_df.go:789
-		windows := ops.NewWindows(run, "trouble.df:40:17: window", windowSize, windowSize)
 		run.Define(1, func(node *engine.Node) {
 			block2 := engine.NewHost(node, block)
 			engine.NewEntry[int](block2, 0, 1)
@@ -797,7 +822,12 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toCount.Open()
-				for range records {
+				for _, record := range records {
+					// map(int(it.Record.Wall().Unix()))
+//line trouble.df:41
+					_ = int(record.Record.Wall().Unix())
+//line trouble_df.go:830
+					// merge(none)
 					// window(time.Minute)
 					// count()
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -851,9 +881,9 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
 				for _, record := range records {
 					// sink(s.Show(int(it.Value)))
-//line trouble.df:40
+//line trouble.df:41
 					s.Show(int(record.Value))
-//line trouble_df.go:857
+//line trouble_df.go:887
 				}
 			}
 		})
@@ -868,14 +898,14 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// inspect(s.Step(ctx, "step", it))
 					var err error
 					node.Await(func() {
-//line trouble.df:38
+//line trouble.df:39
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:874
+//line trouble_df.go:904
 					})
 					if err != nil {
-						dropped := node.Stabilize("trouble.df:38:10: inspect", err)
+						dropped := node.Stabilize("trouble.df:39:10: inspect", err)
 						if !dropped {
-							run.Fail("trouble.df:38:10: inspect", err)
+							run.Fail("trouble.df:39:10: inspect", err)
 						}
 					}
 				}
@@ -891,9 +921,9 @@ var talliedGraph = engine.Graph{
 	Name: "Tallied",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "trouble.df:36:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:37:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "trouble.df:40:39: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "trouble.df:40:49: sink", Depth: 1, Inputs: []progress.Location{7}},
+		1: {Site: "trouble.df:38:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "trouble.df:41:89: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		3: {Site: "trouble.df:41:99: sink", Depth: 1, Inputs: []progress.Location{7}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -901,10 +931,10 @@ var talliedGraph = engine.Graph{
 			1: {Name: "block.each out to a chain", Depth: 1},
 			2: {Name: "block.open", Depth: 1},
 			3: {Name: "block.inside", Depth: 1, Initial: true},
-			4: {Name: "count@40:39.in", Depth: 1},
-			5: {Name: "count@40:39.out", Depth: 1},
-			6: {Name: "count@40:39.partials", Depth: 1},
-			7: {Name: "sink@40:49.in", Depth: 1},
+			4: {Name: "count@41:89.in", Depth: 1},
+			5: {Name: "count@41:89.out", Depth: 1},
+			6: {Name: "count@41:89.partials", Depth: 1},
+			7: {Name: "sink@41:99.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back each.out.
@@ -924,16 +954,17 @@ var talliedGraph = engine.Graph{
 					{From: 0, Keep: 1}, // each.out
 				},
 			},
-			// What holds back count@40:39.in.
+			// What holds back count@41:89.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // block.open
 					{From: 3, Keep: 1}, // block.inside
-					{From: 4, Keep: 1}, // count@40:39.in
-					{From: 6, Keep: 1}, // count@40:39.partials
+					{From: 4, Keep: 1}, // count@41:89.in
+					{From: 6, Keep: 1}, // count@41:89.partials
 				},
 				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // each.out
 					{From: 1, Keep: 1}, // block.each out to a chain
 				},
 			},
@@ -942,16 +973,16 @@ var talliedGraph = engine.Graph{
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
-			Name: "trouble.df:37:2: stable",
+			Name: "trouble.df:38:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:38:3: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:38:10: inspect", Depth: 1, Inputs: []progress.Location{2}},
+				0: {Site: "trouble.df:39:3: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "trouble.df:39:10: inspect", Depth: 1, Inputs: []progress.Location{2}},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
 					0: {Name: "gate", Depth: 1},
-					1: {Name: "stable@38:3.in", Depth: 1},
-					2: {Name: "inspect@38:10.in", Depth: 1},
+					1: {Name: "stable@39:3.in", Depth: 1},
+					2: {Name: "inspect@39:10.in", Depth: 1},
 				},
 				Rows: []progress.Row{},
 			},
