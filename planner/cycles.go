@@ -46,12 +46,15 @@ func (p *planning) checkCycles() {
 
 // reportCycle lists the places at which the cycle reads a stream by name.
 func (p *planning) reportCycle(ports []*input) {
-	reads := slices.DeleteFunc(slices.Clone(ports), func(in *input) bool { return in.from.op.name == "" })
+	reads := slices.DeleteFunc(slices.Clone(ports), func(in *input) bool {
+		// A stream that leaves a stable block is read where it comes out.
+		return in.op.crossing == holds || in.from.op.name == "" && (in.from.op.crossing != releases || in.from.origin().op.name == "")
+	})
 	first := slices.Index(reads, slices.MinFunc(reads, func(a, b *input) int { return comparePos(a.pos, b.pos) }))
 	reads = slices.Concat(reads[first:], reads[:first])
 	d := p.errorf(reads[0].pos, "this cycle never advances time, so it could never finish")
 	for i, in := range reads {
-		reader := reads[(i+1)%len(reads)].from.op.name // the chain ends in what is read next
+		reader := reads[(i+1)%len(reads)].from.origin().op.name // the chain ends in what is read next
 		if in.op.kind.custom {
 			d.Note("%s: %s reads %s, on input %s of %s", in.pos, reader, in.from.subject(), in.name, in.op.kind.name)
 		} else {
