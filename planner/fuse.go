@@ -245,7 +245,8 @@ func (l *loop) evaluate(op *operator, f *function, r record, hint string, then f
 // evaluateFor is evaluate, with another record to blame.
 func (l *loop) evaluateFor(op *operator, f *function, r, blamed record, hint string, then func(result code.Expr) steps) steps {
 	results := f.resultVars(hint)
-	all := capture(op, l.node, l.expr(f, r.at, op.scope.depth, r.value), results, f.blocks)
+	it, all := f.ownRecord(r)
+	all = append(all, capture(op, l.node, l.expr(f, r.at, op.scope.depth, it), results, f.blocks)...)
 	var result code.Expr
 	if len(f.results) > 0 {
 		result = results[0]

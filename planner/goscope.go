@@ -134,29 +134,6 @@ func (p *planning) goExpr(text dsl.Text, record types.Type) *goExpr {
 	return e
 }
 
-// changedSpecial finds a use of "now" or "ctx" as a variable. In generated code they are calls.
-func (e *goExpr) changedSpecial() *ast.Ident {
-	for node := range ast.Preorder(e.syntax) {
-		var targets []ast.Expr
-		switch n := node.(type) {
-		case *ast.AssignStmt:
-			targets = n.Lhs
-		case *ast.RangeStmt:
-			targets = []ast.Expr{n.Key, n.Value}
-		case *ast.UnaryExpr:
-			if n.Op == token.AND {
-				targets = []ast.Expr{n.X}
-			}
-		}
-		for _, target := range targets {
-			if ident, ok := ast.Unparen(target).(*ast.Ident); ok && ident.Name != "it" && e.isSpecial(ident) {
-				return ident
-			}
-		}
-	}
-	return nil
-}
-
 func (e *goExpr) isSpecial(ident *ast.Ident) bool {
 	object := e.info.Uses[ident]
 	return e.mentions[ident.Name] && object != nil && object.Parent() == e.scope

@@ -148,7 +148,8 @@ func checkFlatmap(p *planning, op *operator) bool {
 		}
 		if !f.fallible && !f.blocks {
 			// Ranged over where it is made, an iterator inlines and allocates nothing.
-			return each(p.expr(f, r.at, op.scope.depth, r.value))
+			it, first := f.ownRecord(r)
+			return append(first, each(p.expr(f, r.at, op.scope.depth, it))...)
 		}
 		return l.evaluate(op, f, r, "elements", each)
 	}

@@ -38,11 +38,21 @@ func (p *planning) isOneOf(names []string, f *function, syntax ast.Expr) bool {
 // textOf gives the first argument, if some syntax is a call of one of those functions whose others are constants.
 func (p *planning) textOf(names []string, f *function, syntax ast.Expr) ast.Expr {
 	call, ok := ast.Unparen(syntax).(*ast.CallExpr)
-	if !ok || f.called || f.once != nil || f.blocks || !p.isOneOf(names, f, call.Fun) || !types.Identical(f.info.TypeOf(call.Args[0]), stringType) ||
-		slices.ContainsFunc(call.Args[1:], func(arg ast.Expr) bool { return f.info.Types[arg].Value == nil }) {
+	if !ok || f.called || f.once != nil || f.blocks || !p.isOneOf(names, f, call.Fun) || f.changesRecord() ||
+		!types.Identical(f.info.TypeOf(call.Args[0]), stringType) || slices.ContainsFunc(call.Args[1:], f.needsLoop) {
 		return nil
 	}
 	return call.Args[0]
+}
+
+// needsLoop is false for a constant, unless that names the record, as the length of an array can.
+func (f *function) needsLoop(syntax ast.Expr) bool {
+	for node := range ast.Preorder(syntax) {
+		if ident, ok := node.(*ast.Ident); ok && f.isSpecial(ident) {
+			return true
+		}
+	}
+	return f.info.Types[syntax].Value == nil
 }
 
 // cut gives a part of a pasted argument, and a function that puts something else in its place.

@@ -27,6 +27,11 @@ func (r Reading) Odd() bool { return r.N%2 == 1 }
 // Steps gives the numbers below the level.
 func (r Reading) Steps() []int { return fixture.Upto(r.Level()) }
 
+// spoil changes the level, and gives zero.
+func (r *Reading) spoil() int { r.N++; return 0 }
+
+func spoil(n *int) bool { *n++; return true }
+
 type leveller interface{ Level() int }
 
 func level(r Reading) int                                     { return r.Level() }

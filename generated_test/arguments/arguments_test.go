@@ -41,6 +41,8 @@ func TestMap(t *testing.T) { allGive(t, Maps, harness.AnyOrder, levels) }
 
 func TestSpellings(t *testing.T) { allGive(t, Spellings, harness.AnyOrder, levels) }
 
+func TestAChangeToItStaysInItsArgument(t *testing.T) { allGive(t, Changes, harness.AnyOrder, levels) }
+
 func TestFilter(t *testing.T) {
 	want, _ := plain.Partition(readings, odd)
 	allGive(t, Filters, harness.AnyOrder, want)

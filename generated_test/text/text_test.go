@@ -27,6 +27,7 @@ func TestNormalisedKeysMeet(t *testing.T) {
 		for word := range strings.FieldsSeq(line) {
 			lower, bare := strings.ToLower(word), strings.ToLower(strings.Trim(word, marks))
 			totals[group{"lower", lower, n.At}]++
+			totals[group{"sized", lower, n.At}]++
 			totals[group{"bare", bare, n.At}]++
 			totals[group{"longest", bare, n.At}] = max(totals[group{"longest", bare, n.At}], int64(len(word)))
 			for _, key := range []string{strings.ToUpper(word), lower, word} {
