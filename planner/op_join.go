@@ -46,6 +46,11 @@ func checkJoin(p *planning, op *operator) bool {
 	}
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewJoin", key, sides()[0].stored, sides()[1].stored), number(scope))
+		for _, in := range op.inputs {
+			if holdsAccumulators(in.from) {
+				n.build = append(n.build, assign(code.True, field(n.self, "Pack"+title(in.name))))
+			}
+		}
 		p.readPairs(n, key, sides()[0], sides()[1])
 		for _, out := range unmatched {
 			p.readOutput(out, n.outputs[len(n.outputs)-1], field(n.self, title(out.name)), out.record)
@@ -59,6 +64,15 @@ func checkJoin(p *planning, op *operator) bool {
 		}
 	}
 	return ok
+}
+
+// holdsAccumulators reports whether a stream's records are the results of a fold. Their slices
+// may be copied. Those of other records may be parts of the user's arrays, and must stay so.
+func holdsAccumulators(out *output) bool {
+	for out.name != "failed" && slices.Contains([]string{"key", "filter", "window"}, out.op.kind.name) {
+		out = out.op.inputs[0].from
+	}
+	return out.op.kind.name == "fold" && out.name != "failed"
 }
 
 // readPairs adds the loop for a join's pairs, which starts by giving them their declared type.

@@ -42,3 +42,5 @@ type (
 		weight int8
 	}
 )
+
+func addLinks(all *[]link, n node) { *all = append(*all, n.links...) }

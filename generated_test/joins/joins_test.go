@@ -153,3 +153,16 @@ func TestLargeStateIsReadInEveryRound(t *testing.T) {
 		harness.AnyOrder(t, "totals", got, fixture.In(0, want, want, want, want, want))
 	})
 }
+
+func TestAJoinGivesTheSlicesThatItWasGiven(t *testing.T) {
+	all := fixture.Upto(40_000)
+	rows := make([][]int, len(all))
+	for i := range rows {
+		rows[i] = all[i : i+1]
+	}
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		var got fixture.Output[int64]
+		on.Run(Unmoved(rows, got.Add))
+		harness.AnyOrder(t, "pairs", got, fixture.In(0, int64(4*len(rows))))
+	})
+}

@@ -33,6 +33,7 @@ type index[K comparable, V any] struct {
 	size     int
 	most     int          // records that it has had at once
 	latest   lattice.Time // at or after every record
+	packs    bool         // nothing depends on where its records' slices are
 
 	others []keyed.Entry[K, V]
 	hits   []hit

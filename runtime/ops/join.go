@@ -17,6 +17,8 @@ type Join[K comparable, L, R any] struct {
 	// Left and Right have the records with no partner, each at its own time, once its scope closes.
 	Left  engine.Outlet[L]
 	Right engine.Outlet[R]
+	// PackLeft and PackRight let it replace the short slices in a side's records with copies.
+	PackLeft, PackRight bool
 
 	scope  int
 	scopes progress.TimeMap[*joinScope[K, L, R]]
@@ -74,6 +76,7 @@ func (j *Join[K, L, R]) scopeOf(at lattice.Time) *joinScope[K, L, R] {
 		*slot = new(joinScope[K, L, R])
 		(*slot).left.init(j.node, j.Own)
 		(*slot).right.init(j.node, j.Own)
+		(*slot).left.packs, (*slot).right.packs = j.PackLeft, j.PackRight
 	}
 	if j.writing != nil {
 		j.writing(at.Prefix(j.scope), *slot, added)

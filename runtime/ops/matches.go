@@ -63,7 +63,7 @@ func findHits[K comparable, V, P any](x *index[K, V], g *groups[V], probes []key
 			if group == nil {
 				group = x.numbers.Find(hash, key)
 			}
-			if group == nil && key != key { //nolint:gocritic // It holds a NaN.
+			if group == nil && key != key { // it holds a NaN
 				group = x.numbers.Lookup(hash, key)
 			}
 			if group != nil {
@@ -102,7 +102,7 @@ func (x *index[K, V]) warm(g *groups[V]) {
 		}
 	}
 	// Records that are read again and again repay having their slices in the same order.
-	if length := g.records.length; g.reads > int(length)+int(length)/2 {
+	if length := g.records.length; x.packs && g.reads > int(length)+int(length)/2 {
 		for g.packed < length {
 			records := g.records.span(g.packed, length)
 			x.warmer.Pack(records)
