@@ -414,6 +414,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// join(links, over: epoch)
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[uint32, uint32, []uint32](node, 1)
+			join.PackRight = true
 
 			// What reads the output of join.
 			toSum := ops.NewCombiner[uint32, uint32, uint32](node, 7, 9, nil)
@@ -425,7 +426,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:24
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line graph_df.go:429
+//line graph_df.go:430
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -434,7 +435,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:25
 						value := sent.Value
-//line graph_df.go:438
+//line graph_df.go:439
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(key, value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -461,7 +462,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:25
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:465
+//line graph_df.go:466
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -498,7 +499,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:27
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:502
+//line graph_df.go:503
 						total += value
 						started = true
 						continue
@@ -517,7 +518,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:521
+//line graph_df.go:522
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -539,7 +540,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := record.Key
-//line graph_df.go:543
+//line graph_df.go:544
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -582,7 +583,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:27
 					add(record)
-//line graph_df.go:586
+//line graph_df.go:587
 				}
 			}
 		})

@@ -129,7 +129,12 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 //line flights_df.go:130
 					// days = lookup(airports)
 					hash := keyed.String(key)
-					toDaysLeft.Owner(hash).Push(keyed.Pair(hash, key, windowed))
+					lane := toDaysLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = windowed
+					lane.Filled()
 				}
 			}
 		})
@@ -138,7 +143,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:142
+//line flights_df.go:147
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -161,10 +166,15 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := record.IATA
-//line flights_df.go:165
+//line flights_df.go:170
 					// days = lookup(airports)
 					hash := keyed.String(key)
-					toDaysRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toDaysRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -187,7 +197,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:191
+//line flights_df.go:201
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -205,7 +215,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:209
+//line flights_df.go:219
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -214,7 +224,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		// out = sort(it.IATA)
 //line flights.df:12
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:12:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:218
+//line flights_df.go:228
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -360,7 +370,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource := ops.NewSource[Flight](run, "flights.df:17:2: input")
 //line flights.df:17
 		for _, split := range ops.Splits(run, "flights.df:17:2: input", file.CSV[Flight](flights)) {
-//line flights_df.go:364
+//line flights_df.go:374
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -374,13 +384,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		}
 //line flights.df:17
 		inputLateness := ops.Span(run, "flights.df:17:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:378
+//line flights_df.go:388
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:18
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:384
+//line flights_df.go:394
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -394,7 +404,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 				for _, record := range records {
 //line flights.df:17
 					instant := record.Date
-//line flights_df.go:398
+//line flights_df.go:408
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -410,7 +420,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Origin)
 //line flights.df:23
 					key := record.Origin
-//line flights_df.go:414
+//line flights_df.go:424
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -428,7 +438,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, record)
-//line flights_df.go:432
+//line flights_df.go:442
 				}
 			}
 		})
@@ -445,13 +455,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, entry.Value)
-//line flights_df.go:449
+//line flights_df.go:459
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:455
+//line flights_df.go:465
 			}
 
 			// What reads the output of fold.
@@ -463,10 +473,15 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Key)
 //line flights.df:24
 					key := windowed.Key
-//line flights_df.go:467
+//line flights_df.go:477
 					// days = lookup(airports)
 					hash := keyed.String(key)
-					toDaysLeft.Owner(hash).Push(keyed.Pair(hash, key, windowed))
+					lane := toDaysLeft.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = windowed
+					lane.Filled()
 				}
 			}
 		})
@@ -475,7 +490,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:479
+//line flights_df.go:494
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -498,10 +513,15 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := record.IATA
-//line flights_df.go:502
+//line flights_df.go:517
 					// days = lookup(airports)
 					hash := keyed.String(key)
-					toDaysRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					lane := toDaysRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
 				}
 			}
 		})
@@ -524,7 +544,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:528
+//line flights_df.go:548
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -542,7 +562,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:546
+//line flights_df.go:566
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -551,7 +571,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		// out = sort(it.IATA)
 //line flights.df:18
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:18:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:555
+//line flights_df.go:575
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {

@@ -112,59 +112,60 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions_df.go:113
 					toSink3.First().Push(mapped3)
 					// map(&it)
+					copied := record
 //line expressions.df:17
-					mapped4 := &record
+					mapped4 := &copied
 					// map((*Reading).Level)
 //line expressions.df:17
 					mapped5 := (*Reading).Level(mapped4)
-//line expressions_df.go:121
+//line expressions_df.go:122
 					toSink4.First().Push(mapped5)
 					// map(leveller.Level)
 //line expressions.df:18
 					mapped6 := leveller.Level(record)
-//line expressions_df.go:126
+//line expressions_df.go:127
 					toSink5.First().Push(mapped6)
 					// map(levelFunc(level))
 //line expressions.df:19
 					mapped7 := mapFunc2(record)
-//line expressions_df.go:131
+//line expressions_df.go:132
 					toSink6.First().Push(mapped7)
 					// map(levelModulo(7))
 //line expressions.df:20
 					mapped8 := mapFunc3(record)
-//line expressions_df.go:136
+//line expressions_df.go:137
 					toSink7.First().Push(mapped8)
 					// map((level))
 //line expressions.df:21
 					mapped9 := (level)(record)
-//line expressions_df.go:141
+//line expressions_df.go:142
 					toSink8.First().Push(mapped9)
 					// map(sumOfLevels)
 //line expressions.df:22
 					mapped10 := sumOfLevels(record)
-//line expressions_df.go:146
+//line expressions_df.go:147
 					toSink9.First().Push(mapped10)
 					// map(func(it Reading) int { return it.Level() })
 //line expressions.df:23
 					mapped11 := func(it Reading) int { return it.Level() }(record)
-//line expressions_df.go:151
+//line expressions_df.go:152
 					toSink10.First().Push(mapped11)
 					toMap2.Local().Push(record)
 					toMap3.Local().Push(record)
 					// map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })
 //line expressions.df:26
 					mapped12 := func(r Reading) int { return int(flow.Time(at.In(1)).Epoch()) + r.N%7 }(record)
-//line expressions_df.go:158
+//line expressions_df.go:159
 					toSink11.First().Push(mapped12)
 					// map(levelModulo(7 + it.N - it.N)(it))
 //line expressions.df:27
 					mapped13 := levelModulo(7 + record.N - record.N)(record)
-//line expressions_df.go:163
+//line expressions_df.go:164
 					toSink12.First().Push(mapped13)
 					// map(func() int { return level(it) }())
 //line expressions.df:28
 					mapped14 := func() int { return level(record) }()
-//line expressions_df.go:168
+//line expressions_df.go:169
 					toSink13.First().Push(mapped14)
 					// map(func() int { return level(it) })
 //line expressions.df:29
@@ -172,7 +173,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it())
 //line expressions.df:29
 					mapped16 := mapped15()
-//line expressions_df.go:176
+//line expressions_df.go:177
 					toSink14.First().Push(mapped16)
 					// map(struct{ it int }{it: it.Level()})
 //line expressions.df:30
@@ -180,7 +181,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.it)
 //line expressions.df:30
 					mapped18 := mapped17.it
-//line expressions_df.go:184
+//line expressions_df.go:185
 					toSink15.First().Push(mapped18)
 					// map(strconv.Itoa(it.Level()))
 //line expressions.df:31
@@ -188,7 +189,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(strconv.Atoi)
 //line expressions.df:31
 					mapped20, err := strconv.Atoi(mapped19)
-//line expressions_df.go:192
+//line expressions_df.go:193
 					if err != nil {
 						run.Fail("expressions.df:31:45: map", err)
 					} else {
@@ -197,7 +198,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(strconv.Atoi(strconv.Itoa(it.Level())))
 //line expressions.df:32
 					mapped21, err2 := strconv.Atoi(strconv.Itoa(record.Level()))
-//line expressions_df.go:201
+//line expressions_df.go:202
 					if err2 != nil {
 						run.Fail("expressions.df:32:13: map", err2)
 					} else {
@@ -209,7 +210,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it >> 1)
 //line expressions.df:33
 					mapped23 := mapped22 >> 1
-//line expressions_df.go:213
+//line expressions_df.go:214
 					toSink18.First().Push(mapped23)
 					// map(it.Level() - 1)
 //line expressions.df:34
@@ -220,7 +221,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(1 - it)
 //line expressions.df:34
 					mapped26 := 1 - mapped25
-//line expressions_df.go:224
+//line expressions_df.go:225
 					toSink19.First().Push(mapped26)
 					// map(make([]Reading, it.Level()))
 //line expressions.df:35
@@ -228,13 +229,13 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(len(it))
 //line expressions.df:35
 					mapped28 := len(mapped27)
-//line expressions_df.go:232
+//line expressions_df.go:233
 					toSink20.First().Push(mapped28)
 					// map(it.Epoch + // a comment it.N%7)
 //line expressions.df:37
 					mapped29 := record.Epoch + // a comment
 						record.N%7
-//line expressions_df.go:238
+//line expressions_df.go:239
 					toSink21.First().Push(mapped29)
 				}
 			}
@@ -243,7 +244,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("instantiated"))
 //line expressions.df:13
 		sinkFunc := out("instantiated")
-//line expressions_df.go:247
+//line expressions_df.go:248
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -251,7 +252,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("instantiated"))
 //line expressions.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:255
+//line expressions_df.go:256
 				}
 			}
 		})
@@ -259,7 +260,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic call"))
 //line expressions.df:14
 		sinkFunc2 := out("generic call")
-//line expressions_df.go:263
+//line expressions_df.go:264
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -267,7 +268,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic call"))
 //line expressions.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:271
+//line expressions_df.go:272
 				}
 			}
 		})
@@ -285,7 +286,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:15
 						mapped, err = remoteLevelOf(run.Context(), record)
-//line expressions_df.go:289
+//line expressions_df.go:290
 					})
 					if err != nil {
 						run.Fail("expressions.df:15:13: map", err)
@@ -299,7 +300,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 		sinkFunc3 := out("generic, blocking and fallible")
-//line expressions_df.go:303
+//line expressions_df.go:304
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -307,7 +308,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:311
+//line expressions_df.go:312
 				}
 			}
 		})
@@ -315,7 +316,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method value"))
 //line expressions.df:16
 		sinkFunc4 := out("method value")
-//line expressions_df.go:319
+//line expressions_df.go:320
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -323,7 +324,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method value"))
 //line expressions.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line expressions_df.go:327
+//line expressions_df.go:328
 				}
 			}
 		})
@@ -331,7 +332,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("address of the record"))
 //line expressions.df:17
 		sinkFunc5 := out("address of the record")
-//line expressions_df.go:335
+//line expressions_df.go:336
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -339,7 +340,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("address of the record"))
 //line expressions.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line expressions_df.go:343
+//line expressions_df.go:344
 				}
 			}
 		})
@@ -347,7 +348,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("interface method"))
 //line expressions.df:18
 		sinkFunc6 := out("interface method")
-//line expressions_df.go:351
+//line expressions_df.go:352
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -355,7 +356,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("interface method"))
 //line expressions.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line expressions_df.go:359
+//line expressions_df.go:360
 				}
 			}
 		})
@@ -363,7 +364,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("named function type"))
 //line expressions.df:19
 		sinkFunc7 := out("named function type")
-//line expressions_df.go:367
+//line expressions_df.go:368
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -371,7 +372,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("named function type"))
 //line expressions.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line expressions_df.go:375
+//line expressions_df.go:376
 				}
 			}
 		})
@@ -379,7 +380,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from a call"))
 //line expressions.df:20
 		sinkFunc8 := out("function from a call")
-//line expressions_df.go:383
+//line expressions_df.go:384
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -387,7 +388,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from a call"))
 //line expressions.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line expressions_df.go:391
+//line expressions_df.go:392
 				}
 			}
 		})
@@ -395,7 +396,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("parentheses"))
 //line expressions.df:21
 		sinkFunc9 := out("parentheses")
-//line expressions_df.go:399
+//line expressions_df.go:400
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -403,7 +404,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("parentheses"))
 //line expressions.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line expressions_df.go:407
+//line expressions_df.go:408
 				}
 			}
 		})
@@ -411,7 +412,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("variadic"))
 //line expressions.df:22
 		sinkFunc10 := out("variadic")
-//line expressions_df.go:415
+//line expressions_df.go:416
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -419,7 +420,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("variadic"))
 //line expressions.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line expressions_df.go:423
+//line expressions_df.go:424
 				}
 			}
 		})
@@ -427,7 +428,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own it"))
 //line expressions.df:23
 		sinkFunc11 := out("a literal's own it")
-//line expressions_df.go:431
+//line expressions_df.go:432
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -435,7 +436,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own it"))
 //line expressions.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line expressions_df.go:439
+//line expressions_df.go:440
 				}
 			}
 		})
@@ -453,7 +454,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:24
 						mapped, err = func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), record)
-//line expressions_df.go:457
+//line expressions_df.go:458
 					})
 					if err != nil {
 						run.Fail("expressions.df:24:13: map", err)
@@ -467,7 +468,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:471
+//line expressions_df.go:472
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -475,7 +476,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:479
+//line expressions_df.go:480
 				}
 			}
 		})
@@ -492,7 +493,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:25
 						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
-//line expressions_df.go:496
+//line expressions_df.go:497
 					})
 					toSink.First().Push(mapped)
 				}
@@ -502,7 +503,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("ctx in a literal"))
 //line expressions.df:25
 		sinkFunc13 := out("ctx in a literal")
-//line expressions_df.go:506
+//line expressions_df.go:507
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -510,7 +511,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("ctx in a literal"))
 //line expressions.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:514
+//line expressions_df.go:515
 				}
 			}
 		})
@@ -518,7 +519,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("now in a literal"))
 //line expressions.df:26
 		sinkFunc14 := out("now in a literal")
-//line expressions_df.go:522
+//line expressions_df.go:523
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -526,7 +527,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("now in a literal"))
 //line expressions.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:530
+//line expressions_df.go:531
 				}
 			}
 		})
@@ -534,7 +535,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from the record"))
 //line expressions.df:27
 		sinkFunc15 := out("function from the record")
-//line expressions_df.go:538
+//line expressions_df.go:539
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -542,7 +543,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from the record"))
 //line expressions.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:546
+//line expressions_df.go:547
 				}
 			}
 		})
@@ -550,7 +551,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("it in a closure"))
 //line expressions.df:28
 		sinkFunc16 := out("it in a closure")
-//line expressions_df.go:554
+//line expressions_df.go:555
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -558,7 +559,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("it in a closure"))
 //line expressions.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:562
+//line expressions_df.go:563
 				}
 			}
 		})
@@ -566,7 +567,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("closure as a record"))
 //line expressions.df:29
 		sinkFunc17 := out("closure as a record")
-//line expressions_df.go:570
+//line expressions_df.go:571
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -574,7 +575,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("closure as a record"))
 //line expressions.df:29
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:578
+//line expressions_df.go:579
 				}
 			}
 		})
@@ -582,7 +583,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("field named it"))
 //line expressions.df:30
 		sinkFunc18 := out("field named it")
-//line expressions_df.go:586
+//line expressions_df.go:587
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -590,7 +591,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("field named it"))
 //line expressions.df:30
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:594
+//line expressions_df.go:595
 				}
 			}
 		})
@@ -598,7 +599,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("imported"))
 //line expressions.df:31
 		sinkFunc19 := out("imported")
-//line expressions_df.go:602
+//line expressions_df.go:603
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -606,7 +607,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("imported"))
 //line expressions.df:31
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:610
+//line expressions_df.go:611
 				}
 			}
 		})
@@ -614,7 +615,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("fallible expression"))
 //line expressions.df:32
 		sinkFunc20 := out("fallible expression")
-//line expressions_df.go:618
+//line expressions_df.go:619
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -622,7 +623,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("fallible expression"))
 //line expressions.df:32
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:626
+//line expressions_df.go:627
 				}
 			}
 		})
@@ -630,7 +631,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a bar in the argument"))
 //line expressions.df:33
 		sinkFunc21 := out("a bar in the argument")
-//line expressions_df.go:634
+//line expressions_df.go:635
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -638,7 +639,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a bar in the argument"))
 //line expressions.df:33
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:642
+//line expressions_df.go:643
 				}
 			}
 		})
@@ -646,7 +647,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("precedence"))
 //line expressions.df:34
 		sinkFunc22 := out("precedence")
-//line expressions_df.go:650
+//line expressions_df.go:651
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -654,7 +655,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("precedence"))
 //line expressions.df:34
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line expressions_df.go:658
+//line expressions_df.go:659
 				}
 			}
 		})
@@ -662,7 +663,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("built-in call"))
 //line expressions.df:35
 		sinkFunc23 := out("built-in call")
-//line expressions_df.go:666
+//line expressions_df.go:667
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -670,7 +671,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("built-in call"))
 //line expressions.df:35
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line expressions_df.go:674
+//line expressions_df.go:675
 				}
 			}
 		})
@@ -678,7 +679,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("several lines"))
 //line expressions.df:39
 		sinkFunc24 := out("several lines")
-//line expressions_df.go:682
+//line expressions_df.go:683
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -686,7 +687,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("several lines"))
 //line expressions.df:39
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line expressions_df.go:690
+//line expressions_df.go:691
 				}
 			}
 		})
@@ -770,7 +771,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
 //line expressions.df:44
 		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
-//line expressions_df.go:774
+//line expressions_df.go:775
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -786,7 +787,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inspectFunc := tally.add
 //line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:790
+//line expressions_df.go:791
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -810,7 +811,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.fallibleAdd)
 //line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:814
+//line expressions_df.go:815
 					if err != nil {
 						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
@@ -823,7 +824,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// inspect(tally.remoteAdd)
 //line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:827
+//line expressions_df.go:828
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toReadings := engine.NewSender[Reading](node, 2)
@@ -835,7 +836,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:50
 						err = inspectFunc3(run.Context(), record)
-//line expressions_df.go:839
+//line expressions_df.go:840
 					})
 					if err != nil {
 						run.Fail("expressions.df:50:5: inspect", err)
@@ -864,7 +865,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:51
 						err = tally.remoteAdd(run.Context(), record)
-//line expressions_df.go:868
+//line expressions_df.go:869
 					})
 					if err != nil {
 						run.Fail("expressions.df:51:5: inspect", err)
@@ -883,7 +884,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// entries = inspect(entry.post)
 //line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:887
+//line expressions_df.go:888
 					toSink2.First().Push(mapped)
 					toSink3.First().Push(mapped)
 					toSink4.First().Push(mapped)
@@ -899,7 +900,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(out)
 //line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:903
+//line expressions_df.go:904
 				}
 			}
 		})
@@ -912,7 +913,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(post)
 //line expressions.df:57
 					post(record)
-//line expressions_df.go:916
+//line expressions_df.go:917
 				}
 			}
 		})
@@ -925,7 +926,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(postAny)
 //line expressions.df:58
 					postAny(record)
-//line expressions_df.go:929
+//line expressions_df.go:930
 				}
 			}
 		})
@@ -938,7 +939,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(entry.post)
 //line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:942
+//line expressions_df.go:943
 				}
 			}
 		})
@@ -980,7 +981,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
 //line expressions.df:64
 		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
-//line expressions_df.go:984
+//line expressions_df.go:985
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -998,7 +999,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		keyValue := next()
 //line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:1002
+//line expressions_df.go:1003
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1015,13 +1016,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1019
+//line expressions_df.go:1020
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1025
+//line expressions_df.go:1026
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1044,7 +1045,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1048
+//line expressions_df.go:1049
 					total3 += value2
 					started2 = true
 				}
@@ -1082,7 +1083,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1086
+//line expressions_df.go:1087
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1090,7 +1091,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1094
+//line expressions_df.go:1095
 				}
 			}
 		})
@@ -1123,7 +1124,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1127
+//line expressions_df.go:1128
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1132,7 +1133,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1136
+//line expressions_df.go:1137
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1140,7 +1141,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1144
+//line expressions_df.go:1145
 				}
 			}
 		})
@@ -1174,7 +1175,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1178
+//line expressions_df.go:1179
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1182,7 +1183,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1186
+//line expressions_df.go:1187
 				}
 			}
 		})

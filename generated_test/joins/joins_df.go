@@ -1220,26 +1220,26 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			all := ops.NewInput(node2, allSource)
 
 			// What reads all.
-			toJoinRight := engine.NewSender[keyed.Entry[int, []link]](node2, 3)
-			toIds := engine.NewSender[int](node2, 1)
-			toSum := ops.NewCombiner[int, int, int](node2, 12, 14, nil)
+			toFold := engine.NewSender[keyed.Entry[int, node]](node2, 1)
+			toIds := engine.NewSender[int](node2, 3)
+			toSum := ops.NewCombiner[int, int, int](node2, 14, 16, nil)
 			keyed.Summing(&toSum.Groups)
 			all.Read = func(at lattice.Time, records []node) {
-				toJoinRight.Begin(at)
+				toFold.Begin(at)
 				toIds.Begin(at)
 				toSum.Begin(at)
 				for _, record := range records {
-					// links = key(it.id)
+					// key(it.id)
 //line joins.df:70
 					key := record.id
 //line joins_df.go:1236
-					// join(links, over: epoch)
+					// fold(addLinks)
 					hash := keyed.Integer(uint64(key))
-					lane := toJoinRight.Owner(hash)
+					lane := toFold.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.links
+					entry.Value = record
 					lane.Filled()
 					// start = map(it.id)
 //line joins.df:71
@@ -1281,14 +1281,56 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			}
 		})
 
+		// fold(addLinks)
+		run.Define(1, func(node2 *engine.Node) {
+			fold := ops.NewFold[int, node, []link](node2)
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, []link], entries []keyed.Entry[int, node]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+//line joins.df:70
+						addLinks(total, entry.Value)
+//line joins_df.go:1293
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+//line joins.df:70
+					addLinks(total, entry.Value)
+//line joins_df.go:1302
+				}
+			}
+
+			// What reads the output of fold.
+			toJoinRight := engine.NewSender[keyed.Entry[int, []link]](node2, 5)
+			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, []link]) {
+				toJoinRight.Begin(at)
+				for _, record := range records {
+					// links = key(it.Key)
+//line joins.df:70
+					key := record.Key
+//line joins_df.go:1314
+					// join(links, over: epoch)
+					hash := keyed.Integer(uint64(key))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record.Value
+					lane.Filled()
+				}
+			}
+		})
+
 		// ids = merge(start, again)
 //line joins.df:74
 		againLimit := uint64(4)
-//line joins_df.go:1288
-		run.Define(1, func(node2 *engine.Node) {
+//line joins_df.go:1330
+		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
-			toIds := engine.NewSender[int](node2, 1)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node2, 2)
+			toIds := engine.NewSender[int](node2, 3)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node2, 4)
 			queue.Read = func(at lattice.Time, records []int) {
 				next, advanced := at.Next(1)
 				toIds.Begin(next)
@@ -1305,7 +1347,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it)
 //line joins.df:75
 					key := record
-//line joins_df.go:1309
+//line joins_df.go:1351
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1314,20 +1356,21 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// join(links, over: epoch)
-		run.Define(2, func(node2 *engine.Node) {
+		run.Define(3, func(node2 *engine.Node) {
 			join := ops.NewJoin[int, struct{}, []link](node2, 1)
+			join.PackRight = true
 
 			// What reads the output of join.
-			toSum := ops.NewCombiner[int, int, int](node2, 5, 7, nil)
+			toSum := ops.NewCombiner[int, int, int](node2, 7, 9, nil)
 			keyed.Summing(&toSum.Groups)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, []link]) {
 				toSum.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[int, int, node]{Key: record.Key, Right: node{links: record.Right}}
-					// flatmap(it.Right.links)
+					pair := flow.Joined[int, int, flow.Keyed[int, []link]]{Key: record.Key, Right: flow.Keyed[int, []link]{Value: record.Right}}
+					// flatmap(it.Right.Value)
 //line joins.df:75
-					for _, element := range pair.Right.links {
-//line joins_df.go:1331
+					for _, element := range pair.Right.Value {
+//line joins_df.go:1374
 						node2.Tick()
 						// key(it.to)
 //line joins.df:75
@@ -1335,7 +1378,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:75
 						value := int(element.weight)
-//line joins_df.go:1339
+//line joins_df.go:1382
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1360,7 +1403,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sum(int(it.weight))
-		run.Define(3, func(node2 *engine.Node) {
+		run.Define(4, func(node2 *engine.Node) {
 			sum := ops.NewFold[int, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
@@ -1380,14 +1423,14 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			}
 
 			// What reads the output of sum.
-			toTotals := ops.NewTotal[int](node2, 10)
+			toTotals := ops.NewTotal[int](node2, 12)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				total, started := toTotals.Begin(at)
 				for _, record := range records {
 					// totals = sum(it.Key * it.Value * it.Value)
 //line joins.df:75
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1391
+//line joins_df.go:1434
 					total += value
 					started = true
 				}
@@ -1396,7 +1439,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// totals = sum(it.Key * it.Value * it.Value)
-		run.Define(4, func(node2 *engine.Node) {
+		run.Define(5, func(node2 *engine.Node) {
 			totals := ops.NewFold[ops.Whole, int, int](node2)
 			totals.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -1412,7 +1455,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			}
 
 			// What reads totals.
-			toSink := engine.NewSender[int](node2, 11)
+			toSink := engine.NewSender[int](node2, 13)
 			totals.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
@@ -1423,20 +1466,20 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sink(out)
-		run.Define(5, func(node2 *engine.Node) {
+		run.Define(6, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
 //line joins.df:77
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1434
+//line joins_df.go:1477
 				}
 			}
 		})
 
 		// sum(int(it.weight))
-		run.Define(6, func(node2 *engine.Node) {
+		run.Define(7, func(node2 *engine.Node) {
 			sum := ops.NewFold[int, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
 				for _, entry := range entries {
@@ -1456,14 +1499,14 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			}
 
 			// What reads the output of sum.
-			toSum := ops.NewTotal[int](node2, 17)
+			toSum := ops.NewTotal[int](node2, 19)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Key * it.Value * it.Value)
 //line joins.df:78
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1467
+//line joins_df.go:1510
 					total += value
 					started = true
 				}
@@ -1472,7 +1515,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sum(it.Key * it.Value * it.Value)
-		run.Define(7, func(node2 *engine.Node) {
+		run.Define(8, func(node2 *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node2)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
 				for _, entry := range entries {
@@ -1488,7 +1531,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			}
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[int](node2, 18)
+			toSink := engine.NewSender[int](node2, 20)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -1498,14 +1541,14 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sink(out)
-		run.Define(8, func(node2 *engine.Node) {
+		run.Define(9, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
 //line joins.df:78
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1509
+//line joins_df.go:1552
 				}
 			}
 		})
@@ -1519,99 +1562,324 @@ var spreadGraph = engine.Graph{
 	Name: "Spread",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "joins.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:73:9: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "joins.df:75:28: join", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "joins.df:75:94: sum", Depth: 2, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "joins.df:75:116: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
-		5: {Site: "joins.df:77:11: sink", Depth: 1, Inputs: []progress.Location{11}},
-		6: {Site: "joins.df:78:41: sum", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
-		7: {Site: "joins.df:78:63: sum", Depth: 1, Inputs: []progress.Location{15, 17}, Outputs: []progress.Location{16}},
-		8: {Site: "joins.df:78:99: sink", Depth: 1, Inputs: []progress.Location{18}},
+		1: {Site: "joins.df:70:29: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "joins.df:73:9: merge", Depth: 2, Inputs: []progress.Location{3}},
+		3: {Site: "joins.df:75:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
+		4: {Site: "joins.df:75:94: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
+		5: {Site: "joins.df:75:116: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
+		6: {Site: "joins.df:77:11: sink", Depth: 1, Inputs: []progress.Location{13}},
+		7: {Site: "joins.df:78:41: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}},
+		8: {Site: "joins.df:78:63: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
+		9: {Site: "joins.df:78:99: sink", Depth: 1, Inputs: []progress.Location{20}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "all.out", Depth: 1, Initial: true},
-			1:  {Name: "ids.in", Depth: 2},
-			2:  {Name: "join@75:28.left", Depth: 2},
-			3:  {Name: "join@75:28.right", Depth: 2},
-			4:  {Name: "join@75:28.out", Depth: 2},
-			5:  {Name: "sum@75:94.in", Depth: 2},
-			6:  {Name: "sum@75:94.out", Depth: 2},
-			7:  {Name: "sum@75:94.partials", Depth: 2},
-			8:  {Name: "totals.in", Depth: 2},
-			9:  {Name: "totals.out", Depth: 2},
-			10: {Name: "totals.partials", Depth: 2},
-			11: {Name: "sink@77:11.in", Depth: 1},
-			12: {Name: "sum@78:41.in", Depth: 1},
-			13: {Name: "sum@78:41.out", Depth: 1},
-			14: {Name: "sum@78:41.partials", Depth: 1},
-			15: {Name: "sum@78:63.in", Depth: 1},
-			16: {Name: "sum@78:63.out", Depth: 1},
-			17: {Name: "sum@78:63.partials", Depth: 1},
-			18: {Name: "sink@78:99.in", Depth: 1},
+			1:  {Name: "fold@70:29.in", Depth: 1},
+			2:  {Name: "fold@70:29.out", Depth: 1},
+			3:  {Name: "ids.in", Depth: 2},
+			4:  {Name: "join@75:28.left", Depth: 2},
+			5:  {Name: "join@75:28.right", Depth: 2},
+			6:  {Name: "join@75:28.out", Depth: 2},
+			7:  {Name: "sum@75:94.in", Depth: 2},
+			8:  {Name: "sum@75:94.out", Depth: 2},
+			9:  {Name: "sum@75:94.partials", Depth: 2},
+			10: {Name: "totals.in", Depth: 2},
+			11: {Name: "totals.out", Depth: 2},
+			12: {Name: "totals.partials", Depth: 2},
+			13: {Name: "sink@77:11.in", Depth: 1},
+			14: {Name: "sum@78:41.in", Depth: 1},
+			15: {Name: "sum@78:41.out", Depth: 1},
+			16: {Name: "sum@78:41.partials", Depth: 1},
+			17: {Name: "sum@78:63.in", Depth: 1},
+			18: {Name: "sum@78:63.out", Depth: 1},
+			19: {Name: "sum@78:63.partials", Depth: 1},
+			20: {Name: "sink@78:99.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back join@75:28.left.
+			// What holds back fold@70:29.in.
 			{
-				At: 2,
+				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
-					{From: 1, Keep: 2}, // ids.in
-					{From: 2, Keep: 2}, // join@75:28.left
+					{From: 1, Keep: 1}, // fold@70:29.in
+				},
+			},
+			// What holds back join@75:28.left.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+					{From: 3, Keep: 2}, // ids.in
+					{From: 4, Keep: 2}, // join@75:28.left
 				},
 			},
 			// What holds back join@75:28.right.
 			{
-				At: 3,
+				At: 5,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // all.out
-					{From: 3, Keep: 2}, // join@75:28.right
+					{From: 2, Keep: 1}, // fold@70:29.out
+					{From: 5, Keep: 2}, // join@75:28.right
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // fold@70:29.in
 				},
 			},
 			// What holds back sum@75:94.in.
 			{
-				At: 5,
+				At: 7,
 				Counts: []progress.Path{
-					{From: 4, Keep: 2}, // join@75:28.out
-					{From: 5, Keep: 2}, // sum@75:94.in
-					{From: 7, Keep: 2}, // sum@75:94.partials
+					{From: 6, Keep: 2}, // join@75:28.out
+					{From: 7, Keep: 2}, // sum@75:94.in
+					{From: 9, Keep: 2}, // sum@75:94.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 2}, // join@75:28.left
-					{From: 3, Keep: 2}, // join@75:28.right
+					{From: 4, Keep: 2}, // join@75:28.left
+					{From: 5, Keep: 2}, // join@75:28.right
 				},
 			},
 			// What holds back totals.in.
 			{
-				At: 8,
+				At: 10,
 				Counts: []progress.Path{
-					{From: 6, Keep: 2},  // sum@75:94.out
-					{From: 8, Keep: 2},  // totals.in
-					{From: 10, Keep: 2}, // totals.partials
+					{From: 8, Keep: 2},  // sum@75:94.out
+					{From: 10, Keep: 2}, // totals.in
+					{From: 12, Keep: 2}, // totals.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 5, Keep: 2}, // sum@75:94.in
+					{From: 7, Keep: 2}, // sum@75:94.in
 				},
 			},
 			// What holds back sum@78:41.in.
 			{
-				At: 12,
+				At: 14,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // all.out
-					{From: 12, Keep: 1}, // sum@78:41.in
-					{From: 14, Keep: 1}, // sum@78:41.partials
+					{From: 14, Keep: 1}, // sum@78:41.in
+					{From: 16, Keep: 1}, // sum@78:41.partials
 				},
 			},
 			// What holds back sum@78:63.in.
 			{
-				At: 15,
+				At: 17,
 				Counts: []progress.Path{
-					{From: 13, Keep: 1}, // sum@78:41.out
-					{From: 15, Keep: 1}, // sum@78:63.in
-					{From: 17, Keep: 1}, // sum@78:63.partials
+					{From: 15, Keep: 1}, // sum@78:41.out
+					{From: 17, Keep: 1}, // sum@78:63.in
+					{From: 19, Keep: 1}, // sum@78:63.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 12, Keep: 1}, // sum@78:41.in
+					{From: 14, Keep: 1}, // sum@78:41.in
+				},
+			},
+		},
+	},
+}
+
+// Unmoved counts the pairs, in four rounds, whose row is still the caller's own slice.
+func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
+	return ops.Dataflow(&unmovedGraph, func(run *engine.Run) {
+		// start = input(fixture.Upto(len(rows)))
+		startSource := ops.NewSource[int](run, "joins.df:83:10: input")
+//line joins.df:83
+		startBody := fixture.Upto(len(rows))
+//line joins_df.go:1686
+		ops.AddSlice[int](startSource, startBody)
+		run.Define(0, func(node2 *engine.Node) {
+			start := ops.NewInput(node2, startSource)
+
+			// What reads start.
+			toIds := engine.NewSender[int](node2, 1)
+			start.Read = func(at lattice.Time, records []int) {
+				toIds.Begin(at)
+				for _, record := range records {
+					toIds.Local().Push(record)
+				}
+			}
+		})
+
+		// ids = merge(start, again)
+//line joins.df:87
+		againLimit := uint64(4)
+//line joins_df.go:1704
+		run.Define(1, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int](node2, 0)
+			toIds := engine.NewSender[int](node2, 1)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node2, 3)
+			queue.Read = func(at lattice.Time, records []int) {
+				next, advanced := at.Next(1)
+				toIds.Begin(next)
+				toJoinLeft.Begin(at)
+				for _, record := range records {
+					// ids = merge(start, again)
+					// again = feedback(limit: 4)
+					if next.Coord(1) < againLimit {
+						if !advanced {
+							run.Fail("joins.df:87:17: feedback", ops.ErrLastRound)
+						}
+						toIds.Local().Push(record)
+					}
+					// key(it)
+//line joins.df:88
+					key := record
+//line joins_df.go:1725
+					// join(table, over: epoch)
+					hash := keyed.Integer(uint64(key))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
+				}
+			}
+		})
+
+		// input(rows)
+		inputSource := ops.NewSource[[]int](run, "joins.df:84:10: input")
+//line joins.df:84
+		ops.AddSlice[[]int](inputSource, rows)
+//line joins_df.go:1737
+		run.Define(2, func(node2 *engine.Node) {
+			input := ops.NewInput(node2, inputSource)
+
+			// What reads the output of input.
+			toJoinRight := engine.NewSender[keyed.Entry[int, []int]](node2, 4)
+			input.Read = func(at lattice.Time, records [][]int) {
+				toJoinRight.Begin(at)
+				for _, record := range records {
+					// table = key(it[0])
+//line joins.df:84
+					key := record[0]
+//line joins_df.go:1749
+					// join(table, over: epoch)
+					hash := keyed.Integer(uint64(key))
+					lane := toJoinRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// join(table, over: epoch)
+		run.Define(3, func(node2 *engine.Node) {
+			join := ops.NewJoin[int, struct{}, []int](node2, 1)
+
+			// What reads the output of join.
+			toCount := ops.NewTotal[int64](node2, 8)
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, []int]) {
+				outer := at.Prefix(1)
+				total, started := toCount.Begin(outer)
+				for _, record := range records {
+					pair := flow.Joined[int, int, []int]{Key: record.Key, Right: record.Right}
+					// same = filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))
+//line joins.df:88
+					keep := &pair.Right[0] == &rows[pair.Key][0] && cap(pair.Right) == cap(rows[pair.Key])
+//line joins_df.go:1776
+					if !keep {
+						continue
+					}
+					// count()
+					total++
+					started = true
+				}
+				toCount.Value, toCount.Any = total, started
+			}
+		})
+
+		// count()
+		run.Define(4, func(node2 *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node2)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			toSink := engine.NewSender[int64](node2, 9)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(5, func(node2 *engine.Node) {
+			queue := engine.NewQueue[int64](node2, 0)
+			queue.Read = func(at lattice.Time, records []int64) {
+				for _, record := range records {
+					// sink(out)
+//line joins.df:90
+					out(flow.Time(at.In(1)), record)
+//line joins_df.go:1822
+				}
+			}
+		})
+	})
+}
+
+// unmovedGraph has the nodes of Unmoved, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var unmovedGraph = engine.Graph{
+	Name: "Unmoved",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "joins.df:83:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "joins.df:86:9: merge", Depth: 2, Inputs: []progress.Location{1}},
+		2: {Site: "joins.df:84:10: input", Depth: 1, Outputs: []progress.Location{2}},
+		3: {Site: "joins.df:88:26: join", Depth: 2, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
+		4: {Site: "joins.df:90:9: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
+		5: {Site: "joins.df:90:19: sink", Depth: 1, Inputs: []progress.Location{9}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "start.out", Depth: 1, Initial: true},
+			1: {Name: "ids.in", Depth: 2},
+			2: {Name: "input@84:10.out", Depth: 1, Initial: true},
+			3: {Name: "join@88:26.left", Depth: 2},
+			4: {Name: "join@88:26.right", Depth: 2},
+			5: {Name: "join@88:26.out", Depth: 2},
+			6: {Name: "count@90:9.in", Depth: 1},
+			7: {Name: "count@90:9.out", Depth: 1},
+			8: {Name: "count@90:9.partials", Depth: 1},
+			9: {Name: "sink@90:19.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back join@88:26.left.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // start.out
+					{From: 1, Keep: 2}, // ids.in
+					{From: 3, Keep: 2}, // join@88:26.left
+				},
+			},
+			// What holds back join@88:26.right.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // input@84:10.out
+					{From: 4, Keep: 2}, // join@88:26.right
+				},
+			},
+			// What holds back count@90:9.in.
+			{
+				At: 6,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1}, // join@88:26.out, out of its loop
+					{From: 6, Keep: 1}, // count@90:9.in
+					{From: 8, Keep: 1}, // count@90:9.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 3, Keep: 1}, // join@88:26.left, out of its loop
+					{From: 4, Keep: 1}, // join@88:26.right, out of its loop
 				},
 			},
 		},

@@ -52,25 +52,26 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 				return keyed.String(key), key
 			}
 			toCount2 := ops.NewCombiner[string, int64, int64](node, 9, 11, strings.Clone)
-			toCount2.Rekey = func(text string) (uint64, string) {
-//line text.df:16
-				key := strings.ToUpper(text)
-//line text_df.go:59
-				return keyed.String(key), key
-			}
-			toCount3 := ops.NewCombiner[string, int64, int64](node, 9, 11, strings.Clone)
+			toCount3 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
 			toCount3.Rekey = func(text string) (uint64, string) {
 //line text.df:17
-				key := strings.ToLower(text)
-//line text_df.go:66
+				key := strings.ToUpper(text)
+//line text_df.go:60
 				return keyed.String(key), key
 			}
-			toCount4 := ops.NewCombiner[string, int64, int64](node, 9, 11, strings.Clone)
+			toCount4 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
+			toCount4.Rekey = func(text string) (uint64, string) {
+//line text.df:18
+				key := strings.ToLower(text)
+//line text_df.go:67
+				return keyed.String(key), key
+			}
 			toCount5 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
-			toCount5.Rekey = func(text string) (uint64, string) {
+			toCount6 := ops.NewCombiner[string, int64, int64](node, 17, 19, strings.Clone)
+			toCount6.Rekey = func(text string) (uint64, string) {
 //line text.df:14
 				key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:74
+//line text_df.go:75
 				return keyed.String(key), key
 			}
 			all.Read = func(at lattice.Time, records []string) {
@@ -80,6 +81,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 				toCount3.Begin(at)
 				toCount4.Begin(at)
 				toCount5.Begin(at)
+				toCount6.Begin(at)
 				for _, record := range records {
 					// words = flatmap(strings.Fields)
 					for words2 := range ops.Fields(record) {
@@ -90,7 +92,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount.On {
 //line text.df:13
 							key := strings.ToLower(words2)
-//line text_df.go:94
+//line text_df.go:96
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 						} else {
@@ -108,12 +110,12 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// max(int64(len(it)))
 //line text.df:15
 						value := int64(len(words2))
-//line text_df.go:112
+//line text_df.go:114
 						hash2 := keyed.String(text)
 						if !toMax.On {
 //line text.df:15
 							key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:117
+//line text_df.go:119
 							hash3 := keyed.String(key)
 							toMax.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, value))
 						} else {
@@ -130,35 +132,36 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 								*total = ops.Max(*total, value)
 							}
 						}
-						// upper = key(strings.ToUpper(it))
-						// merge(upper, lower, plain)
-						// count()
-						hash3 := keyed.String(words2)
-						if !toCount2.On {
+						// map([1]string{it})
 //line text.df:16
-							key := strings.ToUpper(words2)
-//line text_df.go:141
-							hash4 := keyed.String(key)
-							toCount2.Raw.Owner(hash4).Push(keyed.Pair(hash4, key, int64(1)))
+						mapped := [1]string{words2}
+						// key(strings.Trim(strings.ToLower(it[0]), string(rune(len(it)))))
+//line text.df:16
+						key := strings.Trim(strings.ToLower(mapped[0]), string(rune(len(mapped))))
+//line text_df.go:142
+						// count()
+						hash3 := keyed.String(key)
+						if !toCount2.On {
+							toCount2.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, int64(1)))
 						} else {
-							total := toCount2.Groups.Find(hash3, words2)
+							total := toCount2.Groups.Find(hash3, key)
 							if total == nil {
-								total, _ = toCount2.Insert(hash3, words2)
+								total, _ = toCount2.Insert(hash3, key)
 							} else {
 								toCount2.Hits++
 							}
 							*total++
 						}
-						// lower = key(strings.ToLower(it))
+						// upper = key(strings.ToUpper(it))
 						// merge(upper, lower, plain)
 						// count()
 						hash4 := keyed.String(words2)
 						if !toCount3.On {
 //line text.df:17
-							key := strings.ToLower(words2)
-//line text_df.go:160
-							hash5 := keyed.String(key)
-							toCount3.Raw.Owner(hash5).Push(keyed.Pair(hash5, key, int64(1)))
+							key2 := strings.ToUpper(words2)
+//line text_df.go:163
+							hash5 := keyed.String(key2)
+							toCount3.Raw.Owner(hash5).Push(keyed.Pair(hash5, key2, int64(1)))
 						} else {
 							total := toCount3.Groups.Find(hash4, words2)
 							if total == nil {
@@ -168,48 +171,67 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 							}
 							*total++
 						}
-						// plain = key(it)
-//line text.df:18
-						key := words2
-//line text_df.go:175
+						// lower = key(strings.ToLower(it))
 						// merge(upper, lower, plain)
 						// count()
-						hash5 := keyed.String(key)
+						hash5 := keyed.String(words2)
 						if !toCount4.On {
-							toCount4.Raw.Owner(hash5).Push(keyed.Pair(hash5, key, int64(1)))
+//line text.df:18
+							key2 := strings.ToLower(words2)
+//line text_df.go:182
+							hash6 := keyed.String(key2)
+							toCount4.Raw.Owner(hash6).Push(keyed.Pair(hash6, key2, int64(1)))
+						} else {
+							total := toCount4.Groups.Find(hash5, words2)
+							if total == nil {
+								total, _ = toCount4.Insert(hash5, words2)
+							} else {
+								toCount4.Hits++
+							}
+							*total++
+						}
+						// plain = key(it)
+//line text.df:19
+						key2 := words2
+//line text_df.go:197
+						// merge(upper, lower, plain)
+						// count()
+						hash6 := keyed.String(key2)
+						if !toCount5.On {
+							toCount5.Raw.Owner(hash6).Push(keyed.Pair(hash6, key2, int64(1)))
 							continue
 						}
-						total := toCount4.Groups.Find(hash5, key)
+						total := toCount5.Groups.Find(hash6, key2)
 						if total == nil {
-							total, _ = toCount4.Insert(hash5, key)
+							total, _ = toCount5.Insert(hash6, key2)
 						} else {
-							toCount4.Hits++
+							toCount5.Hits++
 						}
 						*total++
 					}
 					// flatmap(strings.FieldsSeq(it + " "))
 //line text.df:14
 					for element := range ops.Fields(record + " ") {
-//line text_df.go:194
+//line text_df.go:216
 						node.Tick()
 						// map(strings.Trim(it, marks))
 						// map(strings.ToLower)
 						// key(it)
 						// count()
 						hash := keyed.String(element)
-						if !toCount5.On {
+						if !toCount6.On {
 //line text.df:14
 							key := strings.ToLower(strings.Trim(element, marks))
-//line text_df.go:204
+//line text_df.go:226
 							hash2 := keyed.String(key)
-							toCount5.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
+							toCount6.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
 						}
-						total := toCount5.Groups.Find(hash, element)
+						total := toCount6.Groups.Find(hash, element)
 						if total == nil {
-							total, _ = toCount5.Insert(hash, element)
+							total, _ = toCount6.Insert(hash, element)
 						} else {
-							toCount5.Hits++
+							toCount6.Hits++
 						}
 						*total++
 					}
@@ -247,7 +269,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("lower"))
 //line text.df:13
 		sinkFunc := out("lower")
-//line text_df.go:251
+//line text_df.go:273
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -255,7 +277,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("lower"))
 //line text.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line text_df.go:259
+//line text_df.go:281
 				}
 			}
 		})
@@ -295,7 +317,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("longest"))
 //line text.df:15
 		sinkFunc2 := out("longest")
-//line text_df.go:299
+//line text_df.go:321
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -303,7 +325,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("longest"))
 //line text.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line text_df.go:307
+//line text_df.go:329
 				}
 			}
 		})
@@ -335,18 +357,18 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			}
 		})
 
-		// sink(out("merged"))
-//line text.df:19
-		sinkFunc3 := out("merged")
-//line text_df.go:342
+		// sink(out("sized"))
+//line text.df:16
+		sinkFunc3 := out("sized")
+//line text_df.go:364
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				for _, record := range records {
-					// sink(out("merged"))
-//line text.df:19
+					// sink(out("sized"))
+//line text.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line text_df.go:350
+//line text_df.go:372
 				}
 			}
 		})
@@ -378,18 +400,61 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			}
 		})
 
+		// sink(out("merged"))
+//line text.df:20
+		sinkFunc4 := out("merged")
+//line text_df.go:407
+		run.Define(8, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
+			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				for _, record := range records {
+					// sink(out("merged"))
+//line text.df:20
+					sinkFunc4(flow.Time(at.In(1)), record)
+//line text_df.go:415
+				}
+			}
+		})
+
+		// count()
+		run.Define(9, func(node *engine.Node) {
+			count := ops.NewFold[string, int64, int64](node)
+			count.Own = strings.Clone
+			count.Add = func(_ lattice.Time, groups *keyed.Table[string, int64], entries []keyed.Entry[string, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			toSink := engine.NewSender[flow.Keyed[string, int64]](node, 20)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
 		// sink(out("bare"))
 //line text.df:14
-		sinkFunc4 := out("bare")
-//line text_df.go:385
-		run.Define(8, func(node *engine.Node) {
+		sinkFunc5 := out("bare")
+//line text_df.go:450
+		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				for _, record := range records {
 					// sink(out("bare"))
 //line text.df:14
-					sinkFunc4(flow.Time(at.In(1)), record)
-//line text_df.go:393
+					sinkFunc5(flow.Time(at.In(1)), record)
+//line text_df.go:458
 				}
 			}
 		})
@@ -402,15 +467,17 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 var countedGraph = engine.Graph{
 	Name: "Counted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "text.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "text.df:13:33: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "text.df:13:43: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "text.df:15:62: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "text.df:15:84: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "text.df:19:31: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6: {Site: "text.df:19:41: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7: {Site: "text.df:14:111: count", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8: {Site: "text.df:14:121: sink", Depth: 1, Inputs: []progress.Location{16}},
+		0:  {Site: "text.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1:  {Site: "text.df:13:33: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2:  {Site: "text.df:13:43: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3:  {Site: "text.df:15:62: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
+		4:  {Site: "text.df:15:84: sink", Depth: 1, Inputs: []progress.Location{8}},
+		5:  {Site: "text.df:16:98: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
+		6:  {Site: "text.df:16:108: sink", Depth: 1, Inputs: []progress.Location{12}},
+		7:  {Site: "text.df:20:31: count", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
+		8:  {Site: "text.df:20:41: sink", Depth: 1, Inputs: []progress.Location{16}},
+		9:  {Site: "text.df:14:111: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
+		10: {Site: "text.df:14:121: sink", Depth: 1, Inputs: []progress.Location{20}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -423,14 +490,18 @@ var countedGraph = engine.Graph{
 			6:  {Name: "max@15:62.out", Depth: 1},
 			7:  {Name: "max@15:62.partials", Depth: 1},
 			8:  {Name: "sink@15:84.in", Depth: 1},
-			9:  {Name: "count@19:31.in", Depth: 1},
-			10: {Name: "count@19:31.out", Depth: 1},
-			11: {Name: "count@19:31.partials", Depth: 1},
-			12: {Name: "sink@19:41.in", Depth: 1},
-			13: {Name: "count@14:111.in", Depth: 1},
-			14: {Name: "count@14:111.out", Depth: 1},
-			15: {Name: "count@14:111.partials", Depth: 1},
-			16: {Name: "sink@14:121.in", Depth: 1},
+			9:  {Name: "count@16:98.in", Depth: 1},
+			10: {Name: "count@16:98.out", Depth: 1},
+			11: {Name: "count@16:98.partials", Depth: 1},
+			12: {Name: "sink@16:108.in", Depth: 1},
+			13: {Name: "count@20:31.in", Depth: 1},
+			14: {Name: "count@20:31.out", Depth: 1},
+			15: {Name: "count@20:31.partials", Depth: 1},
+			16: {Name: "sink@20:41.in", Depth: 1},
+			17: {Name: "count@14:111.in", Depth: 1},
+			18: {Name: "count@14:111.out", Depth: 1},
+			19: {Name: "count@14:111.partials", Depth: 1},
+			20: {Name: "sink@14:121.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back count@13:33.in.
@@ -451,22 +522,31 @@ var countedGraph = engine.Graph{
 					{From: 7, Keep: 1}, // max@15:62.partials
 				},
 			},
-			// What holds back count@19:31.in.
+			// What holds back count@16:98.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // all.out
-					{From: 9, Keep: 1},  // count@19:31.in
-					{From: 11, Keep: 1}, // count@19:31.partials
+					{From: 9, Keep: 1},  // count@16:98.in
+					{From: 11, Keep: 1}, // count@16:98.partials
 				},
 			},
-			// What holds back count@14:111.in.
+			// What holds back count@20:31.in.
 			{
 				At: 13,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // all.out
-					{From: 13, Keep: 1}, // count@14:111.in
-					{From: 15, Keep: 1}, // count@14:111.partials
+					{From: 13, Keep: 1}, // count@20:31.in
+					{From: 15, Keep: 1}, // count@20:31.partials
+				},
+			},
+			// What holds back count@14:111.in.
+			{
+				At: 17,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // all.out
+					{From: 17, Keep: 1}, // count@14:111.in
+					{From: 19, Keep: 1}, // count@14:111.partials
 				},
 			},
 		},
@@ -477,10 +557,10 @@ var countedGraph = engine.Graph{
 func Joined(words []string, out func(string)) *flow.Dataflow {
 	return ops.Dataflow(&joinedGraph, func(run *engine.Run) {
 		// input(words)
-		inputSource := ops.NewSource[string](run, "text.df:24:2: input")
-//line text.df:24
+		inputSource := ops.NewSource[string](run, "text.df:25:2: input")
+//line text.df:25
 		ops.AddSlice[string](inputSource, words)
-//line text_df.go:484
+//line text_df.go:564
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -490,9 +570,9 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 				toFold.Begin(at)
 				for _, record := range records {
 					// key(strings.ToLower(it))
-//line text.df:24
+//line text.df:25
 					key := strings.ToLower(record)
-//line text_df.go:496
+//line text_df.go:576
 					// fold(joinText, merge: joinText)
 					hash := keyed.String(key)
 					if !toFold.On {
@@ -505,9 +585,9 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					} else {
 						toFold.Hits++
 					}
-//line text.df:24
+//line text.df:25
 					joinText(total, record)
-//line text_df.go:511
+//line text_df.go:591
 				}
 			}
 		})
@@ -522,15 +602,15 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line text.df:24
+//line text.df:25
 					joinText(total, entry.Value)
-//line text_df.go:528
+//line text_df.go:608
 				}
 			}
 			fold.Merge = func(into *string, from string) {
-//line text.df:24
+//line text.df:25
 				joinText(into, from)
-//line text_df.go:534
+//line text_df.go:614
 			}
 
 			// What reads the output of fold.
@@ -549,9 +629,9 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Keyed[string, string]) {
 				for _, record := range records {
 					// sink(out(it.Value))
-//line text.df:24
+//line text.df:25
 					out(record.Value)
-//line text_df.go:555
+//line text_df.go:635
 				}
 			}
 		})
@@ -564,26 +644,26 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 var joinedGraph = engine.Graph{
 	Name: "Joined",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "text.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "text.df:24:44: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "text.df:24:78: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "text.df:25:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "text.df:25:44: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "text.df:25:78: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@24:2.out", Depth: 1, Initial: true},
-			1: {Name: "fold@24:44.in", Depth: 1},
-			2: {Name: "fold@24:44.out", Depth: 1},
-			3: {Name: "fold@24:44.partials", Depth: 1},
-			4: {Name: "sink@24:78.in", Depth: 1},
+			0: {Name: "input@25:2.out", Depth: 1, Initial: true},
+			1: {Name: "fold@25:44.in", Depth: 1},
+			2: {Name: "fold@25:44.out", Depth: 1},
+			3: {Name: "fold@25:44.partials", Depth: 1},
+			4: {Name: "sink@25:78.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@24:44.in.
+			// What holds back fold@25:44.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@24:2.out
-					{From: 1, Keep: 1}, // fold@24:44.in
-					{From: 3, Keep: 1}, // fold@24:44.partials
+					{From: 0, Keep: 1}, // input@25:2.out
+					{From: 1, Keep: 1}, // fold@25:44.in
+					{From: 3, Keep: 1}, // fold@25:44.partials
 				},
 			},
 		},

@@ -784,9 +784,10 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// map(named("sum", flow.Windowed[string, *big.Int]{Start: it.Start, End: it...)
+					copied := windowed
 //line edges.df:34
-					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: windowed.Start, End: windowed.End, Key: windowed.Key, Value: &windowed.Value})
-//line edges_df.go:790
+					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: copied.Start, End: copied.End, Key: copied.Key, Value: &copied.Value})
+//line edges_df.go:791
 					toSink.First().Push(mapped)
 				}
 			}
@@ -802,7 +803,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:34
 					out(flow.Time(own.In(1)), record)
-//line edges_df.go:806
+//line edges_df.go:807
 				}
 			}
 		})
@@ -859,13 +860,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:863
+//line edges_df.go:864
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:869
+//line edges_df.go:870
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -879,7 +880,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:883
+//line edges_df.go:884
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -916,7 +917,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, record)
-//line edges_df.go:920
+//line edges_df.go:921
 					}
 				}
 			}
@@ -942,7 +943,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:946
+//line edges_df.go:947
 					}
 				}
 			}
@@ -954,7 +955,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:958
+//line edges_df.go:959
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -978,7 +979,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line edges.df:40
 					out(record.Value)
-//line edges_df.go:982
+//line edges_df.go:983
 				}
 			}
 		})
@@ -1033,18 +1034,18 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:45:8: input")
 //line edges.df:45
 		for _, split := range events {
-//line edges_df.go:1037
+//line edges_df.go:1038
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:45
 		inputLateness := ops.Span(run, "edges.df:45:8: input", "lateness", disorder, 0)
-//line edges_df.go:1042
+//line edges_df.go:1043
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:45
 		allSize := ops.Span(run, "edges.df:45:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:45
 		allSlide := ops.Span(run, "edges.df:45:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1048
+//line edges_df.go:1049
 		windows := ops.NewWindows(run, "edges.df:45:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1064,7 +1065,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:45
 					instant := record.When()
-//line edges_df.go:1068
+//line edges_df.go:1069
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1080,13 +1081,13 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sums = sum(evenID)
 //line edges.df:46
 					value, err := evenID(record)
-//line edges_df.go:1084
+//line edges_df.go:1085
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						// map(it.Record.ID)
 //line edges.df:48
 						mapped := failed.Record.ID
-//line edges_df.go:1090
+//line edges_df.go:1091
 						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1141,7 +1142,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:47
 					mapped := windowed.Value
-//line edges_df.go:1145
+//line edges_df.go:1146
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1150,7 +1151,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:47
 		sinkFunc := out("sum")
-//line edges_df.go:1154
+//line edges_df.go:1155
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1160,7 +1161,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line edges.df:47
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:1164
+//line edges_df.go:1165
 				}
 			}
 		})
@@ -1168,7 +1169,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:48
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1172
+//line edges_df.go:1173
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1178,7 +1179,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum failed"))
 //line edges.df:48
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:1182
+//line edges_df.go:1183
 				}
 			}
 		})
@@ -1196,7 +1197,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:49
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1200
+//line edges_df.go:1201
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1216,7 +1217,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:50
 					mapped := windowed.Value
-//line edges_df.go:1220
+//line edges_df.go:1221
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1229,7 +1230,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:51
 					mapped := record.Record.ID
-//line edges_df.go:1233
+//line edges_df.go:1234
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1238,7 +1239,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:50
 		sinkFunc3 := out("fold")
-//line edges_df.go:1242
+//line edges_df.go:1243
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1248,7 +1249,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line edges.df:50
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:1252
+//line edges_df.go:1253
 				}
 			}
 		})
@@ -1256,7 +1257,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:51
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1260
+//line edges_df.go:1261
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1266,7 +1267,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold failed"))
 //line edges.df:51
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:1270
+//line edges_df.go:1271
 				}
 			}
 		})
@@ -1284,7 +1285,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:52
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1288
+//line edges_df.go:1289
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1304,7 +1305,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:53
 					mapped := windowed.Value
-//line edges_df.go:1308
+//line edges_df.go:1309
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1317,7 +1318,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:54
 					mapped := record.Record.ID
-//line edges_df.go:1321
+//line edges_df.go:1322
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1326,7 +1327,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:53
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1330
+//line edges_df.go:1331
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1336,7 +1337,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line edges.df:53
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line edges_df.go:1340
+//line edges_df.go:1341
 				}
 			}
 		})
@@ -1344,7 +1345,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:54
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1348
+//line edges_df.go:1349
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1354,7 +1355,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold failed"))
 //line edges.df:54
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line edges_df.go:1358
+//line edges_df.go:1359
 				}
 			}
 		})

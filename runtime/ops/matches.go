@@ -63,7 +63,7 @@ func findHits[K comparable, V, P any](x *index[K, V], g *groups[V], probes []key
 			if group == nil {
 				group = x.numbers.Find(hash, key)
 			}
-			if group == nil && key != key { // it holds a NaN
+			if group == nil && key != probes[i].Key { // it holds a NaN
 				group = x.numbers.Lookup(hash, key)
 			}
 			if group != nil {

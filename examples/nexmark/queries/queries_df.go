@@ -53,9 +53,11 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:11
 					decoded := market.Nth(record)
+//line queries_df.go:57
+					copied := decoded
 //line queries.df:11
-					instant := decoded.At()
-//line queries_df.go:59
+					instant := copied.At()
+//line queries_df.go:61
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -68,16 +70,17 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep := decoded.IsBid()
-//line queries_df.go:74
+					keep := copied2.IsBid()
+//line queries_df.go:77
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:81
+//line queries_df.go:84
 					// Bids()
 					toSink.First().Push(out)
 				}
@@ -93,7 +96,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:97
+//line queries_df.go:100
 				}
 			}
 		})
@@ -133,7 +136,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:137
+//line queries_df.go:140
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -147,11 +150,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:151
+//line queries_df.go:154
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:155
+//line queries_df.go:158
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -164,9 +167,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:16
 					decoded := market.Nth(record)
+//line queries_df.go:171
+					copied := decoded
 //line queries.df:16
-					instant := decoded.At()
-//line queries_df.go:170
+					instant := copied.At()
+//line queries_df.go:175
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -179,9 +184,10 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep := decoded.IsBid()
-//line queries_df.go:185
+					keep := copied2.IsBid()
+//line queries_df.go:191
 					if !keep {
 						continue
 					}
@@ -192,7 +198,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:196
+//line queries_df.go:202
 					toSink.First().Push(mapped)
 				}
 			}
@@ -207,7 +213,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:211
+//line queries_df.go:217
 				}
 			}
 		})
@@ -247,7 +253,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:251
+//line queries_df.go:257
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -261,11 +267,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:265
+//line queries_df.go:271
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:269
+//line queries_df.go:275
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -278,9 +284,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:21
 					decoded := market.Nth(record)
+//line queries_df.go:288
+					copied := decoded
 //line queries.df:21
-					instant := decoded.At()
-//line queries_df.go:284
+					instant := copied.At()
+//line queries_df.go:292
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -293,9 +301,10 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep := decoded.IsBid()
-//line queries_df.go:299
+					keep := copied2.IsBid()
+//line queries_df.go:308
 					if !keep {
 						continue
 					}
@@ -306,7 +315,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:310
+//line queries_df.go:319
 					if keep2 {
 						toSink.First().Push(out)
 					}
@@ -323,7 +332,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:327
+//line queries_df.go:336
 				}
 			}
 		})
@@ -363,7 +372,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:367
+//line queries_df.go:376
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -377,15 +386,15 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:381
+//line queries_df.go:390
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:385
+//line queries_df.go:394
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:389
+//line queries_df.go:398
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -399,9 +408,11 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:28
 					decoded := market.Nth(record)
+//line queries_df.go:412
+					copied := decoded
 //line queries.df:28
-					instant := decoded.At()
-//line queries_df.go:405
+					instant := copied.At()
+//line queries_df.go:416
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -417,7 +428,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Person != nil)
 //line queries.df:85
 					keep := decoded.Person != nil
-//line queries_df.go:421
+//line queries_df.go:432
 					if keep {
 						// out = map(*it.Person)
 //line queries.df:85
@@ -426,12 +437,12 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := out.State == "OR" || out.State == "ID" || out.State == "CA"
-//line queries_df.go:430
+//line queries_df.go:441
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := out.ID
-//line queries_df.go:435
+//line queries_df.go:446
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -446,7 +457,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep2 := decoded.Auction != nil
-//line queries_df.go:450
+//line queries_df.go:461
 					if !keep2 {
 						continue
 					}
@@ -457,14 +468,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := out.Category == market.FirstCategory
-//line queries_df.go:461
+//line queries_df.go:472
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := out.Seller
-//line queries_df.go:468
+//line queries_df.go:479
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
@@ -500,7 +511,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:504
+//line queries_df.go:515
 				}
 			}
 		})
@@ -564,7 +575,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:568
+//line queries_df.go:579
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -578,15 +589,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:582
+//line queries_df.go:593
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:586
+//line queries_df.go:597
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:590
+//line queries_df.go:601
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -600,9 +611,11 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:37
 					decoded := market.Nth(record)
+//line queries_df.go:615
+					copied := decoded
 //line queries.df:37
-					instant := decoded.At()
-//line queries_df.go:606
+					instant := copied.At()
+//line queries_df.go:619
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -619,7 +632,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:623
+//line queries_df.go:636
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -628,7 +641,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := out.ID
-//line queries_df.go:632
+//line queries_df.go:645
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -640,9 +653,10 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep2 := decoded.IsBid()
-//line queries_df.go:646
+					keep2 := copied2.IsBid()
+//line queries_df.go:660
 					if !keep2 {
 						continue
 					}
@@ -653,7 +667,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:657
+//line queries_df.go:671
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -669,7 +683,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:673
+//line queries_df.go:687
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -683,14 +697,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:687
+//line queries_df.go:701
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:694
+//line queries_df.go:708
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -706,7 +720,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:710
+//line queries_df.go:724
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -741,7 +755,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:745
+//line queries_df.go:759
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -776,7 +790,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:780
+//line queries_df.go:794
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -784,7 +798,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:788
+//line queries_df.go:802
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -800,7 +814,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:804
+//line queries_df.go:818
 				}
 			}
 		})
@@ -813,7 +827,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:817
+//line queries_df.go:831
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -822,13 +836,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:826
+//line queries_df.go:840
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:832
+//line queries_df.go:846
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -850,9 +864,10 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[uint64, mean]) {
 				for _, record := range records {
 					// sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))
+					copied := record
 //line queries.df:40
-					emit(Average{record.Key, record.Value.price(), millis(record.End)})
-//line queries_df.go:856
+					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
+//line queries_df.go:871
 				}
 			}
 		})
@@ -949,7 +964,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:953
+//line queries_df.go:968
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -963,17 +978,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:967
+//line queries_df.go:982
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:971
+//line queries_df.go:986
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:977
+//line queries_df.go:992
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -987,9 +1002,11 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:45
 					decoded := market.Nth(record)
+//line queries_df.go:1006
+					copied := decoded
 //line queries.df:45
-					instant := decoded.At()
-//line queries_df.go:993
+					instant := copied.At()
+//line queries_df.go:1010
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1003,9 +1020,10 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep := decoded.IsBid()
-//line queries_df.go:1009
+					keep := copied2.IsBid()
+//line queries_df.go:1027
 					if !keep {
 						continue
 					}
@@ -1016,7 +1034,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1020
+//line queries_df.go:1038
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1046,7 +1064,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1050
+//line queries_df.go:1068
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1078,7 +1096,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:1082
+//line queries_df.go:1100
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1123,7 +1141,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1127
+//line queries_df.go:1145
 				}
 			}
 		})
@@ -1192,7 +1210,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1196
+//line queries_df.go:1214
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1206,15 +1224,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1210
+//line queries_df.go:1228
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1214
+//line queries_df.go:1232
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1218
+//line queries_df.go:1236
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1228,9 +1246,11 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:53
 					decoded := market.Nth(record)
+//line queries_df.go:1250
+					copied := decoded
 //line queries.df:53
-					instant := decoded.At()
-//line queries_df.go:1234
+					instant := copied.At()
+//line queries_df.go:1254
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1247,7 +1267,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1251
+//line queries_df.go:1271
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -1256,7 +1276,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := out.ID
-//line queries_df.go:1260
+//line queries_df.go:1280
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1268,9 +1288,10 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep2 := decoded.IsBid()
-//line queries_df.go:1274
+					keep2 := copied2.IsBid()
+//line queries_df.go:1295
 					if !keep2 {
 						continue
 					}
@@ -1281,7 +1302,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1285
+//line queries_df.go:1306
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -1297,7 +1318,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1301
+//line queries_df.go:1322
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -1311,14 +1332,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1315
+//line queries_df.go:1336
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:1322
+//line queries_df.go:1343
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1334,7 +1355,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:1338
+//line queries_df.go:1359
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -1367,7 +1388,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1371
+//line queries_df.go:1392
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1400,7 +1421,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1404
+//line queries_df.go:1425
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(at.Epoch())
@@ -1419,13 +1440,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1423
+//line queries_df.go:1444
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1429
+//line queries_df.go:1450
 				if order != 0 {
 					return order
 				}
@@ -1475,7 +1496,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1479
+//line queries_df.go:1500
 				}
 			}
 		})
@@ -1570,7 +1591,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1574
+//line queries_df.go:1595
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1584,21 +1605,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1588
+//line queries_df.go:1609
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1592
+//line queries_df.go:1613
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1596
+//line queries_df.go:1617
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1602
+//line queries_df.go:1623
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1613,9 +1634,11 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:60
 					decoded := market.Nth(record)
+//line queries_df.go:1638
+					copied := decoded
 //line queries.df:60
-					instant := decoded.At()
-//line queries_df.go:1619
+					instant := copied.At()
+//line queries_df.go:1642
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1629,9 +1652,10 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// Bids()
 					// filter(it.IsBid())
+					copied2 := decoded
 //line queries.df:93
-					keep := decoded.IsBid()
-//line queries_df.go:1635
+					keep := copied2.IsBid()
+//line queries_df.go:1659
 					if !keep {
 						continue
 					}
@@ -1643,7 +1667,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:1647
+//line queries_df.go:1671
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -1689,7 +1713,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:1693
+//line queries_df.go:1717
 				}
 			}
 		})
@@ -1742,7 +1766,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:1746
+//line queries_df.go:1770
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1756,19 +1780,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1760
+//line queries_df.go:1784
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:1764
+//line queries_df.go:1788
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1768
+//line queries_df.go:1792
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1772
+//line queries_df.go:1796
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1785,9 +1809,11 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 				for _, record := range records {
 //line queries.df:67
 					decoded := market.Nth(record)
+//line queries_df.go:1813
+					copied := decoded
 //line queries.df:67
-					instant := decoded.At()
-//line queries_df.go:1791
+					instant := copied.At()
+//line queries_df.go:1817
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1803,7 +1829,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1807
+//line queries_df.go:1833
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -1812,7 +1838,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 						// key(it.Seller)
 //line queries.df:68
 						key := out.Seller
-//line queries_df.go:1816
+//line queries_df.go:1842
 						// opened = window(10*time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1828,7 +1854,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Person != nil)
 //line queries.df:85
 					keep2 := decoded.Person != nil
-//line queries_df.go:1832
+//line queries_df.go:1858
 					if !keep2 {
 						continue
 					}
@@ -1839,7 +1865,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := out.ID
-//line queries_df.go:1843
+//line queries_df.go:1869
 					// window(10*time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -1877,7 +1903,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1881
+//line queries_df.go:1907
 				}
 			}
 		})
