@@ -54,7 +54,7 @@ func keepShelf[K comparable, V any](s *shelf[K, V], copy func(dst, src *V)) *chr
 		s.history = c
 		s.node.OnClose(c.forgetUndo)
 		for at, table := range s.times.All() {
-			c.adopt((*keyed.Table[K, V])(table), at)
+			c.Adopt((*keyed.Table[K, V])(table), at)
 		}
 	}
 	return c
@@ -67,7 +67,7 @@ func (c *chronicle[K, V]) ledger(table *keyed.Table[K, V]) *ledger[K, V] {
 	return c.last
 }
 
-func (c *chronicle[K, V]) adopt(table *keyed.Table[K, V], at lattice.Time) {
+func (c *chronicle[K, V]) Adopt(table *keyed.Table[K, V], at lattice.Time) {
 	l := c.spare
 	if c.spare = nil; l == nil {
 		l = new(ledger[K, V])
@@ -90,7 +90,7 @@ func (c *chronicle[K, V]) predates(l *ledger[K, V]) bool {
 	return mark != 0 && mark != l.born
 }
 
-func (c *chronicle[K, V]) retire(table *keyed.Table[K, V]) bool {
+func (c *chronicle[K, V]) Retire(table *keyed.Table[K, V]) bool {
 	l := c.ledger(table)
 	delete(c.ledgers, table)
 	if c.last = nil; c.saving != nil {
@@ -109,7 +109,7 @@ func (c *chronicle[K, V]) retire(table *keyed.Table[K, V]) bool {
 	return true
 }
 
-func (c *chronicle[K, V]) clone(table *keyed.Table[K, V]) *keyed.Table[K, V] {
+func (c *chronicle[K, V]) Clone(table *keyed.Table[K, V]) *keyed.Table[K, V] {
 	clone := c.shelf.blank()
 	for entry := range table.All() {
 		value, _ := clone.Insert(entry.Hash, entry.Key)
@@ -120,7 +120,7 @@ func (c *chronicle[K, V]) clone(table *keyed.Table[K, V]) *keyed.Table[K, V] {
 	return clone
 }
 
-func (c *chronicle[K, V]) watches(table *keyed.Table[K, V]) bool {
+func (c *chronicle[K, V]) Watches(table *keyed.Table[K, V]) bool {
 	l := c.ledger(table)
 	return l.dirty != nil || c.predates(l)
 }
@@ -142,7 +142,7 @@ func (c *chronicle[K, V]) write(table *keyed.Table[K, V], hash uint64, key K) *l
 	return l
 }
 
-func (c *chronicle[K, V]) touch(table *keyed.Table[K, V], hash uint64, key K) {
+func (c *chronicle[K, V]) Touch(table *keyed.Table[K, V], hash uint64, key K) {
 	l := c.write(table, hash, key)
 	if l == nil {
 		return
@@ -158,7 +158,7 @@ func (c *chronicle[K, V]) touch(table *keyed.Table[K, V], hash uint64, key K) {
 	}
 }
 
-func (c *chronicle[K, V]) replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool) {
+func (c *chronicle[K, V]) Replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool) {
 	if l := c.write(table, hash, key); l != nil {
 		l.before = append(l.before, previous[K, V]{keyed.Pair(hash, key, *value), !added})
 	}

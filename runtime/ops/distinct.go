@@ -52,7 +52,7 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 		if small := keyed.Small(r.Hash); seen.Index(small) == nil && waiting.Index(small) == nil && seen.Find(r.Hash, r.Key) == nil {
 			if value, first := waiting.Insert(r.Hash, r.Key); first {
 				if *value = r.Value; d.early.history != nil {
-					d.early.history.replace(waiting, r.Hash, r.Key, value, true)
+					d.early.history.Replace(waiting, r.Hash, r.Key, value, true)
 				}
 			}
 		}
@@ -62,7 +62,7 @@ func (d *Distinct[K, V]) read(at lattice.Time, records []keyed.Entry[K, V]) {
 func (d *Distinct[K, V]) pass(seen *keyed.Table[K, struct{}], record keyed.Entry[K, V]) {
 	if value, first := seen.Insert(record.Hash, record.Key); first {
 		if d.seen.history != nil {
-			d.seen.history.replace(seen, record.Hash, record.Key, value, true)
+			d.seen.history.Replace(seen, record.Hash, record.Key, value, true)
 		}
 		d.Out.Push(record)
 	}

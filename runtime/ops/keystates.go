@@ -48,7 +48,7 @@ func (k *keyStates[K, S]) read(hash uint64, key K) *keyState[S] {
 // write gives a key's state for changing. A new one is due a span after the epoch.
 func (k *keyStates[K, S]) write(hash uint64, key K, epoch uint64) (slot *keyState[S], added bool) {
 	if k.shelf.history != nil {
-		k.shelf.history.touch(k.states, hash, key)
+		k.shelf.history.Touch(k.states, hash, key)
 	}
 	if slot, added = k.states.Insert(hash, key); added && k.span != forever {
 		if k.Own != nil {
@@ -69,7 +69,7 @@ func (k *keyStates[K, S]) renew(hash uint64, key K, epoch uint64) (state *S, add
 
 func (k *keyStates[K, S]) forget(hash uint64, key K) {
 	if k.shelf.history != nil {
-		k.shelf.history.touch(k.states, hash, key)
+		k.shelf.history.Touch(k.states, hash, key)
 	}
 	k.states.Delete(hash, key)
 }

@@ -111,7 +111,7 @@ func (o *Operator[K, S]) For(hash uint64, key K) *Instance[K, S] {
 			key = o.keys.Own(key)
 		}
 		if o.keyed.history != nil {
-			o.keyed.history.replace(o.instances, hash, key, slot, true)
+			o.keyed.history.Replace(o.instances, hash, key, slot, true)
 		}
 		*slot = &Instance[K, S]{State: o.build(), hash: hash, key: key, mark: o.node.Mark()}
 	}
@@ -130,7 +130,7 @@ func (o *Operator[K, S]) NotifyAt(t lattice.Time) {
 	askers, hash := o.requests.at(t), keyed.Hash(0, o.current.hash)
 	value, added := askers.Insert(hash, o.current)
 	if added && o.requests.history != nil {
-		o.requests.history.replace(askers, hash, o.current, value, true)
+		o.requests.history.Replace(askers, hash, o.current, value, true)
 	}
 	if added && o.orphans != nil {
 		if o.current.asked = append(o.current.asked, t); o.current.forgotten {
@@ -146,7 +146,7 @@ func (o *Operator[K, S]) Forget() {
 	}
 	if slot := o.instances.Lookup(o.current.hash, o.current.key); slot != nil && *slot == o.current {
 		if o.keyed.history != nil {
-			o.keyed.history.replace(o.instances, o.current.hash, o.current.key, slot, false)
+			o.keyed.history.Replace(o.instances, o.current.hash, o.current.key, slot, false)
 		}
 		o.instances.Delete(o.current.hash, o.current.key)
 		if o.current.forgotten = true; len(o.current.asked) > 0 {

@@ -22,7 +22,7 @@ func (s *Sliding[K, V, A]) spill(at lattice.Time, pane *keyed.Table[K, A]) {
 	for group := range pane.Drain() {
 		for _, window := range targets {
 			if s.totals.history != nil {
-				s.totals.history.touch(window, group.Hash, group.Key)
+				s.totals.history.Touch(window, group.Hash, group.Key)
 			}
 			if total, added := window.Insert(group.Hash, group.Key); added {
 				*total = s.copy(group.Value)

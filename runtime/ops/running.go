@@ -54,7 +54,7 @@ func (r *Running[K, V, A]) carry(at lattice.Time, groups *keyed.Table[K, A]) {
 	for group := range groups.Drain() {
 		total, added := totals.Insert(group.Hash, group.Key)
 		if r.totals.history != nil {
-			r.totals.history.replace(totals, group.Hash, group.Key, total, added)
+			r.totals.history.Replace(totals, group.Hash, group.Key, total, added)
 		}
 		last := *total
 		if added || f.Merge == nil {

@@ -30,20 +30,20 @@ type shelf[K comparable, V any] struct {
 	spareSlots int
 }
 
-// history is a *chronicle.
+// history is a *chronicle. Its methods are exported, or the linter would think them unused.
 type history[K comparable, V any] interface {
-	adopt(table *keyed.Table[K, V], at lattice.Time)
-	// retire is told that a table has left the shelf, and reports whether it must
+	Adopt(table *keyed.Table[K, V], at lattice.Time)
+	// Retire is told that a table has left the shelf, and reports whether it must
 	// stay as it is, for a rollback to put back.
-	retire(table *keyed.Table[K, V]) bool
-	clone(table *keyed.Table[K, V]) *keyed.Table[K, V]
-	// watches reports whether a table's keys need touching.
-	watches(table *keyed.Table[K, V]) bool
-	// touch comes before a key is added, changed or deleted.
-	touch(table *keyed.Table[K, V], hash uint64, key K)
-	// replace is a cheaper touch, for a key that is written about once a section and
+	Retire(table *keyed.Table[K, V]) bool
+	Clone(table *keyed.Table[K, V]) *keyed.Table[K, V]
+	// Watches reports whether a table's keys need touching.
+	Watches(table *keyed.Table[K, V]) bool
+	// Touch comes before a key is added, changed or deleted.
+	Touch(table *keyed.Table[K, V], hash uint64, key K)
+	// Replace is a cheaper Touch, for a key that is written about once a section and
 	// whose old value is not changed in place. It takes what Insert gave.
-	replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool)
+	Replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool)
 }
 
 // A shelf keeps up to spareTables empty tables for later times, and more while
@@ -66,7 +66,7 @@ func (s *shelf[K, V]) at(t lattice.Time) *keyed.Table[K, V] {
 	}
 	table := s.blank()
 	if *slot = unsafe.Pointer(table); s.history != nil {
-		s.history.adopt(table, t)
+		s.history.Adopt(table, t)
 	}
 	return table
 }
@@ -85,8 +85,8 @@ func (s *shelf[K, V]) blank() *keyed.Table[K, V] {
 // take removes a time, and gives its table for the caller to drain and put back.
 func (s *shelf[K, V]) take(t lattice.Time) *keyed.Table[K, V] {
 	table := (*keyed.Table[K, V])(s.times.Take(t))
-	if s.history != nil && s.history.retire(table) {
-		return s.history.clone(table)
+	if s.history != nil && s.history.Retire(table) {
+		return s.history.Clone(table)
 	}
 	return table
 }
@@ -100,7 +100,7 @@ func (s *shelf[K, V]) put(table *keyed.Table[K, V]) {
 
 // drop removes a time and its table.
 func drop[K comparable, V any](s *shelf[K, V], t lattice.Time) {
-	if table := (*keyed.Table[K, V])(s.times.Take(t)); s.history == nil || !s.history.retire(table) {
+	if table := (*keyed.Table[K, V])(s.times.Take(t)); s.history == nil || !s.history.Retire(table) {
 		table.Clear()
 		s.put(table)
 	}
@@ -108,10 +108,10 @@ func drop[K comparable, V any](s *shelf[K, V], t lattice.Time) {
 
 // touchAll touches the keys of a batch, if there is a history.
 func touchAll[K comparable, V, W any](h history[K, V], table *keyed.Table[K, V], entries []keyed.Entry[K, W]) {
-	if h == nil || !h.watches(table) {
+	if h == nil || !h.Watches(table) {
 		return
 	}
 	for i := range entries {
-		h.touch(table, entries[i].Hash, entries[i].Key)
+		h.Touch(table, entries[i].Hash, entries[i].Key)
 	}
 }

@@ -54,7 +54,7 @@ func (s *Sliding[K, V, A]) slide(at lattice.Time, groups *keyed.Table[K, A]) {
 	live, end := s.live.at(lattice.Time{}), s.windows.ends.next(at)
 	for group := range groups.Drain() {
 		if s.live.history != nil {
-			s.live.history.touch(live, group.Hash, group.Key)
+			s.live.history.Touch(live, group.Hash, group.Key)
 		}
 		queue, _ := live.Insert(group.Hash, group.Key)
 		queue.window = end.Epoch()
