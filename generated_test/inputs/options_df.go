@@ -1228,5 +1228,150 @@ var driftingGraph = engine.Graph{
 	},
 }
 
+// AheadOfUnmatched paces its input by a sink that can get nothing until the input ends.
+func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
+	return ops.Dataflow(&aheadOfUnmatchedGraph, func(run *engine.Run) {
+		// records = input(body, every: 1, ahead: 2)
+		recordsSource := ops.NewSource[int](run, "options.df:66:12: input")
+//line options.df:66
+		ops.AddBody(recordsSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line options.df:66
+				record := body.Next(c)
+//line options_df.go:1242
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line options.df:66
+		recordsEvery := uint64(1)
+//line options_df.go:1252
+		recordsSource.Every = recordsEvery
+//line options.df:66
+		recordsAhead := uint64(2)
+//line options_df.go:1256
+		recordsSource.Ahead = recordsAhead
+		run.Define(0, func(node *engine.Node) {
+			records2 := ops.NewInput(node, recordsSource, 5)
+
+			// What reads records.
+			toPairsRight := engine.NewSender[keyed.Entry[int, int]](node, 2)
+			toPairsLeft := engine.NewSender[keyed.Entry[int, int]](node, 1)
+			records2.Read = func(at lattice.Time, records3 []int) {
+				toPairsRight.Begin(at)
+				toPairsLeft.Begin(at)
+				for _, record := range records3 {
+					// filter(it%2 == 0)
+//line options.df:67
+					keep := record%2 == 0
+//line options_df.go:1271
+					if keep {
+						// even = key(it)
+//line options.df:67
+						key := record
+//line options_df.go:1276
+						// pairs = join(even, over: all)
+						hash := keyed.Integer(uint64(key))
+						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
+					}
+					// key(it)
+//line options.df:68
+					key := record
+//line options_df.go:1284
+					// pairs = join(even, over: all)
+					hash := keyed.Integer(uint64(key))
+					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
+				}
+			}
+		})
+
+		// pairs = join(even, over: all)
+//line options.df:70
+		sinkWriter := ops.OpenChannel[int](run, "options.df:70:15: sink", out)
+//line options_df.go:1295
+		run.Define(1, func(node *engine.Node) {
+			pairs := ops.NewJoin[int, int, int](node, 0)
+
+			// What reads pairs.
+			pairs.Out.Read = func(_ lattice.Time, records2 []flow.Joined[int, int, int]) {
+				for range records2 {
+					// discard()
+				}
+			}
+
+			// What reads pairs.left.
+			toSink := engine.NewSender[int](node, 5)
+			pairs.Left.Read = func(at lattice.Time, records2 []int) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					// sink(out)
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// aheadOfUnmatchedGraph has the nodes of AheadOfUnmatched, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var aheadOfUnmatchedGraph = engine.Graph{
+	Name: "AheadOfUnmatched",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "options.df:66:12: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "options.df:68:30: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}},
+		2: {Site: "options.df:70:15: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "records.out", Depth: 1, Initial: true},
+			1: {Name: "pairs.left", Depth: 1},
+			2: {Name: "pairs.right", Depth: 1},
+			3: {Name: "pairs.out", Depth: 1},
+			4: {Name: "pairs.unmatched", Depth: 1},
+			5: {Name: "sink@70:15.in", Depth: 1},
+			6: {Name: "sink@70:15.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back pairs.left.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // records.out
+					{From: 1, Keep: 1}, // pairs.left
+				},
+			},
+			// What holds back pairs.right.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // records.out
+					{From: 2, Keep: 1}, // pairs.right
+				},
+			},
+			// What holds back sink@70:15.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 4, Keep: 1}, // pairs.unmatched
+					{From: 5, Keep: 1}, // sink@70:15.in
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // pairs.left
+					{From: 2, Keep: 1}, // pairs.right
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1

@@ -104,6 +104,13 @@ func TestAheadWaitsForTheSlowestSinkThatItReaches(t *testing.T) {
 	})
 }
 
+func TestAheadSaysWhenItsSinkCanNeverCatchUp(t *testing.T) {
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		err := on.Try(AheadOfUnmatched(upto(10), make(chan int, 10)))
+		harness.Locate(t, "AheadOfUnmatched", "input(").Failed(t, err, "ahead: has paused it until a sink completes epoch 0")
+	})
+}
+
 func TestAheadWithSplitsAndALoopFinishes(t *testing.T) {
 	records := fixture.Numbers(50)
 	harness.Gives(t, InStep, records, records)

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -57,7 +58,7 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 		n.Watch(n.Outputs[0])
 	}
 	n.Listen()
-	n.Advance = in.advance
+	n.Advance, n.Stuck = in.advance, in.stuck
 	return in
 }
 
@@ -168,14 +169,31 @@ func (in *Input[T]) mustRest(s *split[T]) bool {
 	if s.starved || (s.silent || s.piped) && in.tooFarAhead(s) {
 		return true
 	}
+	_, paused := in.laggingSink(s.at.Epoch())
+	in.node.Waiting = in.node.Waiting || paused
+	return paused
+}
+
+// laggingSink reports whether a sink is too far behind an epoch, and gives the epoch that it is at.
+func (in *Input[T]) laggingSink(epoch uint64) (uint64, bool) {
 	for _, sink := range in.sinks {
 		// The first of a frontier has its least epoch.
 		if frontier := in.node.Frontier(sink); len(frontier) > 0 {
-			if behind := frontier[0].Epoch(); s.at.Epoch() > behind && s.at.Epoch()-behind >= in.source.Ahead {
-				in.node.Waiting = true
-				return true
+			if behind := frontier[0].Epoch(); epoch > behind && epoch-behind >= in.source.Ahead {
+				return behind, true
 			}
 		}
 	}
-	return false
+	return 0, false
+}
+
+// stuck goes by the capabilities of all workers, since only one is asked.
+func (in *Input[T]) stuck() error {
+	if held := in.node.Held(in.node.Outputs[0]); len(held) > 0 {
+		if epoch, paused := in.laggingSink(held[0].Epoch()); paused {
+			return fmt.Errorf("ahead: has paused it until a sink completes epoch %d; leave that out if the sink waits for later input, "+
+				"as it does behind .left or .right with over: all", epoch)
+		}
+	}
+	return nil
 }
