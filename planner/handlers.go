@@ -83,6 +83,9 @@ func (w *customWiring) wire(n *node) {
 	if len(awaited) > 0 {
 		n.build = append(n.build, do(n.self, "NotifyAfter", awaited...))
 	}
+	if w.notify != nil && len(w.notify.advances) == 0 {
+		n.build = append(n.build, do(n.self, "NotifiesNoOutput"))
+	}
 	for i, out := range op.outputs {
 		w.outlets[out] = variable(out.name + "Port")
 		n.build = append(n.build, bind(call(ops.name("NewOutput", out.record), n.self, number(i)), w.outlets[out]))

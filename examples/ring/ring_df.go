@@ -21,6 +21,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 //line ring_df.go:22
 			}, "back")
 			head.NotifyAfter(0)
+			head.NotifiesNoOutput()
 			onwardPort := ops.NewOutput[Token](head, 0)
 			backQueue := engine.NewQueue[Token](node, 0)
 			backQueue.Read = func(at2 lattice.Time, records []Token) {
@@ -61,7 +62,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			relay := ops.NewOperator[ops.Whole](node, func() *Relay {
 //line ring.df:20
 				return &Relay{trace}
-//line ring_df.go:65
+//line ring_df.go:66
 			}, "token")
 			onwardPort := ops.NewOutput[Token](relay, 0)
 			tokenQueue := engine.NewQueue[Token](node, 0)
@@ -91,7 +92,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			tail := ops.NewOperator[ops.Whole](node, func() *Tail {
 //line ring.df:21
 				return &Tail{trace}
-//line ring_df.go:95
+//line ring_df.go:96
 			}, "token")
 			backPort := ops.NewOutput[Token](tail, 0)
 			tokenQueue := engine.NewQueue[Token](node, 0)

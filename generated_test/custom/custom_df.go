@@ -2502,6 +2502,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 //line custom_df.go:2503
 			}, "data")
 			drain.NotifyAfter(0)
+			drain.NotifiesNoOutput()
 			dataQueue := engine.NewQueue[int](node, 0)
 			dataQueue.Read = func(at lattice.Time, records []int) {
 				op := drain.Enter(at, true)
@@ -2554,7 +2555,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
 //line custom.df:99
 		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
-//line custom_df.go:2558
+//line custom_df.go:2559
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2568,7 +2569,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:99
 		exchangeValue := 0
-//line custom_df.go:2572
+//line custom_df.go:2573
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2580,7 +2581,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:99
 					target := exchangeValue
-//line custom_df.go:2584
+//line custom_df.go:2585
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -2592,9 +2593,10 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:99
 				return Drain{seen}
-//line custom_df.go:2596
+//line custom_df.go:2597
 			}, "data")
 			drain.NotifyAfter(0)
+			drain.NotifiesNoOutput()
 			dataQueue := engine.NewQueue[int](node, 0)
 			dataQueue.Read = func(at lattice.Time, records []int) {
 				op := drain.Enter(at, true)
@@ -2647,7 +2649,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
 //line custom.df:104
 		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
-//line custom_df.go:2651
+//line custom_df.go:2653
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2661,7 +2663,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		}
 //line custom.df:104
 		exchangeValue := 0
-//line custom_df.go:2665
+//line custom_df.go:2667
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2673,7 +2675,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:104
 					target := exchangeValue
-//line custom_df.go:2677
+//line custom_df.go:2679
 					// Echo()
 					toEcho.Modulo(uint64(target)).Push(record)
 				}
@@ -2740,7 +2742,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:104
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:2744
+//line custom_df.go:2746
 				}
 			}
 		})

@@ -735,6 +735,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 //line faults_df.go:736
 			}, "data")
 			faulty.NotifyAfter(0)
+			faulty.NotifiesNoOutput()
 			dataQueue := engine.NewQueue[int](node, 0)
 			dataQueue.Read = func(at lattice.Time, records2 []int) {
 				op := faulty.Enter(at, true)
@@ -764,7 +765,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:768
+//line faults_df.go:769
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -772,7 +773,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:776
+//line faults_df.go:777
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -788,7 +789,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:792
+//line faults_df.go:793
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -799,7 +800,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:803
+//line faults_df.go:804
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -809,7 +810,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:813
+//line faults_df.go:814
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -1030,7 +1031,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1034
+//line faults_df.go:1035
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1046,7 +1047,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1050
+//line faults_df.go:1051
 					// discard()
 				}
 			}

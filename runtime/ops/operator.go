@@ -88,6 +88,15 @@ func (o *Operator[K, S]) NotifyAfter(inputs ...int) {
 	}
 }
 
+// NotifiesNoOutput spares the other workers news of requests that can hold nothing
+// back. A worker delivers its own before it finishes, since all are due by then.
+// Sections and checkpoints do need to know of them.
+func (o *Operator[K, S]) NotifiesNoOutput() {
+	if !o.node.InStable() && !o.node.Checkpointed() {
+		o.requests.init(o.node, engine.Nowhere, o.requests.keys)
+	}
+}
+
 // Enter begins calls of the user's methods at one time.
 func (o *Operator[K, S]) Enter(at lattice.Time, mayNotify bool) *flow.Op {
 	o.op.At, o.op.InCall, o.op.MayNotify = at, true, mayNotify
