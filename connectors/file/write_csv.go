@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ import (
 // which CSV takes off again.
 func WriteCSV[T any](path string, options ...WriteOption) *Sink[T] {
 	cells, invalid := leaves.Of(reflect.TypeFor[T](), "csv")
-	row := csvRow{cells: cells}
+	row := csvRow{cells: cells, empty: emptyRow(cells)}
 	return newTextSink(path, options, row.header(), func(to []byte, record *T) ([]byte, error) {
 		return row.append(to, unsafe.Pointer(record))
 	}, invalid)
@@ -29,7 +30,20 @@ func WriteCSV[T any](path string, options ...WriteOption) *Sink[T] {
 
 type csvRow struct {
 	cells   []leaves.Leaf
+	empty   string
 	scratch []byte
+}
+
+// emptyRow spells a row with no values so that readers do not skip it as blank.
+// Quotes will do, except where they would turn a nil into an empty string.
+func emptyRow(cells []leaves.Leaf) string {
+	row := make([]string, max(len(cells), 1))
+	if i := slices.IndexFunc(cells, func(c leaves.Leaf) bool { return c.Kind != leaves.String || !c.Optional() }); i >= 0 {
+		row[i] = `""`
+	} else {
+		row[0] = cell.Null
+	}
+	return strings.Join(row, ",")
 }
 
 func (r *csvRow) header() (line []byte) {
@@ -81,8 +95,8 @@ func (r *csvRow) append(to []byte, record unsafe.Pointer) (_ []byte, err error) 
 			to = appendCSVText(to, unsafe.String(unsafe.SliceData(r.scratch), len(r.scratch)))
 		}
 	}
-	if len(to) == start {
-		to = append(to, `""`...) // readers skip a blank line
+	if len(to)-start == len(r.cells)-1 {
+		to = append(to[:start], r.empty...)
 	}
 	return to, nil
 }
@@ -112,7 +126,7 @@ func appendCSVText(to []byte, text string) []byte {
 		return to
 	}
 	guarded := cell.LooksLikeFormula(text)
-	quoted := guarded || text[0] == ' ' || text[len(text)-1] == ' '
+	quoted := guarded || text == cell.Null || text[0] == ' ' || text[len(text)-1] == ' '
 	for i := 0; i < len(text) && !quoted; i++ {
 		quoted = csvQuoted[text[i]]
 	}

@@ -153,3 +153,6 @@ func LooksLikeFormula(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
 }
+
+// Null is how databases write that there is no value, even of text.
+const Null = `\N`

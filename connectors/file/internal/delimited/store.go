@@ -59,6 +59,7 @@ func (d *decoder) storeUnusual(record string, t *target, valid bool, into unsafe
 	switch {
 	case !valid && !utf8.ValidString(text):
 		err = cell.ErrEncoding
+	case t.isString && !t.direct && !found.quoted && text == cell.Null:
 	case t.isString && (text != "" || found.quoted), t.direct && text != "", !t.isString && !isAbsent(text):
 		err = t.parse(text, t.find(into))
 	case !d.mayLack(record, t):
@@ -74,7 +75,7 @@ func (d *decoder) cellError(place int, text string, err error) error {
 // isAbsent knows how spreadsheets, R and databases write that there is no value.
 func isAbsent(text string) bool {
 	switch text {
-	case "", "NA", "N/A", "n/a", "#N/A", "NULL", "null", `\N`:
+	case "", "NA", "N/A", "n/a", "#N/A", "NULL", "null", cell.Null:
 		return true
 	}
 	return false
