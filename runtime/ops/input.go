@@ -31,6 +31,7 @@ type Input[T any] struct {
 
 	closing  func(*split[T]) // if set, is called before a split is closed
 	current  *split[T]
+	longest  int // the most records that a split had which has stopped
 	lead     lead
 	escort   escort
 	linger   linger

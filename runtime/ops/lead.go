@@ -8,9 +8,15 @@ import (
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
-// mostLead is how many records a worker reads beyond the slowest split's
-// watermark. They wait as state, so this is what keeps a sorted file's memory flat.
-const mostLead = 1 << 18
+// A worker reads only so many records beyond the slowest split's watermark. They
+// wait as state, so this is what keeps a sorted file's memory flat.
+const (
+	// leastLead is enough for splits that cover the same times. Where each follows
+	// another, as in a sorted file, a worker needs a whole split more to stay busy.
+	leastLead = 1 << 15
+	// mostLead is also that of pipes, whose writers may not expect to wait.
+	mostLead = 1 << 18
+)
 
 // lead counts the records that were read at watermarks which the slowest split has not reached.
 type lead struct {
@@ -86,7 +92,7 @@ const (
 type escort struct {
 	lead
 	least     int    // doublings
-	doublings int    // of mostLead: one for each time that patience ran out
+	doublings int    // of the lead allowed: one for each time that patience ran out
 	draws     uint64 // the convoy's, when they last changed
 	since     time.Time
 }
@@ -97,6 +103,7 @@ const countedDoublings = 4
 
 // noteLead counts a batch, before its split moves on.
 func (in *Input[T]) noteLead(s *split[T], records int) {
+	s.drawn += records
 	in.lead.add(s.clock.watermark, records)
 	if convoy := in.source.convoy; s.piped || len(convoy.outputs) > 1 {
 		in.noteDraw(s, s.clock.watermark, records)
@@ -135,29 +142,37 @@ func (in *Input[T]) slowestOf(convoy *Convoy) uint64 {
 	return slowest
 }
 
+func (in *Input[T]) allowedLead(s *split[T]) int {
+	if s.piped || !in.source.timed {
+		return mostLead
+	}
+	return min(leastLead+in.longest, mostLead)
+}
+
 // tooFarAhead also sees to it that the node is stepped when that may have changed.
 func (in *Input[T]) tooFarAhead(s *split[T]) bool {
+	allowed := in.allowedLead(s)
 	// The slowest split may be waiting for the goroutine that writes to a pipe.
-	if in.lead.records > mostLead && !s.piped {
-		if slowest := in.slowest(in.node.Outputs[0]); s.at.Epoch() > slowest && in.lead.beyond(slowest) > mostLead {
+	if in.lead.records > allowed && !s.piped {
+		if slowest := in.slowest(in.node.Outputs[0]); s.at.Epoch() > slowest && in.lead.beyond(slowest) > allowed {
 			in.node.Waiting = true
 			return true
 		}
 	}
-	return in.escort.records > mostLead<<in.escort.doublings && in.awaitsConvoy(s)
+	return in.escort.records > allowed<<in.escort.doublings && in.awaitsConvoy(s, allowed)
 }
 
-func (in *Input[T]) awaitsConvoy(s *split[T]) bool {
+func (in *Input[T]) awaitsConvoy(s *split[T], allowed int) bool {
 	e, convoy := &in.escort, in.source.convoy
 	slowest := in.slowestOf(convoy)
 	lead := e.beyond(slowest)
 	if s.at.Epoch() <= slowest {
 		return false
 	}
-	if lead <= mostLead<<e.least {
+	if lead <= allowed<<e.least {
 		e.doublings = e.least
 	}
-	if lead <= mostLead<<e.doublings {
+	if lead <= allowed<<e.doublings {
 		e.since = time.Time{}
 		return false
 	}

@@ -26,6 +26,7 @@ type split[T any] struct {
 	control handle.Control
 	at      lattice.Time
 	inEpoch uint64 // records since the time last moved
+	drawn   int    // records, with event time
 	pace    pace
 	until   time.Time // when it may be asked again, if it is idle
 	starved bool
@@ -131,7 +132,7 @@ func (in *Input[T]) end(s *split[T]) {
 	if s.stopped = true; in.closing != nil {
 		in.closing(s)
 	}
-	s.reader = nil
+	s.reader, in.longest = nil, max(in.longest, s.drawn)
 	s.clock.away.Store(true)
 	if s.close != nil {
 		if err := s.close(); err != nil {
