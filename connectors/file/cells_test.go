@@ -104,3 +104,16 @@ func TestTimeZone(t *testing.T) {
 	column[time.Time](t, "2024-03-31 01:00\n2024-03-31 03:00\n2024-03-31T00:00Z\n2024-03-31 02:30\n2024-10-27 02:30", file.TimeZone(paris)).is(t,
 		[]time.Time{day(2024, 3, 31), day(2024, 3, 31).Add(time.Hour), day(2024, 3, 31)}, "skipped or repeated", "skipped or repeated")
 }
+
+func TestOrdinalsCompactTimesAndYearsAtTheEnd(t *testing.T) {
+	evening := day(2024, 3, 2).Add(18*time.Hour + 5*time.Minute)
+	for text, want := range map[string]time.Time{
+		"2nd March 2024": day(2024, 3, 2), "March 2nd, 2024": day(2024, 3, 2), "20240302T180500Z": evening,
+		"Sat Mar  2 18:05:00 2024": evening, "Sat Mar  2 06:05:00 PM UTC 2024": evening, "Sat Mar 02 19:05:00 +0100 2024": evening,
+	} {
+		column[time.Time](t, text).is(t, []time.Time{want})
+	}
+	for _, bad := range []string{"Mar  2 18:05:00", "Mar 2 18:05 -0100", "2xx March 2024", "20240302T1805001"} {
+		column[time.Time](t, bad).is(t, nil, "is not a date or time")
+	}
+}

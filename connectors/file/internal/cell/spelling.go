@@ -50,7 +50,7 @@ func (s *spelling) date() bool {
 		return s.gap() && s.monthNumberOrName() && s.gap() && s.upTo(2, &s.day)
 	case 1, 2:
 		s.day = first
-		if !s.gap() {
+		if s.skipOrdinal(); !s.gap() {
 			return false
 		}
 		if s.eitherOrder = s.upTo(2, &s.month); !s.eitherOrder && !s.monthName(s.word()) {
@@ -64,10 +64,35 @@ func (s *spelling) date() bool {
 		if !s.monthName(name) || !s.gap() || !s.upTo(2, &s.day) {
 			return false
 		}
+		if s.skipOrdinal(); s.yearAfterTime() {
+			return true
+		}
 	default:
 		return false
 	}
 	return s.gap() && s.exactly(4, &s.year) // a shorter year could be the day, or of another century
+}
+
+func (s *spelling) skipOrdinal() {
+	switch start := s.next; s.word() {
+	case "st", "nd", "rd", "th":
+	default:
+		s.next = start
+	}
+}
+
+// yearAfterTime takes the year off the end of what the date command prints: "Mar 25 18:05:00 UTC 2024".
+func (s *spelling) yearAfterTime() bool {
+	end := strings.LastIndexByte(s.text, ' ')
+	year := spelling{text: s.text, next: end + 1}
+	if colon := strings.IndexByte(s.text[s.next:], ':'); colon < 0 || colon > len(" 18") || end <= s.next {
+		return false
+	}
+	if !year.exactly(4, &s.year) || year.next < len(s.text) {
+		return false
+	}
+	s.text = s.text[:end]
+	return true
 }
 
 func (s *spelling) monthNumberOrName() bool { return s.upTo(2, &s.month) || s.monthName(s.word()) }
@@ -96,6 +121,10 @@ func abbreviates(word, name string) bool {
 }
 
 func (s *spelling) clock() bool {
+	if end, value := digits(s.text, s.next, 0); end-s.next == len("180500") && s.text[s.next-1] == 'T' {
+		s.hour, s.minute, s.second, s.next = int(value/10000), int(value/100%100), int(value%100), end
+		return !s.take('.') || s.fraction()
+	}
 	if !s.upTo(2, &s.hour) || !s.take(':') || !s.exactly(2, &s.minute) {
 		return false
 	}
