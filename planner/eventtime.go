@@ -61,18 +61,23 @@ func (in *input) hasEventTime() bool {
 	return search(in)
 }
 
-// needEventTime reports it unless an operator's epochs are instants, with nothing after them.
+// needEventTime reports it unless an operator's epochs are instants.
 func (p *planning) needEventTime(op *operator, pos dsl.Pos, what string) bool {
-	switch {
-	case !op.timed:
+	if !op.timed {
 		p.errorf(pos, "%s needs event time on all that it reads", what).Note("give each input the options time: and lateness:")
-	case op.scope.depth > 1:
+	}
+	return op.timed
+}
+
+// needInstantAlone is needEventTime for what ends at an instant that later records decide.
+// Rounds have no order in event time, so nothing could say which of them ends it.
+func (p *planning) needInstantAlone(op *operator, pos dsl.Pos, what string) bool {
+	if op.timed && op.scope.depth > 1 {
 		p.errorf(pos, "%s needs time to be an instant alone, but here it has %d coordinates", what, op.scope.depth).
 			Note("it cannot be in a loop, or in a dataflow that declares several coordinates")
-	default:
-		return true
+		return false
 	}
-	return false
+	return p.needEventTime(op, pos, what)
 }
 
 // reading is what an input does to each record before its readers get it.

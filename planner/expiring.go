@@ -9,11 +9,11 @@ import (
 
 // The option ttl: on the operators that take over: all.
 
-// ttl gives nil after a mistake.
-func (p *planning) ttl(op *operator) code.Expr {
+// ttl needs event time on some inputs, and gives nil after a mistake.
+func (p *planning) ttl(op *operator, timed ...*input) code.Expr {
 	if arg := op.options["ttl"]; arg != nil {
 		// Records without event time would be forgotten before the first that has it.
-		op.timed = !slices.ContainsFunc(op.inputs, func(in *input) bool { return !in.hasEventTime() })
+		op.timed = !slices.ContainsFunc(timed, func(in *input) bool { return !in.hasEventTime() })
 		if !p.needEventTime(op, arg.Pos, "ttl:") {
 			return nil
 		}
@@ -27,7 +27,7 @@ func (p *planning) ttlOverAll(op *operator) code.Expr {
 		p.errorf(op.options["ttl"].Pos, "ttl: limits state that is kept across all times, so %s needs over: all too", op.kind.name)
 		return nil
 	}
-	return p.ttl(op)
+	return p.ttl(op, op.inputs...)
 }
 
 // expireFold replaces the placement and lowering of an aggregate.
@@ -48,20 +48,24 @@ func (p *planning) expireFold(op *operator, f *folding, unwrap []string) bool {
 // expireDistinct replaces the node of a distinct. holder names the field of an entry that is the record.
 func (p *planning) expireDistinct(op *operator, key, value types.Type, holder string) bool {
 	ttl := p.ttlOverAll(op)
+	p.wireTimedDistinct(op, "NewExpiringDistinct", key, value, holder, ttl)
+	return ttl != nil
+}
+
+func (p *planning) wireTimedDistinct(op *operator, constructor string, key, value types.Type, holder string, span code.Expr) {
 	op.wire = func(n *node) {
-		p.buildKeyed(n, key, p.runtime.ops.name("NewExpiringDistinct", key, value), ttl)
+		p.buildKeyed(n, key, p.runtime.ops.name(constructor, key, value), span)
 		p.readTimedPart(op.outputs[0], field(n.self, "Out"), p.runtime.keyed.typ("Entry", key, value), holder)
 	}
-	return ttl != nil
 }
 
 func checkExpiringJoin(p *planning, op *operator) bool {
 	ttl := p.ttlOverAll(op)
-	_, leftFits := p.fixedWindow(op.inputs[0])
-	if !p.pairUp(op, nil) || ttl == nil || !leftFits {
+	_, leftFits := p.windowOf(op.inputs[0])
+	if !p.pairUp(op, nil) || ttl == nil || !leftFits || !p.needInstantAlone(op, op.options["ttl"].Pos, "a join with ttl:") {
 		return false
 	}
-	_, rightFits := p.fixedWindow(op.inputs[1])
+	_, rightFits := p.windowOf(op.inputs[1])
 	p.wireTimedJoin(op, "NewExpiringJoin", ttl)
 	return rightFits
 }

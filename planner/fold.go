@@ -77,7 +77,11 @@ func (p *planning) lowerFold(op *operator, f *folding) bool {
 		return ok && p.expireFold(op, f, unwrap)
 	}
 	if w != nil && w.sessions {
-		return p.lowerSessions(op, w, f)
+		p.lowerSessions(op, w, f)
+		return true
+	}
+	if w != nil && w.slides && op.scope.depth > 1 {
+		f.merge = nil // panes are shared by instant alone
 	}
 	if hasFinal(op) {
 		final.record = out.record
@@ -195,8 +199,16 @@ func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
 	if f.isPlain() {
 		return each(f.indexFirst(groups, key, value, f.upsert(groups, groups, hash, key, value)))
 	}
-	// The fold works on a copy, so that a record that fails leaves no trace of its key.
-	next, err, known, total := typed("next", f.total), typed("err", errorType), variable("known"), variable("total")
+	known, total := variable("known"), variable("total")
+	return each(p.attemptFold(op, f, steps{bind(method(groups, "Lookup", hash, key), known)}, known, value, func(next code.Expr) steps {
+		return steps{bind(method(groups, "Insert", hash, key), total, variable("added")), assign(next, deref(total))}
+	}))
+}
+
+// attemptFold gives the steps of a fold that may fail or wait. After find, known points to the
+// total or is nil. The fold works on a copy, so that a record that fails leaves no trace of its key.
+func (p *planning) attemptFold(op *operator, f *folding, find steps, known, value code.Expr, keep func(next code.Expr) steps) steps {
+	at, next, err := op.foldTime, typed("next", f.total), typed("err", errorType)
 	add := f.add(next, value, err)
 	if f.function.blocks {
 		add = do(op.node.handle, "Await", lambda(nil, nil, add))
@@ -205,7 +217,7 @@ func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
 	if f.startsFromFirst {
 		attempt = steps{code.Branch{If: notNil(known), Then: steps{assign(deref(known), next), add}, Else: steps{assign(value, next)}}}
 	}
-	store := steps{bind(method(groups, "Insert", hash, key), total, variable("added")), assign(next, deref(total))}
+	store := keep(next)
 	if f.function.fallible {
 		failure := steps{do(p.fused.run, "Fail", op.site(), err)}
 		if failed, outlet := op.output("failed"), field(op.node.self, "Failed"); len(failed.readers) > 0 {
@@ -213,5 +225,5 @@ func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
 		}
 		store = steps{code.Branch{If: notNil(err), Then: stabilizing(op, op.node, err, failure), Else: store}}
 	}
-	return each(slices.Concat(steps{code.Declare{Var: next}, code.Declare{Var: err}, bind(method(groups, "Lookup", hash, key), known)}, attempt, store))
+	return slices.Concat(steps{code.Declare{Var: next}, code.Declare{Var: err}}, find, attempt, store)
 }

@@ -24,13 +24,15 @@ func (c *custom) lower(p *planning) {
 	w.key, w.keyed = p.grouping(op.inputs[0])
 	op.place, op.wire, op.keeps = c.place, w.wire, []kept{{typ: c.typ, what: "the state", changes: true}}
 	op.lower = func(l *loop, in *input, r record) steps {
-		if w.keyed {
-			return l.sendKeyed(in, w.key, in.from.record, r, r.value)
-		}
-		if r.route.about == "" {
-			r.route = local
-		}
-		return steps{l.send(op.node, in.index, in.from.record, r.route, r, r.value)}
+		return l.spread(in.from.window, r, false, func(r record) steps {
+			if w.keyed {
+				return l.sendKeyed(in, w.key, in.from.record, r, r.value)
+			}
+			if r.route.about == "" {
+				r.route = local
+			}
+			return steps{l.send(op.node, in.index, in.from.record, r.route, r, r.value)}
+		})
 	}
 }
 

@@ -204,6 +204,10 @@ func (c *custom) check(p *planning) bool {
 			p.errorf(in.pos, "input %s of %s has records of type %s, but method %s takes %s", in.name, op.kind.name, record, h.method, h.takes)
 			ok = false
 		}
+		if useWindow(in).isSessions() {
+			p.errorf(in.pos, "%s cannot read sessions", op.kind.name).Note("gather each session with fold, and give it the result")
+			ok = false
+		}
 		if !sameKey(useKey(in), op.key()) {
 			p.errorf(in.pos, "inputs %s and %s of %s are not keyed alike", op.inputs[0].name, in.name, op.kind.name).
 				Note("there is an instance for each key, so key them all by one type, or none")

@@ -17,7 +17,7 @@ func checkJoin(p *planning, op *operator) bool {
 	if ok && op.options["ttl"] != nil {
 		return checkExpiringJoin(p, op)
 	}
-	left, leftFits := p.fixedWindow(op.inputs[0])
+	left, leftFits := p.windowOf(op.inputs[0])
 	right, rightFits := useWindow(op.inputs[1]), true
 	if leftFits && ((left == nil) != (right == nil) || left != nil && left.op.written() != right.op.written()) {
 		d := p.errorf(op.inputs[1].pos, "join needs both streams windowed alike, or neither")
@@ -31,6 +31,10 @@ func checkJoin(p *planning, op *operator) bool {
 	}
 	if !p.pairUp(op, left) || !ok || !leftFits || !rightFits {
 		return false
+	}
+	if left.isSessions() {
+		p.wireTimedJoin(op, "NewSessionJoin", left.value)
+		return true
 	}
 	unmatched := op.outputs[1:]
 	op.place = func(n *node) {

@@ -71,7 +71,7 @@ func (p *planning) buildKeyed(n *node, key types.Type, constructor code.Expr, ar
 func checkDistinct(p *planning, op *operator) bool {
 	scope, ok := p.stateScope(op)
 	key, keyed := p.grouping(op.inputs[0])
-	w, fits := p.fixedWindow(op.inputs[0])
+	w, fits := p.windowOf(op.inputs[0])
 	value, holder := op.record(), "Value"
 	if !keyed {
 		key, value, holder = op.record(), emptyType, "Key"
@@ -91,6 +91,9 @@ func checkDistinct(p *planning, op *operator) bool {
 	op.wire = func(n *node) {
 		p.buildKeyed(n, key, p.runtime.ops.name("NewDistinct", key, value), number(scope))
 		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), p.runtime.keyed.typ("Entry", key, value), holder)
+	}
+	if w.isSessions() {
+		p.wireTimedDistinct(op, "NewSessionDistinct", key, value, holder, w.value)
 	}
 	if op.options["ttl"] != nil {
 		return ok && fits && p.expireDistinct(op, key, value, holder)
@@ -137,25 +140,31 @@ func (p *planning) checkRank(op *operator, top ...code.Expr) bool {
 		return false
 	}
 	key, keyed := p.grouping(op.inputs[0])
-	w, fits := p.fixedWindow(op.inputs[0])
+	w, fits := p.windowOf(op.inputs[0])
 	op.outputs[0].record, op.place = op.record(), placeStateful
 	op.lower = func(l *loop, in *input, r record) steps {
 		return l.evaluate(op, f, r, "by", func(by code.Expr) steps {
 			send := func(r record) steps {
 				return l.sendKeyed(in, key, p.runtime.ops.typ("Ranked", f.result(), op.record()), r, p.runtime.ops.call("RankBy", by, r.value))
 			}
-			if len(top) > 0 && !keyed && op.scope.depth == 1 {
+			if len(top) > 0 && !keyed && op.scope.depth == 1 && !w.isSessions() {
 				return l.shortlisted(w, r, top[0], by, f.result(), send)
 			}
 			return l.spread(w, r, false, send)
 		})
 	}
 	op.wire = func(n *node) {
-		p.buildKeyed(n, key, p.runtime.ops.name("NewRank", key), p.comparer(f.result()), p.comparer(op.record()))
+		by, tieBreak := p.comparer(f.result()), p.comparer(op.record())
+		if w.isSessions() {
+			p.buildKeyed(n, key, p.runtime.ops.name("NewSessionRank", key), w.value, by, tieBreak)
+			p.readTimed(op.outputs[0], field(n.self, "Out"))
+		} else {
+			p.buildKeyed(n, key, p.runtime.ops.name("NewRank", key), by, tieBreak)
+			p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.record())
+		}
 		if len(top) > 0 {
 			n.build = append(n.build, do(n.self, "Top", top...))
 		}
-		p.readOutput(op.outputs[0], n.outputs[0], field(n.self, "Out"), op.record())
 	}
 	return fits
 }

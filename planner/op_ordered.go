@@ -23,7 +23,7 @@ var orderedKinds = []*kind{
 func checkScan(p *planning, op *operator) bool {
 	key, _ := p.grouping(op.inputs[0])
 	f, state := p.accumulating(op, "func(*S, "+p.describe(op.record())+") U")
-	ttl := p.ttl(op)
+	ttl := p.ttl(op, op.inputs...)
 	if f == nil || ttl == nil {
 		return false
 	}
@@ -77,7 +77,7 @@ func (p *planning) scanOrder(op *operator) (code.Expr, bool) {
 }
 
 func checkLookup(p *planning, op *operator) bool {
-	ttl := p.ttl(op)
+	ttl := p.ttl(op, op.inputs[0])
 	if !p.pairUp(op, nil) || ttl == nil {
 		return false
 	}
@@ -95,7 +95,7 @@ func checkWithin(p *planning, op *operator) bool {
 	arg := op.options["within"]
 	op.timed = op.inputs[0].hasEventTime() && op.inputs[1].hasEventTime()
 	span := p.duration(op, arg, "within", 0)
-	if !p.pairUp(op, nil) || span == nil || !p.needEventTime(op, arg.Pos, "within:") {
+	if !p.pairUp(op, nil) || span == nil || !p.needInstantAlone(op, arg.Pos, "within:") {
 		return false
 	}
 	if op.options["over"] != nil || op.options["ttl"] != nil || useWindow(op.inputs[0]) != nil || useWindow(op.inputs[1]) != nil {

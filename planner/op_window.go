@@ -3,6 +3,7 @@ package planner
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/planner/code"
@@ -33,7 +34,7 @@ func checkWindow(p *planning, op *operator) bool {
 		earlier.used = true
 		p.errorf(op.pos(), "this stream is windowed already").Note("%s: its window is here", earlier.op.pos())
 		return false
-	case !p.needEventTime(op, op.pos(), "window"):
+	case !p.needEventTime(op, op.pos(), "window"), w.sessions && !p.needInstantAlone(op, op.pos(), "a session"):
 		return false
 	case w.sessions:
 		w.value = p.duration(op, op.options["gap"], "gap", 1)
@@ -62,20 +63,17 @@ func useWindow(in *input) *window {
 	return w
 }
 
-// fixedWindow is useWindow for an operator that cannot work on sessions.
-func (p *planning) fixedWindow(in *input) (*window, bool) {
+// windowOf is useWindow for an operator that may have over:.
+func (p *planning) windowOf(in *input) (*window, bool) {
 	w := useWindow(in)
-	switch {
-	case w == nil:
-	case w.sessions:
-		p.errorf(in.op.pos(), "%s cannot read sessions", in.op.kind.name).Note("gather each session with fold, and work on the result")
-		return nil, false
-	case in.op.options["over"] != nil:
-		p.refuseOverWindow(in.op.options["over"])
+	if over := in.op.options["over"]; w != nil && over != nil {
+		p.refuseOverWindow(over)
 		return nil, false
 	}
 	return w, true
 }
+
+func (w *window) isSessions() bool { return w != nil && w.sessions }
 
 func (p *planning) refuseOverWindow(over *dsl.Arg) {
 	p.errorf(over.Pos, "over: keeps state across times, but a window says when it ends").Note("use one or the other")
@@ -90,16 +88,16 @@ func (p *planning) checkWindows() {
 		if op.kind.name == "window" && op.checked && !op.outputs[0].window.used {
 			p.inside(op.within, func() {
 				p.errorf(op.pos(), "nothing groups by this window").
-					Note("a window is for the aggregate, distinct, top, sort or join that reads it, and lasts only through key, filter and inspect")
+					Note("a window is for the aggregate, distinct, top, sort, join or custom operator that reads it, and lasts only through key, filter and inspect")
 			})
 		}
 	}
 }
 
 // spread gives the steps for a record at the last instant of each of its
-// windows or, with panes, of its one pane. A nil window leaves it as it is.
+// windows or, with panes, of its one pane. No window, or a session, leaves it as it is.
 func (l *loop) spread(w *window, r record, panes bool, then func(record) steps) steps {
-	if w == nil {
+	if w == nil || w.sessions {
 		return then(r)
 	}
 	moved := r
@@ -143,18 +141,24 @@ func (p *planning) windowedFold(n *node, w *window, f *folding, result types.Typ
 	})
 }
 
-func (p *planning) lowerSessions(op *operator, w *window, f *folding) bool {
-	if !f.isPlain() {
-		p.errorf(f.function.Pos, "over sessions, %s cannot give an error or use now or ctx", op.kind.name).Note("do that part in a map before the window")
-		return false
-	}
+func (p *planning) lowerSessions(op *operator, w *window, f *folding) {
 	op.place = placeStateful
 	op.lower = f.sendEach
 	op.wire = func(n *node) {
 		p.buildKeyed(n, f.key, p.runtime.ops.name("NewSessions", f.key, f.value, f.total), w.value)
-		total, first, value := typed("total", types.NewPointer(f.total)), typed("first", boolType), typed("value", f.value)
-		n.build = append(n.build, assign(lambda(vars(total, first, value), nil, f.addOrStart(deref(total), first, value)), field(n.self, "Add")))
+		total, value := typed("total", types.NewPointer(f.total)), typed("value", f.value)
+		if f.isPlain() {
+			first := typed("first", boolType)
+			n.build = append(n.build, assign(lambda(vars(total, first, value), nil, f.addOrStart(deref(total), first, value)), field(n.self, "Add")))
+		} else {
+			known, stored := typed("known", types.NewPointer(f.total)), typed("stored", boolType)
+			attempt := p.attemptFold(op, f, nil, known, value, func(next code.Expr) steps {
+				return steps{assign(next, deref(total)), assign(code.True, stored)}
+			})
+			body := slices.Concat(steps{code.Declare{Var: stored}}, attempt, steps{code.Return{Value: stored}})
+			n.build = append(n.build, do(n.self, "Attempt", lambda(vars(op.foldTime, known, value, total), boolType, body...)))
+		}
 		p.readTimed(op.outputs[0], field(n.self, "Out"))
+		p.readFoldFailures(op, f)
 	}
-	return true
 }

@@ -167,11 +167,11 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
-					first := false
+					first2 := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first2 = groups.Insert(entry.Hash, entry.Key)
 					}
-					if first {
+					if first2 {
 						*total = entry.Value
 					} else {
 						*total = ops.Max(*total, entry.Value)
@@ -515,7 +515,7 @@ var expiringTotalsGraph = engine.Graph{
 	},
 }
 
-// ExpiringDistinct passes each key again after a silence.
+// ExpiringDistinct passes each key once in a while.
 func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&expiringDistinctGraph, func(run *engine.Run) {
 		// all = input(in, time: it.When(), lateness: disorder)
@@ -533,21 +533,25 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		distinctTtl := ops.Span(run, "expiring.df:32:22: distinct", "ttl", ttl, 1)
 //line expiring.df:33
 		distinctTtl2 := ops.Span(run, "expiring.df:33:22: distinct", "ttl", ttl, 1)
-//line expiring_df.go:537
+//line expiring.df:35
+		freshTtl := ops.Span(run, "expiring.df:35:44: distinct", "ttl", ttl, 1)
+//line expiring_df.go:539
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
 			// What reads all.
 			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 1)
 			toDistinct2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			toFresh := engine.NewSender[keyed.Entry[int, struct{}]](node, 7)
 			all.Read = func(at lattice.Time, records []Event) {
 				clock := all.Clock()
 				toDistinct.Cover(at)
 				toDistinct2.Cover(at)
+				toFresh.Cover(at)
 				for _, record := range records {
 //line expiring.df:31
 					instant := record.When()
-//line expiring_df.go:551
+//line expiring_df.go:555
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -562,7 +566,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// key(it.Key)
 //line expiring.df:32
 					key := record.Key
-//line expiring_df.go:566
+//line expiring_df.go:570
 					// distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -574,10 +578,18 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:33
 					mapped := record.Key
-//line expiring_df.go:578
+//line expiring_df.go:582
 					// distinct(over: all, ttl: ttl)
 					hash2 := keyed.Integer(uint64(mapped))
 					toDistinct2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, mapped, struct{}{}))
+					// merge(all, next)
+					// map(it.Key)
+//line expiring.df:35
+					mapped2 := record.Key
+//line expiring_df.go:590
+					// fresh = distinct(over: all, ttl: ttl)
+					hash3 := keyed.Integer(uint64(mapped2))
+					toFresh.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, mapped2, struct{}{}))
 				}
 			}
 		})
@@ -595,7 +607,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:32
 					mapped := record.Record.Value.Key
-//line expiring_df.go:599
+//line expiring_df.go:611
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -604,7 +616,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by key"))
 //line expiring.df:32
 		sinkFunc := out("by key")
-//line expiring_df.go:608
+//line expiring_df.go:620
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -614,7 +626,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by key"))
 //line expiring.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:618
+//line expiring_df.go:630
 				}
 			}
 		})
@@ -637,7 +649,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by value"))
 //line expiring.df:33
 		sinkFunc2 := out("by value")
-//line expiring_df.go:641
+//line expiring_df.go:653
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -647,7 +659,60 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by value"))
 //line expiring.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:651
+//line expiring_df.go:663
+				}
+			}
+		})
+
+		// fresh = distinct(over: all, ttl: ttl)
+		run.Define(5, func(node *engine.Node) {
+			fresh := ops.NewExpiringDistinct[int, struct{}](node, freshTtl)
+
+			// What reads fresh.
+			toFresh := engine.NewSender[keyed.Entry[int, struct{}]](node, 7)
+			toSink := engine.NewSender[int](node, 9)
+			fresh.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, struct{}]]) {
+				toFresh.Cover(at)
+				toSink.Cover(at)
+				for _, record := range records {
+					own := record.At
+					// map(Event{Key: it})
+//line expiring.df:36
+					mapped := Event{Key: record.Record.Key}
+//line expiring_df.go:683
+					// next = feedback()
+					next, advanced := own.Next(1)
+					if !advanced {
+						run.Fail("expiring.df:36:40: feedback", ops.ErrLastRound)
+					}
+					// merge(all, next)
+					// map(it.Key)
+//line expiring.df:35
+					mapped2 := mapped.Key
+//line expiring_df.go:693
+					// fresh = distinct(over: all, ttl: ttl)
+					hash := keyed.Integer(uint64(mapped2))
+					toFresh.Owner(hash).PushAt(next, keyed.Pair(hash, mapped2, struct{}{}))
+					outer := own.Prefix(1)
+					toSink.First().At(outer.Epoch()).Push(record.Record.Key)
+				}
+			}
+		})
+
+		// sink(out("in a loop"))
+//line expiring.df:38
+		sinkFunc3 := out("in a loop")
+//line expiring_df.go:706
+		run.Define(6, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("in a loop"))
+//line expiring.df:38
+					sinkFunc3(flow.Time(own.In(1)), record)
+//line expiring_df.go:716
 				}
 			}
 		})
@@ -665,6 +730,8 @@ var expiringDistinctGraph = engine.Graph{
 		2: {Site: "expiring.df:32:68: sink", Depth: 1, Inputs: []progress.Location{3}},
 		3: {Site: "expiring.df:33:22: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
 		4: {Site: "expiring.df:33:54: sink", Depth: 1, Inputs: []progress.Location{6}},
+		5: {Site: "expiring.df:35:44: distinct", Depth: 2, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
+		6: {Site: "expiring.df:38:10: sink", Depth: 1, Inputs: []progress.Location{9}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -675,6 +742,9 @@ var expiringDistinctGraph = engine.Graph{
 			4: {Name: "distinct@33:22.in", Depth: 1},
 			5: {Name: "distinct@33:22.out", Depth: 1},
 			6: {Name: "sink@33:54.in", Depth: 1},
+			7: {Name: "fresh.in", Depth: 2},
+			8: {Name: "fresh.out", Depth: 2},
+			9: {Name: "sink@38:10.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back all.out.
@@ -704,6 +774,441 @@ var expiringDistinctGraph = engine.Graph{
 					{From: 0, Keep: 1}, // all.out
 				},
 			},
+			// What holds back fresh.in.
+			{
+				At: 7,
+				Counts: []progress.Path{
+					{From: 7, Keep: 2},                        // fresh.in
+					{From: 8, Keep: 2, Add: lattice.Of(0, 1)}, // fresh.out + (0, 1)
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+				},
+			},
+		},
+	},
+}
+
+// ExpiringRounds scans each record in three rounds.
+func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.Dataflow {
+	return ops.Dataflow(&expiringRoundsGraph, func(run *engine.Run) {
+		// all = input(in, time: it.When(), lateness: disorder)
+		allSource := ops.NewSource[Event](run, "expiring.df:43:8: input")
+//line expiring.df:43
+		for _, split := range in {
+//line expiring_df.go:800
+			ops.AddSeq[Event](allSource, split)
+		}
+//line expiring.df:43
+		allLateness := ops.Span(run, "expiring.df:43:8: input", "lateness", disorder, 0)
+//line expiring_df.go:805
+		allSource.EventTime(allLateness, 0)
+//line expiring.df:45
+		countsTtl := ops.Span(run, "expiring.df:45:45: scan", "ttl", ttl, 1)
+//line expiring_df.go:809
+		run.Define(0, func(node *engine.Node) {
+			all := ops.NewInput(node, allSource)
+
+			// What reads all.
+			toCounts := engine.NewSender[keyed.Entry[int, Event]](node, 1)
+			all.Read = func(at lattice.Time, records []Event) {
+				clock := all.Clock()
+				toCounts.Cover(at)
+				for _, record := range records {
+//line expiring.df:43
+					instant := record.When()
+//line expiring_df.go:821
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("expiring.df:43:8: input", clock.Late(epoch))
+						} else {
+							run.Fail("expiring.df:43:8: input", ops.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					// merge(all, next)
+					// key(it.Key)
+//line expiring.df:45
+					key := record.Key
+//line expiring_df.go:837
+					// counts = scan(countUp, ttl: ttl)
+					hash := keyed.Integer(uint64(key))
+					toCounts.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
+				}
+			}
+		})
+
+		// counts = scan(countUp, ttl: ttl)
+//line expiring.df:46
+		nextLimit := uint64(3)
+//line expiring_df.go:848
+		run.Define(1, func(node *engine.Node) {
+			counts := ops.NewScan[int, Event, int, seen](node, countsTtl)
+			counts.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
+//line expiring.df:45
+				result := countUp(state, record)
+//line expiring_df.go:854
+				return result, nil
+			}
+
+			// What reads counts.
+			toCounts := engine.NewSender[keyed.Entry[int, Event]](node, 1)
+			toSink := engine.NewSender[seen](node, 3)
+			counts.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
+				toCounts.Cover(at)
+				toSink.Cover(at)
+				for _, record := range records {
+					own := record.At
+					if record.Record.Err != nil {
+						run.Fail("expiring.df:45:45: scan", record.Record.Err)
+						continue
+					}
+					// map(Event{Key: it.Key})
+//line expiring.df:46
+					mapped := Event{Key: record.Record.Value.Key}
+//line expiring_df.go:873
+					// next = feedback(limit: 3)
+					next, advanced := own.Next(1)
+					if next.Coord(1) < nextLimit {
+						if !advanced {
+							run.Fail("expiring.df:46:45: feedback", ops.ErrLastRound)
+						}
+						// merge(all, next)
+						// key(it.Key)
+//line expiring.df:45
+						key := mapped.Key
+//line expiring_df.go:884
+						// counts = scan(countUp, ttl: ttl)
+						hash := keyed.Integer(uint64(key))
+						toCounts.Owner(hash).PushAt(next, keyed.Pair(hash, key, mapped))
+					}
+					outer := own.Prefix(1)
+					toSink.First().At(outer.Epoch()).Push(record.Record.Value)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[seen](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []seen) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out)
+//line expiring.df:48
+					out(flow.Time(own.In(1)), record)
+//line expiring_df.go:905
+				}
+			}
+		})
+	})
+}
+
+// expiringRoundsGraph has the nodes of ExpiringRounds, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var expiringRoundsGraph = engine.Graph{
+	Name: "ExpiringRounds",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "expiring.df:43:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "expiring.df:45:45: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "expiring.df:48:11: sink", Depth: 1, Inputs: []progress.Location{3}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "all.out", Depth: 1, Initial: true},
+			1: {Name: "counts.in", Depth: 2},
+			2: {Name: "counts.out", Depth: 2},
+			3: {Name: "sink@48:11.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back all.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+				},
+			},
+			// What holds back counts.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 2},                        // counts.in
+					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // counts.out + (0, 1)
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // all.out
+				},
+			},
+		},
+	},
+}
+
+// ExpiringLookup has a table whose first rows have no event time.
+func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Duration, out fixture.Sinks[int]) *flow.Dataflow {
+	return ops.Dataflow(&expiringLookupGraph, func(run *engine.Run) {
+		// fixed = input(first)
+		fixedSource := ops.NewSource[Event](run, "expiring.df:53:10: input")
+//line expiring.df:53
+		ops.AddSlice[Event](fixedSource, first)
+//line expiring.df:55
+		foundTtl := ops.Span(run, "expiring.df:55:69: lookup", "ttl", ttl, 1)
+//line expiring_df.go:961
+		run.Define(0, func(node *engine.Node) {
+			fixed := ops.NewInput(node, fixedSource)
+
+			// What reads fixed.
+			toFoundRight := engine.NewSender[keyed.Entry[int, Event]](node, 4)
+			fixed.Read = func(at lattice.Time, records []Event) {
+				toFoundRight.Begin(at)
+				for _, record := range records {
+					// merge(fixed)
+					// table = key(it.Key)
+//line expiring.df:54
+					key := record.Key
+//line expiring_df.go:974
+					// found = lookup(table, ttl: ttl)
+					hash := keyed.Integer(uint64(key))
+					lane := toFoundRight.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// input(updates, time: it.When(), lateness: 0)
+		inputSource := ops.NewSource[Event](run, "expiring.df:54:10: input")
+//line expiring.df:54
+		ops.AddSlice[Event](inputSource, updates)
+//line expiring.df:54
+		inputLateness := ops.Span(run, "expiring.df:54:10: input", "lateness", 0, 0)
+//line expiring_df.go:993
+		inputSource.EventTime(inputLateness, 0)
+		run.Define(1, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toFoundRight := engine.NewSender[keyed.Entry[int, Event]](node, 4)
+			input.Read = func(at lattice.Time, records []Event) {
+				clock := input.Clock()
+				toFoundRight.Cover(at)
+				for _, record := range records {
+//line expiring.df:54
+					instant := record.When()
+//line expiring_df.go:1006
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("expiring.df:54:10: input", clock.Late(epoch))
+						} else {
+							run.Fail("expiring.df:54:10: input", ops.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					// merge(fixed)
+					// table = key(it.Key)
+//line expiring.df:54
+					key := record.Key
+//line expiring_df.go:1022
+					// found = lookup(table, ttl: ttl)
+					hash := keyed.Integer(uint64(key))
+					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// input(asked, time: it.When(), lateness: 0)
+		inputSource2 := ops.NewSource[Event](run, "expiring.df:55:10: input")
+//line expiring.df:55
+		ops.AddSlice[Event](inputSource2, asked)
+//line expiring.df:55
+		inputLateness2 := ops.Span(run, "expiring.df:55:10: input", "lateness", 0, 0)
+//line expiring_df.go:1041
+		inputSource2.EventTime(inputLateness2, 0)
+		run.Define(2, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource2)
+
+			// What reads the output of input.
+			toFoundLeft := engine.NewSender[keyed.Entry[int, Event]](node, 3)
+			input.Read = func(at lattice.Time, records []Event) {
+				clock := input.Clock()
+				toFoundLeft.Cover(at)
+				for _, record := range records {
+//line expiring.df:55
+					instant := record.When()
+//line expiring_df.go:1054
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("expiring.df:55:10: input", clock.Late(epoch))
+						} else {
+							run.Fail("expiring.df:55:10: input", ops.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					// key(it.Key)
+//line expiring.df:55
+					key := record.Key
+//line expiring_df.go:1069
+					// found = lookup(table, ttl: ttl)
+					hash := keyed.Integer(uint64(key))
+					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key
+					entry.Value = record
+					lane.Filled()
+				}
+			}
+		})
+
+		// found = lookup(table, ttl: ttl)
+		run.Define(3, func(node *engine.Node) {
+			found := ops.NewLookup[int, Event, Event](node, foundTtl)
+
+			// What reads found.
+			toSink := engine.NewSender[int](node, 6)
+			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+				toSink.Cover(at)
+				for _, record := range records {
+					own := record.At
+					// map(it.Right.ID)
+//line expiring.df:56
+					mapped := record.Record.Right.ID
+//line expiring_df.go:1095
+					toSink.First().At(own.Epoch()).Push(mapped)
+				}
+			}
+
+			// What reads found.rest.
+			toSink2 := engine.NewSender[int](node, 7)
+			found.Rest.Read = func(at lattice.Time, records []ops.Timed[Event]) {
+				toSink2.Cover(at)
+				for _, record := range records {
+					own := record.At
+					// map(it.Key)
+//line expiring.df:57
+					mapped := record.Record.Key
+//line expiring_df.go:1109
+					toSink2.First().At(own.Epoch()).Push(mapped)
+				}
+			}
+		})
+
+		// sink(out("found"))
+//line expiring.df:56
+		sinkFunc := out("found")
+//line expiring_df.go:1118
+		run.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("found"))
+//line expiring.df:56
+					sinkFunc(flow.Time(own.In(1)), record)
+//line expiring_df.go:1128
+				}
+			}
+		})
+
+		// sink(out("missed"))
+//line expiring.df:57
+		sinkFunc2 := out("missed")
+//line expiring_df.go:1136
+		run.Define(5, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []int) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("missed"))
+//line expiring.df:57
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line expiring_df.go:1146
+				}
+			}
+		})
+	})
+}
+
+// expiringLookupGraph has the nodes of ExpiringLookup, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var expiringLookupGraph = engine.Graph{
+	Name: "ExpiringLookup",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "expiring.df:53:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "expiring.df:54:10: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "expiring.df:55:10: input", Depth: 1, Outputs: []progress.Location{2}},
+		3: {Site: "expiring.df:55:69: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
+		4: {Site: "expiring.df:56:29: sink", Depth: 1, Inputs: []progress.Location{6}},
+		5: {Site: "expiring.df:57:29: sink", Depth: 1, Inputs: []progress.Location{7}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "fixed.out", Depth: 1, Initial: true},
+			1: {Name: "input@54:10.out", Depth: 1, Initial: true},
+			2: {Name: "input@55:10.out", Depth: 1, Initial: true},
+			3: {Name: "found.left", Depth: 1},
+			4: {Name: "found.right", Depth: 1},
+			5: {Name: "found.out", Depth: 1},
+			6: {Name: "sink@56:29.in", Depth: 1},
+			7: {Name: "sink@57:29.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back input@54:10.out.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // input@54:10.out
+				},
+			},
+			// What holds back input@55:10.out.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // input@55:10.out
+				},
+			},
+			// What holds back found.left.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 3, Keep: 1}, // found.left
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // input@55:10.out
+				},
+			},
+			// What holds back found.right.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // fixed.out
+					{From: 4, Keep: 1}, // found.right
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // input@54:10.out
+				},
+			},
 		},
 	},
 }
@@ -712,21 +1217,21 @@ var expiringDistinctGraph = engine.Graph{
 func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Sink[pair], alone fixture.Sinks[Event]) *flow.Dataflow {
 	return ops.Dataflow(&expiringJoinGraph, func(run *engine.Run) {
 		// input(right, time: it.When(), lateness: disorder)
-		inputSource := ops.NewSource[Event](run, "expiring.df:38:11: input")
-//line expiring.df:38
+		inputSource := ops.NewSource[Event](run, "expiring.df:62:11: input")
+//line expiring.df:62
 		for _, split := range right {
-//line expiring_df.go:719
+//line expiring_df.go:1224
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line expiring.df:38
-		inputLateness := ops.Span(run, "expiring.df:38:11: input", "lateness", disorder, 0)
-//line expiring_df.go:724
+//line expiring.df:62
+		inputLateness := ops.Span(run, "expiring.df:62:11: input", "lateness", disorder, 0)
+//line expiring_df.go:1229
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
-//line expiring.df:39
-		bothTtl := ops.Span(run, "expiring.df:39:74: join", "ttl", ttl, 1)
-//line expiring_df.go:730
+//line expiring.df:63
+		bothTtl := ops.Span(run, "expiring.df:63:74: join", "ttl", ttl, 1)
+//line expiring_df.go:1235
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -736,24 +1241,24 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				clock := input.Clock()
 				toBothRight.Cover(at)
 				for _, record := range records {
-//line expiring.df:38
+//line expiring.df:62
 					instant := record.When()
-//line expiring_df.go:742
+//line expiring_df.go:1247
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("expiring.df:38:11: input", clock.Late(epoch))
+							run.Fail("expiring.df:62:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("expiring.df:38:11: input", ops.OutOfRange(instant))
+							run.Fail("expiring.df:62:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// others = key(it.Key)
-//line expiring.df:38
+//line expiring.df:62
 					key := record.Key
-//line expiring_df.go:757
+//line expiring_df.go:1262
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothRight.Owner(hash).At(stamped.Epoch())
@@ -767,15 +1272,15 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		})
 
 		// input(left, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "expiring.df:39:9: input")
-//line expiring.df:39
+		inputSource2 := ops.NewSource[Event](run, "expiring.df:63:9: input")
+//line expiring.df:63
 		for _, split := range left {
-//line expiring_df.go:774
+//line expiring_df.go:1279
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line expiring.df:39
-		inputLateness2 := ops.Span(run, "expiring.df:39:9: input", "lateness", disorder, 0)
-//line expiring_df.go:779
+//line expiring.df:63
+		inputLateness2 := ops.Span(run, "expiring.df:63:9: input", "lateness", disorder, 0)
+//line expiring_df.go:1284
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -787,24 +1292,24 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				clock := input.Clock()
 				toBothLeft.Cover(at)
 				for _, record := range records {
-//line expiring.df:39
+//line expiring.df:63
 					instant := record.When()
-//line expiring_df.go:793
+//line expiring_df.go:1298
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("expiring.df:39:9: input", clock.Late(epoch))
+							run.Fail("expiring.df:63:9: input", clock.Late(epoch))
 						} else {
-							run.Fail("expiring.df:39:9: input", ops.OutOfRange(instant))
+							run.Fail("expiring.df:63:9: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// key(it.Key)
-//line expiring.df:39
+//line expiring.df:63
 					key := record.Key
-//line expiring_df.go:808
+//line expiring_df.go:1313
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothLeft.Owner(hash).At(stamped.Epoch())
@@ -838,9 +1343,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 					own := record.At
 					// sort(it.ID)
-//line expiring.df:41
+//line expiring.df:65
 					by := record.Record.ID
-//line expiring_df.go:844
+//line expiring_df.go:1349
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -852,9 +1357,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 					own := record.At
 					// sort(it.ID)
-//line expiring.df:42
+//line expiring.df:66
 					by := record.Record.ID
-//line expiring_df.go:858
+//line expiring_df.go:1363
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -868,9 +1373,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(pairs)
-//line expiring.df:40
+//line expiring.df:64
 					pairs(flow.Time(own.In(1)), record)
-//line expiring_df.go:874
+//line expiring_df.go:1379
 				}
 			}
 		})
@@ -898,9 +1403,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		})
 
 		// sink(alone("left"))
-//line expiring.df:41
+//line expiring.df:65
 		sinkFunc := alone("left")
-//line expiring_df.go:904
+//line expiring_df.go:1409
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -908,9 +1413,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("left"))
-//line expiring.df:41
+//line expiring.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:914
+//line expiring_df.go:1419
 				}
 			}
 		})
@@ -938,9 +1443,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		})
 
 		// sink(alone("right"))
-//line expiring.df:42
+//line expiring.df:66
 		sinkFunc2 := alone("right")
-//line expiring_df.go:944
+//line expiring_df.go:1449
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -948,9 +1453,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("right"))
-//line expiring.df:42
+//line expiring.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:954
+//line expiring_df.go:1459
 				}
 			}
 		})
@@ -963,43 +1468,43 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 var expiringJoinGraph = engine.Graph{
 	Name: "ExpiringJoin",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expiring.df:38:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expiring.df:39:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "expiring.df:39:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "expiring.df:40:9: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "expiring.df:41:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		5: {Site: "expiring.df:41:28: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "expiring.df:42:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		7: {Site: "expiring.df:42:29: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "expiring.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "expiring.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "expiring.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "expiring.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}},
+		4: {Site: "expiring.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		5: {Site: "expiring.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}},
+		6: {Site: "expiring.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
+		7: {Site: "expiring.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@38:11.out", Depth: 1, Initial: true},
-			1:  {Name: "input@39:9.out", Depth: 1, Initial: true},
+			0:  {Name: "input@62:11.out", Depth: 1, Initial: true},
+			1:  {Name: "input@63:9.out", Depth: 1, Initial: true},
 			2:  {Name: "both.left", Depth: 1},
 			3:  {Name: "both.right", Depth: 1},
 			4:  {Name: "both.out", Depth: 1},
-			5:  {Name: "sink@40:9.in", Depth: 1},
-			6:  {Name: "sort@41:14.in", Depth: 1},
-			7:  {Name: "sort@41:14.out", Depth: 1},
-			8:  {Name: "sink@41:28.in", Depth: 1},
-			9:  {Name: "sort@42:15.in", Depth: 1},
-			10: {Name: "sort@42:15.out", Depth: 1},
-			11: {Name: "sink@42:29.in", Depth: 1},
+			5:  {Name: "sink@64:9.in", Depth: 1},
+			6:  {Name: "sort@65:14.in", Depth: 1},
+			7:  {Name: "sort@65:14.out", Depth: 1},
+			8:  {Name: "sink@65:28.in", Depth: 1},
+			9:  {Name: "sort@66:15.in", Depth: 1},
+			10: {Name: "sort@66:15.out", Depth: 1},
+			11: {Name: "sink@66:29.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@38:11.out.
+			// What holds back input@62:11.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@38:11.out
+					{From: 0, Keep: 1}, // input@62:11.out
 				},
 			},
-			// What holds back input@39:9.out.
+			// What holds back input@63:9.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@39:9.out
+					{From: 1, Keep: 1}, // input@63:9.out
 				},
 			},
 			// What holds back both.left.
@@ -1009,7 +1514,7 @@ var expiringJoinGraph = engine.Graph{
 					{From: 2, Keep: 1}, // both.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@39:9.out
+					{From: 1, Keep: 1}, // input@63:9.out
 				},
 			},
 			// What holds back both.right.
@@ -1019,27 +1524,27 @@ var expiringJoinGraph = engine.Graph{
 					{From: 3, Keep: 1}, // both.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@38:11.out
+					{From: 0, Keep: 1}, // input@62:11.out
 				},
 			},
-			// What holds back sort@41:14.in.
+			// What holds back sort@65:14.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // both.out
-					{From: 6, Keep: 1}, // sort@41:14.in
+					{From: 6, Keep: 1}, // sort@65:14.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // both.left
 					{From: 3, Keep: 1}, // both.right
 				},
 			},
-			// What holds back sort@42:15.in.
+			// What holds back sort@66:15.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // both.out
-					{From: 9, Keep: 1}, // sort@42:15.in
+					{From: 9, Keep: 1}, // sort@66:15.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // both.left

@@ -60,16 +60,43 @@ func TestAggregatesForgetSilentKeys(t *testing.T) {
 	}
 }
 
-func TestDistinctForgetsSilentKeys(t *testing.T) {
+func TestDistinctForgetsAKeyAfterItPassed(t *testing.T) {
 	events := Jumbled(8, 300)
 	var want []fixture.Timed[int]
-	for _, life := range lives(events, 9) {
-		want = append(want, Stamp(life[0].At, life[0].Key)...)
+	passed := map[int]time.Duration{}
+	for _, e := range inTimeOrder(events) {
+		if last, known := passed[e.Key]; !known || e.At-last >= 9 {
+			want, passed[e.Key] = append(want, Stamp(e.At, e.Key)...), e.At
+		}
 	}
 	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
 		got := fixture.Outputs[int]{}
 		on.Run(ExpiringDistinct(Deal(events), 9, got.Named))
-		harness.Each(t, harness.AnyOrder, got, map[string][]fixture.Timed[int]{"by key": want, "by value": want})
+		harness.Each(t, harness.AnyOrder, got, map[string][]fixture.Timed[int]{"by key": want, "by value": want, "in a loop": want})
+	})
+}
+
+func TestKeysAreForgottenInALoop(t *testing.T) {
+	events := Jumbled(11, 200)
+	var thrice []Event
+	for _, e := range events {
+		thrice = append(thrice, e, e, e)
+	}
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		var got fixture.Output[seen]
+		on.Run(ExpiringRounds(Deal(events), 9, got.Add))
+		harness.AnyOrder(t, "counts", got, scanned(thrice, 9))
+	})
+}
+
+func TestARowWithoutEventTimeLastsUntilItIsReplaced(t *testing.T) {
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		got := fixture.Outputs[int]{}
+		asked := []Event{{Key: 1, At: -50}, {Key: 1, At: 12}, {Key: 1, At: 15}, {Key: 2, At: 99}}
+		on.Run(ExpiringLookup(asked, []Event{{ID: 10, Key: 1}, {ID: 20, Key: 2}}, []Event{{ID: 11, Key: 1, At: 10}}, 5, got.Named))
+		harness.Each(t, harness.AnyOrder, got, map[string][]fixture.Timed[int]{
+			"found": slices.Concat(Stamp(-50, 10), Stamp(12, 11), Stamp(99, 20)), "missed": Stamp(15, 1),
+		})
 	})
 }
 

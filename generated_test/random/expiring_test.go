@@ -42,7 +42,15 @@ func (b *builder) aggregatedWithTTL(in *stream) *stream {
 
 func (b *builder) distinctWithTTL(in *stream) *stream {
 	key, l := b.number(), b.lifetime()
-	return b.onlyKey(b.pipe(b.keyBy(in, key), call("distinct", l.options), l.each(func(life bag) bag { return life[:1] })).stream, key)
+	passed := perGroup(0, func(group bag) (out bag) {
+		for _, r := range group {
+			if len(out) == 0 || r.At[0]-out[len(out)-1].At[0] >= l.ttl {
+				out = append(out, r)
+			}
+		}
+		return out
+	})
+	return b.onlyKey(b.pipe(b.keyBy(in, key), call("distinct", l.options), passed).stream, key)
 }
 
 func (b *builder) joinedWithTTL(in *stream) *stream {

@@ -62,3 +62,9 @@ func addEvenID(sum *int, e event) error {
 	*sum += id
 	return err
 }
+
+// Arrivals is a custom operator that shows when it gets each record.
+type Arrivals struct{}
+
+// In gives a record's ID.
+func (*Arrivals) In(_ *flow.Op, e event, out *flow.Out[int]) { out.Emit(e.ID) }

@@ -9,7 +9,7 @@ import (
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
-// The operators with over: all and a time to live, which each record of a key starts afresh.
+// The operators with over: all and a time to live, which each write to a key starts afresh.
 
 // ExpiringFold emits a key's running value at each time that changes it.
 type ExpiringFold[K comparable, V, A any] struct {
@@ -53,7 +53,7 @@ func (f *ExpiringFold[K, V, A]) fold(at lattice.Time, values []keyed.Entry[K, V]
 	}
 }
 
-// ExpiringDistinct passes a record unless its key had one less than the time to live before.
+// ExpiringDistinct passes a record unless it passed one of that key less than the time to live before.
 type ExpiringDistinct[K comparable, V any] struct {
 	timeline[K, V, struct{}, struct{}]
 	Out TimedOutlet[keyed.Entry[K, V]]
@@ -65,7 +65,8 @@ func NewExpiringDistinct[K comparable, V any](n *engine.Node, ttl time.Duration)
 	d.init(n, lasting(ttl), &d.Out)
 	d.onLeft = func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, V]) {
 		for i := range records {
-			if _, first := d.renew(records[i].Hash, records[i].Key, epochs[i]); first {
+			if d.read(records[i].Hash, records[i].Key) == nil {
+				d.write(records[i].Hash, records[i].Key, epochs[i])
 				*d.Out.next(at.WithEpoch(epochs[i])) = records[i]
 			}
 		}
@@ -109,12 +110,14 @@ func NewExpiringJoin[K comparable, L, R any](n *engine.Node, ttl time.Duration) 
 			}
 		}
 	}
-	j.onDue = func(_ K, last *keyState[sides[L, R]]) {
-		if len(last.state.right) == 0 {
-			j.Left.emitEach(last.due, last.state.left)
-		} else if len(last.state.left) == 0 {
-			j.Right.emitEach(last.due, last.state.right)
-		}
-	}
+	j.onDue = j.emitUnmatched
 	return j
+}
+
+func (j *ExpiringJoin[K, L, R]) emitUnmatched(_ K, last *keyState[sides[L, R]]) {
+	if len(last.state.right) == 0 {
+		j.Left.emitEach(last.due, last.state.left)
+	} else if len(last.state.left) == 0 {
+		j.Right.emitEach(last.due, last.state.right)
+	}
 }

@@ -16,6 +16,9 @@ type Lookup[K comparable, L, R any] struct {
 	Rest TimedOutlet[L]
 }
 
+// firstInstant is the least epoch that is an event time.
+const firstInstant = lattice.UnixZero + lattice.FirstSecond*1_000_000_000
+
 // NewLookup makes a node a lookup, whose second input is the table. A ttl of zero keeps every key.
 func NewLookup[K comparable, L, R any](n *engine.Node, ttl time.Duration) *Lookup[K, L, R] {
 	l := new(Lookup[K, L, R])
@@ -26,8 +29,15 @@ func NewLookup[K comparable, L, R any](n *engine.Node, ttl time.Duration) *Looku
 
 func (l *Lookup[K, L, R]) store(_ lattice.Time, epochs []uint64, rows []keyed.Entry[K, R]) {
 	for i := range rows {
-		latest, _ := l.renew(rows[i].Hash, rows[i].Key, epochs[i])
-		*latest = rows[i].Value
+		slot, added := l.write(rows[i].Hash, rows[i].Key, epochs[i])
+		due := uint64(forever) // for a row with no event time, which has no age
+		if epochs[i] >= firstInstant {
+			due = plus(epochs[i], l.span)
+		}
+		if !added && due < slot.due {
+			l.timers.set(keyed.Pair(rows[i].Hash, rows[i].Key, due))
+		}
+		slot.state, slot.due = rows[i].Value, due
 	}
 }
 

@@ -25,14 +25,23 @@ type Rank[K comparable, F, T any] struct {
 	Keys[K]
 	Out engine.Outlet[T]
 
+	ranker[F, T]
+	open  shelf[K, ranking[F, T]]
+	log   engine.Logger[keyed.Entry[K, Ranked[F, T]]] // for a sort with checkpoints
+	spare [][]Ranked[F, T]
+}
+
+// ranker is the order of a sort or top, and how many records it keeps.
+type ranker[F, T any] struct {
 	by       func(a, b F) int
 	tieBreak func(a, b T) int
 	reverse  bool
 	limit    int
 	ties     bool
-	open     shelf[K, ranking[F, T]]
-	log      engine.Logger[keyed.Entry[K, Ranked[F, T]]] // for a sort with checkpoints
-	spare    [][]Ranked[F, T]
+}
+
+func newRanker[F, T any](by func(a, b F) int, tieBreak func(a, b T) int) ranker[F, T] {
+	return ranker[F, T]{by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
 }
 
 type ranking[F, T any] struct {
@@ -42,7 +51,7 @@ type ranking[F, T any] struct {
 
 // NewRank makes a node a sort, ascending in by and then in tieBreak.
 func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBreak func(a, b T) int) *Rank[K, F, T] {
-	r := &Rank[K, F, T]{node: n, by: by, tieBreak: tieBreak, limit: math.MaxInt / 4}
+	r := &Rank[K, F, T]{node: n, ranker: newRanker(by, tieBreak)}
 	engine.NewQueue[keyed.Entry[K, Ranked[F, T]]](n, 0).Read = r.read
 	r.Out.Init(n)
 	r.open.init(n, n.Outputs[0], &r.Keys)
@@ -55,7 +64,7 @@ func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBre
 }
 
 // Top keeps only the n greatest, greatest first, and with ties those equal to the last.
-func (r *Rank[K, F, T]) Top(n uint64, ties bool) {
+func (r *ranker[F, T]) Top(n uint64, ties bool) {
 	r.reverse, r.limit, r.ties = true, int(min(n, uint64(r.limit))), ties
 }
 
@@ -74,13 +83,16 @@ func (r *Rank[K, F, T]) read(at lattice.Time, entries []keyed.Entry[K, Ranked[F,
 		if group == nil {
 			group = r.insert(groups, entry)
 		}
-		if group.kept > 0 && r.by(entry.Value.By, group.records[group.kept-1].By) < 0 {
-			continue
-		}
-		group.records = append(group.records, entry.Value)
-		if len(group.records) >= 2*max(r.limit, group.kept) {
-			r.cut(group)
-		}
+		r.offer(group, &entry.Value)
+	}
+}
+
+func (r *ranker[F, T]) offer(group *ranking[F, T], record *Ranked[F, T]) {
+	if group.kept > 0 && r.by(record.By, group.records[group.kept-1].By) < 0 {
+		return
+	}
+	if group.records = append(group.records, *record); len(group.records) >= 2*max(r.limit, group.kept) {
+		r.cut(group)
 	}
 }
 
@@ -93,7 +105,7 @@ func (r *Rank[K, F, T]) insert(groups *keyed.Table[K, ranking[F, T]], entry *key
 }
 
 // cut sorts a group and drops the records that cannot be among the top.
-func (r *Rank[K, F, T]) cut(group *ranking[F, T]) {
+func (r *ranker[F, T]) cut(group *ranking[F, T]) {
 	records := group.records
 	slices.SortFunc(records, func(a, b Ranked[F, T]) int {
 		switch order := r.by(a.By, b.By); {

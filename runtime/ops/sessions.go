@@ -17,6 +17,8 @@ type Sessions[K comparable, V, A any] struct {
 	Out TimedOutlet[flow.Windowed[K, A]]
 	// Add folds a value into a session's total.
 	Add func(total *A, first bool, value V)
+	// Failed is for the function given to Attempt.
+	Failed engine.Outlet[flow.Failed[V]]
 }
 
 type session[A any] struct {
@@ -27,8 +29,7 @@ type session[A any] struct {
 // NewSessions makes a node an aggregate over sessions.
 func NewSessions[K comparable, V, A any](n *engine.Node, gap time.Duration) *Sessions[K, V, A] {
 	s := new(Sessions[K, V, A])
-	s.init(n, lasting(gap), &s.Out)
-	n.Setting("gap", gap)
+	s.initSessions(n, gap, &s.Out)
 	s.inPlace = true
 	s.onLeft = func(_ lattice.Time, epochs []uint64, records []keyed.Entry[K, V]) {
 		for i := range records {
@@ -45,4 +46,32 @@ func NewSessions[K comparable, V, A any](n *engine.Node, gap time.Duration) *Ses
 		}
 	}
 	return s
+}
+
+// Attempt replaces Add with a function that may fail or wait. It gets the total so far, or
+// nil, and reports whether it has set the next. A value that fails is in no session.
+func (s *Sessions[K, V, A]) Attempt(add func(at lattice.Time, known *A, value V, next *A) bool) {
+	s.Failed.Init(s.node)
+	var next A
+	s.onLeft = func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, V]) {
+		for i, entry := range records {
+			var known *A
+			if s.read(entry.Hash, entry.Key) != nil {
+				slot, _ := s.write(entry.Hash, entry.Key, epochs[i])
+				known = &slot.state.total
+			}
+			if add(at.WithEpoch(epochs[i]), known, entry.Value, &next) {
+				open, first := s.renew(entry.Hash, entry.Key, epochs[i])
+				if open.total = next; first {
+					open.start = epochs[i]
+				}
+			}
+		}
+	}
+}
+
+// initSessions is init for a node whose keys fall due at the last instants of their sessions.
+func (t *timeline[K, L, R, S]) initSessions(n *engine.Node, gap time.Duration, outlets ...outlet) {
+	t.init(n, lasting(gap), outlets...)
+	n.Setting("gap", gap)
 }

@@ -36,7 +36,7 @@ type timeline[K comparable, L, R, S any] struct {
 }
 
 // strand is all that waits at times which differ only in their epochs. Outside
-// loops there is one, and only there are timers set.
+// loops there is one.
 type strand[K comparable, L, R any] struct {
 	first lattice.Time // under which it is on the agenda
 	left  backlog[keyed.Entry[K, L]]
@@ -143,11 +143,23 @@ func (t *timeline[K, L, R, S]) takeFirst() {
 	}
 	for t.budget > 0 && t.takeNext(s, last, lastComplete) {
 	}
-	if len(s.left.runs)+len(s.right.runs) == 0 && t.timers.empty() {
+	if len(s.left.runs)+len(s.right.runs) == 0 && !t.awaitsTimers() {
 		t.strands.Remove(first.WithEpoch(0))
 	} else {
-		t.file(s, first.WithEpoch(min(s.left.runs.first(), s.right.runs.first(), t.timers.first())))
+		t.file(s, first.WithEpoch(t.firstEpoch(s)))
 	}
+}
+
+// awaitsTimers is false in a loop, where a capability for a timer would keep its own
+// epoch from ending. Timers there only forget keys, which can wait for a later record.
+func (t *timeline[K, L, R, S]) awaitsTimers() bool { return t.node.Depth == 1 && !t.timers.empty() }
+
+func (t *timeline[K, L, R, S]) firstEpoch(s *strand[K, L, R]) uint64 {
+	first := min(s.left.runs.first(), s.right.runs.first())
+	if t.awaitsTimers() {
+		return min(first, t.timers.first())
+	}
+	return first
 }
 
 // lastBefore gives the last epoch at which a strand's time is before a bound or, unless strictly, at it.
@@ -172,6 +184,9 @@ func (t *timeline[K, L, R, S]) takeNext(s *strand[K, L, R], last uint64, lastCom
 		t.budget -= len(records)
 	case !s.left.reaches(limit):
 		if t.timers.empty() || timer > last || timer == last && !lastComplete {
+			return false
+		}
+		if !t.awaitsTimers() && !s.left.reaches(last) && !s.right.reaches(last) {
 			return false
 		}
 		t.fire()

@@ -74,12 +74,12 @@ func refile[K comparable, L, R, S any](t *timeline[K, L, R, S]) {
 	for !t.agenda.Empty() {
 		t.agenda.Take(t.agenda.First())
 	}
-	if !t.timers.empty() && t.strands.Empty() {
+	if t.awaitsTimers() && t.strands.Empty() {
 		slot, _ := t.strands.Insert(lattice.Time{})
 		*slot = new(strand[K, L, R])
 	}
 	for rounds, s := range t.strands.All() {
-		t.file(s, rounds.WithEpoch(min(s.left.runs.first(), s.right.runs.first(), t.timers.first())))
+		t.file(s, rounds.WithEpoch(t.firstEpoch(s)))
 	}
 }
 
