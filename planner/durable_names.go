@@ -79,29 +79,37 @@ func (op *operator) fingerprint() string {
 
 // sides is as [engine.NodeSpec.Sides].
 func (op *operator) sides() string {
-	passed := op.statelessAlong(func(at *operator) (next []*operator) {
+	queued := []*operator{op}
+	if op.opens != nil {
+		queued = op.opens.entries
+	}
+	passed := statelessAlong(queued, func(at *operator) (next []*operator) {
 		for _, in := range at.inputs {
 			next = append(next, in.from.op)
 		}
 		return next
 	})
-	coming := op.statelessAlong(func(at *operator) (next []*operator) {
+	coming := statelessAlong(queued, func(at *operator) (next []*operator) {
 		for _, reader := range at.readers() {
 			next = append(next, reader.op)
 		}
 		return next
 	})
-	if len(op.inputs) == 0 || op.sink || passed+coming == "" {
+	if len(op.inputs) == 0 && op.opens == nil || op.sink || passed+coming == "" {
 		return ""
 	}
 	return passed + "|" + coming
 }
 
 // statelessAlong lists the operators that change or drop records, in one direction, as far as the next with state.
-func (op *operator) statelessAlong(neighbours func(*operator) []*operator) string {
+func statelessAlong(from []*operator, neighbours func(*operator) []*operator) string {
 	var found []string
-	seen := map[*operator]bool{op: true}
-	for queue := neighbours(op); len(queue) > 0; queue = queue[1:] {
+	var queue []*operator
+	seen := map[*operator]bool{}
+	for _, op := range from {
+		seen[op], queue = true, append(queue, neighbours(op)...)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
 		if seen[at] || at.node != nil && (at.kind.custom || slices.ContainsFunc(at.node.inputs, at.node.observes)) {
 			continue

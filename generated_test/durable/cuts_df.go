@@ -1132,42 +1132,5 @@ var zonedGraph = engine.Graph{
 	Durable: true,
 }
 
-// Fleeting is not durable.
-func Fleeting(in []int) *flow.Dataflow {
-	return ops.Dataflow(&fleetingGraph, func(run *engine.Run) {
-		// input(in)
-		inputSource := ops.NewSource[int](run, "cuts.df:63:2: input")
-//line cuts.df:63
-		ops.AddSlice[int](inputSource, in)
-//line cuts_df.go:1143
-		run.Define(0, func(node *engine.Node) {
-			input := ops.NewInput(node, inputSource)
-
-			// What reads the output of input.
-			input.Read = func(_ lattice.Time, records []int) {
-				for range records {
-					// discard()
-				}
-			}
-		})
-	})
-}
-
-// fleetingGraph has the nodes of Fleeting, and its reachability table. A row
-// lists the ports whose counts, and the earlier rows whose frontiers, can hold
-// back one input. A path keeps the first Keep coordinates of a time and adds Add.
-var fleetingGraph = engine.Graph{
-	Name: "Fleeting",
-	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:63:2: input", Depth: 1, Outputs: []progress.Location{0}},
-	},
-	Table: progress.Table{
-		Ports: []progress.Port{
-			0: {Name: "input@63:2.out", Depth: 1, Initial: true},
-		},
-		Rows: []progress.Row{},
-	},
-}
-
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1

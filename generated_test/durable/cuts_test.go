@@ -3,6 +3,7 @@ package durable
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -81,6 +82,9 @@ func TestCheckpointsCompleteWhileASinkIsHeldUp(t *testing.T) {
 				}
 				blocking[n]++
 			}, j.out), 2, func() bool { return heldUp.Load() && later() })
+			if taken := slices.Index(quick, 0); how == "slow" && taken > 5000 {
+				t.Errorf("ten checkpoints waited for %d records, as if each let the sink finish its batch", taken)
+			}
 			j.finish(Plain(numbers(count), func(n int) { quick[n]++ }, func(_ context.Context, n int) { blocking[n]++ }, j.out), 3)
 			if slices.Min(quick) == 0 || slices.Min(blocking) == 0 || len(j.out.committed) != count {
 				t.Errorf("records were lost, or the two-phase sink has %d and not %d", len(j.out.committed), count)
@@ -149,8 +153,31 @@ func TestStateThatCannotBeSavedEndsTheRun(t *testing.T) {
 	}
 }
 
+// announcer is a plain sink that counts its calls.
+type announcer struct{ written, done atomic.Int64 }
+
+func (a *announcer) Write(context.Context, flow.Time, []string) error {
+	a.written.Add(1)
+	return nil
+}
+
+func (a *announcer) Done(flow.Time) { a.done.Add(1) }
+
+// onePair gives one line, and then keeps its epoch open until it has a quota of two.
+func onePair(quota int, out lines) *flow.Dataflow {
+	return Paired(scripts([][]event{{{Key: 1}, {Key: 2}}}, quota, 0), out)
+}
+
+func TestDoneIsCalledForWhatWasWrittenBeforeARestore(t *testing.T) {
+	j, out := newJob(t), new(announcer)
+	j.cancel(onePair(1, out), 2, func() bool { return out.written.Load() > 0 })
+	if j.finish(onePair(noQuota, out), 3); out.written.Load() != 1 || out.done.Load() != 1 {
+		t.Errorf("Write was called %d times and Done %d, want once each", out.written.Load(), out.done.Load())
+	}
+}
+
 func TestBadOptionsAreRefused(t *testing.T) {
 	j := newJob(t)
-	harness.Says(t, j.try(Fleeting(nil), 1), `"durable dataflow"`)
+	harness.Says(t, j.try(Store(nil, filepath.Join(t.TempDir(), "rows")), 1), `"durable dataflow"`)
 	harness.Says(t, j.try(Totals(nil, j.out), 1, flow.CheckpointsIn(j.store, 0)), "must be positive")
 }

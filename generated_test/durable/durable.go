@@ -111,6 +111,13 @@ type holding struct {
 	out *flow.Capability[int]
 }
 
+// Start leaves nothing in the worker's own instance, so the workers can change.
+func (*Holder) Start(op *flow.Op, out *flow.Out[int]) {
+	if op.Worker() == 0 {
+		out.Emit(-1)
+	}
+}
+
 // In adds an event to its epoch.
 func (h *Holder) In(op *flow.Op, e event, out *flow.Out[int]) {
 	epoch := op.Time().Epoch()
@@ -157,7 +164,9 @@ func (t *Tally) Notify(*flow.Op, *flow.Out[int]) {
 }
 
 // Above has a setting, and no state.
-type Above struct{ least int }
+type Above struct {
+	least int `df:"-"`
+}
 
 // In passes the events from the least ID on.
 func (a *Above) In(_ *flow.Op, e event, out *flow.Out[event]) {

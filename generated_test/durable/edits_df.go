@@ -1008,11 +1008,14 @@ var extendedGraph = engine.Graph{
 // Queued has records wait before a step that blocks.
 func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 	return ops.Dataflow(&queuedGraph, func(run *engine.Run) {
-		// input(in)
+		// input(in, every: 5)
 		inputSource := ops.NewSource[int](run, "edits.df:55:11: input")
 //line edits.df:55
 		ops.AddSlice[int](inputSource, in)
-//line edits_df.go:1016
+//line edits.df:55
+		inputEvery := uint64(5)
+//line edits_df.go:1018
+		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1025,7 +1028,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(2 * it)
 //line edits.df:55
 					mapped := 2 * record
-//line edits_df.go:1029
+//line edits_df.go:1032
 					toPassed.Local().Push(mapped)
 				}
 			}
@@ -1034,7 +1037,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		// passed = inspect(wait)
 //line edits.df:56
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:56:42: sink", out)
-//line edits_df.go:1038
+//line edits_df.go:1041
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1048,12 +1051,12 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:55
 						wait(run.Context(), record)
-//line edits_df.go:1052
+//line edits_df.go:1055
 					})
 					// map(say("doubled", now, it))
 //line edits.df:56
 					mapped := say("doubled", flow.Time(at.In(1)), record)
-//line edits_df.go:1057
+//line edits_df.go:1060
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1074,8 +1077,8 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 var queuedGraph = engine.Graph{
 	Name: "Queued",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:55:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:55:37: inspect", Depth: 1, Inputs: []progress.Location{1}, Name: "passed.inspect", Text: "a6fcd599", Shape: "depth 1", Sides: "map:f03a|map:5dad"},
+		0: {Site: "edits.df:55:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
+		1: {Site: "edits.df:55:47: inspect", Depth: 1, Inputs: []progress.Location{1}, Name: "passed.inspect", Text: "e0750065", Shape: "depth 1", Sides: "map:f03a|map:5dad"},
 		2: {Site: "edits.df:56:42: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
@@ -1103,11 +1106,14 @@ var queuedGraph = engine.Graph{
 // Crossed has a map moved past that queue.
 func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 	return ops.Dataflow(&crossedGraph, func(run *engine.Run) {
-		// input(in)
+		// input(in, every: 5)
 		inputSource := ops.NewSource[int](run, "edits.df:61:11: input")
 //line edits.df:61
 		ops.AddSlice[int](inputSource, in)
-//line edits_df.go:1111
+//line edits.df:61
+		inputEvery := uint64(5)
+//line edits_df.go:1116
+		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1125,7 +1131,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		// inspect(wait)
 //line edits.df:62
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:62:42: sink", out)
-//line edits_df.go:1129
+//line edits_df.go:1135
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1139,7 +1145,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:61
 						wait(run.Context(), record)
-//line edits_df.go:1143
+//line edits_df.go:1149
 					})
 					// passed = map(2 * it)
 //line edits.df:61
@@ -1147,7 +1153,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:62
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1151
+//line edits_df.go:1157
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1168,14 +1174,14 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 var crossedGraph = engine.Graph{
 	Name: "Crossed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:61:23: inspect", Depth: 1, Inputs: []progress.Location{1}, Name: "passed.inspect", Text: "a6fcd599", Shape: "depth 1", Sides: "|map:5dad map:f03a"},
+		0: {Site: "edits.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
+		1: {Site: "edits.df:61:33: inspect", Depth: 1, Inputs: []progress.Location{1}, Name: "passed.inspect", Text: "e0750065", Shape: "depth 1", Sides: "|map:5dad map:f03a"},
 		2: {Site: "edits.df:62:42: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@61:11.out", Depth: 1, Initial: true},
-			1: {Name: "inspect@61:23.in", Depth: 1},
+			1: {Name: "inspect@61:33.in", Depth: 1},
 			2: {Name: "sink@62:42.in", Depth: 1},
 			3: {Name: "sink@62:42.out", Depth: 1},
 		},
@@ -1185,7 +1191,7 @@ var crossedGraph = engine.Graph{
 				At: 2,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@61:11.out
-					{From: 1, Keep: 1}, // inspect@61:23.in
+					{From: 1, Keep: 1}, // inspect@61:33.in
 					{From: 2, Keep: 1}, // sink@62:42.in
 				},
 			},
@@ -1197,13 +1203,17 @@ var crossedGraph = engine.Graph{
 // Unqueued has no such queue.
 func Unqueued(in []int, out lines) *flow.Dataflow {
 	return ops.Dataflow(&unqueuedGraph, func(run *engine.Run) {
-		// input(in)
+		// input(in, every: 5)
 		inputSource := ops.NewSource[int](run, "edits.df:67:11: input")
 //line edits.df:67
 		ops.AddSlice[int](inputSource, in)
+//line edits.df:67
+		inputEvery := uint64(5)
+//line edits_df.go:1213
+		inputSource.Every = inputEvery
 //line edits.df:68
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:68:42: sink", out)
-//line edits_df.go:1207
+//line edits_df.go:1217
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1219,7 +1229,7 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:68
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1223
+//line edits_df.go:1233
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1240,7 +1250,7 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 var unqueuedGraph = engine.Graph{
 	Name: "Unqueued",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "25609bd4", Shape: "depth 1"},
+		0: {Site: "edits.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
 		1: {Site: "edits.df:68:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
@@ -1270,7 +1280,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:73:11: input")
 //line edits.df:73
 		for _, split := range in {
-//line edits_df.go:1274
+//line edits_df.go:1284
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1295,7 +1305,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:76
 					key := record.Key
-//line edits_df.go:1299
+//line edits_df.go:1309
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1319,7 +1329,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:75:10: input")
 //line edits.df:75
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1323
+//line edits_df.go:1333
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1333,7 +1343,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:75
 					key := record.Key
-//line edits_df.go:1337
+//line edits_df.go:1347
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1349,7 +1359,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:77
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:77:38: sink", out)
-//line edits_df.go:1353
+//line edits_df.go:1363
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1365,7 +1375,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// map(say("pair", now, it))
 //line edits.df:77
 					mapped := say("pair", flow.Time(at.In(1)), record)
-//line edits_df.go:1369
+//line edits_df.go:1379
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1442,7 +1452,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:82:11: input")
 //line edits.df:82
 		for _, split := range in {
-//line edits_df.go:1446
+//line edits_df.go:1456
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1467,7 +1477,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:85
 					key := record.Key
-//line edits_df.go:1471
+//line edits_df.go:1481
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1491,7 +1501,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:84:10: input")
 //line edits.df:84
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1495
+//line edits_df.go:1505
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1505,7 +1515,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:84
 					key := record.Key
-//line edits_df.go:1509
+//line edits_df.go:1519
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1521,7 +1531,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:87
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:87:45: sink", out)
-//line edits_df.go:1525
+//line edits_df.go:1535
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1544,7 +1554,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// map(say("alone", now, it))
 //line edits.df:87
 					mapped := say("alone", flow.Time(at.In(1)), record)
-//line edits_df.go:1548
+//line edits_df.go:1558
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1613,6 +1623,707 @@ var unpairedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+}
+
+// Held has records wait for their section.
+func Held(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&heldGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "edits.df:92:11: input")
+//line edits.df:92
+		for _, split := range in {
+//line edits_df.go:1636
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
+			toStable := engine.NewSender[int](node, 1)
+			events.Read = func(at lattice.Time, records []event) {
+				toStable.Begin(at)
+				for _, record := range records {
+					// map(2 * it.ID)
+//line edits.df:94
+					mapped := 2 * record.ID
+					// doubled = map(it + 1)
+//line edits.df:94
+					doubled := mapped + 1
+//line edits_df.go:1664
+					toStable.First().Push(doubled)
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// doubled enters a stable block
+		block := run.Stable(0, "edits.df:95:2: stable", 1)
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toSums := ops.NewTotal[int](node, 4)
+			queue.Read = func(at lattice.Time, records []int) {
+				total, started := toSums.Begin(at)
+				for _, record := range records {
+					// doubled enters a stable block
+					// sums = sum(it)
+//line edits.df:96
+					value := record
+//line edits_df.go:1690
+					total += value
+					started = true
+				}
+				toSums.Value, toSums.Any = total, started
+			}
+		})
+
+		// stable()
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+		})
+
+		// sums = sum(it)
+		block.Define(1, func(node *engine.Node) {
+			sums := ops.NewFold[ops.Whole, int, int](node)
+			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sums.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sums)
+
+			// What reads sums.
+			toStable := engine.NewSender[int](node, 5)
+			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.Local().Push(record.Value)
+				}
+			}
+		})
+
+		// sums waits for its section to close
+		block.Define(2, func(node *engine.Node) {
+			engine.NewExit[int](node, 4)
+		})
+
+		// sums leaves a stable block
+//line edits.df:98
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:98:36: sink", out)
+//line edits_df.go:1739
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			toSink := engine.NewSender[string](node, 5)
+			queue.Read = func(at lattice.Time, records []int) {
+				toSink.Begin(at)
+				for _, record := range records {
+					node.Next()
+					// sums leaves a stable block
+					// map(say("sum", now, it))
+//line edits.df:98
+					mapped := say("sum", flow.Time(at.In(1)), record)
+//line edits_df.go:1753
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// heldGraph has the nodes of Held, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var heldGraph = engine.Graph{
+	Name: "Held",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edits.df:92:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:95:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:9186 map:ea8a|"},
+		2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:98:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "stable@95:2.doubled out to sums", Depth: 1},
+			2: {Name: "stable@95:2.open", Depth: 1},
+			3: {Name: "stable@95:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@98:2.in", Depth: 1},
+			5: {Name: "sink@98:36.in", Depth: 1},
+			6: {Name: "sink@98:36.out", Depth: 1},
+			7: {Name: "stable@95:2.to sums.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@95:2.doubled out to sums.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 1, Keep: 1}, // stable@95:2.doubled out to sums
+				},
+			},
+			// What holds back sink@98:36.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // stable@95:2.open
+					{From: 4, Keep: 1}, // stable@98:2.in
+					{From: 5, Keep: 1}, // sink@98:36.in
+					{From: 7, Keep: 1}, // stable@95:2.to sums.out
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // stable@95:2.doubled out to sums
+				},
+			},
+		},
+	},
+	Durable: true,
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "edits.df:95:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "edits.df:96:10: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "edits.df:96:20: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@96:10.in", Depth: 1},
+					2: {Name: "sums.in", Depth: 1},
+					3: {Name: "sums.out", Depth: 1},
+					4: {Name: "sums.partials", Depth: 1},
+					5: {Name: "stable@98:2.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back sums.in.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@96:10.in
+							{From: 2, Keep: 1}, // sums.in
+							{From: 4, Keep: 1}, // sums.partials
+						},
+					},
+					// What holds back stable@98:2.in.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // sums.out
+							{From: 5, Keep: 1}, // stable@98:2.in
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // sums.in
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
+// Filtered has a new stream before the block.
+func Filtered(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&filteredGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "edits.df:103:11: input")
+//line edits.df:103
+		for _, split := range in {
+//line edits_df.go:1868
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
+			toStable := engine.NewSender[int](node, 1)
+			events.Read = func(at lattice.Time, records []event) {
+				toStable.Begin(at)
+				for _, record := range records {
+					// map(2 * it.ID)
+//line edits.df:105
+					mapped := 2 * record.ID
+					// doubled = map(it + 1)
+//line edits.df:105
+					doubled := mapped + 1
+					// kept = filter(it > 0)
+//line edits.df:106
+					keep := doubled > 0
+//line edits_df.go:1899
+					if keep {
+						toStable.First().Push(doubled)
+					}
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// kept enters a stable block
+		block := run.Stable(0, "edits.df:107:2: stable", 1)
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toSums := ops.NewTotal[int](node, 4)
+			queue.Read = func(at lattice.Time, records []int) {
+				total, started := toSums.Begin(at)
+				for _, record := range records {
+					// kept enters a stable block
+					// sums = sum(it)
+//line edits.df:108
+					value := record
+//line edits_df.go:1927
+					total += value
+					started = true
+				}
+				toSums.Value, toSums.Any = total, started
+			}
+		})
+
+		// stable()
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+		})
+
+		// sums = sum(it)
+		block.Define(1, func(node *engine.Node) {
+			sums := ops.NewFold[ops.Whole, int, int](node)
+			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sums.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sums)
+
+			// What reads sums.
+			toStable := engine.NewSender[int](node, 5)
+			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.Local().Push(record.Value)
+				}
+			}
+		})
+
+		// sums waits for its section to close
+		block.Define(2, func(node *engine.Node) {
+			engine.NewExit[int](node, 4)
+		})
+
+		// sums leaves a stable block
+//line edits.df:110
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:110:36: sink", out)
+//line edits_df.go:1976
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			toSink := engine.NewSender[string](node, 5)
+			queue.Read = func(at lattice.Time, records []int) {
+				toSink.Begin(at)
+				for _, record := range records {
+					node.Next()
+					// sums leaves a stable block
+					// map(say("sum", now, it))
+//line edits.df:110
+					mapped := say("sum", flow.Time(at.In(1)), record)
+//line edits_df.go:1990
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// filteredGraph has the nodes of Filtered, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var filteredGraph = engine.Graph{
+	Name: "Filtered",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edits.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:107:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "17efbc92", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|"},
+		2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:110:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "stable@107:2.kept out to sums", Depth: 1},
+			2: {Name: "stable@107:2.open", Depth: 1},
+			3: {Name: "stable@107:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@110:2.in", Depth: 1},
+			5: {Name: "sink@110:36.in", Depth: 1},
+			6: {Name: "sink@110:36.out", Depth: 1},
+			7: {Name: "stable@107:2.to sums.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@107:2.kept out to sums.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 1, Keep: 1}, // stable@107:2.kept out to sums
+				},
+			},
+			// What holds back sink@110:36.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // stable@107:2.open
+					{From: 4, Keep: 1}, // stable@110:2.in
+					{From: 5, Keep: 1}, // sink@110:36.in
+					{From: 7, Keep: 1}, // stable@107:2.to sums.out
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // stable@107:2.kept out to sums
+				},
+			},
+		},
+	},
+	Durable: true,
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "edits.df:107:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "edits.df:108:10: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "edits.df:108:17: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "sums.sum", Text: "9e9b038c", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@108:10.in", Depth: 1},
+					2: {Name: "sums.in", Depth: 1},
+					3: {Name: "sums.out", Depth: 1},
+					4: {Name: "sums.partials", Depth: 1},
+					5: {Name: "stable@110:2.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back sums.in.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@108:10.in
+							{From: 2, Keep: 1}, // sums.in
+							{From: 4, Keep: 1}, // sums.partials
+						},
+					},
+					// What holds back stable@110:2.in.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // sums.out
+							{From: 5, Keep: 1}, // stable@110:2.in
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // sums.in
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
+// Entered has a map moved into the block.
+func Entered(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&enteredGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "edits.df:115:11: input")
+//line edits.df:115
+		for _, split := range in {
+//line edits_df.go:2105
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
+			toStable := engine.NewSender[int](node, 1)
+			events.Read = func(at lattice.Time, records []event) {
+				toStable.Begin(at)
+				for _, record := range records {
+					// doubled = map(2 * it.ID)
+//line edits.df:117
+					doubled := 2 * record.ID
+//line edits_df.go:2130
+					toStable.First().Push(doubled)
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// doubled enters a stable block
+		block := run.Stable(0, "edits.df:118:2: stable", 1)
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toSums := ops.NewTotal[int](node, 4)
+			queue.Read = func(at lattice.Time, records []int) {
+				total, started := toSums.Begin(at)
+				for _, record := range records {
+					// doubled enters a stable block
+					// map(it + 1)
+//line edits.df:119
+					mapped := record + 1
+					// sums = sum(it)
+//line edits.df:119
+					value := mapped
+//line edits_df.go:2159
+					total += value
+					started = true
+				}
+				toSums.Value, toSums.Any = total, started
+			}
+		})
+
+		// stable()
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+		})
+
+		// sums = sum(it)
+		block.Define(1, func(node *engine.Node) {
+			sums := ops.NewFold[ops.Whole, int, int](node)
+			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sums.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sums)
+
+			// What reads sums.
+			toStable := engine.NewSender[int](node, 5)
+			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.Local().Push(record.Value)
+				}
+			}
+		})
+
+		// sums waits for its section to close
+		block.Define(2, func(node *engine.Node) {
+			engine.NewExit[int](node, 4)
+		})
+
+		// sums leaves a stable block
+//line edits.df:121
+		sinkWriter := ops.OpenWriter[string](run, "edits.df:121:36: sink", out)
+//line edits_df.go:2208
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			toSink := engine.NewSender[string](node, 5)
+			queue.Read = func(at lattice.Time, records []int) {
+				toSink.Begin(at)
+				for _, record := range records {
+					node.Next()
+					// sums leaves a stable block
+					// map(say("sum", now, it))
+//line edits.df:121
+					mapped := say("sum", flow.Time(at.In(1)), record)
+//line edits_df.go:2222
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(3, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// enteredGraph has the nodes of Entered, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var enteredGraph = engine.Graph{
+	Name: "Entered",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "edits.df:115:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:118:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:ea8a|map:9186"},
+		2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:121:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "events.out", Depth: 1, Initial: true},
+			1: {Name: "stable@118:2.doubled out to sums", Depth: 1},
+			2: {Name: "stable@118:2.open", Depth: 1},
+			3: {Name: "stable@118:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@121:2.in", Depth: 1},
+			5: {Name: "sink@121:36.in", Depth: 1},
+			6: {Name: "sink@121:36.out", Depth: 1},
+			7: {Name: "stable@118:2.to sums.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@118:2.doubled out to sums.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 1, Keep: 1}, // stable@118:2.doubled out to sums
+				},
+			},
+			// What holds back sink@121:36.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // stable@118:2.open
+					{From: 4, Keep: 1}, // stable@121:2.in
+					{From: 5, Keep: 1}, // sink@121:36.in
+					{From: 7, Keep: 1}, // stable@118:2.to sums.out
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // stable@118:2.doubled out to sums
+				},
+			},
+		},
+	},
+	Durable: true,
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "edits.df:118:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "edits.df:119:10: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "edits.df:119:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@119:10.in", Depth: 1},
+					2: {Name: "sums.in", Depth: 1},
+					3: {Name: "sums.out", Depth: 1},
+					4: {Name: "sums.partials", Depth: 1},
+					5: {Name: "stable@121:2.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back sums.in.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@119:10.in
+							{From: 2, Keep: 1}, // sums.in
+							{From: 4, Keep: 1}, // sums.partials
+						},
+					},
+					// What holds back stable@121:2.in.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // sums.out
+							{From: 5, Keep: 1}, // stable@121:2.in
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // sums.in
+						},
+					},
+				},
+			},
+		},
+	},
 }
 
 // If this does not compile, the runtime has changed: run "go generate".

@@ -3,6 +3,7 @@ package durable
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -67,16 +68,29 @@ func TestOtherWindowsAreRefused(t *testing.T) {
 
 func TestJoinCannotTellLaterWhatNeverMatched(t *testing.T) {
 	j := newJob(t)
-	in := func(quota int) []*script { return scripts([][]event{{{Key: 1}, {Key: 2}}}, quota, 0) }
-	j.cancel(Paired(in(1), j.out), 1, j.committed(1))
-	harness.Says(t, j.try(Unpaired(in(noQuota), j.out), 1, flow.RenameState("Paired", "Unpaired")), "pairs.join", ".left or .right")
+	j.cancel(onePair(1, j.out), 1, j.committed(1))
+	harness.Says(t, j.try(Unpaired(visits(noQuota)[:1], j.out), 1, flow.RenameState("Paired", "Unpaired")), "pairs.join", ".left or .right")
+}
+
+func TestRecordsThatAwaitASectionOutlastEdits(t *testing.T) {
+	j := newJob(t)
+	j.cancel(Held(visits(150), j.out), 2, j.committed(1))
+	harness.Says(t, j.try(Entered(visits(noQuota), j.out), 2, flow.RenameState("Held", "Entered")), "a map has moved")
+	j.finish(Filtered(visits(noQuota), j.out), 3, flow.RenameState("Held", "Filtered"))
+	j.gave(unbroken(t, 1, func(out lines) *flow.Dataflow { return Held(visits(noQuota), out) })...)
+}
+
+func TestStaleGeneratedCodeSaysSo(t *testing.T) {
+	t.Parallel()
+	output, err := exec.CommandContext(t.Context(), "go", "run", "-tags", "edited", "./stale", t.TempDir()).CombinedOutput()
+	harness.Says(t, fmt.Errorf("%w: %s", err, output), "stale.df:", "total.report", "go generate")
 }
 
 func TestQueuedRecordsRefuseAnEditUntilACancelledRunDeliversThem(t *testing.T) {
-	in, pass := numbers(20_000), func(context.Context, int) {}
+	in, pass := numbers(2000), func(context.Context, int) {}
 	var want []string
 	for _, n := range in {
-		want = append(want, fmt.Sprint("doubled at 0: ", 2*n))
+		want = append(want, fmt.Sprintf("doubled at %d: %d", n/5, 2*n))
 	}
 	for name, edited := range map[string]func(out lines) *flow.Dataflow{
 		"Crossed":  func(out lines) *flow.Dataflow { return Crossed(in, pass, out) },

@@ -37,8 +37,8 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		}
 //line state.df:33
 		topN := uint64(2)
-//line state.df:58
-		sinkWriter := ops.OpenWriter[string](run, "state.df:58:133: sink", out)
+//line state.df:61
+		sinkWriter := ops.OpenWriter[string](run, "state.df:61:133: sink", out)
 //line state_df.go:43
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
@@ -52,17 +52,18 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			keyed.Summing(&toSum2.Groups)
 			toFold2 := engine.NewSender[keyed.Entry[int, event]](node, 10)
 			toTop := engine.NewSender[keyed.Entry[int, ops.Ranked[int, event]]](node, 13)
-			toJoinedLeft := engine.NewSender[keyed.Entry[int, event]](node, 40)
+			toJoinedLeft := engine.NewSender[keyed.Entry[int, event]](node, 44)
 			toHolder := engine.NewSender[keyed.Entry[int, event]](node, 15)
 			toSum3 := ops.NewTotal[int](node, 20)
 			toDistinct := engine.NewSender[keyed.Entry[int, event]](node, 21)
 			var distinctSieve ops.Sieve
 			toSort := engine.NewSender[keyed.Entry[int, ops.Ranked[int, event]]](node, 23)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 53)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 57)
 			toSpread := engine.NewSender[event](node, 27)
-			toReached := engine.NewSender[keyed.Entry[int, event]](node, 47)
+			toReached := engine.NewSender[keyed.Entry[int, event]](node, 51)
 			var reachedSieve ops.Sieve
 			toStable := engine.NewSender[event](node, 35)
+			toStable2 := engine.NewSender[event](node, 39)
 			lefts.Read = func(at lattice.Time, records []event) {
 				toSum.Begin(at)
 				toFold.Begin(at)
@@ -80,6 +81,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 				toReached.Begin(at)
 				reachedSieve.Begin(at, 1)
 				toStable.Begin(at)
+				toStable2.Begin(at)
 				for _, record := range records {
 					// keyed = key(it.Key)
 //line state.df:24
@@ -87,7 +89,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID)
 //line state.df:27
 					value := record.ID
-//line state_df.go:91
+//line state_df.go:93
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -117,7 +119,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID, over: all)
 //line state.df:30
 					value2 := record.ID
-//line state_df.go:121
+//line state_df.go:123
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total2 := toSum2.Groups.Index(uint64(key)); total2 != nil {
@@ -147,7 +149,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// top(2, it.ID)
 //line state.df:33
 					by := record.ID
-//line state_df.go:151
+//line state_df.go:153
 					hash3 := keyed.Integer(uint64(key))
 					lane3 := toTop.Owner(hash3)
 					entry3 := lane3.Next()
@@ -174,7 +176,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID)
 //line state.df:28
 					value3 := record.ID
-//line state_df.go:178
+//line state_df.go:180
 					total += value3
 					started = true
 					// map(event{Key: it.ID % 97})
@@ -183,7 +185,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:32
 					key2 := mapped.Key
-//line state_df.go:187
+//line state_df.go:189
 					// distinct(over: all)
 					if distinctSieve.Passes(uint64(key2)) {
 						hash6 := keyed.Integer(uint64(key2))
@@ -197,7 +199,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// delay(now.Epoch() + 2)
 //line state.df:34
 					until := flow.Time(at.In(1)).Epoch() + 2
-//line state_df.go:201
+//line state_df.go:203
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("state.df:34:19: delay", err)
@@ -208,7 +210,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 						// sort(it.ID)
 //line state.df:34
 						by2 := record.ID
-//line state_df.go:212
+//line state_df.go:214
 						hash6 := keyed.Integer(uint64(key3))
 						lane6 := toSort.Owner(hash6).At(delayed.Epoch())
 						entry6 := lane6.Next()
@@ -220,7 +222,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.ID / 2)
 //line state.df:39
 					key3 := record.ID / 2
-//line state_df.go:224
+//line state_df.go:226
 					// join(byID, over: all)
 					hash6 := keyed.Integer(uint64(key3))
 					lane6 := toJoinLeft.Owner(hash6)
@@ -238,7 +240,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key4 := mapped2.Key
-//line state_df.go:242
+//line state_df.go:244
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key4)) {
 						hash7 := keyed.Integer(uint64(key4))
@@ -250,12 +252,13 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 						lane7.Filled()
 					}
 					toStable.First().Push(record)
+					toStable2.First().Push(record)
 				}
 				toSum3.Value, toSum3.Any = total, started
 			}
 
 			// What reads lefts.failed.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			lefts.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -263,7 +266,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:267
+//line state_df.go:270
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -296,14 +299,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// sums = map(say("sum", now, it))
 //line state.df:27
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line state_df.go:307
+//line state_df.go:310
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -322,7 +325,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:29
 						addID(total, entry.Value)
-//line state_df.go:326
+//line state_df.go:329
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -331,20 +334,20 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					}
 //line state.df:29
 					addID(total, entry.Value)
-//line state_df.go:335
+//line state_df.go:338
 				}
 			}
 			ops.KeepFold(fold)
 
 			// What reads the output of fold.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// folds = map(say("fold", now, it))
 //line state.df:29
 					folds := say("fold", flow.Time(at.In(1)), record)
-//line state_df.go:348
+//line state_df.go:351
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(folds)
@@ -378,14 +381,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// running = map(say("running sum", now, it))
 //line state.df:30
 					running := say("running sum", flow.Time(at.In(1)), record)
-//line state_df.go:389
+//line state_df.go:392
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(running)
@@ -404,7 +407,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:31
 						addID(total, entry.Value)
-//line state_df.go:408
+//line state_df.go:411
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -413,21 +416,21 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					}
 //line state.df:31
 					addID(total, entry.Value)
-//line state_df.go:417
+//line state_df.go:420
 				}
 			}
 			ops.KeepRunning(ops.Over(fold, 0, keyed.Same[int], nil))
 			ops.KeepFold(fold)
 
 			// What reads the output of fold.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// folding = map(say("running fold", now, it))
 //line state.df:31
 					folding := say("running fold", flow.Time(at.In(1)), record)
-//line state_df.go:431
+//line state_df.go:434
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(folding)
@@ -453,14 +456,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepRank(top)
 
 			// What reads the output of top.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			top.Out.Read = func(at lattice.Time, records []event) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// best = map(say("top", now, it))
 //line state.df:33
 					best := say("top", flow.Time(at.In(1)), record)
-//line state_df.go:464
+//line state_df.go:467
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(best)
@@ -494,18 +497,25 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 				outPort.Forbid()
 				holder.Leave()
 			}
+			holder.Start = func() {
+				op := holder.Enter(lattice.Time{}, true)
+				out2 := outPort.Allow(ops.SameTime)
+				holder.Own.State.Start(op, out2)
+				outPort.Forbid()
+				holder.Leave()
+			}
 			ops.KeepOperator(holder)
 			ops.KeepEntries[int, event](node, 0)
 
 			// What reads the output of Holder.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			outPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// held = map(say("held", now, it))
 //line state.df:42
 					held := say("held", flow.Time(at.In(1)), record)
-//line state_df.go:509
+//line state_df.go:519
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(held)
@@ -531,14 +541,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// whole = map(say("sum of all", now, it))
 //line state.df:28
 					whole := say("sum of all", flow.Time(at.In(1)), record.Value)
-//line state_df.go:542
+//line state_df.go:552
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(whole)
@@ -555,14 +565,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepDistinct(distinct)
 
 			// What reads the output of distinct.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// firsts = map(say("first", now, it))
 //line state.df:32
 					firsts := say("first", flow.Time(at.In(1)), record.Value)
-//line state_df.go:566
+//line state_df.go:576
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(firsts)
@@ -594,7 +604,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:34
 					key := record.Key
-//line state_df.go:598
+//line state_df.go:608
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash)
@@ -616,13 +626,13 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:34
 				result := chain(state, record)
-//line state_df.go:620
+//line state_df.go:630
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
 
 			// What reads the output of scan.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
@@ -634,7 +644,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sorted = map(say("sort", now, it))
 //line state.df:34
 					sorted := say("sort", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:638
+//line state_df.go:648
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sorted)
@@ -670,14 +680,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// flatmap(repeat)
 //line state.df:43
 					for element := range repeat(record) {
-//line state_df.go:674
+//line state_df.go:684
 						if node.Repeats() {
 							continue
 						}
 						// exchange(it.ID)
 //line state.df:43
 						target := element.ID
-//line state_df.go:681
+//line state_df.go:691
 						// Above(&Above{least: 9})
 						toAbove.Modulo(uint64(target)).Push(element)
 					}
@@ -688,13 +698,13 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		// Above(&Above{least: 9})
 //line state.df:44
 		mapConcurrency := uint64(3)
-//line state_df.go:692
+//line state_df.go:702
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(13, func(node *engine.Node) {
 			above := ops.NewOperator[ops.Whole](node, func() *Above {
 //line state.df:43
 				return &Above{least: 9}
-//line state_df.go:698
+//line state_df.go:708
 			}, "in")
 			outPort := ops.NewOutput[event](above, 0)
 			inQueue := engine.NewQueue[event](node, 0)
@@ -726,7 +736,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:44
 				result, err := dawdle(ctx, record)
-//line state_df.go:730
+//line state_df.go:740
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -751,7 +761,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			queue := engine.NewQueue[event](node, 0)
 			node.Positioned()
 			engine.KeepQueue[event](node, 0)
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			queue.Read = func(at lattice.Time, records []event) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -761,7 +771,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					node.Await(func() {
 //line state.df:44
 						keep = run.Context().Err() == nil
-//line state_df.go:765
+//line state_df.go:775
 					})
 					if !keep {
 						continue
@@ -769,7 +779,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// moved = map(say("moved", now, it))
 //line state.df:44
 					moved := say("moved", flow.Time(at.In(1)), record)
-//line state_df.go:773
+//line state_df.go:783
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(moved)
@@ -781,7 +791,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block := run.Stable(0, "state.df:53:2: stable", 1)
 //line state.df:53
 		stableRetries := uint64(1000)
-//line state_df.go:785
+//line state_df.go:795
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -795,7 +805,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:54
 					err := flake(record)
-//line state_df.go:799
+//line state_df.go:809
 					if err != nil {
 						dropped := node.Stabilize("state.df:54:20: inspect", err)
 						if !dropped {
@@ -809,7 +819,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// steady = sum(it.ID, over: all)
 //line state.df:54
 					value := record.ID
-//line state_df.go:813
+//line state_df.go:823
 					if uint64(key) < toSteady.Groups.Postponed {
 						toSteady.Groups.Postpone(uint32(key), value)
 					} else if total := toSteady.Groups.Index(uint64(key)); total != nil {
@@ -883,16 +893,144 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			node.Positioned()
 			engine.KeepQueue[flow.Keyed[int, int]](node, 0)
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					node.Next()
 					// steady leaves a stable block
+					// merge(steady, apart)
 					// stabilized = map(say("stable", now, it))
-//line state.df:56
+//line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:896
+//line state_df.go:907
+					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
+					// sink(out)
+					toSink.First().Push(stabilized)
+				}
+			}
+		})
+
+		// lefts enters a stable block
+		block2 := run.Stable(1, "state.df:56:2: stable", 1)
+//line state.df:56
+		stableRetries2 := uint64(1000)
+//line state_df.go:919
+		block2.Retries = stableRetries2
+//line state.df:56
+		stableConcurrency := uint64(3)
+//line state_df.go:923
+		block2.Concurrency = stableConcurrency
+		block2.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[event](node, 0)
+			engine.KeepQueue[event](node, 0)
+			toApart := ops.NewCombiner[int, int, int](node, 2, 4, nil)
+			keyed.Summing(&toApart.Groups)
+			queue.Read = func(at lattice.Time, records []event) {
+				toApart.Begin(at)
+				for _, record := range records {
+					// lefts enters a stable block
+					// inspect(flake)
+//line state.df:57
+					err := flake(record)
+//line state_df.go:937
+					if err != nil {
+						dropped := node.Stabilize("state.df:57:19: inspect", err)
+						if !dropped {
+							run.Fail("state.df:57:19: inspect", err)
+						}
+						continue
+					}
+					// key(it.Key)
+//line state.df:57
+					key := record.Key
+					// apart = sum(it.ID)
+//line state.df:57
+					value := record.ID
+//line state_df.go:951
+					if uint64(key) < toApart.Groups.Postponed {
+						toApart.Groups.Postpone(uint32(key), value)
+					} else if total := toApart.Groups.Index(uint64(key)); total != nil {
+						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toApart.On {
+							toApart.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toApart.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toApart.Insert(hash, key)
+							} else {
+								toApart.Hits++
+							}
+							*total2 += value
+						}
+					}
+				}
+			}
+		})
+
+		// stable(retries: 1000, concurrency: 3)
+		run.Define(18, func(node *engine.Node) {
+			stable := engine.NewHost(node, block2)
+			engine.NewEntry[event](stable, 0, 1)
+		})
+
+		// apart = sum(it.ID)
+		block2.Define(1, func(node *engine.Node) {
+			apart := ops.NewFold[int, int, int](node)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			apart.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			apart.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(apart)
+
+			// What reads apart.
+			toStable := engine.NewSender[flow.Keyed[int, int]](node, 5)
+			apart.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.Local().Push(record)
+				}
+			}
+		})
+
+		// apart waits for its section to close
+		block2.Define(2, func(node *engine.Node) {
+			engine.NewExit[flow.Keyed[int, int]](node, 42)
+		})
+
+		// apart leaves a stable block
+		run.Define(19, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
+			node.Positioned()
+			engine.KeepQueue[flow.Keyed[int, int]](node, 0)
+			toSink := engine.NewSender[string](node, 60)
+			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					node.Next()
+					// apart leaves a stable block
+					// merge(steady, apart)
+					// stabilized = map(say("stable", now, it))
+//line state.df:59
+					stabilized := say("stable", flow.Time(at.In(1)), record)
+//line state_df.go:1034
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -904,7 +1042,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		rightsSource := ops.NewSource[event](run, "state.df:22:11: input")
 //line state.df:22
 		for _, split := range right {
-//line state_df.go:908
+//line state_df.go:1046
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -917,14 +1055,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			})
 			ops.KeepCursor(rightsSource, split)
 		}
-		run.Define(18, func(node *engine.Node) {
+		run.Define(20, func(node *engine.Node) {
 			rights := ops.NewInput(node, rightsSource)
 			ops.KeepInput(rights)
 
 			// What reads rights.
-			toJoinedRight := engine.NewSender[keyed.Entry[int, event]](node, 41)
-			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 45)
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, event]](node, 54)
+			toJoinedRight := engine.NewSender[keyed.Entry[int, event]](node, 45)
+			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 49)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, event]](node, 58)
 			rights.Read = func(at lattice.Time, records []event) {
 				toJoinedRight.Begin(at)
 				toJoinRight.Begin(at)
@@ -933,7 +1071,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// others = key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:937
+//line state_df.go:1075
 					// joined = join(others)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinedRight.Owner(hash)
@@ -953,7 +1091,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// byID = key(it.ID / 2)
 //line state.df:40
 					key2 := record.ID / 2
-//line state_df.go:957
+//line state_df.go:1095
 					// join(byID, over: all)
 					hash3 := keyed.Integer(uint64(key2))
 					lane3 := toJoinRight2.Owner(hash3)
@@ -966,7 +1104,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			}
 
 			// What reads rights.failed.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			rights.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -974,7 +1112,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:978
+//line state_df.go:1116
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -983,7 +1121,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		})
 
 		// joined = join(others)
-		run.Define(19, func(node *engine.Node) {
+		run.Define(21, func(node *engine.Node) {
 			joined := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -991,14 +1129,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepJoin(joined)
 
 			// What reads joined.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			joined.Out.Read = func(at lattice.Time, records []flow.Joined[int, event, event]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// pairs = map(say("pair", now, it))
 //line state.df:37
 					pairs := say("pair", flow.Time(at.In(1)), record)
-//line state_df.go:1002
+//line state_df.go:1140
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(pairs)
@@ -1006,7 +1144,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			}
 
 			// What reads joined.left.
-			toSink2 := engine.NewSender[string](node, 56)
+			toSink2 := engine.NewSender[string](node, 60)
 			joined.Left.Read = func(at lattice.Time, records []event) {
 				toSink2.Begin(at)
 				for _, record := range records {
@@ -1014,7 +1152,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1018
+//line state_df.go:1156
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink2.First().Push(alone)
@@ -1022,7 +1160,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			}
 
 			// What reads joined.right.
-			toSink3 := engine.NewSender[string](node, 56)
+			toSink3 := engine.NewSender[string](node, 60)
 			joined.Right.Read = func(at lattice.Time, records []event) {
 				toSink3.Begin(at)
 				for _, record := range records {
@@ -1030,7 +1168,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1034
+//line state_df.go:1172
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink3.First().Push(alone)
@@ -1039,7 +1177,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		})
 
 		// join(others, over: epoch)
-		run.Define(20, func(node *engine.Node) {
+		run.Define(22, func(node *engine.Node) {
 			join := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -1047,7 +1185,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepJoin(join)
 
 			// What reads the output of join.
-			toReached := engine.NewSender[keyed.Entry[int, event]](node, 47)
+			toReached := engine.NewSender[keyed.Entry[int, event]](node, 51)
 			var reachedSieve ops.Sieve
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, event, event]) {
 				next, advanced := at.Next(1)
@@ -1057,7 +1195,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// map(event{Key: it.Right.ID % 23})
 //line state.df:48
 					mapped := event{Key: record.Right.ID % 23}
-//line state_df.go:1061
+//line state_df.go:1199
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:48:98: feedback", ops.ErrLastRound)
@@ -1069,7 +1207,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key := mapped2.Key
-//line state_df.go:1073
+//line state_df.go:1211
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -1085,7 +1223,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		})
 
 		// reached = distinct(over: epoch)
-		run.Define(21, func(node *engine.Node) {
+		run.Define(23, func(node *engine.Node) {
 			reached := ops.NewDistinct[int, event](node, 1)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -1093,8 +1231,8 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepDistinct(reached)
 
 			// What reads reached.
-			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 44)
-			toSize := ops.NewCombiner[int, int, int](node, 49, 51, nil)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 48)
+			toSize := ops.NewCombiner[int, int, int](node, 53, 55, nil)
 			keyed.Summing(&toSize.Groups)
 			reached.Out.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
 				toJoinLeft.Begin(at)
@@ -1103,7 +1241,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:48
 					key := record.Value.Key
-//line state_df.go:1107
+//line state_df.go:1245
 					// join(others, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinLeft.Owner(hash)
@@ -1118,7 +1256,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// size = sum(it.Key, over: epoch)
 //line state.df:49
 					value := record.Value.Key
-//line state_df.go:1122
+//line state_df.go:1260
 					if uint64(key2) < toSize.Groups.Postponed {
 						toSize.Groups.Postpone(uint32(key2), value)
 					} else if total := toSize.Groups.Index(uint64(key2)); total != nil {
@@ -1142,7 +1280,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		})
 
 		// size = sum(it.Key, over: epoch)
-		run.Define(22, func(node *engine.Node) {
+		run.Define(24, func(node *engine.Node) {
 			size2 := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -1167,14 +1305,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepFold(size2)
 
 			// What reads size.final.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			size2.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// looped = map(say("reached", now, it))
 //line state.df:51
 					looped := say("reached", flow.Time(at.In(1)), record)
-//line state_df.go:1178
+//line state_df.go:1316
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(looped)
@@ -1183,7 +1321,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		})
 
 		// join(byID, over: all)
-		run.Define(23, func(node *engine.Node) {
+		run.Define(25, func(node *engine.Node) {
 			join := ops.NewJoin[int, event, event](node, 0)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -1191,14 +1329,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			ops.KeepJoin(join)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[string](node, 56)
+			toSink := engine.NewSender[string](node, 60)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, event, event]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					// ever = map(say("pair ever", now, it))
 //line state.df:39
 					ever := say("pair ever", flow.Time(at.In(1)), record)
-//line state_df.go:1202
+//line state_df.go:1340
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(ever)
@@ -1207,7 +1345,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		})
 
 		// sink(out)
-		run.Define(24, func(node *engine.Node) {
+		run.Define(26, func(node *engine.Node) {
 			ops.NewSink(node, sinkWriter)
 			engine.KeepQueue[string](node, 0)
 		})
@@ -1236,15 +1374,17 @@ var byEpochGraph = engine.Graph{
 		13: {Site: "state.df:43:65: Above", Depth: 1, Inputs: []progress.Location{29}, Outputs: []progress.Location{30, 31}, Name: "moved.Above", Text: "fa9a9c9c", Shape: "depth 1", Sides: "flatmap:fb13|filter:8294 map:021e map:4a8b"},
 		14: {Site: "state.df:44:5: map", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}, Name: "moved.map", Text: "685af1f2", Shape: "depth 1", Sides: "|filter:8294 map:4a8b"},
 		15: {Site: "state.df:44:35: filter", Depth: 1, Inputs: []progress.Location{34}, Name: "moved.filter", Text: "1d877e46", Shape: "depth 1", Sides: "map:021e|map:4a8b"},
-		16: {Site: "state.df:53:2: stable", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36, 37, 58}, Name: "stable", Text: "77c5e4c7", Shape: "depth 1"},
-		17: {Site: "state.df:56:15: stable", Depth: 1, Inputs: []progress.Location{38}, Name: "steady.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
-		18: {Site: "state.df:22:11: input", Depth: 1, Outputs: []progress.Location{39}, Name: "rights.input", Text: "95b41d71", Shape: "depth 1"},
-		19: {Site: "state.df:36:19: join", Depth: 1, Inputs: []progress.Location{40, 41}, Outputs: []progress.Location{42, 43}, Name: "joined.join", Text: "c57a1ee2", Shape: "depth 1, .left or .right", Sides: "|map:6ad3 map:aa3d"},
-		20: {Site: "state.df:48:34: join", Depth: 2, Inputs: []progress.Location{44, 45}, Outputs: []progress.Location{46}, Name: "next.join", Text: "2c7b1b74", Shape: "depth 2, over: epoch", Sides: "|map:0ecf map:1a27"},
-		21: {Site: "state.df:47:74: distinct", Depth: 2, Inputs: []progress.Location{47}, Outputs: []progress.Location{48}, Name: "reached.distinct", Text: "36ff11bc", Shape: "depth 2, over: epoch", Sides: "map:0ecf map:1a27|"},
-		22: {Site: "state.df:49:38: sum", Depth: 2, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50, 52}, Name: "size.sum", Text: "03ab0fc1", Shape: "depth 2, over: epoch", Sides: "|map:5c51"},
-		23: {Site: "state.df:39:34: join", Depth: 1, Inputs: []progress.Location{53, 54}, Outputs: []progress.Location{55}, Name: "ever.join", Text: "8f48a31d", Shape: "depth 1, over: all", Sides: "|map:a778"},
-		24: {Site: "state.df:58:133: sink", Depth: 1, Inputs: []progress.Location{56}, Outputs: []progress.Location{57}, Name: "sink", Text: "cf0aa8e5", Shape: "depth 1"},
+		16: {Site: "state.df:53:2: stable", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36, 37, 62}, Name: "stable", Text: "77c5e4c7", Shape: "depth 1"},
+		17: {Site: "state.df:59:21: stable", Depth: 1, Inputs: []progress.Location{38}, Name: "steady.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
+		18: {Site: "state.df:56:2: stable", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40, 41, 63}, Name: "stable#2", Text: "2bc568d6", Shape: "depth 1"},
+		19: {Site: "state.df:59:29: stable", Depth: 1, Inputs: []progress.Location{42}, Name: "apart.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
+		20: {Site: "state.df:22:11: input", Depth: 1, Outputs: []progress.Location{43}, Name: "rights.input", Text: "95b41d71", Shape: "depth 1"},
+		21: {Site: "state.df:36:19: join", Depth: 1, Inputs: []progress.Location{44, 45}, Outputs: []progress.Location{46, 47}, Name: "joined.join", Text: "c57a1ee2", Shape: "depth 1, .left or .right", Sides: "|map:6ad3 map:aa3d"},
+		22: {Site: "state.df:48:34: join", Depth: 2, Inputs: []progress.Location{48, 49}, Outputs: []progress.Location{50}, Name: "next.join", Text: "2c7b1b74", Shape: "depth 2, over: epoch", Sides: "|map:0ecf map:1a27"},
+		23: {Site: "state.df:47:74: distinct", Depth: 2, Inputs: []progress.Location{51}, Outputs: []progress.Location{52}, Name: "reached.distinct", Text: "36ff11bc", Shape: "depth 2, over: epoch", Sides: "map:0ecf map:1a27|"},
+		24: {Site: "state.df:49:38: sum", Depth: 2, Inputs: []progress.Location{53, 55}, Outputs: []progress.Location{54, 56}, Name: "size.sum", Text: "03ab0fc1", Shape: "depth 2, over: epoch", Sides: "|map:5c51"},
+		25: {Site: "state.df:39:34: join", Depth: 1, Inputs: []progress.Location{57, 58}, Outputs: []progress.Location{59}, Name: "ever.join", Text: "8f48a31d", Shape: "depth 1, over: all", Sides: "|map:a778"},
+		26: {Site: "state.df:61:133: sink", Depth: 1, Inputs: []progress.Location{60}, Outputs: []progress.Location{61}, Name: "sink", Text: "cf0aa8e5", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1264,8 +1404,8 @@ var byEpochGraph = engine.Graph{
 			13: {Name: "top@33:17.in", Depth: 1},
 			14: {Name: "top@33:17.out", Depth: 1},
 			15: {Name: "Holder@42:17.in", Depth: 1},
-			16: {Name: "Holder@42:17.out", Depth: 1},
-			17: {Name: "Holder@42:17.notify", Depth: 1},
+			16: {Name: "Holder@42:17.out", Depth: 1, Initial: true},
+			17: {Name: "Holder@42:17.notify", Depth: 1, Initial: true},
 			18: {Name: "sum@28:18.in", Depth: 1},
 			19: {Name: "sum@28:18.out", Depth: 1},
 			20: {Name: "sum@28:18.partials", Depth: 1},
@@ -1286,27 +1426,32 @@ var byEpochGraph = engine.Graph{
 			35: {Name: "stable@53:2.lefts out to steady", Depth: 1},
 			36: {Name: "stable@53:2.open", Depth: 1},
 			37: {Name: "stable@53:2.inside", Depth: 1, Initial: true},
-			38: {Name: "stable@56:15.in", Depth: 1},
-			39: {Name: "rights.out", Depth: 1, Initial: true},
-			40: {Name: "joined.left", Depth: 1},
-			41: {Name: "joined.right", Depth: 1},
-			42: {Name: "joined.out", Depth: 1},
-			43: {Name: "joined.unmatched", Depth: 1},
-			44: {Name: "join@48:34.left", Depth: 2},
-			45: {Name: "join@48:34.right", Depth: 2},
-			46: {Name: "join@48:34.out", Depth: 2},
-			47: {Name: "reached.in", Depth: 2},
-			48: {Name: "reached.out", Depth: 2},
-			49: {Name: "size.in", Depth: 2},
-			50: {Name: "size.out", Depth: 2},
-			51: {Name: "size.partials", Depth: 2},
-			52: {Name: "size.final", Depth: 1},
-			53: {Name: "join@39:34.left", Depth: 1},
-			54: {Name: "join@39:34.right", Depth: 1},
-			55: {Name: "join@39:34.out", Depth: 1},
-			56: {Name: "sink@58:133.in", Depth: 1},
-			57: {Name: "sink@58:133.out", Depth: 1},
-			58: {Name: "stable@53:2.to steady.out", Depth: 1, Initial: true},
+			38: {Name: "stable@59:21.in", Depth: 1},
+			39: {Name: "stable@56:2.lefts out to apart", Depth: 1},
+			40: {Name: "stable@56:2.open", Depth: 1},
+			41: {Name: "stable@56:2.inside", Depth: 1, Initial: true},
+			42: {Name: "stable@59:29.in", Depth: 1},
+			43: {Name: "rights.out", Depth: 1, Initial: true},
+			44: {Name: "joined.left", Depth: 1},
+			45: {Name: "joined.right", Depth: 1},
+			46: {Name: "joined.out", Depth: 1},
+			47: {Name: "joined.unmatched", Depth: 1},
+			48: {Name: "join@48:34.left", Depth: 2},
+			49: {Name: "join@48:34.right", Depth: 2},
+			50: {Name: "join@48:34.out", Depth: 2},
+			51: {Name: "reached.in", Depth: 2},
+			52: {Name: "reached.out", Depth: 2},
+			53: {Name: "size.in", Depth: 2},
+			54: {Name: "size.out", Depth: 2},
+			55: {Name: "size.partials", Depth: 2},
+			56: {Name: "size.final", Depth: 1},
+			57: {Name: "join@39:34.left", Depth: 1},
+			58: {Name: "join@39:34.right", Depth: 1},
+			59: {Name: "join@39:34.out", Depth: 1},
+			60: {Name: "sink@61:133.in", Depth: 1},
+			61: {Name: "sink@61:133.out", Depth: 1},
+			62: {Name: "stable@53:2.to steady.out", Depth: 1, Initial: true},
+			63: {Name: "stable@56:2.to apart.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
 			// What holds back sum@27:17.in.
@@ -1413,87 +1558,95 @@ var byEpochGraph = engine.Graph{
 					{From: 35, Keep: 1}, // stable@53:2.lefts out to steady
 				},
 			},
-			// What holds back joined.left.
+			// What holds back stable@56:2.lefts out to apart.
 			{
-				At: 40,
+				At: 39,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // lefts.out
-					{From: 40, Keep: 1}, // joined.left
+					{From: 39, Keep: 1}, // stable@56:2.lefts out to apart
+				},
+			},
+			// What holds back joined.left.
+			{
+				At: 44,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // lefts.out
+					{From: 44, Keep: 1}, // joined.left
 				},
 			},
 			// What holds back joined.right.
 			{
-				At: 41,
+				At: 45,
 				Counts: []progress.Path{
-					{From: 39, Keep: 1}, // rights.out
-					{From: 41, Keep: 1}, // joined.right
+					{From: 43, Keep: 1}, // rights.out
+					{From: 45, Keep: 1}, // joined.right
 				},
 			},
 			// What holds back join@48:34.left.
 			{
-				At: 44,
+				At: 48,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},                         // lefts.out
-					{From: 39, Keep: 1, Add: lattice.Of(0, 1)}, // rights.out + (0, 1)
-					{From: 44, Keep: 2},                        // join@48:34.left
-					{From: 45, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.right + (0, 1)
-					{From: 46, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.out + (0, 1)
-					{From: 47, Keep: 2},                        // reached.in
-					{From: 48, Keep: 2},                        // reached.out
+					{From: 43, Keep: 1, Add: lattice.Of(0, 1)}, // rights.out + (0, 1)
+					{From: 48, Keep: 2},                        // join@48:34.left
+					{From: 49, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.right + (0, 1)
+					{From: 50, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.out + (0, 1)
+					{From: 51, Keep: 2},                        // reached.in
+					{From: 52, Keep: 2},                        // reached.out
 				},
 			},
 			// What holds back join@48:34.right.
 			{
-				At: 45,
+				At: 49,
 				Counts: []progress.Path{
-					{From: 39, Keep: 1}, // rights.out
-					{From: 45, Keep: 2}, // join@48:34.right
+					{From: 43, Keep: 1}, // rights.out
+					{From: 49, Keep: 2}, // join@48:34.right
 				},
 			},
 			// What holds back reached.in.
 			{
-				At: 47,
+				At: 51,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},                         // lefts.out
-					{From: 46, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.out + (0, 1)
-					{From: 47, Keep: 2},                        // reached.in
+					{From: 50, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.out + (0, 1)
+					{From: 51, Keep: 2},                        // reached.in
 				},
 				Frontiers: []progress.Path{
-					{From: 44, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.left + (0, 1)
-					{From: 45, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.right + (0, 1)
+					{From: 48, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.left + (0, 1)
+					{From: 49, Keep: 2, Add: lattice.Of(0, 1)}, // join@48:34.right + (0, 1)
 				},
 			},
 			// What holds back size.in.
 			{
-				At: 49,
+				At: 53,
 				Counts: []progress.Path{
-					{From: 48, Keep: 2}, // reached.out
-					{From: 49, Keep: 2}, // size.in
-					{From: 51, Keep: 2}, // size.partials
+					{From: 52, Keep: 2}, // reached.out
+					{From: 53, Keep: 2}, // size.in
+					{From: 55, Keep: 2}, // size.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 47, Keep: 2}, // reached.in
+					{From: 51, Keep: 2}, // reached.in
 				},
 			},
 			// What holds back join@39:34.left.
 			{
-				At: 53,
+				At: 57,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // lefts.out
-					{From: 53, Keep: 1}, // join@39:34.left
+					{From: 57, Keep: 1}, // join@39:34.left
 				},
 			},
 			// What holds back join@39:34.right.
 			{
-				At: 54,
+				At: 58,
 				Counts: []progress.Path{
-					{From: 39, Keep: 1}, // rights.out
-					{From: 54, Keep: 1}, // join@39:34.right
+					{From: 43, Keep: 1}, // rights.out
+					{From: 58, Keep: 1}, // join@39:34.right
 				},
 			},
-			// What holds back sink@58:133.in.
+			// What holds back sink@61:133.in.
 			{
-				At: 56,
+				At: 60,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // lefts.out
 					{From: 2, Keep: 1},  // sum@27:17.out
@@ -1511,15 +1664,18 @@ var byEpochGraph = engine.Graph{
 					{From: 33, Keep: 1}, // map@44:5.out
 					{From: 34, Keep: 1}, // filter@44:35.in
 					{From: 36, Keep: 1}, // stable@53:2.open
-					{From: 38, Keep: 1}, // stable@56:15.in
-					{From: 39, Keep: 1}, // rights.out
-					{From: 42, Keep: 1}, // joined.out
-					{From: 43, Keep: 1}, // joined.unmatched
-					{From: 50, Keep: 1}, // size.out, out of its loop
-					{From: 52, Keep: 1}, // size.final
-					{From: 55, Keep: 1}, // join@39:34.out
-					{From: 56, Keep: 1}, // sink@58:133.in
-					{From: 58, Keep: 1}, // stable@53:2.to steady.out
+					{From: 38, Keep: 1}, // stable@59:21.in
+					{From: 40, Keep: 1}, // stable@56:2.open
+					{From: 42, Keep: 1}, // stable@59:29.in
+					{From: 43, Keep: 1}, // rights.out
+					{From: 46, Keep: 1}, // joined.out
+					{From: 47, Keep: 1}, // joined.unmatched
+					{From: 54, Keep: 1}, // size.out, out of its loop
+					{From: 56, Keep: 1}, // size.final
+					{From: 59, Keep: 1}, // join@39:34.out
+					{From: 60, Keep: 1}, // sink@61:133.in
+					{From: 62, Keep: 1}, // stable@53:2.to steady.out
+					{From: 63, Keep: 1}, // stable@56:2.to apart.out
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1},  // sum@27:17.in
@@ -1533,11 +1689,12 @@ var byEpochGraph = engine.Graph{
 					{From: 25, Keep: 1}, // scan@34:86.in
 					{From: 29, Keep: 1}, // Above@43:65.in
 					{From: 35, Keep: 1}, // stable@53:2.lefts out to steady
-					{From: 40, Keep: 1}, // joined.left
-					{From: 41, Keep: 1}, // joined.right
-					{From: 49, Keep: 1}, // size.in, out of its loop
-					{From: 53, Keep: 1}, // join@39:34.left
-					{From: 54, Keep: 1}, // join@39:34.right
+					{From: 39, Keep: 1}, // stable@56:2.lefts out to apart
+					{From: 44, Keep: 1}, // joined.left
+					{From: 45, Keep: 1}, // joined.right
+					{From: 53, Keep: 1}, // size.in, out of its loop
+					{From: 57, Keep: 1}, // join@39:34.left
+					{From: 58, Keep: 1}, // join@39:34.right
 				},
 			},
 		},
@@ -1550,7 +1707,7 @@ var byEpochGraph = engine.Graph{
 			Nodes: []engine.NodeSpec{
 				0: {Site: "state.df:54:12: stable", Depth: 1, Inputs: []progress.Location{1}},
 				1: {Site: "state.df:54:51: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Name: "steady.sum", Text: "7bbfb7e7", Shape: "depth 1, over: all", Sides: "|map:c49c"},
-				2: {Site: "state.df:56:15: stable", Depth: 1, Inputs: []progress.Location{6}},
+				2: {Site: "state.df:59:21: stable", Depth: 1, Inputs: []progress.Location{6}},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1560,7 +1717,7 @@ var byEpochGraph = engine.Graph{
 					3: {Name: "steady.out", Depth: 1},
 					4: {Name: "steady.partials", Depth: 1},
 					5: {Name: "steady.final", Depth: 1},
-					6: {Name: "stable@56:15.in", Depth: 1},
+					6: {Name: "stable@59:21.in", Depth: 1},
 				},
 				Rows: []progress.Row{
 					// What holds back steady.in.
@@ -1573,15 +1730,56 @@ var byEpochGraph = engine.Graph{
 							{From: 4, Keep: 1}, // steady.partials
 						},
 					},
-					// What holds back stable@56:15.in.
+					// What holds back stable@59:21.in.
 					{
 						At: 6,
 						Counts: []progress.Path{
 							{From: 3, Keep: 1}, // steady.out
-							{From: 6, Keep: 1}, // stable@56:15.in
+							{From: 6, Keep: 1}, // stable@59:21.in
 						},
 						Frontiers: []progress.Path{
 							{From: 2, Keep: 1}, // steady.in
+						},
+					},
+				},
+			},
+		},
+		{
+			Name: "state.df:56:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "state.df:57:11: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "state.df:57:50: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "apart.sum", Text: "51a95c8f", Shape: "depth 1", Sides: "|map:c49c"},
+				2: {Site: "state.df:59:29: stable", Depth: 1, Inputs: []progress.Location{5}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@57:11.in", Depth: 1},
+					2: {Name: "apart.in", Depth: 1},
+					3: {Name: "apart.out", Depth: 1},
+					4: {Name: "apart.partials", Depth: 1},
+					5: {Name: "stable@59:29.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back apart.in.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@57:11.in
+							{From: 2, Keep: 1}, // apart.in
+							{From: 4, Keep: 1}, // apart.partials
+						},
+					},
+					// What holds back stable@59:29.in.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // apart.out
+							{From: 5, Keep: 1}, // stable@59:29.in
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // apart.in
 						},
 					},
 				},
@@ -1591,13 +1789,13 @@ var byEpochGraph = engine.Graph{
 }
 
 // ByEventTime has every kind of window and timer.
-func ByEventTime(left []*script, right []*script, size time.Duration, out lines) *flow.Dataflow {
+func ByEventTime(left []*script, right []*script, size time.Duration, flake transient, out lines) *flow.Dataflow {
 	return ops.Dataflow(&byEventTimeGraph, func(run *engine.Run) {
 		// lefts = input(left, time: it.At, unit: time.Millisecond, lateness: 6*time.Millisecond)
-		leftsSource := ops.NewSource[event](run, "state.df:63:10: input")
-//line state.df:63
+		leftsSource := ops.NewSource[event](run, "state.df:66:10: input")
+//line state.df:66
 		for _, split := range left {
-//line state_df.go:1601
+//line state_df.go:1799
 			ops.AddBody(leftsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1610,55 +1808,55 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			})
 			ops.KeepCursor(leftsSource, split)
 		}
-//line state.df:63
-		leftsUnit := ops.Span(run, "state.df:63:10: input", "unit", time.Millisecond, 1)
-//line state_df.go:1616
+//line state.df:66
+		leftsUnit := ops.Span(run, "state.df:66:10: input", "unit", time.Millisecond, 1)
+//line state_df.go:1814
 		unit := ops.NewUnit(leftsUnit)
-//line state.df:63
-		leftsLateness := ops.Span(run, "state.df:63:10: input", "lateness", 6*time.Millisecond, 0)
-//line state_df.go:1620
+//line state.df:66
+		leftsLateness := ops.Span(run, "state.df:66:10: input", "lateness", 6*time.Millisecond, 0)
+//line state_df.go:1818
 		leftsSource.EventTime(leftsLateness, 0)
 		convoy := ops.NewConvoy()
 		leftsSource.KeepPace(convoy, 0)
-//line state.df:86
-		sinkWriter := ops.OpenWriter[string](run, "state.df:86:108: sink", out)
-//line state.df:70
-		windowSize := ops.Span(run, "state.df:70:21: window", "size", size, 1)
-//line state_df.go:1628
-		windows := ops.NewWindows(run, "state.df:70:21: window", windowSize, windowSize)
-//line state.df:71
-		windowSize2 := ops.Span(run, "state.df:71:20: window", "size", 90*time.Millisecond, 1)
-//line state.df:71
-		windowSlide := ops.Span(run, "state.df:71:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:1634
-		windows2 := ops.NewWindows(run, "state.df:71:20: window", windowSize2, windowSlide)
-//line state.df:72
-		windowSize3 := ops.Span(run, "state.df:72:19: window", "size", 60*time.Millisecond, 1)
-//line state.df:72
-		windowSlide2 := ops.Span(run, "state.df:72:19: window", "slide", 30*time.Millisecond, 1)
-//line state_df.go:1640
-		windows3 := ops.NewWindows(run, "state.df:72:19: window", windowSize3, windowSlide2)
+//line state.df:96
+		sinkWriter := ops.OpenWriter[string](run, "state.df:96:120: sink", out)
 //line state.df:73
-		windowGap := ops.Span(run, "state.df:73:21: window", "gap", 25*time.Millisecond, 1)
+		windowSize := ops.Span(run, "state.df:73:21: window", "size", size, 1)
+//line state_df.go:1826
+		windows := ops.NewWindows(run, "state.df:73:21: window", windowSize, windowSize)
+//line state.df:74
+		windowSize2 := ops.Span(run, "state.df:74:20: window", "size", 90*time.Millisecond, 1)
+//line state.df:74
+		windowSlide := ops.Span(run, "state.df:74:20: window", "slide", 20*time.Millisecond, 1)
+//line state_df.go:1832
+		windows2 := ops.NewWindows(run, "state.df:74:20: window", windowSize2, windowSlide)
 //line state.df:75
-		nearWithin := ops.Span(run, "state.df:75:17: join", "within", 15*time.Millisecond, 0)
-//line state.df:77
-		foundTtl := ops.Span(run, "state.df:77:18: lookup", "ttl", 30*time.Millisecond, 1)
-//line state.df:81
-		scanTtl := ops.Span(run, "state.df:81:20: scan", "ttl", 40*time.Millisecond, 1)
-//line state.df:82
-		sumTtl := ops.Span(run, "state.df:82:19: sum", "ttl", 30*time.Millisecond, 1)
-//line state.df:83
-		distinctTtl := ops.Span(run, "state.df:83:19: distinct", "ttl", 30*time.Millisecond, 1)
+		windowSize3 := ops.Span(run, "state.df:75:19: window", "size", 60*time.Millisecond, 1)
+//line state.df:75
+		windowSlide2 := ops.Span(run, "state.df:75:19: window", "slide", 30*time.Millisecond, 1)
+//line state_df.go:1838
+		windows3 := ops.NewWindows(run, "state.df:75:19: window", windowSize3, windowSlide2)
+//line state.df:76
+		windowGap := ops.Span(run, "state.df:76:21: window", "gap", 25*time.Millisecond, 1)
+//line state.df:78
+		nearWithin := ops.Span(run, "state.df:78:17: join", "within", 15*time.Millisecond, 0)
+//line state.df:80
+		foundTtl := ops.Span(run, "state.df:80:18: lookup", "ttl", 30*time.Millisecond, 1)
 //line state.df:84
-		joinTtl := ops.Span(run, "state.df:84:18: join", "ttl", 10*time.Millisecond, 1)
-//line state_df.go:1656
+		scanTtl := ops.Span(run, "state.df:84:20: scan", "ttl", 40*time.Millisecond, 1)
+//line state.df:85
+		sumTtl := ops.Span(run, "state.df:85:19: sum", "ttl", 30*time.Millisecond, 1)
+//line state.df:86
+		distinctTtl := ops.Span(run, "state.df:86:19: distinct", "ttl", 30*time.Millisecond, 1)
+//line state.df:87
+		joinTtl := ops.Span(run, "state.df:87:18: join", "ttl", 10*time.Millisecond, 1)
+//line state_df.go:1854
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
 
 			// What reads lefts.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			pane := windows.NewPane()
 			toSum := ops.NewPaneCombiner[int, int, int](node, 1, 3, nil)
 			pane2 := windows2.NewPane()
@@ -1666,12 +1864,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			pane3 := windows3.NewPane()
 			toSum3 := ops.NewPaneCombiner[int, int, int](node, 7, 9, nil)
 			toSum4 := engine.NewSender[keyed.Entry[int, int]](node, 10)
-			toNearLeft := engine.NewSender[keyed.Entry[int, event]](node, 19)
-			toFoundLeft := engine.NewSender[keyed.Entry[int, event]](node, 22)
+			toNearLeft := engine.NewSender[keyed.Entry[int, event]](node, 24)
+			toFoundLeft := engine.NewSender[keyed.Entry[int, event]](node, 27)
 			toScan := engine.NewSender[keyed.Entry[int, event]](node, 12)
 			toSum5 := engine.NewSender[keyed.Entry[int, int]](node, 14)
 			toDistinct := engine.NewSender[keyed.Entry[int, event]](node, 16)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 25)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 30)
+			toStable := engine.NewSender[event](node, 18)
 			lefts.Read = func(at lattice.Time, records []event) {
 				clock := lefts.Clock()
 				toSink.Cover(at)
@@ -1685,20 +1884,21 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 				toSum5.Cover(at)
 				toDistinct.Cover(at)
 				toJoinLeft.Cover(at)
+				toStable.Cover(at)
 				for _, record := range records {
 					watermark := clock.Watermark(at)
-//line state.df:63
+//line state.df:66
 					instant := record.At
-//line state_df.go:1693
+//line state_df.go:1893
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							// late = map(say("late", now, it))
-//line state.df:66
+//line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:1701
-							// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:1901
+							// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
 						}
@@ -1706,13 +1906,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 					}
 					stamped := at.WithEpoch(epoch)
 					// keyed = key(it.Key)
-//line state.df:67
+//line state.df:70
 					key := record.Key
 					// window(size)
 					// sum(it.ID)
-//line state.df:70
+//line state.df:73
 					value := record.ID
-//line state_df.go:1716
+//line state_df.go:1916
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1733,9 +1933,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 					}
 					// window(90*time.Millisecond, slide: 20*time.Millisecond)
 					// sum(it.ID)
-//line state.df:71
+//line state.df:74
 					value2 := record.ID
-//line state_df.go:1739
+//line state_df.go:1939
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1756,9 +1956,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 					}
 					// window(60*time.Millisecond, slide: 30*time.Millisecond)
 					// sum(it.ID)
-//line state.df:72
+//line state.df:75
 					value3 := record.ID
-//line state_df.go:1762
+//line state_df.go:1962
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1779,9 +1979,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 					}
 					// window(gap: 25*time.Millisecond)
 					// sum(it.ID)
-//line state.df:73
+//line state.df:76
 					value4 := record.ID
-//line state_df.go:1785
+//line state_df.go:1985
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
 					// near = join(others, within: 15*time.Millisecond)
@@ -1809,9 +2009,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 					entry3.Value = record
 					lane3.Filled()
 					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
-//line state.df:82
+//line state.df:85
 					value5 := record.ID
-//line state_df.go:1815
+//line state_df.go:2015
 					hash5 := keyed.Integer(uint64(key))
 					toSum5.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, value5))
 					// distinct(over: all, ttl: 30*time.Millisecond)
@@ -1830,6 +2030,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 					entry5.Key = key
 					entry5.Value = record
 					lane5.Filled()
+					toStable.First().At(stamped.Epoch()).Push(record)
 				}
 			}
 
@@ -1868,16 +2069,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// tumbling = map(say("tumbling", now, it))
-//line state.df:70
+//line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:1880
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2081
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().Push(tumbling)
 				}
@@ -1911,16 +2112,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					windowed := ops.Windowed(windows2, at, record)
 					// sliding = map(say("sliding", now, it))
-//line state.df:71
+//line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:1923
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2124
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().Push(sliding)
 				}
@@ -1954,16 +2155,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
 					windowed := ops.Windowed(windows3, at, record)
 					// halves = map(say("overlapping", now, it))
-//line state.df:72
+//line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:1966
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2167
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().Push(halves)
 				}
@@ -1982,16 +2183,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepTimeline(sum.Timeline())
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// sessions = map(say("session", now, it))
-//line state.df:73
+//line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:1994
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2195
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
 				}
@@ -2005,28 +2206,28 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 				return keyed.Integer(uint64(key))
 			}
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
-//line state.df:81
+//line state.df:84
 				result := chain(state, record)
-//line state_df.go:2011
+//line state_df.go:2212
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
 
 			// What reads the output of scan.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("state.df:81:20: scan", record.Record.Err)
+						run.Fail("state.df:84:20: scan", record.Record.Err)
 						continue
 					}
 					// scanned = map(say("scan", now, it))
-//line state.df:81
+//line state.df:84
 					scanned := say("scan", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2029
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2230
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
 				}
@@ -2055,16 +2256,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepTimeline(sum.Timeline())
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[int, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// totals = map(say("total", now, it))
-//line state.df:82
+//line state.df:85
 					totals := say("total", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2067
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2268
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
 				}
@@ -2080,27 +2281,228 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepTimeline(distinct.Timeline())
 
 			// What reads the output of distinct.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// firsts = map(say("first", now, it.Key))
-//line state.df:83
+//line state.df:86
 					firsts := say("first", flow.Time(own.In(1)), record.Record.Value.Key)
-//line state_df.go:2092
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2293
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
 				}
 			}
 		})
 
+		// lefts enters a stable block
+		block := run.Stable(0, "state.df:89:2: stable", 1)
+//line state.df:89
+		stableRetries := uint64(1000)
+//line state_df.go:2305
+		block.Retries = stableRetries
+//line state.df:91
+		windowSize4 := ops.Span(run, "state.df:91:20: window", "size", 90*time.Millisecond, 1)
+//line state.df:91
+		windowSlide3 := ops.Span(run, "state.df:91:20: window", "slide", 20*time.Millisecond, 1)
+//line state_df.go:2311
+		windows4 := ops.NewWindows(run, "state.df:91:20: window", windowSize4, windowSlide3)
+//line state.df:92
+		windowGap2 := ops.Span(run, "state.df:92:19: window", "gap", 25*time.Millisecond, 1)
+//line state_df.go:2315
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[event](node, 0)
+			queue.Whole = true
+			engine.KeepQueue[event](node, 0)
+			pane := windows4.NewPane()
+			toPanes := ops.NewPaneCombiner[int, int, int](node, 2, 4, nil)
+			toRuns := engine.NewSender[keyed.Entry[int, int]](node, 6)
+			queue.Read = func(at lattice.Time, records []event) {
+				toPanes.Open()
+				toRuns.Cover(at)
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// lefts enters a stable block
+					// inspect(flake)
+//line state.df:90
+					err := flake(record)
+//line state_df.go:2332
+					if err != nil {
+						dropped := node.Stabilize("state.df:90:20: inspect", err)
+						if !dropped {
+							run.Fail("state.df:90:20: inspect", err)
+						}
+						continue
+					}
+					// inside = key(it.Key)
+//line state.df:90
+					key := record.Key
+					// window(90*time.Millisecond, slide: 20*time.Millisecond)
+					// panes = sum(it.ID)
+//line state.df:91
+					value := record.ID
+//line state_df.go:2347
+					last := own.WithEpoch(pane.Last(own.Epoch()))
+					toPanes.At(last.Epoch())
+					if total := toPanes.Groups.Index(uint64(key)); total != nil {
+						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toPanes.On {
+							toPanes.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toPanes.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toPanes.Insert(hash, key)
+							} else {
+								toPanes.Hits++
+							}
+							*total2 += value
+						}
+					}
+					// window(gap: 25*time.Millisecond)
+					// runs = sum(it.ID)
+//line state.df:92
+					value2 := record.ID
+//line state_df.go:2370
+					hash := keyed.Integer(uint64(key))
+					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
+				}
+			}
+		})
+
+		// stable(retries: 1000)
+		run.Define(8, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[event](stable, 0, 1)
+		})
+
+		// panes = sum(it.ID)
+		block.Define(1, func(node *engine.Node) {
+			panes := ops.NewFold[int, int, int](node)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			node.Setting("window", windows4)
+			panes.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			panes.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepSliding(ops.Slide(panes, windows4, nil))
+			ops.KeepFold(panes)
+
+			// What reads panes.
+			toStable := engine.NewSender[flow.Windowed[int, int]](node, 5)
+			panes.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					windowed := ops.Windowed(windows4, at, record)
+					toStable.Local().Push(windowed)
+				}
+			}
+		})
+
+		// panes waits for its section to close
+		block.Define(2, func(node *engine.Node) {
+			engine.NewExit[flow.Windowed[int, int]](node, 21)
+		})
+
+		// panes leaves a stable block
+		run.Define(9, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Windowed[int, int]](node, 0)
+			node.Positioned()
+			queue.Whole = true
+			engine.KeepQueue[flow.Windowed[int, int]](node, 0)
+			toSink := engine.NewSender[string](node, 33)
+			queue.Read = func(at lattice.Time, records []flow.Windowed[int, int]) {
+				toSink.Cover(at)
+				for i, record := range records {
+					node.Next()
+					own := queue.TimeOf(i)
+					// panes leaves a stable block
+					// merge(panes, runs)
+					// stabilized = map(say("stable", now, it))
+//line state.df:94
+					stabilized := say("stable", flow.Time(own.In(1)), record)
+//line state_df.go:2442
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+					// sink(out)
+					toSink.First().At(own.Epoch()).Push(stabilized)
+				}
+			}
+		})
+
+		// runs = sum(it.ID)
+		block.Define(3, func(node *engine.Node) {
+			runs := ops.NewSessions[int, int, int](node, windowGap2)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			runs.Add = func(total *int, _ bool, value int) {
+				*total += value
+			}
+			ops.KeepTimeline(runs.Timeline())
+
+			// What reads runs.
+			toStable := engine.NewSender[flow.Windowed[int, int]](node, 8)
+			runs.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
+				toStable.Cover(at)
+				for _, record := range records {
+					own := record.At
+					toStable.Local().At(own.Epoch()).Push(record.Record)
+				}
+			}
+		})
+
+		// runs waits for its section to close
+		block.Define(4, func(node *engine.Node) {
+			engine.NewExit[flow.Windowed[int, int]](node, 22)
+		})
+
+		// runs leaves a stable block
+		run.Define(10, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Windowed[int, int]](node, 0)
+			node.Positioned()
+			queue.Whole = true
+			engine.KeepQueue[flow.Windowed[int, int]](node, 0)
+			toSink := engine.NewSender[string](node, 33)
+			queue.Read = func(at lattice.Time, records []flow.Windowed[int, int]) {
+				toSink.Cover(at)
+				for i, record := range records {
+					node.Next()
+					own := queue.TimeOf(i)
+					// runs leaves a stable block
+					// merge(panes, runs)
+					// stabilized = map(say("stable", now, it))
+//line state.df:94
+					stabilized := say("stable", flow.Time(own.In(1)), record)
+//line state_df.go:2494
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+					// sink(out)
+					toSink.First().At(own.Epoch()).Push(stabilized)
+				}
+			}
+		})
+
 		// rights = input(right, time: it.At, unit: time.Millisecond, lateness: time.Second)
-		rightsSource := ops.NewSource[event](run, "state.df:64:11: input")
-//line state.df:64
+		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
+//line state.df:67
 		for _, split := range right {
-//line state_df.go:2104
+//line state_df.go:2506
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2113,45 +2515,45 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			})
 			ops.KeepCursor(rightsSource, split)
 		}
-//line state.df:64
-		rightsUnit := ops.Span(run, "state.df:64:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2119
+//line state.df:67
+		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
+//line state_df.go:2521
 		unit2 := ops.NewUnit(rightsUnit)
-//line state.df:64
-		rightsLateness := ops.Span(run, "state.df:64:11: input", "lateness", time.Second, 0)
-//line state_df.go:2123
+//line state.df:67
+		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
+//line state_df.go:2525
 		rightsSource.EventTime(rightsLateness, 0)
-		rightsSource.KeepPace(convoy, 18)
-		run.Define(8, func(node *engine.Node) {
+		rightsSource.KeepPace(convoy, 23)
+		run.Define(11, func(node *engine.Node) {
 			rights := ops.NewInput(node, rightsSource)
 			ops.KeepInput(rights)
 
 			// What reads rights.
-			toNearRight := engine.NewSender[keyed.Entry[int, event]](node, 20)
-			toFoundRight := engine.NewSender[keyed.Entry[int, event]](node, 23)
-			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 26)
+			toNearRight := engine.NewSender[keyed.Entry[int, event]](node, 25)
+			toFoundRight := engine.NewSender[keyed.Entry[int, event]](node, 28)
+			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 31)
 			rights.Read = func(at lattice.Time, records []event) {
 				clock := rights.Clock()
 				toNearRight.Cover(at)
 				toFoundRight.Cover(at)
 				toJoinRight.Cover(at)
 				for _, record := range records {
-//line state.df:64
+//line state.df:67
 					instant := record.At
-//line state_df.go:2142
+//line state_df.go:2544
 					epoch := unit2.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("state.df:64:11: input", clock.Late(epoch))
+							run.Fail("state.df:67:11: input", clock.Late(epoch))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// others = key(it.Key)
-//line state.df:68
+//line state.df:71
 					key := record.Key
-//line state_df.go:2155
+//line state_df.go:2557
 					// near = join(others, within: 15*time.Millisecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -2189,7 +2591,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 		})
 
 		// near = join(others, within: 15*time.Millisecond)
-		run.Define(9, func(node *engine.Node) {
+		run.Define(12, func(node *engine.Node) {
 			near := ops.NewWithin[int, event, event](node, nearWithin)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2197,50 +2599,50 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepTimeline(near.Timeline())
 
 			// What reads near.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			near.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// nearby = map(say("near", now, it))
-//line state.df:76
+//line state.df:79
 					nearby := say("near", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2209
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2611
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
 				}
 			}
 
 			// What reads near.left.
-			toSink2 := engine.NewSender[string](node, 28)
+			toSink2 := engine.NewSender[string](node, 33)
 			near.Left.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink2.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
-//line state.df:79
+//line state.df:82
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2226
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2628
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
 				}
 			}
 
 			// What reads near.right.
-			toSink3 := engine.NewSender[string](node, 28)
+			toSink3 := engine.NewSender[string](node, 33)
 			near.Right.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink3.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
-//line state.df:79
+//line state.df:82
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2243
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2645
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
 				}
@@ -2248,7 +2650,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 		})
 
 		// found = lookup(others, ttl: 30*time.Millisecond)
-		run.Define(10, func(node *engine.Node) {
+		run.Define(13, func(node *engine.Node) {
 			found := ops.NewLookup[int, event, event](node, foundTtl)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2256,33 +2658,33 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepTimeline(found.Timeline())
 
 			// What reads found.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// latest = map(say("latest", now, it))
-//line state.df:78
+//line state.df:81
 					latest := say("latest", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2268
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2670
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
 				}
 			}
 
 			// What reads found.rest.
-			toSink2 := engine.NewSender[string](node, 28)
+			toSink2 := engine.NewSender[string](node, 33)
 			found.Rest.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink2.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
-//line state.df:79
+//line state.df:82
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2285
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2687
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
 				}
@@ -2290,7 +2692,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 		})
 
 		// join(others, over: all, ttl: 10*time.Millisecond)
-		run.Define(11, func(node *engine.Node) {
+		run.Define(14, func(node *engine.Node) {
 			join := ops.NewExpiringJoin[int, event, event](node, joinTtl)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2298,16 +2700,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 			ops.KeepTimeline(join.Timeline())
 
 			// What reads the output of join.
-			toSink := engine.NewSender[string](node, 28)
+			toSink := engine.NewSender[string](node, 33)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// pairs = map(say("pair", now, it))
-//line state.df:84
+//line state.df:87
 					pairs := say("pair", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2310
-					// merge(late, tumbling, sliding, halves, sessions, nearby, latest, alone, sca...)
+//line state_df.go:2712
+					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
 				}
@@ -2315,7 +2717,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 		})
 
 		// sink(out)
-		run.Define(12, func(node *engine.Node) {
+		run.Define(15, func(node *engine.Node) {
 			ops.NewSink(node, sinkWriter)
 			engine.KeepQueue[string](node, 0)
 		})
@@ -2328,52 +2730,62 @@ func ByEventTime(left []*script, right []*script, size time.Duration, out lines)
 var byEventTimeGraph = engine.Graph{
 	Name: "ByEventTime",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "state.df:63:10: input", Depth: 1, Outputs: []progress.Location{0}, Name: "lefts.input", Text: "73b10be6", Shape: "depth 1, event time"},
-		1:  {Site: "state.df:70:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "tumbling.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:3701"},
-		2:  {Site: "state.df:71:78: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
-		3:  {Site: "state.df:72:77: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Name: "halves.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:c1d7"},
-		4:  {Site: "state.df:73:56: sum", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
-		5:  {Site: "state.df:81:20: scan", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Name: "scanned.scan", Text: "87546cfc", Shape: "depth 1, event time, ttl:", Sides: "|map:bf1f"},
-		6:  {Site: "state.df:82:19: sum", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Name: "totals.sum", Text: "56395026", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:f665"},
-		7:  {Site: "state.df:83:19: distinct", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Name: "firsts.distinct", Text: "b4c16962", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:4fb3"},
-		8:  {Site: "state.df:64:11: input", Depth: 1, Outputs: []progress.Location{18}, Name: "rights.input", Text: "0e0e114b", Shape: "depth 1, event time"},
-		9:  {Site: "state.df:75:17: join", Depth: 1, Inputs: []progress.Location{19, 20}, Outputs: []progress.Location{21}, Name: "near.join", Text: "73479286", Shape: "depth 1, event time", Sides: "|map:2219 map:6ad3"},
-		10: {Site: "state.df:77:18: lookup", Depth: 1, Inputs: []progress.Location{22, 23}, Outputs: []progress.Location{24}, Name: "found.lookup", Text: "764f52f4", Shape: "depth 1, event time, ttl:", Sides: "|map:6ad3 map:7e5c"},
-		11: {Site: "state.df:84:18: join", Depth: 1, Inputs: []progress.Location{25, 26}, Outputs: []progress.Location{27}, Name: "pairs.join", Text: "7fac8dea", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:aa3d"},
-		12: {Site: "state.df:86:108: sink", Depth: 1, Inputs: []progress.Location{28}, Outputs: []progress.Location{29}, Name: "sink", Text: "6c541a74", Shape: "depth 1, event time"},
+		0:  {Site: "state.df:66:10: input", Depth: 1, Outputs: []progress.Location{0}, Name: "lefts.input", Text: "73b10be6", Shape: "depth 1, event time"},
+		1:  {Site: "state.df:73:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "tumbling.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:3701"},
+		2:  {Site: "state.df:74:78: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
+		3:  {Site: "state.df:75:77: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Name: "halves.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:c1d7"},
+		4:  {Site: "state.df:76:56: sum", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
+		5:  {Site: "state.df:84:20: scan", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Name: "scanned.scan", Text: "87546cfc", Shape: "depth 1, event time, ttl:", Sides: "|map:bf1f"},
+		6:  {Site: "state.df:85:19: sum", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Name: "totals.sum", Text: "56395026", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:f665"},
+		7:  {Site: "state.df:86:19: distinct", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Name: "firsts.distinct", Text: "b4c16962", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:4fb3"},
+		8:  {Site: "state.df:89:2: stable", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19, 20, 35, 36}, Name: "stable", Text: "472d7cad", Shape: "depth 1, event time"},
+		9:  {Site: "state.df:94:21: stable", Depth: 1, Inputs: []progress.Location{21}, Name: "panes.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
+		10: {Site: "state.df:94:28: stable", Depth: 1, Inputs: []progress.Location{22}, Name: "runs.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
+		11: {Site: "state.df:67:11: input", Depth: 1, Outputs: []progress.Location{23}, Name: "rights.input", Text: "0e0e114b", Shape: "depth 1, event time"},
+		12: {Site: "state.df:78:17: join", Depth: 1, Inputs: []progress.Location{24, 25}, Outputs: []progress.Location{26}, Name: "near.join", Text: "73479286", Shape: "depth 1, event time", Sides: "|map:2219 map:6ad3"},
+		13: {Site: "state.df:80:18: lookup", Depth: 1, Inputs: []progress.Location{27, 28}, Outputs: []progress.Location{29}, Name: "found.lookup", Text: "764f52f4", Shape: "depth 1, event time, ttl:", Sides: "|map:6ad3 map:7e5c"},
+		14: {Site: "state.df:87:18: join", Depth: 1, Inputs: []progress.Location{30, 31}, Outputs: []progress.Location{32}, Name: "pairs.join", Text: "7fac8dea", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:aa3d"},
+		15: {Site: "state.df:96:120: sink", Depth: 1, Inputs: []progress.Location{33}, Outputs: []progress.Location{34}, Name: "sink", Text: "81f89a43", Shape: "depth 1, event time"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "lefts.out", Depth: 1, Initial: true},
-			1:  {Name: "sum@70:36.in", Depth: 1},
-			2:  {Name: "sum@70:36.out", Depth: 1},
-			3:  {Name: "sum@70:36.partials", Depth: 1},
-			4:  {Name: "sum@71:78.in", Depth: 1},
-			5:  {Name: "sum@71:78.out", Depth: 1},
-			6:  {Name: "sum@71:78.partials", Depth: 1},
-			7:  {Name: "sum@72:77.in", Depth: 1},
-			8:  {Name: "sum@72:77.out", Depth: 1},
-			9:  {Name: "sum@72:77.partials", Depth: 1},
-			10: {Name: "sum@73:56.in", Depth: 1},
-			11: {Name: "sum@73:56.out", Depth: 1},
-			12: {Name: "scan@81:20.in", Depth: 1},
-			13: {Name: "scan@81:20.out", Depth: 1},
-			14: {Name: "sum@82:19.in", Depth: 1},
-			15: {Name: "sum@82:19.out", Depth: 1},
-			16: {Name: "distinct@83:19.in", Depth: 1},
-			17: {Name: "distinct@83:19.out", Depth: 1},
-			18: {Name: "rights.out", Depth: 1, Initial: true},
-			19: {Name: "near.left", Depth: 1},
-			20: {Name: "near.right", Depth: 1},
-			21: {Name: "near.out", Depth: 1},
-			22: {Name: "found.left", Depth: 1},
-			23: {Name: "found.right", Depth: 1},
-			24: {Name: "found.out", Depth: 1},
-			25: {Name: "join@84:18.left", Depth: 1},
-			26: {Name: "join@84:18.right", Depth: 1},
-			27: {Name: "join@84:18.out", Depth: 1},
-			28: {Name: "sink@86:108.in", Depth: 1},
-			29: {Name: "sink@86:108.out", Depth: 1},
+			1:  {Name: "sum@73:36.in", Depth: 1},
+			2:  {Name: "sum@73:36.out", Depth: 1},
+			3:  {Name: "sum@73:36.partials", Depth: 1},
+			4:  {Name: "sum@74:78.in", Depth: 1},
+			5:  {Name: "sum@74:78.out", Depth: 1},
+			6:  {Name: "sum@74:78.partials", Depth: 1},
+			7:  {Name: "sum@75:77.in", Depth: 1},
+			8:  {Name: "sum@75:77.out", Depth: 1},
+			9:  {Name: "sum@75:77.partials", Depth: 1},
+			10: {Name: "sum@76:56.in", Depth: 1},
+			11: {Name: "sum@76:56.out", Depth: 1},
+			12: {Name: "scan@84:20.in", Depth: 1},
+			13: {Name: "scan@84:20.out", Depth: 1},
+			14: {Name: "sum@85:19.in", Depth: 1},
+			15: {Name: "sum@85:19.out", Depth: 1},
+			16: {Name: "distinct@86:19.in", Depth: 1},
+			17: {Name: "distinct@86:19.out", Depth: 1},
+			18: {Name: "stable@89:2.lefts out to inside", Depth: 1},
+			19: {Name: "stable@89:2.open", Depth: 1},
+			20: {Name: "stable@89:2.inside", Depth: 1, Initial: true},
+			21: {Name: "stable@94:21.in", Depth: 1},
+			22: {Name: "stable@94:28.in", Depth: 1},
+			23: {Name: "rights.out", Depth: 1, Initial: true},
+			24: {Name: "near.left", Depth: 1},
+			25: {Name: "near.right", Depth: 1},
+			26: {Name: "near.out", Depth: 1},
+			27: {Name: "found.left", Depth: 1},
+			28: {Name: "found.right", Depth: 1},
+			29: {Name: "found.out", Depth: 1},
+			30: {Name: "join@87:18.left", Depth: 1},
+			31: {Name: "join@87:18.right", Depth: 1},
+			32: {Name: "join@87:18.out", Depth: 1},
+			33: {Name: "sink@96:120.in", Depth: 1},
+			34: {Name: "sink@96:120.out", Depth: 1},
+			35: {Name: "stable@89:2.to panes.out", Depth: 1, Initial: true},
+			36: {Name: "stable@89:2.to runs.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
 			// What holds back lefts.out.
@@ -2383,74 +2795,84 @@ var byEventTimeGraph = engine.Graph{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back sum@70:36.in.
+			// What holds back sum@73:36.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // sum@70:36.in
-					{From: 3, Keep: 1}, // sum@70:36.partials
+					{From: 1, Keep: 1}, // sum@73:36.in
+					{From: 3, Keep: 1}, // sum@73:36.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back sum@71:78.in.
+			// What holds back sum@74:78.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // sum@71:78.in
-					{From: 6, Keep: 1}, // sum@71:78.partials
+					{From: 4, Keep: 1}, // sum@74:78.in
+					{From: 6, Keep: 1}, // sum@74:78.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back sum@72:77.in.
+			// What holds back sum@75:77.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1}, // sum@72:77.in
-					{From: 9, Keep: 1}, // sum@72:77.partials
+					{From: 7, Keep: 1}, // sum@75:77.in
+					{From: 9, Keep: 1}, // sum@75:77.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back sum@73:56.in.
+			// What holds back sum@76:56.in.
 			{
 				At: 10,
 				Counts: []progress.Path{
-					{From: 10, Keep: 1}, // sum@73:56.in
+					{From: 10, Keep: 1}, // sum@76:56.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back scan@81:20.in.
+			// What holds back scan@84:20.in.
 			{
 				At: 12,
 				Counts: []progress.Path{
-					{From: 12, Keep: 1}, // scan@81:20.in
+					{From: 12, Keep: 1}, // scan@84:20.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back sum@82:19.in.
+			// What holds back sum@85:19.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
-					{From: 14, Keep: 1}, // sum@82:19.in
+					{From: 14, Keep: 1}, // sum@85:19.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back distinct@83:19.in.
+			// What holds back distinct@86:19.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 16, Keep: 1}, // distinct@83:19.in
+					{From: 16, Keep: 1}, // distinct@86:19.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // lefts.out
+				},
+			},
+			// What holds back stable@89:2.lefts out to inside.
+			{
+				At: 18,
+				Counts: []progress.Path{
+					{From: 18, Keep: 1}, // stable@89:2.lefts out to inside
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
@@ -2458,16 +2880,16 @@ var byEventTimeGraph = engine.Graph{
 			},
 			// What holds back rights.out.
 			{
-				At: 18,
+				At: 23,
 				Counts: []progress.Path{
-					{From: 18, Keep: 1}, // rights.out
+					{From: 23, Keep: 1}, // rights.out
 				},
 			},
 			// What holds back near.left.
 			{
-				At: 19,
+				At: 24,
 				Counts: []progress.Path{
-					{From: 19, Keep: 1}, // near.left
+					{From: 24, Keep: 1}, // near.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
@@ -2475,19 +2897,19 @@ var byEventTimeGraph = engine.Graph{
 			},
 			// What holds back near.right.
 			{
-				At: 20,
+				At: 25,
 				Counts: []progress.Path{
-					{From: 20, Keep: 1}, // near.right
+					{From: 25, Keep: 1}, // near.right
 				},
 				Frontiers: []progress.Path{
-					{From: 18, Keep: 1}, // rights.out
+					{From: 23, Keep: 1}, // rights.out
 				},
 			},
 			// What holds back found.left.
 			{
-				At: 22,
+				At: 27,
 				Counts: []progress.Path{
-					{From: 22, Keep: 1}, // found.left
+					{From: 27, Keep: 1}, // found.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
@@ -2495,65 +2917,615 @@ var byEventTimeGraph = engine.Graph{
 			},
 			// What holds back found.right.
 			{
-				At: 23,
+				At: 28,
 				Counts: []progress.Path{
-					{From: 23, Keep: 1}, // found.right
+					{From: 28, Keep: 1}, // found.right
 				},
 				Frontiers: []progress.Path{
-					{From: 18, Keep: 1}, // rights.out
+					{From: 23, Keep: 1}, // rights.out
 				},
 			},
-			// What holds back join@84:18.left.
+			// What holds back join@87:18.left.
 			{
-				At: 25,
+				At: 30,
 				Counts: []progress.Path{
-					{From: 25, Keep: 1}, // join@84:18.left
+					{From: 30, Keep: 1}, // join@87:18.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back join@84:18.right.
+			// What holds back join@87:18.right.
 			{
-				At: 26,
+				At: 31,
 				Counts: []progress.Path{
-					{From: 26, Keep: 1}, // join@84:18.right
+					{From: 31, Keep: 1}, // join@87:18.right
 				},
 				Frontiers: []progress.Path{
-					{From: 18, Keep: 1}, // rights.out
+					{From: 23, Keep: 1}, // rights.out
 				},
 			},
-			// What holds back sink@86:108.in.
+			// What holds back sink@96:120.in.
 			{
-				At: 28,
+				At: 33,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1},  // sum@70:36.out
-					{From: 5, Keep: 1},  // sum@71:78.out
-					{From: 8, Keep: 1},  // sum@72:77.out
-					{From: 11, Keep: 1}, // sum@73:56.out
-					{From: 13, Keep: 1}, // scan@81:20.out
-					{From: 15, Keep: 1}, // sum@82:19.out
-					{From: 17, Keep: 1}, // distinct@83:19.out
-					{From: 21, Keep: 1}, // near.out
-					{From: 24, Keep: 1}, // found.out
-					{From: 27, Keep: 1}, // join@84:18.out
-					{From: 28, Keep: 1}, // sink@86:108.in
+					{From: 2, Keep: 1},  // sum@73:36.out
+					{From: 5, Keep: 1},  // sum@74:78.out
+					{From: 8, Keep: 1},  // sum@75:77.out
+					{From: 11, Keep: 1}, // sum@76:56.out
+					{From: 13, Keep: 1}, // scan@84:20.out
+					{From: 15, Keep: 1}, // sum@85:19.out
+					{From: 17, Keep: 1}, // distinct@86:19.out
+					{From: 19, Keep: 1}, // stable@89:2.open
+					{From: 21, Keep: 1}, // stable@94:21.in
+					{From: 22, Keep: 1}, // stable@94:28.in
+					{From: 26, Keep: 1}, // near.out
+					{From: 29, Keep: 1}, // found.out
+					{From: 32, Keep: 1}, // join@87:18.out
+					{From: 33, Keep: 1}, // sink@96:120.in
+					{From: 35, Keep: 1}, // stable@89:2.to panes.out
+					{From: 36, Keep: 1}, // stable@89:2.to runs.out
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1},  // lefts.out
-					{From: 1, Keep: 1},  // sum@70:36.in
-					{From: 4, Keep: 1},  // sum@71:78.in
-					{From: 7, Keep: 1},  // sum@72:77.in
-					{From: 10, Keep: 1}, // sum@73:56.in
-					{From: 12, Keep: 1}, // scan@81:20.in
-					{From: 14, Keep: 1}, // sum@82:19.in
-					{From: 16, Keep: 1}, // distinct@83:19.in
-					{From: 19, Keep: 1}, // near.left
-					{From: 20, Keep: 1}, // near.right
-					{From: 22, Keep: 1}, // found.left
-					{From: 23, Keep: 1}, // found.right
-					{From: 25, Keep: 1}, // join@84:18.left
-					{From: 26, Keep: 1}, // join@84:18.right
+					{From: 1, Keep: 1},  // sum@73:36.in
+					{From: 4, Keep: 1},  // sum@74:78.in
+					{From: 7, Keep: 1},  // sum@75:77.in
+					{From: 10, Keep: 1}, // sum@76:56.in
+					{From: 12, Keep: 1}, // scan@84:20.in
+					{From: 14, Keep: 1}, // sum@85:19.in
+					{From: 16, Keep: 1}, // distinct@86:19.in
+					{From: 18, Keep: 1}, // stable@89:2.lefts out to inside
+					{From: 24, Keep: 1}, // near.left
+					{From: 25, Keep: 1}, // near.right
+					{From: 27, Keep: 1}, // found.left
+					{From: 28, Keep: 1}, // found.right
+					{From: 30, Keep: 1}, // join@87:18.left
+					{From: 31, Keep: 1}, // join@87:18.right
+				},
+			},
+		},
+	},
+	Durable: true,
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "state.df:89:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "state.df:90:12: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "state.df:91:78: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "panes.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
+				2: {Site: "state.df:94:21: stable", Depth: 1, Inputs: []progress.Location{5}},
+				3: {Site: "state.df:92:54: sum", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "runs.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
+				4: {Site: "state.df:94:28: stable", Depth: 1, Inputs: []progress.Location{8}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@90:12.in", Depth: 1},
+					2: {Name: "panes.in", Depth: 1},
+					3: {Name: "panes.out", Depth: 1},
+					4: {Name: "panes.partials", Depth: 1},
+					5: {Name: "stable@94:21.in", Depth: 1},
+					6: {Name: "runs.in", Depth: 1},
+					7: {Name: "runs.out", Depth: 1},
+					8: {Name: "stable@94:28.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back panes.in.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@90:12.in
+							{From: 2, Keep: 1}, // panes.in
+							{From: 4, Keep: 1}, // panes.partials
+						},
+					},
+					// What holds back stable@94:21.in.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // panes.out
+							{From: 5, Keep: 1}, // stable@94:21.in
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // panes.in
+						},
+					},
+					// What holds back runs.in.
+					{
+						At: 6,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@90:12.in
+							{From: 6, Keep: 1}, // runs.in
+						},
+					},
+					// What holds back stable@94:28.in.
+					{
+						At: 8,
+						Counts: []progress.Path{
+							{From: 7, Keep: 1}, // runs.out
+							{From: 8, Keep: 1}, // stable@94:28.in
+						},
+						Frontiers: []progress.Path{
+							{From: 6, Keep: 1}, // runs.in
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
+// Large has tables that are saved a little at a time, while they change.
+func Large(in []*script, out lines) *flow.Dataflow {
+	return ops.Dataflow(&largeGraph, func(run *engine.Run) {
+		// events = input(in)
+		eventsSource := ops.NewSource[event](run, "state.df:101:11: input")
+//line state.df:101
+		for _, split := range in {
+//line state_df.go:3069
+			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(eventsSource, split)
+		}
+		run.Define(0, func(node *engine.Node) {
+			events := ops.NewInput(node, eventsSource)
+			ops.KeepInput(events)
+
+			// What reads events.
+			toSum := ops.NewCombiner[int, int, int](node, 1, 3, nil)
+			keyed.Summing(&toSum.Groups)
+			toSum2 := ops.NewCombiner[int, int, int](node, 7, 9, nil)
+			keyed.Summing(&toSum2.Groups)
+			toHolder := engine.NewSender[keyed.Entry[int, event]](node, 14)
+			events.Read = func(at lattice.Time, records []event) {
+				toSum.Begin(at)
+				toSum2.Begin(at)
+				toHolder.Begin(at)
+				for _, record := range records {
+					// keyed = key(it.ID * 7919 % 30_011)
+//line state.df:103
+					key := record.ID * 7919 % 30_011
+					// sum(it.ID)
+//line state.df:104
+					value := record.ID
+//line state_df.go:3103
+					if uint64(key) < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
+						*total += value
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
+					}
+					// sum(it.ID, over: all)
+//line state.df:105
+					value2 := record.ID
+//line state_df.go:3125
+					if uint64(key) < toSum2.Groups.Postponed {
+						toSum2.Groups.Postpone(uint32(key), value2)
+					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
+						*total += value2
+					} else {
+						hash := keyed.Integer(uint64(key))
+						if !toSum2.On {
+							toSum2.Raw.Owner(hash).Push(keyed.Pair(hash, key, value2))
+						} else {
+							total2 := toSum2.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum2.Insert(hash, key)
+							} else {
+								toSum2.Hits++
+							}
+							*total2 += value2
+						}
+					}
+					// map(event{Key: 1, ID: it.ID})
+//line state.df:106
+					mapped := event{Key: 1, ID: record.ID}
+					// key(it.ID % 20_011)
+//line state.df:106
+					key2 := mapped.ID % 20_011
+//line state_df.go:3150
+					// Holder()
+					hash := keyed.Integer(uint64(key2))
+					lane := toHolder.Owner(hash)
+					entry := lane.Next()
+					entry.Hash = hash
+					entry.Key = key2
+					entry.Value = mapped
+					lane.Filled()
+				}
+			}
+
+			// What reads events.failed.
+			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+
+		// sum(it.ID)
+		run.Define(1, func(node *engine.Node) {
+			sum := ops.NewFold[int, int, int](node)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sum)
+
+			// What reads the output of sum.
+			toSum := ops.NewTotal[int](node, 6)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it.Key * it.Value)
+//line state.df:104
+					value := record.Key * record.Value
+//line state_df.go:3202
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it.Key * it.Value)
+//line state.df:107
+		sinkWriter := ops.OpenWriter[string](run, "state.df:107:31: sink", out)
+//line state_df.go:3213
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sum)
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[string](node, 20)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sums = map(say("sum", now, it))
+//line state.df:104
+					sums := say("sum", flow.Time(at.In(1)), record.Value)
+//line state_df.go:3238
+					// merge(sums, running, held)
+					// sink(out)
+					toSink.First().Push(sums)
+				}
+			}
+		})
+
+		// sum(it.ID, over: all)
+		run.Define(3, func(node *engine.Node) {
+			sum := ops.NewFold[int, int, int](node)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
+				for _, entry := range entries {
+					if total := groups.Index(uint64(entry.Key)); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepRunning(ops.Over(sum, 0, keyed.Same[int], nil))
+			ops.KeepFold(sum)
+
+			// What reads the output of sum.
+			toSum := ops.NewTotal[int](node, 13)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it.Key * it.Value)
+//line state.df:105
+					value := record.Key * record.Value
+//line state_df.go:3279
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it.Key * it.Value)
+		run.Define(4, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sum)
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[string](node, 20)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// running = map(say("running sum", now, it))
+//line state.df:105
+					running := say("running sum", flow.Time(at.In(1)), record.Value)
+//line state_df.go:3312
+					// merge(sums, running, held)
+					// sink(out)
+					toSink.First().Push(running)
+				}
+			}
+		})
+
+		// Holder()
+		run.Define(5, func(node *engine.Node) {
+			holder := ops.NewOperator[int](node, ops.Zero[Holder], "in")
+			holder.PerKey(nil)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			holder.NotifyAfter(0)
+			outPort := ops.NewOutput[int](holder, 0)
+			inQueue := engine.NewQueue[keyed.Entry[int, event]](node, 0)
+			inQueue.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
+				op := holder.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					holder.For(record.Hash, record.Key).State.In(op, record.Value, out2)
+				}
+				outPort.Forbid()
+				holder.Leave()
+			}
+			holder.Notify = func(at lattice.Time, instance *ops.Instance[int, Holder]) {
+				op := holder.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
+				instance.State.Notify(op, out2)
+				outPort.Forbid()
+				holder.Leave()
+			}
+			holder.Start = func() {
+				op := holder.Enter(lattice.Time{}, true)
+				out2 := outPort.Allow(ops.SameTime)
+				holder.Own.State.Start(op, out2)
+				outPort.Forbid()
+				holder.Leave()
+			}
+			ops.KeepOperator(holder)
+			ops.KeepEntries[int, event](node, 0)
+
+			// What reads the output of Holder.
+			toSum := ops.NewTotal[int](node, 19)
+			outPort.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it * it)
+//line state.df:106
+					value := record * record
+//line state_df.go:3364
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it * it)
+		run.Define(6, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+			ops.KeepFold(sum)
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[string](node, 20)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// held = map(say("held", now, it))
+//line state.df:106
+					held := say("held", flow.Time(at.In(1)), record.Value)
+//line state_df.go:3397
+					// merge(sums, running, held)
+					// sink(out)
+					toSink.First().Push(held)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(7, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// largeGraph has the nodes of Large, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var largeGraph = engine.Graph{
+	Name: "Large",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "state.df:101:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "state.df:104:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1"},
+		2: {Site: "state.df:104:30: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sums.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "state.df:105:20: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8, 10}, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all"},
+		4: {Site: "state.df:105:44: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Name: "running.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:a442"},
+		5: {Site: "state.df:106:72: Holder", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Name: "held.Holder", Text: "ab57c820", Shape: "depth 1", Sides: "map:03f7|"},
+		6: {Site: "state.df:106:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Name: "held.sum", Text: "55150e3d", Shape: "depth 1", Sides: "|map:6d1f"},
+		7: {Site: "state.df:107:31: sink", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Name: "sink", Text: "d4147a59", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0:  {Name: "events.out", Depth: 1, Initial: true},
+			1:  {Name: "sum@104:17.in", Depth: 1},
+			2:  {Name: "sum@104:17.out", Depth: 1},
+			3:  {Name: "sum@104:17.partials", Depth: 1},
+			4:  {Name: "sum@104:30.in", Depth: 1},
+			5:  {Name: "sum@104:30.out", Depth: 1},
+			6:  {Name: "sum@104:30.partials", Depth: 1},
+			7:  {Name: "sum@105:20.in", Depth: 1},
+			8:  {Name: "sum@105:20.out", Depth: 1},
+			9:  {Name: "sum@105:20.partials", Depth: 1},
+			10: {Name: "sum@105:20.final", Depth: 1},
+			11: {Name: "sum@105:44.in", Depth: 1},
+			12: {Name: "sum@105:44.out", Depth: 1},
+			13: {Name: "sum@105:44.partials", Depth: 1},
+			14: {Name: "Holder@106:72.in", Depth: 1},
+			15: {Name: "Holder@106:72.out", Depth: 1, Initial: true},
+			16: {Name: "Holder@106:72.notify", Depth: 1, Initial: true},
+			17: {Name: "sum@106:83.in", Depth: 1},
+			18: {Name: "sum@106:83.out", Depth: 1},
+			19: {Name: "sum@106:83.partials", Depth: 1},
+			20: {Name: "sink@107:31.in", Depth: 1},
+			21: {Name: "sink@107:31.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@104:17.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 1, Keep: 1}, // sum@104:17.in
+					{From: 3, Keep: 1}, // sum@104:17.partials
+				},
+			},
+			// What holds back sum@104:30.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // sum@104:17.out
+					{From: 4, Keep: 1}, // sum@104:30.in
+					{From: 6, Keep: 1}, // sum@104:30.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // sum@104:17.in
+				},
+			},
+			// What holds back sum@105:20.in.
+			{
+				At: 7,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+					{From: 7, Keep: 1}, // sum@105:20.in
+					{From: 9, Keep: 1}, // sum@105:20.partials
+				},
+			},
+			// What holds back sum@105:44.in.
+			{
+				At: 11,
+				Counts: []progress.Path{
+					{From: 8, Keep: 1},  // sum@105:20.out
+					{From: 11, Keep: 1}, // sum@105:44.in
+					{From: 13, Keep: 1}, // sum@105:44.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 7, Keep: 1}, // sum@105:20.in
+				},
+			},
+			// What holds back Holder@106:72.in.
+			{
+				At: 14,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1},  // events.out
+					{From: 14, Keep: 1}, // Holder@106:72.in
+				},
+			},
+			// What holds back sum@106:83.in.
+			{
+				At: 17,
+				Counts: []progress.Path{
+					{From: 15, Keep: 1}, // Holder@106:72.out
+					{From: 16, Keep: 1}, // Holder@106:72.notify
+					{From: 17, Keep: 1}, // sum@106:83.in
+					{From: 19, Keep: 1}, // sum@106:83.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 14, Keep: 1}, // Holder@106:72.in
+				},
+			},
+			// What holds back sink@107:31.in.
+			{
+				At: 20,
+				Counts: []progress.Path{
+					{From: 5, Keep: 1},  // sum@104:30.out
+					{From: 12, Keep: 1}, // sum@105:44.out
+					{From: 18, Keep: 1}, // sum@106:83.out
+					{From: 20, Keep: 1}, // sink@107:31.in
+				},
+				Frontiers: []progress.Path{
+					{From: 4, Keep: 1},  // sum@104:30.in
+					{From: 11, Keep: 1}, // sum@105:44.in
+					{From: 17, Keep: 1}, // sum@106:83.in
 				},
 			},
 		},
@@ -2565,19 +3537,19 @@ var byEventTimeGraph = engine.Graph{
 func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script, slice []event, out lines) *flow.Dataflow {
 	return ops.Dataflow(&bodiesGraph, func(run *engine.Run) {
 		// waited = input(blocking)
-		waitedSource := ops.NewSource[event](run, "state.df:91:11: input")
-//line state.df:91
+		waitedSource := ops.NewSource[event](run, "state.df:112:11: input")
+//line state.df:112
 		for _, split := range blocking {
-//line state_df.go:2572
+//line state_df.go:3544
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
 			})
 			ops.KeepCursor(waitedSource, split)
 		}
-//line state.df:98
-		sinkWriter := ops.OpenWriter[string](run, "state.df:98:19: sink", out)
-//line state_df.go:2581
+//line state.df:119
+		sinkWriter := ops.OpenWriter[string](run, "state.df:119:19: sink", out)
+//line state_df.go:3553
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -2589,9 +3561,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited, batched, sliced)
 					// a = map(say("read", now, it))
-//line state.df:95
+//line state.df:116
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:2595
+//line state_df.go:3567
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -2605,9 +3577,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
-//line state.df:96
+//line state.df:117
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:2611
+//line state_df.go:3583
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -2616,23 +3588,23 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// batched = input(counted, every: 7, ahead: 3)
-		batchedSource := ops.NewSource[event](run, "state.df:92:12: input")
-//line state.df:92
+		batchedSource := ops.NewSource[event](run, "state.df:113:12: input")
+//line state.df:113
 		for _, split := range counted {
-//line state_df.go:2623
+//line state_df.go:3595
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
 			})
 			ops.KeepCursor(batchedSource, split)
 		}
-//line state.df:92
+//line state.df:113
 		batchedEvery := uint64(7)
-//line state_df.go:2632
+//line state_df.go:3604
 		batchedSource.Every = batchedEvery
-//line state.df:92
+//line state.df:113
 		batchedAhead := uint64(3)
-//line state_df.go:2636
+//line state_df.go:3608
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -2645,9 +3617,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited, batched, sliced)
 					// a = map(say("read", now, it))
-//line state.df:95
+//line state.df:116
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:2651
+//line state_df.go:3623
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -2661,9 +3633,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
-//line state.df:96
+//line state.df:117
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:2667
+//line state_df.go:3639
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -2672,10 +3644,10 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// ordered = input(one, every: 50)
-		orderedSource := ops.NewSource[event](run, "state.df:93:12: input")
-//line state.df:93
+		orderedSource := ops.NewSource[event](run, "state.df:114:12: input")
+//line state.df:114
 		for _, split := range one {
-//line state_df.go:2679
+//line state_df.go:3651
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2688,9 +3660,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			})
 			ops.KeepCursor(orderedSource, split)
 		}
-//line state.df:93
+//line state.df:114
 		orderedEvery := uint64(50)
-//line state_df.go:2694
+//line state_df.go:3666
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -2712,9 +3684,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
-//line state.df:96
+//line state.df:117
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:2718
+//line state_df.go:3690
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -2723,9 +3695,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// flatmap(repeat)
-//line state.df:97
+//line state.df:118
 		mapConcurrency := uint64(3)
-//line state_df.go:2729
+//line state_df.go:3701
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -2737,9 +3709,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					node.Next()
 					// flatmap(repeat)
-//line state.df:97
+//line state.df:118
 					for element := range repeat(record) {
-//line state_df.go:2743
+//line state_df.go:3715
 						if node.Repeats() {
 							continue
 						}
@@ -2753,9 +3725,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// map(dawdle, concurrency: 3)
 		run.Define(4, func(node *engine.Node) {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
-//line state.df:97
+//line state.df:118
 				result, err := dawdle(ctx, record)
-//line state_df.go:2759
+//line state_df.go:3731
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -2767,13 +3739,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("state.df:97:34: map", record.Record.Err)
+						run.Fail("state.df:118:34: map", record.Record.Err)
 						continue
 					}
 					// key(it.Key)
-//line state.df:97
+//line state.df:118
 					key := record.Record.Value.Key
-//line state_df.go:2777
+//line state_df.go:3749
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -2793,9 +3765,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				return keyed.Integer(uint64(key))
 			}
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
-//line state.df:97
+//line state.df:118
 				result := chain(state, record)
-//line state_df.go:2799
+//line state_df.go:3771
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2807,13 +3779,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("state.df:97:78: scan", record.Record.Err)
+						run.Fail("state.df:118:78: scan", record.Record.Err)
 						continue
 					}
 					// c = map(say("in order", now, it))
-//line state.df:97
+//line state.df:118
 					c := say("in order", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2817
+//line state_df.go:3789
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -2822,12 +3794,12 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// sliced = input(slice, every: 11)
-		slicedSource := ops.NewSource[event](run, "state.df:94:11: input")
-//line state.df:94
+		slicedSource := ops.NewSource[event](run, "state.df:115:11: input")
+//line state.df:115
 		ops.AddSlice[event](slicedSource, slice)
-//line state.df:94
+//line state.df:115
 		slicedEvery := uint64(11)
-//line state_df.go:2831
+//line state_df.go:3803
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -2840,9 +3812,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited, batched, sliced)
 					// a = map(say("read", now, it))
-//line state.df:95
+//line state.df:116
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:2846
+//line state_df.go:3818
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -2864,54 +3836,54 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 var bodiesGraph = engine.Graph{
 	Name: "Bodies",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:91:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "waited.input", Text: "4b9bd385", Shape: "depth 1"},
-		1: {Site: "state.df:92:12: input", Depth: 1, Outputs: []progress.Location{1}, Name: "batched.input", Text: "aa3c2cdd", Shape: "depth 1"},
-		2: {Site: "state.df:93:12: input", Depth: 1, Outputs: []progress.Location{2}, Name: "ordered.input", Text: "fe39d69e", Shape: "depth 1"},
-		3: {Site: "state.df:97:16: flatmap", Depth: 1, Inputs: []progress.Location{3}, Name: "c.flatmap", Text: "2c5bf79f", Shape: "depth 1", Sides: "|map:021e"},
-		4: {Site: "state.df:97:34: map", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "c.map", Text: "aff95b02", Shape: "depth 1", Sides: "flatmap:fb13|"},
-		5: {Site: "state.df:97:78: scan", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "c.scan", Text: "e6fc959e", Shape: "depth 1", Sides: "flatmap:fb13 map:021e|map:5e98"},
-		6: {Site: "state.df:94:11: input", Depth: 1, Outputs: []progress.Location{8}, Name: "sliced.input", Text: "53cd26e0", Shape: "depth 1"},
-		7: {Site: "state.df:98:19: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Name: "sink", Text: "fd5ac8ea", Shape: "depth 1"},
+		0: {Site: "state.df:112:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "waited.input", Text: "4b9bd385", Shape: "depth 1"},
+		1: {Site: "state.df:113:12: input", Depth: 1, Outputs: []progress.Location{1}, Name: "batched.input", Text: "aa3c2cdd", Shape: "depth 1"},
+		2: {Site: "state.df:114:12: input", Depth: 1, Outputs: []progress.Location{2}, Name: "ordered.input", Text: "fe39d69e", Shape: "depth 1"},
+		3: {Site: "state.df:118:16: flatmap", Depth: 1, Inputs: []progress.Location{3}, Name: "c.flatmap", Text: "2c5bf79f", Shape: "depth 1", Sides: "|map:021e"},
+		4: {Site: "state.df:118:34: map", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "c.map", Text: "aff95b02", Shape: "depth 1", Sides: "flatmap:fb13|"},
+		5: {Site: "state.df:118:78: scan", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "c.scan", Text: "e6fc959e", Shape: "depth 1", Sides: "flatmap:fb13 map:021e|map:5e98"},
+		6: {Site: "state.df:115:11: input", Depth: 1, Outputs: []progress.Location{8}, Name: "sliced.input", Text: "53cd26e0", Shape: "depth 1"},
+		7: {Site: "state.df:119:19: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Name: "sink", Text: "fd5ac8ea", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "waited.out", Depth: 1, Initial: true},
 			1:  {Name: "batched.out", Depth: 1, Initial: true},
 			2:  {Name: "ordered.out", Depth: 1, Initial: true},
-			3:  {Name: "flatmap@97:16.in", Depth: 1},
-			4:  {Name: "map@97:34.in", Depth: 1},
-			5:  {Name: "map@97:34.out", Depth: 1},
-			6:  {Name: "scan@97:78.in", Depth: 1},
-			7:  {Name: "scan@97:78.out", Depth: 1},
+			3:  {Name: "flatmap@118:16.in", Depth: 1},
+			4:  {Name: "map@118:34.in", Depth: 1},
+			5:  {Name: "map@118:34.out", Depth: 1},
+			6:  {Name: "scan@118:78.in", Depth: 1},
+			7:  {Name: "scan@118:78.out", Depth: 1},
 			8:  {Name: "sliced.out", Depth: 1, Initial: true},
-			9:  {Name: "sink@98:19.in", Depth: 1},
-			10: {Name: "sink@98:19.out", Depth: 1},
+			9:  {Name: "sink@119:19.in", Depth: 1},
+			10: {Name: "sink@119:19.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@97:78.in.
+			// What holds back scan@118:78.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // ordered.out
-					{From: 3, Keep: 1}, // flatmap@97:16.in
-					{From: 4, Keep: 1}, // map@97:34.in
-					{From: 5, Keep: 1}, // map@97:34.out
-					{From: 6, Keep: 1}, // scan@97:78.in
+					{From: 3, Keep: 1}, // flatmap@118:16.in
+					{From: 4, Keep: 1}, // map@118:34.in
+					{From: 5, Keep: 1}, // map@118:34.out
+					{From: 6, Keep: 1}, // scan@118:78.in
 				},
 			},
-			// What holds back sink@98:19.in.
+			// What holds back sink@119:19.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // waited.out
 					{From: 1, Keep: 1}, // batched.out
 					{From: 2, Keep: 1}, // ordered.out
-					{From: 7, Keep: 1}, // scan@97:78.out
+					{From: 7, Keep: 1}, // scan@118:78.out
 					{From: 8, Keep: 1}, // sliced.out
-					{From: 9, Keep: 1}, // sink@98:19.in
+					{From: 9, Keep: 1}, // sink@119:19.in
 				},
 				Frontiers: []progress.Path{
-					{From: 6, Keep: 1}, // scan@97:78.in
+					{From: 6, Keep: 1}, // scan@118:78.in
 				},
 			},
 		},
@@ -2923,10 +3895,10 @@ var bodiesGraph = engine.Graph{
 func PerWorker(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&perWorkerGraph, func(run *engine.Run) {
 		// events = input(in, every: time.Millisecond)
-		eventsSource := ops.NewSource[event](run, "state.df:103:11: input")
-//line state.df:103
+		eventsSource := ops.NewSource[event](run, "state.df:124:11: input")
+//line state.df:124
 		for _, split := range in {
-//line state_df.go:2930
+//line state_df.go:3902
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2939,13 +3911,13 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 			})
 			ops.KeepCursor(eventsSource, split)
 		}
-//line state.df:103
+//line state.df:124
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:2945
+//line state_df.go:3917
 		eventsSource.Period = time.Duration(eventsEvery)
-//line state.df:107
-		sinkWriter := ops.OpenWriter[string](run, "state.df:107:25: sink", out)
-//line state_df.go:2949
+//line state.df:128
+		sinkWriter := ops.OpenWriter[string](run, "state.df:128:25: sink", out)
+//line state_df.go:3921
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -2958,16 +3930,16 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// exchange(it.ID)
-//line state.df:104
+//line state.df:125
 					target := record.ID
-//line state_df.go:2964
+//line state_df.go:3936
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
-//line state.df:105
+//line state.df:126
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:2971
+//line state_df.go:3943
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -2980,13 +3952,13 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records {
 					// rejected = map(it.Record)
-//line state.df:106
+//line state.df:127
 					rejected := record.Record
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
-//line state.df:105
+//line state.df:126
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:2990
+//line state_df.go:3962
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -3032,9 +4004,9 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// counts = map(say("count", now, it))
-//line state.df:104
+//line state.df:125
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:3038
+//line state_df.go:4010
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)
@@ -3056,39 +4028,39 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 var perWorkerGraph = engine.Graph{
 	Name: "PerWorker",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "c7444480", Shape: "depth 1"},
-		1: {Site: "state.df:104:38: Tally", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Name: "counts.Tally", Text: "ab57c820", Shape: "depth 1", Sides: "|map:0623"},
-		2: {Site: "state.df:107:25: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "e4fb4510", Shape: "depth 1"},
+		0: {Site: "state.df:124:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "c7444480", Shape: "depth 1"},
+		1: {Site: "state.df:125:38: Tally", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Name: "counts.Tally", Text: "ab57c820", Shape: "depth 1", Sides: "|map:0623"},
+		2: {Site: "state.df:128:25: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "e4fb4510", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "Tally@104:38.in", Depth: 1},
-			2: {Name: "Tally@104:38.out", Depth: 1, Initial: true},
-			3: {Name: "Tally@104:38.notify", Depth: 1, Initial: true},
-			4: {Name: "sink@107:25.in", Depth: 1},
-			5: {Name: "sink@107:25.out", Depth: 1},
+			1: {Name: "Tally@125:38.in", Depth: 1},
+			2: {Name: "Tally@125:38.out", Depth: 1, Initial: true},
+			3: {Name: "Tally@125:38.notify", Depth: 1, Initial: true},
+			4: {Name: "sink@128:25.in", Depth: 1},
+			5: {Name: "sink@128:25.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Tally@104:38.in.
+			// What holds back Tally@125:38.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 1, Keep: 1}, // Tally@104:38.in
+					{From: 1, Keep: 1}, // Tally@125:38.in
 				},
 			},
-			// What holds back sink@107:25.in.
+			// What holds back sink@128:25.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 2, Keep: 1}, // Tally@104:38.out
-					{From: 3, Keep: 1}, // Tally@104:38.notify
-					{From: 4, Keep: 1}, // sink@107:25.in
+					{From: 2, Keep: 1}, // Tally@125:38.out
+					{From: 3, Keep: 1}, // Tally@125:38.notify
+					{From: 4, Keep: 1}, // sink@128:25.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Tally@104:38.in
+					{From: 1, Keep: 1}, // Tally@125:38.in
 				},
 			},
 		},

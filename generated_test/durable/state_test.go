@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -29,15 +30,18 @@ var programs = []program{
 	{"by epoch", func(quota int, out lines) *flow.Dataflow {
 		return ByEpoch(scripts(someEvents(1, 3, 200), quota, 60), scripts(someEvents(2, 2, 200), quota, 60), flaky(), out)
 	}, 16},
-	{"by event time", func(quota int, out lines) *flow.Dataflow { return byEventTime(quota, 50*time.Millisecond, out) }, 12},
+	{"by event time", func(quota int, out lines) *flow.Dataflow { return byEventTime(quota, 50*time.Millisecond, out) }, 13},
+	{"large", func(quota int, out lines) *flow.Dataflow { return Large(scripts(manyEvents(), 1500*quota, 40_000), out) }, 3},
 	{"bodies", func(quota int, out lines) *flow.Dataflow {
 		return Bodies(blockingScripts(someEvents(1, 3, 200), quota, 60), blockingScripts(someEvents(2, 2, 200), quota, 0),
 			scripts(someEvents(3, 1, 200), quota, 0), someEvents(4, 1, 200)[0], out)
 	}, 3},
 }
 
+var manyEvents = sync.OnceValue(func() [][]event { return someEvents(1, 2, 30_000) })
+
 func byEventTime(quota int, size time.Duration, out lines) *flow.Dataflow {
-	return ByEventTime(scripts(disordered(someEvents(1, 3, 200)), quota, 0), scripts(disordered(someEvents(2, 2, 200)), quota, 0), size, out)
+	return ByEventTime(scripts(disordered(someEvents(1, 3, 200)), quota, 0), scripts(disordered(someEvents(2, 2, 200)), quota, 0), size, flaky(), out)
 }
 
 func (p program) unbroken(t *testing.T) []string {

@@ -565,7 +565,7 @@ var trafficGraph = engine.Graph{
 		4: {Site: "traffic.df:21:17: join", Depth: 1, Inputs: []progress.Location{7, 8}, Outputs: []progress.Location{9}, Name: "near.join", Text: "5f4c953a", Shape: "depth 1, event time", Sides: "|map:2219"},
 		5: {Site: "traffic.df:15:11: input", Depth: 1, Outputs: []progress.Location{10}, Name: "starts.input", Text: "e3d626c8", Shape: "depth 1"},
 		6: {Site: "traffic.df:24:48: distinct", Depth: 2, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Name: "walking.distinct", Text: "1f18be73", Shape: "depth 2, over: epoch", Sides: "filter:343b map:520b map:61cd map:833d|filter:343b map:61cd"},
-		7: {Site: "traffic.df:27:2: stable", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14, 15, 19}, Name: "stable", Text: "877a0869", Shape: "depth 1"},
+		7: {Site: "traffic.df:27:2: stable", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14, 15, 19}, Name: "stable", Text: "877a0869", Shape: "depth 1", Sides: "filter:343b|"},
 		8: {Site: "traffic.df:30:11: stable", Depth: 1, Inputs: []progress.Location{16}, Name: "walked.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:e068"},
 		9: {Site: "traffic.df:32:43: sink", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Name: "sink", Text: "4a1d2951", Shape: "depth 1, event time"},
 	},
@@ -738,14 +738,199 @@ var trafficGraph = engine.Graph{
 	},
 }
 
+// Formats reads the other kinds of file.
+func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
+	return ops.Dataflow(&formatsGraph, func(run *engine.Run) {
+		// rows = input(file.Parquet[event](filepath.Join(dir, "rows.parquet")))
+		rowsSource := ops.NewSource[event](run, "traffic.df:37:9: input")
+//line traffic.df:37
+		for _, split := range ops.Splits(run, "traffic.df:37:9: input", file.Parquet[event](filepath.Join(dir, "rows.parquet"))) {
+//line traffic_df.go:749
+			ops.AddBody(rowsSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(rowsSource, split)
+		}
+//line traffic.df:39
+		sinkWriter := ops.OpenWriter[string](run, "traffic.df:39:65: sink", out)
+//line traffic_df.go:764
+		run.Define(0, func(node *engine.Node) {
+			rows := ops.NewInput(node, rowsSource)
+			ops.KeepInput(rows)
+
+			// What reads rows.
+			toSink := engine.NewSender[string](node, 2)
+			rows.Read = func(at lattice.Time, records []event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// merge(rows, wide)
+					// inspect(pace)
+//line traffic.df:39
+					pace(record)
+					// map(say("row", now, it))
+//line traffic.df:39
+					mapped := say("row", flow.Time(at.In(1)), record)
+//line traffic_df.go:781
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// wide = input(file.CSV[event](filepath.Join(dir, "wide.csv*")))
+		wideSource := ops.NewSource[event](run, "traffic.df:38:9: input")
+//line traffic.df:38
+		for _, split := range ops.Splits(run, "traffic.df:38:9: input", file.CSV[event](filepath.Join(dir, "wide.csv*"))) {
+//line traffic_df.go:792
+			ops.AddBody(wideSource, split, func(c *flow.Control, into []event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+			ops.KeepCursor(wideSource, split)
+		}
+		run.Define(1, func(node *engine.Node) {
+			wide := ops.NewInput(node, wideSource)
+			ops.KeepInput(wide)
+
+			// What reads wide.
+			toSink := engine.NewSender[string](node, 2)
+			wide.Read = func(at lattice.Time, records []event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// merge(rows, wide)
+					// inspect(pace)
+//line traffic.df:39
+					pace(record)
+					// map(say("row", now, it))
+//line traffic.df:39
+					mapped := say("row", flow.Time(at.In(1)), record)
+//line traffic_df.go:821
+					// sink(out)
+					toSink.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out)
+		run.Define(2, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+			engine.KeepQueue[string](node, 0)
+		})
+	})
+}
+
+// formatsGraph has the nodes of Formats, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var formatsGraph = engine.Graph{
+	Name: "Formats",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "traffic.df:37:9: input", Depth: 1, Outputs: []progress.Location{0}, Name: "rows.input", Text: "52694e7e", Shape: "depth 1"},
+		1: {Site: "traffic.df:38:9: input", Depth: 1, Outputs: []progress.Location{1}, Name: "wide.input", Text: "13fea0be", Shape: "depth 1"},
+		2: {Site: "traffic.df:39:65: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "edfb0c8e", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "rows.out", Depth: 1, Initial: true},
+			1: {Name: "wide.out", Depth: 1, Initial: true},
+			2: {Name: "sink@39:65.in", Depth: 1},
+			3: {Name: "sink@39:65.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@39:65.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // rows.out
+					{From: 1, Keep: 1}, // wide.out
+					{From: 2, Keep: 1}, // sink@39:65.in
+				},
+			},
+		},
+	},
+	Durable: true,
+}
+
+// Store writes a file for that.
+func Store(events []event, path string) *flow.Dataflow {
+	return ops.Dataflow(&storeGraph, func(run *engine.Run) {
+		// input(events)
+		inputSource := ops.NewSource[event](run, "traffic.df:44:2: input")
+//line traffic.df:44
+		ops.AddSlice[event](inputSource, events)
+//line traffic.df:44
+		sinkWriter := ops.OpenWriter[event](run, "traffic.df:44:18: sink", file.WriteParquet[event](path))
+//line traffic_df.go:877
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[event](node, 1)
+			input.Read = func(at lattice.Time, records []event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sink(file.WriteParquet[event](path))
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(file.WriteParquet[event](path))
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// storeGraph has the nodes of Store, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var storeGraph = engine.Graph{
+	Name: "Store",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "traffic.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "traffic.df:44:18: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@44:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@44:18.in", Depth: 1},
+			2: {Name: "sink@44:18.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@44:18.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@44:2.out
+					{From: 1, Keep: 1}, // sink@44:18.in
+				},
+			},
+		},
+	},
+}
+
 // Tail copies a log as it grows.
 func Tail(log string, out lines) *flow.Dataflow {
 	return ops.Dataflow(&tailGraph, func(run *engine.Run) {
 		// input(file.Lines(log, file.Follow()))
-		inputSource := ops.NewSource[string](run, "traffic.df:37:2: input")
-//line traffic.df:37
-		for _, split := range ops.Splits(run, "traffic.df:37:2: input", file.Lines(log, file.Follow())) {
-//line traffic_df.go:749
+		inputSource := ops.NewSource[string](run, "traffic.df:49:2: input")
+//line traffic.df:49
+		for _, split := range ops.Splits(run, "traffic.df:49:2: input", file.Lines(log, file.Follow())) {
+//line traffic_df.go:934
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -758,9 +943,9 @@ func Tail(log string, out lines) *flow.Dataflow {
 			})
 			ops.KeepCursor(inputSource, split)
 		}
-//line traffic.df:37
-		sinkWriter := ops.OpenWriter[string](run, "traffic.df:37:42: sink", out)
-//line traffic_df.go:764
+//line traffic.df:49
+		sinkWriter := ops.OpenWriter[string](run, "traffic.df:49:42: sink", out)
+//line traffic_df.go:949
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -790,22 +975,22 @@ func Tail(log string, out lines) *flow.Dataflow {
 var tailGraph = engine.Graph{
 	Name: "Tail",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "traffic.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "5431c142", Shape: "depth 1"},
-		1: {Site: "traffic.df:37:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sink", Text: "a3929380", Shape: "depth 1"},
+		0: {Site: "traffic.df:49:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "5431c142", Shape: "depth 1"},
+		1: {Site: "traffic.df:49:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sink", Text: "a3929380", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@37:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@37:42.in", Depth: 1},
-			2: {Name: "sink@37:42.out", Depth: 1},
+			0: {Name: "input@49:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@49:42.in", Depth: 1},
+			2: {Name: "sink@49:42.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@37:42.in.
+			// What holds back sink@49:42.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@37:2.out
-					{From: 1, Keep: 1}, // sink@37:42.in
+					{From: 0, Keep: 1}, // input@49:2.out
+					{From: 1, Keep: 1}, // sink@49:42.in
 				},
 			},
 		},

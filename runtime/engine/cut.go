@@ -111,6 +111,7 @@ type stopping struct {
 	headStarts  uint64 // that it has begun
 	savingAhead bool
 	savedAhead  int // nodes
+	lastSaved   time.Time
 	ahead       *Saver
 }
 

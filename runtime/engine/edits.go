@@ -77,7 +77,7 @@ func changedSides(before, now string) string {
 // queuePart starts the name of the part for a queue.
 const queuePart = "on its way to "
 
-const drainFirst = "run the program as it was and cancel it, which lets such records arrive; or "
+const drainFirst = "run the program as it was and cancel it, which gives such records a second to arrive; or "
 
 func (p *savedPart) isQueue() bool { return strings.HasPrefix(p.Name, queuePart) }
 

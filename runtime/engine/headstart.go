@@ -1,5 +1,7 @@
 package engine
 
+import "time"
+
 // Before a cut, the workers save large changes a little at a time, between their
 // steps. The pause is then only for what has changed meanwhile.
 
@@ -16,9 +18,15 @@ func (c *cut) headStart() {
 	c.awaitWorkers()
 }
 
-// saveSome ends each pass during a head start.
+// overdueToSave reports whether a slow step is holding up a head start.
+func (w *Worker) overdueToSave() bool {
+	return w.savingAhead && time.Since(w.lastSaved) > time.Millisecond
+}
+
+// saveSome ends each pass during a head start. A cancelled run has no time for one.
 func (w *Worker) saveSome() {
-	for ; w.savedAhead < len(w.nodes); w.savedAhead++ {
+	defer func() { w.lastSaved = time.Now() }()
+	for ; w.savedAhead < len(w.nodes) && w.run.parent.Err() == nil; w.savedAhead++ {
 		n := w.nodes[w.savedAhead]
 		// In mid-step its state may be half written.
 		for i := 0; i < len(n.headStarts) && n.suspended == nil; i++ {

@@ -131,6 +131,10 @@ func (p *Part) misfit(why error) {
 // ShortName gives the last word of a location's name, which an edit elsewhere does not change.
 func (n *Node) ShortName(at progress.Location) string {
 	name := n.PortName(at)
+	// A way in or out of a stable block goes by the streams at its ends, which matter only if there are several.
+	if len(n.Inputs) == 1 && strings.Contains(name, " ") {
+		return "in"
+	}
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 

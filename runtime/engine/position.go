@@ -41,7 +41,7 @@ func (n *Node) Repeats() bool {
 	return n.emitted <= n.skip
 }
 
-func (w *Worker) interrupted() bool { return w.halting || w.signalled.Load() }
+func (w *Worker) interrupted() bool { return w.halting || w.savingAhead || w.signalled.Load() }
 
 // rest lets the worker's other nodes run, and a cut be taken, if either is due.
 func (n *Node) rest() {
@@ -49,7 +49,7 @@ func (n *Node) rest() {
 	if w.signalled.Load() {
 		w.answerSignal()
 	}
-	if n.burnt < tank && (!w.halting || n.index > w.thawed) {
+	if n.burnt < tank && (!w.halting || n.index > w.thawed) && !w.overdueToSave() {
 		return
 	}
 	for _, outlet := range n.outlets {

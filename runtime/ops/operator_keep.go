@@ -83,8 +83,9 @@ func (k *operatorKeeper[K, S]) restore() {
 	decoder, moved := engine.ValueDecoder(own, k.codec), workers != o.node.Worker.Run().Workers()
 	for _, table := range own.Restored() {
 		value := table.Pairs[0].Value
-		if asks := value[0] != 0; moved && (asks || o.hasOwn() && !k.isAsBuilt(value, decoder, resolver)) {
-			o.node.Fail(fmt.Errorf("%s has state that belongs to a worker and not to a key, so it cannot move; run with %d workers, as the checkpoint did", o.node.Name, workers))
+		if asks := value[0] != 0; moved && (asks || o.hasOwn() && !k.canMove(value, decoder, resolver)) {
+			o.node.Fail(fmt.Errorf("%s has state that belongs to a worker and not to a key, so it cannot move; "+
+				"run with %d workers, as the checkpoint did", o.node.Name, workers))
 		}
 		if !o.started && (moved || o.node.Inherits(int(table.Worker))) {
 			o.node.Start = nil
@@ -95,8 +96,12 @@ func (k *operatorKeeper[K, S]) restore() {
 	}
 }
 
-// isAsBuilt reports whether a saved instance that awaits nothing is no different from a new one.
-func (k *operatorKeeper[K, S]) isAsBuilt(value []byte, decoder *codec.Decoder[S], resolver codec.Resolver) bool {
+// canMove reports whether a worker's saved instance, which awaits nothing, is as good as a new one.
+func (k *operatorKeeper[K, S]) canMove(value []byte, decoder *codec.Decoder[S], resolver codec.Resolver) bool {
+	if k.instances == nil {
+		// Even if it is untouched, records may be on their way to just this worker.
+		return k.codec.Empty()
+	}
 	instance := Instance[K, S]{State: k.o.build()}
 	built, err := k.codec.Append(nil, &instance.State)
 	check(k.o.node, err)

@@ -56,6 +56,9 @@ func (c *Codec[T]) AppendAll(buf []byte, values []T) ([]byte, error) {
 // Schema describes the encoding by kinds and field names. It must not be changed.
 func (c *Codec[T]) Schema() []byte { return c.schema }
 
+// Empty reports whether T, or the struct that it points to, has nothing to save.
+func (c *Codec[T]) Empty() bool { return c.root.empty || c.inPlace() && c.root.elem.empty }
+
 // Flat reports whether assignment is a full copy.
 func (c *Codec[T]) Flat() bool { return c.root.flat }
 

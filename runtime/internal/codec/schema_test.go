@@ -155,18 +155,19 @@ func TestAKeyMustComeBackEqual(t *testing.T) {
 
 func traits[T any]() string {
 	c := must(codec.For[T]())
-	return fmt.Sprintf("%v: flat %t", reflect.TypeFor[T](), c.Flat())
+	return fmt.Sprintf("%v: empty %t, flat %t", reflect.TypeFor[T](), c.Empty(), c.Flat())
 }
 
-func TestFlat(t *testing.T) {
+func TestEmptyAndFlat(t *testing.T) {
 	type stateless struct {
 		sync.Mutex
 		Call func() `df:"-"`
 	}
 	for want, list := range map[string][]string{
-		"flat true": {traits[struct{}](), traits[Box[[0]int]](), traits[numbers](), traits[[2]string](), traits[Box[time.Time]](), traits[error]()},
-		"flat false": {
-			traits[stateless](), traits[*stateless](), traits[sync.Mutex](),
+		"empty true, flat true":  {traits[struct{}](), traits[Box[[0]int]]()},
+		"empty true, flat false": {traits[stateless](), traits[*stateless](), traits[sync.Mutex]()},
+		"empty false, flat true": {traits[numbers](), traits[[2]string](), traits[Box[time.Time]](), traits[error]()},
+		"empty false, flat false": {
 			traits[reader](), traits[[]struct{}](), traits[*int](), traits[Hooked](), traits[Box[[1]map[int]int]](), traits[strings.Builder](),
 		},
 	} {

@@ -60,6 +60,7 @@ type shape struct {
 	height     int    // greater than that of any part
 	flat       bool   // assignment copies it
 	plain      bool   // it is flat, with nothing that the collector follows
+	empty      bool
 	lock       bool
 }
 
@@ -103,7 +104,7 @@ func (s *shape) finish() {
 		s.finishStruct()
 	case arrayKind:
 		s.elem.finish()
-		s.height, s.flat, s.plain = s.elem.height+1, s.elem.flat, s.elem.plain
+		s.height, s.flat, s.plain, s.empty = s.elem.height+1, s.elem.flat, s.elem.plain, s.elem.empty || s.length == 0
 		if s.length == 0 {
 			s.steps[0].kind = nothingKind
 		} else if s.elem.references != nil {
@@ -112,6 +113,7 @@ func (s *shape) finish() {
 	case pointerKind, sliceKind, mapKind:
 		s.references = s.steps
 	case nothingKind:
+		s.empty = true
 	case opaqueKind:
 		s.flat = s.opaque.flat
 	default:
@@ -121,7 +123,7 @@ func (s *shape) finish() {
 
 func (s *shape) finishStruct() {
 	s.flat = s.exempt == nil && !s.lock
-	s.plain = s.flat
+	s.plain, s.empty = s.flat, true
 	if s.fields == nil {
 		s.steps[0].kind = nothingKind
 		return
@@ -130,7 +132,7 @@ func (s *shape) finishStruct() {
 	for _, f := range s.fields {
 		f.finish()
 		s.height = max(s.height, f.height+1)
-		s.flat, s.plain = s.flat && f.flat, s.plain && f.plain
+		s.flat, s.plain, s.empty = s.flat && f.flat, s.plain && f.plain, s.empty && f.empty
 		steps, s.references = appendMoved(steps, f.steps, f.offset), appendMoved(s.references, f.references, f.offset)
 	}
 	s.steps = steps

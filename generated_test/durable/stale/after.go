@@ -1,0 +1,8 @@
+//go:build edited
+
+package main
+
+type total struct {
+	sum    int
+	report func()
+}

@@ -1,0 +1,5 @@
+//go:build !edited
+
+package main
+
+type total struct{ sum int }
