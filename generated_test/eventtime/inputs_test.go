@@ -154,7 +154,11 @@ func TestASplitWithUnreadRecordsIsNotSilent(t *testing.T) {
 }
 
 func TestASortedInputIsNotReadFarAhead(t *testing.T) {
-	const splits, each, mostPerWorker = 20, 100_000, 300_000
+	t.Run("long splits", func(t *testing.T) { readsSorted(t, 20, 100_000, 200_000) })
+	t.Run("short splits", func(t *testing.T) { readsSorted(t, 200, 5_000, 100_000) })
+}
+
+func readsSorted(t *testing.T, splits, each, mostPerWorker int) {
 	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
 		var read atomic.Int64
 		var in Splits
@@ -170,7 +174,7 @@ func TestASortedInputIsNotReadFarAhead(t *testing.T) {
 			done += count
 			lead = max(lead, read.Load()-done)
 		}))
-		harness.Equal(t, "records", done, splits*each)
+		harness.Equal(t, "records", done, int64(splits*each))
 		// The slowest split itself never pauses.
 		if most := int64(on.Workers*mostPerWorker + 2*each); lead > most {
 			t.Errorf("%d records were read ahead of the sink, want at most %d", lead, most)
