@@ -123,7 +123,7 @@ func (n *Node) Halting() bool { return n.Worker.halting }
 // visitBeforeCut is visit, while a cut is wanted.
 func (n *Node) visitBeforeCut() {
 	switch w := n.Worker; {
-	case n.suspended != nil && n.lags() && !n.overdrawn && !(n.awaiting && n.away.Load()):
+	case n.suspended != nil && n.lags() && !n.overdrawn && (!n.awaiting || !n.away.Load()):
 		n.carryOn()
 	case n.lags() || n.index > w.thawed:
 		n.visit()
