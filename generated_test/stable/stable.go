@@ -36,8 +36,32 @@ func (s *Stage) Step(ctx context.Context, step string, value int) (int, error) {
 	return value, s.Direct(ctx, step, n)
 }
 
+// Called gives how often a step has been taken.
+func (s *Stage) Called(step string) int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.Calls[step]
+}
+
 // Show is a sink.
 func (s *Stage) Show(value int) { s.Shown = append(s.Shown, value) }
 
 // GaveUp is a sink for a block's .failed.
 func (s *Stage) GaveUp(section flow.Failed[flow.Time]) { s.Givings = append(s.Givings, section) }
+
+// Restless answers each notification by asking for the next.
+type Restless struct{}
+
+// Data asks for the first.
+func (*Restless) Data(op *flow.Op, _ int, _ *flow.Out[int]) { op.NotifyAt(op.Time()) }
+
+// Notify asks again.
+func (*Restless) Notify(op *flow.Op, _ *flow.Out[int]) { op.NotifyAt(op.Time().Add(1)) }
+
+// Tally counts numbers by whether they are odd.
+func Tally(counts *map[int]int, n int) {
+	if *counts == nil {
+		*counts = map[int]int{}
+	}
+	(*counts)[n%2]++
+}

@@ -990,5 +990,759 @@ var talliedGraph = engine.Graph{
 	},
 }
 
+// Endless has a section that never ends, although no record is waiting.
+func Endless(s *Stage) *flow.Dataflow {
+	return ops.Dataflow(&endlessGraph, func(run *engine.Run) {
+		// start = input([]int{1})
+		startSource := ops.NewSource[int](run, "trouble.df:51:10: input")
+//line trouble.df:51
+		startBody := []int{1}
+//line trouble_df.go:1001
+		ops.AddSlice[int](startSource, startBody)
+		run.Define(0, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
+
+			// What reads start.
+			toBlock := engine.NewSender[int](node, 1)
+			start.Read = func(at lattice.Time, records []int) {
+				toBlock.Begin(at)
+				for _, record := range records {
+					toBlock.First().Push(record)
+				}
+			}
+		})
+
+		// start enters a stable block
+		block := run.Stable(0, "trouble.df:52:2: stable", 1)
+//line trouble.df:52
+		blockRetries := uint64(1)
+//line trouble_df.go:1020
+		block.Retries = blockRetries
+//line trouble.df:52
+		blockTimeout := ops.Span(run, "trouble.df:52:2: stable", "timeout", 10*time.Millisecond, 1)
+//line trouble_df.go:1024
+		block.Timeout = blockTimeout
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toRestless := engine.NewSender[int](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				toRestless.Begin(at)
+				for _, record := range records {
+					// start enters a stable block
+					// Restless()
+					toRestless.Local().Push(record)
+				}
+			}
+		})
+
+		// block = stable(retries: 1, timeout: 10*time.Millisecond)
+		run.Define(1, func(node *engine.Node) {
+			block2 := engine.NewHost(node, block)
+			engine.NewEntry[int](block2, 0, 1)
+			failed := ops.FailedSections(block2)
+
+			// What reads block.
+			toSink := engine.NewSender[flow.Failed[flow.Time]](node, 4)
+			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(s.GaveUp)
+//line trouble.df:57
+		sinkFunc := s.GaveUp
+//line trouble_df.go:1059
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
+			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
+				for _, record := range records {
+					// sink(s.GaveUp)
+//line trouble.df:57
+					sinkFunc(record)
+//line trouble_df.go:1067
+				}
+			}
+		})
+
+		// Restless()
+		block.Define(1, func(node *engine.Node) {
+			restless := ops.NewOperator[ops.Whole](node, ops.Zero[Restless], "data")
+			restless.NotifyAfter(0)
+			outPort := ops.NewOutput[int](restless, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := restless.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					restless.Own.State.Data(op, record, out2)
+				}
+				outPort.Forbid()
+				restless.Leave()
+			}
+			restless.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, Restless]) {
+				op := restless.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
+				instance.State.Notify(op, out2)
+				outPort.Forbid()
+				restless.Leave()
+			}
+			ops.KeepOperator(restless)
+			engine.KeepQueue[int](node, 0)
+
+			// What reads the output of Restless.
+			outPort.Read = func(_ lattice.Time, records []int) {
+				for range records {
+					// discard()
+				}
+			}
+		})
+	})
+}
+
+// endlessGraph has the nodes of Endless, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var endlessGraph = engine.Graph{
+	Name: "Endless",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "trouble.df:51:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "trouble.df:52:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "trouble.df:57:17: sink", Depth: 1, Inputs: []progress.Location{4}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "start.out", Depth: 1, Initial: true},
+			1: {Name: "block.start out to a chain", Depth: 2},
+			2: {Name: "block.open", Depth: 1},
+			3: {Name: "block.inside", Depth: 1, Initial: true},
+			4: {Name: "sink@57:17.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back block.start out to a chain.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // start.out
+					{From: 1, Keep: 2}, // block.start out to a chain
+				},
+			},
+		},
+	},
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "trouble.df:52:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "trouble.df:54:4: stable", Depth: 2, Inputs: []progress.Location{1}},
+				1: {Site: "trouble.df:54:12: Restless", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@54:4.in", Depth: 2},
+					2: {Name: "Restless@54:12.data", Depth: 2},
+					3: {Name: "Restless@54:12.out", Depth: 2},
+					4: {Name: "Restless@54:12.notify", Depth: 2},
+				},
+				Rows: []progress.Row{
+					// What holds back Restless@54:12.data.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 2}, // stable@54:4.in
+							{From: 2, Keep: 2}, // Restless@54:12.data
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
+// Fickle has a count that reads nothing from a step until that is run again.
+func Fickle(s *Stage) *flow.Dataflow {
+	return ops.Dataflow(&fickleGraph, func(run *engine.Run) {
+		// start = input([]int{1})
+		startSource := ops.NewSource[int](run, "trouble.df:62:10: input")
+//line trouble.df:62
+		startBody := []int{1}
+//line trouble_df.go:1175
+		ops.AddSlice[int](startSource, startBody)
+		run.Define(0, func(node *engine.Node) {
+			start := ops.NewInput(node, startSource)
+
+			// What reads start.
+			toStable := engine.NewSender[int](node, 1)
+			toStable2 := engine.NewSender[int](node, 2)
+			start.Read = func(at lattice.Time, records []int) {
+				toStable.Begin(at)
+				toStable2.Begin(at)
+				for _, record := range records {
+					toStable.First().Push(record)
+					toStable2.First().Push(record)
+				}
+			}
+		})
+
+		// start enters a stable block
+		block := run.Stable(0, "trouble.df:63:2: stable", 1)
+		block2 := block.Nest("trouble.df:64:3: stable", 1)
+		block2.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toTried := engine.NewSender[int](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				toTried.Begin(at)
+				for _, record := range records {
+					// start enters a stable block
+					toTried.Local().Push(record)
+				}
+			}
+		})
+
+		// tried = map(s.Step(ctx, "try", it))
+		block2.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toInspect := engine.NewSender[int](node, 3)
+			toStable := engine.NewSender[int](node, 4)
+			queue.Read = func(at lattice.Time, records []int) {
+				toInspect.Begin(at)
+				toStable.Begin(at)
+				for _, record := range records {
+					// tried = map(s.Step(ctx, "try", it))
+					var tried int
+					var err error
+					node.Await(func() {
+//line trouble.df:65
+						tried, err = s.Step(node.Context(), "try", record)
+//line trouble_df.go:1225
+					})
+					if err != nil {
+						dropped := node.Stabilize("trouble.df:65:20: map", err)
+						if !dropped {
+							run.Fail("trouble.df:65:20: map", err)
+						}
+						continue
+					}
+					toInspect.Local().Push(tried)
+					// second = filter(s.Called("try") > it)
+//line trouble.df:67
+					keep := s.Called("try") > tried
+//line trouble_df.go:1238
+					if keep {
+						toStable.Local().Push(tried)
+					}
+				}
+			}
+		})
+
+		// inspect(s.Step(ctx, "later", it))
+		block2.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
+					// inspect(s.Step(ctx, "later", it))
+					var err error
+					node.Await(func() {
+//line trouble.df:66
+						_, err = s.Step(node.Context(), "later", record)
+//line trouble_df.go:1257
+					})
+					if err != nil {
+						dropped := node.Stabilize("trouble.df:66:12: inspect", err)
+						if !dropped {
+							run.Fail("trouble.df:66:12: inspect", err)
+						}
+					}
+				}
+			}
+		})
+
+		// second passes to another stable block
+		block3 := block.Nest("trouble.df:69:3: stable", 1)
+		block3.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toMerge := engine.NewSender[int](node, 6)
+			queue.Read = func(at lattice.Time, records []int) {
+				toMerge.Begin(at)
+				for _, record := range records {
+					// second passes to another stable block
+					toMerge.Local().Push(record)
+				}
+			}
+		})
+
+		// start enters a stable block
+		block3.Define(4, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toMerge := engine.NewSender[int](node, 6)
+			queue.Read = func(at lattice.Time, records []int) {
+				toMerge.Begin(at)
+				for _, record := range records {
+					// start enters a stable block
+					toMerge.Local().Push(record)
+				}
+			}
+		})
+
+		// stable()
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+			engine.NewEntry[int](stable, 1, 5)
+		})
+
+		// merge(start, second)
+		block3.Define(5, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toCount := ops.NewTotal[int64](node, 9)
+			queue.Read = func(at lattice.Time, records []int) {
+				total, started := toCount.Begin(at)
+				for range records {
+					// merge(start, second)
+					// count()
+					total++
+					started = true
+				}
+				toCount.Value, toCount.Any = total, started
+			}
+		})
+
+		// count()
+		block3.Define(6, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+			ops.KeepFold(count)
+
+			// What reads the output of count.
+			toStable := engine.NewSender[int64](node, 10)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.Local().Push(record.Value)
+				}
+			}
+		})
+
+		// the output of count waits for its section to close
+		block.Define(7, func(node *engine.Node) {
+			engine.NewExit[int64](node, 5)
+		})
+
+		// the output of count leaves a stable block
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			toSink := engine.NewSender[int64](node, 6)
+			queue.Read = func(at lattice.Time, records []int64) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// the output of count leaves a stable block
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(s.Show(int(it)))
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for _, record := range records {
+					// sink(s.Show(int(it)))
+//line trouble.df:70
+					s.Show(int(record))
+//line trouble_df.go:1375
+				}
+			}
+		})
+	})
+}
+
+// fickleGraph has the nodes of Fickle, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var fickleGraph = engine.Graph{
+	Name: "Fickle",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "trouble.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "trouble.df:63:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 7}},
+		2: {Site: "trouble.df:70:37: stable", Depth: 1, Inputs: []progress.Location{5}},
+		3: {Site: "trouble.df:70:37: sink", Depth: 1, Inputs: []progress.Location{6}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "start.out", Depth: 1, Initial: true},
+			1: {Name: "stable@63:2.start out to tried", Depth: 1},
+			2: {Name: "stable@63:2.start out to a chain", Depth: 1},
+			3: {Name: "stable@63:2.open", Depth: 1},
+			4: {Name: "stable@63:2.inside", Depth: 1, Initial: true},
+			5: {Name: "stable@70:37.in", Depth: 1},
+			6: {Name: "sink@70:37.in", Depth: 1},
+			7: {Name: "stable@63:2.to count@70:27.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@63:2.start out to tried.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // start.out
+					{From: 1, Keep: 1}, // stable@63:2.start out to tried
+				},
+			},
+			// What holds back stable@63:2.start out to a chain.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // start.out
+					{From: 2, Keep: 1}, // stable@63:2.start out to a chain
+				},
+			},
+		},
+	},
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "trouble.df:63:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "trouble.df:65:12: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "trouble.df:65:20: map", Depth: 1, Inputs: []progress.Location{2}},
+				2: {Site: "trouble.df:66:12: inspect", Depth: 1, Inputs: []progress.Location{3}},
+				3: {Site: "trouble.df:70:17: stable", Depth: 1, Inputs: []progress.Location{4}},
+				4: {Site: "trouble.df:70:10: stable", Depth: 1, Inputs: []progress.Location{5}},
+				5: {Site: "trouble.df:70:4: merge", Depth: 1, Inputs: []progress.Location{6}},
+				6: {Site: "trouble.df:70:27: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
+				7: {Site: "trouble.df:70:37: stable", Depth: 1, Inputs: []progress.Location{10}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0:  {Name: "gate", Depth: 1},
+					1:  {Name: "stable@65:12.in", Depth: 1},
+					2:  {Name: "tried.in", Depth: 1},
+					3:  {Name: "inspect@66:12.in", Depth: 1},
+					4:  {Name: "stable@70:17.in", Depth: 1},
+					5:  {Name: "stable@70:10.in", Depth: 1},
+					6:  {Name: "merge@70:4.in", Depth: 1},
+					7:  {Name: "count@70:27.in", Depth: 1},
+					8:  {Name: "count@70:27.out", Depth: 1},
+					9:  {Name: "count@70:27.partials", Depth: 1},
+					10: {Name: "stable@70:37.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back count@70:27.in.
+					{
+						At: 7,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@65:12.in
+							{From: 2, Keep: 1}, // tried.in
+							{From: 4, Keep: 1}, // stable@70:17.in
+							{From: 5, Keep: 1}, // stable@70:10.in
+							{From: 6, Keep: 1}, // merge@70:4.in
+							{From: 7, Keep: 1}, // count@70:27.in
+							{From: 9, Keep: 1}, // count@70:27.partials
+						},
+					},
+					// What holds back stable@70:37.in.
+					{
+						At: 10,
+						Counts: []progress.Path{
+							{From: 8, Keep: 1},  // count@70:27.out
+							{From: 10, Keep: 1}, // stable@70:37.in
+						},
+						Frontiers: []progress.Path{
+							{From: 7, Keep: 1}, // count@70:27.in
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
+// Windowed changes in place an accumulator that an earlier section made.
+func Windowed(seconds []int, s *Stage) *flow.Dataflow {
+	return ops.Dataflow(&windowedGraph, func(run *engine.Run) {
+		// each = input(seconds, time: time.Unix(int64(it), 0), lateness: 0)
+		eachSource := ops.NewSource[int](run, "trouble.df:77:9: input")
+//line trouble.df:77
+		ops.AddSlice[int](eachSource, seconds)
+//line trouble.df:77
+		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
+//line trouble_df.go:1492
+		eachSource.EventTime(eachLateness, 0)
+		run.Define(0, func(node *engine.Node) {
+			each := ops.NewInput(node, eachSource)
+
+			// What reads each.
+			toStable := engine.NewSender[int](node, 1)
+			each.Read = func(at lattice.Time, records []int) {
+				clock := each.Clock()
+				toStable.Cover(at)
+				for _, record := range records {
+//line trouble.df:77
+					instant := time.Unix(int64(record), 0)
+//line trouble_df.go:1505
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("trouble.df:77:9: input", clock.Late(epoch))
+						} else {
+							run.Fail("trouble.df:77:9: input", ops.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					toStable.First().At(stamped.Epoch()).Push(record)
+				}
+			}
+		})
+
+		// each enters a stable block
+		block := run.Stable(0, "trouble.df:78:2: stable", 1)
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Whole = true
+			engine.KeepQueue[int](node, 0)
+			toSpreading := engine.NewSender[int](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				toSpreading.Cover(at)
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// each enters a stable block
+					// spreading = spread()
+					toSpreading.InTurn().At(own.Epoch()).Push(record)
+				}
+			}
+		})
+
+		// stable()
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+		})
+
+		// spreading = spread()
+//line trouble.df:81
+		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
+//line trouble_df.go:1549
+		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
+		block.Define(1, func(node *engine.Node) {
+			spreading := engine.NewQueue[int](node, 0)
+			spreading.Whole = true
+			engine.KeepQueue[int](node, 0)
+			toInspect := engine.NewSender[int](node, 3)
+			pane := windows.NewPane()
+			toFold := engine.NewSender[keyed.Entry[ops.Whole, int]](node, 4)
+			spreading.Read = func(at lattice.Time, records []int) {
+				toInspect.Cover(at)
+				toFold.Cover(at)
+				for i, record := range records {
+					own := spreading.TimeOf(i)
+					toInspect.Local().At(own.Epoch()).Push(record)
+					// window(time.Minute)
+					// fold(Tally)
+					last := own.WithEpoch(pane.Last(own.Epoch()))
+					toFold.First().At(last.Epoch()).Push(ops.Ungrouped(record))
+				}
+			}
+		})
+
+		// inspect(s.Step(ctx, "step", it))
+		block.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Whole = true
+			engine.KeepQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
+					// inspect(s.Step(ctx, "step", it))
+					var err error
+					node.Await(func() {
+//line trouble.df:80
+						_, err = s.Step(node.Context(), "step", record)
+//line trouble_df.go:1584
+					})
+					if err != nil {
+						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
+						if !dropped {
+							run.Fail("trouble.df:80:15: inspect", err)
+						}
+					}
+				}
+			}
+		})
+
+		// fold(Tally)
+		block.Define(3, func(node *engine.Node) {
+			fold := ops.NewFold[ops.Whole, int, map[int]int](node)
+			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, map[int]int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+//line trouble.df:81
+					Tally(total, entry.Value)
+//line trouble_df.go:1607
+				}
+			}
+			ops.KeepFold(fold)
+
+			// What reads the output of fold.
+			toStable := engine.NewSender[flow.Windowed[struct{}, map[int]int]](node, 6)
+			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, map[int]int]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					windowed := ops.Windowed(windows, at, record)
+					toStable.Local().Push(windowed)
+				}
+			}
+		})
+
+		// the output of fold waits for its section to close
+		block.Define(4, func(node *engine.Node) {
+			engine.NewExit[flow.Windowed[struct{}, map[int]int]](node, 4)
+		})
+
+		// the output of fold leaves a stable block
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Windowed[struct{}, map[int]int]](node, 0)
+			queue.Whole = true
+			toSink := engine.NewSender[flow.Windowed[struct{}, map[int]int]](node, 5)
+			queue.Read = func(at lattice.Time, records []flow.Windowed[struct{}, map[int]int]) {
+				toSink.Cover(at)
+				for _, record := range records {
+					// the output of fold leaves a stable block
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(s.Show(it.Value[0]))
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Windowed[struct{}, map[int]int]](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, map[int]int]) {
+				for _, record := range records {
+					// sink(s.Show(it.Value[0]))
+//line trouble.df:81
+					s.Show(record.Value[0])
+//line trouble_df.go:1651
+				}
+			}
+		})
+	})
+}
+
+// windowedGraph has the nodes of Windowed, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var windowedGraph = engine.Graph{
+	Name: "Windowed",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "trouble.df:77:9: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "trouble.df:78:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
+		2: {Site: "trouble.df:81:51: stable", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "trouble.df:81:51: sink", Depth: 1, Inputs: []progress.Location{5}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "each.out", Depth: 1, Initial: true},
+			1: {Name: "stable@78:2.each out to spreading", Depth: 1},
+			2: {Name: "stable@78:2.open", Depth: 1},
+			3: {Name: "stable@78:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@81:51.in", Depth: 1},
+			5: {Name: "sink@81:51.in", Depth: 1},
+			6: {Name: "stable@78:2.to fold@81:37.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back each.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // each.out
+				},
+			},
+			// What holds back stable@78:2.each out to spreading.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // stable@78:2.each out to spreading
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // each.out
+				},
+			},
+		},
+	},
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "trouble.df:78:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "trouble.df:79:15: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "trouble.df:79:22: spread", Depth: 1, Inputs: []progress.Location{2}},
+				2: {Site: "trouble.df:80:15: inspect", Depth: 1, Inputs: []progress.Location{3}},
+				3: {Site: "trouble.df:81:37: fold", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+				4: {Site: "trouble.df:81:51: stable", Depth: 1, Inputs: []progress.Location{6}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@79:15.in", Depth: 1},
+					2: {Name: "spreading.in", Depth: 1},
+					3: {Name: "inspect@80:15.in", Depth: 1},
+					4: {Name: "fold@81:37.in", Depth: 1},
+					5: {Name: "fold@81:37.out", Depth: 1},
+					6: {Name: "stable@81:51.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back fold@81:37.in.
+					{
+						At: 4,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@79:15.in
+							{From: 2, Keep: 1}, // spreading.in
+							{From: 4, Keep: 1}, // fold@81:37.in
+						},
+					},
+					// What holds back stable@81:51.in.
+					{
+						At: 6,
+						Counts: []progress.Path{
+							{From: 5, Keep: 1}, // fold@81:37.out
+							{From: 6, Keep: 1}, // stable@81:51.in
+						},
+						Frontiers: []progress.Path{
+							{From: 4, Keep: 1}, // fold@81:37.in
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion1

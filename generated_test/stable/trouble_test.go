@@ -68,3 +68,30 @@ func TestSectionsThatGiveUpHaveEventTime(t *testing.T) {
 		harness.Equal(t, "counts", s.Shown, []int{2, 1})
 	})
 }
+
+func TestNotificationsWithoutEndTimeOut(t *testing.T) {
+	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
+		s := new(Stage)
+		on.Run(Endless(s))
+		if len(s.Givings) != 1 {
+			t.Fatalf("gave up %v", s.Givings)
+		}
+		harness.Wraps(t, s.Givings[0].Err, context.DeadlineExceeded)
+	})
+}
+
+func TestWhatActedOnAFrontierRevertsWithWhatIsUpstream(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		s := failing("later", 1)
+		on.Run(Fickle(s))
+		harness.Equal(t, "counts", s.Shown, []int{2})
+	})
+}
+
+func TestAMapInAnOpenWindowIsRestored(t *testing.T) {
+	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
+		s := failing("step", 2)
+		on.Run(Windowed([]int{2, 4, 6}, s))
+		harness.Equal(t, "counts", s.Shown, []int{3})
+	})
+}

@@ -54,6 +54,7 @@ func (c *crew) rollBack() {
 		w.turn.Lock()
 		w.turn.Unlock() //nolint:gocritic,staticcheck // This only waits for its pass to end.
 	}
+	c.agree() // so that a timeout sees the records that were on their way
 	v, err := c.judge()
 	if err != nil && c.gaveUp != nil {
 		c.run.Fail(c.block.site, c.gaveUp)

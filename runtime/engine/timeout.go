@@ -118,7 +118,7 @@ func (c *crew) timeouts() (faults []fault) {
 
 func (c *crew) atWork(b *Stable) (threads []*thread) {
 	for _, t := range c.threads {
-		if n := t.node; t.Block.Within(&b.place) && (n.suspended != nil || n.mail || n.expecting > 0) {
+		if n := t.node; t.Block.Within(&b.place) && (n.suspended != nil || n.mail || n.Behind || n.expecting > 0) {
 			threads = append(threads, t)
 		}
 	}
