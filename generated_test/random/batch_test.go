@@ -33,7 +33,7 @@ type entrant struct {
 type verdict struct {
 	passed bool
 	output string         // empty if it never ran
-	runs   map[string]int // by kit.RealRuns and kit.SimulatedRuns
+	runs   map[string]int // by kit.RealRuns and the other attributes
 }
 
 // compiler is a dfgen built from this module.
@@ -63,11 +63,11 @@ func (c compiler) try(t *testing.T, dir string, batch []entrant) map[string]*ver
 	}
 	generated := time.Now()
 	// Optimising the programs would take far longer than it saves.
-	if output, err := execute(t, dir, "go", "test", "-c", "-o=batch.test", "-vet=off", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w"); err != nil {
+	if output, err := execute(t, dir, "go", "test", "-c", "-race="+strconv.FormatBool(*race), "-o=batch.test", "-vet=off", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w"); err != nil {
 		t.Fatalf("compiling what dfgen wrote: %v\n%s%s", err, output, textsNamedIn(output, batch))
 	}
 	compiled := time.Now()
-	events, err := execute(t, dir, "go", "tool", "test2json", "./batch.test", "-test.v=test2json", "-test.timeout=20m")
+	events, err := execute(t, dir, "go", "tool", "test2json", "./batch.test", "-test.v=test2json", fmt.Sprint("-test.timeout=", *patience))
 	t.Logf("%d programs: dfgen %.1fs, Go compiler %.1fs, runs %.1fs", len(batch),
 		generated.Sub(started).Seconds(), compiled.Sub(generated).Seconds(), time.Since(compiled).Seconds())
 	verdicts := readVerdicts(t, events, batch)

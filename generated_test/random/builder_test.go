@@ -39,6 +39,7 @@ func productions(timed bool) []production {
 		{"Stash", 2, (*builder).stashed},
 		{"Gate", 2, (*builder).gated},
 		{"Weigh", 2, (*builder).weighed},
+		{"stable", 14, (*builder).stabilized},
 	}
 	if timed {
 		return append(common, []production{
@@ -74,11 +75,14 @@ type builder struct {
 	keys   keyType
 	names  int
 	timed  bool // every input has event time
+
+	hasBlocks bool // it may draw stable blocks
+	blocks    int  // outermost ones so far
 }
 
 // generate gives a seed's program. It draws again if one is too large.
 func generate(seed uint64) *program {
-	random := rand.New(rand.NewPCG(seed, 1))
+	random := randomFor(seed)
 draw:
 	for {
 		p := drawProgram(seed, random)
@@ -93,6 +97,8 @@ draw:
 	}
 }
 
+func randomFor(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
+
 func drawProgram(seed uint64, random *rand.Rand) *program {
 	b := &builder{program: &program{seed: seed, scale: 1}, Rand: random, scope: &scope{coordinates: 1}}
 	if b.top, b.timed = b.scope, b.oneIn(3); !b.timed && b.oneIn(4) {
@@ -102,7 +108,7 @@ func drawProgram(seed uint64, random *rand.Rand) *program {
 	if b.oneIn(20) {
 		b.scale = 25
 	}
-	b.keys = pick(b, keyTypes...)
+	b.keys, b.hasBlocks, b.durable = pick(b, keyTypes...), b.oneIn(2), b.oneIn(4)
 	for range b.between(1, 2) {
 		b.offer(b.input())
 	}
@@ -124,7 +130,9 @@ func drawProgram(seed uint64, random *rand.Rand) *program {
 func (b *builder) extend(s *stream, n int) *stream {
 	var choices []production
 	for _, p := range productions(b.timed) {
-		choices = append(choices, slices.Repeat([]production{p}, p.weight)...)
+		if b.allows(p) {
+			choices = append(choices, slices.Repeat([]production{p}, p.weight)...)
+		}
 	}
 	for ; n > 0 && b.budget > 0; n-- {
 		p := pick(b, choices...)
@@ -165,6 +173,13 @@ func (b *builder) anyStream() *stream {
 	return pick(b, b.pool...)
 }
 
+// open adds a scope to the current one.
+func (b *builder) open(header string) *scope {
+	s := &scope{outer: b.scope, header: header, coordinates: b.scope.coordinates, stable: b.scope.stable, timesOut: b.scope.timesOut}
+	b.scope.inner = append(b.scope.inner, s)
+	return s
+}
+
 // within builds in another scope.
 func (b *builder) within(s *scope, build func()) {
 	before := b.scope
@@ -176,6 +191,9 @@ func (b *builder) within(s *scope, build func()) {
 // reading gives a stream's rows as the current scope sees them.
 func (b *builder) reading(s *stream) func(*evaluation) bag {
 	reader := b.scope
+	if reader.stable != s.scope.stable {
+		return func(e *evaluation) bag { return reader.stable.admitted(e, e.seenFrom(reader, s)) }
+	}
 	return func(e *evaluation) bag { return e.seenFrom(reader, s) }
 }
 

@@ -28,7 +28,12 @@ func (b *builder) plus(advance kit.Stamp) string {
 	}
 }
 
-func (b *builder) maybeAdvance() kit.Stamp { return pick(b, kit.Stamp{}, b.advance()) }
+func (b *builder) maybeAdvance() kit.Stamp {
+	if b.fixed() == b.scope.coordinates || b.oneIn(2) {
+		return kit.Stamp{}
+	}
+	return b.advance()
+}
 
 // advances draws one advance, or two that are incomparable.
 func (b *builder) advances() []kit.Stamp {
@@ -46,7 +51,8 @@ func (b *builder) relay(in *stream, advances []kit.Stamp) *stream {
 	for _, advance := range advances {
 		lines, literals = append(lines, "data -> out"+b.plus(advance)), append(literals, b.literal(advance))
 	}
-	instance := "&kit.Relay{Advances: []kit.Stamp{" + strings.Join(literals, ", ") + "}}"
+	instance := b.instance("Relay", "Advances: []kit.Stamp{"+strings.Join(literals, ", ")+"}")
+	b.pinned = b.pinned || !in.keyed
 	return b.pipe(in, call(b.declare("Relay", lines...), instance), advancing(func(r row) kit.Stamp {
 		return advances[r.Rec.B%len(advances)]
 	})).stream
@@ -57,7 +63,8 @@ func (b *builder) stashed(in *stream) *stream { return b.stash(b.maybeKeyed(in),
 func (b *builder) stash(in *stream, advance kit.Stamp) *stream {
 	name := b.declare("Stash", "data -> out"+b.plus(advance), "notify data ->")
 	advances := []kit.Stamp{advance, advance.Plus(b.oneRound())}
-	return b.pipe(in, call(name, fmt.Sprintf("&kit.Stash{Keyed: %v}", in.keyed)), advancing(func(r row) kit.Stamp {
+	b.pinned = b.pinned || !in.keyed
+	return b.pipe(in, call(name, b.instance("Stash", fmt.Sprint("Keyed: ", in.keyed))), advancing(func(r row) kit.Stamp {
 		return advances[r.Rec.B%2]
 	})).stream
 }
@@ -71,7 +78,7 @@ func (b *builder) gated(in *stream) *stream {
 	}
 	data, queries, advance := b.keyed(in), b.keyBy(asked, b.number()), b.maybeAdvance()
 	name := b.declare("Gate", "notify data -> total"+b.plus(advance), "data ->", "query -> echo")
-	totals := b.pipe(data, call(name, "new(kit.Gate)", "query: "+queries.mention()), perGroup(0, func(group bag) (out bag) {
+	totals := b.pipe(data, call(name, b.instance("Gate"), "query: "+queries.mention()), perGroup(0, func(group bag) (out bag) {
 		for id := range group.groups(len(kit.Stamp{})) {
 			sum := group.history().SumUpTo(id.At)
 			out = append(out, rowAt(id.At.Plus(advance), kit.Pack(sum, sum)))
@@ -90,7 +97,7 @@ func (b *builder) weighed(in *stream) *stream {
 	left, right, advance := b.keyed(in), b.keyed(b.anyStream()), b.maybeAdvance()
 	lefts, rights := b.reading(left), b.reading(right)
 	name := b.declare("Weigh", "left, right ->", "notify left, right -> out"+b.plus(advance))
-	return b.state(left, call(name, "func() *kit.Weigh { return new(kit.Weigh) }", "right: "+right.mention()), func(e *evaluation) bag {
+	return b.state(left, call(name, "func() *kit.Weigh { return "+b.instance("Weigh")+" }", "right: "+right.mention()), func(e *evaluation) bag {
 		weights := rights(e).groups(0)
 		return lefts(e).each(func(r row) row {
 			weight := weights[row{key: r.key}].history().SumUpTo(r.At)
@@ -102,7 +109,8 @@ func (b *builder) weighed(in *stream) *stream {
 func (b *builder) ticked(in *stream) *stream {
 	routed, placed := b.exchange(in)
 	name, rounds, oneRound := b.declare("Ticker", "data ->", "notify data -> out"), b.between(1, 3), b.oneRound()
-	return b.state(routed, call(name, fmt.Sprintf("&kit.Ticker{Rounds: %d}", rounds)), func(e *evaluation) bag {
+	b.pinned = true
+	return b.state(routed, call(name, b.instance("Ticker", fmt.Sprint("Rounds: ", rounds))), func(e *evaluation) bag {
 		out := bag{rowAt(kit.Stamp{}, kit.Pack(0, e.workers))}
 		for worker := range e.workers {
 			for at := (kit.Stamp{}); at.Age() < rounds; at = at.Plus(oneRound) {
@@ -115,9 +123,10 @@ func (b *builder) ticked(in *stream) *stream {
 
 // maybeLocated at times makes a routing operator's choice of worker show in the records.
 func (b *builder) maybeLocated(routed *stream, placed placement) *stream {
-	if b.oneIn(2) {
+	if b.isConcurrent() || b.oneIn(2) {
 		return routed
 	}
+	b.pinned = true
 	return b.state(routed, call(b.declare("Where", "data -> out"), "new(kit.Where)"), func(e *evaluation) (out bag) {
 		for worker := range e.workers {
 			out = slices.Concat(out, changing(func(r row) kit.Rec { return kit.Pack(worker, r.Rec.Code()) })(placed(e, worker)))

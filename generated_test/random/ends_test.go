@@ -3,6 +3,7 @@ package random
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dfgen/dfgen/generated_test/random/kit"
 )
@@ -14,7 +15,7 @@ func (b *builder) input() *stream {
 	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(3, 8) * b.scale}
 	form, every, perEpoch := "", "", data.Longest
 	if b.oneIn(3) {
-		if form = pick(b, "Slice", "Slice", "Seqs", "Seqs", "Channels", "Bodies"); form == "Slice" {
+		if form = b.form("Slice", "Slice", "Seqs", "Seqs", "Channels", "Bodies"); form == "Slice" {
 			data.Splits = 1
 		}
 		if !b.oneIn(4) {
@@ -22,7 +23,7 @@ func (b *builder) input() *stream {
 			every = fmt.Sprint("every: ", perEpoch)
 		}
 	} else {
-		form, data.Moving = pick(b, "Bodies", "Bodies", "Bodies", "Splitter", "BlockingBodies", "Feeds"), b.top.coordinates
+		form, data.Moving = b.form("Bodies", "Bodies", "Bodies", "Splitter", "BlockingBodies", "Feeds"), b.top.coordinates
 	}
 	var rows bag
 	for _, script := range data.Scripts() {
@@ -34,10 +35,15 @@ func (b *builder) input() *stream {
 	return b.state(nil, call("input", source, every, pick(b, "", "", "ahead: 1", "ahead: 2")), func(*evaluation) bag { return rows })
 }
 
+// form picks a method of kit.Data. In a durable program it gives a cursor.
+func (b *builder) form(forms ...string) string {
+	return pick(b, slices.DeleteFunc(forms, func(form string) bool { return b.durable && form != "Slice" && form != "Bodies" })...)
+}
+
 // timedInput also offers the input's late records.
 func (b *builder) timedInput() *stream {
 	data := kit.Data{Seed: b.Uint64N(1000), Splits: b.between(1, 3), Longest: b.between(8, 24) * b.scale, Rising: true}
-	form := pick(b, "Slice", "Seqs", "Channels", "Bodies", "Splitter", "BlockingBodies")
+	form := b.form("Slice", "Seqs", "Channels", "Bodies", "Splitter", "BlockingBodies")
 	if form == "Slice" {
 		data.Splits = 1
 	}
@@ -75,10 +81,13 @@ func (b *builder) finish(s *stream) {
 		switch {
 		case s.read && b.oneIn(3):
 			b.pipe(s, pick(b, "discard()", "sink(new(flow.Probe))"), unchanged)
-		case b.oneIn(2):
+		case b.oneIn(2) && (!b.durable || b.oneIn(4)):
 			b.logged(s, "sink")
 		default:
 			form := pick(b, "Func", "Func", "Writer", "Writer", "BlockingFunc")
+			if b.durable {
+				form = "Ledger"
+			}
 			b.sites = append(b.sites, b.pipe(s, fmt.Sprintf("sink(log.%s(%d))", form, len(b.sites)), unchanged).stream)
 		}
 	})
@@ -86,10 +95,15 @@ func (b *builder) finish(s *stream) {
 
 // logged adds a sink or an inspect whose expression logs each record that it does not refuse.
 func (b *builder) logged(in *stream, operator string) *stream {
-	expression, refusal := fmt.Sprintf("log.Put(%d, now, it)", len(b.sites)), function[bool]{}
-	if b.oneIn(8) {
+	expression, refusal := fmt.Sprintf("log.Put(%d, now, it)", len(b.sites)), function[bool]{text: "false"}
+	// A sink is outside the block that it is written in, so its .failed would make a cycle.
+	inBlock := b.scope.stable != nil
+	if b.oneIn(8) && (!inBlock || operator != "sink") {
 		refusal = b.refusal()
 		expression = fmt.Sprintf("log.PutUnless(%s, %d, now, it)", refusal.text, len(b.sites))
+	}
+	if inBlock && operator != "sink" {
+		expression = fmt.Sprintf("%s.Reserve(ctx, %s, %d, now, it)", b.faults(), refusal.text, len(b.sites))
 	}
 	out := b.pipeRefusing(in, call(operator, expression), refusal.of, unchanged).stream
 	b.sites = append(b.sites, out)

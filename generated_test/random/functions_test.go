@@ -63,14 +63,22 @@ var mentionOfIt = regexp.MustCompile(`\bit\b`)
 // argument draws one of the ways to write an expression as an operator's
 // function. If it can fail, refused says for which rows.
 func (b *builder) argument(expression, result string) (text string, refused func(row) bool) {
+	refusal, flaky := function[bool]{text: "false"}, b.faults() != "" && mentionOfIt.MatchString(expression) && !b.oneIn(3)
 	if b.oneIn(8) {
-		refusal := b.refusal()
-		expression, refused = fmt.Sprintf("kit.Unless(%s, %s)", refusal.text, expression), refusal.of
+		refusal = b.refusal()
 	}
-	blocks := b.oneIn(12)
+	if refused = refusal.of; flaky {
+		expression = call("kit.Flaky", b.faults(), refusal.text, expression)
+	} else if refused != nil {
+		expression = call("kit.Unless", refusal.text, expression)
+	}
+	blocks, blocking := b.oneIn(12) || flaky && b.oneIn(6), "kit.Blocking(ctx, it)"
+	if b.scope.timesOut {
+		blocks, blocking = b.oneIn(2), b.faults()+".Hang(ctx, it)"
+	}
 	if result == "" || strings.Contains(expression, "now") || !b.oneIn(6) {
 		if blocks {
-			expression = mentionOfIt.ReplaceAllString(expression, "kit.Blocking(ctx, it)")
+			expression = mentionOfIt.ReplaceAllString(expression, blocking)
 		}
 		return expression, refused
 	}
@@ -78,7 +86,7 @@ func (b *builder) argument(expression, result string) (text string, refused func
 	if blocks {
 		parameters = "_ kit.Context, r kit.Rec"
 	}
-	if refused != nil {
+	if refused != nil || flaky {
 		result = "(" + result + ", error)"
 	}
 	return fmt.Sprintf("func(%s) %s { return %s }", parameters, result, mentionOfIt.ReplaceAllString(expression, "r")), refused

@@ -29,6 +29,12 @@ func (b *builder) spanOfRounds() span {
 func (b *builder) spanOfEpoch() span { return span{"over: epoch", max(b.scope.coordinates-1, 1)} }
 
 func (b *builder) span() span {
+	switch {
+	case b.isConcurrent() && b.fixed() == b.scope.coordinates:
+		return span{"", b.scope.coordinates}
+	case b.isConcurrent():
+		return pick(b, span{"", b.scope.coordinates}, b.spanOfEpoch())
+	}
 	return pick(b, span{"", b.scope.coordinates}, b.spanOfRounds(), pick(b, b.spanOfEpoch(), spanOfAll))
 }
 
@@ -118,17 +124,35 @@ func (b *builder) anyAggregate() aggregate {
 			return greatest.Code()
 		}},
 		pick(b,
-			aggregate{"fold", "kit.AddTo" + pick(b, "", ", merge: kit.AddSums"), nil, "%s", sumOfB},
+			aggregate{"fold", b.folding("kit.AddTo") + pick(b, "", ", merge: kit.AddSums"), nil, "%s", sumOfB},
 			aggregate{"fold", "kit.AddUnlessOdd" + pick(b, "", ", merge: kit.AddSums"), func(r row) bool { return r.Rec.B%2 == 1 }, "%s", sumOfB},
 		),
-		aggregate{"fold", "kit.Collect" + pick(b, "", ", merge: kit.Union"), nil, "%s.Code()", func(rows bag) int {
-			var set kit.Set
-			for _, r := range rows {
-				kit.Collect(&set, r.Rec)
-			}
-			return set.Code()
-		}},
+		b.foldInPlace(),
 	)
+}
+
+// foldInPlace has an accumulator that assignment does not copy. A set would hide a
+// record that a rollback left in it, so programs that recover count instead.
+func (b *builder) foldInPlace() aggregate {
+	if b.faults() != "" {
+		weight := summing(func(r row) int { return 1 + r.Rec.A })
+		return aggregate{"fold", b.folding("kit.Tally") + pick(b, "", ", merge: kit.AddTallies"), nil, "%s.Weight()", weight}
+	}
+	return aggregate{"fold", "kit.Collect" + pick(b, "", ", merge: kit.Union"), nil, "%s.Code()", func(rows bag) int {
+		var set kit.Set
+		for _, r := range rows {
+			kit.Collect(&set, r.Rec)
+		}
+		return set.Code()
+	}}
+}
+
+// folding at times gives a fold's function faults.
+func (b *builder) folding(add string) string {
+	if b.faults() == "" || b.oneIn(2) {
+		return add
+	}
+	return call("kit.Folding", b.faults(), add)
 }
 
 func summing(term func(row) int) func(bag) int {
@@ -163,11 +187,10 @@ func (b *builder) aggregated(in *stream) *stream {
 		pack = "map(kit.Pack(" + b.keyAsInt() + ", " + fmt.Sprintf(a.code, "it.Value") + "))"
 	}
 	values := b.pipeRefusing(in, call(a.name, a.arguments, over.option), a.refused, perGroup(over.coordinates, a.changes))
-	if b.scope.outer != nil && over == b.spanOfEpoch() && b.oneIn(2) {
+	if loop := b.scope.loop(); loop.outer != nil && over == b.spanOfEpoch() && b.oneIn(2) {
 		final := values.also(".final", perGroup(over.coordinates, func(group bag) bag {
 			return bag{rowAt(group[0].At.Prefix(over.coordinates), kit.Pack(group[0].key, a.value(group)))}
 		}))
-		loop := b.scope
 		b.within(loop.outer, func() { loop.finals = append(loop.finals, b.pipe(final, pack, unchanged).stream) })
 	}
 	return b.pipe(values.stream, pack, unchanged).stream

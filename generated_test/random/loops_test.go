@@ -10,8 +10,8 @@ func (b *builder) loop(in *stream) (out *stream) {
 	if b.scope.coordinates == len(kit.Stamp{}) {
 		return b.cycle(in)
 	}
-	loop := &scope{outer: b.scope, coordinates: b.scope.coordinates + 1}
-	b.scope.loops = append(b.scope.loops, loop)
+	loop := b.open("loop")
+	loop.coordinates++
 	b.within(loop, func() {
 		// Some loops have only another loop in them, or no cycle at all.
 		body := pick(b, b.cycle, b.cycle, b.cycle, b.cycle, b.cycle, b.cycle, b.loop, b.aggregated)

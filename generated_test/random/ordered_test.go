@@ -1,6 +1,7 @@
 package random
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 
 // timeToLive draws a ttl: option, or none, under which state lives for ever.
 func (b *builder) timeToLive() (option string, ttl int) {
-	if !b.timed || b.oneIn(3) {
+	if !b.timed || b.fixed() > 0 || b.oneIn(3) {
 		return "", math.MaxInt
 	}
 	ttl = b.between(1, 8)
@@ -18,7 +19,8 @@ func (b *builder) timeToLive() (option string, ttl int) {
 
 func (b *builder) scanned(in *stream) *stream {
 	option, ttl := b.timeToLive()
-	return b.pipe(b.maybeKeyed(in), call("scan", "kit.Number", option, pick(b, "", "", "by: it.B")), perGroup(0, func(group bag) (out bag) {
+	step := cmp.Or(b.faults(), "kit") + ".Number"
+	return b.pipe(b.maybeKeyed(in), call("scan", step, option, pick(b, "", "", "by: it.B")), perGroup(0, func(group bag) (out bag) {
 		seen := 0
 		for i, r := range group {
 			if i > 0 && r.At[0]-group[i-1].At[0] >= ttl {

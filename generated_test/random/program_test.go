@@ -14,6 +14,8 @@ type program struct {
 	seed      uint64
 	scale     int // multiplies the numbers of records and keys
 	top       *scope
+	durable   bool
+	pinned    bool     // it has state or results that belong to a worker
 	operators []string // declarations
 	streams   []*stream
 	sites     []*stream              // what each sink or inspect should see
@@ -21,23 +23,36 @@ type program struct {
 	want      map[int][]kit.Sighting // by number of workers
 }
 
-// scope is the dataflow's block, or a loop in it.
+// scope is the dataflow's block, or a loop or a stable block in it.
 type scope struct {
 	outer       *scope
 	coordinates int
 	statements  []*statement
-	loops       []*scope
+	header      string
+	inner       []*scope
 	finals      []*stream // read from .final, so that the loop itself must not read them
+
+	isStable bool
+	stable   *stable // the outermost block that it is, or is in
+	timesOut bool    // it, or one round it, has a timeout
+}
+
+// loop gives the scope that a stable block takes its times from.
+func (s *scope) loop() *scope {
+	for s.isStable {
+		s = s.outer
+	}
+	return s
 }
 
 // shared gives the number of coordinates that a stream keeps on its way from one
 // scope to another.
 func (s *scope) shared(other *scope) int {
-	for s != other {
+	for s, other = s.loop(), other.loop(); s != other; {
 		if s.coordinates > other.coordinates {
-			s = s.outer
+			s = s.outer.loop()
 		} else {
-			other = other.outer
+			other = other.outer.loop()
 		}
 	}
 	return s.coordinates
@@ -100,8 +115,8 @@ func (s *scope) lines() []string {
 			lines = append(lines, statement.name+" = "+statement.chain())
 		}
 	}
-	for _, loop := range s.loops {
-		lines = append(lines, block("loop", loop.lines())...)
+	for _, inner := range s.inner {
+		lines = append(lines, block(inner.header, inner.lines())...)
 	}
 	return lines
 }
@@ -121,6 +136,9 @@ func (p *program) text() string {
 	header := "dataflow " + p.name() + "(log *kit.Log)"
 	if p.top.coordinates == 2 {
 		header += " time(system, event)"
+	}
+	if p.durable {
+		header = "durable " + header
 	}
 	parts := slices.Concat([]string{"package batch", `import "` + kitPath + `"`}, p.operators)
 	return strings.Join(append(parts, strings.Join(block(header, p.top.lines()), "\n")), "\n\n") + "\n"

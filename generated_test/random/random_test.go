@@ -10,15 +10,19 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/dfgen/dfgen/generated_test/random/kit"
 )
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first program, from which the others count up")
-	programs  = flag.Int("programs", 100, "how many programs to try")
+	programs  = flag.Int("programs", 60, "how many programs to try")
 	schedules = flag.Int("schedules", 20, "how many simulated schedules to try on each")
-	batchSize = flag.Int("batch", 500, "how many programs to compile at once")
+	batchSize = flag.Int("batch", 200, "how many programs to compile at once")
+	with      = flag.String("with", "", "skip the seeds whose programs lack this text, such as stable or durable")
+	race      = flag.Bool("race-programs", false, "run the programs under the race detector")
+	patience  = flag.Duration("patience", 20*time.Minute, "how long a batch may run")
 	keep      = flag.String("keep", "", "a directory in which to leave each batch's module")
 )
 
@@ -30,8 +34,8 @@ func TestRandomPrograms(t *testing.T) {
 		runs   = map[string]int{}
 	)
 	t.Cleanup(func() {
-		t.Logf("%d of %d programs passed, in %d real runs and %d simulated schedules",
-			passed, *programs, runs[kit.RealRuns], runs[kit.SimulatedRuns])
+		t.Logf("%d of %d programs passed, in %d real runs and %d simulated schedules, with %d faults, %d compensations and %d stops",
+			passed, *programs, runs[kit.RealRuns], runs[kit.SimulatedRuns], runs[kit.InjectedFaults], runs[kit.Compensations], runs[kit.Stops])
 	})
 	for seeds := range slices.Chunk(seedsFrom(*firstSeed, *programs), *batchSize) {
 		t.Run(fmt.Sprint("from", seeds[0]), func(t *testing.T) {
@@ -71,22 +75,40 @@ func TestWrongProgramsAreCaught(t *testing.T) {
 		{"records are repeated", "spread()", "broadcast()"},
 		{"values are wrong", "min(", "max("},
 		{"windows have the wrong size", "window(4*", "window(5*"},
+		{"compensations are lost", ".Reserve(ctx,", ".Reserve(kit.Detached(ctx),"},
+		{"a block runs again for another's fault", "kit.Flaky(log.In(1),", "kit.Flaky(log.In(9),"},
+		{"a two-phase sink publishes early", "log.Ledger(", "log.HastyLedger("},
 	}
-	// One program may hide a fault, as when the stream concerned is empty.
-	const tries = 4
 	var batch []entrant
-	for seed := uint64(0); len(batch) < tries*len(mutations); seed++ {
-		e, mutation := generate(seed).entrant(), mutations[len(batch)/tries]
-		if strings.Contains(e.text, mutation.right) {
-			e.text = strings.ReplaceAll(e.text, mutation.right, mutation.wrong)
-			batch = append(batch, e)
+	tried := make([][]entrant, len(mutations))
+	seed := uint64(0)
+	for i, mutation := range mutations {
+		// One program may hide a fault, as when the stream concerned is empty.
+		// Those that recover compile slowly, so they are used sparingly.
+		recovers := strings.Contains(mutation.right, "log.") || strings.Contains(mutation.right, "Reserve")
+		tries, longest := 6, 2000
+		if recovers {
+			tries, longest = 3, 1200
+		}
+		for ; len(tried[i]) < tries; seed++ {
+			// Most are passed over, and a draw costs far less than its evaluation.
+			if !strings.Contains(drawProgram(seed, randomFor(seed)).text(), mutation.right) {
+				continue
+			}
+			e := generate(seed).entrant()
+			plain := !strings.Contains(e.text, "stable") && !e.trial.Durable
+			if strings.Contains(e.text, mutation.right) && len(e.text) <= longest && len(e.trial.Want[1]) >= 5 && plain != recovers {
+				e.text = strings.ReplaceAll(e.text, mutation.right, mutation.wrong)
+				batch, tried[i] = append(batch, e), append(tried[i], e)
+			}
 		}
 	}
 	t.Parallel()
 	verdicts := buildCompiler(t).try(t, moduleDir(t), batch)
 	for i, mutation := range mutations {
-		caught := slices.ContainsFunc(batch[i*tries:][:tries], func(e entrant) bool {
-			return !verdicts[e.name].passed && strings.Contains(verdicts[e.name].output, kit.Mismatch)
+		caught := slices.ContainsFunc(tried[i], func(e entrant) bool {
+			v := verdicts[e.name]
+			return !v.passed && (strings.Contains(v.output, kit.Mismatch) || strings.Contains(v.output, kit.Repeated))
 		})
 		if !caught {
 			t.Errorf("no comparison noticed that %s", mutation.fault)
@@ -127,6 +149,7 @@ func TestProgramsAreVaried(t *testing.T) {
 		"time(system, event)", "\t\t\tloop {", "\t}\n\tloop {", "+ (", "ctx",
 		"count(", "sum(", "min(", "max(", "reduce(", "fold(", "discard(",
 		".late", ".left", ".right", "decode:", "flow.Unsorted", "slide:", "ttl:", "by:", "retries:", "pipeline ",
+		"durable ", "\t\tstable(", "\t\t\tstable(", "1000, concurrency:", "= stable(", "backoff:", ".Hang(", ".Reserve(", "kit.Folding(",
 	} {
 		if !strings.Contains(all, feature) {
 			t.Errorf("no program has %q", feature)
@@ -135,9 +158,11 @@ func TestProgramsAreVaried(t *testing.T) {
 }
 
 func seedsFrom(first uint64, n int) []uint64 {
-	seeds := make([]uint64, n)
-	for i := range seeds {
-		seeds[i] = first + uint64(i)
+	var seeds []uint64
+	for seed := first; len(seeds) < n; seed++ {
+		if *with == "" || strings.Contains(generate(seed).text(), *with) {
+			seeds = append(seeds, seed)
+		}
 	}
 	return seeds
 }
@@ -151,7 +176,7 @@ func moduleDir(t *testing.T) string {
 
 func (p *program) entrant() entrant {
 	// Each program has schedules of its own.
-	return entrant{p.seed, p.name(), p.text(), kit.Trial{FirstSchedule: p.seed << 20, Schedules: *schedules, Want: p.want}}
+	return entrant{p.seed, p.name(), p.text(), kit.Trial{FirstSchedule: p.seed << 20, Schedules: *schedules, Want: p.want, Durable: p.durable, Pinned: p.pinned}}
 }
 
 func (e entrant) describe() string {

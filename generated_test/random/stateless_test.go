@@ -115,6 +115,7 @@ func (b *builder) exchange(in *stream) (*stream, placement) {
 func (b *builder) exchanged(in *stream) *stream { return b.maybeLocated(b.exchange(in)) }
 
 func (b *builder) broadcast(in *stream) *stream {
+	b.pinned = true
 	input := b.reading(in)
 	out := b.state(in, "broadcast()", func(e *evaluation) bag { return slices.Repeat(input(e), e.workers) })
 	return b.maybeLocated(out, func(e *evaluation, _ int) bag { return input(e) })
@@ -160,7 +161,7 @@ func (b *builder) oneRound() (advance kit.Stamp) {
 // advance draws an advance that is not zero.
 func (b *builder) advance() (advance kit.Stamp) {
 	for range b.between(1, 2) {
-		advance[b.IntN(b.scope.coordinates)]++
+		advance[b.between(b.fixed(), b.scope.coordinates-1)]++
 	}
 	return advance
 }

@@ -90,7 +90,7 @@ func (b *builder) sessionAggregated(in *stream) *stream { return b.aggregateOver
 
 func (b *builder) aggregateOver(in *stream, w windowing) *stream {
 	a := b.anyAggregate()
-	for a.refused != nil || strings.Contains(a.arguments, "now") {
+	for a.refused != nil || strings.Contains(a.arguments, "now") || strings.Contains(w.call, "gap") && strings.Contains(a.arguments, "Folding") {
 		a = b.anyAggregate()
 	}
 	key := b.keyAsInt()

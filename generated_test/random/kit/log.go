@@ -28,17 +28,32 @@ func (s Sighting) String() string {
 	return fmt.Sprintf("site %d at %v: %v", s.Site, s.At[:s.Coordinates], s.Rec)
 }
 
-// Log collects what one run's sinks and inspects see.
+// Log collects what one run's sinks and inspects see, and decides its faults.
 type Log struct {
 	mutex sync.Mutex
 	seen  []Sighting
+	injector
+	stopper
+	prepared    map[int]map[string][]Sighting // by the site of each [Ledger]
+	complaints  []error
+	compensated int
+	stops       int
+}
+
+func newLog(seed uint64) *Log {
+	return &Log{injector: newInjector(seed), prepared: map[int]map[string][]Sighting{}}
+}
+
+func sighting(site int, t flow.Time, r Rec) Sighting {
+	return Sighting{site, t.Len(), Event{StampOf(t), r}}
 }
 
 // Put notes a record.
 func (l *Log) Put(site int, t flow.Time, r Rec) {
+	l.pulse()
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.seen = append(l.seen, Sighting{site, t.Len(), Event{StampOf(t), r}})
+	l.seen = append(l.seen, sighting(site, t, r))
 }
 
 // PutUnless is Put, but gives an error instead if refused.

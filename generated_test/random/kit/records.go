@@ -91,6 +91,30 @@ func (s Set) Code() (bits int) {
 	return bits
 }
 
+// Tallies counts the values of A.
+type Tallies map[int]int
+
+// Tally folds a record into tallies.
+func Tally(t *Tallies, r Rec) { AddTallies(t, Tallies{r.A: 1}) }
+
+// AddTallies merges two.
+func AddTallies(t *Tallies, other Tallies) {
+	if *t == nil {
+		*t = Tallies{}
+	}
+	for a, count := range other {
+		(*t)[a] += count
+	}
+}
+
+// Weight grows with each record.
+func (t Tallies) Weight() (sum int) {
+	for a, count := range t {
+		sum += (1 + a) * count
+	}
+	return sum
+}
+
 var errRefused = errors.New("the record is refused")
 
 // Unless gives a value, or an error if refused.
