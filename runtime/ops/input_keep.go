@@ -39,7 +39,9 @@ type cursorOf[B any] struct {
 }
 
 func (c *cursorOf[B]) schema(n *engine.Node) []byte {
-	c.codec = engine.Must(n, codec.For[B])
+	if c.codec == nil { // later, a blocking body's goroutine may be using it
+		c.codec = engine.Must(n, codec.For[B])
+	}
 	return c.codec.Schema()
 }
 
