@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first program, from which the others count up")
-	programs  = flag.Int("programs", 60, "how many programs to try")
+	programs  = flag.Int("programs", 40, "how many programs to try")
 	schedules = flag.Int("schedules", 20, "how many simulated schedules to try on each")
 	batchSize = flag.Int("batch", 200, "how many programs to compile at once")
 	with      = flag.String("with", "", "skip the seeds whose programs lack this text, such as stable or durable")

@@ -52,7 +52,7 @@ func (c *crew) halt() {
 func (c *crew) rollBack() {
 	for _, w := range c.run.workers {
 		w.turn.Lock()
-		w.turn.Unlock() //nolint:gocritic,staticcheck // This only waits for its pass to end.
+		w.turn.Unlock() //nolint:staticcheck // This only waits for its pass to end.
 	}
 	c.agree() // so that a timeout sees the records that were on their way
 	v, err := c.judge()
@@ -125,7 +125,7 @@ func (t *thread) sectionIn(b *Stable) sectionOf {
 func (c *crew) takeFaults() []fault {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	faults := append(c.faults, c.timeouts()...)
+	faults := slices.Concat(c.faults, c.timeouts())
 	c.faults = nil
 	return faults
 }
