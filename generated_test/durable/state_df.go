@@ -1818,8 +1818,8 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		leftsSource.EventTime(leftsLateness, 0)
 		convoy := ops.NewConvoy()
 		leftsSource.KeepPace(convoy, 0)
-//line state.df:96
-		sinkWriter := ops.OpenWriter[string](run, "state.df:96:120: sink", out)
+//line state.df:103
+		sinkWriter := ops.OpenWriter[string](run, "state.df:103:134: sink", out)
 //line state.df:73
 		windowSize := ops.Span(run, "state.df:73:21: window", "size", size, 1)
 //line state_df.go:1826
@@ -1839,24 +1839,30 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 //line state.df:76
 		windowGap := ops.Span(run, "state.df:76:21: window", "gap", 25*time.Millisecond, 1)
 //line state.df:78
-		nearWithin := ops.Span(run, "state.df:78:17: join", "within", 15*time.Millisecond, 0)
-//line state.df:80
-		foundTtl := ops.Span(run, "state.df:80:18: lookup", "ttl", 30*time.Millisecond, 1)
-//line state.df:84
-		scanTtl := ops.Span(run, "state.df:84:20: scan", "ttl", 40*time.Millisecond, 1)
+		spellsGap := ops.Span(run, "state.df:78:19: window", "gap", 25*time.Millisecond, 1)
+//line state.df:81
+		leadersN := uint64(2)
+//line state.df:79
+		_ = ops.Span(run, "state.df:79:25: window", "gap", 25*time.Millisecond, 1)
 //line state.df:85
-		sumTtl := ops.Span(run, "state.df:85:19: sum", "ttl", 30*time.Millisecond, 1)
-//line state.df:86
-		distinctTtl := ops.Span(run, "state.df:86:19: distinct", "ttl", 30*time.Millisecond, 1)
+		nearWithin := ops.Span(run, "state.df:85:17: join", "within", 15*time.Millisecond, 0)
 //line state.df:87
-		joinTtl := ops.Span(run, "state.df:87:18: join", "ttl", 10*time.Millisecond, 1)
-//line state_df.go:1854
+		foundTtl := ops.Span(run, "state.df:87:18: lookup", "ttl", 30*time.Millisecond, 1)
+//line state.df:91
+		scanTtl := ops.Span(run, "state.df:91:20: scan", "ttl", 40*time.Millisecond, 1)
+//line state.df:92
+		sumTtl := ops.Span(run, "state.df:92:19: sum", "ttl", 30*time.Millisecond, 1)
+//line state.df:93
+		distinctTtl := ops.Span(run, "state.df:93:19: distinct", "ttl", 30*time.Millisecond, 1)
+//line state.df:94
+		joinTtl := ops.Span(run, "state.df:94:18: join", "ttl", 10*time.Millisecond, 1)
+//line state_df.go:1860
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
 
 			// What reads lefts.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			pane := windows.NewPane()
 			toSum := ops.NewPaneCombiner[int, int, int](node, 1, 3, nil)
 			pane2 := windows2.NewPane()
@@ -1864,13 +1870,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			pane3 := windows3.NewPane()
 			toSum3 := ops.NewPaneCombiner[int, int, int](node, 7, 9, nil)
 			toSum4 := engine.NewSender[keyed.Entry[int, int]](node, 10)
-			toNearLeft := engine.NewSender[keyed.Entry[int, event]](node, 24)
-			toFoundLeft := engine.NewSender[keyed.Entry[int, event]](node, 27)
-			toScan := engine.NewSender[keyed.Entry[int, event]](node, 12)
-			toSum5 := engine.NewSender[keyed.Entry[int, int]](node, 14)
-			toDistinct := engine.NewSender[keyed.Entry[int, event]](node, 16)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 30)
-			toStable := engine.NewSender[event](node, 18)
+			toOpeners := engine.NewSender[keyed.Entry[int, event]](node, 12)
+			toLeaders := engine.NewSender[keyed.Entry[int, ops.Ranked[int, event]]](node, 14)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 28)
+			toNearLeft := engine.NewSender[keyed.Entry[int, event]](node, 31)
+			toFoundLeft := engine.NewSender[keyed.Entry[int, event]](node, 34)
+			toScan := engine.NewSender[keyed.Entry[int, event]](node, 16)
+			toSum5 := engine.NewSender[keyed.Entry[int, int]](node, 18)
+			toDistinct := engine.NewSender[keyed.Entry[int, event]](node, 20)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, event]](node, 37)
+			toStable := engine.NewSender[event](node, 22)
 			lefts.Read = func(at lattice.Time, records []event) {
 				clock := lefts.Clock()
 				toSink.Cover(at)
@@ -1878,18 +1887,21 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				toSum2.Open()
 				toSum3.Open()
 				toSum4.Cover(at)
+				toOpeners.Cover(at)
+				toLeaders.Cover(at)
+				toJoinLeft.Cover(at)
 				toNearLeft.Cover(at)
 				toFoundLeft.Cover(at)
 				toScan.Cover(at)
 				toSum5.Cover(at)
 				toDistinct.Cover(at)
-				toJoinLeft.Cover(at)
+				toJoinLeft2.Cover(at)
 				toStable.Cover(at)
 				for _, record := range records {
 					watermark := clock.Watermark(at)
 //line state.df:66
 					instant := record.At
-//line state_df.go:1893
+//line state_df.go:1905
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1897,8 +1909,8 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 							// late = map(say("late", now, it))
 //line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:1901
-							// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:1913
+							// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
 						}
@@ -1912,7 +1924,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:73
 					value := record.ID
-//line state_df.go:1916
+//line state_df.go:1928
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1935,7 +1947,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:74
 					value2 := record.ID
-//line state_df.go:1939
+//line state_df.go:1951
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1958,7 +1970,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:75
 					value3 := record.ID
-//line state_df.go:1962
+//line state_df.go:1974
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1981,55 +1993,83 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:76
 					value4 := record.ID
-//line state_df.go:1985
+//line state_df.go:1997
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
-					// near = join(others, within: 15*time.Millisecond)
+					// spells = window(gap: 25*time.Millisecond)
+					// openers = distinct()
 					hash2 := keyed.Integer(uint64(key))
-					lane := toNearLeft.Owner(hash2).At(stamped.Epoch())
+					lane := toOpeners.Owner(hash2).At(stamped.Epoch())
 					entry := lane.Next()
 					entry.Hash = hash2
 					entry.Key = key
 					entry.Value = record
 					lane.Filled()
-					// found = lookup(others, ttl: 30*time.Millisecond)
+					// leaders = top(2, it.ID)
+//line state.df:81
+					by := record.ID
+//line state_df.go:2012
 					hash3 := keyed.Integer(uint64(key))
-					lane2 := toFoundLeft.Owner(hash3).At(stamped.Epoch())
+					lane2 := toLeaders.Owner(hash3).At(stamped.Epoch())
 					entry2 := lane2.Next()
 					entry2.Hash = hash3
 					entry2.Key = key
-					entry2.Value = record
+					entry2.Value = ops.RankBy(by, record)
 					lane2.Filled()
-					// scan(chain, ttl: 40*time.Millisecond)
+					// join(otherSpells)
 					hash4 := keyed.Integer(uint64(key))
-					lane3 := toScan.Owner(hash4).At(stamped.Epoch())
+					lane3 := toJoinLeft.Owner(hash4).At(stamped.Epoch())
 					entry3 := lane3.Next()
 					entry3.Hash = hash4
 					entry3.Key = key
 					entry3.Value = record
 					lane3.Filled()
-					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
-//line state.df:85
-					value5 := record.ID
-//line state_df.go:2015
+					// near = join(others, within: 15*time.Millisecond)
 					hash5 := keyed.Integer(uint64(key))
-					toSum5.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, value5))
-					// distinct(over: all, ttl: 30*time.Millisecond)
-					hash6 := keyed.Integer(uint64(key))
-					lane4 := toDistinct.Owner(hash6).At(stamped.Epoch())
+					lane4 := toNearLeft.Owner(hash5).At(stamped.Epoch())
 					entry4 := lane4.Next()
-					entry4.Hash = hash6
+					entry4.Hash = hash5
 					entry4.Key = key
 					entry4.Value = record
 					lane4.Filled()
-					// join(others, over: all, ttl: 10*time.Millisecond)
-					hash7 := keyed.Integer(uint64(key))
-					lane5 := toJoinLeft.Owner(hash7).At(stamped.Epoch())
+					// found = lookup(others, ttl: 30*time.Millisecond)
+					hash6 := keyed.Integer(uint64(key))
+					lane5 := toFoundLeft.Owner(hash6).At(stamped.Epoch())
 					entry5 := lane5.Next()
-					entry5.Hash = hash7
+					entry5.Hash = hash6
 					entry5.Key = key
 					entry5.Value = record
 					lane5.Filled()
+					// scan(chain, ttl: 40*time.Millisecond)
+					hash7 := keyed.Integer(uint64(key))
+					lane6 := toScan.Owner(hash7).At(stamped.Epoch())
+					entry6 := lane6.Next()
+					entry6.Hash = hash7
+					entry6.Key = key
+					entry6.Value = record
+					lane6.Filled()
+					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
+//line state.df:92
+					value5 := record.ID
+//line state_df.go:2055
+					hash8 := keyed.Integer(uint64(key))
+					toSum5.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, value5))
+					// distinct(over: all, ttl: 30*time.Millisecond)
+					hash9 := keyed.Integer(uint64(key))
+					lane7 := toDistinct.Owner(hash9).At(stamped.Epoch())
+					entry7 := lane7.Next()
+					entry7.Hash = hash9
+					entry7.Key = key
+					entry7.Value = record
+					lane7.Filled()
+					// join(others, over: all, ttl: 10*time.Millisecond)
+					hash10 := keyed.Integer(uint64(key))
+					lane8 := toJoinLeft2.Owner(hash10).At(stamped.Epoch())
+					entry8 := lane8.Next()
+					entry8.Hash = hash10
+					entry8.Key = key
+					entry8.Value = record
+					lane8.Filled()
 					toStable.First().At(stamped.Epoch()).Push(record)
 				}
 			}
@@ -2069,7 +2109,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -2077,8 +2117,8 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2081
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2121
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
 				}
@@ -2112,7 +2152,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -2120,8 +2160,8 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2124
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2164
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
 				}
@@ -2155,7 +2195,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepFold(sum)
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
@@ -2163,8 +2203,8 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2167
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2207
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
 				}
@@ -2183,7 +2223,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepTimeline(sum.Timeline())
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
@@ -2191,43 +2231,104 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sessions = map(say("session", now, it))
 //line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2195
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2235
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
 				}
 			}
 		})
 
-		// scan(chain, ttl: 40*time.Millisecond)
+		// openers = distinct()
 		run.Define(5, func(node *engine.Node) {
+			openers := ops.NewSessionDistinct[int, event](node, spellsGap)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			ops.KeepTimeline(openers.Timeline())
+
+			// What reads openers.
+			toSink := engine.NewSender[string](node, 40)
+			openers.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, event]]) {
+				toSink.Cover(at)
+				for _, record := range records {
+					own := record.At
+					// merge(openers, leaders)
+					// members = map(say("of a session", now, it))
+//line state.df:82
+					members := say("of a session", flow.Time(own.In(1)), record.Record.Value)
+//line state_df.go:2261
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
+					// sink(out)
+					toSink.First().At(own.Epoch()).Push(members)
+				}
+			}
+		})
+
+		// leaders = top(2, it.ID)
+		run.Define(6, func(node *engine.Node) {
+			leaders := ops.NewSessionRank[int](node, spellsGap, cmp.Compare[int], func(a event, b event) int {
+				if order := cmp.Compare(a.Key, b.Key); order != 0 {
+					return order
+				}
+				if order := cmp.Compare(a.ID, b.ID); order != 0 {
+					return order
+				}
+				return cmp.Compare(a.At, b.At)
+			})
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			leaders.Top(leadersN, false)
+			ops.KeepTimeline(leaders.Timeline())
+
+			// What reads leaders.
+			toSink := engine.NewSender[string](node, 40)
+			leaders.Out.Read = func(at lattice.Time, records []ops.Timed[event]) {
+				toSink.Cover(at)
+				for _, record := range records {
+					own := record.At
+					// merge(openers, leaders)
+					// members = map(say("of a session", now, it))
+//line state.df:82
+					members := say("of a session", flow.Time(own.In(1)), record.Record)
+//line state_df.go:2296
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
+					// sink(out)
+					toSink.First().At(own.Epoch()).Push(members)
+				}
+			}
+		})
+
+		// scan(chain, ttl: 40*time.Millisecond)
+		run.Define(7, func(node *engine.Node) {
 			scan := ops.NewScan[int, event, int, int](node, scanTtl)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
 			}
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
-//line state.df:84
+//line state.df:91
 				result := chain(state, record)
-//line state_df.go:2212
+//line state_df.go:2313
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
 
 			// What reads the output of scan.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("state.df:84:20: scan", record.Record.Err)
+						run.Fail("state.df:91:20: scan", record.Record.Err)
 						continue
 					}
 					// scanned = map(say("scan", now, it))
-//line state.df:84
+//line state.df:91
 					scanned := say("scan", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2230
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2331
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
 				}
@@ -2235,7 +2336,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// sum(it.ID, over: all, ttl: 30*time.Millisecond)
-		run.Define(6, func(node *engine.Node) {
+		run.Define(8, func(node *engine.Node) {
 			sum := ops.NewExpiringFold[int, int, int](node, sumTtl, keyed.Same[int], nil)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2256,16 +2357,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepTimeline(sum.Timeline())
 
 			// What reads the output of sum.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[int, int]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// totals = map(say("total", now, it))
-//line state.df:85
+//line state.df:92
 					totals := say("total", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2268
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2369
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
 				}
@@ -2273,7 +2374,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// distinct(over: all, ttl: 30*time.Millisecond)
-		run.Define(7, func(node *engine.Node) {
+		run.Define(9, func(node *engine.Node) {
 			distinct := ops.NewExpiringDistinct[int, event](node, distinctTtl)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2281,16 +2382,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepTimeline(distinct.Timeline())
 
 			// What reads the output of distinct.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// firsts = map(say("first", now, it.Key))
-//line state.df:86
+//line state.df:93
 					firsts := say("first", flow.Time(own.In(1)), record.Record.Value.Key)
-//line state_df.go:2293
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2394
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
 				}
@@ -2298,20 +2399,20 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// lefts enters a stable block
-		block := run.Stable(0, "state.df:89:2: stable", 1)
-//line state.df:89
+		block := run.Stable(0, "state.df:96:2: stable", 1)
+//line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2305
+//line state_df.go:2406
 		block.Retries = stableRetries
-//line state.df:91
-		windowSize4 := ops.Span(run, "state.df:91:20: window", "size", 90*time.Millisecond, 1)
-//line state.df:91
-		windowSlide3 := ops.Span(run, "state.df:91:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2311
-		windows4 := ops.NewWindows(run, "state.df:91:20: window", windowSize4, windowSlide3)
-//line state.df:92
-		windowGap2 := ops.Span(run, "state.df:92:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2315
+//line state.df:98
+		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
+//line state.df:98
+		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
+//line state_df.go:2412
+		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
+//line state.df:99
+		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
+//line state_df.go:2416
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2326,24 +2427,24 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					own := queue.TimeOf(i)
 					// lefts enters a stable block
 					// inspect(flake)
-//line state.df:90
+//line state.df:97
 					err := flake(record)
-//line state_df.go:2332
+//line state_df.go:2433
 					if err != nil {
-						dropped := node.Stabilize("state.df:90:20: inspect", err)
+						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
-							run.Fail("state.df:90:20: inspect", err)
+							run.Fail("state.df:97:20: inspect", err)
 						}
 						continue
 					}
 					// inside = key(it.Key)
-//line state.df:90
+//line state.df:97
 					key := record.Key
 					// window(90*time.Millisecond, slide: 20*time.Millisecond)
 					// panes = sum(it.ID)
-//line state.df:91
+//line state.df:98
 					value := record.ID
-//line state_df.go:2347
+//line state_df.go:2448
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2364,9 +2465,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					}
 					// window(gap: 25*time.Millisecond)
 					// runs = sum(it.ID)
-//line state.df:92
+//line state.df:99
 					value2 := record.ID
-//line state_df.go:2370
+//line state_df.go:2471
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2374,7 +2475,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// stable(retries: 1000)
-		run.Define(8, func(node *engine.Node) {
+		run.Define(10, func(node *engine.Node) {
 			stable := engine.NewHost(node, block)
 			engine.NewEntry[event](stable, 0, 1)
 		})
@@ -2418,16 +2519,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 
 		// panes waits for its section to close
 		block.Define(2, func(node *engine.Node) {
-			engine.NewExit[flow.Windowed[int, int]](node, 21)
+			engine.NewExit[flow.Windowed[int, int]](node, 25)
 		})
 
 		// panes leaves a stable block
-		run.Define(9, func(node *engine.Node) {
+		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[int, int]](node, 0)
 			node.Positioned()
 			queue.Whole = true
 			engine.KeepQueue[flow.Windowed[int, int]](node, 0)
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			queue.Read = func(at lattice.Time, records []flow.Windowed[int, int]) {
 				toSink.Cover(at)
 				for i, record := range records {
@@ -2436,10 +2537,10 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes leaves a stable block
 					// merge(panes, runs)
 					// stabilized = map(say("stable", now, it))
-//line state.df:94
+//line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2442
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2543
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
 				}
@@ -2470,16 +2571,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 
 		// runs waits for its section to close
 		block.Define(4, func(node *engine.Node) {
-			engine.NewExit[flow.Windowed[int, int]](node, 22)
+			engine.NewExit[flow.Windowed[int, int]](node, 26)
 		})
 
 		// runs leaves a stable block
-		run.Define(10, func(node *engine.Node) {
+		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[int, int]](node, 0)
 			node.Positioned()
 			queue.Whole = true
 			engine.KeepQueue[flow.Windowed[int, int]](node, 0)
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			queue.Read = func(at lattice.Time, records []flow.Windowed[int, int]) {
 				toSink.Cover(at)
 				for i, record := range records {
@@ -2488,10 +2589,10 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs leaves a stable block
 					// merge(panes, runs)
 					// stabilized = map(say("stable", now, it))
-//line state.df:94
+//line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2494
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2595
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
 				}
@@ -2502,7 +2603,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2506
+//line state_df.go:2607
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2517,30 +2618,32 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2521
+//line state_df.go:2622
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2525
+//line state_df.go:2626
 		rightsSource.EventTime(rightsLateness, 0)
-		rightsSource.KeepPace(convoy, 23)
-		run.Define(11, func(node *engine.Node) {
+		rightsSource.KeepPace(convoy, 27)
+		run.Define(13, func(node *engine.Node) {
 			rights := ops.NewInput(node, rightsSource)
 			ops.KeepInput(rights)
 
 			// What reads rights.
-			toNearRight := engine.NewSender[keyed.Entry[int, event]](node, 25)
-			toFoundRight := engine.NewSender[keyed.Entry[int, event]](node, 28)
-			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 31)
+			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 29)
+			toNearRight := engine.NewSender[keyed.Entry[int, event]](node, 32)
+			toFoundRight := engine.NewSender[keyed.Entry[int, event]](node, 35)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, event]](node, 38)
 			rights.Read = func(at lattice.Time, records []event) {
 				clock := rights.Clock()
+				toJoinRight.Cover(at)
 				toNearRight.Cover(at)
 				toFoundRight.Cover(at)
-				toJoinRight.Cover(at)
+				toJoinRight2.Cover(at)
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2544
+//line state_df.go:2647
 					epoch := unit2.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2553,31 +2656,40 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2557
-					// near = join(others, within: 15*time.Millisecond)
+//line state_df.go:2660
+					// otherSpells = window(gap: 25*time.Millisecond)
+					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
-					lane := toNearRight.Owner(hash).At(stamped.Epoch())
+					lane := toJoinRight.Owner(hash).At(stamped.Epoch())
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
 					entry.Value = record
 					lane.Filled()
-					// found = lookup(others, ttl: 30*time.Millisecond)
+					// near = join(others, within: 15*time.Millisecond)
 					hash2 := keyed.Integer(uint64(key))
-					lane2 := toFoundRight.Owner(hash2).At(stamped.Epoch())
+					lane2 := toNearRight.Owner(hash2).At(stamped.Epoch())
 					entry2 := lane2.Next()
 					entry2.Hash = hash2
 					entry2.Key = key
 					entry2.Value = record
 					lane2.Filled()
-					// join(others, over: all, ttl: 10*time.Millisecond)
+					// found = lookup(others, ttl: 30*time.Millisecond)
 					hash3 := keyed.Integer(uint64(key))
-					lane3 := toJoinRight.Owner(hash3).At(stamped.Epoch())
+					lane3 := toFoundRight.Owner(hash3).At(stamped.Epoch())
 					entry3 := lane3.Next()
 					entry3.Hash = hash3
 					entry3.Key = key
 					entry3.Value = record
 					lane3.Filled()
+					// join(others, over: all, ttl: 10*time.Millisecond)
+					hash4 := keyed.Integer(uint64(key))
+					lane4 := toJoinRight2.Owner(hash4).At(stamped.Epoch())
+					entry4 := lane4.Next()
+					entry4.Hash = hash4
+					entry4.Key = key
+					entry4.Value = record
+					lane4.Filled()
 				}
 			}
 
@@ -2590,8 +2702,33 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			}
 		})
 
+		// join(otherSpells)
+		run.Define(14, func(node *engine.Node) {
+			join := ops.NewSessionJoin[int, event, event](node, spellsGap)
+			node.Hash = func(key int) uint64 {
+				return keyed.Integer(uint64(key))
+			}
+			ops.KeepTimeline(join.Timeline())
+
+			// What reads the output of join.
+			toSink := engine.NewSender[string](node, 40)
+			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
+				toSink.Cover(at)
+				for _, record := range records {
+					own := record.At
+					// met = map(say("in one session", now, it))
+//line state.df:83
+					met := say("in one session", flow.Time(own.In(1)), record.Record)
+//line state_df.go:2723
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
+					// sink(out)
+					toSink.First().At(own.Epoch()).Push(met)
+				}
+			}
+		})
+
 		// near = join(others, within: 15*time.Millisecond)
-		run.Define(12, func(node *engine.Node) {
+		run.Define(15, func(node *engine.Node) {
 			near := ops.NewWithin[int, event, event](node, nearWithin)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2599,50 +2736,50 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepTimeline(near.Timeline())
 
 			// What reads near.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			near.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// nearby = map(say("near", now, it))
-//line state.df:79
+//line state.df:86
 					nearby := say("near", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2611
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2748
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
 				}
 			}
 
 			// What reads near.left.
-			toSink2 := engine.NewSender[string](node, 33)
+			toSink2 := engine.NewSender[string](node, 40)
 			near.Left.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink2.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
-//line state.df:82
+//line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2628
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2765
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
 				}
 			}
 
 			// What reads near.right.
-			toSink3 := engine.NewSender[string](node, 33)
+			toSink3 := engine.NewSender[string](node, 40)
 			near.Right.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink3.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
-//line state.df:82
+//line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2645
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2782
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
 				}
@@ -2650,7 +2787,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// found = lookup(others, ttl: 30*time.Millisecond)
-		run.Define(13, func(node *engine.Node) {
+		run.Define(16, func(node *engine.Node) {
 			found := ops.NewLookup[int, event, event](node, foundTtl)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2658,33 +2795,33 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepTimeline(found.Timeline())
 
 			// What reads found.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// latest = map(say("latest", now, it))
-//line state.df:81
+//line state.df:88
 					latest := say("latest", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2670
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2807
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
 				}
 			}
 
 			// What reads found.rest.
-			toSink2 := engine.NewSender[string](node, 33)
+			toSink2 := engine.NewSender[string](node, 40)
 			found.Rest.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink2.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
-//line state.df:82
+//line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2687
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2824
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
 				}
@@ -2692,7 +2829,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// join(others, over: all, ttl: 10*time.Millisecond)
-		run.Define(14, func(node *engine.Node) {
+		run.Define(17, func(node *engine.Node) {
 			join := ops.NewExpiringJoin[int, event, event](node, joinTtl)
 			node.Hash = func(key int) uint64 {
 				return keyed.Integer(uint64(key))
@@ -2700,16 +2837,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			ops.KeepTimeline(join.Timeline())
 
 			// What reads the output of join.
-			toSink := engine.NewSender[string](node, 33)
+			toSink := engine.NewSender[string](node, 40)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
 				for _, record := range records {
 					own := record.At
 					// pairs = map(say("pair", now, it))
-//line state.df:87
+//line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2712
-					// merge(stabilized, late, tumbling, sliding, halves, sessions, nearby, latest...)
+//line state_df.go:2849
+					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
 				}
@@ -2717,7 +2854,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		})
 
 		// sink(out)
-		run.Define(15, func(node *engine.Node) {
+		run.Define(18, func(node *engine.Node) {
 			ops.NewSink(node, sinkWriter)
 			engine.KeepQueue[string](node, 0)
 		})
@@ -2735,17 +2872,20 @@ var byEventTimeGraph = engine.Graph{
 		2:  {Site: "state.df:74:78: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
 		3:  {Site: "state.df:75:77: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Name: "halves.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:c1d7"},
 		4:  {Site: "state.df:76:56: sum", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
-		5:  {Site: "state.df:84:20: scan", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Name: "scanned.scan", Text: "87546cfc", Shape: "depth 1, event time, ttl:", Sides: "|map:bf1f"},
-		6:  {Site: "state.df:85:19: sum", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Name: "totals.sum", Text: "56395026", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:f665"},
-		7:  {Site: "state.df:86:19: distinct", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Name: "firsts.distinct", Text: "b4c16962", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:4fb3"},
-		8:  {Site: "state.df:89:2: stable", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19, 20, 35, 36}, Name: "stable", Text: "472d7cad", Shape: "depth 1, event time"},
-		9:  {Site: "state.df:94:21: stable", Depth: 1, Inputs: []progress.Location{21}, Name: "panes.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
-		10: {Site: "state.df:94:28: stable", Depth: 1, Inputs: []progress.Location{22}, Name: "runs.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
-		11: {Site: "state.df:67:11: input", Depth: 1, Outputs: []progress.Location{23}, Name: "rights.input", Text: "0e0e114b", Shape: "depth 1, event time"},
-		12: {Site: "state.df:78:17: join", Depth: 1, Inputs: []progress.Location{24, 25}, Outputs: []progress.Location{26}, Name: "near.join", Text: "73479286", Shape: "depth 1, event time", Sides: "|map:2219 map:6ad3"},
-		13: {Site: "state.df:80:18: lookup", Depth: 1, Inputs: []progress.Location{27, 28}, Outputs: []progress.Location{29}, Name: "found.lookup", Text: "764f52f4", Shape: "depth 1, event time, ttl:", Sides: "|map:6ad3 map:7e5c"},
-		14: {Site: "state.df:87:18: join", Depth: 1, Inputs: []progress.Location{30, 31}, Outputs: []progress.Location{32}, Name: "pairs.join", Text: "7fac8dea", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:aa3d"},
-		15: {Site: "state.df:96:120: sink", Depth: 1, Inputs: []progress.Location{33}, Outputs: []progress.Location{34}, Name: "sink", Text: "81f89a43", Shape: "depth 1, event time"},
+		5:  {Site: "state.df:80:21: distinct", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Name: "openers.distinct", Text: "4b1ad159", Shape: "depth 1, event time", Sides: "|map:043a"},
+		6:  {Site: "state.df:81:21: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Name: "leaders.top", Text: "ed1d6f44", Shape: "depth 1, event time", Sides: "|map:043a"},
+		7:  {Site: "state.df:91:20: scan", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Name: "scanned.scan", Text: "87546cfc", Shape: "depth 1, event time, ttl:", Sides: "|map:bf1f"},
+		8:  {Site: "state.df:92:19: sum", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}, Name: "totals.sum", Text: "56395026", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:f665"},
+		9:  {Site: "state.df:93:19: distinct", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Name: "firsts.distinct", Text: "b4c16962", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:4fb3"},
+		10: {Site: "state.df:96:2: stable", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24, 42, 43}, Name: "stable", Text: "472d7cad", Shape: "depth 1, event time"},
+		11: {Site: "state.df:101:21: stable", Depth: 1, Inputs: []progress.Location{25}, Name: "panes.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
+		12: {Site: "state.df:101:28: stable", Depth: 1, Inputs: []progress.Location{26}, Name: "runs.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
+		13: {Site: "state.df:67:11: input", Depth: 1, Outputs: []progress.Location{27}, Name: "rights.input", Text: "0e0e114b", Shape: "depth 1, event time"},
+		14: {Site: "state.df:83:17: join", Depth: 1, Inputs: []progress.Location{28, 29}, Outputs: []progress.Location{30}, Name: "met.join", Text: "fa6cf643", Shape: "depth 1, event time", Sides: "|map:9a0e"},
+		15: {Site: "state.df:85:17: join", Depth: 1, Inputs: []progress.Location{31, 32}, Outputs: []progress.Location{33}, Name: "near.join", Text: "73479286", Shape: "depth 1, event time", Sides: "|map:2219 map:6ad3"},
+		16: {Site: "state.df:87:18: lookup", Depth: 1, Inputs: []progress.Location{34, 35}, Outputs: []progress.Location{36}, Name: "found.lookup", Text: "764f52f4", Shape: "depth 1, event time, ttl:", Sides: "|map:6ad3 map:7e5c"},
+		17: {Site: "state.df:94:18: join", Depth: 1, Inputs: []progress.Location{37, 38}, Outputs: []progress.Location{39}, Name: "pairs.join", Text: "7fac8dea", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:aa3d"},
+		18: {Site: "state.df:103:134: sink", Depth: 1, Inputs: []progress.Location{40}, Outputs: []progress.Location{41}, Name: "sink", Text: "bb9d9d86", Shape: "depth 1, event time"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2761,31 +2901,38 @@ var byEventTimeGraph = engine.Graph{
 			9:  {Name: "sum@75:77.partials", Depth: 1},
 			10: {Name: "sum@76:56.in", Depth: 1},
 			11: {Name: "sum@76:56.out", Depth: 1},
-			12: {Name: "scan@84:20.in", Depth: 1},
-			13: {Name: "scan@84:20.out", Depth: 1},
-			14: {Name: "sum@85:19.in", Depth: 1},
-			15: {Name: "sum@85:19.out", Depth: 1},
-			16: {Name: "distinct@86:19.in", Depth: 1},
-			17: {Name: "distinct@86:19.out", Depth: 1},
-			18: {Name: "stable@89:2.lefts out to inside", Depth: 1},
-			19: {Name: "stable@89:2.open", Depth: 1},
-			20: {Name: "stable@89:2.inside", Depth: 1, Initial: true},
-			21: {Name: "stable@94:21.in", Depth: 1},
-			22: {Name: "stable@94:28.in", Depth: 1},
-			23: {Name: "rights.out", Depth: 1, Initial: true},
-			24: {Name: "near.left", Depth: 1},
-			25: {Name: "near.right", Depth: 1},
-			26: {Name: "near.out", Depth: 1},
-			27: {Name: "found.left", Depth: 1},
-			28: {Name: "found.right", Depth: 1},
-			29: {Name: "found.out", Depth: 1},
-			30: {Name: "join@87:18.left", Depth: 1},
-			31: {Name: "join@87:18.right", Depth: 1},
-			32: {Name: "join@87:18.out", Depth: 1},
-			33: {Name: "sink@96:120.in", Depth: 1},
-			34: {Name: "sink@96:120.out", Depth: 1},
-			35: {Name: "stable@89:2.to panes.out", Depth: 1, Initial: true},
-			36: {Name: "stable@89:2.to runs.out", Depth: 1, Initial: true},
+			12: {Name: "openers.in", Depth: 1},
+			13: {Name: "openers.out", Depth: 1},
+			14: {Name: "leaders.in", Depth: 1},
+			15: {Name: "leaders.out", Depth: 1},
+			16: {Name: "scan@91:20.in", Depth: 1},
+			17: {Name: "scan@91:20.out", Depth: 1},
+			18: {Name: "sum@92:19.in", Depth: 1},
+			19: {Name: "sum@92:19.out", Depth: 1},
+			20: {Name: "distinct@93:19.in", Depth: 1},
+			21: {Name: "distinct@93:19.out", Depth: 1},
+			22: {Name: "stable@96:2.lefts out to inside", Depth: 1},
+			23: {Name: "stable@96:2.open", Depth: 1},
+			24: {Name: "stable@96:2.inside", Depth: 1, Initial: true},
+			25: {Name: "stable@101:21.in", Depth: 1},
+			26: {Name: "stable@101:28.in", Depth: 1},
+			27: {Name: "rights.out", Depth: 1, Initial: true},
+			28: {Name: "join@83:17.left", Depth: 1},
+			29: {Name: "join@83:17.right", Depth: 1},
+			30: {Name: "join@83:17.out", Depth: 1},
+			31: {Name: "near.left", Depth: 1},
+			32: {Name: "near.right", Depth: 1},
+			33: {Name: "near.out", Depth: 1},
+			34: {Name: "found.left", Depth: 1},
+			35: {Name: "found.right", Depth: 1},
+			36: {Name: "found.out", Depth: 1},
+			37: {Name: "join@94:18.left", Depth: 1},
+			38: {Name: "join@94:18.right", Depth: 1},
+			39: {Name: "join@94:18.out", Depth: 1},
+			40: {Name: "sink@103:134.in", Depth: 1},
+			41: {Name: "sink@103:134.out", Depth: 1},
+			42: {Name: "stable@96:2.to panes.out", Depth: 1, Initial: true},
+			43: {Name: "stable@96:2.to runs.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
 			// What holds back lefts.out.
@@ -2838,41 +2985,61 @@ var byEventTimeGraph = engine.Graph{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back scan@84:20.in.
+			// What holds back openers.in.
 			{
 				At: 12,
 				Counts: []progress.Path{
-					{From: 12, Keep: 1}, // scan@84:20.in
+					{From: 12, Keep: 1}, // openers.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back sum@85:19.in.
+			// What holds back leaders.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
-					{From: 14, Keep: 1}, // sum@85:19.in
+					{From: 14, Keep: 1}, // leaders.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back distinct@86:19.in.
+			// What holds back scan@91:20.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 16, Keep: 1}, // distinct@86:19.in
+					{From: 16, Keep: 1}, // scan@91:20.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back stable@89:2.lefts out to inside.
+			// What holds back sum@92:19.in.
 			{
 				At: 18,
 				Counts: []progress.Path{
-					{From: 18, Keep: 1}, // stable@89:2.lefts out to inside
+					{From: 18, Keep: 1}, // sum@92:19.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // lefts.out
+				},
+			},
+			// What holds back distinct@93:19.in.
+			{
+				At: 20,
+				Counts: []progress.Path{
+					{From: 20, Keep: 1}, // distinct@93:19.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // lefts.out
+				},
+			},
+			// What holds back stable@96:2.lefts out to inside.
+			{
+				At: 22,
+				Counts: []progress.Path{
+					{From: 22, Keep: 1}, // stable@96:2.lefts out to inside
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
@@ -2880,16 +3047,36 @@ var byEventTimeGraph = engine.Graph{
 			},
 			// What holds back rights.out.
 			{
-				At: 23,
+				At: 27,
 				Counts: []progress.Path{
-					{From: 23, Keep: 1}, // rights.out
+					{From: 27, Keep: 1}, // rights.out
+				},
+			},
+			// What holds back join@83:17.left.
+			{
+				At: 28,
+				Counts: []progress.Path{
+					{From: 28, Keep: 1}, // join@83:17.left
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // lefts.out
+				},
+			},
+			// What holds back join@83:17.right.
+			{
+				At: 29,
+				Counts: []progress.Path{
+					{From: 29, Keep: 1}, // join@83:17.right
+				},
+				Frontiers: []progress.Path{
+					{From: 27, Keep: 1}, // rights.out
 				},
 			},
 			// What holds back near.left.
 			{
-				At: 24,
+				At: 31,
 				Counts: []progress.Path{
-					{From: 24, Keep: 1}, // near.left
+					{From: 31, Keep: 1}, // near.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
@@ -2897,19 +3084,19 @@ var byEventTimeGraph = engine.Graph{
 			},
 			// What holds back near.right.
 			{
-				At: 25,
+				At: 32,
 				Counts: []progress.Path{
-					{From: 25, Keep: 1}, // near.right
+					{From: 32, Keep: 1}, // near.right
 				},
 				Frontiers: []progress.Path{
-					{From: 23, Keep: 1}, // rights.out
+					{From: 27, Keep: 1}, // rights.out
 				},
 			},
 			// What holds back found.left.
 			{
-				At: 27,
+				At: 34,
 				Counts: []progress.Path{
-					{From: 27, Keep: 1}, // found.left
+					{From: 34, Keep: 1}, // found.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
@@ -2917,54 +3104,57 @@ var byEventTimeGraph = engine.Graph{
 			},
 			// What holds back found.right.
 			{
-				At: 28,
+				At: 35,
 				Counts: []progress.Path{
-					{From: 28, Keep: 1}, // found.right
+					{From: 35, Keep: 1}, // found.right
 				},
 				Frontiers: []progress.Path{
-					{From: 23, Keep: 1}, // rights.out
+					{From: 27, Keep: 1}, // rights.out
 				},
 			},
-			// What holds back join@87:18.left.
+			// What holds back join@94:18.left.
 			{
-				At: 30,
+				At: 37,
 				Counts: []progress.Path{
-					{From: 30, Keep: 1}, // join@87:18.left
+					{From: 37, Keep: 1}, // join@94:18.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // lefts.out
 				},
 			},
-			// What holds back join@87:18.right.
+			// What holds back join@94:18.right.
 			{
-				At: 31,
+				At: 38,
 				Counts: []progress.Path{
-					{From: 31, Keep: 1}, // join@87:18.right
+					{From: 38, Keep: 1}, // join@94:18.right
 				},
 				Frontiers: []progress.Path{
-					{From: 23, Keep: 1}, // rights.out
+					{From: 27, Keep: 1}, // rights.out
 				},
 			},
-			// What holds back sink@96:120.in.
+			// What holds back sink@103:134.in.
 			{
-				At: 33,
+				At: 40,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1},  // sum@73:36.out
 					{From: 5, Keep: 1},  // sum@74:78.out
 					{From: 8, Keep: 1},  // sum@75:77.out
 					{From: 11, Keep: 1}, // sum@76:56.out
-					{From: 13, Keep: 1}, // scan@84:20.out
-					{From: 15, Keep: 1}, // sum@85:19.out
-					{From: 17, Keep: 1}, // distinct@86:19.out
-					{From: 19, Keep: 1}, // stable@89:2.open
-					{From: 21, Keep: 1}, // stable@94:21.in
-					{From: 22, Keep: 1}, // stable@94:28.in
-					{From: 26, Keep: 1}, // near.out
-					{From: 29, Keep: 1}, // found.out
-					{From: 32, Keep: 1}, // join@87:18.out
-					{From: 33, Keep: 1}, // sink@96:120.in
-					{From: 35, Keep: 1}, // stable@89:2.to panes.out
-					{From: 36, Keep: 1}, // stable@89:2.to runs.out
+					{From: 13, Keep: 1}, // openers.out
+					{From: 15, Keep: 1}, // leaders.out
+					{From: 17, Keep: 1}, // scan@91:20.out
+					{From: 19, Keep: 1}, // sum@92:19.out
+					{From: 21, Keep: 1}, // distinct@93:19.out
+					{From: 23, Keep: 1}, // stable@96:2.open
+					{From: 25, Keep: 1}, // stable@101:21.in
+					{From: 26, Keep: 1}, // stable@101:28.in
+					{From: 30, Keep: 1}, // join@83:17.out
+					{From: 33, Keep: 1}, // near.out
+					{From: 36, Keep: 1}, // found.out
+					{From: 39, Keep: 1}, // join@94:18.out
+					{From: 40, Keep: 1}, // sink@103:134.in
+					{From: 42, Keep: 1}, // stable@96:2.to panes.out
+					{From: 43, Keep: 1}, // stable@96:2.to runs.out
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1},  // lefts.out
@@ -2972,16 +3162,20 @@ var byEventTimeGraph = engine.Graph{
 					{From: 4, Keep: 1},  // sum@74:78.in
 					{From: 7, Keep: 1},  // sum@75:77.in
 					{From: 10, Keep: 1}, // sum@76:56.in
-					{From: 12, Keep: 1}, // scan@84:20.in
-					{From: 14, Keep: 1}, // sum@85:19.in
-					{From: 16, Keep: 1}, // distinct@86:19.in
-					{From: 18, Keep: 1}, // stable@89:2.lefts out to inside
-					{From: 24, Keep: 1}, // near.left
-					{From: 25, Keep: 1}, // near.right
-					{From: 27, Keep: 1}, // found.left
-					{From: 28, Keep: 1}, // found.right
-					{From: 30, Keep: 1}, // join@87:18.left
-					{From: 31, Keep: 1}, // join@87:18.right
+					{From: 12, Keep: 1}, // openers.in
+					{From: 14, Keep: 1}, // leaders.in
+					{From: 16, Keep: 1}, // scan@91:20.in
+					{From: 18, Keep: 1}, // sum@92:19.in
+					{From: 20, Keep: 1}, // distinct@93:19.in
+					{From: 22, Keep: 1}, // stable@96:2.lefts out to inside
+					{From: 28, Keep: 1}, // join@83:17.left
+					{From: 29, Keep: 1}, // join@83:17.right
+					{From: 31, Keep: 1}, // near.left
+					{From: 32, Keep: 1}, // near.right
+					{From: 34, Keep: 1}, // found.left
+					{From: 35, Keep: 1}, // found.right
+					{From: 37, Keep: 1}, // join@94:18.left
+					{From: 38, Keep: 1}, // join@94:18.right
 				},
 			},
 		},
@@ -2990,25 +3184,25 @@ var byEventTimeGraph = engine.Graph{
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
-			Name: "state.df:89:2: stable",
+			Name: "state.df:96:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "state.df:90:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "state.df:91:78: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "panes.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
-				2: {Site: "state.df:94:21: stable", Depth: 1, Inputs: []progress.Location{5}},
-				3: {Site: "state.df:92:54: sum", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "runs.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
-				4: {Site: "state.df:94:28: stable", Depth: 1, Inputs: []progress.Location{8}},
+				0: {Site: "state.df:97:12: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "state.df:98:78: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "panes.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
+				2: {Site: "state.df:101:21: stable", Depth: 1, Inputs: []progress.Location{5}},
+				3: {Site: "state.df:99:54: sum", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "runs.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
+				4: {Site: "state.df:101:28: stable", Depth: 1, Inputs: []progress.Location{8}},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
 					0: {Name: "gate", Depth: 1},
-					1: {Name: "stable@90:12.in", Depth: 1},
+					1: {Name: "stable@97:12.in", Depth: 1},
 					2: {Name: "panes.in", Depth: 1},
 					3: {Name: "panes.out", Depth: 1},
 					4: {Name: "panes.partials", Depth: 1},
-					5: {Name: "stable@94:21.in", Depth: 1},
+					5: {Name: "stable@101:21.in", Depth: 1},
 					6: {Name: "runs.in", Depth: 1},
 					7: {Name: "runs.out", Depth: 1},
-					8: {Name: "stable@94:28.in", Depth: 1},
+					8: {Name: "stable@101:28.in", Depth: 1},
 				},
 				Rows: []progress.Row{
 					// What holds back panes.in.
@@ -3016,17 +3210,17 @@ var byEventTimeGraph = engine.Graph{
 						At: 2,
 						Counts: []progress.Path{
 							{From: 0, Keep: 1}, // gate
-							{From: 1, Keep: 1}, // stable@90:12.in
+							{From: 1, Keep: 1}, // stable@97:12.in
 							{From: 2, Keep: 1}, // panes.in
 							{From: 4, Keep: 1}, // panes.partials
 						},
 					},
-					// What holds back stable@94:21.in.
+					// What holds back stable@101:21.in.
 					{
 						At: 5,
 						Counts: []progress.Path{
 							{From: 3, Keep: 1}, // panes.out
-							{From: 5, Keep: 1}, // stable@94:21.in
+							{From: 5, Keep: 1}, // stable@101:21.in
 						},
 						Frontiers: []progress.Path{
 							{From: 2, Keep: 1}, // panes.in
@@ -3037,16 +3231,16 @@ var byEventTimeGraph = engine.Graph{
 						At: 6,
 						Counts: []progress.Path{
 							{From: 0, Keep: 1}, // gate
-							{From: 1, Keep: 1}, // stable@90:12.in
+							{From: 1, Keep: 1}, // stable@97:12.in
 							{From: 6, Keep: 1}, // runs.in
 						},
 					},
-					// What holds back stable@94:28.in.
+					// What holds back stable@101:28.in.
 					{
 						At: 8,
 						Counts: []progress.Path{
 							{From: 7, Keep: 1}, // runs.out
-							{From: 8, Keep: 1}, // stable@94:28.in
+							{From: 8, Keep: 1}, // stable@101:28.in
 						},
 						Frontiers: []progress.Path{
 							{From: 6, Keep: 1}, // runs.in
@@ -3062,10 +3256,10 @@ var byEventTimeGraph = engine.Graph{
 func Large(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&largeGraph, func(run *engine.Run) {
 		// events = input(in)
-		eventsSource := ops.NewSource[event](run, "state.df:101:11: input")
-//line state.df:101
+		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
+//line state.df:108
 		for _, split := range in {
-//line state_df.go:3069
+//line state_df.go:3263
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3094,12 +3288,12 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				toHolder.Begin(at)
 				for _, record := range records {
 					// keyed = key(it.ID * 7919 % 30_011)
-//line state.df:103
+//line state.df:110
 					key := record.ID * 7919 % 30_011
 					// sum(it.ID)
-//line state.df:104
+//line state.df:111
 					value := record.ID
-//line state_df.go:3103
+//line state_df.go:3297
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3119,9 +3313,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 						}
 					}
 					// sum(it.ID, over: all)
-//line state.df:105
+//line state.df:112
 					value2 := record.ID
-//line state_df.go:3125
+//line state_df.go:3319
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3141,12 +3335,12 @@ func Large(in []*script, out lines) *flow.Dataflow {
 						}
 					}
 					// map(event{Key: 1, ID: it.ID})
-//line state.df:106
+//line state.df:113
 					mapped := event{Key: 1, ID: record.ID}
 					// key(it.ID % 20_011)
-//line state.df:106
+//line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3150
+//line state_df.go:3344
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3196,9 +3390,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Key * it.Value)
-//line state.df:104
+//line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3202
+//line state_df.go:3396
 					total += value
 					started = true
 				}
@@ -3207,9 +3401,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		})
 
 		// sum(it.Key * it.Value)
-//line state.df:107
-		sinkWriter := ops.OpenWriter[string](run, "state.df:107:31: sink", out)
-//line state_df.go:3213
+//line state.df:114
+		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
+//line state_df.go:3407
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3232,9 +3426,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// sums = map(say("sum", now, it))
-//line state.df:104
+//line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3238
+//line state_df.go:3432
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3273,9 +3467,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it.Key * it.Value)
-//line state.df:105
+//line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3279
+//line state_df.go:3473
 					total += value
 					started = true
 				}
@@ -3306,9 +3500,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// running = map(say("running sum", now, it))
-//line state.df:105
+//line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3312
+//line state_df.go:3506
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -3358,9 +3552,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it * it)
-//line state.df:106
+//line state.df:113
 					value := record * record
-//line state_df.go:3364
+//line state_df.go:3558
 					total += value
 					started = true
 				}
@@ -3391,9 +3585,9 @@ func Large(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// held = map(say("held", now, it))
-//line state.df:106
+//line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3397
+//line state_df.go:3591
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -3415,117 +3609,117 @@ func Large(in []*script, out lines) *flow.Dataflow {
 var largeGraph = engine.Graph{
 	Name: "Large",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:101:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "state.df:104:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1"},
-		2: {Site: "state.df:104:30: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sums.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "state.df:105:20: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8, 10}, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all"},
-		4: {Site: "state.df:105:44: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Name: "running.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:a442"},
-		5: {Site: "state.df:106:72: Holder", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Name: "held.Holder", Text: "ab57c820", Shape: "depth 1", Sides: "map:03f7|"},
-		6: {Site: "state.df:106:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Name: "held.sum", Text: "55150e3d", Shape: "depth 1", Sides: "|map:6d1f"},
-		7: {Site: "state.df:107:31: sink", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Name: "sink", Text: "d4147a59", Shape: "depth 1"},
+		0: {Site: "state.df:108:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "state.df:111:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1"},
+		2: {Site: "state.df:111:30: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sums.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "state.df:112:20: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8, 10}, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all"},
+		4: {Site: "state.df:112:44: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Name: "running.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:a442"},
+		5: {Site: "state.df:113:72: Holder", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Name: "held.Holder", Text: "ab57c820", Shape: "depth 1", Sides: "map:03f7|"},
+		6: {Site: "state.df:113:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Name: "held.sum", Text: "55150e3d", Shape: "depth 1", Sides: "|map:6d1f"},
+		7: {Site: "state.df:114:31: sink", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Name: "sink", Text: "d4147a59", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "events.out", Depth: 1, Initial: true},
-			1:  {Name: "sum@104:17.in", Depth: 1},
-			2:  {Name: "sum@104:17.out", Depth: 1},
-			3:  {Name: "sum@104:17.partials", Depth: 1},
-			4:  {Name: "sum@104:30.in", Depth: 1},
-			5:  {Name: "sum@104:30.out", Depth: 1},
-			6:  {Name: "sum@104:30.partials", Depth: 1},
-			7:  {Name: "sum@105:20.in", Depth: 1},
-			8:  {Name: "sum@105:20.out", Depth: 1},
-			9:  {Name: "sum@105:20.partials", Depth: 1},
-			10: {Name: "sum@105:20.final", Depth: 1},
-			11: {Name: "sum@105:44.in", Depth: 1},
-			12: {Name: "sum@105:44.out", Depth: 1},
-			13: {Name: "sum@105:44.partials", Depth: 1},
-			14: {Name: "Holder@106:72.in", Depth: 1},
-			15: {Name: "Holder@106:72.out", Depth: 1, Initial: true},
-			16: {Name: "Holder@106:72.notify", Depth: 1, Initial: true},
-			17: {Name: "sum@106:83.in", Depth: 1},
-			18: {Name: "sum@106:83.out", Depth: 1},
-			19: {Name: "sum@106:83.partials", Depth: 1},
-			20: {Name: "sink@107:31.in", Depth: 1},
-			21: {Name: "sink@107:31.out", Depth: 1},
+			1:  {Name: "sum@111:17.in", Depth: 1},
+			2:  {Name: "sum@111:17.out", Depth: 1},
+			3:  {Name: "sum@111:17.partials", Depth: 1},
+			4:  {Name: "sum@111:30.in", Depth: 1},
+			5:  {Name: "sum@111:30.out", Depth: 1},
+			6:  {Name: "sum@111:30.partials", Depth: 1},
+			7:  {Name: "sum@112:20.in", Depth: 1},
+			8:  {Name: "sum@112:20.out", Depth: 1},
+			9:  {Name: "sum@112:20.partials", Depth: 1},
+			10: {Name: "sum@112:20.final", Depth: 1},
+			11: {Name: "sum@112:44.in", Depth: 1},
+			12: {Name: "sum@112:44.out", Depth: 1},
+			13: {Name: "sum@112:44.partials", Depth: 1},
+			14: {Name: "Holder@113:72.in", Depth: 1},
+			15: {Name: "Holder@113:72.out", Depth: 1, Initial: true},
+			16: {Name: "Holder@113:72.notify", Depth: 1, Initial: true},
+			17: {Name: "sum@113:83.in", Depth: 1},
+			18: {Name: "sum@113:83.out", Depth: 1},
+			19: {Name: "sum@113:83.partials", Depth: 1},
+			20: {Name: "sink@114:31.in", Depth: 1},
+			21: {Name: "sink@114:31.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@104:17.in.
+			// What holds back sum@111:17.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 1, Keep: 1}, // sum@104:17.in
-					{From: 3, Keep: 1}, // sum@104:17.partials
+					{From: 1, Keep: 1}, // sum@111:17.in
+					{From: 3, Keep: 1}, // sum@111:17.partials
 				},
 			},
-			// What holds back sum@104:30.in.
+			// What holds back sum@111:30.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // sum@104:17.out
-					{From: 4, Keep: 1}, // sum@104:30.in
-					{From: 6, Keep: 1}, // sum@104:30.partials
+					{From: 2, Keep: 1}, // sum@111:17.out
+					{From: 4, Keep: 1}, // sum@111:30.in
+					{From: 6, Keep: 1}, // sum@111:30.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // sum@104:17.in
+					{From: 1, Keep: 1}, // sum@111:17.in
 				},
 			},
-			// What holds back sum@105:20.in.
+			// What holds back sum@112:20.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 7, Keep: 1}, // sum@105:20.in
-					{From: 9, Keep: 1}, // sum@105:20.partials
+					{From: 7, Keep: 1}, // sum@112:20.in
+					{From: 9, Keep: 1}, // sum@112:20.partials
 				},
 			},
-			// What holds back sum@105:44.in.
+			// What holds back sum@112:44.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
-					{From: 8, Keep: 1},  // sum@105:20.out
-					{From: 11, Keep: 1}, // sum@105:44.in
-					{From: 13, Keep: 1}, // sum@105:44.partials
+					{From: 8, Keep: 1},  // sum@112:20.out
+					{From: 11, Keep: 1}, // sum@112:44.in
+					{From: 13, Keep: 1}, // sum@112:44.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 7, Keep: 1}, // sum@105:20.in
+					{From: 7, Keep: 1}, // sum@112:20.in
 				},
 			},
-			// What holds back Holder@106:72.in.
+			// What holds back Holder@113:72.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},  // events.out
-					{From: 14, Keep: 1}, // Holder@106:72.in
+					{From: 14, Keep: 1}, // Holder@113:72.in
 				},
 			},
-			// What holds back sum@106:83.in.
+			// What holds back sum@113:83.in.
 			{
 				At: 17,
 				Counts: []progress.Path{
-					{From: 15, Keep: 1}, // Holder@106:72.out
-					{From: 16, Keep: 1}, // Holder@106:72.notify
-					{From: 17, Keep: 1}, // sum@106:83.in
-					{From: 19, Keep: 1}, // sum@106:83.partials
+					{From: 15, Keep: 1}, // Holder@113:72.out
+					{From: 16, Keep: 1}, // Holder@113:72.notify
+					{From: 17, Keep: 1}, // sum@113:83.in
+					{From: 19, Keep: 1}, // sum@113:83.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 14, Keep: 1}, // Holder@106:72.in
+					{From: 14, Keep: 1}, // Holder@113:72.in
 				},
 			},
-			// What holds back sink@107:31.in.
+			// What holds back sink@114:31.in.
 			{
 				At: 20,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1},  // sum@104:30.out
-					{From: 12, Keep: 1}, // sum@105:44.out
-					{From: 18, Keep: 1}, // sum@106:83.out
-					{From: 20, Keep: 1}, // sink@107:31.in
+					{From: 5, Keep: 1},  // sum@111:30.out
+					{From: 12, Keep: 1}, // sum@112:44.out
+					{From: 18, Keep: 1}, // sum@113:83.out
+					{From: 20, Keep: 1}, // sink@114:31.in
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1},  // sum@104:30.in
-					{From: 11, Keep: 1}, // sum@105:44.in
-					{From: 17, Keep: 1}, // sum@106:83.in
+					{From: 4, Keep: 1},  // sum@111:30.in
+					{From: 11, Keep: 1}, // sum@112:44.in
+					{From: 17, Keep: 1}, // sum@113:83.in
 				},
 			},
 		},
@@ -3537,19 +3731,19 @@ var largeGraph = engine.Graph{
 func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script, slice []event, out lines) *flow.Dataflow {
 	return ops.Dataflow(&bodiesGraph, func(run *engine.Run) {
 		// waited = input(blocking)
-		waitedSource := ops.NewSource[event](run, "state.df:112:11: input")
-//line state.df:112
+		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
+//line state.df:119
 		for _, split := range blocking {
-//line state_df.go:3544
+//line state_df.go:3738
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
 			})
 			ops.KeepCursor(waitedSource, split)
 		}
-//line state.df:119
-		sinkWriter := ops.OpenWriter[string](run, "state.df:119:19: sink", out)
-//line state_df.go:3553
+//line state.df:126
+		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
+//line state_df.go:3747
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -3561,9 +3755,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited, batched, sliced)
 					// a = map(say("read", now, it))
-//line state.df:116
+//line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3567
+//line state_df.go:3761
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3577,9 +3771,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
-//line state.df:117
+//line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3583
+//line state_df.go:3777
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -3588,23 +3782,23 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// batched = input(counted, every: 7, ahead: 3)
-		batchedSource := ops.NewSource[event](run, "state.df:113:12: input")
-//line state.df:113
+		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
+//line state.df:120
 		for _, split := range counted {
-//line state_df.go:3595
+//line state_df.go:3789
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
 			})
 			ops.KeepCursor(batchedSource, split)
 		}
-//line state.df:113
+//line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:3604
+//line state_df.go:3798
 		batchedSource.Every = batchedEvery
-//line state.df:113
+//line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:3608
+//line state_df.go:3802
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -3617,9 +3811,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited, batched, sliced)
 					// a = map(say("read", now, it))
-//line state.df:116
+//line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3623
+//line state_df.go:3817
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3633,9 +3827,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
-//line state.df:117
+//line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3639
+//line state_df.go:3833
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -3644,10 +3838,10 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// ordered = input(one, every: 50)
-		orderedSource := ops.NewSource[event](run, "state.df:114:12: input")
-//line state.df:114
+		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
+//line state.df:121
 		for _, split := range one {
-//line state_df.go:3651
+//line state_df.go:3845
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3660,9 +3854,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			})
 			ops.KeepCursor(orderedSource, split)
 		}
-//line state.df:114
+//line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:3666
+//line state_df.go:3860
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -3684,9 +3878,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
-//line state.df:117
+//line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3690
+//line state_df.go:3884
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -3695,9 +3889,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// flatmap(repeat)
-//line state.df:118
+//line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:3701
+//line state_df.go:3895
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -3709,9 +3903,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					node.Next()
 					// flatmap(repeat)
-//line state.df:118
+//line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:3715
+//line state_df.go:3909
 						if node.Repeats() {
 							continue
 						}
@@ -3725,9 +3919,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// map(dawdle, concurrency: 3)
 		run.Define(4, func(node *engine.Node) {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
-//line state.df:118
+//line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:3731
+//line state_df.go:3925
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -3739,13 +3933,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("state.df:118:34: map", record.Record.Err)
+						run.Fail("state.df:125:34: map", record.Record.Err)
 						continue
 					}
 					// key(it.Key)
-//line state.df:118
+//line state.df:125
 					key := record.Record.Value.Key
-//line state_df.go:3749
+//line state_df.go:3943
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -3765,9 +3959,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				return keyed.Integer(uint64(key))
 			}
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
-//line state.df:118
+//line state.df:125
 				result := chain(state, record)
-//line state_df.go:3771
+//line state_df.go:3965
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -3779,13 +3973,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("state.df:118:78: scan", record.Record.Err)
+						run.Fail("state.df:125:78: scan", record.Record.Err)
 						continue
 					}
 					// c = map(say("in order", now, it))
-//line state.df:118
+//line state.df:125
 					c := say("in order", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:3789
+//line state_df.go:3983
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -3794,12 +3988,12 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		})
 
 		// sliced = input(slice, every: 11)
-		slicedSource := ops.NewSource[event](run, "state.df:115:11: input")
-//line state.df:115
+		slicedSource := ops.NewSource[event](run, "state.df:122:11: input")
+//line state.df:122
 		ops.AddSlice[event](slicedSource, slice)
-//line state.df:115
+//line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:3803
+//line state_df.go:3997
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -3812,9 +4006,9 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 				for _, record := range records {
 					// merge(waited, batched, sliced)
 					// a = map(say("read", now, it))
-//line state.df:116
+//line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3818
+//line state_df.go:4012
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3836,54 +4030,54 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 var bodiesGraph = engine.Graph{
 	Name: "Bodies",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:112:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "waited.input", Text: "4b9bd385", Shape: "depth 1"},
-		1: {Site: "state.df:113:12: input", Depth: 1, Outputs: []progress.Location{1}, Name: "batched.input", Text: "aa3c2cdd", Shape: "depth 1"},
-		2: {Site: "state.df:114:12: input", Depth: 1, Outputs: []progress.Location{2}, Name: "ordered.input", Text: "fe39d69e", Shape: "depth 1"},
-		3: {Site: "state.df:118:16: flatmap", Depth: 1, Inputs: []progress.Location{3}, Name: "c.flatmap", Text: "2c5bf79f", Shape: "depth 1", Sides: "|map:021e"},
-		4: {Site: "state.df:118:34: map", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "c.map", Text: "aff95b02", Shape: "depth 1", Sides: "flatmap:fb13|"},
-		5: {Site: "state.df:118:78: scan", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "c.scan", Text: "e6fc959e", Shape: "depth 1", Sides: "flatmap:fb13 map:021e|map:5e98"},
-		6: {Site: "state.df:115:11: input", Depth: 1, Outputs: []progress.Location{8}, Name: "sliced.input", Text: "53cd26e0", Shape: "depth 1"},
-		7: {Site: "state.df:119:19: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Name: "sink", Text: "fd5ac8ea", Shape: "depth 1"},
+		0: {Site: "state.df:119:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "waited.input", Text: "4b9bd385", Shape: "depth 1"},
+		1: {Site: "state.df:120:12: input", Depth: 1, Outputs: []progress.Location{1}, Name: "batched.input", Text: "aa3c2cdd", Shape: "depth 1"},
+		2: {Site: "state.df:121:12: input", Depth: 1, Outputs: []progress.Location{2}, Name: "ordered.input", Text: "fe39d69e", Shape: "depth 1"},
+		3: {Site: "state.df:125:16: flatmap", Depth: 1, Inputs: []progress.Location{3}, Name: "c.flatmap", Text: "2c5bf79f", Shape: "depth 1", Sides: "|map:021e"},
+		4: {Site: "state.df:125:34: map", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "c.map", Text: "aff95b02", Shape: "depth 1", Sides: "flatmap:fb13|"},
+		5: {Site: "state.df:125:78: scan", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "c.scan", Text: "e6fc959e", Shape: "depth 1", Sides: "flatmap:fb13 map:021e|map:5e98"},
+		6: {Site: "state.df:122:11: input", Depth: 1, Outputs: []progress.Location{8}, Name: "sliced.input", Text: "53cd26e0", Shape: "depth 1"},
+		7: {Site: "state.df:126:19: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Name: "sink", Text: "fd5ac8ea", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "waited.out", Depth: 1, Initial: true},
 			1:  {Name: "batched.out", Depth: 1, Initial: true},
 			2:  {Name: "ordered.out", Depth: 1, Initial: true},
-			3:  {Name: "flatmap@118:16.in", Depth: 1},
-			4:  {Name: "map@118:34.in", Depth: 1},
-			5:  {Name: "map@118:34.out", Depth: 1},
-			6:  {Name: "scan@118:78.in", Depth: 1},
-			7:  {Name: "scan@118:78.out", Depth: 1},
+			3:  {Name: "flatmap@125:16.in", Depth: 1},
+			4:  {Name: "map@125:34.in", Depth: 1},
+			5:  {Name: "map@125:34.out", Depth: 1},
+			6:  {Name: "scan@125:78.in", Depth: 1},
+			7:  {Name: "scan@125:78.out", Depth: 1},
 			8:  {Name: "sliced.out", Depth: 1, Initial: true},
-			9:  {Name: "sink@119:19.in", Depth: 1},
-			10: {Name: "sink@119:19.out", Depth: 1},
+			9:  {Name: "sink@126:19.in", Depth: 1},
+			10: {Name: "sink@126:19.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@118:78.in.
+			// What holds back scan@125:78.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // ordered.out
-					{From: 3, Keep: 1}, // flatmap@118:16.in
-					{From: 4, Keep: 1}, // map@118:34.in
-					{From: 5, Keep: 1}, // map@118:34.out
-					{From: 6, Keep: 1}, // scan@118:78.in
+					{From: 3, Keep: 1}, // flatmap@125:16.in
+					{From: 4, Keep: 1}, // map@125:34.in
+					{From: 5, Keep: 1}, // map@125:34.out
+					{From: 6, Keep: 1}, // scan@125:78.in
 				},
 			},
-			// What holds back sink@119:19.in.
+			// What holds back sink@126:19.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // waited.out
 					{From: 1, Keep: 1}, // batched.out
 					{From: 2, Keep: 1}, // ordered.out
-					{From: 7, Keep: 1}, // scan@118:78.out
+					{From: 7, Keep: 1}, // scan@125:78.out
 					{From: 8, Keep: 1}, // sliced.out
-					{From: 9, Keep: 1}, // sink@119:19.in
+					{From: 9, Keep: 1}, // sink@126:19.in
 				},
 				Frontiers: []progress.Path{
-					{From: 6, Keep: 1}, // scan@118:78.in
+					{From: 6, Keep: 1}, // scan@125:78.in
 				},
 			},
 		},
@@ -3895,10 +4089,10 @@ var bodiesGraph = engine.Graph{
 func PerWorker(in []*script, out lines) *flow.Dataflow {
 	return ops.Dataflow(&perWorkerGraph, func(run *engine.Run) {
 		// events = input(in, every: time.Millisecond)
-		eventsSource := ops.NewSource[event](run, "state.df:124:11: input")
-//line state.df:124
+		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
+//line state.df:131
 		for _, split := range in {
-//line state_df.go:3902
+//line state_df.go:4096
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3911,13 +4105,13 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 			})
 			ops.KeepCursor(eventsSource, split)
 		}
-//line state.df:124
+//line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:3917
+//line state_df.go:4111
 		eventsSource.Period = time.Duration(eventsEvery)
-//line state.df:128
-		sinkWriter := ops.OpenWriter[string](run, "state.df:128:25: sink", out)
-//line state_df.go:3921
+//line state.df:135
+		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
+//line state_df.go:4115
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -3930,16 +4124,16 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// exchange(it.ID)
-//line state.df:125
+//line state.df:132
 					target := record.ID
-//line state_df.go:3936
+//line state_df.go:4130
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
-//line state.df:126
+//line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:3943
+//line state_df.go:4137
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -3952,13 +4146,13 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records {
 					// rejected = map(it.Record)
-//line state.df:127
+//line state.df:134
 					rejected := record.Record
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
-//line state.df:126
+//line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:3962
+//line state_df.go:4156
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4004,9 +4198,9 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// counts = map(say("count", now, it))
-//line state.df:125
+//line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4010
+//line state_df.go:4204
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)
@@ -4028,39 +4222,39 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 var perWorkerGraph = engine.Graph{
 	Name: "PerWorker",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:124:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "c7444480", Shape: "depth 1"},
-		1: {Site: "state.df:125:38: Tally", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Name: "counts.Tally", Text: "ab57c820", Shape: "depth 1", Sides: "|map:0623"},
-		2: {Site: "state.df:128:25: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "e4fb4510", Shape: "depth 1"},
+		0: {Site: "state.df:131:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "c7444480", Shape: "depth 1"},
+		1: {Site: "state.df:132:38: Tally", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Name: "counts.Tally", Text: "ab57c820", Shape: "depth 1", Sides: "|map:0623"},
+		2: {Site: "state.df:135:25: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "e4fb4510", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "Tally@125:38.in", Depth: 1},
-			2: {Name: "Tally@125:38.out", Depth: 1, Initial: true},
-			3: {Name: "Tally@125:38.notify", Depth: 1, Initial: true},
-			4: {Name: "sink@128:25.in", Depth: 1},
-			5: {Name: "sink@128:25.out", Depth: 1},
+			1: {Name: "Tally@132:38.in", Depth: 1},
+			2: {Name: "Tally@132:38.out", Depth: 1, Initial: true},
+			3: {Name: "Tally@132:38.notify", Depth: 1, Initial: true},
+			4: {Name: "sink@135:25.in", Depth: 1},
+			5: {Name: "sink@135:25.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Tally@125:38.in.
+			// What holds back Tally@132:38.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 1, Keep: 1}, // Tally@125:38.in
+					{From: 1, Keep: 1}, // Tally@132:38.in
 				},
 			},
-			// What holds back sink@128:25.in.
+			// What holds back sink@135:25.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
-					{From: 2, Keep: 1}, // Tally@125:38.out
-					{From: 3, Keep: 1}, // Tally@125:38.notify
-					{From: 4, Keep: 1}, // sink@128:25.in
+					{From: 2, Keep: 1}, // Tally@132:38.out
+					{From: 3, Keep: 1}, // Tally@132:38.notify
+					{From: 4, Keep: 1}, // sink@135:25.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Tally@125:38.in
+					{From: 1, Keep: 1}, // Tally@132:38.in
 				},
 			},
 		},
