@@ -14,7 +14,7 @@ const (
 	flowPath   = modulePath + "/runtime/flow"
 	opsPath    = modulePath + "/runtime/ops"
 	// fitsName is the constant by which a runtime says that it fits this generator.
-	fitsName = "FitsVersion1"
+	fitsName = "FitsVersion2"
 )
 
 // runtimeAPI has the packages that generated code calls, as the user's module sees them.

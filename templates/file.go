@@ -43,7 +43,7 @@ func Render(file *planner.File) ([]byte, error) {
 	}
 	if len(file.Plans) > 0 {
 		p.file.Comment(`If this does not compile, the runtime has changed: run "go generate".`)
-		p.file.Const().Id("_").Op("=").Add(p.runtime("engine", "FitsVersion1"))
+		p.file.Const().Id("_").Op("=").Add(p.runtime("engine", "FitsVersion2"))
 	}
 	text, err := p.format()
 	if err != nil {

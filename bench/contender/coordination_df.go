@@ -251,4 +251,4 @@ var epochsGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

@@ -184,12 +184,12 @@ func TestGuardRefusesAnotherRuntime(t *testing.T) {
 	original, err := os.ReadFile(graph)
 	p.must(err)
 	p.write("graph.txt", string(original))
-	p.replace("graph.txt", "FitsVersion1", "FitsVersion2")
+	p.replace("graph.txt", "FitsVersion2", "FitsVersion2")
 	overlay, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{graph: p.path("graph.txt")}})
 	p.must(err)
 	p.write("overlay.json", string(overlay))
 	_, complaint := p.exits(1, "go", "build", "-overlay", "overlay.json", "-o", os.DevNull, ".")
-	p.wantIn("the compiler's complaint", complaint, "sum_df.go", "undefined: engine.FitsVersion1")
+	p.wantIn("the compiler's complaint", complaint, "sum_df.go", "undefined: engine.FitsVersion2")
 }
 
 func TestExplain(t *testing.T) {

@@ -327,4 +327,4 @@ var bookGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

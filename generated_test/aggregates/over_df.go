@@ -100,7 +100,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							*total2 += value
 						}
 					}
-					// min(it + 1, over: all)
+					// min(it+1, over: all)
 //line over.df:14
 					value2 := record + 1
 //line over_df.go:107
@@ -125,7 +125,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							}
 						}
 					}
-					// max(-it - 1, over: all)
+					// max(-it-1, over: all)
 //line over.df:15
 					value3 := -record - 1
 //line over_df.go:132
@@ -302,7 +302,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			}
 		})
 
-		// min(it + 1, over: all)
+		// min(it+1, over: all)
 		run.Define(5, func(node *engine.Node) {
 			minNode := ops.NewFold[int, int, int](node)
 			minNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
@@ -354,7 +354,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			}
 		})
 
-		// max(-it - 1, over: all)
+		// max(-it-1, over: all)
 		run.Define(7, func(node *engine.Node) {
 			maxNode := ops.NewFold[int, int, int](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
@@ -579,9 +579,9 @@ var runningGraph = engine.Graph{
 		3:  {Site: "over.df:13:11: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}},
 		4:  {Site: "over.df:13:32: sink", Depth: 1, Inputs: []progress.Location{10}},
 		5:  {Site: "over.df:14:11: min", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12, 14}},
-		6:  {Site: "over.df:14:36: sink", Depth: 1, Inputs: []progress.Location{15}},
+		6:  {Site: "over.df:14:34: sink", Depth: 1, Inputs: []progress.Location{15}},
 		7:  {Site: "over.df:15:11: max", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17, 19}},
-		8:  {Site: "over.df:15:37: sink", Depth: 1, Inputs: []progress.Location{20}},
+		8:  {Site: "over.df:15:35: sink", Depth: 1, Inputs: []progress.Location{20}},
 		9:  {Site: "over.df:16:11: reduce", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22, 24}},
 		10: {Site: "over.df:16:37: sink", Depth: 1, Inputs: []progress.Location{25}},
 		11: {Site: "over.df:17:11: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27, 28}},
@@ -606,12 +606,12 @@ var runningGraph = engine.Graph{
 			12: {Name: "min@14:11.out", Depth: 1},
 			13: {Name: "min@14:11.partials", Depth: 1},
 			14: {Name: "min@14:11.final", Depth: 1},
-			15: {Name: "sink@14:36.in", Depth: 1},
+			15: {Name: "sink@14:34.in", Depth: 1},
 			16: {Name: "max@15:11.in", Depth: 1},
 			17: {Name: "max@15:11.out", Depth: 1},
 			18: {Name: "max@15:11.partials", Depth: 1},
 			19: {Name: "max@15:11.final", Depth: 1},
-			20: {Name: "sink@15:37.in", Depth: 1},
+			20: {Name: "sink@15:35.in", Depth: 1},
 			21: {Name: "reduce@16:11.in", Depth: 1},
 			22: {Name: "reduce@16:11.out", Depth: 1},
 			23: {Name: "reduce@16:11.partials", Depth: 1},
@@ -1390,4 +1390,4 @@ var addressesGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

@@ -3902,7 +3902,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 				toTop10.Begin(at)
 				toTop11.Begin(at)
 				for _, record := range records {
-					// top(5, it.Epoch + it.N%7)
+					// top(5, it.Epoch+it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
 //line stateful_df.go:3909
@@ -3911,7 +3911,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 						shortlist.Add(at.Epoch(), by)
 						toTop.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					}
-					// top(5, int(now.Epoch()) + it.N%7)
+					// top(5, int(now.Epoch())+it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
 //line stateful_df.go:3918
@@ -3985,7 +3985,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 			}
 		})
 
-		// top(5, it.Epoch + it.N%7)
+		// top(5, it.Epoch+it.N%7)
 		run.Define(1, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int], func(a2 Reading, b2 Reading) int {
 				if order := cmp.Compare(a2.Epoch, b2.Epoch); order != 0 {
@@ -4021,7 +4021,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 			}
 		})
 
-		// top(5, int(now.Epoch()) + it.N%7)
+		// top(5, int(now.Epoch())+it.N%7)
 		run.Define(3, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int], func(a2 Reading, b2 Reading) int {
 				if order := cmp.Compare(a2.Epoch, b2.Epoch); order != 0 {
@@ -4485,9 +4485,9 @@ var topsGraph = engine.Graph{
 	Nodes: []engine.NodeSpec{
 		0:  {Site: "stateful.df:71:13: input", Depth: 1, Outputs: []progress.Location{0}},
 		1:  {Site: "stateful.df:72:13: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:72:41: sink", Depth: 1, Inputs: []progress.Location{3}},
+		2:  {Site: "stateful.df:72:39: sink", Depth: 1, Inputs: []progress.Location{3}},
 		3:  {Site: "stateful.df:73:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "stateful.df:73:49: sink", Depth: 1, Inputs: []progress.Location{6}},
+		4:  {Site: "stateful.df:73:47: sink", Depth: 1, Inputs: []progress.Location{6}},
 		5:  {Site: "stateful.df:74:13: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
 		6:  {Site: "stateful.df:74:29: sink", Depth: 1, Inputs: []progress.Location{9}},
 		7:  {Site: "stateful.df:75:13: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
@@ -4515,10 +4515,10 @@ var topsGraph = engine.Graph{
 			0:  {Name: "readings.out", Depth: 1, Initial: true},
 			1:  {Name: "top@72:13.in", Depth: 1},
 			2:  {Name: "top@72:13.out", Depth: 1},
-			3:  {Name: "sink@72:41.in", Depth: 1},
+			3:  {Name: "sink@72:39.in", Depth: 1},
 			4:  {Name: "top@73:13.in", Depth: 1},
 			5:  {Name: "top@73:13.out", Depth: 1},
-			6:  {Name: "sink@73:49.in", Depth: 1},
+			6:  {Name: "sink@73:47.in", Depth: 1},
 			7:  {Name: "top@74:13.in", Depth: 1},
 			8:  {Name: "top@74:13.out", Depth: 1},
 			9:  {Name: "sink@74:29.in", Depth: 1},
@@ -6465,4 +6465,4 @@ var foldsGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

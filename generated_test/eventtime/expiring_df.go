@@ -79,7 +79,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// count(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCount.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
-					// max(it.ID % 3, over: all, ttl: ttl)
+					// max(it.ID%3, over: all, ttl: ttl)
 //line expiring.df:16
 					value := record.ID % 3
 //line expiring_df.go:86
@@ -157,7 +157,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			}
 		})
 
-		// max(it.ID % 3, over: all, ttl: ttl)
+		// max(it.ID%3, over: all, ttl: ttl)
 		run.Define(3, func(node *engine.Node) {
 			maxNode := ops.NewExpiringFold[int, int, int](node, maxTtl, keyed.Same[int], nil)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, int]) {
@@ -412,7 +412,7 @@ var expiringTotalsGraph = engine.Graph{
 		1:  {Site: "expiring.df:14:10: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
 		2:  {Site: "expiring.df:14:74: sink", Depth: 1, Inputs: []progress.Location{3}},
 		3:  {Site: "expiring.df:16:10: max", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "expiring.df:16:78: sink", Depth: 1, Inputs: []progress.Location{6}},
+		4:  {Site: "expiring.df:16:76: sink", Depth: 1, Inputs: []progress.Location{6}},
 		5:  {Site: "expiring.df:18:10: fold", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
 		6:  {Site: "expiring.df:18:46: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
 		7:  {Site: "expiring.df:18:96: sink", Depth: 1, Inputs: []progress.Location{11}},
@@ -429,7 +429,7 @@ var expiringTotalsGraph = engine.Graph{
 			3:  {Name: "sink@14:74.in", Depth: 1},
 			4:  {Name: "max@16:10.in", Depth: 1},
 			5:  {Name: "max@16:10.out", Depth: 1},
-			6:  {Name: "sink@16:78.in", Depth: 1},
+			6:  {Name: "sink@16:76.in", Depth: 1},
 			7:  {Name: "fold@18:10.in", Depth: 1},
 			8:  {Name: "fold@18:10.out", Depth: 1},
 			9:  {Name: "sort@18:46.in", Depth: 1},
@@ -1556,4 +1556,4 @@ var expiringJoinGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

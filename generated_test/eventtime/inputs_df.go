@@ -509,7 +509,7 @@ var decodedGraph = engine.Graph{
 // Stamped has a time: that can fail, and a decode: that cannot.
 func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 	return ops.Dataflow(&stampedGraph, func(run *engine.Run) {
-		// stamped = input(lines, decode: it + "ns", time: parseInstant, lateness: 0)
+		// stamped = input(lines, decode: it+"ns", time: parseInstant, lateness: 0)
 		stampedSource := ops.NewSource[string](run, "inputs.df:33:12: input")
 //line inputs.df:33
 		ops.AddSlice[string](stampedSource, lines)
@@ -1550,4 +1550,4 @@ var countedGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

@@ -284,7 +284,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		})
 
 		// sink(out("with time"))
-//line ordered.df:19
+//line ordered.df:21
 		sinkFunc4 := out("with time")
 //line ordered_df.go:290
 		run.Define(8, func(node *engine.Node) {
@@ -294,7 +294,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("with time"))
-//line ordered.df:19
+//line ordered.df:21
 					sinkFunc4(flow.Time(own.In(1)), record)
 //line ordered_df.go:300
 				}
@@ -305,7 +305,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		run.Define(9, func(node *engine.Node) {
 			even := ops.NewScan[int, Event, int, seen](node, 0)
 			even.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:20
+//line ordered.df:22
 				result, err := func(n *int, e Event) (seen, error) {
 					if e.ID%2 == 1 {
 						return seen{}, errors.New("odd")
@@ -327,7 +327,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					if record.Record.Err != nil {
 						failed := flow.Failed[Event]{Record: record.Record.Record, Err: record.Record.Err}
 						// map(seen{Key: it.Record.Key})
-//line ordered.df:27
+//line ordered.df:29
 						mapped := seen{Key: failed.Record.Key}
 //line ordered_df.go:333
 						toSink.First().At(own.Epoch()).Push(mapped)
@@ -339,7 +339,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		})
 
 		// sink(out("fallible"))
-//line ordered.df:26
+//line ordered.df:28
 		sinkFunc5 := out("fallible")
 //line ordered_df.go:345
 		run.Define(10, func(node *engine.Node) {
@@ -349,7 +349,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("fallible"))
-//line ordered.df:26
+//line ordered.df:28
 					sinkFunc5(flow.Time(own.In(1)), record)
 //line ordered_df.go:355
 				}
@@ -357,7 +357,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		})
 
 		// sink(out("failed"))
-//line ordered.df:27
+//line ordered.df:29
 		sinkFunc6 := out("failed")
 //line ordered_df.go:363
 		run.Define(11, func(node *engine.Node) {
@@ -367,7 +367,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
-//line ordered.df:27
+//line ordered.df:29
 					sinkFunc6(flow.Time(own.In(1)), record)
 //line ordered_df.go:373
 				}
@@ -433,10 +433,10 @@ var scansGraph = engine.Graph{
 		5:  {Site: "ordered.df:18:10: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
 		6:  {Site: "ordered.df:18:89: sink", Depth: 1, Inputs: []progress.Location{9}},
 		7:  {Site: "ordered.df:19:10: scan", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8:  {Site: "ordered.df:19:131: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "ordered.df:20:17: scan", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		10: {Site: "ordered.df:26:9: sink", Depth: 1, Inputs: []progress.Location{15}},
-		11: {Site: "ordered.df:27:48: sink", Depth: 1, Inputs: []progress.Location{16}},
+		8:  {Site: "ordered.df:21:7: sink", Depth: 1, Inputs: []progress.Location{12}},
+		9:  {Site: "ordered.df:22:17: scan", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
+		10: {Site: "ordered.df:28:9: sink", Depth: 1, Inputs: []progress.Location{15}},
+		11: {Site: "ordered.df:29:48: sink", Depth: 1, Inputs: []progress.Location{16}},
 		12: {Site: "ordered.df:16:23: scan", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}},
 		13: {Site: "ordered.df:16:39: sink", Depth: 1, Inputs: []progress.Location{19}},
 	},
@@ -454,11 +454,11 @@ var scansGraph = engine.Graph{
 			9:  {Name: "sink@18:89.in", Depth: 1},
 			10: {Name: "scan@19:10.in", Depth: 1},
 			11: {Name: "scan@19:10.out", Depth: 1},
-			12: {Name: "sink@19:131.in", Depth: 1},
+			12: {Name: "sink@21:7.in", Depth: 1},
 			13: {Name: "even.in", Depth: 1},
 			14: {Name: "even.out", Depth: 1},
-			15: {Name: "sink@26:9.in", Depth: 1},
-			16: {Name: "sink@27:48.in", Depth: 1},
+			15: {Name: "sink@28:9.in", Depth: 1},
+			16: {Name: "sink@29:48.in", Depth: 1},
 			17: {Name: "scan@16:23.in", Depth: 1},
 			18: {Name: "scan@16:23.out", Depth: 1},
 			19: {Name: "sink@16:39.in", Depth: 1},
@@ -539,9 +539,9 @@ var scansGraph = engine.Graph{
 func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&scanInLoopGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:32:10: input")
-//line ordered.df:32
-		for _, split := range ops.Splits(run, "ordered.df:32:10: input", in) {
+		inputSource := ops.NewSource[int](run, "ordered.df:34:10: input")
+//line ordered.df:34
+		for _, split := range ops.Splits(run, "ordered.df:34:10: input", in) {
 //line ordered_df.go:546
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
@@ -563,11 +563,11 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 				toCounted.Begin(at2)
 				for _, record := range records {
 					// start = map(seen{Key: it % 5})
-//line ordered.df:32
+//line ordered.df:34
 					start := seen{Key: record % 5}
 					// merge(start, again)
 					// key(it.Key)
-//line ordered.df:34
+//line ordered.df:36
 					key := start.Key
 //line ordered_df.go:573
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
@@ -578,13 +578,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		})
 
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
-//line ordered.df:35
+//line ordered.df:37
 		againLimit := uint64(3)
 //line ordered_df.go:584
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
-//line ordered.df:34
+//line ordered.df:36
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
 //line ordered_df.go:590
 				return result, nil
@@ -599,18 +599,18 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("ordered.df:34:49: scan", record.Record.Err)
+						run.Fail("ordered.df:36:49: scan", record.Record.Err)
 						continue
 					}
 					// again = feedback(limit: 3)
 					next, advanced := own.Next(1)
 					if next.Coord(1) < againLimit {
 						if !advanced {
-							run.Fail("ordered.df:35:21: feedback", ops.ErrLastRound)
+							run.Fail("ordered.df:37:21: feedback", ops.ErrLastRound)
 						}
 						// merge(start, again)
 						// key(it.Key)
-//line ordered.df:34
+//line ordered.df:36
 						key := record.Record.Value.Key
 //line ordered_df.go:616
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
@@ -628,7 +628,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 			queue.Read = func(at2 lattice.Time, records []seen) {
 				for _, record := range records {
 					// sink(out)
-//line ordered.df:37
+//line ordered.df:39
 					out(flow.Time(at2.In(2)), record)
 //line ordered_df.go:634
 				}
@@ -643,23 +643,23 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 var scanInLoopGraph = engine.Graph{
 	Name: "ScanInLoop",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:32:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:34:49: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:37:13: sink", Depth: 2, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:34:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:36:49: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "ordered.df:39:13: sink", Depth: 2, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@32:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@34:10.out", Depth: 1, Initial: true},
 			1: {Name: "counted.in", Depth: 2},
 			2: {Name: "counted.out", Depth: 2},
-			3: {Name: "sink@37:13.in", Depth: 2},
+			3: {Name: "sink@39:13.in", Depth: 2},
 		},
 		Rows: []progress.Row{
 			// What holds back counted.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1},                        // input@32:10.out
+					{From: 0, Keep: 1},                        // input@34:10.out
 					{From: 1, Keep: 2},                        // counted.in
 					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // counted.out + (0, 1)
 				},
@@ -672,8 +672,8 @@ var scanInLoopGraph = engine.Graph{
 func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 	return ops.Dataflow(&runningTotalGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:43:2: input")
-//line ordered.df:43
+		inputSource := ops.NewSource[int](run, "ordered.df:45:2: input")
+//line ordered.df:45
 		ops.AddChannel[int](inputSource, in)
 //line ordered_df.go:679
 		run.Define(0, func(node *engine.Node) {
@@ -691,13 +691,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		})
 
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
-//line ordered.df:43
-		sinkWriter := ops.OpenChannel[int](run, "ordered.df:43:75: sink", out)
+//line ordered.df:45
+		sinkWriter := ops.OpenChannel[int](run, "ordered.df:45:75: sink", out)
 //line ordered_df.go:697
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
-//line ordered.df:43
+//line ordered.df:45
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
 //line ordered_df.go:703
 				return result, nil
@@ -710,7 +710,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("ordered.df:43:14: scan", record.Record.Err)
+						run.Fail("ordered.df:45:14: scan", record.Record.Err)
 						continue
 					}
 					// sink(out)
@@ -732,36 +732,36 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 var runningTotalGraph = engine.Graph{
 	Name: "RunningTotal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:43:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:43:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:43:75: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
+		0: {Site: "ordered.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:45:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "ordered.df:45:75: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@43:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@43:14.in", Depth: 1},
-			2: {Name: "scan@43:14.out", Depth: 1},
-			3: {Name: "sink@43:75.in", Depth: 1},
-			4: {Name: "sink@43:75.out", Depth: 1},
+			0: {Name: "input@45:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@45:14.in", Depth: 1},
+			2: {Name: "scan@45:14.out", Depth: 1},
+			3: {Name: "sink@45:75.in", Depth: 1},
+			4: {Name: "sink@45:75.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@43:14.in.
+			// What holds back scan@45:14.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@43:2.out
-					{From: 1, Keep: 1}, // scan@43:14.in
+					{From: 0, Keep: 1}, // input@45:2.out
+					{From: 1, Keep: 1}, // scan@45:14.in
 				},
 			},
-			// What holds back sink@43:75.in.
+			// What holds back sink@45:75.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // scan@43:14.out
-					{From: 3, Keep: 1}, // sink@43:75.in
+					{From: 2, Keep: 1}, // scan@45:14.out
+					{From: 3, Keep: 1}, // sink@45:75.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // scan@43:14.in
+					{From: 1, Keep: 1}, // scan@45:14.in
 				},
 			},
 		},
@@ -772,20 +772,20 @@ var runningTotalGraph = engine.Graph{
 func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair], missed fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&lookupsGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: disorder)
-		inputSource := ops.NewSource[Event](run, "ordered.df:48:11: input")
-//line ordered.df:48
+		inputSource := ops.NewSource[Event](run, "ordered.df:50:11: input")
+//line ordered.df:50
 		for _, split := range in {
 //line ordered_df.go:779
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line ordered.df:48
-		inputLateness := ops.Span(run, "ordered.df:48:11: input", "lateness", disorder, 0)
+//line ordered.df:50
+		inputLateness := ops.Span(run, "ordered.df:50:11: input", "lateness", disorder, 0)
 //line ordered_df.go:784
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
-//line ordered.df:53
-		expiringTtl := ops.Span(run, "ordered.df:53:22: lookup", "ttl", ttl, 1)
+//line ordered.df:55
+		expiringTtl := ops.Span(run, "ordered.df:55:22: lookup", "ttl", ttl, 1)
 //line ordered_df.go:790
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -798,22 +798,22 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				toLastingLeft.Cover(at2)
 				toExpiringLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:48
+//line ordered.df:50
 					instant := record.When()
 //line ordered_df.go:804
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:48:11: input", clock.Late(epoch))
+							run.Fail("ordered.df:50:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:48:11: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:50:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// events = key(it.Key)
-//line ordered.df:48
+//line ordered.df:50
 					key := record.Key
 //line ordered_df.go:819
 					// lasting = lookup(table)
@@ -837,14 +837,14 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// input(rows, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:49:10: input")
-//line ordered.df:49
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:51:10: input")
+//line ordered.df:51
 		for _, split := range rows {
 //line ordered_df.go:844
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:49
-		inputLateness2 := ops.Span(run, "ordered.df:49:10: input", "lateness", disorder, 0)
+//line ordered.df:51
+		inputLateness2 := ops.Span(run, "ordered.df:51:10: input", "lateness", disorder, 0)
 //line ordered_df.go:849
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
@@ -859,22 +859,22 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				toLastingRight.Cover(at2)
 				toExpiringRight.Cover(at2)
 				for _, record := range records {
-//line ordered.df:49
+//line ordered.df:51
 					instant := record.When()
 //line ordered_df.go:865
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:49:10: input", clock.Late(epoch))
+							run.Fail("ordered.df:51:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:49:10: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:51:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// table = key(it.Key)
-//line ordered.df:49
+//line ordered.df:51
 					key := record.Key
 //line ordered_df.go:880
 					// lasting = lookup(table)
@@ -935,7 +935,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(found("lasting"))
-//line ordered.df:51
+//line ordered.df:53
 		sinkFunc := found("lasting")
 //line ordered_df.go:941
 		run.Define(3, func(node *engine.Node) {
@@ -945,7 +945,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(found("lasting"))
-//line ordered.df:51
+//line ordered.df:53
 					sinkFunc(flow.Time(own.In(1)), record)
 //line ordered_df.go:951
 				}
@@ -979,7 +979,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(missed("lasting"))
-//line ordered.df:52
+//line ordered.df:54
 		sinkFunc2 := missed("lasting")
 //line ordered_df.go:985
 		run.Define(5, func(node *engine.Node) {
@@ -989,7 +989,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed("lasting"))
-//line ordered.df:52
+//line ordered.df:54
 					sinkFunc2(flow.Time(own.In(1)), record)
 //line ordered_df.go:995
 				}
@@ -1034,7 +1034,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(found("expiring"))
-//line ordered.df:54
+//line ordered.df:56
 		sinkFunc3 := found("expiring")
 //line ordered_df.go:1040
 		run.Define(7, func(node *engine.Node) {
@@ -1044,7 +1044,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(found("expiring"))
-//line ordered.df:54
+//line ordered.df:56
 					sinkFunc3(flow.Time(own.In(1)), record)
 //line ordered_df.go:1050
 				}
@@ -1078,7 +1078,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		})
 
 		// sink(missed("expiring"))
-//line ordered.df:55
+//line ordered.df:57
 		sinkFunc4 := missed("expiring")
 //line ordered_df.go:1084
 		run.Define(9, func(node *engine.Node) {
@@ -1088,7 +1088,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed("expiring"))
-//line ordered.df:55
+//line ordered.df:57
 					sinkFunc4(flow.Time(own.In(1)), record)
 //line ordered_df.go:1094
 				}
@@ -1103,51 +1103,51 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 var lookupsGraph = engine.Graph{
 	Name: "Lookups",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:48:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:49:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:50:21: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:51:12: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:52:17: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-		5: {Site: "ordered.df:52:27: sink", Depth: 1, Inputs: []progress.Location{9}},
-		6: {Site: "ordered.df:53:22: lookup", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}},
-		7: {Site: "ordered.df:54:13: sink", Depth: 1, Inputs: []progress.Location{13}},
-		8: {Site: "ordered.df:55:18: count", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}},
-		9: {Site: "ordered.df:55:28: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0: {Site: "ordered.df:50:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:51:10: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "ordered.df:52:21: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "ordered.df:53:12: sink", Depth: 1, Inputs: []progress.Location{5}},
+		4: {Site: "ordered.df:54:17: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
+		5: {Site: "ordered.df:54:27: sink", Depth: 1, Inputs: []progress.Location{9}},
+		6: {Site: "ordered.df:55:22: lookup", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}},
+		7: {Site: "ordered.df:56:13: sink", Depth: 1, Inputs: []progress.Location{13}},
+		8: {Site: "ordered.df:57:18: count", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}},
+		9: {Site: "ordered.df:57:28: sink", Depth: 1, Inputs: []progress.Location{17}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@48:11.out", Depth: 1, Initial: true},
-			1:  {Name: "input@49:10.out", Depth: 1, Initial: true},
+			0:  {Name: "input@50:11.out", Depth: 1, Initial: true},
+			1:  {Name: "input@51:10.out", Depth: 1, Initial: true},
 			2:  {Name: "lasting.left", Depth: 1},
 			3:  {Name: "lasting.right", Depth: 1},
 			4:  {Name: "lasting.out", Depth: 1},
-			5:  {Name: "sink@51:12.in", Depth: 1},
-			6:  {Name: "count@52:17.in", Depth: 1},
-			7:  {Name: "count@52:17.out", Depth: 1},
-			8:  {Name: "count@52:17.partials", Depth: 1},
-			9:  {Name: "sink@52:27.in", Depth: 1},
+			5:  {Name: "sink@53:12.in", Depth: 1},
+			6:  {Name: "count@54:17.in", Depth: 1},
+			7:  {Name: "count@54:17.out", Depth: 1},
+			8:  {Name: "count@54:17.partials", Depth: 1},
+			9:  {Name: "sink@54:27.in", Depth: 1},
 			10: {Name: "expiring.left", Depth: 1},
 			11: {Name: "expiring.right", Depth: 1},
 			12: {Name: "expiring.out", Depth: 1},
-			13: {Name: "sink@54:13.in", Depth: 1},
-			14: {Name: "count@55:18.in", Depth: 1},
-			15: {Name: "count@55:18.out", Depth: 1},
-			16: {Name: "count@55:18.partials", Depth: 1},
-			17: {Name: "sink@55:28.in", Depth: 1},
+			13: {Name: "sink@56:13.in", Depth: 1},
+			14: {Name: "count@57:18.in", Depth: 1},
+			15: {Name: "count@57:18.out", Depth: 1},
+			16: {Name: "count@57:18.partials", Depth: 1},
+			17: {Name: "sink@57:28.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@48:11.out.
+			// What holds back input@50:11.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@48:11.out
+					{From: 0, Keep: 1}, // input@50:11.out
 				},
 			},
-			// What holds back input@49:10.out.
+			// What holds back input@51:10.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@49:10.out
+					{From: 1, Keep: 1}, // input@51:10.out
 				},
 			},
 			// What holds back lasting.left.
@@ -1157,7 +1157,7 @@ var lookupsGraph = engine.Graph{
 					{From: 2, Keep: 1}, // lasting.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@48:11.out
+					{From: 0, Keep: 1}, // input@50:11.out
 				},
 			},
 			// What holds back lasting.right.
@@ -1167,16 +1167,16 @@ var lookupsGraph = engine.Graph{
 					{From: 3, Keep: 1}, // lasting.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@49:10.out
+					{From: 1, Keep: 1}, // input@51:10.out
 				},
 			},
-			// What holds back count@52:17.in.
+			// What holds back count@54:17.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // lasting.out
-					{From: 6, Keep: 1}, // count@52:17.in
-					{From: 8, Keep: 1}, // count@52:17.partials
+					{From: 6, Keep: 1}, // count@54:17.in
+					{From: 8, Keep: 1}, // count@54:17.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // lasting.left
@@ -1190,7 +1190,7 @@ var lookupsGraph = engine.Graph{
 					{From: 10, Keep: 1}, // expiring.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@48:11.out
+					{From: 0, Keep: 1}, // input@50:11.out
 				},
 			},
 			// What holds back expiring.right.
@@ -1200,16 +1200,16 @@ var lookupsGraph = engine.Graph{
 					{From: 11, Keep: 1}, // expiring.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@49:10.out
+					{From: 1, Keep: 1}, // input@51:10.out
 				},
 			},
-			// What holds back count@55:18.in.
+			// What holds back count@57:18.in.
 			{
 				At: 14,
 				Counts: []progress.Path{
 					{From: 12, Keep: 1}, // expiring.out
-					{From: 14, Keep: 1}, // count@55:18.in
-					{From: 16, Keep: 1}, // count@55:18.partials
+					{From: 14, Keep: 1}, // count@57:18.in
+					{From: 16, Keep: 1}, // count@57:18.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 10, Keep: 1}, // expiring.left
@@ -1224,20 +1224,20 @@ var lookupsGraph = engine.Graph{
 func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair], alone fixture.Sinks[Event]) *flow.Dataflow {
 	return ops.Dataflow(&nearGraph, func(run *engine.Run) {
 		// input(right, time: it.When(), lateness: disorder)
-		inputSource := ops.NewSource[Event](run, "ordered.df:60:11: input")
-//line ordered.df:60
+		inputSource := ops.NewSource[Event](run, "ordered.df:62:11: input")
+//line ordered.df:62
 		for _, split := range right {
 //line ordered_df.go:1231
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line ordered.df:60
-		inputLateness := ops.Span(run, "ordered.df:60:11: input", "lateness", disorder, 0)
+//line ordered.df:62
+		inputLateness := ops.Span(run, "ordered.df:62:11: input", "lateness", disorder, 0)
 //line ordered_df.go:1236
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
-//line ordered.df:61
-		nearWithin := ops.Span(run, "ordered.df:61:74: join", "within", span, 0)
+//line ordered.df:63
+		nearWithin := ops.Span(run, "ordered.df:63:74: join", "within", span, 0)
 //line ordered_df.go:1242
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1248,22 +1248,22 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				clock := input.Clock()
 				toNearRight.Cover(at2)
 				for _, record := range records {
-//line ordered.df:60
+//line ordered.df:62
 					instant := record.When()
 //line ordered_df.go:1254
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:60:11: input", clock.Late(epoch))
+							run.Fail("ordered.df:62:11: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:60:11: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:62:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// others = key(it.Key)
-//line ordered.df:60
+//line ordered.df:62
 					key := record.Key
 //line ordered_df.go:1269
 					// near = join(others, within: span)
@@ -1279,14 +1279,14 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		})
 
 		// input(left, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:61:9: input")
-//line ordered.df:61
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:63:9: input")
+//line ordered.df:63
 		for _, split := range left {
 //line ordered_df.go:1286
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:61
-		inputLateness2 := ops.Span(run, "ordered.df:61:9: input", "lateness", disorder, 0)
+//line ordered.df:63
+		inputLateness2 := ops.Span(run, "ordered.df:63:9: input", "lateness", disorder, 0)
 //line ordered_df.go:1291
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
@@ -1299,22 +1299,22 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				clock := input.Clock()
 				toNearLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:61
+//line ordered.df:63
 					instant := record.When()
 //line ordered_df.go:1305
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:61:9: input", clock.Late(epoch))
+							run.Fail("ordered.df:63:9: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:61:9: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:63:9: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
-//line ordered.df:61
+//line ordered.df:63
 					key := record.Key
 //line ordered_df.go:1320
 					// near = join(others, within: span)
@@ -1350,7 +1350,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 					own := record.At
 					// sort(it.ID)
-//line ordered.df:63
+//line ordered.df:65
 					by := record.Record.ID
 //line ordered_df.go:1356
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
@@ -1364,7 +1364,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 					own := record.At
 					// sort(it.ID)
-//line ordered.df:64
+//line ordered.df:66
 					by := record.Record.ID
 //line ordered_df.go:1370
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
@@ -1380,7 +1380,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(pairs)
-//line ordered.df:62
+//line ordered.df:64
 					pairs(flow.Time(own.In(1)), record)
 //line ordered_df.go:1386
 				}
@@ -1410,7 +1410,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		})
 
 		// sink(alone("left"))
-//line ordered.df:63
+//line ordered.df:65
 		sinkFunc := alone("left")
 //line ordered_df.go:1416
 		run.Define(5, func(node *engine.Node) {
@@ -1420,7 +1420,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("left"))
-//line ordered.df:63
+//line ordered.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
 //line ordered_df.go:1426
 				}
@@ -1450,7 +1450,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		})
 
 		// sink(alone("right"))
-//line ordered.df:64
+//line ordered.df:66
 		sinkFunc2 := alone("right")
 //line ordered_df.go:1456
 		run.Define(7, func(node *engine.Node) {
@@ -1460,7 +1460,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("right"))
-//line ordered.df:64
+//line ordered.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
 //line ordered_df.go:1466
 				}
@@ -1475,43 +1475,43 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 var nearGraph = engine.Graph{
 	Name: "Near",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:60:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:61:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:61:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:62:9: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:63:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		5: {Site: "ordered.df:63:28: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "ordered.df:64:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		7: {Site: "ordered.df:64:29: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "ordered.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "ordered.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "ordered.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}},
+		4: {Site: "ordered.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		5: {Site: "ordered.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}},
+		6: {Site: "ordered.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
+		7: {Site: "ordered.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@60:11.out", Depth: 1, Initial: true},
-			1:  {Name: "input@61:9.out", Depth: 1, Initial: true},
+			0:  {Name: "input@62:11.out", Depth: 1, Initial: true},
+			1:  {Name: "input@63:9.out", Depth: 1, Initial: true},
 			2:  {Name: "near.left", Depth: 1},
 			3:  {Name: "near.right", Depth: 1},
 			4:  {Name: "near.out", Depth: 1},
-			5:  {Name: "sink@62:9.in", Depth: 1},
-			6:  {Name: "sort@63:14.in", Depth: 1},
-			7:  {Name: "sort@63:14.out", Depth: 1},
-			8:  {Name: "sink@63:28.in", Depth: 1},
-			9:  {Name: "sort@64:15.in", Depth: 1},
-			10: {Name: "sort@64:15.out", Depth: 1},
-			11: {Name: "sink@64:29.in", Depth: 1},
+			5:  {Name: "sink@64:9.in", Depth: 1},
+			6:  {Name: "sort@65:14.in", Depth: 1},
+			7:  {Name: "sort@65:14.out", Depth: 1},
+			8:  {Name: "sink@65:28.in", Depth: 1},
+			9:  {Name: "sort@66:15.in", Depth: 1},
+			10: {Name: "sort@66:15.out", Depth: 1},
+			11: {Name: "sink@66:29.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@60:11.out.
+			// What holds back input@62:11.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@60:11.out
+					{From: 0, Keep: 1}, // input@62:11.out
 				},
 			},
-			// What holds back input@61:9.out.
+			// What holds back input@63:9.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@61:9.out
+					{From: 1, Keep: 1}, // input@63:9.out
 				},
 			},
 			// What holds back near.left.
@@ -1521,7 +1521,7 @@ var nearGraph = engine.Graph{
 					{From: 2, Keep: 1}, // near.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@61:9.out
+					{From: 1, Keep: 1}, // input@63:9.out
 				},
 			},
 			// What holds back near.right.
@@ -1531,27 +1531,27 @@ var nearGraph = engine.Graph{
 					{From: 3, Keep: 1}, // near.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@60:11.out
+					{From: 0, Keep: 1}, // input@62:11.out
 				},
 			},
-			// What holds back sort@63:14.in.
+			// What holds back sort@65:14.in.
 			{
 				At: 6,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // near.out
-					{From: 6, Keep: 1}, // sort@63:14.in
+					{From: 6, Keep: 1}, // sort@65:14.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // near.left
 					{From: 3, Keep: 1}, // near.right
 				},
 			},
-			// What holds back sort@64:15.in.
+			// What holds back sort@66:15.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // near.out
-					{From: 9, Keep: 1}, // sort@64:15.in
+					{From: 9, Keep: 1}, // sort@66:15.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // near.left
@@ -1566,45 +1566,45 @@ var nearGraph = engine.Graph{
 func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 	return ops.Dataflow(&forgetfulGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: 0)
-		inputSource := ops.NewSource[Event](run, "ordered.df:69:8: input")
-//line ordered.df:69
+		inputSource := ops.NewSource[Event](run, "ordered.df:71:8: input")
+//line ordered.df:71
 		ops.AddFeed[Event](inputSource, in)
-//line ordered.df:69
-		inputLateness := ops.Span(run, "ordered.df:69:8: input", "lateness", 0, 0)
+//line ordered.df:71
+		inputLateness := ops.Span(run, "ordered.df:71:8: input", "lateness", 0, 0)
 //line ordered_df.go:1575
 		inputSource.EventTime(inputLateness, 0)
-//line ordered.df:70
-		scanTtl := ops.Span(run, "ordered.df:70:8: scan", "ttl", time.Microsecond, 1)
-//line ordered.df:71
-		foundTtl := ops.Span(run, "ordered.df:71:16: lookup", "ttl", time.Microsecond, 1)
-//line ordered.df:74
-		joinWithin := ops.Span(run, "ordered.df:74:8: join", "within", time.Microsecond, 0)
-//line ordered.df:75
-		countTtl := ops.Span(run, "ordered.df:75:8: count", "ttl", time.Microsecond, 1)
+//line ordered.df:72
+		scanTtl := ops.Span(run, "ordered.df:72:8: scan", "ttl", time.Microsecond, 1)
+//line ordered.df:73
+		foundTtl := ops.Span(run, "ordered.df:73:16: lookup", "ttl", time.Microsecond, 1)
 //line ordered.df:76
-		distinctTtl := ops.Span(run, "ordered.df:76:8: distinct", "ttl", time.Microsecond, 1)
+		joinWithin := ops.Span(run, "ordered.df:76:8: join", "within", time.Microsecond, 0)
 //line ordered.df:77
-		joinTtl := ops.Span(run, "ordered.df:77:8: join", "ttl", time.Microsecond, 1)
+		countTtl := ops.Span(run, "ordered.df:77:8: count", "ttl", time.Microsecond, 1)
 //line ordered.df:78
-		windowSize := ops.Span(run, "ordered.df:78:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1591
-		windows := ops.NewWindows(run, "ordered.df:78:8: window", windowSize, windowSize)
+		distinctTtl := ops.Span(run, "ordered.df:78:8: distinct", "ttl", time.Microsecond, 1)
 //line ordered.df:79
-		windowSize2 := ops.Span(run, "ordered.df:79:8: window", "size", time.Microsecond, 1)
-//line ordered.df:79
-		windowSlide := ops.Span(run, "ordered.df:79:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1597
-		windows2 := ops.NewWindows(run, "ordered.df:79:8: window", windowSize2, windowSlide)
+		joinTtl := ops.Span(run, "ordered.df:79:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:80
-		windowGap := ops.Span(run, "ordered.df:80:8: window", "gap", time.Microsecond, 1)
+		windowSize := ops.Span(run, "ordered.df:80:8: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1591
+		windows := ops.NewWindows(run, "ordered.df:80:8: window", windowSize, windowSize)
 //line ordered.df:81
-		windowSize3 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1603
-		windows3 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize3, windowSize3)
+		windowSize2 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
+//line ordered.df:81
+		windowSlide := ops.Span(run, "ordered.df:81:8: window", "slide", 500*time.Nanosecond, 1)
+//line ordered_df.go:1597
+		windows2 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize2, windowSlide)
 //line ordered.df:82
-		tumblingSize := ops.Span(run, "ordered.df:82:19: window", "size", time.Microsecond, 1)
+		windowGap := ops.Span(run, "ordered.df:82:8: window", "gap", time.Microsecond, 1)
+//line ordered.df:83
+		windowSize3 := ops.Span(run, "ordered.df:83:8: window", "size", time.Microsecond, 1)
+//line ordered_df.go:1603
+		windows3 := ops.NewWindows(run, "ordered.df:83:8: window", windowSize3, windowSize3)
+//line ordered.df:84
+		tumblingSize := ops.Span(run, "ordered.df:84:19: window", "size", time.Microsecond, 1)
 //line ordered_df.go:1607
-		windows4 := ops.NewWindows(run, "ordered.df:82:19: window", tumblingSize, tumblingSize)
+		windows4 := ops.NewWindows(run, "ordered.df:84:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1647,22 +1647,22 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				toJoinRight3.Cover(at2)
 				toJoinLeft3.Cover(at2)
 				for _, record := range records {
-//line ordered.df:69
+//line ordered.df:71
 					instant := record.When()
 //line ordered_df.go:1653
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:69:8: input", clock.Late(epoch))
+							run.Fail("ordered.df:71:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:69:8: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:71:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// all = key(it.Key)
-//line ordered.df:69
+//line ordered.df:71
 					key := record.Key
 //line ordered_df.go:1668
 					// scan(countUp, ttl: time.Microsecond)
@@ -1803,7 +1803,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[int, Event, int, seen](node, scanTtl)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:70
+//line ordered.df:72
 				result := countUp(state, record)
 //line ordered_df.go:1809
 				return result, nil
@@ -1813,7 +1813,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				for _, record := range records {
 					if record.Record.Err != nil {
-						run.Fail("ordered.df:70:8: scan", record.Record.Err)
+						run.Fail("ordered.df:72:8: scan", record.Record.Err)
 					}
 				}
 			}
@@ -2003,67 +2003,67 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 var forgetfulGraph = engine.Graph{
 	Name: "Forgetful",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "ordered.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "ordered.df:70:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "ordered.df:71:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		3:  {Site: "ordered.df:74:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}},
-		4:  {Site: "ordered.df:75:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		5:  {Site: "ordered.df:76:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		6:  {Site: "ordered.df:77:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}},
-		7:  {Site: "ordered.df:78:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
-		8:  {Site: "ordered.df:79:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}},
-		9:  {Site: "ordered.df:80:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
-		10: {Site: "ordered.df:81:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}},
-		11: {Site: "ordered.df:83:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}},
+		0:  {Site: "ordered.df:71:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1:  {Site: "ordered.df:72:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2:  {Site: "ordered.df:73:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
+		3:  {Site: "ordered.df:76:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}},
+		4:  {Site: "ordered.df:77:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
+		5:  {Site: "ordered.df:78:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
+		6:  {Site: "ordered.df:79:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}},
+		7:  {Site: "ordered.df:80:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
+		8:  {Site: "ordered.df:81:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}},
+		9:  {Site: "ordered.df:82:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
+		10: {Site: "ordered.df:83:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}},
+		11: {Site: "ordered.df:85:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@69:8.out", Depth: 1, Initial: true},
-			1:  {Name: "scan@70:8.in", Depth: 1},
-			2:  {Name: "scan@70:8.out", Depth: 1},
+			0:  {Name: "input@71:8.out", Depth: 1, Initial: true},
+			1:  {Name: "scan@72:8.in", Depth: 1},
+			2:  {Name: "scan@72:8.out", Depth: 1},
 			3:  {Name: "found.left", Depth: 1},
 			4:  {Name: "found.right", Depth: 1},
 			5:  {Name: "found.out", Depth: 1},
-			6:  {Name: "join@74:8.left", Depth: 1},
-			7:  {Name: "join@74:8.right", Depth: 1},
-			8:  {Name: "join@74:8.out", Depth: 1},
-			9:  {Name: "count@75:8.in", Depth: 1},
-			10: {Name: "count@75:8.out", Depth: 1},
-			11: {Name: "distinct@76:8.in", Depth: 1},
-			12: {Name: "distinct@76:8.out", Depth: 1},
-			13: {Name: "join@77:8.left", Depth: 1},
-			14: {Name: "join@77:8.right", Depth: 1},
-			15: {Name: "join@77:8.out", Depth: 1},
-			16: {Name: "count@78:35.in", Depth: 1},
-			17: {Name: "count@78:35.out", Depth: 1},
-			18: {Name: "count@78:35.partials", Depth: 1},
-			19: {Name: "count@79:63.in", Depth: 1},
-			20: {Name: "count@79:63.out", Depth: 1},
-			21: {Name: "count@79:63.partials", Depth: 1},
-			22: {Name: "count@80:40.in", Depth: 1},
-			23: {Name: "count@80:40.out", Depth: 1},
-			24: {Name: "distinct@81:35.in", Depth: 1},
-			25: {Name: "distinct@81:35.out", Depth: 1},
-			26: {Name: "join@83:13.left", Depth: 1},
-			27: {Name: "join@83:13.right", Depth: 1},
-			28: {Name: "join@83:13.out", Depth: 1},
+			6:  {Name: "join@76:8.left", Depth: 1},
+			7:  {Name: "join@76:8.right", Depth: 1},
+			8:  {Name: "join@76:8.out", Depth: 1},
+			9:  {Name: "count@77:8.in", Depth: 1},
+			10: {Name: "count@77:8.out", Depth: 1},
+			11: {Name: "distinct@78:8.in", Depth: 1},
+			12: {Name: "distinct@78:8.out", Depth: 1},
+			13: {Name: "join@79:8.left", Depth: 1},
+			14: {Name: "join@79:8.right", Depth: 1},
+			15: {Name: "join@79:8.out", Depth: 1},
+			16: {Name: "count@80:35.in", Depth: 1},
+			17: {Name: "count@80:35.out", Depth: 1},
+			18: {Name: "count@80:35.partials", Depth: 1},
+			19: {Name: "count@81:63.in", Depth: 1},
+			20: {Name: "count@81:63.out", Depth: 1},
+			21: {Name: "count@81:63.partials", Depth: 1},
+			22: {Name: "count@82:40.in", Depth: 1},
+			23: {Name: "count@82:40.out", Depth: 1},
+			24: {Name: "distinct@83:35.in", Depth: 1},
+			25: {Name: "distinct@83:35.out", Depth: 1},
+			26: {Name: "join@85:13.left", Depth: 1},
+			27: {Name: "join@85:13.right", Depth: 1},
+			28: {Name: "join@85:13.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@69:8.out.
+			// What holds back input@71:8.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back scan@70:8.in.
+			// What holds back scan@72:8.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // scan@70:8.in
+					{From: 1, Keep: 1}, // scan@72:8.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
 			// What holds back found.left.
@@ -2073,7 +2073,7 @@ var forgetfulGraph = engine.Graph{
 					{From: 3, Keep: 1}, // found.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
 			// What holds back found.right.
@@ -2083,129 +2083,129 @@ var forgetfulGraph = engine.Graph{
 					{From: 4, Keep: 1}, // found.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back join@74:8.left.
+			// What holds back join@76:8.left.
 			{
 				At: 6,
 				Counts: []progress.Path{
-					{From: 6, Keep: 1}, // join@74:8.left
+					{From: 6, Keep: 1}, // join@76:8.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back join@74:8.right.
+			// What holds back join@76:8.right.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1}, // join@74:8.right
+					{From: 7, Keep: 1}, // join@76:8.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back count@75:8.in.
+			// What holds back count@77:8.in.
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 9, Keep: 1}, // count@75:8.in
+					{From: 9, Keep: 1}, // count@77:8.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back distinct@76:8.in.
+			// What holds back distinct@78:8.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
-					{From: 11, Keep: 1}, // distinct@76:8.in
+					{From: 11, Keep: 1}, // distinct@78:8.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back join@77:8.left.
+			// What holds back join@79:8.left.
 			{
 				At: 13,
 				Counts: []progress.Path{
-					{From: 13, Keep: 1}, // join@77:8.left
+					{From: 13, Keep: 1}, // join@79:8.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back join@77:8.right.
+			// What holds back join@79:8.right.
 			{
 				At: 14,
 				Counts: []progress.Path{
-					{From: 14, Keep: 1}, // join@77:8.right
+					{From: 14, Keep: 1}, // join@79:8.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back count@78:35.in.
+			// What holds back count@80:35.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 16, Keep: 1}, // count@78:35.in
-					{From: 18, Keep: 1}, // count@78:35.partials
+					{From: 16, Keep: 1}, // count@80:35.in
+					{From: 18, Keep: 1}, // count@80:35.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back count@79:63.in.
+			// What holds back count@81:63.in.
 			{
 				At: 19,
 				Counts: []progress.Path{
-					{From: 19, Keep: 1}, // count@79:63.in
-					{From: 21, Keep: 1}, // count@79:63.partials
+					{From: 19, Keep: 1}, // count@81:63.in
+					{From: 21, Keep: 1}, // count@81:63.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back count@80:40.in.
+			// What holds back count@82:40.in.
 			{
 				At: 22,
 				Counts: []progress.Path{
-					{From: 22, Keep: 1}, // count@80:40.in
+					{From: 22, Keep: 1}, // count@82:40.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back distinct@81:35.in.
+			// What holds back distinct@83:35.in.
 			{
 				At: 24,
 				Counts: []progress.Path{
-					{From: 24, Keep: 1}, // distinct@81:35.in
+					{From: 24, Keep: 1}, // distinct@83:35.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back join@83:13.left.
+			// What holds back join@85:13.left.
 			{
 				At: 26,
 				Counts: []progress.Path{
-					{From: 26, Keep: 1}, // join@83:13.left
+					{From: 26, Keep: 1}, // join@85:13.left
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
-			// What holds back join@83:13.right.
+			// What holds back join@85:13.right.
 			{
 				At: 27,
 				Counts: []progress.Path{
-					{From: 27, Keep: 1}, // join@83:13.right
+					{From: 27, Keep: 1}, // join@85:13.right
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@69:8.out
+					{From: 0, Keep: 1}, // input@71:8.out
 				},
 			},
 		},
@@ -2216,8 +2216,8 @@ var forgetfulGraph = engine.Graph{
 func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&staticGraph, func(run *engine.Run) {
 		// input(rows)
-		inputSource := ops.NewSource[Event](run, "ordered.df:88:10: input")
-//line ordered.df:88
+		inputSource := ops.NewSource[Event](run, "ordered.df:90:10: input")
+//line ordered.df:90
 		ops.AddSlice[Event](inputSource, rows)
 //line ordered_df.go:2223
 		run.Define(0, func(node *engine.Node) {
@@ -2229,7 +2229,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				toPairsRight.Begin(at2)
 				for _, record := range records {
 					// table = key(it.Key)
-//line ordered.df:88
+//line ordered.df:90
 					key := record.Key
 //line ordered_df.go:2235
 					// pairs = lookup(table)
@@ -2245,14 +2245,14 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		})
 
 		// input(in, time: it.When(), lateness: disorder)
-		inputSource2 := ops.NewSource[Event](run, "ordered.df:89:10: input")
-//line ordered.df:89
+		inputSource2 := ops.NewSource[Event](run, "ordered.df:91:10: input")
+//line ordered.df:91
 		for _, split := range in {
 //line ordered_df.go:2252
 			ops.AddSeq[Event](inputSource2, split)
 		}
-//line ordered.df:89
-		inputLateness := ops.Span(run, "ordered.df:89:10: input", "lateness", disorder, 0)
+//line ordered.df:91
+		inputLateness := ops.Span(run, "ordered.df:91:10: input", "lateness", disorder, 0)
 //line ordered_df.go:2257
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
@@ -2264,22 +2264,22 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				clock := input.Clock()
 				toPairsLeft.Cover(at2)
 				for _, record := range records {
-//line ordered.df:89
+//line ordered.df:91
 					instant := record.When()
 //line ordered_df.go:2270
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:89:10: input", clock.Late(epoch))
+							run.Fail("ordered.df:91:10: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:89:10: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:91:10: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at2.WithEpoch(epoch)
 					// key(it.Key)
-//line ordered.df:89
+//line ordered.df:91
 					key := record.Key
 //line ordered_df.go:2285
 					// pairs = lookup(table)
@@ -2305,7 +2305,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 					own := record.At
 					// map(it.Right.ID)
-//line ordered.df:90
+//line ordered.df:92
 					mapped := record.Record.Right.ID
 //line ordered_df.go:2311
 					toSink.First().At(own.Epoch()).Push(mapped)
@@ -2319,7 +2319,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 					own := record.At
 					// map(it.ID)
-//line ordered.df:91
+//line ordered.df:93
 					mapped := record.Record.ID
 //line ordered_df.go:2325
 					toSink2.First().At(own.Epoch()).Push(mapped)
@@ -2335,7 +2335,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(found)
-//line ordered.df:90
+//line ordered.df:92
 					found(flow.Time(own.In(1)), record)
 //line ordered_df.go:2341
 				}
@@ -2350,7 +2350,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed)
-//line ordered.df:91
+//line ordered.df:93
 					missed(flow.Time(own.In(1)), record)
 //line ordered_df.go:2356
 				}
@@ -2365,28 +2365,28 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 var staticGraph = engine.Graph{
 	Name: "Static",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:88:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:89:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:89:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:90:29: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:91:28: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "ordered.df:90:10: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:91:10: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "ordered.df:91:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "ordered.df:92:29: sink", Depth: 1, Inputs: []progress.Location{5}},
+		4: {Site: "ordered.df:93:28: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@88:10.out", Depth: 1, Initial: true},
-			1: {Name: "input@89:10.out", Depth: 1, Initial: true},
+			0: {Name: "input@90:10.out", Depth: 1, Initial: true},
+			1: {Name: "input@91:10.out", Depth: 1, Initial: true},
 			2: {Name: "pairs.left", Depth: 1},
 			3: {Name: "pairs.right", Depth: 1},
 			4: {Name: "pairs.out", Depth: 1},
-			5: {Name: "sink@90:29.in", Depth: 1},
-			6: {Name: "sink@91:28.in", Depth: 1},
+			5: {Name: "sink@92:29.in", Depth: 1},
+			6: {Name: "sink@93:28.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@89:10.out.
+			// What holds back input@91:10.out.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@89:10.out
+					{From: 1, Keep: 1}, // input@91:10.out
 				},
 			},
 			// What holds back pairs.left.
@@ -2396,14 +2396,14 @@ var staticGraph = engine.Graph{
 					{From: 2, Keep: 1}, // pairs.left
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // input@89:10.out
+					{From: 1, Keep: 1}, // input@91:10.out
 				},
 			},
 			// What holds back pairs.right.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@88:10.out
+					{From: 0, Keep: 1}, // input@90:10.out
 					{From: 3, Keep: 1}, // pairs.right
 				},
 			},
@@ -2415,8 +2415,8 @@ var staticGraph = engine.Graph{
 func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&slowScanGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "ordered.df:96:2: input")
-//line ordered.df:96
+		inputSource := ops.NewSource[int](run, "ordered.df:98:2: input")
+//line ordered.df:98
 		ops.AddSlice[int](inputSource, in)
 //line ordered_df.go:2422
 		run.Define(0, func(node *engine.Node) {
@@ -2440,7 +2440,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				scan.Out.Flush()
 				var result int
 				node.Await(func() {
-//line ordered.df:96
+//line ordered.df:98
 					result = step(run.Context(), state, record)
 //line ordered_df.go:2446
 				})
@@ -2453,7 +2453,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				toSink.Cover(at2)
 				for _, record := range records {
 					if record.Record.Err != nil {
-						run.Fail("ordered.df:96:14: scan", record.Record.Err)
+						run.Fail("ordered.df:98:14: scan", record.Record.Err)
 					} else {
 						toSink.First().Push(record.Record.Value)
 					}
@@ -2467,7 +2467,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 			queue.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
-//line ordered.df:96
+//line ordered.df:98
 					out(record)
 //line ordered_df.go:2473
 				}
@@ -2482,24 +2482,24 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 var slowScanGraph = engine.Graph{
 	Name: "SlowScan",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:96:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:96:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:96:27: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:98:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "ordered.df:98:27: sink", Depth: 1, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@96:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@96:14.in", Depth: 1},
-			2: {Name: "scan@96:14.out", Depth: 1},
-			3: {Name: "sink@96:27.in", Depth: 1},
+			0: {Name: "input@98:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@98:14.in", Depth: 1},
+			2: {Name: "scan@98:14.out", Depth: 1},
+			3: {Name: "sink@98:27.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back scan@96:14.in.
+			// What holds back scan@98:14.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@96:2.out
-					{From: 1, Keep: 1}, // scan@96:14.in
+					{From: 0, Keep: 1}, // input@98:2.out
+					{From: 1, Keep: 1}, // scan@98:14.in
 				},
 			},
 		},
@@ -2510,14 +2510,14 @@ var slowScanGraph = engine.Graph{
 func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 	return ops.Dataflow(&inOrderGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: flow.Unsorted)
-		inputSource := ops.NewSource[Event](run, "ordered.df:101:2: input")
-//line ordered.df:101
+		inputSource := ops.NewSource[Event](run, "ordered.df:103:2: input")
+//line ordered.df:103
 		for _, split := range in {
 //line ordered_df.go:2517
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line ordered.df:101
-		inputLateness := ops.Span(run, "ordered.df:101:2: input", "lateness", flow.Unsorted, 0)
+//line ordered.df:103
+		inputLateness := ops.Span(run, "ordered.df:103:2: input", "lateness", flow.Unsorted, 0)
 //line ordered_df.go:2522
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
@@ -2529,16 +2529,16 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				clock := input.Clock()
 				toScan.Cover(at2)
 				for _, record := range records {
-//line ordered.df:101
+//line ordered.df:103
 					instant := record.When()
 //line ordered_df.go:2535
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("ordered.df:101:2: input", clock.Late(epoch))
+							run.Fail("ordered.df:103:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("ordered.df:101:2: input", ops.OutOfRange(instant))
+							run.Fail("ordered.df:103:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
@@ -2553,13 +2553,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, Event, int, seen](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
-//line ordered.df:102
+//line ordered.df:104
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
 //line ordered_df.go:2559
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
-//line ordered.df:102
+//line ordered.df:104
 				order := cmp.Compare[int](-a.Key, -b.Key)
 //line ordered_df.go:2565
 				if order != 0 {
@@ -2583,7 +2583,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 					own := record.At
 					if record.Record.Err != nil {
-						run.Fail("ordered.df:102:5: scan", record.Record.Err)
+						run.Fail("ordered.df:104:5: scan", record.Record.Err)
 					} else {
 						toSink.First().At(own.Epoch()).Push(record.Record.Value)
 					}
@@ -2599,7 +2599,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
-//line ordered.df:103
+//line ordered.df:105
 					out(flow.Time(own.In(1)), record)
 //line ordered_df.go:2605
 				}
@@ -2614,33 +2614,33 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 var inOrderGraph = engine.Graph{
 	Name: "InOrder",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:101:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:102:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:103:5: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:103:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "ordered.df:104:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "ordered.df:105:5: sink", Depth: 1, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@101:2.out", Depth: 1, Initial: true},
-			1: {Name: "scan@102:5.in", Depth: 1},
-			2: {Name: "scan@102:5.out", Depth: 1},
-			3: {Name: "sink@103:5.in", Depth: 1},
+			0: {Name: "input@103:2.out", Depth: 1, Initial: true},
+			1: {Name: "scan@104:5.in", Depth: 1},
+			2: {Name: "scan@104:5.out", Depth: 1},
+			3: {Name: "sink@105:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@101:2.out.
+			// What holds back input@103:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@101:2.out
+					{From: 0, Keep: 1}, // input@103:2.out
 				},
 			},
-			// What holds back scan@102:5.in.
+			// What holds back scan@104:5.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // scan@102:5.in
+					{From: 1, Keep: 1}, // scan@104:5.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@101:2.out
+					{From: 0, Keep: 1}, // input@103:2.out
 				},
 			},
 		},
@@ -2648,4 +2648,4 @@ var inOrderGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

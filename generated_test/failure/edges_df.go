@@ -1169,4 +1169,4 @@ var failsToStartGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

@@ -1114,4 +1114,4 @@ var dividingGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

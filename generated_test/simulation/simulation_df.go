@@ -1202,4 +1202,4 @@ var runningCountsGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

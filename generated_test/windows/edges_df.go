@@ -72,7 +72,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
-					// window(10*time.Nanosecond)
+					// window(10 * time.Nanosecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toCount.At(last.Epoch())
@@ -223,7 +223,7 @@ var promptGraph = engine.Graph{
 	Name: "Prompt",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "edges.df:14:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:15:48: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		1: {Site: "edges.df:15:50: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
 		2: {Site: "edges.df:16:74: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
 		3: {Site: "edges.df:17:52: count", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
 		4: {Site: "edges.df:18:38: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
@@ -231,9 +231,9 @@ var promptGraph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "all.out", Depth: 1, Initial: true},
-			1:  {Name: "count@15:48.in", Depth: 1},
-			2:  {Name: "count@15:48.out", Depth: 1},
-			3:  {Name: "count@15:48.partials", Depth: 1},
+			1:  {Name: "count@15:50.in", Depth: 1},
+			2:  {Name: "count@15:50.out", Depth: 1},
+			3:  {Name: "count@15:50.partials", Depth: 1},
 			4:  {Name: "count@16:74.in", Depth: 1},
 			5:  {Name: "count@16:74.out", Depth: 1},
 			6:  {Name: "count@16:74.partials", Depth: 1},
@@ -250,12 +250,12 @@ var promptGraph = engine.Graph{
 					{From: 0, Keep: 1}, // all.out
 				},
 			},
-			// What holds back count@15:48.in.
+			// What holds back count@15:50.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // count@15:48.in
-					{From: 3, Keep: 1}, // count@15:48.partials
+					{From: 1, Keep: 1}, // count@15:50.in
+					{From: 3, Keep: 1}, // count@15:50.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // all.out
@@ -286,13 +286,13 @@ var promptGraph = engine.Graph{
 			{
 				At: 9,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // count@15:48.out
+					{From: 2, Keep: 1}, // count@15:50.out
 					{From: 5, Keep: 1}, // count@16:74.out
 					{From: 8, Keep: 1}, // count@17:52.out
 					{From: 9, Keep: 1}, // sink@18:38.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // count@15:48.in
+					{From: 1, Keep: 1}, // count@15:50.in
 					{From: 4, Keep: 1}, // count@16:74.in
 					{From: 7, Keep: 1}, // count@17:52.in
 				},
@@ -365,7 +365,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 //line edges.df:23
 					key := math.Sqrt(-1 - math.Abs(float64(record.ID)))
 //line edges_df.go:368
-					// window(10*time.Nanosecond)
+					// window(10 * time.Nanosecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toCount.At(last.Epoch())
@@ -604,8 +604,8 @@ var naNKeysGraph = engine.Graph{
 	Name: "NaNKeys",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "edges.df:23:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:24:37: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:24:63: sink", Depth: 1, Inputs: []progress.Location{4}},
+		1: {Site: "edges.df:24:39: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "edges.df:24:65: sink", Depth: 1, Inputs: []progress.Location{4}},
 		3: {Site: "edges.df:25:63: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
 		4: {Site: "edges.df:25:89: sink", Depth: 1, Inputs: []progress.Location{8}},
 		5: {Site: "edges.df:26:42: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
@@ -616,10 +616,10 @@ var naNKeysGraph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "input@23:8.out", Depth: 1, Initial: true},
-			1:  {Name: "count@24:37.in", Depth: 1},
-			2:  {Name: "count@24:37.out", Depth: 1},
-			3:  {Name: "count@24:37.partials", Depth: 1},
-			4:  {Name: "sink@24:63.in", Depth: 1},
+			1:  {Name: "count@24:39.in", Depth: 1},
+			2:  {Name: "count@24:39.out", Depth: 1},
+			3:  {Name: "count@24:39.partials", Depth: 1},
+			4:  {Name: "sink@24:65.in", Depth: 1},
 			5:  {Name: "count@25:63.in", Depth: 1},
 			6:  {Name: "count@25:63.out", Depth: 1},
 			7:  {Name: "count@25:63.partials", Depth: 1},
@@ -639,12 +639,12 @@ var naNKeysGraph = engine.Graph{
 					{From: 0, Keep: 1}, // input@23:8.out
 				},
 			},
-			// What holds back count@24:37.in.
+			// What holds back count@24:39.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // count@24:37.in
-					{From: 3, Keep: 1}, // count@24:37.partials
+					{From: 1, Keep: 1}, // count@24:39.in
+					{From: 3, Keep: 1}, // count@24:39.partials
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@23:8.out
@@ -893,7 +893,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// window(10*time.Nanosecond, slide: 5*time.Nanosecond)
-					// reduce(func(a, b *event) *event { if a.ID > b.ID { return a }; return b })
+					// reduce(func(a, b *event) *event { if a.ID > b.ID { return a } return b })
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toReduce.At(last.Epoch())
 					if !toReduce.On {
@@ -923,7 +923,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 			}
 		})
 
-		// reduce(func(a, b *event) *event { if a.ID > b.ID { return a }; return b })
+		// reduce(func(a, b *event) *event { if a.ID > b.ID { return a } return b })
 		run.Define(1, func(node *engine.Node) {
 			reduce := ops.NewFold[ops.Whole, *event, *event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, *event], entries []keyed.Entry[ops.Whole, *event]) {
@@ -977,7 +977,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, *event]) {
 				for _, record := range records {
 					// sink(out(it.Value))
-//line edges.df:40
+//line edges.df:45
 					out(record.Value)
 //line edges_df.go:983
 				}
@@ -994,7 +994,7 @@ var chosenGraph = engine.Graph{
 	Nodes: []engine.NodeSpec{
 		0: {Site: "edges.df:39:2: input", Depth: 1, Outputs: []progress.Location{0}},
 		1: {Site: "edges.df:40:5: reduce", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:40:82: sink", Depth: 1, Inputs: []progress.Location{4}},
+		2: {Site: "edges.df:45:8: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1002,7 +1002,7 @@ var chosenGraph = engine.Graph{
 			1: {Name: "reduce@40:5.in", Depth: 1},
 			2: {Name: "reduce@40:5.out", Depth: 1},
 			3: {Name: "reduce@40:5.partials", Depth: 1},
-			4: {Name: "sink@40:82.in", Depth: 1},
+			4: {Name: "sink@45:8.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@39:2.out.
@@ -1031,22 +1031,22 @@ var chosenGraph = engine.Graph{
 func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&failingGraph, func(run *engine.Run) {
 		// input(events, time: it.When(), lateness: disorder)
-		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:45:8: input")
-//line edges.df:45
+		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:50:8: input")
+//line edges.df:50
 		for _, split := range events {
 //line edges_df.go:1038
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
-//line edges.df:45
-		inputLateness := ops.Span(run, "edges.df:45:8: input", "lateness", disorder, 0)
+//line edges.df:50
+		inputLateness := ops.Span(run, "edges.df:50:8: input", "lateness", disorder, 0)
 //line edges_df.go:1043
 		inputSource.EventTime(inputLateness, 0)
-//line edges.df:45
-		allSize := ops.Span(run, "edges.df:45:61: window", "size", 10*time.Nanosecond, 1)
-//line edges.df:45
-		allSlide := ops.Span(run, "edges.df:45:61: window", "slide", 5*time.Nanosecond, 1)
+//line edges.df:50
+		allSize := ops.Span(run, "edges.df:50:61: window", "size", 10*time.Nanosecond, 1)
+//line edges.df:50
+		allSlide := ops.Span(run, "edges.df:50:61: window", "slide", 5*time.Nanosecond, 1)
 //line edges_df.go:1049
-		windows := ops.NewWindows(run, "edges.df:45:61: window", allSize, allSlide)
+		windows := ops.NewWindows(run, "edges.df:50:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1063,29 +1063,29 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				toFolds.Cover(at)
 				toMerged.Cover(at)
 				for _, record := range records {
-//line edges.df:45
+//line edges.df:50
 					instant := record.When()
 //line edges_df.go:1069
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("edges.df:45:8: input", clock.Late(epoch))
+							run.Fail("edges.df:50:8: input", clock.Late(epoch))
 						} else {
-							run.Fail("edges.df:45:8: input", ops.OutOfRange(instant))
+							run.Fail("edges.df:50:8: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// all = window(10*time.Nanosecond, slide: 5*time.Nanosecond)
 					// sums = sum(evenID)
-//line edges.df:46
+//line edges.df:51
 					value, err := evenID(record)
 //line edges_df.go:1085
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						// map(it.Record.ID)
-//line edges.df:48
+//line edges.df:53
 						mapped := failed.Record.ID
 //line edges_df.go:1091
 						toSink.First().At(stamped.Epoch()).Push(mapped)
@@ -1140,7 +1140,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// map(it.Value)
-//line edges.df:47
+//line edges.df:52
 					mapped := windowed.Value
 //line edges_df.go:1146
 					toSink.First().Push(mapped)
@@ -1149,7 +1149,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 
 		// sink(out("sum"))
-//line edges.df:47
+//line edges.df:52
 		sinkFunc := out("sum")
 //line edges_df.go:1155
 		run.Define(2, func(node *engine.Node) {
@@ -1159,7 +1159,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("sum"))
-//line edges.df:47
+//line edges.df:52
 					sinkFunc(flow.Time(own.In(1)), record)
 //line edges_df.go:1165
 				}
@@ -1167,7 +1167,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 
 		// sink(out("sum failed"))
-//line edges.df:48
+//line edges.df:53
 		sinkFunc2 := out("sum failed")
 //line edges_df.go:1173
 		run.Define(3, func(node *engine.Node) {
@@ -1177,7 +1177,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("sum failed"))
-//line edges.df:48
+//line edges.df:53
 					sinkFunc2(flow.Time(own.In(1)), record)
 //line edges_df.go:1183
 				}
@@ -1195,7 +1195,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					if known != nil {
 						next = *known
 					}
-//line edges.df:49
+//line edges.df:54
 					err = addEvenID(&next, entry.Value)
 //line edges_df.go:1201
 					if err != nil {
@@ -1215,7 +1215,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// map(it.Value)
-//line edges.df:50
+//line edges.df:55
 					mapped := windowed.Value
 //line edges_df.go:1221
 					toSink.First().Push(mapped)
@@ -1228,7 +1228,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records {
 					// map(it.Record.ID)
-//line edges.df:51
+//line edges.df:56
 					mapped := record.Record.ID
 //line edges_df.go:1234
 					toSink2.First().Push(mapped)
@@ -1237,7 +1237,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 
 		// sink(out("fold"))
-//line edges.df:50
+//line edges.df:55
 		sinkFunc3 := out("fold")
 //line edges_df.go:1243
 		run.Define(5, func(node *engine.Node) {
@@ -1247,7 +1247,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("fold"))
-//line edges.df:50
+//line edges.df:55
 					sinkFunc3(flow.Time(own.In(1)), record)
 //line edges_df.go:1253
 				}
@@ -1255,7 +1255,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 
 		// sink(out("fold failed"))
-//line edges.df:51
+//line edges.df:56
 		sinkFunc4 := out("fold failed")
 //line edges_df.go:1261
 		run.Define(6, func(node *engine.Node) {
@@ -1265,7 +1265,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("fold failed"))
-//line edges.df:51
+//line edges.df:56
 					sinkFunc4(flow.Time(own.In(1)), record)
 //line edges_df.go:1271
 				}
@@ -1283,7 +1283,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					if known != nil {
 						next = *known
 					}
-//line edges.df:52
+//line edges.df:57
 					err = addEvenID(&next, entry.Value)
 //line edges_df.go:1289
 					if err != nil {
@@ -1303,7 +1303,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
 					// map(it.Value)
-//line edges.df:53
+//line edges.df:58
 					mapped := windowed.Value
 //line edges_df.go:1309
 					toSink.First().Push(mapped)
@@ -1316,7 +1316,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records {
 					// map(it.Record.ID)
-//line edges.df:54
+//line edges.df:59
 					mapped := record.Record.ID
 //line edges_df.go:1322
 					toSink2.First().Push(mapped)
@@ -1325,7 +1325,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 
 		// sink(out("merging fold"))
-//line edges.df:53
+//line edges.df:58
 		sinkFunc5 := out("merging fold")
 //line edges_df.go:1331
 		run.Define(8, func(node *engine.Node) {
@@ -1335,7 +1335,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("merging fold"))
-//line edges.df:53
+//line edges.df:58
 					sinkFunc5(flow.Time(own.In(1)), record)
 //line edges_df.go:1341
 				}
@@ -1343,7 +1343,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 
 		// sink(out("merging fold failed"))
-//line edges.df:54
+//line edges.df:59
 		sinkFunc6 := out("merging fold failed")
 //line edges_df.go:1349
 		run.Define(9, func(node *engine.Node) {
@@ -1353,7 +1353,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("merging fold failed"))
-//line edges.df:54
+//line edges.df:59
 					sinkFunc6(flow.Time(own.In(1)), record)
 //line edges_df.go:1359
 				}
@@ -1368,40 +1368,40 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 var failingGraph = engine.Graph{
 	Name: "Failing",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:45:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:46:15: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:47:25: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "edges.df:48:36: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "edges.df:49:16: fold", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		5: {Site: "edges.df:50:26: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "edges.df:51:37: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7: {Site: "edges.df:52:17: fold", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8: {Site: "edges.df:53:27: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9: {Site: "edges.df:54:38: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "edges.df:50:8: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "edges.df:51:15: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "edges.df:52:25: sink", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "edges.df:53:36: sink", Depth: 1, Inputs: []progress.Location{5}},
+		4: {Site: "edges.df:54:16: fold", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		5: {Site: "edges.df:55:26: sink", Depth: 1, Inputs: []progress.Location{8}},
+		6: {Site: "edges.df:56:37: sink", Depth: 1, Inputs: []progress.Location{9}},
+		7: {Site: "edges.df:57:17: fold", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
+		8: {Site: "edges.df:58:27: sink", Depth: 1, Inputs: []progress.Location{12}},
+		9: {Site: "edges.df:59:38: sink", Depth: 1, Inputs: []progress.Location{13}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@45:8.out", Depth: 1, Initial: true},
+			0:  {Name: "input@50:8.out", Depth: 1, Initial: true},
 			1:  {Name: "sums.in", Depth: 1},
 			2:  {Name: "sums.out", Depth: 1},
 			3:  {Name: "sums.partials", Depth: 1},
-			4:  {Name: "sink@47:25.in", Depth: 1},
-			5:  {Name: "sink@48:36.in", Depth: 1},
+			4:  {Name: "sink@52:25.in", Depth: 1},
+			5:  {Name: "sink@53:36.in", Depth: 1},
 			6:  {Name: "folds.in", Depth: 1},
 			7:  {Name: "folds.out", Depth: 1},
-			8:  {Name: "sink@50:26.in", Depth: 1},
-			9:  {Name: "sink@51:37.in", Depth: 1},
+			8:  {Name: "sink@55:26.in", Depth: 1},
+			9:  {Name: "sink@56:37.in", Depth: 1},
 			10: {Name: "merged.in", Depth: 1},
 			11: {Name: "merged.out", Depth: 1},
-			12: {Name: "sink@53:27.in", Depth: 1},
-			13: {Name: "sink@54:38.in", Depth: 1},
+			12: {Name: "sink@58:27.in", Depth: 1},
+			13: {Name: "sink@59:38.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@45:8.out.
+			// What holds back input@50:8.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@45:8.out
+					{From: 0, Keep: 1}, // input@50:8.out
 				},
 			},
 			// What holds back sums.in.
@@ -1412,7 +1412,7 @@ var failingGraph = engine.Graph{
 					{From: 3, Keep: 1}, // sums.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@45:8.out
+					{From: 0, Keep: 1}, // input@50:8.out
 				},
 			},
 			// What holds back folds.in.
@@ -1422,7 +1422,7 @@ var failingGraph = engine.Graph{
 					{From: 6, Keep: 1}, // folds.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@45:8.out
+					{From: 0, Keep: 1}, // input@50:8.out
 				},
 			},
 			// What holds back merged.in.
@@ -1432,7 +1432,7 @@ var failingGraph = engine.Graph{
 					{From: 10, Keep: 1}, // merged.in
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@45:8.out
+					{From: 0, Keep: 1}, // input@50:8.out
 				},
 			},
 		},
@@ -1440,4 +1440,4 @@ var failingGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

@@ -751,7 +751,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 							toRound.Local().PushAt(next, record)
 						}
 					}
-					// window(10*time.Nanosecond)
+					// window(10 * time.Nanosecond)
 					// tumbling = count()
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toTumbling.First().PushAt(last, ops.Ungrouped(int64(1)))
@@ -873,7 +873,7 @@ var eachRoundGraph = engine.Graph{
 		1: {Site: "readers.df:33:63: Arrivals", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
 		2: {Site: "readers.df:33:76: sink", Depth: 1, Inputs: []progress.Location{4}},
 		3: {Site: "readers.df:35:11: merge", Depth: 2, Inputs: []progress.Location{5}},
-		4: {Site: "readers.df:37:51: count", Depth: 2, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
+		4: {Site: "readers.df:37:53: count", Depth: 2, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
 		5: {Site: "readers.df:40:34: sink", Depth: 1, Inputs: []progress.Location{9}},
 		6: {Site: "readers.df:38:76: count", Depth: 2, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
 		7: {Site: "readers.df:41:33: sink", Depth: 1, Inputs: []progress.Location{12}},
@@ -940,4 +940,4 @@ var eachRoundGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

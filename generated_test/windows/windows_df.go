@@ -5459,7 +5459,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 //line windows.df:66
 					key := record.Key
 //line windows_df.go:5462
-					// window(10*time.Nanosecond)
+					// window(10 * time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
 					toCount.At(last.Epoch())
@@ -5514,7 +5514,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 				toSum.Open()
 				for _, record := range records {
 					windowed := ops.Windowed(windows, at, record)
-					// window(50*time.Nanosecond)
+					// window(50 * time.Nanosecond)
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
@@ -5591,41 +5591,41 @@ var rollupGraph = engine.Graph{
 	Name: "Rollup",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "windows.df:66:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "windows.df:66:80: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "windows.df:67:34: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "windows.df:67:76: sink", Depth: 1, Inputs: []progress.Location{7}},
+		1: {Site: "windows.df:66:82: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "windows.df:67:36: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		3: {Site: "windows.df:67:78: sink", Depth: 1, Inputs: []progress.Location{7}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@66:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@66:80.in", Depth: 1},
-			2: {Name: "count@66:80.out", Depth: 1},
-			3: {Name: "count@66:80.partials", Depth: 1},
-			4: {Name: "sum@67:34.in", Depth: 1},
-			5: {Name: "sum@67:34.out", Depth: 1},
-			6: {Name: "sum@67:34.partials", Depth: 1},
-			7: {Name: "sink@67:76.in", Depth: 1},
+			1: {Name: "count@66:82.in", Depth: 1},
+			2: {Name: "count@66:82.out", Depth: 1},
+			3: {Name: "count@66:82.partials", Depth: 1},
+			4: {Name: "sum@67:36.in", Depth: 1},
+			5: {Name: "sum@67:36.out", Depth: 1},
+			6: {Name: "sum@67:36.partials", Depth: 1},
+			7: {Name: "sink@67:78.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back count@66:80.in.
+			// What holds back count@66:82.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // input@66:2.out
-					{From: 1, Keep: 1}, // count@66:80.in
-					{From: 3, Keep: 1}, // count@66:80.partials
+					{From: 1, Keep: 1}, // count@66:82.in
+					{From: 3, Keep: 1}, // count@66:82.partials
 				},
 			},
-			// What holds back sum@67:34.in.
+			// What holds back sum@67:36.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // count@66:80.out
-					{From: 4, Keep: 1}, // sum@67:34.in
-					{From: 6, Keep: 1}, // sum@67:34.partials
+					{From: 2, Keep: 1}, // count@66:82.out
+					{From: 4, Keep: 1}, // sum@67:36.in
+					{From: 6, Keep: 1}, // sum@67:36.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // count@66:80.in
+					{From: 1, Keep: 1}, // count@66:82.in
 				},
 			},
 		},
@@ -5633,4 +5633,4 @@ var rollupGraph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2

@@ -9,10 +9,10 @@ package engine
 
 import "github.com/dfgen/dfgen/runtime/progress"
 
-// FitsVersion1 is mentioned by generated code. A runtime that such code no
+// FitsVersion2 is mentioned by generated code. A runtime that such code no
 // longer fits drops the name, so stale output cannot compile. The cure is to
 // run go generate.
-const FitsVersion1 = true
+const FitsVersion2 = true
 
 // Graph is what dfgen works out about a dataflow ahead of time.
 type Graph struct {

@@ -1663,7 +1663,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 //line queries.df:93
 					out := decoded.Bid
 					// Bids()
-					// window(10*time.Second)
+					// window(10 * time.Second)
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
@@ -1727,14 +1727,14 @@ var q7Graph = engine.Graph{
 	Name: "Q7",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:60:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:61:30: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		1: {Site: "queries.df:61:32: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
 		2: {Site: "queries.df:62:5: sink", Depth: 1, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@60:2.out", Depth: 1, Initial: true},
-			1: {Name: "top@61:30.in", Depth: 1},
-			2: {Name: "top@61:30.out", Depth: 1},
+			1: {Name: "top@61:32.in", Depth: 1},
+			2: {Name: "top@61:32.out", Depth: 1},
 			3: {Name: "sink@62:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
@@ -1745,11 +1745,11 @@ var q7Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@60:2.out
 				},
 			},
-			// What holds back top@61:30.in.
+			// What holds back top@61:32.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // top@61:30.in
+					{From: 1, Keep: 1}, // top@61:32.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@60:2.out
@@ -1839,7 +1839,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 //line queries.df:68
 						key := out.Seller
 //line queries_df.go:1842
-						// opened = window(10*time.Second)
+						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 						hash := keyed.Integer(key)
@@ -1866,7 +1866,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 //line queries.df:69
 					key := out.ID
 //line queries_df.go:1869
-					// window(10*time.Second)
+					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					hash := keyed.Integer(key)
@@ -1917,15 +1917,15 @@ var q8Graph = engine.Graph{
 	Name: "Q8",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:69:60: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
+		1: {Site: "queries.df:69:62: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
 		2: {Site: "queries.df:70:5: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "join@69:60.left", Depth: 1},
-			2: {Name: "join@69:60.right", Depth: 1},
-			3: {Name: "join@69:60.out", Depth: 1},
+			1: {Name: "join@69:62.left", Depth: 1},
+			2: {Name: "join@69:62.right", Depth: 1},
+			3: {Name: "join@69:62.out", Depth: 1},
 			4: {Name: "sink@70:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
@@ -1936,21 +1936,21 @@ var q8Graph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
-			// What holds back join@69:60.left.
+			// What holds back join@69:62.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // join@69:60.left
+					{From: 1, Keep: 1}, // join@69:62.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
-			// What holds back join@69:60.right.
+			// What holds back join@69:62.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // join@69:60.right
+					{From: 2, Keep: 1}, // join@69:62.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
@@ -1961,4 +1961,4 @@ var q8Graph = engine.Graph{
 }
 
 // If this does not compile, the runtime has changed: run "go generate".
-const _ = engine.FitsVersion1
+const _ = engine.FitsVersion2
