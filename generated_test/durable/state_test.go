@@ -31,7 +31,9 @@ var programs = []program{
 		return ByEpoch(scripts(someEvents(1, 3, 200), quota, 60), scripts(someEvents(2, 2, 200), quota, 60), flaky(), out)
 	}, 16},
 	{"by event time", func(quota int, out lines) *flow.Dataflow { return byEventTime(quota, 50*time.Millisecond, out) }, 15},
-	{"large", func(quota int, out lines) *flow.Dataflow { return Large(scripts(manyEvents(), 1500*quota, 40_000), out) }, 3},
+	{"large", func(quota int, out lines) *flow.Dataflow {
+		return Large(scripts(manyEvents(), 1500*quota, 40_000), out)
+	}, 3},
 	{"bodies", func(quota int, out lines) *flow.Dataflow {
 		return Bodies(blockingScripts(someEvents(1, 3, 200), quota, 60), blockingScripts(someEvents(2, 2, 200), quota, 0),
 			scripts(someEvents(3, 1, 200), quota, 0), someEvents(4, 1, 200)[0], out)
