@@ -69,6 +69,18 @@ func (p *planning) hash(key code.Expr, t types.Type) code.Expr {
 	return hash
 }
 
+// hasher gives hash as a function.
+func (p *planning) hasher(t types.Type) code.Expr {
+	switch {
+	case types.Identical(t, uint64Type):
+		return p.runtime.keyed.name("Integer")
+	case types.Identical(t, stringType):
+		return p.runtime.keyed.name("String")
+	}
+	key := typed("key", t)
+	return lambda(vars(key), uint64Type, code.Return{Value: p.hash(key, t)})
+}
+
 func (p *planning) words(x code.Expr, t types.Type) []code.Expr {
 	keyed := p.runtime.keyed
 	one := func(word code.Expr) []code.Expr { return []code.Expr{word} }

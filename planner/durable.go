@@ -167,9 +167,8 @@ func (p *planning) keyedState(n *node, keyType types.Type) (all steps) {
 		return nil
 	}
 	if keyType != p.runtime.ops.typ("Whole") {
-		key := typed("key", keyType)
 		n.op.keeps = append(n.op.keeps, kept{typ: keyType, what: "the keys", key: true})
-		all = steps{assign(lambda(vars(key), uint64Type, code.Return{Value: p.hash(key, keyType)}), field(n.handle, "Hash"))}
+		all = steps{assign(p.hasher(keyType), field(n.handle, "Hash"))}
 	}
 	if w := n.op.inputs[0].from.window; w != nil && !w.sessions && n.op.custom == nil {
 		all = append(all, do(n.handle, "Setting", code.Text("window"), w.value))

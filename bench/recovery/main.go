@@ -72,7 +72,7 @@ func measure(dir string) error {
 		{"durable, with no checkpoints", summing(hotRecords/5, hot, nil), summing(hotRecords/5, hotDurable, nil)},
 		{"a checkpoint every second", summing(hotRecords, hot, nil), summing(hotRecords, hotDurable, checkpoints)},
 	} {
-		for i := 0; i < len(workerCounts) && strings.Contains(p.name, *only); i++ {
+		for i := 0; i < len(workerCounts) && chosen(p.name); i++ {
 			if err := p.compare(workerCounts[i]); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
@@ -82,11 +82,13 @@ func measure(dir string) error {
 		fmt.Printf("\nPauses, median and longest: %v and %v for the first checkpoint of a run; %v and %v for the %d others.\n",
 			median(firstPauses), slices.Max(firstPauses), median(laterPauses), slices.Max(laterPauses), len(laterPauses))
 	}
-	if !strings.Contains("rollback", *only) {
+	if !chosen("rollback") {
 		return nil
 	}
 	return measureRollback()
 }
+
+func chosen(name string) bool { return strings.Contains(name, *only) }
 
 // compare has the two take turns, and go first in turn.
 func (p pair) compare(workers int) error {

@@ -1719,9 +1719,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		// sum(it&255, over: all)
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, uint64, uint64](node)
-			node.Hash = func(key uint64) uint64 {
-				return keyed.Integer(key)
-			}
+			node.Hash = keyed.Integer
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, uint64], entries []keyed.Entry[uint64, uint64]) {
 				for _, entry := range entries {
 					if total := groups.Index(entry.Key); total != nil {
@@ -1749,7 +1747,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1753
+//line recovery_df.go:1751
 					total += value
 					started = true
 				}
@@ -1795,7 +1793,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:1799
+//line recovery_df.go:1797
 				}
 			}
 		})
@@ -1862,7 +1860,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:1866
+//line recovery_df.go:1864
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1870,7 +1868,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:1874
+//line recovery_df.go:1872
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -1898,7 +1896,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:1902
+//line recovery_df.go:1900
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1988,7 +1986,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:1992
+//line recovery_df.go:1990
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2027,7 +2025,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2031
+//line recovery_df.go:2029
 				}
 			}
 		})
