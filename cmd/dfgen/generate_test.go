@@ -184,7 +184,7 @@ func TestGuardRefusesAnotherRuntime(t *testing.T) {
 	original, err := os.ReadFile(graph)
 	p.must(err)
 	p.write("graph.txt", string(original))
-	p.replace("graph.txt", "FitsVersion2", "FitsVersion2")
+	p.replace("graph.txt", "FitsVersion2", "FitsVersion3")
 	overlay, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{graph: p.path("graph.txt")}})
 	p.must(err)
 	p.write("overlay.json", string(overlay))
