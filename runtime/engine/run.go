@@ -27,6 +27,7 @@ type Run struct {
 	cancel  context.CancelCauseFunc
 	workers []*Worker
 	batch   int  // if not zero, overrides the number of records in a batch
+	crowded bool // there are many workers, and too few processors
 	spin    bool // whether an idle worker may keep its processor for a moment
 
 	simulator    *simulator    // nil in a real run
@@ -55,6 +56,7 @@ type cleanup struct {
 func (p *Program) Run(ctx context.Context, config Config) error {
 	r := p.newRun(ctx, config)
 	connect(r.workers)
+	r.crowded = len(r.workers) > max(runtime.GOMAXPROCS(0), window)
 	if config.Checkpoints.Store != nil {
 		r.startCheckpoints(config.Checkpoints)
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,7 @@ type Worker struct {
 
 	tracker  *progress.Tracker
 	unsent   progress.Changes
+	withheld int       // passes since that was last sent
 	watchers [][]*Node // by location
 	onMove   func(progress.Location)
 
@@ -163,6 +165,9 @@ func (w *Worker) finish() {
 // exchange ends a pass's dealings with the other workers. Batches that were read
 // go home with a later message, so that they delay no progress that others wait for.
 func (w *Worker) exchange() {
+	if w.run.crowded && w.withhold() {
+		return
+	}
 	w.sendHome(w.overdue)
 	if w.unsent.Empty() {
 		w.net.flush()
@@ -175,6 +180,25 @@ func (w *Worker) exchange() {
 		w.net.flush()
 	}
 	w.net.receive()
+}
+
+// withhold reports whether the worker has more to do before it tells its progress.
+// Among many workers that is dear, so one that shares its core first lets work gather.
+func (w *Worker) withhold() bool {
+	const mostWithheld = 16
+	if !w.unsent.Empty() && w.withheld < mostWithheld {
+		w.sendHome(len(w.spent))
+		if w.net.flush(); w.active.Empty() {
+			runtime.Gosched()
+		}
+		w.net.receive()
+		if w.propagate(); !w.active.Empty() {
+			w.withheld++
+			return true
+		}
+	}
+	w.withheld = 0
+	return false
 }
 
 func (w *Worker) sendHome(batches int) {

@@ -42,6 +42,8 @@ type Input[T any] struct {
 func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Location) *Input[T] {
 	own := *source // so that reading it shares no cache line
 	in := &Input[T]{node: n, source: &own, sinks: sinks, size: engine.BatchSize[T](n.Worker)}
+	// A step's records are shared among the workers, and each share should still be worth sending.
+	in.size *= min(max(n.Worker.Run().Workers()/8, 1), 8)
 	in.Rejected.Init(n)
 	if own.Every > 0 && own.Ahead == 0 && len(own.splits) > 1 {
 		in.escort.least, in.escort.doublings = countedDoublings, countedDoublings

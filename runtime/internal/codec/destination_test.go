@@ -9,7 +9,6 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/internal/codec"
 )
 
@@ -151,8 +150,8 @@ func TestAnInheritedHookLosesNothing(t *testing.T) {
 }
 
 func TestHandles(t *testing.T) {
-	type held = []*flow.Capability[int]
-	c, src := must(codec.For[held]()), held{new(flow.Capability[int]), nil}
+	type held = []*ticket
+	c, src := must(codec.For[held]()), held{new(ticket), nil}
 	var copied, decoded held
 	if err := c.Copy(&copied, &src); err != nil || copied[0] != src[0] || copied[1] != nil {
 		t.Errorf("copied %v, %v", copied, err)

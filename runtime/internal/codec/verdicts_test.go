@@ -101,9 +101,11 @@ func checkVerdict(t *testing.T, typ reflect.Type, err error, want codec.Unsaveab
 	}
 }
 
+type ticket struct{ _ func() }
+
 // The handle is long, so that its length takes two bytes.
 func init() {
-	codec.RegisterHandle(func(t reflect.Type) bool { return strings.HasPrefix(t.String(), "*flow.Capability[") },
+	codec.RegisterHandle(func(t reflect.Type) bool { return t == reflect.TypeFor[*ticket]() },
 		func(buf []byte, _ unsafe.Pointer) []byte { return append(buf, strings.Repeat("h", 200)...) })
 }
 
