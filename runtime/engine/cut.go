@@ -63,8 +63,7 @@ func (c *cut) take(last bool) ([]*Saver, time.Duration) {
 	if c.draining.Store(last); last {
 		defer time.AfterFunc(drainPatience, c.stopDraining).Stop()
 	}
-	c.wanted.Store(true)
-	c.run.interrupt()
+	c.run.announce(&c.wanted)
 	c.awaitWorkers()
 	var pause time.Duration
 	for _, s := range c.savers {

@@ -18,6 +18,9 @@ func (c *cut) stopDraining() {
 	c.run.interrupt()
 }
 
+// draining reports whether that is going on. If so, stopDraining will wake the worker.
+func (w *Worker) draining() bool { return w.halting && w.run.checkpointer.cut.draining.Load() }
+
 // lastDrained gives the node before the first that has records to come, if one has.
 // To report it as a laggard lets all those after it run as usual.
 func (w *Worker) lastDrained() int {

@@ -3,6 +3,7 @@ package engine
 import (
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -58,7 +59,7 @@ func (w *Worker) park() {
 		r.sleep.Unlock()
 		return
 	}
-	if w.hopeless = len(w.sleepers) == 0 && w.expected == 0; w.hopeless {
+	if w.hopeless = len(w.sleepers) == 0 && w.expected == 0 && !w.draining(); w.hopeless {
 		r.hopeless++
 	}
 	stuck := r.hopeless == len(r.workers)
@@ -99,11 +100,28 @@ func (w *Worker) ring() {
 	}
 	w.run.sleep.Lock()
 	defer w.run.sleep.Unlock()
+	w.unpark()
+}
+
+// unpark needs the run's sleep lock.
+func (w *Worker) unpark() {
 	if w.asleep.Swap(false) {
 		if w.hopeless {
 			w.run.hopeless--
 		}
 		w.bell <- struct{}{}
+	}
+}
+
+// announce sets a flag that makes workers stop, and signals them all in one stroke.
+// One that stopped and parked before the rest were woken would think the run stuck.
+func (r *Run) announce(flag *atomic.Bool) {
+	r.sleep.Lock()
+	defer r.sleep.Unlock()
+	flag.Store(true)
+	for _, w := range r.workers {
+		w.signalled.Store(true)
+		w.unpark()
 	}
 }
 
