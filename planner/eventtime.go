@@ -92,7 +92,7 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 	failed := p.runtime.flow.typ("Failed", raw)
 	out.record, op.output("failed").record = raw, failed
 	if arg := op.options["decode"]; arg != nil {
-		if r.decode = p.inputFunction(op, arg); r.decode == nil {
+		if r.decode = p.inputFunction(op, arg, p.decoder); r.decode == nil {
 			out.record = nil
 			return nil
 		}
@@ -107,7 +107,7 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 		}
 		return r
 	}
-	op.output("late").record, r.stamps = out.record, p.inputFunction(op, op.options["time"])
+	op.output("late").record, r.stamps = out.record, p.inputFunction(op, op.options["time"], p.oneResult)
 	op.output("failed").record = failed
 	if r.stamps == nil {
 		return nil
@@ -119,14 +119,40 @@ func (p *planning) checkReading(op *operator, raw types.Type, source *code.Var) 
 }
 
 // inputFunction types an option against the input's records so far.
-func (p *planning) inputFunction(op *operator, arg *dsl.Arg) *function {
+func (p *planning) inputFunction(op *operator, arg *dsl.Arg, check func(*operator, *dsl.Arg) *function) *function {
 	op.reads = op.outputs[0].record
-	f := p.oneResult(op, arg)
+	f := check(op, arg)
 	if op.blocks = false; f != nil && f.blocks {
 		p.errorf(f.Pos, "%s: runs as the input is read, so it cannot use ctx", arg.Label.Value).Note("do that part in a map")
 		return nil
 	}
 	return f
+}
+
+// decoder is oneResult that also takes a func(*T, R), such as an UnmarshalText method.
+// Go copies a wide result through the stack, which stalls; one that is filled in stays where it is.
+func (p *planning) decoder(op *operator, arg *dsl.Arg) *function {
+	e := p.goExpr(arg.Text, op.record())
+	if e == nil {
+		return nil
+	}
+	var filled types.Type
+	if signature := signatureOf(e.Type); e.IsValue() && !e.mentions["it"] && signature != nil && signature.Params().Len() >= 2 && !signature.Variadic() {
+		filled = accumulatorOf(signature, op.record())
+	}
+	if filled == nil {
+		return p.givingOne(op, p.asFunction(op, e))
+	}
+	f := p.asCall(op, e, types.NewPointer(filled), op.record())
+	if f == nil {
+		return nil
+	}
+	if f.forEffect(); len(f.results) > 0 {
+		p.errorf(f.Pos, "decode: would lose what %s returns", f.subject()).Note("fill in the record through its pointer, and return nothing or an error")
+		return nil
+	}
+	f.results, f.fills, f.blocks = []types.Type{filled}, true, f.blocks || e.mentions["ctx"]
+	return p.givingOne(op, f)
 }
 
 func (p *planning) checkEventTime(op *operator, stamps *function, source *code.Var) bool {

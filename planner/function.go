@@ -23,6 +23,7 @@ type function struct {
 	once    *code.Var // holds the function or value, if that is evaluated once a run
 	context *code.Var // what ctx is, if not the run's own
 	called  bool
+	fills   bool     // it writes its result through a pointer, which is passed before the record
 	leads   []string // special names that are passed before the record
 }
 
@@ -244,7 +245,10 @@ func (f *function) forEffect() {
 
 // oneResult is perRecord for an argument that must give one value.
 func (p *planning) oneResult(op *operator, arg *dsl.Arg) *function {
-	f := p.perRecord(op, arg)
+	return p.givingOne(op, p.perRecord(op, arg))
+}
+
+func (p *planning) givingOne(op *operator, f *function) *function {
 	if f == nil {
 		return nil
 	}

@@ -246,7 +246,11 @@ func (l *loop) evaluate(op *operator, f *function, r record, hint string, then f
 func (l *loop) evaluateFor(op *operator, f *function, r, blamed record, hint string, then func(result code.Expr) steps) steps {
 	results := f.resultVars(hint)
 	it, all := f.ownRecord(r)
-	all = append(all, capture(op, l.node, l.expr(f, r.at, op.scope.depth, it), results, f.blocks)...)
+	args, returned := []code.Expr{it}, results
+	if f.fills {
+		all, args, returned = append(all, code.Declare{Var: results[0]}), []code.Expr{address(results[0]), it}, results[1:]
+	}
+	all = append(all, capture(op, l.node, l.expr(f, r.at, op.scope.depth, args...), returned, f.blocks)...)
 	var result code.Expr
 	if len(f.results) > 0 {
 		result = results[0]

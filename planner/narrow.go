@@ -30,6 +30,11 @@ func fieldsRead(out *output) []fieldPath {
 		case "count", "discard":
 		case "map", "flatmap", "sum", "min", "max":
 			paths = append(paths, op.function.fieldsRead()...)
+		case "sink":
+			if op.function == nil { // a writer or a channel
+				return []fieldPath{nil}
+			}
+			paths = append(paths, op.function.fieldsRead()...)
 		case "filter", "key":
 			paths, queue = append(paths, op.function.fieldsRead()...), append(queue, op.readers()...)
 		case "merge", "window", "feedback":

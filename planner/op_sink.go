@@ -49,7 +49,7 @@ func checkSink(p *planning, op *operator) bool {
 		}
 	}
 	f := p.asFunction(op, e)
-	op.gathers = true
+	op.function, op.gathers = f, true
 	op.timeless = f != nil && !f.mentions["now"] && !slices.Contains(f.leads, "now") && len(op.output("failed").readers) == 0
 	if f != nil && f.blocks && p.sinksWritten(e.Value()) > 1 {
 		// Sinks that do not block take turns on worker zero.

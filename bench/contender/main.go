@@ -26,15 +26,15 @@ func main() {
 		workload.CSV:        summing(readCSV),
 		workload.JSONL:      summing(readJSONL),
 
-		workload.Nexmark(0): nexmark(queries.Q0, bidTerm),
-		workload.Nexmark(1): nexmark(queries.Q1, bidTerm),
-		workload.Nexmark(2): nexmark(queries.Q2, offerTerm),
-		workload.Nexmark(3): nexmark(queries.Q3, suggestionTerm),
-		workload.Nexmark(4): nexmark(queries.Q4, averageTerm),
-		workload.Nexmark(5): nexmark(queries.Q5, hotItemTerm),
-		workload.Nexmark(6): nexmark(queries.Q6, averageTerm),
-		workload.Nexmark(7): nexmark(queries.Q7, bidTerm),
-		workload.Nexmark(8): nexmark(queries.Q8, newSellerTerm),
+		workload.Nexmark(0): nexmark(queries.Q0, sumBids),
+		workload.Nexmark(1): nexmark(queries.Q1, sumBids),
+		workload.Nexmark(2): nexmark(queries.Q2, sumOffers),
+		workload.Nexmark(3): nexmark(queries.Q3, sumSuggestions),
+		workload.Nexmark(4): nexmark(queries.Q4, sumAverages),
+		workload.Nexmark(5): nexmark(queries.Q5, sumHotItems),
+		workload.Nexmark(6): nexmark(queries.Q6, sumAverages),
+		workload.Nexmark(7): nexmark(queries.Q7, sumBids),
+		workload.Nexmark(8): nexmark(queries.Q8, sumNewSellers),
 	}})
 }
 

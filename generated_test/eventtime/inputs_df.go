@@ -760,21 +760,164 @@ var onlyDecodedGraph = engine.Graph{
 	},
 }
 
+// Unmarshalled has a decode: that fills in its record.
+func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
+	return ops.Dataflow(&unmarshalledGraph, func(run *engine.Run) {
+		// instants = input(lines, decode: (*time.Time).UnmarshalText, time: it, lateness: 0)
+		instantsSource := ops.NewSource[[]byte](run, "inputs.df:47:13: input")
+//line inputs.df:47
+		ops.AddSlice[[]byte](instantsSource, lines)
+//line inputs.df:47
+		instantsLateness := ops.Span(run, "inputs.df:47:13: input", "lateness", 0, 0)
+//line inputs_df.go:773
+		instantsSource.EventTime(instantsLateness, 0)
+		run.Define(0, func(node *engine.Node) {
+			instants := ops.NewInput(node, instantsSource)
+
+			// What reads instants.
+			toSink := engine.NewSender[string](node, 2)
+			toSink2 := engine.NewSender[string](node, 1)
+			instants.Read = func(at lattice.Time, records [][]byte) {
+				clock := instants.Clock()
+				toSink.Cover(at)
+				toSink2.Cover(at)
+				for _, record := range records {
+					watermark := clock.Watermark(at)
+					var decoded time.Time
+//line inputs.df:47
+					err := (*time.Time).UnmarshalText(&decoded, record)
+//line inputs_df.go:790
+					if err != nil {
+						failed := flow.Failed[[]byte]{Record: record, Err: err}
+						// map(string(it.Record))
+//line inputs.df:49
+						mapped := string(failed.Record)
+//line inputs_df.go:796
+						toSink.First().At(watermark.Epoch()).Push(mapped)
+						continue
+					}
+//line inputs.df:47
+					instant := decoded
+//line inputs_df.go:802
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("inputs.df:47:13: input", clock.Late(epoch))
+						} else {
+							failed := flow.Failed[[]byte]{Record: record, Err: ops.OutOfRange(instant)}
+							// map(string(it.Record))
+//line inputs.df:49
+							mapped := string(failed.Record)
+//line inputs_df.go:813
+							toSink.First().At(watermark.Epoch()).Push(mapped)
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					// map(it.Format(time.DateOnly))
+//line inputs.df:48
+					mapped := decoded.Format(time.DateOnly)
+//line inputs_df.go:822
+					toSink2.First().At(stamped.Epoch()).Push(mapped)
+				}
+			}
+
+			// What reads instants.failed.
+			toSink3 := engine.NewSender[string](node, 2)
+			instants.Rejected.Read = func(at lattice.Time, records []flow.Failed[[]byte]) {
+				toSink3.Begin(at)
+				for _, record := range records {
+					// map(string(it.Record))
+//line inputs.df:49
+					mapped := string(record.Record)
+//line inputs_df.go:835
+					toSink3.First().Push(mapped)
+				}
+			}
+		})
+
+		// sink(out("on time"))
+//line inputs.df:48
+		sinkFunc := out("on time")
+//line inputs_df.go:844
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("on time"))
+//line inputs.df:48
+					sinkFunc(flow.Time(own.In(1)), record)
+//line inputs_df.go:854
+				}
+			}
+		})
+
+		// sink(out("failed"))
+//line inputs.df:49
+		sinkFunc2 := out("failed")
+//line inputs_df.go:862
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []string) {
+				for i, record := range records {
+					own := queue.TimeOf(i)
+					// sink(out("failed"))
+//line inputs.df:49
+					sinkFunc2(flow.Time(own.In(1)), record)
+//line inputs_df.go:872
+				}
+			}
+		})
+	})
+}
+
+// unmarshalledGraph has the nodes of Unmarshalled, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var unmarshalledGraph = engine.Graph{
+	Name: "Unmarshalled",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "inputs.df:47:13: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:48:45: sink", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "inputs.df:49:45: sink", Depth: 1, Inputs: []progress.Location{2}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "instants.out", Depth: 1, Initial: true},
+			1: {Name: "sink@48:45.in", Depth: 1},
+			2: {Name: "sink@49:45.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back instants.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // instants.out
+				},
+			},
+		},
+	},
+}
+
 // Live gives each record once its time is complete.
 func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func(Event)) *flow.Dataflow {
 	return ops.Dataflow(&liveGraph, func(run *engine.Run) {
 		// events = input(in, time: it.When(), lateness: 0, idle: idle)
-		eventsSource := ops.NewSource[Event](run, "inputs.df:47:11: input")
-//line inputs.df:47
+		eventsSource := ops.NewSource[Event](run, "inputs.df:54:11: input")
+//line inputs.df:54
 		for _, split := range in {
-//line inputs_df.go:771
+//line inputs_df.go:914
 			ops.AddFeed[Event](eventsSource, split)
 		}
-//line inputs.df:47
-		eventsLateness := ops.Span(run, "inputs.df:47:11: input", "lateness", 0, 0)
-//line inputs.df:47
-		eventsIdle := ops.Span(run, "inputs.df:47:11: input", "idle", idle, 1)
-//line inputs_df.go:778
+//line inputs.df:54
+		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
+//line inputs.df:54
+		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", idle, 1)
+//line inputs_df.go:921
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -787,24 +930,24 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				toSink.Cover(at)
 				toSort.Cover(at)
 				for _, record := range records {
-//line inputs.df:47
+//line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:793
+//line inputs_df.go:936
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							toSink.First().Push(record)
 						} else {
-							run.Fail("inputs.df:47:11: input", ops.OutOfRange(instant))
+							run.Fail("inputs.df:54:11: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
 					// sort(it.ID)
-//line inputs.df:48
+//line inputs.df:55
 					by := record.ID
-//line inputs_df.go:808
+//line inputs_df.go:951
 					toSort.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -839,9 +982,9 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			queue.Read = func(_ lattice.Time, records []Event) {
 				for _, record := range records {
 					// sink(out)
-//line inputs.df:48
+//line inputs.df:55
 					out(record)
-//line inputs_df.go:845
+//line inputs_df.go:988
 				}
 			}
 		})
@@ -853,9 +996,9 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			queue.Read = func(_ lattice.Time, records []Event) {
 				for _, record := range records {
 					// sink(late)
-//line inputs.df:49
+//line inputs.df:56
 					late(record)
-//line inputs_df.go:859
+//line inputs_df.go:1002
 				}
 			}
 		})
@@ -868,18 +1011,18 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 var liveGraph = engine.Graph{
 	Name: "Live",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:47:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:48:11: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "inputs.df:48:25: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "inputs.df:49:16: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "inputs.df:54:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:55:11: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		2: {Site: "inputs.df:55:25: sink", Depth: 1, Inputs: []progress.Location{3}},
+		3: {Site: "inputs.df:56:16: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "sort@48:11.in", Depth: 1},
-			2: {Name: "sort@48:11.out", Depth: 1},
-			3: {Name: "sink@48:25.in", Depth: 1},
-			4: {Name: "sink@49:16.in", Depth: 1},
+			1: {Name: "sort@55:11.in", Depth: 1},
+			2: {Name: "sort@55:11.out", Depth: 1},
+			3: {Name: "sink@55:25.in", Depth: 1},
+			4: {Name: "sink@56:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back events.out.
@@ -889,11 +1032,11 @@ var liveGraph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
-			// What holds back sort@48:11.in.
+			// What holds back sort@55:11.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // sort@48:11.in
+					{From: 1, Keep: 1}, // sort@55:11.in
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // events.out
@@ -907,14 +1050,14 @@ var liveGraph = engine.Graph{
 func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)) *flow.Dataflow {
 	return ops.Dataflow(&busyGraph, func(run *engine.Run) {
 		// events = input(in, time: it.When(), lateness: 0, idle: time.Second)
-		eventsSource := ops.NewSource[Event](run, "inputs.df:54:11: input")
-//line inputs.df:54
+		eventsSource := ops.NewSource[Event](run, "inputs.df:61:11: input")
+//line inputs.df:61
 		ops.AddFeed[Event](eventsSource, in)
-//line inputs.df:54
-		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
-//line inputs.df:54
-		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", time.Second, 1)
-//line inputs_df.go:918
+//line inputs.df:61
+		eventsLateness := ops.Span(run, "inputs.df:61:11: input", "lateness", 0, 0)
+//line inputs.df:61
+		eventsIdle := ops.Span(run, "inputs.df:61:11: input", "idle", time.Second, 1)
+//line inputs_df.go:1061
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -925,16 +1068,16 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				clock := events.Clock()
 				toSink.Cover(at)
 				for _, record := range records {
-//line inputs.df:54
+//line inputs.df:61
 					instant := record.When()
-//line inputs_df.go:931
+//line inputs_df.go:1074
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							toSink.First().Push(record)
 						} else {
-							run.Fail("inputs.df:54:11: input", ops.OutOfRange(instant))
+							run.Fail("inputs.df:61:11: input", ops.OutOfRange(instant))
 						}
 					}
 				}
@@ -948,18 +1091,18 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 			queue.Read = func(_ lattice.Time, records []Event) {
 				for _, record := range records {
 					// sink(late)
-//line inputs.df:56
+//line inputs.df:63
 					late(record)
-//line inputs_df.go:954
+//line inputs_df.go:1097
 				}
 			}
 		})
 
 		// input(work)
-		inputSource := ops.NewSource[time.Duration](run, "inputs.df:57:2: input")
-//line inputs.df:57
+		inputSource := ops.NewSource[time.Duration](run, "inputs.df:64:2: input")
+//line inputs.df:64
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:963
+//line inputs_df.go:1106
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -979,9 +1122,9 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 			queue.Read = func(_ lattice.Time, records []time.Duration) {
 				for _, record := range records {
 					// sink(time.Sleep)
-//line inputs.df:57
+//line inputs.df:64
 					time.Sleep(record)
-//line inputs_df.go:985
+//line inputs_df.go:1128
 				}
 			}
 		})
@@ -994,17 +1137,17 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 var busyGraph = engine.Graph{
 	Name: "Busy",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:54:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:56:16: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:57:2: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "inputs.df:57:16: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "inputs.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:63:16: sink", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "inputs.df:64:2: input", Depth: 1, Outputs: []progress.Location{2}},
+		3: {Site: "inputs.df:64:16: sink", Depth: 1, Inputs: []progress.Location{3}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "sink@56:16.in", Depth: 1},
-			2: {Name: "input@57:2.out", Depth: 1, Initial: true},
-			3: {Name: "sink@57:16.in", Depth: 1},
+			1: {Name: "sink@63:16.in", Depth: 1},
+			2: {Name: "input@64:2.out", Depth: 1, Initial: true},
+			3: {Name: "sink@64:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back events.out.
@@ -1022,20 +1165,20 @@ var busyGraph = engine.Graph{
 func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&sortedGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: 0)
-		inputSource := ops.NewSource[Event](run, "inputs.df:62:2: input")
-//line inputs.df:62
+		inputSource := ops.NewSource[Event](run, "inputs.df:69:2: input")
+//line inputs.df:69
 		for _, split := range in {
-//line inputs_df.go:1029
+//line inputs_df.go:1172
 			ops.AddSeq[Event](inputSource, split)
 		}
-//line inputs.df:62
-		inputLateness := ops.Span(run, "inputs.df:62:2: input", "lateness", 0, 0)
-//line inputs_df.go:1034
+//line inputs.df:69
+		inputLateness := ops.Span(run, "inputs.df:69:2: input", "lateness", 0, 0)
+//line inputs_df.go:1177
 		inputSource.EventTime(inputLateness, 0)
-//line inputs.df:62
-		windowSize := ops.Span(run, "inputs.df:62:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1038
-		windows := ops.NewWindows(run, "inputs.df:62:44: window", windowSize, windowSize)
+//line inputs.df:69
+		windowSize := ops.Span(run, "inputs.df:69:44: window", "size", time.Microsecond, 1)
+//line inputs_df.go:1181
+		windows := ops.NewWindows(run, "inputs.df:69:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1046,16 +1189,16 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				clock := input.Clock()
 				toCount.Open()
 				for _, record := range records {
-//line inputs.df:62
+//line inputs.df:69
 					instant := record.When()
-//line inputs_df.go:1052
+//line inputs_df.go:1195
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("inputs.df:62:2: input", clock.Late(epoch))
+							run.Fail("inputs.df:69:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("inputs.df:62:2: input", ops.OutOfRange(instant))
+							run.Fail("inputs.df:69:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
@@ -1113,9 +1256,9 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
 				for _, record := range records {
 					// sink(out(it.Value))
-//line inputs.df:62
+//line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1119
+//line inputs_df.go:1262
 				}
 			}
 		})
@@ -1128,35 +1271,35 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 var sortedGraph = engine.Graph{
 	Name: "Sorted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:62:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "inputs.df:62:81: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "inputs.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:69:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "inputs.df:69:81: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@62:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@62:71.in", Depth: 1},
-			2: {Name: "count@62:71.out", Depth: 1},
-			3: {Name: "count@62:71.partials", Depth: 1},
-			4: {Name: "sink@62:81.in", Depth: 1},
+			0: {Name: "input@69:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@69:71.in", Depth: 1},
+			2: {Name: "count@69:71.out", Depth: 1},
+			3: {Name: "count@69:71.partials", Depth: 1},
+			4: {Name: "sink@69:81.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@62:2.out.
+			// What holds back input@69:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@62:2.out
+					{From: 0, Keep: 1}, // input@69:2.out
 				},
 			},
-			// What holds back count@62:71.in.
+			// What holds back count@69:71.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // count@62:71.in
-					{From: 3, Keep: 1}, // count@62:71.partials
+					{From: 1, Keep: 1}, // count@69:71.in
+					{From: 3, Keep: 1}, // count@69:71.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@62:2.out
+					{From: 0, Keep: 1}, // input@69:2.out
 				},
 			},
 		},
@@ -1167,20 +1310,20 @@ var sortedGraph = engine.Graph{
 func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&fedGraph, func(run *engine.Run) {
 		// input(in, time: it.When(), lateness: 0)
-		inputSource := ops.NewSource[Event](run, "inputs.df:67:2: input")
-//line inputs.df:67
+		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
+//line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1174
+//line inputs_df.go:1317
 			ops.AddFeed[Event](inputSource, split)
 		}
-//line inputs.df:67
-		inputLateness := ops.Span(run, "inputs.df:67:2: input", "lateness", 0, 0)
-//line inputs_df.go:1179
+//line inputs.df:74
+		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
+//line inputs_df.go:1322
 		inputSource.EventTime(inputLateness, 0)
-//line inputs.df:67
-		windowSize := ops.Span(run, "inputs.df:67:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1183
-		windows := ops.NewWindows(run, "inputs.df:67:44: window", windowSize, windowSize)
+//line inputs.df:74
+		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
+//line inputs_df.go:1326
+		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1191,16 +1334,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				clock := input.Clock()
 				toCount.Open()
 				for _, record := range records {
-//line inputs.df:67
+//line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1197
+//line inputs_df.go:1340
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("inputs.df:67:2: input", clock.Late(epoch))
+							run.Fail("inputs.df:74:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("inputs.df:67:2: input", ops.OutOfRange(instant))
+							run.Fail("inputs.df:74:2: input", ops.OutOfRange(instant))
 						}
 						continue
 					}
@@ -1258,9 +1401,9 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
 				for _, record := range records {
 					// sink(out(it.Value))
-//line inputs.df:67
+//line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1264
+//line inputs_df.go:1407
 				}
 			}
 		})
@@ -1273,35 +1416,35 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 var fedGraph = engine.Graph{
 	Name: "Fed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:67:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "inputs.df:67:81: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "inputs.df:74:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:74:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "inputs.df:74:81: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@67:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@67:71.in", Depth: 1},
-			2: {Name: "count@67:71.out", Depth: 1},
-			3: {Name: "count@67:71.partials", Depth: 1},
-			4: {Name: "sink@67:81.in", Depth: 1},
+			0: {Name: "input@74:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@74:71.in", Depth: 1},
+			2: {Name: "count@74:71.out", Depth: 1},
+			3: {Name: "count@74:71.partials", Depth: 1},
+			4: {Name: "sink@74:81.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back input@67:2.out.
+			// What holds back input@74:2.out.
 			{
 				At: 0,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@67:2.out
+					{From: 0, Keep: 1}, // input@74:2.out
 				},
 			},
-			// What holds back count@67:71.in.
+			// What holds back count@74:71.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // count@67:71.in
-					{From: 3, Keep: 1}, // count@67:71.partials
+					{From: 1, Keep: 1}, // count@74:71.in
+					{From: 3, Keep: 1}, // count@74:71.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 0, Keep: 1}, // input@67:2.out
+					{From: 0, Keep: 1}, // input@74:2.out
 				},
 			},
 		},
@@ -1312,20 +1455,20 @@ var fedGraph = engine.Graph{
 func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dataflow {
 	return ops.Dataflow(&countedGraph, func(run *engine.Run) {
 		// events = input(seconds, time: it, unit: time.Second, lateness: flow.Unsorted)
-		eventsSource := ops.NewSource[int64](run, "inputs.df:72:11: input")
-//line inputs.df:72
+		eventsSource := ops.NewSource[int64](run, "inputs.df:79:11: input")
+//line inputs.df:79
 		ops.AddSlice[int64](eventsSource, seconds)
-//line inputs.df:72
-		eventsUnit := ops.Span(run, "inputs.df:72:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1321
+//line inputs.df:79
+		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
+//line inputs_df.go:1464
 		unit := ops.NewUnit(eventsUnit)
-//line inputs.df:72
-		eventsLateness := ops.Span(run, "inputs.df:72:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1325
+//line inputs.df:79
+		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
+//line inputs_df.go:1468
 		eventsSource.EventTime(eventsLateness, 0)
-//line inputs.df:75
-		delayedUnit := ops.Span(run, "inputs.df:75:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1329
+//line inputs.df:82
+		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
+//line inputs_df.go:1472
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1343,20 +1486,20 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				toSink4.Cover(at)
 				for _, record := range records {
 					watermark := clock.Watermark(at)
-//line inputs.df:72
+//line inputs.df:79
 					instant := record
-//line inputs_df.go:1349
+//line inputs_df.go:1492
 					epoch := unit.Epoch(instant)
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("inputs.df:72:11: input", clock.Late(epoch))
+							run.Fail("inputs.df:79:11: input", clock.Late(epoch))
 						} else {
 							failed := flow.Failed[int64]{Record: record, Err: unit.OutOfRange(instant)}
 							// map(it.Record)
-//line inputs.df:74
+//line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1360
+//line inputs_df.go:1503
 							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1364,9 +1507,9 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					stamped := at.WithEpoch(epoch)
 					toSink2.First().At(stamped.Epoch()).Push(record)
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
-//line inputs.df:75
+//line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1370
+//line inputs_df.go:1513
 					epoch2 := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch2)
 					if epoch2 == ops.NoEpoch {
@@ -1375,9 +1518,9 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					if err != nil {
 						failed := flow.Failed[int64]{Record: record, Err: err}
 						// map(it.Record)
-//line inputs.df:77
+//line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1381
+//line inputs_df.go:1524
 						toSink3.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.First().At(delayed.Epoch()).Push(record)
@@ -1391,18 +1534,18 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				toSink5.Begin(at)
 				for _, record := range records {
 					// map(it.Record)
-//line inputs.df:74
+//line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1397
+//line inputs_df.go:1540
 					toSink5.First().Push(mapped)
 				}
 			}
 		})
 
 		// sink(out("read"))
-//line inputs.df:73
+//line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1406
+//line inputs_df.go:1549
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1410,17 +1553,17 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("read"))
-//line inputs.df:73
+//line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1416
+//line inputs_df.go:1559
 				}
 			}
 		})
 
 		// sink(out("delayed"))
-//line inputs.df:76
+//line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1424
+//line inputs_df.go:1567
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1428,17 +1571,17 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("delayed"))
-//line inputs.df:76
+//line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1434
+//line inputs_df.go:1577
 				}
 			}
 		})
 
 		// sink(out("not delayed"))
-//line inputs.df:77
+//line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1442
+//line inputs_df.go:1585
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1446,17 +1589,17 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("not delayed"))
-//line inputs.df:77
+//line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1452
+//line inputs_df.go:1595
 				}
 			}
 		})
 
 		// sink(out("failed"))
-//line inputs.df:74
+//line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1460
+//line inputs_df.go:1603
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1464,24 +1607,24 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
-//line inputs.df:74
+//line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:1470
+//line inputs_df.go:1613
 				}
 			}
 		})
 
 		// input(huge, time: it, unit: time.Nanosecond, lateness: 0)
-		inputSource := ops.NewSource[uint64](run, "inputs.df:78:2: input")
-//line inputs.df:78
+		inputSource := ops.NewSource[uint64](run, "inputs.df:85:2: input")
+//line inputs.df:85
 		ops.AddSlice[uint64](inputSource, huge)
-//line inputs.df:78
-		inputUnit := ops.Span(run, "inputs.df:78:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:1481
+//line inputs.df:85
+		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
+//line inputs_df.go:1624
 		unit3 := ops.NewUnit(inputUnit)
-//line inputs.df:78
-		inputLateness := ops.Span(run, "inputs.df:78:2: input", "lateness", 0, 0)
-//line inputs_df.go:1485
+//line inputs.df:85
+		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
+//line inputs_df.go:1628
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1490,16 +1633,16 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 			input.Read = func(_ lattice.Time, records []uint64) {
 				clock := input.Clock()
 				for _, record := range records {
-//line inputs.df:78
+//line inputs.df:85
 					instant := record
-//line inputs_df.go:1496
+//line inputs_df.go:1639
 					epoch := unit3.Epoch(ops.Signed(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
-							run.Fail("inputs.df:78:2: input", clock.Late(epoch))
+							run.Fail("inputs.df:85:2: input", clock.Late(epoch))
 						} else {
-							run.Fail("inputs.df:78:2: input", unit3.OutOfRange(ops.Signed(instant)))
+							run.Fail("inputs.df:85:2: input", unit3.OutOfRange(ops.Signed(instant)))
 						}
 					}
 				}
@@ -1514,21 +1657,21 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 var countedGraph = engine.Graph{
 	Name: "Counted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:72:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:73:11: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:76:12: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "inputs.df:77:36: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "inputs.df:74:35: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "inputs.df:78:2: input", Depth: 1, Outputs: []progress.Location{5}},
+		0: {Site: "inputs.df:79:11: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "inputs.df:80:11: sink", Depth: 1, Inputs: []progress.Location{1}},
+		2: {Site: "inputs.df:83:12: sink", Depth: 1, Inputs: []progress.Location{2}},
+		3: {Site: "inputs.df:84:36: sink", Depth: 1, Inputs: []progress.Location{3}},
+		4: {Site: "inputs.df:81:35: sink", Depth: 1, Inputs: []progress.Location{4}},
+		5: {Site: "inputs.df:85:2: input", Depth: 1, Outputs: []progress.Location{5}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "sink@73:11.in", Depth: 1},
-			2: {Name: "sink@76:12.in", Depth: 1},
-			3: {Name: "sink@77:36.in", Depth: 1},
-			4: {Name: "sink@74:35.in", Depth: 1},
-			5: {Name: "input@78:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@80:11.in", Depth: 1},
+			2: {Name: "sink@83:12.in", Depth: 1},
+			3: {Name: "sink@84:36.in", Depth: 1},
+			4: {Name: "sink@81:35.in", Depth: 1},
+			5: {Name: "input@85:2.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
 			// What holds back events.out.
@@ -1538,11 +1681,11 @@ var countedGraph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
-			// What holds back input@78:2.out.
+			// What holds back input@85:2.out.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // input@78:2.out
+					{From: 5, Keep: 1}, // input@85:2.out
 				},
 			},
 		},

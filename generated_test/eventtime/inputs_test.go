@@ -88,6 +88,14 @@ func TestAFailedTimeGivesTheRawRecord(t *testing.T) {
 	})
 }
 
+func TestDecodeFillsInARecord(t *testing.T) {
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		got := fixture.Outputs[string]{}
+		on.Run(Unmarshalled([][]byte{[]byte("1970-01-01T00:00:00.000000003Z"), []byte("junk")}, got.Named))
+		harness.Each(t, harness.InOrder, got, map[string][]fixture.Timed[string]{"on time": Stamp(3, "1970-01-01"), "failed": Stamp(3, "junk")})
+	})
+}
+
 func TestDecodeWithoutTime(t *testing.T) {
 	harness.GivesEach(t, OnlyDecoded, slices.Concat(fixture.In(0, "60s", "x"), fixture.In(3, "y", "1000ms")), harness.AnyOrder,
 		map[string][]fixture.Timed[string]{

@@ -53,7 +53,7 @@ func (b *builder) timedInput() *stream {
 		lateness, option = math.MaxInt, "flow.Unsorted"
 	}
 	if shift > 0 {
-		decode = "decode: kit.Pack(it.A+1, it.B+1)"
+		decode = "decode: " + pick(b, "kit.Pack(it.A+1, it.B+1)", "(*kit.Rec).Follow")
 	}
 	var onTime, late bag
 	for _, script := range data.Scripts() {

@@ -27,8 +27,8 @@ const (
 	lead         = 10   // How many people or auctions can be named before they exist.
 	hotEvery     = 100  // One in this many people or auctions is hot, until the next one is.
 
-	hotPersonOdds  = 4 // Three sellers or bidders in four are the hot one.
-	hotAuctionOdds = 2
+	hotPersonBits  = 2 // Three sellers or bidders in four are the hot one.
+	hotAuctionBits = 1
 )
 
 var (
@@ -38,38 +38,54 @@ var (
 	decades = [...]uint64{1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
 )
 
-// Nth gives event n, which depends on nothing but n.
-func Nth(n uint64) Event {
-	at := start + Millis(n/eventsPerMilli)
+// Nth gives event n.
+func Nth(n uint64) (e Event) {
+	e.Decode(n)
+	return e
+}
+
+// Decode makes a zero event into event n, which depends on nothing but n.
+func (e *Event) Decode(n uint64) {
+	e.At = start + Millis(n/eventsPerMilli)
 	person, place := n/round, n%round
-	auction := person*auctionsPerRound + min(place, auctionsPerRound) - 1
-	hotPerson := person / hotEvery * hotEvery
+	if place <= auctionsPerRound {
+		e.open(n, person, place)
+		return
+	}
+	e.Bid.At = e.At
+	auctions := (person + 1) * auctionsPerRound
 	d := roll(2 * n)
-	switch {
-	case place == 0:
-		name, home := d.below(uint64(len(names))), d.below(uint64(len(states)))
-		return Event{Person: &Person{firstID + person, names[name], cities[home], states[home], at}}
-	case place <= auctionsPerRound:
-		prices := roll(2*n + 1)
-		return Event{Auction: &Auction{
-			ID:       firstID + auction,
-			Seller:   d.favour(d.recent(person+1, activePeople), hotPerson, hotPersonOdds),
-			Category: FirstCategory + d.below(categories),
-			Reserve:  prices.price() + prices.price(),
-			At:       at,
-			Expires:  at + 1 + Millis(d.below(longestMillis)),
-		}}
-	default:
-		return Event{Bid: Bid{
-			Auction: d.favour(d.recent(auction+1, openAuctions+1), auction/hotEvery*hotEvery, hotAuctionOdds),
-			Bidder:  d.favour(d.recent(person+1, activePeople), hotPerson+1, hotPersonOdds), // Not the hot seller.
-			Price:   d.price(),
-			At:      at,
-		}}
+	usual, d := d.recent(auctions, openAuctions+1)
+	e.Bid.Auction, d = d.favour(usual, hottest(auctions-1), hotAuctionBits)
+	usual, d = d.recent(person+1, activePeople)
+	e.Bid.Bidder, d = d.favour(usual, hottest(person)+1, hotPersonBits) // Not the hot seller.
+	e.Bid.Price, _ = d.price()
+}
+
+// open makes the person or one of the auctions with which a round starts.
+func (e *Event) open(n, person, place uint64) {
+	at, d := e.At, roll(2*n)
+	if place == 0 {
+		name, d := d.below(uint64(len(names)))
+		home, _ := d.below(uint64(len(states)))
+		e.Person = &Person{firstID + person, names[name], cities[home], states[home], at}
+		return
+	}
+	usual, d := d.recent(person+1, activePeople)
+	seller, d := d.favour(usual, hottest(person), hotPersonBits)
+	category, d := d.below(categories)
+	length, _ := d.below(longestMillis)
+	opening, d := roll(2*n + 1).price()
+	margin, _ := d.price()
+	e.Auction = &Auction{
+		ID: firstID + person*auctionsPerRound + place - 1, Seller: seller, Category: FirstCategory + category,
+		Reserve: opening + margin, At: at, Expires: at + 1 + Millis(length),
 	}
 }
 
-// dice is a random fraction, whose digits are drawn in any base.
+func hottest(newest uint64) uint64 { return newest / hotEvery * hotEvery }
+
+// dice is a random fraction, whose digits are drawn in any base. Each draw also gives what is left.
 type dice uint64
 
 // roll is the splitmix64 finaliser, with its increment added first.
@@ -80,28 +96,30 @@ func roll(seed uint64) dice {
 	return d ^ d>>31
 }
 
-func (d *dice) below(n uint64) uint64 {
-	digit, rest := bits.Mul64(uint64(*d), n)
-	*d = dice(rest)
-	return digit
+func (d dice) below(n uint64) (uint64, dice) {
+	digit, rest := bits.Mul64(uint64(d), n)
+	return digit, dice(rest)
 }
 
 // recent picks one of the latest of count people or auctions, or one that is about to come.
-func (d *dice) recent(count, latest uint64) uint64 {
+func (d dice) recent(count, latest uint64) (uint64, dice) {
 	latest = min(count, latest)
-	return count - latest + d.below(latest+lead)
+	pick, d := d.below(latest + lead)
+	return count - latest + pick, d
 }
 
-// favour gives usual one time in odds, and otherwise hot.
-func (d *dice) favour(usual, hot, odds uint64) uint64 {
-	if d.below(odds) > 0 {
+// favour gives usual if so many bits are all zero, and otherwise hot.
+func (d dice) favour(usual, hot uint64, width int) (uint64, dice) {
+	if d>>(64-width) != 0 {
 		usual = hot
 	}
-	return firstID + usual
+	return firstID + usual, d << width
 }
 
 // price is from a dollar to a million, with each power of ten as likely as another.
-func (d *dice) price() uint64 {
-	least := decades[d.below(uint64(len(decades)))]
-	return least + d.below(9*least)
+func (d dice) price() (uint64, dice) {
+	decade, d := d.below(uint64(len(decades)))
+	extra, d := d.below(9 * decades[decade])
+	return decades[decade] + extra, d
 }
+

@@ -30,22 +30,8 @@ type Bid struct {
 
 // Event is a person, an auction or, if it is neither, a bid.
 type Event struct {
+	At      Millis
 	Person  *Person
 	Auction *Auction
 	Bid     Bid
-}
-
-// IsBid reports whether the event is a bid.
-func (e *Event) IsBid() bool { return e.Person == nil && e.Auction == nil }
-
-// At gives the time of the event.
-func (e *Event) At() Millis {
-	switch {
-	case e.Person != nil:
-		return e.Person.At
-	case e.Auction != nil:
-		return e.Auction.At
-	default:
-		return e.Bid.At
-	}
 }

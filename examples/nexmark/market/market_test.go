@@ -34,7 +34,7 @@ func TestEventsFollowThePublishedModel(t *testing.T) {
 	for name, figure := range map[string]struct{ got, want float64 }{
 		"people in 50 events":         {people / events * 50, 1},
 		"auctions in 50 events":       {auctions / events * 50, 3},
-		"events a second":             {events / float64(last.At()-first.At()) * 1000, 10_000},
+		"events a second":             {events / float64(last.At-first.At) * 1000, 10_000},
 		"auctions open at once":       {openMillis / 100_000, 100},
 		"share of hot sellers":        {hotSellers / auctions, 0.75},
 		"share of hot bidders":        {hotBidders / bids, 0.75},

@@ -2,7 +2,7 @@ package market
 
 import "github.com/dfgen/dfgen/runtime/flow"
 
-// Split is an input body that gives a share of the events' numbers, ascending, for [Nth] to decode.
+// Split is an input body that gives a share of the events' numbers, ascending, for [Event.Decode].
 type Split struct{ next, step, end uint64 }
 
 // Events deals the first n events to the splits in turn. They can be read once.

@@ -18,7 +18,7 @@ import (
 // Q0 passes the bids through.
 func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q0Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:11:2: input")
 //line queries.df:11
 		for _, split := range splits {
@@ -51,13 +51,12 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				clock := input.Clock()
 				toSink.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:11
-					decoded := market.Nth(record)
-//line queries_df.go:57
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:11
-					instant := copied.At()
-//line queries_df.go:61
+					instant := decoded.At
+//line queries_df.go:60
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -69,18 +68,17 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 						continue
 					}
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep := copied2.IsBid()
-//line queries_df.go:77
+					keep := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:75
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:84
+//line queries_df.go:82
 					// Bids()
 					toSink.First().Push(out)
 				}
@@ -96,7 +94,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:100
+//line queries_df.go:98
 				}
 			}
 		})
@@ -110,12 +108,12 @@ var q0Graph = engine.Graph{
 	Name: "Q0",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:11:99: sink", Depth: 1, Inputs: []progress.Location{1}},
+		1: {Site: "queries.df:11:109: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@11:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@11:99.in", Depth: 1},
+			1: {Name: "sink@11:109.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@11:2.out.
@@ -132,11 +130,11 @@ var q0Graph = engine.Graph{
 // Q1 converts each bid from dollars to euros.
 func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q1Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:140
+//line queries_df.go:138
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -150,11 +148,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:154
+//line queries_df.go:152
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:158
+//line queries_df.go:156
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -165,13 +163,12 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				clock := input.Clock()
 				toSink.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:16
-					decoded := market.Nth(record)
-//line queries_df.go:171
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:16
-					instant := copied.At()
-//line queries_df.go:175
+					instant := decoded.At
+//line queries_df.go:172
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -183,11 +180,10 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 						continue
 					}
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep := copied2.IsBid()
-//line queries_df.go:191
+					keep := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:187
 					if !keep {
 						continue
 					}
@@ -198,7 +194,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:202
+//line queries_df.go:198
 					toSink.First().Push(mapped)
 				}
 			}
@@ -213,7 +209,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:217
+//line queries_df.go:213
 				}
 			}
 		})
@@ -227,12 +223,12 @@ var q1Graph = engine.Graph{
 	Name: "Q1",
 	Nodes: []engine.NodeSpec{
 		0: {Site: "queries.df:16:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:16:114: sink", Depth: 1, Inputs: []progress.Location{1}},
+		1: {Site: "queries.df:16:124: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@16:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@16:114.in", Depth: 1},
+			1: {Name: "sink@16:124.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back input@16:2.out.
@@ -249,11 +245,11 @@ var q1Graph = engine.Graph{
 // Q2 selects the bids on one auction in 123.
 func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 	return ops.Dataflow(&q2Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:257
+//line queries_df.go:253
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -267,11 +263,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:271
+//line queries_df.go:267
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:275
+//line queries_df.go:271
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -282,13 +278,12 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 				clock := input.Clock()
 				toSink.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:21
-					decoded := market.Nth(record)
-//line queries_df.go:288
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:21
-					instant := copied.At()
-//line queries_df.go:292
+					instant := decoded.At
+//line queries_df.go:287
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -300,11 +295,10 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 						continue
 					}
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep := copied2.IsBid()
-//line queries_df.go:308
+					keep := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:302
 					if !keep {
 						continue
 					}
@@ -315,7 +309,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:319
+//line queries_df.go:313
 					if keep2 {
 						toSink.First().Push(out)
 					}
@@ -332,7 +326,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:336
+//line queries_df.go:330
 				}
 			}
 		})
@@ -368,11 +362,11 @@ var q2Graph = engine.Graph{
 // Q3 finds who is selling in the first category in Oregon, Idaho or California.
 func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 	return ops.Dataflow(&q3Graph, func(run *engine.Run) {
-		// events = input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// events = input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:376
+//line queries_df.go:370
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -386,15 +380,15 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:390
+//line queries_df.go:384
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:394
+//line queries_df.go:388
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:398
+//line queries_df.go:392
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -406,13 +400,12 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:28
-					decoded := market.Nth(record)
-//line queries_df.go:412
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:28
-					instant := copied.At()
-//line queries_df.go:416
+					instant := decoded.At
+//line queries_df.go:409
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -428,7 +421,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Person != nil)
 //line queries.df:85
 					keep := decoded.Person != nil
-//line queries_df.go:432
+//line queries_df.go:425
 					if keep {
 						// out = map(*it.Person)
 //line queries.df:85
@@ -437,12 +430,12 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := out.State == "OR" || out.State == "ID" || out.State == "CA"
-//line queries_df.go:441
+//line queries_df.go:434
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := out.ID
-//line queries_df.go:446
+//line queries_df.go:439
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -457,7 +450,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep2 := decoded.Auction != nil
-//line queries_df.go:461
+//line queries_df.go:454
 					if !keep2 {
 						continue
 					}
@@ -468,14 +461,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := out.Category == market.FirstCategory
-//line queries_df.go:472
+//line queries_df.go:465
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := out.Seller
-//line queries_df.go:479
+//line queries_df.go:472
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
@@ -511,7 +504,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:515
+//line queries_df.go:508
 				}
 			}
 		})
@@ -571,11 +564,11 @@ var q3Graph = engine.Graph{
 // Q4 gives each category's average selling price in a sliding window.
 func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q4Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:579
+//line queries_df.go:572
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -589,15 +582,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:593
+//line queries_df.go:586
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:597
+//line queries_df.go:590
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:601
+//line queries_df.go:594
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -609,13 +602,12 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:37
-					decoded := market.Nth(record)
-//line queries_df.go:615
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:37
-					instant := copied.At()
-//line queries_df.go:619
+					instant := decoded.At
+//line queries_df.go:611
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -632,7 +624,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:636
+//line queries_df.go:628
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -641,7 +633,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := out.ID
-//line queries_df.go:645
+//line queries_df.go:637
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -652,11 +644,10 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						lane.Filled()
 					}
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep2 := copied2.IsBid()
-//line queries_df.go:660
+					keep2 := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:651
 					if !keep2 {
 						continue
 					}
@@ -667,7 +658,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:671
+//line queries_df.go:662
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -683,7 +674,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:687
+//line queries_df.go:678
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -697,14 +688,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:701
+//line queries_df.go:692
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:708
+//line queries_df.go:699
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -720,7 +711,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:724
+//line queries_df.go:715
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -742,7 +733,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				}
 			}
 
-			// What reads Sales@37:90/placed.rest.
+			// What reads Sales@37:100/placed.rest.
 			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
 				for range records {
 					// discard()
@@ -755,7 +746,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:759
+//line queries_df.go:750
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -790,7 +781,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:794
+//line queries_df.go:785
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -798,7 +789,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:802
+//line queries_df.go:793
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -814,7 +805,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:818
+//line queries_df.go:809
 				}
 			}
 		})
@@ -827,7 +818,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:831
+//line queries_df.go:822
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -836,13 +827,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:840
+//line queries_df.go:831
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:846
+//line queries_df.go:837
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -867,7 +858,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := record
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:871
+//line queries_df.go:862
 				}
 			}
 		})
@@ -889,12 +880,12 @@ var q4Graph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "input@37:2.out", Depth: 1, Initial: true},
-			1:  {Name: "Sales@37:90/placed.left", Depth: 1},
-			2:  {Name: "Sales@37:90/placed.right", Depth: 1},
-			3:  {Name: "Sales@37:90/placed.out", Depth: 1},
-			4:  {Name: "Sales@37:90/max@80:21.in", Depth: 1},
-			5:  {Name: "Sales@37:90/max@80:21.out", Depth: 1},
-			6:  {Name: "Sales@37:90/max@80:21.partials", Depth: 1},
+			1:  {Name: "Sales@37:100/placed.left", Depth: 1},
+			2:  {Name: "Sales@37:100/placed.right", Depth: 1},
+			3:  {Name: "Sales@37:100/placed.out", Depth: 1},
+			4:  {Name: "Sales@37:100/max@80:21.in", Depth: 1},
+			5:  {Name: "Sales@37:100/max@80:21.out", Depth: 1},
+			6:  {Name: "Sales@37:100/max@80:21.partials", Depth: 1},
 			7:  {Name: "fold@39:5.in", Depth: 1},
 			8:  {Name: "fold@39:5.out", Depth: 1},
 			9:  {Name: "fold@39:5.partials", Depth: 1},
@@ -908,49 +899,49 @@ var q4Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:90/placed.left.
+			// What holds back Sales@37:100/placed.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@37:90/placed.left
+					{From: 1, Keep: 1}, // Sales@37:100/placed.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:90/placed.right.
+			// What holds back Sales@37:100/placed.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Sales@37:90/placed.right
+					{From: 2, Keep: 1}, // Sales@37:100/placed.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@37:2.out
 				},
 			},
-			// What holds back Sales@37:90/max@80:21.in.
+			// What holds back Sales@37:100/max@80:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Sales@37:90/placed.out
-					{From: 4, Keep: 1}, // Sales@37:90/max@80:21.in
-					{From: 6, Keep: 1}, // Sales@37:90/max@80:21.partials
+					{From: 3, Keep: 1}, // Sales@37:100/placed.out
+					{From: 4, Keep: 1}, // Sales@37:100/max@80:21.in
+					{From: 6, Keep: 1}, // Sales@37:100/max@80:21.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@37:90/placed.left
-					{From: 2, Keep: 1}, // Sales@37:90/placed.right
+					{From: 1, Keep: 1}, // Sales@37:100/placed.left
+					{From: 2, Keep: 1}, // Sales@37:100/placed.right
 				},
 			},
 			// What holds back fold@39:5.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@37:90/max@80:21.out
+					{From: 5, Keep: 1}, // Sales@37:100/max@80:21.out
 					{From: 7, Keep: 1}, // fold@39:5.in
 					{From: 9, Keep: 1}, // fold@39:5.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@37:90/max@80:21.in
+					{From: 4, Keep: 1}, // Sales@37:100/max@80:21.in
 				},
 			},
 		},
@@ -960,11 +951,11 @@ var q4Graph = engine.Graph{
 // Q5 finds the auctions with the most bids in a sliding window.
 func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 	return ops.Dataflow(&q5Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:968
+//line queries_df.go:959
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -978,17 +969,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:982
+//line queries_df.go:973
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:986
+//line queries_df.go:977
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:992
+//line queries_df.go:983
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1000,13 +991,12 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 				clock := input.Clock()
 				toCount.Open()
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:45
-					decoded := market.Nth(record)
-//line queries_df.go:1006
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
-					instant := copied.At()
-//line queries_df.go:1010
+					instant := decoded.At
+//line queries_df.go:1000
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1019,11 +1009,10 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep := copied2.IsBid()
-//line queries_df.go:1027
+					keep := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:1016
 					if !keep {
 						continue
 					}
@@ -1034,7 +1023,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1038
+//line queries_df.go:1027
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1064,7 +1053,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1068
+//line queries_df.go:1057
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1096,7 +1085,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:1100
+//line queries_df.go:1089
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1141,7 +1130,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1145
+//line queries_df.go:1134
 				}
 			}
 		})
@@ -1206,11 +1195,11 @@ var q5Graph = engine.Graph{
 // Q6 gives the average price of a seller's last ten sales, after each sale.
 func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q6Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1214
+//line queries_df.go:1203
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1224,15 +1213,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1228
+//line queries_df.go:1217
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1232
+//line queries_df.go:1221
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1236
+//line queries_df.go:1225
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1244,13 +1233,12 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:53
-					decoded := market.Nth(record)
-//line queries_df.go:1250
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
-					instant := copied.At()
-//line queries_df.go:1254
+					instant := decoded.At
+//line queries_df.go:1242
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1267,7 +1255,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1271
+//line queries_df.go:1259
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -1276,7 +1264,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := out.ID
-//line queries_df.go:1280
+//line queries_df.go:1268
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1287,11 +1275,10 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						lane.Filled()
 					}
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep2 := copied2.IsBid()
-//line queries_df.go:1295
+					keep2 := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:1282
 					if !keep2 {
 						continue
 					}
@@ -1302,7 +1289,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1306
+//line queries_df.go:1293
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -1318,7 +1305,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1322
+//line queries_df.go:1309
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -1332,14 +1319,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1336
+//line queries_df.go:1323
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:1343
+//line queries_df.go:1330
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1355,7 +1342,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:1359
+//line queries_df.go:1346
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -1377,7 +1364,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				}
 			}
 
-			// What reads Sales@53:90/placed.rest.
+			// What reads Sales@53:100/placed.rest.
 			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
 				for range records {
 					// discard()
@@ -1388,7 +1375,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1392
+//line queries_df.go:1379
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1421,7 +1408,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1425
+//line queries_df.go:1412
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(at.Epoch())
@@ -1440,13 +1427,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1444
+//line queries_df.go:1431
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1450
+//line queries_df.go:1437
 				if order != 0 {
 					return order
 				}
@@ -1496,7 +1483,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1500
+//line queries_df.go:1487
 				}
 			}
 		})
@@ -1518,12 +1505,12 @@ var q6Graph = engine.Graph{
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@53:2.out", Depth: 1, Initial: true},
-			1: {Name: "Sales@53:90/placed.left", Depth: 1},
-			2: {Name: "Sales@53:90/placed.right", Depth: 1},
-			3: {Name: "Sales@53:90/placed.out", Depth: 1},
-			4: {Name: "Sales@53:90/max@80:21.in", Depth: 1},
-			5: {Name: "Sales@53:90/max@80:21.out", Depth: 1},
-			6: {Name: "Sales@53:90/max@80:21.partials", Depth: 1},
+			1: {Name: "Sales@53:100/placed.left", Depth: 1},
+			2: {Name: "Sales@53:100/placed.right", Depth: 1},
+			3: {Name: "Sales@53:100/placed.out", Depth: 1},
+			4: {Name: "Sales@53:100/max@80:21.in", Depth: 1},
+			5: {Name: "Sales@53:100/max@80:21.out", Depth: 1},
+			6: {Name: "Sales@53:100/max@80:21.partials", Depth: 1},
 			7: {Name: "scan@54:22.in", Depth: 1},
 			8: {Name: "scan@54:22.out", Depth: 1},
 			9: {Name: "sink@55:5.in", Depth: 1},
@@ -1536,48 +1523,48 @@ var q6Graph = engine.Graph{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:90/placed.left.
+			// What holds back Sales@53:100/placed.left.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@53:90/placed.left
+					{From: 1, Keep: 1}, // Sales@53:100/placed.left
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:90/placed.right.
+			// What holds back Sales@53:100/placed.right.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Sales@53:90/placed.right
+					{From: 2, Keep: 1}, // Sales@53:100/placed.right
 				},
 				Frontiers: []progress.Path{
 					{From: 0, Keep: 1}, // input@53:2.out
 				},
 			},
-			// What holds back Sales@53:90/max@80:21.in.
+			// What holds back Sales@53:100/max@80:21.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // Sales@53:90/placed.out
-					{From: 4, Keep: 1}, // Sales@53:90/max@80:21.in
-					{From: 6, Keep: 1}, // Sales@53:90/max@80:21.partials
+					{From: 3, Keep: 1}, // Sales@53:100/placed.out
+					{From: 4, Keep: 1}, // Sales@53:100/max@80:21.in
+					{From: 6, Keep: 1}, // Sales@53:100/max@80:21.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Sales@53:90/placed.left
-					{From: 2, Keep: 1}, // Sales@53:90/placed.right
+					{From: 1, Keep: 1}, // Sales@53:100/placed.left
+					{From: 2, Keep: 1}, // Sales@53:100/placed.right
 				},
 			},
 			// What holds back scan@54:22.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 5, Keep: 1}, // Sales@53:90/max@80:21.out
+					{From: 5, Keep: 1}, // Sales@53:100/max@80:21.out
 					{From: 7, Keep: 1}, // scan@54:22.in
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 1}, // Sales@53:90/max@80:21.in
+					{From: 4, Keep: 1}, // Sales@53:100/max@80:21.in
 				},
 			},
 		},
@@ -1587,11 +1574,11 @@ var q6Graph = engine.Graph{
 // Q7 finds the highest bids of each ten seconds.
 func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 	return ops.Dataflow(&q7Graph, func(run *engine.Run) {
-		// input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1595
+//line queries_df.go:1582
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1605,21 +1592,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1609
+//line queries_df.go:1596
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1613
+//line queries_df.go:1600
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1617
+//line queries_df.go:1604
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1623
+//line queries_df.go:1610
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1632,13 +1619,12 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 				shortlist.Begin()
 				toTop.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:60
-					decoded := market.Nth(record)
-//line queries_df.go:1638
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
-					instant := copied.At()
-//line queries_df.go:1642
+					instant := decoded.At
+//line queries_df.go:1628
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1651,11 +1637,10 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// Bids()
-					// filter(it.IsBid())
-					copied2 := decoded
+					// filter(it.Person == nil && it.Auction == nil)
 //line queries.df:93
-					keep := copied2.IsBid()
-//line queries_df.go:1659
+					keep := decoded.Person == nil && decoded.Auction == nil
+//line queries_df.go:1644
 					if !keep {
 						continue
 					}
@@ -1667,7 +1652,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:1671
+//line queries_df.go:1656
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -1713,7 +1698,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:1717
+//line queries_df.go:1702
 				}
 			}
 		})
@@ -1762,11 +1747,11 @@ var q7Graph = engine.Graph{
 // Q8 finds the people who registered and opened an auction in the same ten seconds.
 func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 	return ops.Dataflow(&q8Graph, func(run *engine.Run) {
-		// events = input(splits, decode: market.Nth, time: it.At(), unit: time.Millisecond, la...)
+		// events = input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:1770
+//line queries_df.go:1755
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1780,40 +1765,39 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1784
+//line queries_df.go:1769
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:1788
+//line queries_df.go:1773
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1792
+//line queries_df.go:1777
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1796
+//line queries_df.go:1781
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
 			// What reads events.
 			pane := windows.NewPane()
-			toJoinRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, uint64]](node, 2)
 			pane2 := windows.NewPane()
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, market.Person]](node, 1)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, string]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
+					var decoded market.Event
 //line queries.df:67
-					decoded := market.Nth(record)
-//line queries_df.go:1813
-					copied := decoded
+					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
-					instant := copied.At()
-//line queries_df.go:1817
+					instant := decoded.At
+//line queries_df.go:1801
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1829,7 +1813,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Auction != nil)
 //line queries.df:89
 					keep := decoded.Auction != nil
-//line queries_df.go:1833
+//line queries_df.go:1817
 					if keep {
 						// out = map(*it.Auction)
 //line queries.df:89
@@ -1838,23 +1822,18 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 						// key(it.Seller)
 //line queries.df:68
 						key := out.Seller
-//line queries_df.go:1842
+//line queries_df.go:1826
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 						hash := keyed.Integer(key)
-						lane := toJoinRight.Owner(hash).At(last.Epoch())
-						entry := lane.Next()
-						entry.Hash = hash
-						entry.Key = key
-						entry.Value = out
-						lane.Filled()
+						toJoinRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out.Reserve))
 					}
 					// People()
 					// filter(it.Person != nil)
 //line queries.df:85
 					keep2 := decoded.Person != nil
-//line queries_df.go:1858
+//line queries_df.go:1837
 					if !keep2 {
 						continue
 					}
@@ -1865,31 +1844,27 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := out.ID
-//line queries_df.go:1869
+//line queries_df.go:1848
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					hash := keyed.Integer(key)
-					lane := toJoinLeft.Owner(hash).At(last.Epoch())
-					entry := lane.Next()
-					entry.Hash = hash
-					entry.Key = key
-					entry.Value = out
-					lane.Filled()
+					toJoinLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out.Name))
 				}
 			}
 		})
 
 		// join(opened)
 		run.Define(1, func(node *engine.Node) {
-			join := ops.NewJoin[uint64, market.Person, market.Auction](node, 1)
+			join := ops.NewJoin[uint64, string, uint64](node, 1)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[uint64, market.Person, market.Auction]](node, 4)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, market.Person, market.Auction]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, string, uint64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[uint64, market.Person, market.Auction]{Key: record.Key, Left: market.Person{Name: record.Left}, Right: market.Auction{Reserve: record.Right}}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -1903,7 +1878,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1907
+//line queries_df.go:1882
 				}
 			}
 		})

@@ -24,6 +24,9 @@ const (
 // Pack makes a record of any two numbers that are not negative.
 func Pack(a, b int) Rec { return Rec{a % rangeOfA, b % rangeOfB} }
 
+// Follow adds a record, and one more in each field, to one that should start as zero.
+func (r *Rec) Follow(other Rec) { *r = Pack(r.A+other.A+1, r.B+other.B+1) }
+
 // Code gives a number that no other record has.
 func (r Rec) Code() int { return r.B*rangeOfA + r.A }
 
@@ -82,6 +85,9 @@ func Union(s *Set, other Set) {
 		(*s)[a] = true
 	}
 }
+
+// Follow adds a record, and one more in each field, to one that should start as zero.
+func (r *Rec) Follow(other Rec) { *r = Pack(r.A+other.A+1, r.B+other.B+1) }
 
 // Code gives a number that no other set has.
 func (s Set) Code() (bits int) {
