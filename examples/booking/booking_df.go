@@ -76,7 +76,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			failed := ops.FailedSections(trip2)
 
 			// What reads trip.
-			toJoinRight := engine.NewSender[keyed.Entry[flow.Time, flow.Failed[flow.Time]]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[flow.Time, error]](node, 5)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
@@ -90,7 +90,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = record.Err
 					lane.Filled()
 				}
 			}
@@ -98,14 +98,15 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 
 		// join(givenUp)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[flow.Time, Trip, flow.Failed[flow.Time]](node, 1)
+			join := ops.NewJoin[flow.Time, Trip, error](node, 1)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]](node, 7)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Trip, error]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]{Key: record.Key, Left: record.Left, Right: flow.Failed[flow.Time]{Err: record.Right}}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -118,7 +119,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(decline(it.Left, it.Right.Err))
 //line booking.df:19
 					decline(record.Left, record.Right.Err)
-//line booking_df.go:122
+//line booking_df.go:123
 				}
 			}
 		})
@@ -136,7 +137,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:8
 						err = agency.Reserve(node.Context(), record.Flight, record.Traveller)
-//line booking_df.go:140
+//line booking_df.go:141
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:8:21: inspect", err)
@@ -154,7 +155,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		block := trip.Nest("booking.df:12:3: stable", 1)
 //line booking.df:12
 		stableRetries := uint64(2)
-//line booking_df.go:158
+//line booking_df.go:159
 		block.Retries = stableRetries
 		block.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -182,7 +183,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:13
 						err = agency.Reserve(node.Context(), record.Hotel, record.Traveller)
-//line booking_df.go:186
+//line booking_df.go:187
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:13:22: inspect", err)
@@ -222,7 +223,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(confirm)
 //line booking.df:16
 					confirm(record)
-//line booking_df.go:226
+//line booking_df.go:227
 				}
 			}
 		})

@@ -88,7 +88,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			failed := ops.FailedSections(serve2)
 
 			// What reads serve.
-			toJoinRight := engine.NewSender[keyed.Entry[flow.Time, flow.Failed[flow.Time]]](node, 5)
+			toJoinRight := engine.NewSender[keyed.Entry[flow.Time, error]](node, 5)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
@@ -102,7 +102,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = record.Err
 					lane.Filled()
 				}
 			}
@@ -110,14 +110,15 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 
 		// join(abandoned)
 		run.Define(2, func(node *engine.Node) {
-			join := ops.NewJoin[flow.Time, Request, flow.Failed[flow.Time]](node, 1)
+			join := ops.NewJoin[flow.Time, Request, error](node, 1)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]](node, 7)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Request, error]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					pair := flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]{Key: record.Key, Left: record.Left, Right: flow.Failed[flow.Time]{Err: record.Right}}
+					toSink.First().Push(pair)
 				}
 			}
 		})
@@ -130,7 +131,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Left.Refuse(it.Right.Err))
 //line server.df:23
 					record.Left.Refuse(record.Right.Err)
-//line server_df.go:134
+//line server_df.go:135
 				}
 			}
 		})
@@ -151,7 +152,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					node.Await(func() {
 //line server.df:16
 						pages, err = Read(node.Context(), files, record)
-//line server_df.go:155
+//line server_df.go:156
 					})
 					if err != nil {
 						dropped := node.Stabilize("server.df:16:22: map", err)
@@ -193,7 +194,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Send())
 //line server.df:18
 					record.Send()
-//line server_df.go:197
+//line server_df.go:198
 				}
 			}
 		})
@@ -224,7 +225,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Record.Refuse(it.Err))
 //line server.df:19
 					record.Record.Refuse(record.Err)
-//line server_df.go:228
+//line server_df.go:229
 				}
 			}
 		})
