@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// What a run keeps so that it can be inspected. That is a few plain additions a
+// batch. All else is worked out when someone asks.
+
+// Tally is a node's share.
+type Tally struct {
+	given     uint64 // records
+	calls     uint64 // that it has awaited
+	reporters []func(*Report)
+	measures  []func() int
+}
+
+// Gave counts records that the node hands to its loops.
+func (t *Tally) Gave(records int) { t.given += uint64(records) }
+
+// OnReport has a function called when the run is inspected. That can be in the
+// middle of a step, wherever the node sends, but never beside one.
+func (t *Tally) OnReport(report func(*Report)) { t.reporters = append(t.reporters, report) }
+
+// OnMeasure is OnReport for a function that counts the keys and records in some state.
+func (t *Tally) OnMeasure(measure func() int) { t.measures = append(t.measures, measure) }
+
+// Report is what one node on one worker says of itself.
+type Report struct {
+	// Size is that of the whole input, and Done this worker's part in it.
+	Progress
+
+	claims           []Claim
+	lanes            []laneReport
+	waiting, calling bool
+	advice           error
+}
+
+// Progress is how much of an input has been read.
+type Progress struct {
+	Done, Size int64
+	InBytes    bool
+}
+
+type laneReport struct {
+	to     progress.Location
+	worker int
+	sent   uint64
+	full   bool
+}
+
+// Claim is a pointstamp that a node is answerable for.
+type Claim struct {
+	Kind HoldKind
+	At   progress.Location
+	Time lattice.Time
+	Mark uint64 // changes when the holder gets on without leaving that time
+}
+
+// HoldKind says what holds a frontier back. Of several at one time, the first kind explains most.
+type HoldKind int
+
+// Package flow describes these.
+const (
+	HeldByCode HoldKind = iota
+	HeldByCall
+	HeldByRollback
+	HeldByInput
+	HeldByMessage
+	HeldBySilence
+	HeldByCapability
+	HeldByState
+)
+
+// Claim adds one, unless another at its location explains as much.
+func (r *Report) Claim(c Claim) {
+	covers := func(a, b Claim) bool {
+		return a.At == b.At && a.Time.LessEq(b.Time) && (a.Time != b.Time || a.Kind <= b.Kind)
+	}
+	for i := range r.claims {
+		if known := &r.claims[i]; covers(*known, c) {
+			if known.Time == c.Time {
+				known.Mark += c.Mark
+			}
+			return
+		}
+	}
+	r.claims = append(slices.DeleteFunc(r.claims, func(known Claim) bool { return covers(c, known) }), c)
+}
+
+// watched is a worker's share.
+type watched struct {
+	diverted []Diverted // by step of the picture
+	answer   atomic.Pointer[answer]
+}
+
+// Diverted counts the records that an operator has sent to .late and .failed.
+type Diverted struct{ Late, Failed uint64 }
+
+// blockTally is an outermost stable block's share.
+type blockTally struct {
+	sections, failed   atomic.Uint64
+	rollbacks, resumed atomic.Uint64
+}
+
+func (t *blockTally) countSection(failed bool) {
+	if t.sections.Add(1); failed {
+		t.failed.Add(1)
+	}
+}
