@@ -83,6 +83,9 @@ func (d *dense[K, V]) widen(entries []Entry[K, V]) (covered int) {
 	// At this many places for each key, the array is as large as slots can be
 	// after they next grow.
 	sparsest := int(min(8*unsafe.Sizeof(Entry[K, V]{})/max(unsafe.Sizeof(*new(V)), 1), 32))
+	if unsafe.Sizeof(*new(V)) == 0 {
+		sparsest = 512 // a set's place is one bit
+	}
 	bound, below := 0, 0
 	for length, keys := range byLength[:smallBits] {
 		if below += keys; keys > 0 && 1<<length <= (below+d.indexed)*sparsest {

@@ -21,8 +21,10 @@ type addend[V any] struct {
 type sums[V any] struct {
 	// Postponed is above the keys that a loop should give to Postpone.
 	Postponed uint64
-	pending   []addend[V]
-	addAll    func()
+	// Surplus is how many more of those additions found their key than did not. It is the caller's to reset.
+	Surplus int
+	pending []addend[V]
+	addAll  func()
 }
 
 // Summing lets a table of sums postpone its additions. The table must not be moved.
@@ -37,6 +39,7 @@ func Summing[K comparable, V Number](t *Table[K, V]) {
 			word := present[a.key/64]
 			present[a.key/64], added = word|1<<(a.key%64), added+^word>>(a.key%64)&1
 		}
+		t.Surplus += len(t.pending) - 2*int(added)
 		t.indexed, t.pending = t.indexed+int(added), t.pending[:0]
 	}
 }
