@@ -11,11 +11,17 @@ import (
 // Agenda is a node's state for the times that it has yet to act on. It holds a
 // capability for the minimal ones, which cover the rest.
 type Agenda[S any] struct {
-	node   *Node
-	at     progress.Location
-	times  progress.TimeMap[S]
-	held   lattice.Antichain
+	// Most have one time at most. While alone is set it is here, and times is empty.
+	alone  bool
 	listed bool
+	at     progress.Location
+	only   [1]lattice.Time
+	state  S
+
+	node  *Node
+	held  lattice.Antichain
+	size  int // of times
+	times progress.TimeMap[S]
 }
 
 // Nowhere is the location of an agenda that holds no capability.
@@ -29,31 +35,67 @@ func NewAgenda[S any](n *Node, at progress.Location) *Agenda[S] {
 // Add gives the state for t, adding a zero one if there was none. The pointer
 // is good until the agenda changes.
 func (a *Agenda[S]) Add(t lattice.Time) (state *S, added bool) {
+	switch {
+	case a.Empty():
+		a.alone, a.only[0] = true, t
+		a.changed()
+		return &a.state, true
+	case a.alone && a.only[0] == t:
+		return &a.state, false
+	case a.alone:
+		state, _ = a.times.Insert(a.only[0])
+		*state, a.state, a.alone, a.size = a.state, *new(S), false, 1
+	}
 	if state, added = a.times.Insert(t); added {
+		a.size++
 		a.changed()
 	}
 	return state, added
 }
 
 // Find gives the state for t, or nil.
-func (a *Agenda[S]) Find(t lattice.Time) *S { return a.times.Find(t) }
+func (a *Agenda[S]) Find(t lattice.Time) *S {
+	if a.alone && a.only[0] == t {
+		return &a.state
+	}
+	return a.times.Find(t)
+}
 
 // All gives the times in lexicographic order.
-func (a *Agenda[S]) All() iter.Seq2[lattice.Time, S] { return a.times.All() }
+func (a *Agenda[S]) All() iter.Seq2[lattice.Time, S] {
+	if a.alone {
+		return func(yield func(lattice.Time, S) bool) { yield(a.only[0], a.state) }
+	}
+	return a.times.All()
+}
 
 // Empty reports whether no time is on the agenda.
-func (a *Agenda[S]) Empty() bool { return a.times.Empty() }
+func (a *Agenda[S]) Empty() bool { return !a.alone && a.size == 0 }
 
 // First gives the lexicographically least time of an agenda that is not empty.
-func (a *Agenda[S]) First() lattice.Time { return a.times.First() }
+func (a *Agenda[S]) First() lattice.Time {
+	if a.alone {
+		return a.only[0]
+	}
+	return a.times.First()
+}
 
 // Earliest gives the minimal times, in lexicographic order. Whatever a time
 // waits for, the times before it wait for no more, so only these can be due.
-func (a *Agenda[S]) Earliest() lattice.Antichain { return a.times.Minimal() }
+func (a *Agenda[S]) Earliest() lattice.Antichain {
+	if a.alone {
+		return a.only[:]
+	}
+	return a.times.Minimal()
+}
 
 // Take removes a time and gives its state. The capability lasts until the step commits.
-func (a *Agenda[S]) Take(t lattice.Time) S {
-	a.changed()
+func (a *Agenda[S]) Take(t lattice.Time) (state S) {
+	if a.changed(); a.alone {
+		state, a.state, a.alone = a.state, state, false
+		return state
+	}
+	a.size--
 	return a.times.Remove(t)
 }
 
@@ -66,11 +108,10 @@ func (a *Agenda[S]) changed() {
 
 func (a *Agenda[S]) settle() {
 	a.listed = false
-	w, wanted := a.node.Worker, a.times.Minimal()
+	w, wanted := a.node.Worker, a.Earliest()
 	if len(wanted) == 1 && len(a.held) == 1 { // by far the commonest
 		if from, to := a.held[0], wanted[0]; from != to {
-			w.count(a.at, to, 1)
-			w.count(a.at, from, -1)
+			w.move(a.at, from, to)
 			a.held[0] = to
 		}
 		return

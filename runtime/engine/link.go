@@ -85,7 +85,7 @@ func (l *link) send(changes []progress.Change) {
 			l.spill(p, changes)
 			return
 		}
-		s.times[i&1][0], s.times[i&1][1], s.at[i&1], s.deltas[i&1] = c.Time.Epoch(), c.Time.Coord(1), uint16(c.At), int16(c.Delta)
+		s.times[i&1][0], s.times[i&1][1], s.at[i&1], s.deltas[i&1] = c.Time.Epoch(), c.Time.Second(), uint16(c.At), int16(c.Delta)
 	}
 	if p == nil {
 		l.publish(len(changes), slots)
@@ -167,9 +167,14 @@ func (l *link) deliver(changes uint64, withParcel bool) {
 	if withParcel {
 		l.slot(l.next).parcel.arrive(l.to)
 	}
-	for i := range changes {
-		s := l.slot(l.next + i/2)
-		l.to.tracker.Update(progress.Location(s.at[i&1]), lattice.Pair(s.times[i&1][0], s.times[i&1][1]), int32(s.deltas[i&1]))
+	for i := uint64(0); i < changes; i += 2 {
+		s, tracker := l.slot(l.next+i/2), l.to.tracker
+		first, second := lattice.Pair(s.times[0][0], s.times[0][1]), lattice.Pair(s.times[1][0], s.times[1][1])
+		if i+1 < changes && s.at[0] == s.at[1] && s.deltas == [2]int16{1, -1} {
+			tracker.Move(progress.Location(s.at[0]), second, first)
+		} else if tracker.Update(progress.Location(s.at[0]), first, int32(s.deltas[0])); i+1 < changes {
+			tracker.Update(progress.Location(s.at[1]), second, int32(s.deltas[1]))
+		}
 	}
 	l.next += max((changes+1)/2, 1)
 }

@@ -12,9 +12,8 @@ import (
 // Node is one worker's copy of a stateful operator or of an exchange's far
 // side, together with the fused loops that read its outputs.
 type Node struct {
-	*NodeSpec
+	// What every step reads comes first, to share cache lines.
 	Worker *Worker
-
 	// Start, if set, is called first in the first step.
 	Start func()
 	// Advance, if set, is called in each step after the queued batches.
@@ -27,33 +26,43 @@ type Node struct {
 	// Behind keeps the queues from being read. A node that has work that needs no more
 	// input sets it in each step, and must be sure to step again.
 	Behind bool
+
+	mail      bool // a queue may have a batch
+	awaiting  bool
+	index     int
+	full      int // lanes that are out of credit
+	burnt     int // records produced in this step
+	suspended *fiber
+	thread    *thread // nil outside stable blocks
+
+	outlets  []Buffer // written to since the last commit
+	senders  []Buffer // likewise
+	lazy     []Buffer // likewise, and allowed to linger
+	holders  []holder // changed since the last commit
+	released []release
+
+	*NodeSpec
 	// Stuck, if set, gives what the node did to keep the run from finishing.
 	Stuck func() error
 
-	index     int
 	finishers []func()
 	queues    []inbound
-	mail      bool     // a queue may have a batch
-	outlets   []Buffer // written to since the last commit
-	senders   []Buffer // likewise
-	lazy      []Buffer // likewise, and allowed to linger
-	holders   []holder // changed since the last commit
-	released  []progress.Change
-	full      int // lanes that are out of credit
-
-	burnt     int // records produced in this step
-	suspended *fiber
 	alarm     time.Time
 	errands   chan func()
-	awaiting  bool
 	away      atomic.Bool // an errand is running
 	woken     atomic.Bool
 	wakeSeen  bool
 	expecting int
-
-	thread *thread // nil outside stable blocks
-	muted  bool    // what it emits is dropped
+	muted     bool // what it emits is dropped
 	durable
+}
+
+// A release is a pointstamp that a step gives up when it commits.
+type release struct {
+	at       progress.Location
+	replaced bool // by a capability for next
+	time     lattice.Time
+	next     lattice.Time
 }
 
 // Buffer holds records that a step has produced and not yet sent.
@@ -113,7 +122,11 @@ func (n *Node) commit() {
 		h.settle()
 	}
 	for i := range n.released {
-		n.Worker.count(n.released[i].At, n.released[i].Time, -1)
+		if r := &n.released[i]; r.replaced {
+			n.Worker.move(r.at, r.time, r.next)
+		} else {
+			n.Worker.count(r.at, r.time, -1)
+		}
 	}
 	// One by one, these only set a length.
 	n.holders = n.holders[:0]
@@ -232,6 +245,28 @@ func (n *Node) Frontier(at progress.Location) lattice.Antichain {
 	return frontier
 }
 
+// FirstComplete gives the index of the first of some times that none of some inputs can still receive.
+func (n *Node) FirstComplete(times lattice.Antichain, inputs []progress.Location) (first int, found bool) {
+	if len(times) > 0 {
+		n.Worker.propagate()
+	}
+	tracker := n.Worker.tracker
+candidates:
+	for i := range times {
+		for _, input := range inputs {
+			frontier := tracker.Frontier(input)
+			if n.thread != nil {
+				n.thread.observe(input, frontier)
+			}
+			if frontier.LessEq(times[i]) {
+				continue candidates
+			}
+		}
+		return i, true
+	}
+	return 0, false
+}
+
 // Hold takes a capability. Something that the step holds must cover it.
 func (n *Node) Hold(at progress.Location, t lattice.Time) {
 	if n.Worker.count(at, t, 1); n.thread != nil {
@@ -252,12 +287,24 @@ func (n *Node) Release(at progress.Location, t lattice.Time) {
 	}
 }
 
-func (n *Node) release(at progress.Location, t lattice.Time) {
-	// Field by field: a Change is too large for registers, and copying one that was
+// Downgrade exchanges a capability for a later one when the step commits.
+func (n *Node) Downgrade(at progress.Location, from, to lattice.Time) {
+	if n.thread != nil {
+		n.Hold(at, to)
+		n.Release(at, from)
+		return
+	}
+	r := n.release(at, from)
+	r.replaced, r.next = true, to
+}
+
+func (n *Node) release(at progress.Location, t lattice.Time) *release {
+	// Field by field: the whole is too large for registers, and copying one that was
 	// just written stalls the processor.
-	n.released = append(n.released, progress.Change{})
-	change := &n.released[len(n.released)-1]
-	change.At, change.Time = at, t
+	n.released = append(n.released, release{})
+	r := &n.released[len(n.released)-1]
+	r.at, r.time = at, t
+	return r
 }
 
 // Held gives the earliest capabilities that any worker is known to hold at a location.

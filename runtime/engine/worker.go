@@ -219,6 +219,14 @@ func (w *Worker) count(at progress.Location, t lattice.Time, delta int32) {
 	}
 }
 
+// move is count, for one capability that is exchanged for another.
+func (w *Worker) move(at progress.Location, from, to lattice.Time) {
+	w.tracker.Move(at, from, to)
+	if w.net != nil {
+		w.unsent.Move(at, from, to)
+	}
+}
+
 func (w *Worker) propagate() {
 	if w.tracker.Dirty() {
 		w.tracker.Propagate(w.onMove)

@@ -57,6 +57,9 @@ func (t Time) Shallow() bool { return t.middle|t.last == 0 }
 // Epoch gives the first coordinate.
 func (t Time) Epoch() uint64 { return t.epoch }
 
+// Second gives the second coordinate.
+func (t Time) Second() uint64 { return t.second }
+
 // WithEpoch replaces the first coordinate.
 func (t Time) WithEpoch(epoch uint64) Time {
 	t.epoch = epoch

@@ -188,10 +188,17 @@ func (o *Operator[K, S]) hasOwn() bool { return o.instances == nil || o.Start !=
 
 func (o *Operator[K, S]) advance() {
 	for range timesPerStep {
-		at, found := o.due()
+		asked := o.requests.times.Earliest()
+		first, found := o.node.FirstComplete(asked, o.awaited)
 		if !found {
-			o.node.Waiting = !o.requests.times.Empty()
+			o.node.Waiting = len(asked) > 0
 			return
+		}
+		at := asked[first]
+		if o.instances == nil && o.requests.history == nil {
+			o.requests.times.Take(at)
+			o.Notify(at, &o.Own)
+			continue
 		}
 		askers := o.requests.take(at)
 		if askers == nil {
@@ -209,19 +216,6 @@ func (o *Operator[K, S]) advance() {
 	}
 	o.node.Behind = true
 	o.node.Activate()
-}
-
-func (o *Operator[K, S]) due() (lattice.Time, bool) {
-candidates:
-	for _, t := range o.requests.times.Earliest() {
-		for _, input := range o.awaited {
-			if o.node.Frontier(input).LessEq(t) {
-				continue candidates
-			}
-		}
-		return t, true
-	}
-	return lattice.Time{}, false
 }
 
 func (o *Operator[K, S]) stuck() error {

@@ -117,8 +117,7 @@ func (in *Input[T]) reject(s *split[T], record T) {
 
 func (in *Input[T]) move(s *split[T], to lattice.Time) {
 	if to != s.at {
-		in.node.Hold(in.node.Outputs[0], to)
-		in.node.Release(in.node.Outputs[0], s.at)
+		in.node.Downgrade(in.node.Outputs[0], s.at, to)
 		s.at, s.inEpoch, s.changed = to, 0, true
 	}
 }

@@ -51,6 +51,19 @@ func (c *Changes) Add(at Location, t lattice.Time, delta int32) {
 	}
 }
 
+// Move records one more at a time, and then one fewer at another.
+func (c *Changes) Move(at Location, from, to lattice.Time) {
+	if len(c.list) > 0 || cap(c.list) < 2 || from == to {
+		c.Add(at, to, 1)
+		c.Add(at, from, -1)
+		return
+	}
+	c.list = c.list[:2]
+	taken, given := &c.list[0], &c.list[1]
+	taken.Time, taken.At, taken.Delta = to, at, 1
+	given.Time, given.At, given.Delta = from, at, -1
+}
+
 func (c *Changes) compact() {
 	slices.SortFunc(c.list, func(a, b Change) int { return cmp.Or(cmp.Compare(a.At, b.At), a.Time.Compare(b.Time)) })
 	merged := c.list[:0]

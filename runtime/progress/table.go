@@ -18,6 +18,7 @@ type Table struct {
 
 	once  sync.Once
 	index []portIndex
+	rows  []rowIndex
 }
 
 // Port describes a location.
@@ -49,6 +50,13 @@ type portIndex struct {
 	readersOfRow    []int
 }
 
+// rowIndex is a row as the tracker reads it.
+type rowIndex struct {
+	at      Location
+	terms   []term
+	readers []int // the rows that read its frontier
+}
+
 func (t *Table) indexed() []portIndex {
 	t.once.Do(func() {
 		t.index = make([]portIndex, len(t.Ports))
@@ -62,6 +70,7 @@ func (t *Table) indexed() []portIndex {
 			}
 		}
 		t.pack()
+		t.indexRows()
 	})
 	return t.index
 }
@@ -80,6 +89,26 @@ func (t *Table) pack() {
 			packed = append(packed, *list...)
 			*list = packed[len(packed)-len(*list):]
 		}
+	}
+}
+
+func (t *Table) indexRows() {
+	const margin = 4 // as in pack
+	size := 2 * margin
+	for _, row := range t.Rows {
+		size += len(row.Counts) + len(row.Frontiers)
+	}
+	terms := make([]term, margin, size)
+	t.rows = make([]rowIndex, len(t.Rows)+2*margin)[margin : margin+len(t.Rows)]
+	for r, row := range t.Rows {
+		start := len(terms)
+		for _, path := range row.Counts {
+			terms = append(terms, termOf(path, int(path.From)))
+		}
+		for _, path := range row.Frontiers {
+			terms = append(terms, termOf(path, len(t.Ports)+t.index[path.From].row))
+		}
+		t.rows[r] = rowIndex{row.At, terms[start:], t.index[row.At].readersOfRow}
 	}
 }
 

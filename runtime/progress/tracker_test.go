@@ -92,6 +92,17 @@ func (p *trackerPair) change(t *rapid.T) {
 	p.update(pointstamp{progress.Location(at), time}, deltas.Draw(t, "delta"))
 }
 
+// move takes a time that has a count, so that the short cuts are reached.
+func (p *trackerPair) move(t *rapid.T) {
+	at := progress.Location(rapid.IntRange(0, len(p.table.Ports)-1).Draw(t, "at"))
+	times := property.SmallTimes(p.table.Ports[at].Depth, 2)
+	held := append(property.Minimal(p.counts.positiveAt(at)), times.Draw(t, "other"))
+	from, to := rapid.SampledFrom(held).Draw(t, "from"), times.Draw(t, "to")
+	p.subject.Move(at, from, to)
+	p.counts.add(pointstamp{at, to}, 1)
+	p.counts.add(pointstamp{at, from}, -1)
+}
+
 func (p *trackerPair) clearPort(t *rapid.T) {
 	at := progress.Location(rapid.IntRange(0, len(p.table.Ports)-1).Draw(t, "at"))
 	for _, time := range property.Minimal(p.counts.positiveAt(at)) {
@@ -141,6 +152,6 @@ func TestTrackerAgreesWithAModel(t *testing.T) {
 			}
 		}
 		p.frontiers = p.counts.frontiers(table)
-		t.Repeat(map[string]func(*rapid.T){"change": p.change, "clear": p.clearPort, "propagate": p.propagate, "": p.check})
+		t.Repeat(map[string]func(*rapid.T){"change": p.change, "move": p.move, "clear": p.clearPort, "propagate": p.propagate, "": p.check})
 	})
 }
