@@ -29,7 +29,15 @@ const Nowhere progress.Location = -1
 
 // NewAgenda makes an empty agenda that holds its capabilities at a location.
 func NewAgenda[S any](n *Node, at progress.Location) *Agenda[S] {
-	return &Agenda[S]{node: n, at: at, listed: at == Nowhere}
+	a := &Agenda[S]{node: n, at: at, listed: at == Nowhere}
+	if at != Nowhere {
+		n.OnReport(func(r *Report) {
+			for _, t := range a.held {
+				r.Claim(Claim{Kind: HeldByState, At: at, Time: t})
+			}
+		})
+	}
+	return a
 }
 
 // Add gives the state for t, adding a zero one if there was none. The pointer

@@ -118,6 +118,7 @@ func (n *Node) Await(code func()) {
 	}
 	n.flushSenders()
 	n.Expect(1)
+	n.calls++
 	n.away.Store(true)
 	n.thread.helperBegins()
 	if s := w.run.simulator; s != nil {

@@ -55,6 +55,7 @@ type Node struct {
 	expecting int
 	muted     bool // what it emits is dropped
 	durable
+	Tally
 }
 
 // A release is a pointstamp that a step gives up when it commits.

@@ -42,6 +42,7 @@ type Worker struct {
 	seed     uint64
 	fibers
 	stopping
+	watched
 	*guest // nil unless it is in a stable block
 
 	sleepers []*Node // nodes with an alarm set
@@ -79,6 +80,7 @@ func (w *Worker) build(wire func(*Worker)) {
 		w.active.Add(i)
 	}
 	wire(w)
+	w.enrol()
 }
 
 // Index gives the worker's number, from zero.
@@ -146,7 +148,10 @@ func (w *Worker) endPass() {
 	case w.tracker.Done():
 		w.finish()
 	case !w.stepwise:
-		w.idle()
+		if w.idle(); w.net != nil && !w.signalled.Load() {
+			w.net.receive() // a pass with nothing to step would only delay it
+			w.propagate()
+		}
 	}
 }
 
@@ -251,6 +256,7 @@ func (w *Worker) answerSignal() {
 	w.signalled.Store(false)
 	w.CheckRun()
 	w.noticeCut()
+	w.answerInspector()
 	for _, n := range w.outside {
 		if n.woken.Swap(false) {
 			n.wakeSeen = true
