@@ -75,6 +75,26 @@ func (f *function) pathOf(syntax ast.Node) (fieldPath, bool) {
 	return nil, false
 }
 
+// widePart gives the field of a record that a function picks, if that is all it does and the
+// field is too wide for registers. A loop reads it where it is, since a copy would stall.
+func (f *function) widePart(record code.Expr) code.Expr {
+	var names []string
+	for syntax := f.syntax; ; {
+		s, selects := syntax.(*ast.SelectorExpr)
+		if !selects {
+			break
+		}
+		if selection := f.info.Selections[s]; selection == nil || selection.Indirect() {
+			return nil
+		}
+		names, syntax = slices.Insert(names, 0, s.Sel.Name), s.X
+	}
+	if _, isPart := f.pathOf(f.syntax); !isPart || len(names) == 0 || !isWide(f.result()) {
+		return nil
+	}
+	return field(record, names...)
+}
+
 // keyPath gives the part of a stream's records that is their key, if one is.
 func keyPath(out *output) (fieldPath, bool) {
 	for out.op.kind.name == "filter" || out.op.kind.name == "window" {

@@ -56,6 +56,9 @@ func checkMap(p *planning, op *operator) bool {
 	}
 	op.outputs[0].record = f.result()
 	op.lower = func(l *loop, _ *input, r record) steps {
+		if part := f.widePart(r.value); part != nil {
+			return l.emit(op.outputs[0], r.with(part))
+		}
 		return l.compute(op, f, r, op.recordHint("mapped"), func(result code.Expr) steps { return l.emit(op.outputs[0], r.with(result)) })
 	}
 	return !op.makesSlowCalls() || p.checkCalls(op, f, false)

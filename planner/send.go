@@ -121,10 +121,12 @@ func (via route) from(sender code.Expr) code.Expr {
 // one straight afterwards stalls the processor.
 const widestInRegisters = 32
 
+func isWide(t types.Type) bool { return types.SizesFor("gc", "amd64").Sizeof(t) > widestInRegisters }
+
 // pushEntry is push for a keyed.Entry. A wide one is built in its batch.
 func pushEntry(sender code.Expr, to *node, element types.Type, h hashing, r record, value code.Expr) steps {
 	via := laneFor(sender, to, h.via, r)
-	if via == nil || r.key == nil || types.SizesFor("gc", "amd64").Sizeof(element) <= widestInRegisters {
+	if via == nil || r.key == nil || !isWide(element) {
 		return steps{push(sender, to, h.via, r, h.entry)}
 	}
 	lane, entry := variable("lane"), variable("entry")

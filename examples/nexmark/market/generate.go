@@ -68,7 +68,8 @@ func (e *Event) open(n, person, place uint64) {
 	if place == 0 {
 		name, d := d.below(uint64(len(names)))
 		home, _ := d.below(uint64(len(states)))
-		e.Person = &Person{firstID + person, names[name], cities[home], states[home], at}
+		p := &e.Person
+		e.Kind, p.ID, p.Name, p.City, p.State, p.At = Joining, firstID+person, names[name], cities[home], states[home], at
 		return
 	}
 	usual, d := d.recent(person+1, activePeople)
@@ -77,10 +78,9 @@ func (e *Event) open(n, person, place uint64) {
 	length, _ := d.below(longestMillis)
 	opening, d := roll(2*n + 1).price()
 	margin, _ := d.price()
-	e.Auction = &Auction{
-		ID: firstID + person*auctionsPerRound + place - 1, Seller: seller, Category: FirstCategory + category,
-		Reserve: opening + margin, At: at, Expires: at + 1 + Millis(length),
-	}
+	a := &e.Auction
+	e.Kind, a.ID, a.Seller, a.Category = Opening, firstID+person*auctionsPerRound+place-1, seller, FirstCategory+category
+	a.Reserve, a.At, a.Expires = opening+margin, at, at+1+Millis(length)
 }
 
 func hottest(newest uint64) uint64 { return newest / hotEvery * hotEvery }

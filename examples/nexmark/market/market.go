@@ -28,10 +28,21 @@ type Bid struct {
 	At                     Millis
 }
 
-// Event is a person, an auction or, if it is neither, a bid.
+// Kind is what happens in an event.
+type Kind uint8
+
+// The kinds, which have a Bid, an Auction and a Person.
+const (
+	Bidding Kind = iota
+	Opening
+	Joining
+)
+
+// Event has the one part that its kind calls for, and zeros in the others.
 type Event struct {
+	Kind    Kind
 	At      Millis
-	Person  *Person
-	Auction *Auction
 	Bid     Bid
+	Auction Auction
+	Person  Person
 }

@@ -16,14 +16,14 @@ func TestEventsFollowThePublishedModel(t *testing.T) {
 		}
 	}
 	for n := range uint64(events) {
-		switch event := market.Nth(n); {
-		case event.Person != nil:
+		switch event := market.Nth(n); event.Kind {
+		case market.Joining:
 			people++
-		case event.Auction != nil:
+		case market.Opening:
 			auctions++
 			openMillis += float64(event.Auction.Expires - event.Auction.At)
 			count(&hotSellers, event.Auction.Seller%100 == 0)
-		default:
+		case market.Bidding:
 			bids++
 			count(&hotBidders, event.Bid.Bidder%100 == 1)
 			count(&hotAuctions, event.Bid.Auction%100 == 0)

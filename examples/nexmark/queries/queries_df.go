@@ -68,9 +68,9 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 						continue
 					}
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep := decoded.Person == nil && decoded.Auction == nil
+					keep := decoded.Kind == market.Bidding
 //line queries_df.go:75
 					if !keep {
 						continue
@@ -180,9 +180,9 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 						continue
 					}
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep := decoded.Person == nil && decoded.Auction == nil
+					keep := decoded.Kind == market.Bidding
 //line queries_df.go:187
 					if !keep {
 						continue
@@ -295,9 +295,9 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 						continue
 					}
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep := decoded.Person == nil && decoded.Auction == nil
+					keep := decoded.Kind == market.Bidding
 //line queries_df.go:302
 					if !keep {
 						continue
@@ -418,64 +418,60 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// People()
-					// filter(it.Person != nil)
+					// filter(it.Kind == market.Joining)
 //line queries.df:85
-					keep := decoded.Person != nil
+					keep := decoded.Kind == market.Joining
 //line queries_df.go:425
 					if keep {
-						// out = map(*it.Person)
-//line queries.df:85
-						out := *decoded.Person
+						// out = map(it.Person)
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
-						keep2 := out.State == "OR" || out.State == "ID" || out.State == "CA"
-//line queries_df.go:434
+						keep2 := decoded.Person.State == "OR" || decoded.Person.State == "ID" || decoded.Person.State == "CA"
+//line queries_df.go:432
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
-							key := out.ID
-//line queries_df.go:439
+							key := decoded.Person.ID
+//line queries_df.go:437
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
 							entry := lane.Next()
 							entry.Hash = hash
 							entry.Key = key
-							entry.Value = out
+							entry.Value = decoded.Person
 							lane.Filled()
 						}
 					}
 					// Auctions()
-					// filter(it.Auction != nil)
+					// filter(it.Kind == market.Opening)
 //line queries.df:89
-					keep2 := decoded.Auction != nil
-//line queries_df.go:454
+					keep2 := decoded.Kind == market.Opening
+//line queries_df.go:452
 					if !keep2 {
 						continue
 					}
-					// out = map(*it.Auction)
-//line queries.df:89
-					out := *decoded.Auction
+					// out = map(it.Auction)
 					// Auctions()
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
-					keep3 := out.Category == market.FirstCategory
-//line queries_df.go:465
+					keep3 := decoded.Auction.Category == market.FirstCategory
+//line queries_df.go:461
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
-					key := out.Seller
-//line queries_df.go:472
+					key := decoded.Auction.Seller
+//line queries_df.go:468
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = out
+					entry.Value = decoded.Auction
 					lane.Filled()
 				}
 			}
@@ -504,7 +500,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:508
+//line queries_df.go:504
 				}
 			}
 		})
@@ -568,7 +564,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:572
+//line queries_df.go:568
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -582,15 +578,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:586
+//line queries_df.go:582
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:590
+//line queries_df.go:586
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:594
+//line queries_df.go:590
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -607,7 +603,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:37
 					instant := decoded.At
-//line queries_df.go:611
+//line queries_df.go:607
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -621,33 +617,31 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// Sales()
 					// Auctions()
-					// filter(it.Auction != nil)
+					// filter(it.Kind == market.Opening)
 //line queries.df:89
-					keep := decoded.Auction != nil
-//line queries_df.go:628
+					keep := decoded.Kind == market.Opening
+//line queries_df.go:624
 					if keep {
-						// out = map(*it.Auction)
-//line queries.df:89
-						out := *decoded.Auction
+						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
-						key := out.ID
-//line queries_df.go:637
+						key := decoded.Auction.ID
+//line queries_df.go:631
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
 						entry := lane.Next()
 						entry.Hash = hash
 						entry.Key = key
-						entry.Value = out
+						entry.Value = decoded.Auction
 						lane.Filled()
 					}
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep2 := decoded.Person == nil && decoded.Auction == nil
-//line queries_df.go:651
+					keep2 := decoded.Kind == market.Bidding
+//line queries_df.go:645
 					if !keep2 {
 						continue
 					}
@@ -658,7 +652,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:662
+//line queries_df.go:656
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -674,7 +668,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:678
+//line queries_df.go:672
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -688,14 +682,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:692
+//line queries_df.go:686
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:699
+//line queries_df.go:693
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -711,7 +705,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:715
+//line queries_df.go:709
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -746,7 +740,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:750
+//line queries_df.go:744
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -781,7 +775,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:785
+//line queries_df.go:779
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -789,7 +783,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:793
+//line queries_df.go:787
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -805,7 +799,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:809
+//line queries_df.go:803
 				}
 			}
 		})
@@ -818,7 +812,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:822
+//line queries_df.go:816
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -827,13 +821,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:831
+//line queries_df.go:825
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:837
+//line queries_df.go:831
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -858,7 +852,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := record
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:862
+//line queries_df.go:856
 				}
 			}
 		})
@@ -955,7 +949,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:959
+//line queries_df.go:953
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -969,17 +963,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:973
+//line queries_df.go:967
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:977
+//line queries_df.go:971
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:983
+//line queries_df.go:977
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -996,7 +990,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:1000
+//line queries_df.go:994
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1009,10 +1003,10 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep := decoded.Person == nil && decoded.Auction == nil
-//line queries_df.go:1016
+					keep := decoded.Kind == market.Bidding
+//line queries_df.go:1010
 					if !keep {
 						continue
 					}
@@ -1023,7 +1017,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1027
+//line queries_df.go:1021
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1053,7 +1047,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1057
+//line queries_df.go:1051
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1085,7 +1079,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:1089
+//line queries_df.go:1083
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1130,7 +1124,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1134
+//line queries_df.go:1128
 				}
 			}
 		})
@@ -1199,7 +1193,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1203
+//line queries_df.go:1197
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1213,15 +1207,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1217
+//line queries_df.go:1211
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1221
+//line queries_df.go:1215
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1225
+//line queries_df.go:1219
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1238,7 +1232,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1242
+//line queries_df.go:1236
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1252,33 +1246,31 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// Sales()
 					// Auctions()
-					// filter(it.Auction != nil)
+					// filter(it.Kind == market.Opening)
 //line queries.df:89
-					keep := decoded.Auction != nil
-//line queries_df.go:1259
+					keep := decoded.Kind == market.Opening
+//line queries_df.go:1253
 					if keep {
-						// out = map(*it.Auction)
-//line queries.df:89
-						out := *decoded.Auction
+						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
-						key := out.ID
-//line queries_df.go:1268
+						key := decoded.Auction.ID
+//line queries_df.go:1260
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
 						entry := lane.Next()
 						entry.Hash = hash
 						entry.Key = key
-						entry.Value = out
+						entry.Value = decoded.Auction
 						lane.Filled()
 					}
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep2 := decoded.Person == nil && decoded.Auction == nil
-//line queries_df.go:1282
+					keep2 := decoded.Kind == market.Bidding
+//line queries_df.go:1274
 					if !keep2 {
 						continue
 					}
@@ -1289,7 +1281,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1293
+//line queries_df.go:1285
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -1305,7 +1297,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1309
+//line queries_df.go:1301
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -1319,14 +1311,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1323
+//line queries_df.go:1315
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:1330
+//line queries_df.go:1322
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1342,7 +1334,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:1346
+//line queries_df.go:1338
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -1375,7 +1367,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1379
+//line queries_df.go:1371
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1408,7 +1400,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1412
+//line queries_df.go:1404
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(at.Epoch())
@@ -1427,13 +1419,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1431
+//line queries_df.go:1423
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1437
+//line queries_df.go:1429
 				if order != 0 {
 					return order
 				}
@@ -1483,7 +1475,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1487
+//line queries_df.go:1479
 				}
 			}
 		})
@@ -1578,7 +1570,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1582
+//line queries_df.go:1574
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1592,21 +1584,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1596
+//line queries_df.go:1588
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1600
+//line queries_df.go:1592
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1604
+//line queries_df.go:1596
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1610
+//line queries_df.go:1602
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1624,7 +1616,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:1628
+//line queries_df.go:1620
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1637,10 +1629,10 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// Bids()
-					// filter(it.Person == nil && it.Auction == nil)
+					// filter(it.Kind == market.Bidding)
 //line queries.df:93
-					keep := decoded.Person == nil && decoded.Auction == nil
-//line queries_df.go:1644
+					keep := decoded.Kind == market.Bidding
+//line queries_df.go:1636
 					if !keep {
 						continue
 					}
@@ -1652,7 +1644,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:1656
+//line queries_df.go:1648
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -1698,7 +1690,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:1702
+//line queries_df.go:1694
 				}
 			}
 		})
@@ -1751,7 +1743,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:1755
+//line queries_df.go:1747
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1765,19 +1757,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1769
+//line queries_df.go:1761
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:1773
+//line queries_df.go:1765
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1777
+//line queries_df.go:1769
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1781
+//line queries_df.go:1773
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1797,7 +1789,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:1801
+//line queries_df.go:1793
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1810,46 +1802,42 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					}
 					stamped := at.WithEpoch(epoch)
 					// Auctions()
-					// filter(it.Auction != nil)
+					// filter(it.Kind == market.Opening)
 //line queries.df:89
-					keep := decoded.Auction != nil
-//line queries_df.go:1817
+					keep := decoded.Kind == market.Opening
+//line queries_df.go:1809
 					if keep {
-						// out = map(*it.Auction)
-//line queries.df:89
-						out := *decoded.Auction
+						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
-						key := out.Seller
-//line queries_df.go:1826
+						key := decoded.Auction.Seller
+//line queries_df.go:1816
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 						hash := keyed.Integer(key)
-						toJoinRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out.Reserve))
+						toJoinRight.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, decoded.Auction.Reserve))
 					}
 					// People()
-					// filter(it.Person != nil)
+					// filter(it.Kind == market.Joining)
 //line queries.df:85
-					keep2 := decoded.Person != nil
-//line queries_df.go:1837
+					keep2 := decoded.Kind == market.Joining
+//line queries_df.go:1827
 					if !keep2 {
 						continue
 					}
-					// out = map(*it.Person)
-//line queries.df:85
-					out := *decoded.Person
+					// out = map(it.Person)
 					// People()
 					// key(it.ID)
 //line queries.df:69
-					key := out.ID
-//line queries_df.go:1848
+					key := decoded.Person.ID
+//line queries_df.go:1836
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					hash := keyed.Integer(key)
-					toJoinLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out.Name))
+					toJoinLeft.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, decoded.Person.Name))
 				}
 			}
 		})
@@ -1878,7 +1866,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1882
+//line queries_df.go:1870
 				}
 			}
 		})

@@ -20,12 +20,12 @@ var people, auctions, bids = tables()
 func tables() (people map[uint64]market.Person, auctions map[uint64]market.Auction, bids []market.Bid) {
 	people, auctions = map[uint64]market.Person{}, map[uint64]market.Auction{}
 	for n := range uint64(eventCount) {
-		switch event := market.Nth(n); {
-		case event.Person != nil:
-			people[event.Person.ID] = *event.Person
-		case event.Auction != nil:
-			auctions[event.Auction.ID] = *event.Auction
-		default:
+		switch event := market.Nth(n); event.Kind {
+		case market.Joining:
+			people[event.Person.ID] = event.Person
+		case market.Opening:
+			auctions[event.Auction.ID] = event.Auction
+		case market.Bidding:
 			bids = append(bids, event.Bid)
 		}
 	}
