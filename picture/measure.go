@@ -43,6 +43,9 @@ func measure(captions []caption) (width, height float64) {
 
 func (s Step) size() (width, height float64) {
 	width, height = measure(s.captions())
+	if s.Blanks > 0 {
+		width, height = max(width, BlankColumns*emPerColumn*captionSize), height+float64(s.Blanks)*(captionSize+lineSpacing)
+	}
 	return width + 2*cardPadding, height + 2*stepPadding
 }
 

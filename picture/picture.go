@@ -49,7 +49,12 @@ type Step struct {
 	Type      string   // of the records that it gives, if worth saying
 	Summaries []string // what it does to time
 	Role      Role
+	// Blanks is how many lines of SVG are left for a page to fill, each of [BlankColumns].
+	Blanks int
 }
+
+// BlankColumns is how many characters fit on a line that a step leaves blank.
+const BlankColumns = 40
 
 // Role says what part an operator plays. It is also its class in SVG.
 type Role string

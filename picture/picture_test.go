@@ -25,9 +25,14 @@ type element struct {
 	Children []element `xml:",any"`
 }
 
-func draw(t *testing.T, g *picture.Graph) (all []element) {
+func draw(t *testing.T, g *picture.Graph) []element {
 	t.Helper()
 	svg, err := g.SVG()
+	return parse(t, svg, err)
+}
+
+func parse(t *testing.T, svg []byte, err error) (all []element) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -192,5 +197,21 @@ func TestTooTangled(t *testing.T) {
 	}
 	if _, err := g.SVG(); err == nil || !strings.Contains(err.Error(), fmt.Sprint(picture.MaxBends)) {
 		t.Errorf("got %v, want the limit", err)
+	}
+}
+
+func TestBareSVGLeavesRoomInEachBox(t *testing.T) {
+	g := &picture.Graph{
+		Groups: []picture.Group{{Kind: picture.Dataflow}},
+		Chains: []picture.Chain{{Steps: []picture.Step{{Call: "a", Role: picture.Input, Blanks: 2}, {Call: "b", Role: picture.Sink}}}},
+	}
+	svg, err := g.BareSVG()
+	all := parse(t, svg, err)
+	box, blanks := rectangles(all, "input")[0], rectangles(all, "blank")
+	if len(blanks) != 2 || blanks[1].top >= box.bottom || box.right-blanks[1].left < picture.BlankColumns*6.6 {
+		t.Errorf("the box is %v, and its blank lines start at %v", box, blanks)
+	}
+	if strings.Contains(string(svg), "style") || len(rectangles(all, "edge")) > 0 {
+		t.Errorf("it has a style or a legend:\n%s", svg)
 	}
 }

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -17,8 +15,8 @@ const (
 	legendWidth  = 400
 )
 
-// SVG lays the graph out and draws it. The result is a file, and can also go
-// inside a page: it has no script, no id and no link, and its styles apply to it alone.
+// SVG lays the graph out and draws it, with its name and a legend. The result is a file, and
+// can also go inside a page: it has no script, no id and no link, and its styles apply to it alone.
 //
 // Each operator is an element of class "step" with its Site in data-site, and
 // each edge one of class "edge" with the sites at its ends in data-from and data-to.
@@ -32,12 +30,43 @@ func (g *Graph) SVG() ([]byte, error) {
 	drawn := whole.left + whole.right
 	width := math.Ceil(max(drawn, legendWidth, name.width()) + 2*margin)
 	height := math.Ceil(titleHeight + whole.height + legendHeight + 2*margin)
-	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="dfgen" role="img" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f">`, width, height)
+	c.open(width, height)
 	c.printf(`<title>%s</title>`, escape(g.Groups[0].Label))
-	c.style()
+	c.printf("<style>\n%s</style>", Style())
 	c.printf(`<rect width="100%%" height="100%%" fill="#ffffff"/>`)
 	c.text(point{margin, margin}, name, name.text)
-	c.printf(`<g transform="translate(%.1f %d)">`, (width-drawn)/2, margin+titleHeight)
+	c.graph(g, l, point{(width - drawn) / 2, margin + titleHeight})
+	c.legend(point{(width - legendWidth) / 2, height - margin - legendHeight + titleHeight})
+	c.printf(`</svg>`)
+	return c.Bytes(), nil
+}
+
+// BareSVG is [Graph.SVG] without the name, legend, background and [Style], for a page that has its own.
+// Its steps, edges and frames come in the graph's order, which tells apart the uses of a pipeline.
+func (g *Graph) BareSVG() ([]byte, error) {
+	l, err := g.layOut()
+	if err != nil {
+		return nil, err
+	}
+	c, whole := new(canvas), l.levels[0].box
+	c.open(math.Ceil(whole.left+whole.right+2*margin), math.Ceil(whole.height+2*margin))
+	c.graph(g, l, point{margin, margin})
+	c.printf(`</svg>`)
+	return c.Bytes(), nil
+}
+
+type canvas struct{ bytes.Buffer }
+
+func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(&c.Buffer, format+"\n", args...) }
+
+func escape(text string) string { return html.EscapeString(printable(text)) }
+
+func (c *canvas) open(width, height float64) {
+	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="dfgen" role="img" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f">`, width, height)
+}
+
+func (c *canvas) graph(g *Graph, l *layout, corner point) {
+	c.printf(`<g transform="translate(%.1f %.0f)">`, corner.x, corner.y)
 	for i, in := range l.levels[1:] {
 		c.rect("frame "+string(g.Groups[i+1].Kind), in.origin, in.box.left+in.box.right, in.box.height, 10)
 	}
@@ -51,42 +80,6 @@ func (g *Graph) SVG() ([]byte, error) {
 		c.frameTitle(g.Groups[i+1], in.origin)
 	}
 	c.printf(`</g>`)
-	c.legend(point{(width - legendWidth) / 2, height - margin - legendHeight + titleHeight})
-	c.printf(`</svg>`)
-	return c.Bytes(), nil
-}
-
-type canvas struct{ bytes.Buffer }
-
-func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(&c.Buffer, format+"\n", args...) }
-
-func escape(text string) string { return html.EscapeString(printable(text)) }
-
-func (c *canvas) style() {
-	rule := func(selector, format string, args ...any) {
-		c.printf(".dfgen %s { %s }", selector, fmt.Sprintf(format, args...))
-	}
-	c.printf(`<style>`)
-	rule("text", `font-family: "DejaVu Sans Mono", Menlo, Consolas, monospace; font-size: %dpx; fill: %s`, captionSize, faintInk)
-	rule(".call", "font-size: %dpx; fill: %s", callSize, ink)
-	rule(".call tspan", "font-weight: bold")
-	rule(".summary", "fill: %s", tints[Loop].stroke)
-	rule(".route", "fill: %s", exchangeInk)
-	rule(".card", "fill: none; stroke: %s", faintInk)
-	rule(".edge", "color: %s", faintInk)
-	rule(".edge.exchange", "color: %s", exchangeInk)
-	rule(".edge path", "fill: none; stroke: currentColor; stroke-width: 1.2")
-	rule(".edge.queued path", "stroke-width: 2; stroke-dasharray: 6 3")
-	rule(".edge polygon", "fill: currentColor")
-	for _, role := range roles {
-		rule("rect."+string(role), "fill: %s; stroke: #d5d9e0", fills[role])
-	}
-	for _, kind := range slices.Sorted(maps.Keys(tints)) {
-		rule(".frame."+string(kind), "fill: %s; stroke: %s", tints[kind].fill, tints[kind].stroke)
-		rule(".tab."+string(kind), "fill: %s", tints[kind].stroke)
-	}
-	rule(".title", "fill: #ffffff")
-	c.printf(`</style>`)
 }
 
 func (c *canvas) rect(class string, corner point, width, height float64, radius int) {
@@ -113,6 +106,9 @@ func (c *canvas) chain(chain Chain, corner point) {
 		next := point{top.x + cardPadding, top.y + stepPadding}
 		for _, line := range step.captions() {
 			next = c.text(next, line, step.Stream)
+		}
+		for range step.Blanks {
+			next = c.text(next, caption{class: "blank"}, "")
 		}
 		c.printf(`</g>`)
 		top.y += stepHeight
