@@ -86,9 +86,6 @@ func Union(s *Set, other Set) {
 	}
 }
 
-// Follow adds a record, and one more in each field, to one that should start as zero.
-func (r *Rec) Follow(other Rec) { *r = Pack(r.A+other.A+1, r.B+other.B+1) }
-
 // Code gives a number that no other set has.
 func (s Set) Code() (bits int) {
 	for a := range s {
