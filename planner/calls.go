@@ -8,10 +8,16 @@ import (
 )
 
 // callOptions make map or inspect a node that makes its calls on other goroutines.
-var callOptions = []string{"concurrency", "retries", "backoff", "timeout"}
+var callOptions = []option{
+	{"concurrency: n", "Runs at most `n` calls at once, over all workers. The default is 1."},
+	{"retries: n", "Repeats a call that gives an error up to `n` times, before the record goes to `.failed`. `f` must be able to " +
+		"give one."},
+	{"backoff: d", "Waits `d` before the first retry, and twice as long before each next, up to a minute. Needs `retries:`."},
+	{"timeout: d", "Ends each attempt's context after `d`. `f` must use `ctx`."},
+}
 
 func (op *operator) makesSlowCalls() bool {
-	return slices.ContainsFunc(callOptions, func(option string) bool { return op.options[option] != nil })
+	return slices.ContainsFunc(callOptions, func(o option) bool { return op.options[o.label()] != nil })
 }
 
 // checkCalls replaces the lowering of map or inspect.
@@ -61,7 +67,7 @@ func (p *planning) policy(op *operator, f *function) *code.Var {
 	}
 	policy, concurrency := variable(op.hint()+"Policy"), number(1)
 	var settings steps
-	for _, option := range callOptions {
+	for _, option := range labels(callOptions) {
 		var value *code.Var
 		switch arg := op.options[option]; {
 		case arg == nil:

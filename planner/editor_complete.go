@@ -153,13 +153,15 @@ func (c *cursor) options() (list []Completion) {
 	} else if !c.isIn(c.arg.Label.Span) {
 		return nil
 	}
-	labels := op.kind.options
+	options := op.kind.options
 	if op.kind.custom {
-		labels = op.kind.inputs
+		for _, input := range op.kind.inputs {
+			options = append(options, option{usage: input + ": stream"})
+		}
 	}
-	for _, label := range labels {
-		if !slices.ContainsFunc(c.call.Args, func(arg *dsl.Arg) bool { return arg.Label.Value == label }) {
-			list = append(list, Completion{Name: label + colon, Detail: "option of " + op.kind.name, Kind: OptionName})
+	for _, o := range options {
+		if !slices.ContainsFunc(c.call.Args, func(arg *dsl.Arg) bool { return arg.Label.Value == o.label() }) {
+			list = append(list, Completion{o.label() + colon, o.usage, plainText(o.doc), OptionName})
 		}
 	}
 	return list

@@ -14,8 +14,9 @@ import (
 
 // Description is what an editor says about a name.
 type Description struct {
-	Code       string // a declaration, or a type
-	Doc        string
+	Code       string  // a declaration, or a type
+	Doc        string  // plain text
+	Manual     string  // a built-in operator's entry in Markdown, which says all that Doc does
 	Definition dsl.Pos // not valid for what is built in
 }
 
@@ -84,26 +85,22 @@ func (c *cursor) describeCall() Description {
 
 // describeOperator goes by the syntax alone.
 func (a *Analysis) describeOperator(name string) Description {
-	k := kinds[name]
-	if name == stableKind.name {
-		k = stableKind
-	}
-	if k != nil {
-		d := Description{Code: k.usage, Doc: k.doc}
-		if len(k.options) > 0 {
-			d.Doc += "\n\nOptions: " + strings.Join(k.options, ", ") + "."
+	for _, f := range families {
+		for _, k := range f.kinds {
+			if k.name == name {
+				return Description{Code: k.usage, Doc: k.summary(), Manual: f.hover(k)}
+			}
 		}
-		return d
 	}
 	for _, s := range a.sources {
 		for _, decl := range s.Pipelines {
 			if decl.Name.Value == name {
-				return Description{"pipeline " + name + "(" + decl.Params.Value + ")", commentText(decl.Doc), decl.Name.Pos}
+				return Description{Code: "pipeline " + name + "(" + decl.Params.Value + ")", Doc: commentText(decl.Doc), Definition: decl.Name.Pos}
 			}
 		}
 		for _, decl := range s.Operators {
 			if decl.Name.Value == name {
-				return Description{"operator " + name, commentText(decl.Doc), decl.Name.Pos}
+				return Description{Code: "operator " + name, Doc: commentText(decl.Doc), Definition: decl.Name.Pos}
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func TestDescribe(t *testing.T) {
 			"^Relay()":        "operator Relay\n// gives int||shop.df:10:10",
 			"operator ^Relay": "type Relay struct{}||shop.go:13:6",
 			"^data ->":        "func (Relay).Data(_ *flow.Op, o Order, out *flow.Out[int])||shop.go:15:14",
-			"(^limit":         "feedback()\n// gives int\n// .rest gives int|Adds one to the innermost coordinate. Records that would reach limit: are on .rest.\n\nOptions: limit.|-",
+			"(^limit":         "feedback()\n// gives int\n// .rest gives int|Adds one to the innermost coordinate of each record's time.|-",
 			"key(^it":         "var it Order|The record.|-",
 			"key(it.It^em":    "field Item string|Item is what was bought.|shop.go:7:2",
 			"< ^most":         "var most int||shop.df:6:16",
@@ -101,7 +101,7 @@ func TestDescribe(t *testing.T) {
 			"return ^f":       "var f flow.Failed[Order]||shop.df:17:27",
 			"^safe.failed":    "stream safe||shop.df:23:2",
 			"merge(^kept":     "stream kept of int||shop.df:24:3",
-			"^stable(":        "stable { ... }\n// .failed gives flow.Failed[flow.Time]|Rolls back and repeats the work on a timestamp that meets a transient fault.\n\nOptions: retries, backoff, timeout, concurrency.|-",
+			"^stable(":        "stable { ... }\n// .failed gives flow.Failed[flow.Time]|Rolls back and repeats the work on a timestamp that meets a transient fault.|-",
 			"the ^end":        "||-",
 		} {
 			offset := strings.Index(source, strings.Replace(place, "^", "", 1)) + strings.Index(place, "^")

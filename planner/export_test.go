@@ -10,15 +10,6 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// Options gives the options of each built-in operator.
-func Options() map[string][]string {
-	options := map[string][]string{}
-	for name, k := range kinds {
-		options[name] = k.options
-	}
-	return options
-}
-
 // Preloaded is a Go package whose imports are loaded once, so that many programs
 // can be planned in it without the go command.
 type Preloaded struct{ loaded *loadedPackage }

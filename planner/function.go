@@ -67,7 +67,7 @@ func howMany(n int) string {
 // perRecord types an argument against the operator's records. It gives nil
 // after reporting a mistake.
 func (p *planning) perRecord(op *operator, arg *dsl.Arg) *function {
-	e := p.goExpr(arg.Text, op.record())
+	e := p.recordExpr(op, arg)
 	if e == nil {
 		return nil
 	}

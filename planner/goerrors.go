@@ -7,6 +7,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,10 @@ import (
 )
 
 // Go's own complaints, put in terms of the .df file.
+
+const fileConnectorPath = modulePath + "/connectors/file"
+
+var cannotInfer = regexp.MustCompile(`^in call to (\S+), cannot infer (\w+)`)
 
 // reportGo reports what the type checker found wrong with an argument.
 func (p *planning) reportGo(e *goExpr, err error) {
@@ -36,6 +41,7 @@ func (p *planning) reportGo(e *goExpr, err error) {
 	}
 	name, undefined := strings.CutPrefix(lines[0], "undefined: ")
 	selector, record := selectorAt(e.syntax, problem.Pos), e.scope.Lookup("it")
+	uninferred := cannotInfer.FindStringSubmatch(lines[0])
 	switch {
 	case undefined && specialNames[name] != "":
 		d.Message = "there is no " + name + " here: this argument is evaluated once, not for each record"
@@ -52,8 +58,46 @@ func (p *planning) reportGo(e *goExpr, err error) {
 			locals = append(locals, ident.Name)
 		}
 		p.explainUndefined(d, name, selector != nil && selector.Sel.Pos() != problem.Pos, e.scope, locals)
+	case uninferred != nil:
+		d.Message = uninferred[1] + " needs a type for " + uninferred[2]
+		if record != nil {
+			d.Note("if that is the record's, write %s[%s](...)", uninferred[1], p.describe(record.Type()))
+		} else {
+			d.Note("write it in brackets: %s[YourType](...)", uninferred[1])
+		}
 	case selector != nil && strings.Contains(lines[0], "has no field or method") && !strings.Contains(lines[0], "but does have"):
 		offer(d, selector.Sel.Name, p.selectable(e.info.TypeOf(selector.X)))
+	}
+}
+
+// recordExpr is goExpr for an argument that sees an operator's records.
+func (p *planning) recordExpr(op *operator, arg *dsl.Arg) *goExpr {
+	known := len(*p.problems)
+	e := p.goExpr(arg.Text, op.record())
+	for _, d := range (*p.problems)[known:] {
+		explainRecord(d, op)
+	}
+	return e
+}
+
+// explainRecord adds to a complaint about "it" that the operator before gives
+// something other than it seems to.
+func explainRecord(d *dsl.Diagnostic, op *operator) {
+	if len(op.inputs) == 0 {
+		return
+	}
+	from := op.inputs[0].from
+	if from == nil || from.record == nil || !from.isMain() {
+		return
+	}
+	before := from.op
+	wantsPair := strings.HasPrefix(d.Message, "it.Key undefined") || strings.HasPrefix(d.Message, "it.Value undefined")
+	_, isSlice := from.record.Underlying().(*types.Slice)
+	switch {
+	case wantsPair && before.foldTime != nil && before.inputs[0].from.key == nil && before.inputs[0].from.window == nil:
+		d.Note("%s: this %s has no key, so it gives a bare value; to group its records, put key(...) before it", before.pos(), before.kind.name)
+	case strings.HasPrefix(d.Message, "cannot use it ") && before.kind.name == "map" && (isSlice || strings.HasPrefix(from.record.String(), "iter.Seq[")):
+		d.Note("%s: this map gives all the elements as one record; for a record each, use flatmap", before.pos())
 	}
 }
 
@@ -77,7 +121,11 @@ func (pkg *goPackage) explainUndefined(d *dsl.Diagnostic, name string, isQualifi
 	switch syntax := firstError(pkg.Package, packages.ParseError); {
 	case syntax != "":
 		d.Note("a syntax error may hide it: %s", syntax)
-	case isQualifier && (pkg.program.byPath[name] != nil || !suggest(d, name, candidates)):
+	case isQualifier && name == "file":
+		d.Note("import %q in this file", fileConnectorPath)
+	case isQualifier && pkg.program.byPath[name] != nil:
+		d.Note("import %q in this file", name)
+	case isQualifier && !suggest(d, name, candidates):
 		d.Note("if %s is a package, import it in this file", name)
 	case !isQualifier:
 		suggest(d, name, candidates)

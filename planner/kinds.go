@@ -1,18 +1,19 @@
 package planner
 
-import "strings"
+import "slices"
 
 // kind is an entry of the operator table.
 type kind struct {
 	name    string
 	usage   string   // how it is written, for messages
-	doc     string   // what it does, as sentences that lack only their subject
+	doc     string   // what it does, as sentences that lack only their subject; messages quote it
 	inputs  []string // the first is piped; any others are positional streams
 	args    int      // positional arguments that are Go
-	options []string
+	options []option
 	// outputs starts with the one that a chain goes on from, or with "" if a
 	// chain ends here. The others need not be read.
 	outputs []string
+	entry   entry // the rest of what the manual and editors say of it
 
 	optionalArgs bool
 	variadic     bool // it reads any number of streams, and is typed by the first that is known
@@ -34,15 +35,6 @@ type kind struct {
 	check func(*planning, *operator) bool
 }
 
-// manual tells in a line how an operator is written and what it does.
-func (k *kind) manual() string {
-	text := k.usage + " " + strings.TrimSuffix(untitle(k.doc), ".")
-	if len(k.options) > 0 {
-		text += " (options: " + strings.Join(k.options, ", ") + ")"
-	}
-	return text
-}
-
 // lowering is how a typed operator becomes code.
 type lowering struct {
 	// lower gives what a loop does with a record that reaches one of the inputs.
@@ -59,14 +51,38 @@ type lowering struct {
 	sink bool
 }
 
-var kinds = map[string]*kind{}
+// family is a section of the operator table, and of the manual.
+type family struct {
+	title, intro string
+	kinds        []*kind
+}
+
+var (
+	families []family
+	kinds    = map[string]*kind{} // all but the blocks
+)
 
 func init() {
-	for _, family := range [][]*kind{inputKinds, recordKinds, routeKinds, timeKinds, foldKinds, keyedKinds, windowKinds, orderedKinds, sinkKinds} {
-		for _, k := range family {
+	families = []family{
+		{"Inputs and sinks", "", slices.Concat(inputKinds, sinkKinds)},
+		{"Record by record", "", recordKinds},
+		{"Aggregates", "An aggregate combines the records of one time, and emits when that time is complete. A time with no records " +
+			"gives nothing. After `key` it gives one `flow.Keyed[K, R]{Key, Value}` for each key, where `R` is what it would " +
+			"otherwise give. After `window` it gives one `flow.Windowed[K, R]{Start, End, Key, Value}` for each window and " +
+			"key.", foldKinds},
+		{"Selecting, ordering and joining", "Unless an option says otherwise, the records of each time are taken by themselves.", keyedKinds},
+		{"In time order", "State is kept for each key from one time to the next. Records are taken in time order, whatever order they " +
+			"arrive in; in a loop, that order is lexicographic. Records of one time come in no set order.", orderedKinds},
+		{"Time", "", slices.Concat(windowKinds, timeKinds)},
+		{"Between workers", "A record stays on the worker that read it until an operator needs it elsewhere. Aggregates, `distinct`, `top`, " +
+			"`sort`, `join`, `scan` and `lookup` move records by themselves.", routeKinds},
+	}
+	for _, f := range families {
+		for _, k := range f.kinds {
 			kinds[k.name] = k
 		}
 	}
+	families = append(families, family{"Blocks", "", []*kind{stableKind}})
 }
 
 var (

@@ -10,24 +10,81 @@ import (
 
 // The aggregates. Each says how to fold, and fold.go does the rest.
 var foldKinds = []*kind{
-	aggregate("count", "count()", "Gives the number of records, as an int64.", 0, checkCount),
-	aggregate("sum", "sum(f)", "Gives the sum of what f gives.", 1, checkSum),
-	aggregate("min", "min(f)", "Gives the least of what f gives.", 1, checkExtreme("Min", token.LSS)),
-	aggregate("max", "max(f)", "Gives the greatest of what f gives.", 1, checkExtreme("Max", token.GTR)),
-	aggregate("reduce", "reduce(func(T, T) T)", "Combines the records with an associative and commutative function.", 1, checkReduce),
-	aggregate("fold", "fold(func(*A, T))", "Folds the records into a value that starts as zero.", 1, checkFold, "merge"),
+	aggregate(checkCount, kind{
+		name: "count", usage: "count()", doc: "Gives the number of records, as an `int64`.",
+		entry: entry{
+			gives:   "int64",
+			example: `input([]string{"a", "b", "c"}, every: 2) | count() | sink(fmt.Println(now, it))`,
+			prints:  "0 2, 1 1",
+		},
+	}),
+	aggregate(checkSum, kind{
+		name: "sum", usage: "sum(f)", doc: "Gives the sum of what `f` gives.", args: 1,
+		entry: entry{
+			gives:   "V",
+			example: `input([]int{5, 2, 4}, every: 1) | sum(it, over: all) | sink(fmt.Println)`,
+			prints:  "5, 7, 11",
+		},
+	}),
+	aggregate(checkExtreme("Min", token.LSS), kind{
+		name: "min", usage: "min(f)", doc: "Gives the least of what `f` gives.", args: 1,
+		entry: entry{
+			gives:   "V",
+			details: "`f` gives anything that [`sort`](#sort) can order.",
+			example: `input([]string{"to", "not"}) | min(len(it)) | sink(fmt.Println)`,
+			prints:  "2",
+		},
+	}),
+	aggregate(checkExtreme("Max", token.GTR), kind{
+		name: "max", usage: "max(f)", doc: "Gives the greatest of what `f` gives.", args: 1,
+		entry: entry{
+			gives:   "V",
+			details: "`f` gives anything that [`sort`](#sort) can order.",
+			example: `input([]string{"to", "not"}) | max(it) | sink(fmt.Println)`,
+			prints:  "to",
+		},
+	}),
+	aggregate(checkReduce, kind{
+		name: "reduce", usage: "reduce(func(T, T) T)", doc: "Combines the records with an associative and commutative function.", args: 1,
+		entry: entry{
+			gives:   "T",
+			details: "The function may take a context or a time first, or return an `error` too. Every record is then exchanged.",
+			example: `input([]int{2, 3, 4}) | reduce(func(a, b int) int { return a * b }) | sink(fmt.Println)`,
+			prints:  "24",
+		},
+	}),
+	aggregate(checkFold, kind{
+		name: "fold", usage: "fold(func(*A, T))", doc: "Folds the records into a value that starts as zero.", args: 1,
+		options: []option{
+			{"merge: func(*A, A)", "Adds one accumulator to another. Each worker can then fold its own records before they are exchanged, as the " +
+				"other aggregates do."},
+		},
+		entry: entry{
+			gives: "A",
+			details: "The function may take a context or a time first, or return an `error`. Every record is then exchanged.\n\n" +
+				"An accumulator is moved in memory, so it cannot hold a `strings.Builder` or a `list.List` by value, and a `join` " +
+				"that reads it may move its slices too. With `over:`, one that has been emitted is copied before it is changed: " +
+				"by its method `Clone() A` if there is one, and otherwise by following slices, maps and pointers, also those to " +
+				"records.",
+			example: `input([]int{1, 2, 3}) | fold(func(odd *[2]int, n int) { odd[n%2]++ }) | sink(fmt.Println)`,
+			prints:  "[1 2]",
+		},
+	}),
 }
 
-func aggregate(name, usage, doc string, args int, check func(*planning, *operator) *folding, options ...string) *kind {
-	return &kind{
-		name: name, usage: usage, doc: doc, inputs: piped, args: args,
-		options: append(options, "over", "ttl"), outputs: []string{"out", "final", "failed"}, summarise: summariseFold,
-		check: func(p *planning, op *operator) bool {
-			op.foldTime = p.timeParam()
-			f := check(p, op)
-			return f != nil && p.lowerFold(op, f)
-		},
+// aggregate completes an entry with what all aggregates share.
+func aggregate(check func(*planning, *operator) *folding, k kind) *kind {
+	k.inputs, k.outputs, k.summarise = piped, []string{"out", "final", "failed"}, summariseFold
+	k.options = append(k.options,
+		option{"over: epoch", "Keeps each key's value [across times](time.md#state-across-times), and gives it at each time that changes it. Also `over: all`."},
+		option{"ttl: d", "Forgets a key `d` after its last record. Its value then starts again, and is given even if it equals the last. Needs " +
+			"`over: all` and [event time](time.md#event-time)."})
+	k.check = func(p *planning, op *operator) bool {
+		op.foldTime = p.timeParam()
+		f := check(p, op)
+		return f != nil && p.lowerFold(op, f)
 	}
+	return &k
 }
 
 func addTo(total, value, _ code.Expr) code.Step {

@@ -10,9 +10,25 @@ import (
 )
 
 var inputKinds = []*kind{{
-	name: "input", usage: "input(body)", doc: "Gives the records of a body, slice, iter.Seq, channel or feed, or of several as splits.",
-	args: 1, options: []string{"every", "ahead", "decode", "time", "unit", "lateness", "idle"},
+	name: "input", usage: "input(body)", doc: "Gives the records of a body, slice, `iter.Seq`, channel or feed, or of several as splits.",
+	args:    1,
 	outputs: []string{"out", "late", "failed"}, irrevocable: true, check: checkInput,
+	options: []option{
+		{"every: n", "Starts a new epoch after each `n` records of a split or, given a `time.Duration`, each time that this has passed."},
+		{"ahead: n", "Pauses the input while a sink that it reaches is `n` or more epochs behind. With 1, epochs do not overlap."},
+		{"decode: f", "Replaces each record with `f` as it is read. `f` cannot use `ctx`."},
+		{"time: f", "Gives each record the [event time](time.md#event-time) `f`, a `time.Time`. `f` sees the result of `decode:`, and " +
+			"cannot use `ctx`. Not with `every:` or `ahead:`."},
+		{"unit: d", "Lets `time:` give an integer that counts `d` since 1970 UTC, which is faster than converting it."},
+		{"lateness: d", "Says how far out of order records may come. `time:` needs it. Later ones go to `.late`."},
+		{"idle: d", "Stops waiting for a split that has been silent for `d`. Needs `time:`."},
+	},
+	entry: entry{
+		gives:   "T",
+		details: "It starts a chain. [Connectors](connectors.md#inputs) describes what it can read.",
+		example: `input([]string{"a", "b", "c"}, every: 2) | sink(fmt.Println(now, it))`,
+		prints:  "0 a, 0 b, 1 c",
+	},
 }}
 
 // body is one way of giving records.
@@ -111,13 +127,15 @@ func (p *planning) splitsOf(op *operator, e *goExpr, source *code.Var) (types.Ty
 
 func (p *planning) reportNoBody(e *goExpr) {
 	d := p.errorf(e.Pos, "input cannot read from %s, which has type %s", e.subject(), types.Default(e.Type))
-	switch next := methodOf(e.Type, "Next"); {
+	switch next, signature := methodOf(e.Type, "Next"), signatureOf(e.Type); {
 	case p.bodyOf(types.NewPointer(e.Type)) != nil || methodOf(types.NewPointer(e.Type), "Splits") != nil:
 		d.Note("its methods need a pointer: write &%s", e.subject())
 	case next != nil:
 		d.Note("its Next method is a %s, and must be a func(*flow.Control) T", p.describe(next))
-	case signatureOf(e.Type) != nil && signatureOf(e.Type).Params().Len() == 0:
+	case signature != nil && (signature.Params().Len() == 0 || signature.Results().Len() == 1 && methodOf(signature.Results().At(0).Type(), "Splits") != nil):
 		d.Note("to read what it returns, call it")
+	case isBasic(e.Type, types.IsString):
+		d.Note("to read a file of that name, write input(file.Lines(%s))", e.subject())
 	default:
 		d.Note("it takes a func(*flow.Control) T, a value with that method named Next, a slice, an iter.Seq, a channel or a *flow.Feed")
 	}

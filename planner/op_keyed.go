@@ -10,19 +10,72 @@ import (
 var keyedKinds = []*kind{
 	{
 		name: "distinct", usage: "distinct()", doc: "Passes one record for each key, or for each value if there is no key.",
-		inputs: piped, options: []string{"over", "ttl"}, outputs: plain, check: checkDistinct,
+		inputs: piped, outputs: plain, check: checkDistinct,
+		options: []option{
+			{"over: epoch", "Passes only each key's first record, [across times](time.md#state-across-times). Also `over: all`."},
+			{"ttl: d", "Forgets a key `d` after the last record that passed. Its next one then passes. Needs `over: all` and [event " +
+				"time](time.md#event-time)."},
+		},
+		entry: entry{
+			gives:   "T",
+			details: "It emits as early as it can.",
+			example: `input([]string{"a", "b", "a"}) | distinct() | sink(fmt.Println)`,
+			prints:  "a, b",
+		},
 	},
 	{
-		name: "top", usage: "top(n, f)", doc: "Gives the n records with the greatest f, greatest first.",
-		inputs: piped, args: 2, options: []string{"ties"}, outputs: fallible, check: checkTop,
+		name: "top", usage: "top(n, f)", doc: "Gives the `n` records with the greatest `f`, greatest first.",
+		inputs: piped, args: 2, outputs: fallible, check: checkTop,
+		options: []option{
+			{"ties: true", "Adds the records whose `f` equals that of the last."},
+		},
+		entry: entry{
+			gives: "T",
+			details: "It waits until the time is complete. After `key`, it works on each key separately. Records are [ordered](#sort) " +
+				"as for `sort`.",
+			example: `input([]string{"to", "question", "that"}) | top(2, len(it)) | sink(fmt.Println)`,
+			prints:  "question, that",
+		},
 	},
 	{
-		name: "sort", usage: "sort(f)", doc: "Gives all the records, in ascending order of f.",
+		name: "sort", usage: "sort(f)", doc: "Gives all the records, in ascending order of `f`.",
 		inputs: piped, args: 1, outputs: fallible, check: func(p *planning, op *operator) bool { return p.checkRank(op) },
+		entry: entry{
+			gives: "T",
+			details: "It waits until the time is complete. After `key`, it works on each key separately.\n\n" +
+				"`f` gives a number, a string, a bool, a `time.Time`, or a struct or array of those, compared field by field. " +
+				"Records with equal `f` are ordered by their own fields, ascending, skipping any that have no order.",
+			example: `input([]string{"to", "not", "be"}) | sort(len(it)) | sink(fmt.Println)`,
+			prints:  "be, to, not",
+		},
 	},
 	{
 		name: "join", usage: "join(other)", doc: "Pairs the records of two streams that have the same key.",
-		inputs: []string{"left", "right"}, options: []string{"over", "ttl", "within"}, outputs: []string{"out", "left", "right"}, check: checkJoin,
+		inputs: []string{"left", "right"}, outputs: []string{"out", "left", "right"}, check: checkJoin,
+		options: []option{
+			{"over: epoch", "Pairs records [across times](time.md#state-across-times): each pair once, at the least time that is at or after " +
+				"both records'. Also `over: all`."},
+			{"ttl: d", "Forgets a key `d` after its last record on either side. If its records were all of one side, they go to `.left` or " +
+				"`.right`, at that record's time plus `d` minus 1ns. Needs `over: all` and [event time](time.md#event-time)."},
+			{"within: d", "Pairs records that are at most `d` of event time apart, at the later one's time. One with no partner leaves at " +
+				"its time plus `d`. Not with a window or `over:`."},
+		},
+		entry: entry{
+			gives: "flow.Joined[K, T, U]{Key, Left, Right}",
+			details: "Both streams must be keyed. Pairs come as early as they can, and records with no partner go to `.left` and " +
+				"`.right`.\n\n" +
+				"Such a record keeps its time, or comes once for each window that it has no partner in, at that window's time. It " +
+				"comes out once no partner can arrive: when that time is complete or, with `over:`, when all the times that share " +
+				"the state are. So with `over:` these ports cannot lead back to the join, and with `over: all` an input with " +
+				"`ahead:` cannot lead through them to a sink. A join keeps both streams until then if either port is read, and " +
+				"otherwise they cost nothing.",
+			example: `
+lengths = input([]int{2, 4}) | key(it)
+pairs = input([]string{"to", "not"}) | key(len(it)) | join(lengths)
+pairs | sink(fmt.Println(it.Left, it.Right))
+pairs.left | sink(fmt.Println(it, "alone"))`,
+			prints: "to 2, not alone",
+		},
 	},
 }
 

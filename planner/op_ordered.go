@@ -11,12 +11,38 @@ import (
 var orderedKinds = []*kind{
 	{
 		name: "scan", usage: "scan(func(*S, T) U)", doc: "Feeds each key's records to its state in time order, and gives each result.",
-		inputs: piped, args: 1, options: []string{"by", "ttl"}, outputs: fallible, check: checkScan,
+		inputs: piped, args: 1, outputs: fallible, check: checkScan,
+		options: []option{
+			{"by: f", "Has the records of one time wait until it is complete, and then go in the order of `sort(f)`. Use it when " +
+				"timestamps repeat and order matters. `f` cannot give an error or use `now` or `ctx`."},
+			{"ttl: d", "Forgets a key `d` after its last record. Its state is then zero again. Needs [event time](time.md#event-time)."},
+		},
+		entry: entry{
+			gives: "U",
+			details: "The state is zero at first, and without a key there is one. Each `U` comes at its record's time, as soon as no " +
+				"earlier record can. The function may take a context or a time first, and may return `(U, error)`.",
+			example: `input([]int{5, 2, 4}, every: 1) | scan(func(total *int, n int) int { *total += n; return *total }) | sink(fmt.Println)`,
+			prints:  "5, 7, 11",
+		},
 	},
 	{
-		name: "lookup", usage: "lookup(table)", doc: "Pairs each record with the table's latest for its key. Misses are on .rest.",
-		inputs: []string{"left", "right"}, options: []string{"ttl"}, outputs: []string{"out", "rest"}, check: checkLookup,
+		name: "lookup", usage: "lookup(table)", doc: "Pairs each record with the table's latest for its key. Misses are on `.rest`.",
+		inputs: []string{"left", "right"}, outputs: []string{"out", "rest"}, check: checkLookup,
 		summarise: func(_ *planning, op *operator) { op.output("rest").optional = false },
+		options: []option{
+			{"ttl: d", "Forgets a row after `d`. One with no event time lasts until it is replaced. Needs [event time](time.md#event-time)."},
+		},
+		entry: entry{
+			gives: "flow.Joined[K, T, U]{Key, Left, Right}",
+			details: "The latest is that at or before the record's time. `.rest` must be read. Records wait until their time is " +
+				"complete in the table, so a silent table holds them back.",
+			example: `
+table = input([]string{"apple", "avocado"}, every: 1) | key(it[:1])
+found = input([]string{"a", "a", "b"}, every: 1) | key(it) | lookup(table)
+found | sink(fmt.Println(now, it.Right))
+found.rest | sink(fmt.Println(now, "no", it))`,
+			prints: "0 apple, 1 avocado, 2 no b",
+		},
 	},
 }
 

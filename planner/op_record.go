@@ -11,28 +11,71 @@ import (
 // The operators that work on one record at a time.
 var recordKinds = []*kind{
 	{
-		name: "map", usage: "map(f)", doc: "Replaces each record with what f gives.",
+		name: "map", usage: "map(f)", doc: "Replaces each record with what `f` gives.",
 		inputs: piped, args: 1, options: callOptions, outputs: fallible, check: checkMap,
+		entry: entry{
+			gives: "V",
+			details: "With any option, `f` is called on other goroutines, which suits slow calls. Each worker's records still leave in " +
+				"the order that they came.",
+			example: `input([]int{1, 2, 3}) | map(it * it) | sink(fmt.Println)`,
+			prints:  "1, 4, 9",
+		},
 	},
 	{
-		name: "inspect", usage: "inspect(f)", doc: "Calls f for each record, and passes the record on.",
+		name: "inspect", usage: "inspect(f)", doc: "Calls `f` for each record, and passes the record on.",
 		inputs: piped, args: 1, options: callOptions, outputs: fallible, keepsKey: true, check: checkInspect,
+		entry: entry{
+			gives:   "T",
+			details: "With any option, the records lose their key and window.",
+			example: `input([]int{1}) | inspect(fmt.Println("saw", it)) | discard()`,
+			prints:  "saw 1",
+		},
 	},
 	{
-		name: "filter", usage: "filter(f)", doc: "Passes the records for which f is true. The others are on .rest.",
+		name: "filter", usage: "filter(f)", doc: "Passes the records for which `f` is true. The others are on `.rest`.",
 		inputs: piped, args: 1, outputs: []string{"out", "rest", "failed"}, keepsKey: true, check: checkFilter,
+		entry: entry{
+			gives: "T",
+			example: `
+even = input([]int{1, 2, 3}) | filter(it%2 == 0)
+even | sink(fmt.Println("even", it))
+even.rest | sink(fmt.Println("odd", it))`,
+			prints: "odd 1, even 2, odd 3",
+		},
 	},
 	{
-		name: "flatmap", usage: "flatmap(f)", doc: "Replaces each record with the elements of the slice or iter.Seq that f gives.",
+		name: "flatmap", usage: "flatmap(f)", doc: "Replaces each record with the elements of the slice or `iter.Seq` that `f` gives.",
 		inputs: piped, args: 1, outputs: fallible, check: checkFlatmap,
+		entry: entry{
+			gives:   "E",
+			example: `input([]string{"to be", "or"}) | flatmap(strings.FieldsSeq) | sink(fmt.Println)`,
+			prints:  "to, be, or",
+		},
 	},
 	{
-		name: "key", usage: "key(f)", doc: "Groups records by what f gives, for the operator that reads them.",
+		name: "key", usage: "key(f)", doc: "Groups records by what `f` gives, for the operator that reads them.",
 		inputs: piped, args: 1, outputs: fallible, check: checkKey,
+		entry: entry{
+			gives: "T",
+			details: "A key has any comparable type, and all NaNs are one key. It applies to the aggregate, `distinct`, `top`, `sort`, " +
+				"`join`, `scan`, `lookup` or custom operator that reads the stream.\n\n" +
+				"It lasts through `filter`, `window`, an `inspect` without options, and a `merge` of streams that all have keys " +
+				"of one type. Every other operator drops it, and a key that nothing uses is an error.",
+			example: `input([]string{"to", "be", "not"}) | key(len(it)) | count() | sink(fmt.Println(it.Key, it.Value))`,
+			prints:  "2 2, 3 1",
+		},
 	},
 	{
 		name: "merge", usage: "merge(a, b, ...)", doc: "Passes the records of all its streams.",
 		inputs: piped, variadic: true, outputs: plain, connect: connectMerge, keepsKey: true, check: checkMerge,
+		entry: entry{
+			gives:   "T",
+			details: "It can start a chain or continue one.",
+			example: `
+more = input([]int{3})
+input([]int{1, 2}) | merge(more) | sink(fmt.Println)`,
+			prints: "1, 2, 3",
+		},
 	},
 }
 

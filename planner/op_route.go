@@ -9,16 +9,33 @@ import (
 // The operators that move records between workers.
 var routeKinds = []*kind{
 	{
-		name: "exchange", usage: "exchange(f)", doc: "Sends each record to worker f % workers.",
+		name: "exchange", usage: "exchange(f)", doc: "Sends each record to worker `f % workers`.",
 		inputs: piped, args: 1, outputs: fallible, check: checkExchange,
+		entry: entry{
+			gives:   "T",
+			details: "`f` gives an integer.",
+			example: `input([]int{1, 2}) | exchange(it) | sink(fmt.Println)`,
+			prints:  "1, 2",
+		},
 	},
 	{
 		name: "broadcast", usage: "broadcast()", doc: "Sends each record to every worker.",
 		inputs: piped, outputs: plain, check: checkFixedRoute(toAll),
+		entry: entry{
+			gives:   "T",
+			example: `input([]string{"hello"}) | broadcast() | sink(fmt.Println)`,
+			prints:  "hello, hello",
+		},
 	},
 	{
 		name: "spread", usage: "spread()", doc: "Deals records out evenly among the workers.",
 		inputs: piped, outputs: plain, check: checkFixedRoute(inTurn),
+		entry: entry{
+			gives:   "T",
+			details: "Use it when an input with one split feeds costly work.",
+			example: `input([]float64{4, 9}) | spread() | map(math.Sqrt) | sink(fmt.Println)`,
+			prints:  "2, 3",
+		},
 	},
 }
 

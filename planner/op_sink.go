@@ -11,6 +11,12 @@ var sinkKinds = []*kind{
 	{
 		name: "sink", usage: "sink(x)", doc: "Gives each record to a function, a channel, a writer or a probe.",
 		inputs: piped, args: 1, outputs: []string{"", "failed"}, irrevocable: true, check: checkSink,
+		entry: entry{
+			details: "It ends a chain, and is never called concurrently with itself. [Connectors](connectors.md#sinks) describes what " +
+				"it can write to.",
+			example: `input([]int{1, 2}) | sink(fmt.Println("got", it))`,
+			prints:  "got 1, got 2",
+		},
 	},
 	{
 		name: "discard", usage: "discard()", doc: "Drops every record, and says that this is meant.",
@@ -19,12 +25,19 @@ var sinkKinds = []*kind{
 			op.lower = func(*loop, *input, record) steps { return nil }
 			return true
 		},
+		entry: entry{
+			example: `
+numbers = input([]string{"1", "two"}) | map(strconv.Atoi)
+numbers | discard()
+numbers.failed | sink(fmt.Println(it.Record))`,
+			prints: "two",
+		},
 	},
 }
 
 func checkSink(p *planning, op *operator) bool {
 	op.sink = true
-	e := p.goExpr(op.args[0].Text, op.record())
+	e := p.recordExpr(op, op.args[0])
 	if e == nil {
 		return false
 	}

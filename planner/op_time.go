@@ -11,13 +11,36 @@ import (
 // The operators that change a record's time.
 var timeKinds = []*kind{
 	{
-		name: "delay", usage: "delay(f)", doc: "Moves each record to the later epoch, time.Time or flow.Time that f gives.",
-		inputs: piped, args: 1, options: []string{"unit"}, outputs: fallible, check: checkDelay,
+		name: "delay", usage: "delay(f)", doc: "Moves each record to the later epoch, `time.Time` or `flow.Time` that `f` gives.",
+		inputs: piped, args: 1, outputs: fallible, check: checkDelay,
+		options: []option{
+			{"unit: d", "Makes an integer an instant, which counts `d` since 1970 UTC."},
+		},
+		entry: entry{
+			gives:   "T",
+			details: "An earlier time is an error, on `.failed`.",
+			example: `input([]int{3, 14, 15}) | delay(it / 10) | sum(it) | sink(fmt.Println(now, it))`,
+			prints:  "0 3, 1 29",
+		},
 	},
 	{
-		name: "feedback", usage: "feedback()", doc: "Adds one to the innermost coordinate. Records that would reach limit: are on .rest.",
-		inputs: piped, options: []string{"limit"}, outputs: []string{"out", "rest"},
+		name: "feedback", usage: "feedback()", doc: "Adds one to the innermost coordinate of each record's time.",
+		inputs: piped, outputs: []string{"out", "rest"},
 		summarise: func(_ *planning, op *operator) { op.paths[0].advance = oneRound(op) }, check: checkFeedback,
+		options: []option{
+			{"limit: n", "Sends a record that would reach round `n` to `.rest` instead, at its old time."},
+		},
+		entry: entry{
+			gives:   "T",
+			details: "It closes a [loop](time.md#loops). Outside any, it advances the epoch.",
+			example: `
+start = input([]int{1})
+loop {
+	doubled = merge(start, doubled) | map(it * 2) | feedback(limit: 10)
+}
+doubled.rest | sink(fmt.Println)`,
+			prints: "1024",
+		},
 	},
 }
 

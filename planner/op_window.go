@@ -10,8 +10,23 @@ import (
 )
 
 var windowKinds = []*kind{{
-	name: "window", usage: "window(size)", doc: "Groups records by event time, for the operator that reads them. window(gap: d) makes sessions.",
-	inputs: piped, args: 1, optionalArgs: true, options: []string{"slide", "gap"}, outputs: plain, keepsKey: true, check: checkWindow,
+	name: "window", usage: "window(size)", doc: "Groups records by event time, for the operator that reads them. `window(gap: d)` makes sessions.",
+	inputs: piped, args: 1, optionalArgs: true, outputs: plain, keepsKey: true, check: checkWindow,
+	options: []option{
+		{"slide: d", "Starts a window at each multiple of `d`, which cannot exceed `size`."},
+		{"gap: d", "Makes sessions, in place of a size: one key's records that follow each other by less than `d`. A session starts " +
+			"at its first record and ends `d` after its last."},
+	},
+	entry: entry{
+		gives: "T",
+		details: "A [window](time.md#windows) starts at each multiple of `size` since 1970 UTC. `window` goes before or after " +
+			"`key`, and lasts through `key`, `filter` and an `inspect` without options. A window that nothing uses is an " +
+			"error, and so is one with `over:`.",
+		example: `
+input([]int{1, 2, 11}, time: it, unit: time.Second, lateness: 0)
+	| window(10 * time.Second) | count() | sink(fmt.Println(it.Start.Unix(), it.Value))`,
+		prints: "0 2, 10 1",
+	},
 }}
 
 // window is how a stream is grouped by event time.

@@ -251,10 +251,10 @@ func (r *resolver) option(op *operator, arg *dsl.Arg) {
 	switch label := arg.Label.Value; {
 	case op.options[label] != nil:
 		r.refuse(op, arg.Pos, "%s: is given twice", label)
-	case slices.Contains(op.kind.options, label):
+	case slices.Contains(labels(op.kind.options), label):
 		op.options[label] = arg
 	default:
-		if d := r.refuse(op, arg.Pos, "%s has no option %s", op.kind.name, label); !suggest(d, label, op.kind.options) {
+		if d := r.refuse(op, arg.Pos, "%s has no option %s", op.kind.name, label); !suggest(d, label, labels(op.kind.options)) {
 			d.Note("%s", op.kind.manual())
 		}
 	}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"errors"
 	"fmt"
 	"go/types"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/dfgen/dfgen/planner/code"
 )
+
+// ErrNoRuntime says that a package is in a module that does not require dfgen.
+var ErrNoRuntime = errors.New("lacks dfgen's runtime")
 
 const (
 	modulePath = "github.com/dfgen/dfgen"
@@ -39,7 +43,7 @@ func findRuntime(root *packages.Package) (*runtimeAPI, error) {
 		"cmp": &r.cmp, "context": &r.context, "slices": &r.slices, "strings": &r.strings, "time": &r.time,
 	} {
 		if into.Package = byPath[path]; into.Package == nil {
-			return nil, fmt.Errorf("the module of %s lacks dfgen's runtime; run \"go get -tool %s/cmd/dfgen\"", root.Dir, modulePath)
+			return nil, fmt.Errorf("the module of %s %w", root.Dir, ErrNoRuntime)
 		}
 	}
 	if r.engine.Scope().Lookup(fitsName) == nil {

@@ -26,7 +26,23 @@ type stableBlock struct {
 
 var stableKind = &kind{
 	name: "stable", usage: "stable { ... }", doc: "Rolls back and repeats the work on a timestamp that meets a transient fault.",
-	options: []string{"retries", "backoff", "timeout", "concurrency"}, outputs: []string{"", "failed"},
+	outputs: []string{"", "failed"},
+	options: []option{
+		{"retries: n", "Runs a section again at most `n` times. The default is 3."},
+		{"backoff: d", "Waits `d` before the first retry, and twice as long before each next, up to a minute. The default is no wait."},
+		{"timeout: d", "Stabilizes when an attempt at a section has taken `d`. The error wraps `context.DeadlineExceeded`."},
+		{"concurrency: n", "Has up to `n` sections [open at once](recovery.md#sections-at-once). Only for an outermost block."},
+	},
+	entry: entry{
+		details: "It is a [block](recovery.md#stable-blocks) of statements, with any options in parentheses before it.",
+		example: `
+numbers = input([]int{1})
+tried = stable(retries: 2) {
+	numbers | inspect(func(n int) error { fmt.Println("trying", n); return flow.Stabilize(io.EOF) }) | discard()
+}
+tried.failed | sink(fmt.Println("gave up on epoch", it.Record))`,
+		prints: "trying 1, trying 1, trying 1, gave up on epoch 0",
+	},
 }
 
 func init() { stableKind.check = checkStable }
@@ -90,7 +106,7 @@ func checkStable(p *planning, op *operator) bool {
 		ok = false
 		p.errorf(op.options["concurrency"].Pos, "only an outermost stable block can have concurrency:")
 	}
-	for _, option := range stableKind.options {
+	for _, option := range labels(stableKind.options) {
 		var value *code.Var
 		switch arg := op.options[option]; {
 		case arg == nil:

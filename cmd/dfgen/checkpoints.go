@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -47,8 +49,8 @@ func checkpoints(ctx context.Context, cmd *cli.Command) error {
 	if dir == "" {
 		return misuse("checkpoints needs the directory that a run keeps them in")
 	}
-	if _, err := os.Stat(dir); err != nil { // to a store, a missing one is empty
-		return err
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() { // to a store, a missing one is empty
+		return fmt.Errorf("%s is not a directory; name the one that the run passes to flow.Checkpoints", dir)
 	}
 	found, err := inspect.List(ctx, checkpoint.Dir(dir))
 	if err != nil {

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/urfave/cli/v3"
 )
 
@@ -25,7 +27,9 @@ The exit status is 0 for success, 1 for a mistake in a program or any other fail
 			"dfgen help check  say more about a command"),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			folders, err := findFolders(ctx, cmd.Args().Slice())
-			if err != nil {
+			if name, ok := errors.AsType[unknownName](err); ok && string(name) == cmd.Args().First() && !strings.Contains(string(name), "/") {
+				return misuse("%s is not a command or a package%s", string(name), adviseCommand(cmd, string(name)))
+			} else if err != nil {
 				return err
 			}
 			return generate(ctx, folders)
@@ -39,6 +43,9 @@ The exit status is 0 for success, 1 for a mistake in a program or any other fail
 		ConfigureShellCompletionCommand: func(cmd *cli.Command) {
 			cmd.Hidden, cmd.Usage = false, "print a completion script for bash, zsh, fish or pwsh"
 			cmd.OnUsageError = onUsageError
+			cmd.Action = func(context.Context, *cli.Command) error {
+				return misuse("completion needs the name of a shell: bash, zsh, fish or pwsh")
+			}
 		},
 		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // report picks the exit status
 		OnUsageError:   onUsageError,
@@ -47,6 +54,17 @@ The exit status is 0 for success, 1 for a mistake in a program or any other fail
 		cmd.HideHelpCommand, cmd.OnUsageError = true, onUsageError
 	}
 	return root
+}
+
+// adviseCommand ends a complaint with the command that a word was probably meant as, if any.
+func adviseCommand(root *cli.Command, word string) string {
+	const mostSlips = 2
+	for _, cmd := range root.Commands {
+		if levenshtein.ComputeDistance(word, cmd.Name) <= min(mostSlips, len(cmd.Name)/2) {
+			return "; did you mean " + cmd.Name + "?"
+		}
+	}
+	return "; to generate, run dfgen with no command"
 }
 
 // usageError is a mistake on the command line.

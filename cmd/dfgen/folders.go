@@ -84,7 +84,7 @@ func (f *finder) locate(name string, below bool) ([]string, error) {
 		dir, err := filepath.Abs(name)
 		return []string{dir}, err
 	case err == nil && filepath.Ext(name) != "":
-		return nil, fmt.Errorf("%s is a file; name its directory, %s", name, filepath.Dir(name))
+		return nil, fmt.Errorf("%s is a file; name its directory, %q", name, filepath.Dir(name))
 	case build.IsLocalImport(name) || filepath.IsAbs(name):
 		return nil, fmt.Errorf("%s is not a directory", name)
 	}
@@ -104,9 +104,16 @@ func (f *finder) locate(name string, below bool) ([]string, error) {
 		}
 	}
 	if len(dirs) == 0 {
-		return nil, fmt.Errorf("%s is not a command, a directory, or a package of this module or workspace", name)
+		return nil, unknownName(name)
 	}
 	return dirs, nil
+}
+
+// unknownName is an argument that could have been meant as a command or as a package.
+type unknownName string
+
+func (name unknownName) Error() string {
+	return string(name) + " is not a directory, or a package of this module or workspace"
 }
 
 func (f *finder) visit(dir string, below bool) error {

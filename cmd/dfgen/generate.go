@@ -96,6 +96,8 @@ func plan(ctx context.Context, folders []folder) ([]*planner.File, error) {
 		packages, err := planner.Load(ctx, units[unit])
 		if found, ok := errors.AsType[dsl.Diagnostics](err); ok {
 			mistakes = append(mistakes, found...)
+		} else if errors.Is(err, planner.ErrNoRuntime) {
+			return nil, fmt.Errorf("%w; to add it, run\n\t%s\n\tgo mod tidy", err, goCommandLine(addThisDfgen()))
 		} else if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func graph(ctx context.Context, cmd *cli.Command) error {
 	}
 	if format == "" {
 		if format = formatOf[extension]; format == "" {
-			return misuse("dfgen cannot draw %s files; end the name in .svg, .dot or .mmd, or give -format", extension)
+			return misuse("graph cannot draw %s files; end the name in .svg, .dot or .mmd, or give -format", extension)
 		}
 	}
 	if drawers[format] == nil {

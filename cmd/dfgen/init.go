@@ -156,14 +156,19 @@ func (s *scaffold) moduleSteps(ctx context.Context, root string) (steps [][]stri
 	} else if _, err := goCommand(ctx, root, "list", "-m", projectPath); err == nil {
 		return [][]string{{"mod", "edit", "-tool", toolPath}}
 	}
-	version := "latest"
+	return append(steps, addThisDfgen())
+}
+
+// addThisDfgen gives the go command that makes the running dfgen a tool of a module. "go mod tidy" must follow it.
+func addThisDfgen() []string {
+	edit, version := []string{"mod", "edit"}, "latest"
 	_, thisFile, _, _ := runtime.Caller(0)
 	if own, clone := ownModule(), filepath.Join(thisFile, "../../.."); own.Sum != "" {
 		version = own.Version
 	} else if filepath.IsAbs(clone) && isModuleRoot(clone) {
-		steps, version = append(steps, []string{"mod", "edit", "-replace", projectPath + "=" + clone}), "v0.0.0"
+		edit, version = append(edit, "-replace", projectPath+"="+clone), "v0.0.0"
 	}
-	return append(steps, []string{"mod", "edit", "-require", projectPath + "@" + version, "-tool", toolPath})
+	return append(edit, "-require", projectPath+"@"+version, "-tool", toolPath)
 }
 
 var notInModulePath = regexp.MustCompile(`[^A-Za-z0-9_]+`)

@@ -17,6 +17,7 @@ func lspCommand() *cli.Command {
 		Description: describe("Gives errors as you type, types on hover, completion, definitions and formatting.\n"+
 			"The editor starts it, and talks to it on standard input and output.",
 			"dfgen lsp"),
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "stdio", Usage: "changes nothing, and is for editors that always pass it"}},
 		Action: atMost(0, func(ctx context.Context, _ *cli.Command) error {
 			return lsp.Serve(ctx, standardStreams{os.Stdin, os.Stdout}, ownModule().Version)
 		}),

@@ -24,7 +24,7 @@ type editor struct {
 }
 
 func (p place) startEditor() editor {
-	e := editor{place: p, server: p.command(dfgenBinary, "lsp"), published: make(chan string, 100)}
+	e := editor{place: p, server: p.command(dfgenBinary, "lsp", "--stdio"), published: make(chan string, 100)}
 	e.server.Stdin = nil
 	requests, err := e.server.StdinPipe()
 	replies, other := e.server.StdoutPipe()
@@ -93,6 +93,7 @@ func TestLanguageServer(t *testing.T) {
 	e.open(address, strings.Replace(source, "string", "int", 1))
 	e.await(other, `"diagnostics":[]`)
 	p.wantIn("hover", e.call("textDocument/hover", at), `pipeline Twice()\n// gives int`)
+	p.wantIn("an operator's entry", e.call("textDocument/hover", strings.Replace(at, `"character": 16`, `"character": 26`, 1)), "Drops every record", "```df")
 
 	e.open(address, "package lib\nimport \"no/such\"\n")
 	e.await(address, `cannot find package \"no/such\"`)

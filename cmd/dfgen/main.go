@@ -51,7 +51,11 @@ func report(err error) int {
 	// The library reports an unknown help topic with a status of its own.
 	coded, hasStatus := errors.AsType[cli.ExitCoder](err)
 	if misused || hasStatus && coded.ExitCode() == statusNoHelpTopic {
-		fmt.Fprintln(os.Stderr, "Run 'dfgen -help' for usage.")
+		help := "dfgen help"
+		if len(os.Args) > 1 && (os.Args[1] == "completion" || command().Command(os.Args[1]) != nil) {
+			help += " " + os.Args[1]
+		}
+		fmt.Fprintf(os.Stderr, "Run '%s' for usage.\n", help)
 		return statusUsage
 	}
 	return statusFailed

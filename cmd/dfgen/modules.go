@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,20 @@ func goCommand(ctx context.Context, dir string, arguments ...string) ([]byte, er
 		return nil, fmt.Errorf("go %s: %s\n%s", strings.Join(arguments, " "), err.Error(), bytes.TrimSpace(complaint.Bytes()))
 	}
 	return output, nil
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[\w@=+:./-]+$`)
+
+// goCommandLine writes a go command for the user to paste into a shell.
+func goCommandLine(arguments []string) string {
+	line := "go"
+	for _, argument := range arguments {
+		if !needsNoQuotes.MatchString(argument) {
+			argument = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+		}
+		line += " " + argument
+	}
+	return line
 }
 
 // mainModules lists the working directory's module, or those of its workspace.

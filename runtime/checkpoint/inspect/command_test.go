@@ -24,7 +24,7 @@ func TestCommand(t *testing.T) {
 		}
 	}
 	want(2, "needs the directory")
-	want(1, "no such file|cannot find", filepath.Join(dir, "missing"))
+	want(1, "missing is not a directory", filepath.Join(dir, "missing"))
 	want(1, "there are no checkpoints in", dir)
 
 	j, _, err := journal.Open(t.Context(), checkpoint.Dir(dir))

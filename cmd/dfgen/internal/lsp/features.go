@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -35,8 +36,8 @@ func (s *server) hover(ctx context.Context, d *document, offset int) any {
 	for strings.Contains(described.Code, fence) {
 		fence += "`"
 	}
-	text := fence + "go\n" + described.Code + "\n" + fence + "\n" + markdownSyntax.ReplaceAllString(described.Doc, `\$0`)
-	return hover{markup{"markdown", text}}
+	doc := cmp.Or(described.Manual, markdownSyntax.ReplaceAllString(described.Doc, `\$0`))
+	return hover{markup{"markdown", fence + "go\n" + described.Code + "\n" + fence + "\n" + doc}}
 }
 
 func (s *server) definition(ctx context.Context, d *document, offset int) any {
