@@ -80,6 +80,9 @@ func (a *Agenda[S]) All() iter.Seq2[lattice.Time, S] {
 // Empty reports whether no time is on the agenda.
 func (a *Agenda[S]) Empty() bool { return !a.alone && a.size == 0 }
 
+// Crowded reports whether it has more than a few times.
+func (a *Agenda[S]) Crowded() bool { return a.size > 8 }
+
 // First gives the lexicographically least time of an agenda that is not empty.
 func (a *Agenda[S]) First() lattice.Time {
 	if a.alone {

@@ -1,8 +1,10 @@
 package ops
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
+	"sort"
 	"sync"
 )
 
@@ -113,4 +115,43 @@ func (b *backlog[T]) drop(count int, maker *runMaker[T]) {
 	} else if b.runs.pop(); !r.pinned {
 		maker.spent.Put(r)
 	}
+}
+
+// sweptRuns is the most runs that a sweep takes from: four levels of the heap.
+const sweptRuns = 15
+
+// horizon gives an epoch, up to last, before which one sweep leaves nothing.
+func (b *backlog[T]) horizon(last uint64) uint64 {
+	if len(b.runs) == 0 {
+		return last
+	}
+	epochs := b.runs[0].item.epochs
+	last = min(last, epochs[len(epochs)-1])
+	for i := sweptRuns; i <= 2*sweptRuns && i < len(b.runs); i++ {
+		last = min(last, max(b.runs[i].epoch, b.runs[0].epoch+1)-1)
+	}
+	return last
+}
+
+// sweep hands on records up to an epoch that is no later than the horizon, and gives
+// their number. They come run by run, so only those of one epoch keep their order.
+func (b *backlog[T]) sweep(last uint64, maker *runMaker[T], take func(epochs []uint64, records []T)) (taken int) {
+	runs := make([]queued[*sortedRun[T]], 0, sweptRuns)
+	for len(runs) < sweptRuns && b.reaches(last) {
+		runs = append(runs, b.runs[0])
+		b.runs.pop()
+	}
+	slices.SortFunc(runs, func(a, b queued[*sortedRun[T]]) int { return cmp.Compare(a.turn, b.turn) })
+	for _, swept := range runs {
+		r := swept.item
+		epochs := r.epochs[r.offset:]
+		count := sort.Search(len(epochs), func(i int) bool { return epochs[i] > last })
+		take(epochs[:count], r.records[r.offset:][:count])
+		if r.offset, taken = r.offset+count, taken+count; count < len(epochs) {
+			b.runs.push(epochs[count], swept.turn, r)
+		} else if !r.pinned {
+			maker.spent.Put(r)
+		}
+	}
+	return taken
 }

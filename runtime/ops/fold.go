@@ -23,6 +23,8 @@ type Fold[K comparable, V, A any] struct {
 
 	open  shelf[K, A]
 	scope int
+	// recent spares records with scattered epochs a search of the shelf.
+	recent *[1 << recentBits]recentTable[K, A]
 	// These are set by [Over] and [Slide].
 	onComplete func(at lattice.Time, groups *keyed.Table[K, A])
 	postpone   func(at lattice.Time, values []keyed.Entry[K, V])
@@ -46,8 +48,32 @@ func NewFold[K comparable, V, A any](n *engine.Node) *Fold[K, V, A] {
 	return f
 }
 
+const recentBits = 9
+
+type recentTable[K comparable, A any] struct {
+	epoch  uint64
+	groups *keyed.Table[K, A]
+}
+
+func recentPlace(at lattice.Time) uint64 { return at.Epoch() * 0x9E3779B97F4A7C15 >> (64 - recentBits) }
+
+func (f *Fold[K, V, A]) groupsAt(at lattice.Time) *keyed.Table[K, A] {
+	if f.recent == nil {
+		// A rollback would leave it stale.
+		if f.open.times.Crowded() && f.node.Depth == 1 && !f.node.InStable() {
+			f.recent = new([1 << recentBits]recentTable[K, A])
+		}
+		return f.open.at(at)
+	}
+	recent := &f.recent[recentPlace(at)]
+	if recent.groups == nil || recent.epoch != at.Epoch() {
+		recent.epoch, recent.groups = at.Epoch(), f.open.at(at)
+	}
+	return recent.groups
+}
+
 func (f *Fold[K, V, A]) addValues(at lattice.Time, values []keyed.Entry[K, V]) {
-	groups := f.open.at(at)
+	groups := f.groupsAt(at)
 	if f.postpone != nil {
 		f.postpone(at, values)
 		return
@@ -58,7 +84,7 @@ func (f *Fold[K, V, A]) addValues(at lattice.Time, values []keyed.Entry[K, V]) {
 }
 
 func (f *Fold[K, V, A]) addPartials(at lattice.Time, partials []keyed.Entry[K, A]) {
-	groups := f.open.at(at)
+	groups := f.groupsAt(at)
 	keyed.Prefetch(groups, partials)
 	touchAll(f.open.history, groups, partials)
 	for i := range partials {
@@ -83,6 +109,9 @@ func (f *Fold[K, V, A]) advance() {
 }
 
 func (f *Fold[K, V, A]) complete(at lattice.Time) {
+	if f.recent != nil {
+		f.recent[recentPlace(at)].groups = nil
+	}
 	groups := f.open.take(at)
 	if f.onComplete != nil {
 		f.onComplete(at, groups)

@@ -23,13 +23,48 @@ const firstInstant = lattice.UnixZero + lattice.FirstSecond*1_000_000_000
 func NewLookup[K comparable, L, R any](n *engine.Node, ttl time.Duration) *Lookup[K, L, R] {
 	l := new(Lookup[K, L, R])
 	l.init(n, lasting(ttl), &l.Out, &l.Rest)
-	l.onLeft, l.onRight, l.complete = l.find, l.store, true
+	l.takeSome, l.complete = l.takeSlab, true
 	return l
 }
 
-func (l *Lookup[K, L, R]) store(_ lattice.Time, epochs []uint64, rows []keyed.Entry[K, R]) {
+// takeSlab deals with a stretch of time in which no row is replaced. It stores the
+// stretch's rows first, so that its records need not be merged with them or each other.
+func (l *Lookup[K, L, R]) takeSlab(s *strand[K, L, R], last uint64, lastComplete bool) bool {
+	budget, start := l.budget, min(s.left.runs.first(), s.right.runs.first())
+	end := s.left.horizon(last)
+	for s.right.reaches(end) {
+		epochs, rows := s.right.front(end)
+		stored := l.store(s.left.runs.first(), epochs, rows)
+		s.right.drop(stored, &l.rights)
+		if l.budget -= stored; stored < len(rows) {
+			end = epochs[stored] - 1
+		} else if !s.left.reaches(epochs[stored-1]) {
+			end = epochs[stored-1] // rows that come before every record are taken a run at a time
+			break
+		}
+	}
+	l.budget -= s.left.sweep(end, &l.lefts, func(epochs []uint64, records []keyed.Entry[K, L]) { l.find(s.first, epochs, records) })
+	for fired := 0; fired < recordsPerStep && !l.timers.empty(); fired++ {
+		timer := l.timers.first()
+		if timer > last || timer == last && !lastComplete || s.left.reaches(timer) || s.right.reaches(timer) {
+			break
+		}
+		if !l.awaitsTimers() && (timer >= start || start > last) {
+			break
+		}
+		l.fire()
+		l.budget--
+	}
+	return l.budget < budget
+}
+
+// store stops at a row that would replace one which the first waiting record may need.
+func (l *Lookup[K, L, R]) store(waiting uint64, epochs []uint64, rows []keyed.Entry[K, R]) (stored int) {
 	for i := range rows {
 		slot, added := l.write(rows[i].Hash, rows[i].Key, epochs[i])
+		if !added && waiting < epochs[i] {
+			return i
+		}
 		due := uint64(forever) // for a row with no event time, which has no age
 		if epochs[i] >= firstInstant {
 			due = plus(epochs[i], l.span)
@@ -37,18 +72,26 @@ func (l *Lookup[K, L, R]) store(_ lattice.Time, epochs []uint64, rows []keyed.En
 		if !added && due < slot.due {
 			l.timers.set(keyed.Pair(rows[i].Hash, rows[i].Key, due))
 		}
-		slot.state, slot.due = rows[i].Value, due
+		slot.state, slot.since, slot.due = rows[i].Value, epochs[i], due
 	}
+	return len(rows)
 }
 
 func (l *Lookup[K, L, R]) find(at lattice.Time, epochs []uint64, records []keyed.Entry[K, L]) {
-	for i := range records {
-		entry, at := &records[i], at.WithEpoch(epochs[i])
-		if row := l.read(entry.Hash, entry.Key); row != nil {
-			pair := l.Out.next(at)
+	for i, epoch := range epochs {
+		entry := &records[i]
+		row := l.states.Index(keyed.Small(entry.Hash))
+		if row == nil {
+			row = l.states.Find(entry.Hash, entry.Key)
+		}
+		if row == nil && entry.Key != records[i].Key { // it holds a NaN
+			row = l.states.Lookup(entry.Hash, entry.Key)
+		}
+		if row != nil && row.since <= epoch && epoch <= row.due {
+			pair := l.Out.next(at.WithEpoch(epoch))
 			pair.Key, pair.Left, pair.Right = entry.Key, entry.Value, row.state
-		} else {
-			*l.Rest.next(at) = entry.Value
+		} else if l.Rest.Read != nil {
+			*l.Rest.next(at.WithEpoch(epoch)) = entry.Value
 		}
 	}
 }

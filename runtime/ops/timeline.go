@@ -21,6 +21,8 @@ type timeline[K comparable, L, R, S any] struct {
 	onRight func(at lattice.Time, epochs []uint64, records []keyed.Entry[K, R])
 	// onInstant, if set, replaces onLeft. It takes all the records of a time, and may reorder them.
 	onInstant func(at lattice.Time, records []keyed.Entry[K, L])
+	// takeSome is takeNext, unless the node has a quicker way and no use for those.
+	takeSome func(s *strand[K, L, R], last uint64, lastComplete bool) bool
 	// complete has records wait until their time is complete on the last input,
 	// and not just until earlier times are.
 	complete bool
@@ -57,7 +59,7 @@ const (
 
 // init leaves the handlers to the caller. A key's state lasts for a span after a write.
 func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outlet) {
-	t.node, t.span, t.outlets = n, span, outlets
+	t.node, t.span, t.outlets, t.takeSome = n, span, outlets, t.takeNext
 	t.shelf.init(n, engine.Nowhere, &t.Keys)
 	n.OnBuilt(func() { t.states = t.shelf.at(lattice.Time{}) })
 	t.agenda = engine.NewAgenda[*strand[K, L, R]](n, n.Outputs[0])
@@ -141,7 +143,7 @@ func (t *timeline[K, L, R, S]) takeFirst() {
 	for _, o := range t.outlets {
 		o.Cover(first)
 	}
-	for t.budget > 0 && t.takeNext(s, last, lastComplete) {
+	for t.budget > 0 && t.takeSome(s, last, lastComplete) {
 	}
 	if len(s.left.runs)+len(s.right.runs) == 0 && !t.awaitsTimers() {
 		t.strands.Remove(first.WithEpoch(0))

@@ -57,7 +57,7 @@ func NewWithin[K comparable, L, R any](n *engine.Node, span time.Duration) *With
 	}
 	w.onDue = w.retire
 	w.copy = func(dst, src *keyState[recent[L, R]]) {
-		*dst = keyState[recent[L, R]]{recent[L, R]{slices.Clone(src.state.left), slices.Clone(src.state.right)}, src.due}
+		*dst = keyState[recent[L, R]]{state: recent[L, R]{slices.Clone(src.state.left), slices.Clone(src.state.right)}, due: src.due}
 	}
 	n.Setting("within", span)
 	return w

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -139,6 +140,14 @@ func (n *timeNode[V]) size() int { return len(n.entries) + len(n.children) }
 
 func (n *timeNode[V]) search(t lattice.Time) (int, bool) {
 	low, high := 0, len(n.entries)
+	if t.Scalar() {
+		// It is the first of its epoch, which can be found with no branch to mispredict.
+		for size := high; size > 0; size /= 2 {
+			_, before := bits.Sub64(n.entries[low+size/2].time.Epoch(), t.Epoch(), 0)
+			low += (size - size/2) & -int(before)
+		}
+		return low, low < high && n.entries[low].time == t
+	}
 	for low < high {
 		middle := int(uint(low+high) / 2)
 		switch at := n.entries[middle].time; {
@@ -210,11 +219,16 @@ func (n *timeNode[V]) remove(t lattice.Time, spare *spareNodes[V]) V {
 	return value
 }
 
-// insertAt and removeAt move a field at a time: there is seldom more than one
-// entry to move, and it was written too recently for a wide copy to be quick.
+// insertAt and removeAt move a few entries a field at a time: they were written too
+// recently for a wide copy to be quick.
 func (n *timeNode[V]) insertAt(i int) *timeEntry[V] {
 	n.entries = append(n.entries, timeEntry[V]{})
 	entries := n.entries
+	if len(entries)-i > 3 {
+		copy(entries[i+1:], entries[i:])
+		entries[i].value = *new(V)
+		return &entries[i]
+	}
 	for j := len(entries) - 1; j > i; j-- {
 		entries[j].time, entries[j].value, entries[j-1].value = entries[j-1].time, entries[j-1].value, *new(V)
 	}
@@ -224,6 +238,9 @@ func (n *timeNode[V]) insertAt(i int) *timeEntry[V] {
 func (n *timeNode[V]) removeAt(i int) V {
 	entries := n.entries
 	value, last := entries[i].value, len(entries)-1
+	if last-i > 2 {
+		i += copy(entries[i:], entries[i+1:])
+	}
 	for ; i < last; i++ {
 		entries[i].time, entries[i].value = entries[i+1].time, entries[i+1].value
 	}
