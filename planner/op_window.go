@@ -125,12 +125,14 @@ func (l *loop) spread(w *window, r record, panes bool, then func(record) steps) 
 	return append(steps{let(method(r.at, "WithEpoch", method(pane, "Last", method(r.at, "Epoch"))), moved.at)}, then(moved)...)
 }
 
-// shortlisted gives the steps that drop a record if its batch has already sent n
+// shortlisted gives the steps that drop a record if its loop has already sent n
 // better ones of its time or pane to a top. The best of a window are among the best of its panes.
 func (l *loop) shortlisted(w *window, r record, n, by code.Expr, byType types.Type, then func(record) steps) steps {
 	list, floor := variable("shortlist"), variable("floor")
 	l.wiring = append(l.wiring, bind(l.runtime.ops.call("NewShortlist", n, l.comparer(byType)), list))
-	l.before = append(l.before, do(list, "Begin"))
+	if l.node.op.block != nil {
+		l.before = append(l.before, do(list, "Forget"))
+	}
 	return l.spread(w, r, true, func(pane record) steps {
 		epoch := method(pane.at, "Epoch")
 		if w != nil && !w.slides {
@@ -151,8 +153,10 @@ func (p *planning) windowedFold(n *node, w *window, f *folding, result types.Typ
 		n.build = append(n.build, p.extend(n, "KeepSliding", p.runtime.ops.call("Slide", n.self, w.value, clone)))
 	}
 	p.readWith(n.op.outputs[0], n.outputs[0], field(n.self, "Out"), result, func(l *loop, r record) steps {
-		windowed := variable("windowed")
-		return append(steps{let(p.runtime.ops.call("Windowed", w.value, r.at, r.value), windowed)}, l.emit(n.op.outputs[0], r.with(windowed))...)
+		out, start, end, windowed := n.op.outputs[0], variable("start"), variable("end"), variable("windowed")
+		l.before = append(l.before, let(method(w.value, "Bounds", l.at), start, end))
+		labelled := structOf(out.record, start, end, field(r.value, "Key"), field(r.value, "Value"))
+		return append(steps{let(labelled, windowed)}, l.emit(out, r.with(windowed))...)
 	})
 }
 

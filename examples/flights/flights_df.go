@@ -120,13 +120,14 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			// What reads the output of fold.
 			toDaysLeft := engine.NewSender[keyed.Entry[string, flow.Windowed[string, Delays]]](node, 5)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, Delays]) {
+				start, end := windows.Bounds(at)
 				toDaysLeft.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[string, Delays]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// key(it.Key)
 //line flights.df:24
 					key := windowed.Key
-//line flights_df.go:130
+//line flights_df.go:131
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -143,7 +144,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:147
+//line flights_df.go:148
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -166,7 +167,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := record.IATA
-//line flights_df.go:170
+//line flights_df.go:171
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -197,7 +198,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:201
+//line flights_df.go:202
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -215,7 +216,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:219
+//line flights_df.go:220
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -224,7 +225,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		// out = sort(it.IATA)
 //line flights.df:12
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:12:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:228
+//line flights_df.go:229
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -370,7 +371,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource := ops.NewSource[Flight](run, "flights.df:17:2: input")
 //line flights.df:17
 		for _, split := range ops.Splits(run, "flights.df:17:2: input", file.CSV[Flight](flights)) {
-//line flights_df.go:374
+//line flights_df.go:375
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -384,13 +385,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		}
 //line flights.df:17
 		inputLateness := ops.Span(run, "flights.df:17:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:388
+//line flights_df.go:389
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:18
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:394
+//line flights_df.go:395
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -404,7 +405,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 				for _, record := range records {
 //line flights.df:17
 					instant := record.Date
-//line flights_df.go:408
+//line flights_df.go:409
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -420,7 +421,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Origin)
 //line flights.df:23
 					key := record.Origin
-//line flights_df.go:424
+//line flights_df.go:425
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -438,7 +439,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, record)
-//line flights_df.go:442
+//line flights_df.go:443
 				}
 			}
 		})
@@ -455,25 +456,26 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, entry.Value)
-//line flights_df.go:459
+//line flights_df.go:460
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:465
+//line flights_df.go:466
 			}
 
 			// What reads the output of fold.
 			toDaysLeft := engine.NewSender[keyed.Entry[string, flow.Windowed[string, Delays]]](node, 5)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, Delays]) {
+				start, end := windows.Bounds(at)
 				toDaysLeft.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[string, Delays]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// key(it.Key)
 //line flights.df:24
 					key := windowed.Key
-//line flights_df.go:477
+//line flights_df.go:479
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -490,7 +492,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:494
+//line flights_df.go:496
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -513,7 +515,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := record.IATA
-//line flights_df.go:517
+//line flights_df.go:519
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -544,7 +546,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:548
+//line flights_df.go:550
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -562,7 +564,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:566
+//line flights_df.go:568
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -571,7 +573,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		// out = sort(it.IATA)
 //line flights.df:18
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:18:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:575
+//line flights_df.go:577
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {

@@ -653,13 +653,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[string, int64]]]](node, 14)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
-				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(n, it.Value)
 //line packages.df:34
 					by := record.Value
-//line packages_df.go:663
+//line packages_df.go:662
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -697,7 +696,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:701
+//line packages_df.go:700
 				}
 			}
 		})

@@ -193,13 +193,14 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			// What reads the output of fold.
 			toSink := engine.NewSender[flow.Windowed[struct{}, Tally]](node, 7)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, Tally]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, Tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// filter(limits.Exceeded(it.Value))
 //line weblog.df:25
 					keep := limits.Exceeded(windowed.Value)
-//line weblog_df.go:203
+//line weblog_df.go:204
 					if keep {
 						toSink.First().Push(windowed)
 					}
@@ -216,7 +217,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Alert(it.Start, it.End, it.Value))
 //line weblog.df:26
 					report.Alert(record.Start, record.End, record.Value)
-//line weblog_df.go:220
+//line weblog_df.go:221
 				}
 			}
 		})
@@ -224,7 +225,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Late)
 //line weblog.df:14
 		sinkFunc := report.Late
-//line weblog_df.go:228
+//line weblog_df.go:229
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
 			queue.Whole = true
@@ -233,7 +234,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Late)
 //line weblog.df:14
 					sinkFunc(record)
-//line weblog_df.go:237
+//line weblog_df.go:238
 				}
 			}
 		})
@@ -247,7 +248,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Unreadable(it.Record, it.Err))
 //line weblog.df:13
 					report.Unreadable(record.Record, record.Err)
-//line weblog_df.go:251
+//line weblog_df.go:252
 				}
 			}
 		})

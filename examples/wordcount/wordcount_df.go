@@ -98,13 +98,12 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[string, int64]]]](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
-				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(10, it.Value)
 //line wordcount.df:15
 					by := record.Value
-//line wordcount_df.go:108
+//line wordcount_df.go:107
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -142,7 +141,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// sink(show(it.Key, it.Value))
 //line wordcount.df:16
 					show(record.Key, record.Value)
-//line wordcount_df.go:146
+//line wordcount_df.go:145
 				}
 			}
 		})

@@ -76,33 +76,27 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			all.Read = func(at lattice.Time, records []int) {
 				toSort.Begin(at)
 				toSort2.Begin(at)
-				shortlist.Begin()
 				toTop.Begin(at)
-				shortlist2.Begin()
 				toTop2.Begin(at)
-				shortlist3.Begin()
 				toTop3.Begin(at)
-				shortlist4.Begin()
 				toTop4.Begin(at)
-				shortlist5.Begin()
 				toTop5.Begin(at)
-				shortlist6.Begin()
 				toTop6.Begin(at)
 				for _, record := range records {
 					// sort(lastDigit)
 //line order.df:8
 					by := lastDigit(record)
-//line order_df.go:96
+//line order_df.go:90
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(lastDigit)
 //line order.df:9
 					by2 := lastDigit(record)
-//line order_df.go:101
+//line order_df.go:95
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// top(0, lastDigit)
 //line order.df:10
 					by3 := lastDigit(record)
-//line order_df.go:106
+//line order_df.go:100
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by3, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by3)
@@ -111,7 +105,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit)
 //line order.df:11
 					by4 := lastDigit(record)
-//line order_df.go:115
+//line order_df.go:109
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by4, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by4)
@@ -120,7 +114,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: false)
 //line order.df:12
 					by5 := lastDigit(record)
-//line order_df.go:124
+//line order_df.go:118
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by5, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by5)
@@ -129,7 +123,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1<<62, lastDigit)
 //line order.df:13
 					by6 := lastDigit(record)
-//line order_df.go:133
+//line order_df.go:127
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by6, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by6)
@@ -138,7 +132,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit, ties: true)
 //line order.df:14
 					by7 := lastDigit(record)
-//line order_df.go:142
+//line order_df.go:136
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by7, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by7)
@@ -147,7 +141,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: true)
 //line order.df:15
 					by8 := lastDigit(record)
-//line order_df.go:151
+//line order_df.go:145
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by8, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by8)
@@ -174,7 +168,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:8
 		sinkFunc := out("sort")
-//line order_df.go:178
+//line order_df.go:172
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -182,7 +176,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:186
+//line order_df.go:180
 				}
 			}
 		})
@@ -202,7 +196,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it <= 0)
 //line order.df:9
 					keep := mapped <= 0
-//line order_df.go:206
+//line order_df.go:200
 					if keep {
 						toSink.First().Push(mapped)
 					}
@@ -213,7 +207,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort and map"))
 //line order.df:9
 		sinkFunc2 := out("sort and map")
-//line order_df.go:217
+//line order_df.go:211
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -221,7 +215,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort and map"))
 //line order.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:225
+//line order_df.go:219
 				}
 			}
 		})
@@ -244,7 +238,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 0"))
 //line order.df:10
 		sinkFunc3 := out("top 0")
-//line order_df.go:248
+//line order_df.go:242
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -252,7 +246,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 0"))
 //line order.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:256
+//line order_df.go:250
 				}
 			}
 		})
@@ -275,7 +269,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1"))
 //line order.df:11
 		sinkFunc4 := out("top 1")
-//line order_df.go:279
+//line order_df.go:273
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -283,7 +277,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1"))
 //line order.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:287
+//line order_df.go:281
 				}
 			}
 		})
@@ -306,7 +300,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70"))
 //line order.df:12
 		sinkFunc5 := out("top 70")
-//line order_df.go:310
+//line order_df.go:304
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -314,7 +308,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70"))
 //line order.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line order_df.go:318
+//line order_df.go:312
 				}
 			}
 		})
@@ -337,7 +331,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top of more than there are"))
 //line order.df:13
 		sinkFunc6 := out("top of more than there are")
-//line order_df.go:341
+//line order_df.go:335
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -345,7 +339,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top of more than there are"))
 //line order.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line order_df.go:349
+//line order_df.go:343
 				}
 			}
 		})
@@ -368,7 +362,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1 with ties"))
 //line order.df:14
 		sinkFunc7 := out("top 1 with ties")
-//line order_df.go:372
+//line order_df.go:366
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -376,7 +370,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1 with ties"))
 //line order.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line order_df.go:380
+//line order_df.go:374
 				}
 			}
 		})
@@ -399,7 +393,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70 with ties"))
 //line order.df:15
 		sinkFunc8 := out("top 70 with ties")
-//line order_df.go:403
+//line order_df.go:397
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -407,7 +401,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70 with ties"))
 //line order.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line order_df.go:411
+//line order_df.go:405
 				}
 			}
 		})
@@ -542,7 +536,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "order.df:20:13: input")
 //line order.df:20
 		for _, split := range ops.Splits(run, "order.df:20:13: input", in) {
-//line order_df.go:546
+//line order_df.go:540
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -556,7 +550,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line order.df:22
 		topN := ops.AtLeast(run, "order.df:22:13: top", "n", n, 0)
-//line order_df.go:560
+//line order_df.go:554
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -573,13 +567,13 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:21
 					by := lastDigit(record)
-//line order_df.go:577
+//line order_df.go:571
 					hash := keyed.Integer(uint64(key))
 					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 					// top(n, lastDigit)
 //line order.df:22
 					by2 := lastDigit(record)
-//line order_df.go:583
+//line order_df.go:577
 					hash2 := keyed.Integer(uint64(key))
 					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, record)))
 				}
@@ -603,7 +597,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:21
 		sinkFunc := out("sort")
-//line order_df.go:607
+//line order_df.go:601
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -611,7 +605,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:615
+//line order_df.go:609
 				}
 			}
 		})
@@ -634,7 +628,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:638
+//line order_df.go:632
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -642,7 +636,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:646
+//line order_df.go:640
 				}
 			}
 		})
@@ -699,7 +693,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:703
+//line order_df.go:697
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -713,7 +707,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:717
+//line order_df.go:711
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -727,28 +721,27 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 				toSort.Begin(at)
 				toSort2.Begin(at)
 				toSort3.Begin(at)
-				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// sort(it.Score)
 //line order.df:28
 					by := record.Score
-//line order_df.go:737
+//line order_df.go:730
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(it.When)
 //line order.df:29
 					by2 := record.When
-//line order_df.go:742
+//line order_df.go:735
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(it.Team)
 //line order.df:30
 					by3 := record.Team
-//line order_df.go:747
+//line order_df.go:740
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// top(20, it.Score)
 //line order.df:31
 					by4 := record.Score
-//line order_df.go:752
+//line order_df.go:745
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by4)
@@ -792,7 +785,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:796
+//line order_df.go:789
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -800,7 +793,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by score"))
 //line order.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:804
+//line order_df.go:797
 				}
 			}
 		})
@@ -841,7 +834,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:845
+//line order_df.go:838
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -849,7 +842,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:853
+//line order_df.go:846
 				}
 			}
 		})
@@ -888,7 +881,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:892
+//line order_df.go:885
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -896,7 +889,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:900
+//line order_df.go:893
 				}
 			}
 		})
@@ -936,7 +929,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:940
+//line order_df.go:933
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -944,7 +937,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:948
+//line order_df.go:941
 				}
 			}
 		})
@@ -1027,7 +1020,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1031
+//line order_df.go:1024
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1052,7 +1045,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1056
+//line order_df.go:1049
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1073,7 +1066,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1077
+//line order_df.go:1070
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1094,13 +1087,12 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 			shortlist := ops.NewShortlist(topN, cmp.Compare[int64])
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int64, flow.Keyed[string, int64]]]](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
-				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1104
+//line order_df.go:1096
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1138,7 +1130,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1142
+//line order_df.go:1134
 				}
 			}
 		})
@@ -1201,7 +1193,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1205
+//line order_df.go:1197
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1215,7 +1207,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1219
+//line order_df.go:1211
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1225,18 +1217,17 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[float64, float64]]](node, 4)
 			all.Read = func(at lattice.Time, records []float64) {
 				toSort.Begin(at)
-				shortlist.Begin()
 				toTop.Begin(at)
 				for _, record := range records {
 					// sort(it)
 //line order.df:42
 					by := record
-//line order_df.go:1235
+//line order_df.go:1226
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(2, it)
 //line order.df:43
 					by2 := record
-//line order_df.go:1240
+//line order_df.go:1231
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
@@ -1263,7 +1254,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1267
+//line order_df.go:1258
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1271,7 +1262,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1275
+//line order_df.go:1266
 				}
 			}
 		})
@@ -1294,7 +1285,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1298
+//line order_df.go:1289
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1302,7 +1293,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1306
+//line order_df.go:1297
 				}
 			}
 		})

@@ -2111,13 +2111,14 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			// What reads the output of sum.
 			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2121
+//line state_df.go:2122
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -2154,13 +2155,14 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			// What reads the output of sum.
 			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2164
+//line state_df.go:2166
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -2197,13 +2199,14 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			// What reads the output of sum.
 			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2207
+//line state_df.go:2210
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
@@ -2231,7 +2234,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sessions = map(say("session", now, it))
 //line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2235
+//line state_df.go:2238
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -2257,7 +2260,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2261
+//line state_df.go:2264
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2292,7 +2295,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2296
+//line state_df.go:2299
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2309,7 +2312,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:91
 				result := chain(state, record)
-//line state_df.go:2313
+//line state_df.go:2316
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2327,7 +2330,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// scanned = map(say("scan", now, it))
 //line state.df:91
 					scanned := say("scan", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2331
+//line state_df.go:2334
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
@@ -2365,7 +2368,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// totals = map(say("total", now, it))
 //line state.df:92
 					totals := say("total", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2369
+//line state_df.go:2372
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
@@ -2390,7 +2393,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// firsts = map(say("first", now, it.Key))
 //line state.df:93
 					firsts := say("first", flow.Time(own.In(1)), record.Record.Value.Key)
-//line state_df.go:2394
+//line state_df.go:2397
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
@@ -2402,17 +2405,17 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		block := run.Stable(0, "state.df:96:2: stable", 1)
 //line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2406
+//line state_df.go:2409
 		block.Retries = stableRetries
 //line state.df:98
 		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:98
 		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2412
+//line state_df.go:2415
 		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
 //line state.df:99
 		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2416
+//line state_df.go:2419
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2429,7 +2432,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// inspect(flake)
 //line state.df:97
 					err := flake(record)
-//line state_df.go:2433
+//line state_df.go:2436
 					if err != nil {
 						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
@@ -2444,7 +2447,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes = sum(it.ID)
 //line state.df:98
 					value := record.ID
-//line state_df.go:2448
+//line state_df.go:2451
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2467,7 +2470,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs = sum(it.ID)
 //line state.df:99
 					value2 := record.ID
-//line state_df.go:2471
+//line state_df.go:2474
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2509,9 +2512,10 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			// What reads panes.
 			toStable := engine.NewSender[flow.Windowed[int, int]](node, 5)
 			panes.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows4.Bounds(at)
 				toStable.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows4, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toStable.Local().Push(windowed)
 				}
 			}
@@ -2539,7 +2543,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2543
+//line state_df.go:2547
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2591,7 +2595,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2595
+//line state_df.go:2599
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2603,7 +2607,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2607
+//line state_df.go:2611
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2618,11 +2622,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2622
+//line state_df.go:2626
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2626
+//line state_df.go:2630
 		rightsSource.EventTime(rightsLateness, 0)
 		rightsSource.KeepPace(convoy, 27)
 		run.Define(13, func(node *engine.Node) {
@@ -2643,7 +2647,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2647
+//line state_df.go:2651
 					epoch := unit2.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2656,7 +2660,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2660
+//line state_df.go:2664
 					// otherSpells = window(gap: 25*time.Millisecond)
 					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
@@ -2719,7 +2723,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// met = map(say("in one session", now, it))
 //line state.df:83
 					met := say("in one session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2723
+//line state_df.go:2727
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(met)
@@ -2744,7 +2748,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// nearby = map(say("near", now, it))
 //line state.df:86
 					nearby := say("near", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2748
+//line state_df.go:2752
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
@@ -2761,7 +2765,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2765
+//line state_df.go:2769
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -2778,7 +2782,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2782
+//line state_df.go:2786
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
@@ -2803,7 +2807,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// latest = map(say("latest", now, it))
 //line state.df:88
 					latest := say("latest", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2807
+//line state_df.go:2811
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -2820,7 +2824,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2824
+//line state_df.go:2828
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -2845,7 +2849,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// pairs = map(say("pair", now, it))
 //line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2849
+//line state_df.go:2853
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -3259,7 +3263,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3263
+//line state_df.go:3267
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3293,7 +3297,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3297
+//line state_df.go:3301
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3315,7 +3319,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3319
+//line state_df.go:3323
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3340,7 +3344,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3344
+//line state_df.go:3348
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3392,7 +3396,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3396
+//line state_df.go:3400
 					total += value
 					started = true
 				}
@@ -3403,7 +3407,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3407
+//line state_df.go:3411
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3428,7 +3432,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3432
+//line state_df.go:3436
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3469,7 +3473,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3473
+//line state_df.go:3477
 					total += value
 					started = true
 				}
@@ -3502,7 +3506,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3506
+//line state_df.go:3510
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -3554,7 +3558,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:3558
+//line state_df.go:3562
 					total += value
 					started = true
 				}
@@ -3587,7 +3591,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3591
+//line state_df.go:3595
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -3734,7 +3738,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:3738
+//line state_df.go:3742
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -3743,7 +3747,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:3747
+//line state_df.go:3751
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -3757,7 +3761,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3761
+//line state_df.go:3765
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3773,7 +3777,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3777
+//line state_df.go:3781
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -3785,7 +3789,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:3789
+//line state_df.go:3793
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -3794,11 +3798,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:3798
+//line state_df.go:3802
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:3802
+//line state_df.go:3806
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -3813,7 +3817,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3817
+//line state_df.go:3821
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3829,7 +3833,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3833
+//line state_df.go:3837
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -3841,7 +3845,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:3845
+//line state_df.go:3849
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3856,7 +3860,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:3860
+//line state_df.go:3864
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -3880,7 +3884,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3884
+//line state_df.go:3888
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -3891,7 +3895,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:3895
+//line state_df.go:3899
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -3905,7 +3909,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:3909
+//line state_df.go:3913
 						if node.Repeats() {
 							continue
 						}
@@ -3921,7 +3925,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:3925
+//line state_df.go:3929
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -3939,7 +3943,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// key(it.Key)
 //line state.df:125
 					key := record.Record.Value.Key
-//line state_df.go:3943
+//line state_df.go:3947
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -3961,7 +3965,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:3965
+//line state_df.go:3969
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -3979,7 +3983,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// c = map(say("in order", now, it))
 //line state.df:125
 					c := say("in order", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:3983
+//line state_df.go:3987
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -3993,7 +3997,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:3997
+//line state_df.go:4001
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4008,7 +4012,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4012
+//line state_df.go:4016
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4092,7 +4096,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4096
+//line state_df.go:4100
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4107,11 +4111,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4111
+//line state_df.go:4115
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4115
+//line state_df.go:4119
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4126,14 +4130,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4130
+//line state_df.go:4134
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4137
+//line state_df.go:4141
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4152,7 +4156,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4156
+//line state_df.go:4160
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4200,7 +4204,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4204
+//line state_df.go:4208
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)

@@ -166,13 +166,14 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			// What reads the output of sum.
 			toSink := engine.NewSender[string](node, 17)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sliding = map(say("sliding", now, it))
 //line traffic.df:18
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line traffic_df.go:176
+//line traffic_df.go:177
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(sliding)
@@ -200,7 +201,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sessions = map(say("session", now, it))
 //line traffic.df:19
 					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line traffic_df.go:204
+//line traffic_df.go:205
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -212,7 +213,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource2 := ops.NewSource[event](run, "traffic.df:14:10: input")
 //line traffic.df:14
 		for _, split := range ops.Splits(run, "traffic.df:14:10: input", file.JSONL[event](filepath.Join(dir, "sales.jsonl"))) {
-//line traffic_df.go:216
+//line traffic_df.go:217
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -227,11 +228,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:14
 		inputUnit2 := ops.Span(run, "traffic.df:14:10: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:231
+//line traffic_df.go:232
 		unit2 := ops.NewUnit(inputUnit2)
 //line traffic.df:14
 		inputLateness2 := ops.Span(run, "traffic.df:14:10: input", "lateness", time.Second, 0)
-//line traffic_df.go:235
+//line traffic_df.go:236
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 6)
 		run.Define(3, func(node *engine.Node) {
@@ -246,7 +247,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 				for _, record := range records {
 //line traffic.df:14
 					instant := record.At
-//line traffic_df.go:250
+//line traffic_df.go:251
 					epoch := unit2.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -264,7 +265,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sold = key(it.Key)
 //line traffic.df:20
 					key := record.Key
-//line traffic_df.go:268
+//line traffic_df.go:269
 					// join(sold, within: 5*time.Millisecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -294,7 +295,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// near = map(say("near", now, it))
 //line traffic.df:21
 					near := say("near", flow.Time(own.In(1)), record.Record)
-//line traffic_df.go:298
+//line traffic_df.go:299
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(near)
@@ -306,7 +307,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource3 := ops.NewSource[string](run, "traffic.df:15:11: input")
 //line traffic.df:15
 		for _, split := range ops.Splits(run, "traffic.df:15:11: input", file.Lines(filepath.Join(dir, "starts.txt"))) {
-//line traffic_df.go:310
+//line traffic_df.go:311
 			ops.AddBody(inputSource3, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -321,7 +322,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:15
 		inputEvery := uint64(40)
-//line traffic_df.go:325
+//line traffic_df.go:326
 		inputSource3.Every = inputEvery
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -337,7 +338,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// map(strconv.Atoi)
 //line traffic.df:15
 					mapped, err := strconv.Atoi(record)
-//line traffic_df.go:341
+//line traffic_df.go:342
 					if err != nil {
 						run.Fail("traffic.df:15:76: map", err)
 						continue
@@ -352,7 +353,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped2.ID
-//line traffic_df.go:356
+//line traffic_df.go:357
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -389,14 +390,14 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walking = filter(it.ID > 1)
 //line traffic.df:24
 					keep := record.Value.ID > 1
-//line traffic_df.go:393
+//line traffic_df.go:394
 					if !keep {
 						continue
 					}
 					// map(event{ID: collatz(it.ID)})
 //line traffic.df:25
 					mapped := event{ID: collatz(record.Value.ID)}
-//line traffic_df.go:400
+//line traffic_df.go:401
 					// next = feedback()
 					if !advanced {
 						run.Fail("traffic.df:25:53: feedback", ops.ErrLastRound)
@@ -405,7 +406,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped.ID
-//line traffic_df.go:409
+//line traffic_df.go:410
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -425,7 +426,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		block := run.Stable(0, "traffic.df:27:2: stable", 1)
 //line traffic.df:27
 		stableRetries := uint64(1000)
-//line traffic_df.go:429
+//line traffic_df.go:430
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -439,7 +440,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// inspect(flake)
 //line traffic.df:28
 					err := flake(record)
-//line traffic_df.go:443
+//line traffic_df.go:444
 					if err != nil {
 						dropped := node.Stabilize("traffic.df:28:22: inspect", err)
 						if !dropped {
@@ -453,7 +454,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walked = sum(it.ID, over: all)
 //line traffic.df:28
 					value := record.ID
-//line traffic_df.go:457
+//line traffic_df.go:458
 					if uint64(key) < toWalked.Groups.Postponed {
 						toWalked.Groups.Postpone(uint32(key), value)
 					} else if total := toWalked.Groups.Index(uint64(key)); total != nil {
@@ -536,7 +537,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// totals = map(say("walked", now, it))
 //line traffic.df:30
 					totals := say("walked", flow.Time(at.In(1)), record)
-//line traffic_df.go:540
+//line traffic_df.go:541
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(totals)
@@ -745,7 +746,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		rowsSource := ops.NewSource[event](run, "traffic.df:37:9: input")
 //line traffic.df:37
 		for _, split := range ops.Splits(run, "traffic.df:37:9: input", file.Parquet[event](filepath.Join(dir, "rows.parquet"))) {
-//line traffic_df.go:749
+//line traffic_df.go:750
 			ops.AddBody(rowsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -760,7 +761,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		}
 //line traffic.df:39
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:39:65: sink", out)
-//line traffic_df.go:764
+//line traffic_df.go:765
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 			ops.KeepInput(rows)
@@ -777,7 +778,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:781
+//line traffic_df.go:782
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -788,7 +789,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		wideSource := ops.NewSource[event](run, "traffic.df:38:9: input")
 //line traffic.df:38
 		for _, split := range ops.Splits(run, "traffic.df:38:9: input", file.CSV[event](filepath.Join(dir, "wide.csv*"))) {
-//line traffic_df.go:792
+//line traffic_df.go:793
 			ops.AddBody(wideSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -817,7 +818,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:821
+//line traffic_df.go:822
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -873,7 +874,7 @@ func Store(events []event, path string) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line traffic.df:44
 		sinkWriter := ops.OpenWriter[event](run, "traffic.df:44:18: sink", file.WriteParquet[event](path))
-//line traffic_df.go:877
+//line traffic_df.go:878
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -930,7 +931,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "traffic.df:49:2: input")
 //line traffic.df:49
 		for _, split := range ops.Splits(run, "traffic.df:49:2: input", file.Lines(log, file.Follow())) {
-//line traffic_df.go:934
+//line traffic_df.go:935
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -945,7 +946,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		}
 //line traffic.df:49
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:49:42: sink", out)
-//line traffic_df.go:949
+//line traffic_df.go:950
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)

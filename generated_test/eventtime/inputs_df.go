@@ -1241,9 +1241,10 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toSink.First().Push(windowed)
 				}
 			}
@@ -1258,7 +1259,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1262
+//line inputs_df.go:1263
 				}
 			}
 		})
@@ -1313,16 +1314,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
 //line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1317
+//line inputs_df.go:1318
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:74
 		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
-//line inputs_df.go:1322
+//line inputs_df.go:1323
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:74
 		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1326
+//line inputs_df.go:1327
 		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1336,7 +1337,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1340
+//line inputs_df.go:1341
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1386,9 +1387,10 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toSink.First().Push(windowed)
 				}
 			}
@@ -1403,7 +1405,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1407
+//line inputs_df.go:1409
 				}
 			}
 		})
@@ -1460,15 +1462,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[int64](eventsSource, seconds)
 //line inputs.df:79
 		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1464
+//line inputs_df.go:1466
 		unit := ops.NewUnit(eventsUnit)
 //line inputs.df:79
 		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1468
+//line inputs_df.go:1470
 		eventsSource.EventTime(eventsLateness, 0)
 //line inputs.df:82
 		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1472
+//line inputs_df.go:1474
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1488,7 +1490,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1492
+//line inputs_df.go:1494
 					epoch := unit.Epoch(instant)
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1499,7 +1501,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1503
+//line inputs_df.go:1505
 							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1509,7 +1511,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1513
+//line inputs_df.go:1515
 					epoch2 := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch2)
 					if epoch2 == ops.NoEpoch {
@@ -1520,7 +1522,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1524
+//line inputs_df.go:1526
 						toSink3.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.First().At(delayed.Epoch()).Push(record)
@@ -1536,7 +1538,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1540
+//line inputs_df.go:1542
 					toSink5.First().Push(mapped)
 				}
 			}
@@ -1545,7 +1547,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1549
+//line inputs_df.go:1551
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1555,7 +1557,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1559
+//line inputs_df.go:1561
 				}
 			}
 		})
@@ -1563,7 +1565,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1567
+//line inputs_df.go:1569
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1573,7 +1575,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1577
+//line inputs_df.go:1579
 				}
 			}
 		})
@@ -1581,7 +1583,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1585
+//line inputs_df.go:1587
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1591,7 +1593,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1595
+//line inputs_df.go:1597
 				}
 			}
 		})
@@ -1599,7 +1601,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1603
+//line inputs_df.go:1605
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1609,7 +1611,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:1613
+//line inputs_df.go:1615
 				}
 			}
 		})
@@ -1620,11 +1622,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:1624
+//line inputs_df.go:1626
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:1628
+//line inputs_df.go:1630
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1635,7 +1637,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:1639
+//line inputs_df.go:1641
 					epoch := unit3.Epoch(ops.Signed(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {

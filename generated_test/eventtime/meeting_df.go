@@ -148,9 +148,10 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 			// What reads the output of count.
 			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toSink.First().Push(windowed)
 				}
 			}
@@ -165,7 +166,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 					// sink(out(it.Value))
 //line meeting.df:14
 					out(record.Value)
-//line meeting_df.go:169
+//line meeting_df.go:170
 				}
 			}
 		})
@@ -232,13 +233,13 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddSeq[Event](inputSource, in)
 //line meeting.df:19
 		inputLateness := ops.Span(run, "meeting.df:19:6: input", "lateness", 0, 0)
-//line meeting_df.go:236
+//line meeting_df.go:237
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line meeting.df:21
 		windowSize := ops.Span(run, "meeting.df:21:16: window", "size", time.Hour, 1)
-//line meeting_df.go:242
+//line meeting_df.go:243
 		windows := ops.NewWindows(run, "meeting.df:21:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -252,7 +253,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:19
 					instant := record.When()
-//line meeting_df.go:256
+//line meeting_df.go:257
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -267,7 +268,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// a = inspect(passed)
 //line meeting.df:19
 					passed(record)
-//line meeting_df.go:271
+//line meeting_df.go:272
 					// merge(a, b)
 					// window(time.Hour)
 					// count()
@@ -294,7 +295,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddFeed[Event](bSource, feed)
 //line meeting.df:20
 		bLateness := ops.Span(run, "meeting.df:20:6: input", "lateness", lateness, 0)
-//line meeting_df.go:298
+//line meeting_df.go:299
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -309,7 +310,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:20
 					instant := record.When()
-//line meeting_df.go:313
+//line meeting_df.go:314
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -360,9 +361,10 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 			// What reads the output of count.
 			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toSink.First().Push(windowed)
 				}
 			}
@@ -377,7 +379,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// sink(out(it.Value))
 //line meeting.df:21
 					out(record.Value)
-//line meeting_df.go:381
+//line meeting_df.go:383
 				}
 			}
 		})
@@ -443,18 +445,18 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		aSource := ops.NewSource[Event](run, "meeting.df:31:6: input")
 //line meeting.df:31
 		for _, split := range in {
-//line meeting_df.go:447
+//line meeting_df.go:449
 			ops.AddSeq[Event](aSource, split)
 		}
 //line meeting.df:31
 		aLateness := ops.Span(run, "meeting.df:31:6: input", "lateness", disorder, 0)
-//line meeting_df.go:452
+//line meeting_df.go:454
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:35
 		windowSize := ops.Span(run, "meeting.df:35:22: window", "size", time.Hour, 1)
-//line meeting_df.go:458
+//line meeting_df.go:460
 		windows := ops.NewWindows(run, "meeting.df:35:22: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -470,7 +472,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:31
 					instant := record.When()
-//line meeting_df.go:474
+//line meeting_df.go:476
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -507,7 +509,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// passedA = Pass()
 //line meeting.df:36
 		windowSize2 := ops.Span(run, "meeting.df:36:22: window", "size", time.Hour, 1)
-//line meeting_df.go:511
+//line meeting_df.go:513
 		windows2 := ops.NewWindows(run, "meeting.df:36:22: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			passedA := ops.NewOperator[ops.Whole](node, ops.Zero[Pass], "in")
@@ -553,12 +555,12 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		bSource := ops.NewSource[Event](run, "meeting.df:32:6: input")
 //line meeting.df:32
 		for _, split := range in {
-//line meeting_df.go:557
+//line meeting_df.go:559
 			ops.AddSeq[Event](bSource, split)
 		}
 //line meeting.df:32
 		bLateness := ops.Span(run, "meeting.df:32:6: input", "lateness", disorder, 0)
-//line meeting_df.go:562
+//line meeting_df.go:564
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 4)
 		run.Define(2, func(node *engine.Node) {
@@ -575,7 +577,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:32
 					instant := record.When()
-//line meeting_df.go:579
+//line meeting_df.go:581
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -669,13 +671,14 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 11)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line meeting.df:35
 					mapped := windowed.Value
-//line meeting_df.go:679
+//line meeting_df.go:682
 					toSink.First().Push(mapped)
 				}
 			}
@@ -684,7 +687,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("a"))
 //line meeting.df:35
 		sinkFunc := out("a")
-//line meeting_df.go:688
+//line meeting_df.go:691
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -694,7 +697,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("a"))
 //line meeting.df:35
 					sinkFunc(flow.Time(own.In(1)), record)
-//line meeting_df.go:698
+//line meeting_df.go:701
 				}
 			}
 		})
@@ -718,13 +721,14 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 15)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line meeting.df:36
 					mapped := windowed.Value
-//line meeting_df.go:728
+//line meeting_df.go:732
 					toSink.First().Push(mapped)
 				}
 			}
@@ -733,7 +737,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("b"))
 //line meeting.df:36
 		sinkFunc2 := out("b")
-//line meeting_df.go:737
+//line meeting_df.go:741
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -743,7 +747,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("b"))
 //line meeting.df:36
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line meeting_df.go:747
+//line meeting_df.go:751
 				}
 			}
 		})

@@ -866,9 +866,10 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 7)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toSink.First().Push(windowed)
 				}
 			}
@@ -883,7 +884,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it.Value)))
 //line trouble.df:41
 					s.Show(int(record.Value))
-//line trouble_df.go:887
+//line trouble_df.go:888
 				}
 			}
 		})
@@ -900,7 +901,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:39
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:904
+//line trouble_df.go:905
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:39:10: inspect", err)
@@ -997,7 +998,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:51:10: input")
 //line trouble.df:51
 		startBody := []int{1}
-//line trouble_df.go:1001
+//line trouble_df.go:1002
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1016,11 +1017,11 @@ func Endless(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:52:2: stable", 1)
 //line trouble.df:52
 		blockRetries := uint64(1)
-//line trouble_df.go:1020
+//line trouble_df.go:1021
 		block.Retries = blockRetries
 //line trouble.df:52
 		blockTimeout := ops.Span(run, "trouble.df:52:2: stable", "timeout", 10*time.Millisecond, 1)
-//line trouble_df.go:1024
+//line trouble_df.go:1025
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -1055,7 +1056,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		// sink(s.GaveUp)
 //line trouble.df:57
 		sinkFunc := s.GaveUp
-//line trouble_df.go:1059
+//line trouble_df.go:1060
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -1063,7 +1064,7 @@ func Endless(s *Stage) *flow.Dataflow {
 					// sink(s.GaveUp)
 //line trouble.df:57
 					sinkFunc(record)
-//line trouble_df.go:1067
+//line trouble_df.go:1068
 				}
 			}
 		})
@@ -1171,7 +1172,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:62:10: input")
 //line trouble.df:62
 		startBody := []int{1}
-//line trouble_df.go:1175
+//line trouble_df.go:1176
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1221,7 +1222,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:65
 						tried, err = s.Step(node.Context(), "try", record)
-//line trouble_df.go:1225
+//line trouble_df.go:1226
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:65:20: map", err)
@@ -1234,7 +1235,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// second = filter(s.Called("try") > it)
 //line trouble.df:67
 					keep := s.Called("try") > tried
-//line trouble_df.go:1238
+//line trouble_df.go:1239
 					if keep {
 						toStable.Local().Push(tried)
 					}
@@ -1253,7 +1254,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:66
 						_, err = s.Step(node.Context(), "later", record)
-//line trouble_df.go:1257
+//line trouble_df.go:1258
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:66:12: inspect", err)
@@ -1371,7 +1372,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it)))
 //line trouble.df:70
 					s.Show(int(record))
-//line trouble_df.go:1375
+//line trouble_df.go:1376
 				}
 			}
 		})
@@ -1488,7 +1489,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:77
 		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
-//line trouble_df.go:1492
+//line trouble_df.go:1493
 		eachSource.EventTime(eachLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -1501,7 +1502,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:77
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:1505
+//line trouble_df.go:1506
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1545,7 +1546,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		// spreading = spread()
 //line trouble.df:81
 		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
-//line trouble_df.go:1549
+//line trouble_df.go:1550
 		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
 		block.Define(1, func(node *engine.Node) {
 			spreading := engine.NewQueue[int](node, 0)
@@ -1580,7 +1581,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:80
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1584
+//line trouble_df.go:1585
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
@@ -1603,7 +1604,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					}
 //line trouble.df:81
 					Tally(total, entry.Value)
-//line trouble_df.go:1607
+//line trouble_df.go:1608
 				}
 			}
 			ops.KeepFold(fold)
@@ -1611,9 +1612,10 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 			// What reads the output of fold.
 			toStable := engine.NewSender[flow.Windowed[struct{}, map[int]int]](node, 6)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, map[int]int]) {
+				start, end := windows.Bounds(at)
 				toStable.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, map[int]int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toStable.Local().Push(windowed)
 				}
 			}
@@ -1647,7 +1649,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(it.Value[0]))
 //line trouble.df:81
 					s.Show(record.Value[0])
-//line trouble_df.go:1651
+//line trouble_df.go:1653
 				}
 			}
 		})

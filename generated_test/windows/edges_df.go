@@ -432,13 +432,14 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[float64, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[float64, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:24
 					mapped := windowed.Value
-//line edges_df.go:442
+//line edges_df.go:443
 					toSink.First().Push(mapped)
 				}
 			}
@@ -447,7 +448,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line edges.df:24
 		sinkFunc := out("tumbling")
-//line edges_df.go:451
+//line edges_df.go:452
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -457,7 +458,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line edges.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:461
+//line edges_df.go:462
 				}
 			}
 		})
@@ -482,13 +483,14 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 8)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[float64, int64]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[float64, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:25
 					mapped := windowed.Value
-//line edges_df.go:492
+//line edges_df.go:494
 					toSink.First().Push(mapped)
 				}
 			}
@@ -497,7 +499,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line edges.df:25
 		sinkFunc2 := out("sliding")
-//line edges_df.go:501
+//line edges_df.go:503
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -507,7 +509,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line edges.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:511
+//line edges_df.go:513
 				}
 			}
 		})
@@ -528,7 +530,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:26
 					mapped := record.Record.Value
-//line edges_df.go:532
+//line edges_df.go:534
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -537,7 +539,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sessions"))
 //line edges.df:26
 		sinkFunc3 := out("sessions")
-//line edges_df.go:541
+//line edges_df.go:543
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -547,7 +549,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sessions"))
 //line edges.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:551
+//line edges_df.go:553
 				}
 			}
 		})
@@ -558,7 +560,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int64, record eventtime.Event) (int64, error) {
 //line edges.df:27
 				result2 := func(n *int64, _ event) int64 { *n++; return *n }(state, record)
-//line edges_df.go:562
+//line edges_df.go:564
 				return result2, nil
 			}
 
@@ -580,7 +582,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("scan"))
 //line edges.df:27
 		sinkFunc4 := out("scan")
-//line edges_df.go:584
+//line edges_df.go:586
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -590,7 +592,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("scan"))
 //line edges.df:27
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:594
+//line edges_df.go:596
 				}
 			}
 		})
@@ -692,18 +694,18 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:32:2: input")
 //line edges.df:32
 		for _, split := range events {
-//line edges_df.go:696
+//line edges_df.go:698
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:32
 		inputLateness := ops.Span(run, "edges.df:32:2: input", "lateness", disorder, 0)
-//line edges_df.go:701
+//line edges_df.go:703
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:32
 		windowSize := ops.Span(run, "edges.df:32:83: window", "size", 40*time.Nanosecond, 1)
 //line edges.df:32
 		windowSlide := ops.Span(run, "edges.df:32:83: window", "slide", 10*time.Nanosecond, 1)
-//line edges_df.go:707
+//line edges_df.go:709
 		windows := ops.NewWindows(run, "edges.df:32:83: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -717,7 +719,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:32
 					instant := record.When()
-//line edges_df.go:721
+//line edges_df.go:723
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -732,7 +734,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// key(strconv.Itoa(it.Key))
 //line edges.df:32
 					key := strconv.Itoa(record.Key)
-//line edges_df.go:736
+//line edges_df.go:738
 					// window(40*time.Nanosecond, slide: 10*time.Nanosecond)
 					// fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -750,7 +752,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, record)
-//line edges_df.go:754
+//line edges_df.go:756
 				}
 			}
 		})
@@ -767,27 +769,28 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entry.Value)
-//line edges_df.go:771
+//line edges_df.go:773
 				}
 			}
 			fold.Merge = func(into *big.Int, from big.Int) {
 //line edges.df:33
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
-//line edges_df.go:777
+//line edges_df.go:779
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[big.Int])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 4)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, big.Int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[string, big.Int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(named("sum", flow.Windowed[string, *big.Int]{Start: it.Start, End: it...)
 					copied := windowed
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: copied.Start, End: copied.End, Key: copied.Key, Value: &copied.Value})
-//line edges_df.go:791
+//line edges_df.go:794
 					toSink.First().Push(mapped)
 				}
 			}
@@ -803,7 +806,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:34
 					out(flow.Time(own.In(1)), record)
-//line edges_df.go:807
+//line edges_df.go:810
 				}
 			}
 		})
@@ -860,13 +863,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:864
+//line edges_df.go:867
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:870
+//line edges_df.go:873
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -880,7 +883,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:884
+//line edges_df.go:887
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -917,7 +920,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, record)
-//line edges_df.go:921
+//line edges_df.go:924
 					}
 				}
 			}
@@ -943,7 +946,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:947
+//line edges_df.go:950
 					}
 				}
 			}
@@ -955,16 +958,17 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:959
+//line edges_df.go:962
 			}
 			ops.Slide(reduce, windows, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[flow.Windowed[struct{}, *event]](node, 4)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, *event]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, *event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					toSink.First().Push(windowed)
 				}
 			}
@@ -979,7 +983,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line edges.df:45
 					out(record.Value)
-//line edges_df.go:983
+//line edges_df.go:987
 				}
 			}
 		})
@@ -1034,18 +1038,18 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:50:8: input")
 //line edges.df:50
 		for _, split := range events {
-//line edges_df.go:1038
+//line edges_df.go:1042
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:50
 		inputLateness := ops.Span(run, "edges.df:50:8: input", "lateness", disorder, 0)
-//line edges_df.go:1043
+//line edges_df.go:1047
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:50
 		allSize := ops.Span(run, "edges.df:50:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:50
 		allSlide := ops.Span(run, "edges.df:50:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1049
+//line edges_df.go:1053
 		windows := ops.NewWindows(run, "edges.df:50:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1065,7 +1069,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:50
 					instant := record.When()
-//line edges_df.go:1069
+//line edges_df.go:1073
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1081,13 +1085,13 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sums = sum(evenID)
 //line edges.df:51
 					value, err := evenID(record)
-//line edges_df.go:1085
+//line edges_df.go:1089
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						// map(it.Record.ID)
 //line edges.df:53
 						mapped := failed.Record.ID
-//line edges_df.go:1091
+//line edges_df.go:1095
 						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1136,13 +1140,14 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads sums.
 			toSink := engine.NewSender[int](node, 4)
 			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:52
 					mapped := windowed.Value
-//line edges_df.go:1146
+//line edges_df.go:1151
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1151,7 +1156,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:52
 		sinkFunc := out("sum")
-//line edges_df.go:1155
+//line edges_df.go:1160
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1161,7 +1166,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line edges.df:52
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:1165
+//line edges_df.go:1170
 				}
 			}
 		})
@@ -1169,7 +1174,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:53
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1173
+//line edges_df.go:1178
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1179,7 +1184,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum failed"))
 //line edges.df:53
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:1183
+//line edges_df.go:1188
 				}
 			}
 		})
@@ -1197,7 +1202,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:54
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1201
+//line edges_df.go:1206
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1211,13 +1216,14 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads folds.
 			toSink := engine.NewSender[int](node, 8)
 			folds.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:55
 					mapped := windowed.Value
-//line edges_df.go:1221
+//line edges_df.go:1227
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1230,7 +1236,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:56
 					mapped := record.Record.ID
-//line edges_df.go:1234
+//line edges_df.go:1240
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1239,7 +1245,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:55
 		sinkFunc3 := out("fold")
-//line edges_df.go:1243
+//line edges_df.go:1249
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1249,7 +1255,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line edges.df:55
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:1253
+//line edges_df.go:1259
 				}
 			}
 		})
@@ -1257,7 +1263,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:56
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1261
+//line edges_df.go:1267
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1267,7 +1273,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold failed"))
 //line edges.df:56
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:1271
+//line edges_df.go:1277
 				}
 			}
 		})
@@ -1285,7 +1291,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:57
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1289
+//line edges_df.go:1295
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1299,13 +1305,14 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads merged.
 			toSink := engine.NewSender[int](node, 12)
 			merged.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:58
 					mapped := windowed.Value
-//line edges_df.go:1309
+//line edges_df.go:1316
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1318,7 +1325,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Record.ID)
 //line edges.df:59
 					mapped := record.Record.ID
-//line edges_df.go:1322
+//line edges_df.go:1329
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1327,7 +1334,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:58
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1331
+//line edges_df.go:1338
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1337,7 +1344,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line edges.df:58
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line edges_df.go:1341
+//line edges_df.go:1348
 				}
 			}
 		})
@@ -1345,7 +1352,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:59
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1349
+//line edges_df.go:1356
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1355,7 +1362,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold failed"))
 //line edges.df:59
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line edges_df.go:1359
+//line edges_df.go:1366
 				}
 			}
 		})

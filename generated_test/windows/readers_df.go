@@ -783,14 +783,15 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads tumbling.
 			toSink := engine.NewSender[int](node, 9)
 			tumbling.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows2.Bounds(at)
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(int(it.Value))
 //line readers.df:40
 					mapped := int(windowed.Value)
-//line readers_df.go:794
+//line readers_df.go:795
 					toSink.First().Push(mapped)
 				}
 			}
@@ -799,7 +800,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line readers.df:40
 		sinkFunc2 := out("tumbling")
-//line readers_df.go:803
+//line readers_df.go:804
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -809,7 +810,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line readers.df:40
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:813
+//line readers_df.go:814
 				}
 			}
 		})
@@ -830,14 +831,15 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads sliding.
 			toSink := engine.NewSender[int](node, 12)
 			sliding.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows3.Bounds(at)
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(int(it.Value))
 //line readers.df:41
 					mapped := int(windowed.Value)
-//line readers_df.go:841
+//line readers_df.go:843
 					toSink.First().Push(mapped)
 				}
 			}
@@ -846,7 +848,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line readers.df:41
 		sinkFunc3 := out("sliding")
-//line readers_df.go:850
+//line readers_df.go:852
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -856,7 +858,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line readers.df:41
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:860
+//line readers_df.go:862
 				}
 			}
 		})

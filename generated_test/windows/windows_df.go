@@ -598,13 +598,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 21)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:608
+//line windows_df.go:609
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -631,13 +632,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 21)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:641
+//line windows_df.go:643
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -669,13 +671,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 21)
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:679
+//line windows_df.go:682
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -707,13 +710,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 21)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:717
+//line windows_df.go:721
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -736,26 +740,27 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:740
+//line windows_df.go:744
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:747
+//line windows_df.go:751
 			}
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 21)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, eventtime.Event]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, eventtime.Event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:759
+//line windows_df.go:764
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -774,20 +779,21 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:778
+//line windows_df.go:783
 				}
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 21)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:791
+//line windows_df.go:797
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -806,25 +812,26 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:810
+//line windows_df.go:816
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:816
+//line windows_df.go:822
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 21)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, tally]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:828
+//line windows_df.go:835
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -835,7 +842,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("no key"))
 //line windows.df:24
 		sinkFunc := out("no key")
-//line windows_df.go:839
+//line windows_df.go:846
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -845,7 +852,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("no key"))
 //line windows.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:849
+//line windows_df.go:856
 				}
 			}
 		})
@@ -873,13 +880,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 42)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:883
+//line windows_df.go:891
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -910,13 +918,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 42)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:920
+//line windows_df.go:929
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -952,13 +961,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 42)
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:962
+//line windows_df.go:972
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -994,13 +1004,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 42)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1004
+//line windows_df.go:1015
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1016,7 +1027,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1020
+//line windows_df.go:1031
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1029,26 +1040,27 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1033
+//line windows_df.go:1044
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1040
+//line windows_df.go:1051
 			}
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 42)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[int, eventtime.Event]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, eventtime.Event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1052
+//line windows_df.go:1064
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1064,7 +1076,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1068
+//line windows_df.go:1080
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1073,20 +1085,21 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1077
+//line windows_df.go:1089
 				}
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 42)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1090
+//line windows_df.go:1103
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1102,7 +1115,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1106
+//line windows_df.go:1119
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1111,25 +1124,26 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1115
+//line windows_df.go:1128
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1121
+//line windows_df.go:1134
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 42)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, tally]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1133
+//line windows_df.go:1147
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1140,7 +1154,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("key first"))
 //line windows.df:25
 		sinkFunc2 := out("key first")
-//line windows_df.go:1144
+//line windows_df.go:1158
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1150,7 +1164,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("key first"))
 //line windows.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:1154
+//line windows_df.go:1168
 				}
 			}
 		})
@@ -1178,13 +1192,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 63)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1188
+//line windows_df.go:1203
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -1215,13 +1230,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 63)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:1225
+//line windows_df.go:1241
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -1257,13 +1273,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 63)
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:1267
+//line windows_df.go:1284
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -1299,13 +1316,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 63)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1309
+//line windows_df.go:1327
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1321,7 +1339,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1325
+//line windows_df.go:1343
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1334,26 +1352,27 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1338
+//line windows_df.go:1356
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1345
+//line windows_df.go:1363
 			}
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 63)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[int, eventtime.Event]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, eventtime.Event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1357
+//line windows_df.go:1376
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1369,7 +1388,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1373
+//line windows_df.go:1392
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1378,20 +1397,21 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1382
+//line windows_df.go:1401
 				}
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 63)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1395
+//line windows_df.go:1415
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1407,7 +1427,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1411
+//line windows_df.go:1431
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1416,25 +1436,26 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1420
+//line windows_df.go:1440
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1426
+//line windows_df.go:1446
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 63)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, tally]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1438
+//line windows_df.go:1459
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1445,7 +1466,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("window first"))
 //line windows.df:26
 		sinkFunc3 := out("window first")
-//line windows_df.go:1449
+//line windows_df.go:1470
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1455,7 +1476,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("window first"))
 //line windows.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:1459
+//line windows_df.go:1480
 				}
 			}
 		})
@@ -1808,30 +1829,30 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:31:8: input")
 //line windows.df:31
 		for _, split := range events {
-//line windows_df.go:1812
+//line windows_df.go:1833
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:31
 		allLateness := ops.Span(run, "windows.df:31:8: input", "lateness", disorder, 0)
-//line windows_df.go:1817
+//line windows_df.go:1838
 		allSource.EventTime(allLateness, 0)
 //line windows.df:32
 		windowSize := ops.Span(run, "windows.df:32:8: window", "size", size, 1)
 //line windows.df:32
 		windowSlide := ops.Span(run, "windows.df:32:8: window", "slide", slide, 1)
-//line windows_df.go:1823
+//line windows_df.go:1844
 		windows := ops.NewWindows(run, "windows.df:32:8: window", windowSize, windowSlide)
 //line windows.df:33
 		windowSize2 := ops.Span(run, "windows.df:33:22: window", "size", size, 1)
 //line windows.df:33
 		windowSlide2 := ops.Span(run, "windows.df:33:22: window", "slide", slide, 1)
-//line windows_df.go:1829
+//line windows_df.go:1850
 		windows2 := ops.NewWindows(run, "windows.df:33:22: window", windowSize2, windowSlide2)
 //line windows.df:34
 		windowSize3 := ops.Span(run, "windows.df:34:8: window", "size", size, 1)
 //line windows.df:34
 		windowSlide3 := ops.Span(run, "windows.df:34:8: window", "slide", slide, 1)
-//line windows_df.go:1835
+//line windows_df.go:1856
 		windows3 := ops.NewWindows(run, "windows.df:34:8: window", windowSize3, windowSlide3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1902,7 +1923,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:31
 					instant := record.When()
-//line windows_df.go:1906
+//line windows_df.go:1927
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1933,7 +1954,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:1937
+//line windows_df.go:1958
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -1950,7 +1971,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:1954
+//line windows_df.go:1975
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -1972,7 +1993,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:1976
+//line windows_df.go:1997
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -2009,7 +2030,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:2013
+//line windows_df.go:2034
 						}
 					}
 					// fold(addID)
@@ -2030,12 +2051,12 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2034
+//line windows_df.go:2055
 					}
 					// key(it.Key)
 //line windows.df:33
 					key := record.Key
-//line windows_df.go:2039
+//line windows_df.go:2060
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
@@ -2060,7 +2081,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:2064
+//line windows_df.go:2085
 					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
 					toSum2.At(last8.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2082,7 +2103,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:2086
+//line windows_df.go:2107
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toMin2.At(last9.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -2109,7 +2130,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:2113
+//line windows_df.go:2134
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMax2.At(last10.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -2139,7 +2160,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2143
+//line windows_df.go:2164
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
@@ -2157,7 +2178,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2161
+//line windows_df.go:2182
 							}
 						}
 					}
@@ -2177,7 +2198,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2181
+//line windows_df.go:2202
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -2191,14 +2212,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:2195
+//line windows_df.go:2216
 						}
 					}
 					// window(size, slide: slide)
 					// key(it.Key)
 //line windows.df:34
 					key2 := record.Key
-//line windows_df.go:2202
+//line windows_df.go:2223
 					// everyAggregate()
 					// count()
 					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
@@ -2222,7 +2243,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:2226
+//line windows_df.go:2247
 					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
 					toSum3.At(last14.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -2244,7 +2265,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:2248
+//line windows_df.go:2269
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
 					toMin3.At(last15.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -2271,7 +2292,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:2275
+//line windows_df.go:2296
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toMax3.At(last16.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -2301,7 +2322,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2305
+//line windows_df.go:2326
 					} else {
 						hash := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -2319,7 +2340,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2323
+//line windows_df.go:2344
 							}
 						}
 					}
@@ -2339,7 +2360,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2343
+//line windows_df.go:2364
 						continue
 					}
 					hash := keyed.Integer(uint64(key2))
@@ -2355,7 +2376,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:2359
+//line windows_df.go:2380
 				}
 			}
 		})
@@ -2380,13 +2401,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 21)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2390
+//line windows_df.go:2412
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2414,13 +2436,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 21)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2424
+//line windows_df.go:2447
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2453,13 +2476,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 21)
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2463
+//line windows_df.go:2487
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2492,13 +2516,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 21)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2502
+//line windows_df.go:2527
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2521,27 +2546,28 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2525
+//line windows_df.go:2550
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2532
+//line windows_df.go:2557
 			}
 			ops.Slide(reduce, windows, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 21)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, eventtime.Event]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, eventtime.Event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2545
+//line windows_df.go:2571
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2560,20 +2586,21 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2564
+//line windows_df.go:2590
 				}
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 21)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2577
+//line windows_df.go:2604
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2592,26 +2619,27 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2596
+//line windows_df.go:2623
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2602
+//line windows_df.go:2629
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[tally])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 21)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, tally]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2615
+//line windows_df.go:2643
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2622,7 +2650,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("no key"))
 //line windows.df:32
 		sinkFunc := out("no key")
-//line windows_df.go:2626
+//line windows_df.go:2654
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2632,7 +2660,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("no key"))
 //line windows.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:2636
+//line windows_df.go:2664
 				}
 			}
 		})
@@ -2661,13 +2689,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 42)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2671
+//line windows_df.go:2700
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2699,13 +2728,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 42)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2709
+//line windows_df.go:2739
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2742,13 +2772,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 42)
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2752
+//line windows_df.go:2783
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2785,13 +2816,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 42)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2795
+//line windows_df.go:2827
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2807,7 +2839,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2811
+//line windows_df.go:2843
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2820,27 +2852,28 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2824
+//line windows_df.go:2856
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2831
+//line windows_df.go:2863
 			}
 			ops.Slide(reduce, windows2, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 42)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[int, eventtime.Event]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, eventtime.Event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2844
+//line windows_df.go:2877
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2856,7 +2889,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:2860
+//line windows_df.go:2893
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2865,20 +2898,21 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2869
+//line windows_df.go:2902
 				}
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 42)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2882
+//line windows_df.go:2916
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2894,7 +2928,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:2898
+//line windows_df.go:2932
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2903,26 +2937,27 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2907
+//line windows_df.go:2941
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2913
+//line windows_df.go:2947
 			}
 			ops.Slide(fold, windows2, ops.DeepCopy[tally])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 42)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, tally]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[int, tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2926
+//line windows_df.go:2961
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2933,7 +2968,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("key first"))
 //line windows.df:33
 		sinkFunc2 := out("key first")
-//line windows_df.go:2937
+//line windows_df.go:2972
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2943,7 +2978,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("key first"))
 //line windows.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:2947
+//line windows_df.go:2982
 				}
 			}
 		})
@@ -2972,13 +3007,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of count.
 			toSink := engine.NewSender[result](node, 63)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2982
+//line windows_df.go:3018
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -3010,13 +3046,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 63)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:3020
+//line windows_df.go:3057
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -3053,13 +3090,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of min.
 			toSink := engine.NewSender[result](node, 63)
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3063
+//line windows_df.go:3101
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -3096,13 +3134,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 			// What reads the output of max.
 			toSink := engine.NewSender[result](node, 63)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3106
+//line windows_df.go:3145
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -3118,7 +3157,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3122
+//line windows_df.go:3161
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3131,27 +3170,28 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3135
+//line windows_df.go:3174
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3142
+//line windows_df.go:3181
 			}
 			ops.Slide(reduce, windows3, nil)
 
 			// What reads the output of reduce.
 			toSink := engine.NewSender[result](node, 63)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[int, eventtime.Event]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, eventtime.Event]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3155
+//line windows_df.go:3195
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -3167,7 +3207,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:3171
+//line windows_df.go:3211
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3176,20 +3216,21 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:3180
+//line windows_df.go:3220
 				}
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 63)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3193
+//line windows_df.go:3234
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -3205,7 +3246,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:3209
+//line windows_df.go:3250
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3214,26 +3255,27 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:3218
+//line windows_df.go:3259
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3224
+//line windows_df.go:3265
 			}
 			ops.Slide(fold, windows3, ops.DeepCopy[tally])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 63)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, tally]) {
+				start, end := windows3.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows3, at, record)
+					windowed := flow.Windowed[int, tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3237
+//line windows_df.go:3279
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -3244,7 +3286,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("window first"))
 //line windows.df:34
 		sinkFunc3 := out("window first")
-//line windows_df.go:3248
+//line windows_df.go:3290
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -3254,7 +3296,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("window first"))
 //line windows.df:34
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:3258
+//line windows_df.go:3300
 				}
 			}
 		})
@@ -3607,12 +3649,12 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:39:8: input")
 //line windows.df:39
 		for _, split := range events {
-//line windows_df.go:3611
+//line windows_df.go:3653
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:39
 		allLateness := ops.Span(run, "windows.df:39:8: input", "lateness", disorder, 0)
-//line windows_df.go:3616
+//line windows_df.go:3658
 		allSource.EventTime(allLateness, 0)
 //line windows.df:40
 		windowGap := ops.Span(run, "windows.df:40:8: window", "gap", gap, 1)
@@ -3620,7 +3662,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		windowGap2 := ops.Span(run, "windows.df:41:22: window", "gap", gap, 1)
 //line windows.df:42
 		windowGap3 := ops.Span(run, "windows.df:42:8: window", "gap", gap, 1)
-//line windows_df.go:3624
+//line windows_df.go:3666
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -3672,7 +3714,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				for _, record := range records {
 //line windows.df:39
 					instant := record.When()
-//line windows_df.go:3676
+//line windows_df.go:3718
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -3691,17 +3733,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:3695
+//line windows_df.go:3737
 					toSum.First().At(stamped.Epoch()).Push(ops.Ungrouped(value))
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:3700
+//line windows_df.go:3742
 					toMin.First().At(stamped.Epoch()).Push(ops.Ungrouped(value2))
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:3705
+//line windows_df.go:3747
 					toMax.First().At(stamped.Epoch()).Push(ops.Ungrouped(value3))
 					// reduce(addIDs)
 					toReduce.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
@@ -3712,7 +3754,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:41
 					key := record.Key
-//line windows_df.go:3716
+//line windows_df.go:3758
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
@@ -3721,19 +3763,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:3725
+//line windows_df.go:3767
 					hash2 := keyed.Integer(uint64(key))
 					toSum2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value4))
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:3731
+//line windows_df.go:3773
 					hash3 := keyed.Integer(uint64(key))
 					toMin2.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, value5))
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:3737
+//line windows_df.go:3779
 					hash4 := keyed.Integer(uint64(key))
 					toMax2.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, value6))
 					// reduce(addIDs)
@@ -3764,7 +3806,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:42
 					key2 := record.Key
-//line windows_df.go:3768
+//line windows_df.go:3810
 					// everyAggregate()
 					// count()
 					hash8 := keyed.Integer(uint64(key2))
@@ -3772,19 +3814,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:3776
+//line windows_df.go:3818
 					hash9 := keyed.Integer(uint64(key2))
 					toSum3.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key2, value7))
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:3782
+//line windows_df.go:3824
 					hash10 := keyed.Integer(uint64(key2))
 					toMin3.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key2, value8))
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:3788
+//line windows_df.go:3830
 					hash11 := keyed.Integer(uint64(key2))
 					toMax3.Owner(hash11).At(stamped.Epoch()).Push(keyed.Pair(hash11, key2, value9))
 					// reduce(addIDs)
@@ -3831,7 +3873,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3835
+//line windows_df.go:3877
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -3855,7 +3897,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:3859
+//line windows_df.go:3901
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -3883,7 +3925,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:3887
+//line windows_df.go:3929
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -3911,7 +3953,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:3915
+//line windows_df.go:3957
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -3928,7 +3970,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:3932
+//line windows_df.go:3974
 				}
 			}
 
@@ -3941,7 +3983,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:3945
+//line windows_df.go:3987
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -3955,7 +3997,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:3959
+//line windows_df.go:4001
 			}
 
 			// What reads the output of fold.
@@ -3967,7 +4009,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:3971
+//line windows_df.go:4013
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -3981,7 +4023,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:3985
+//line windows_df.go:4027
 			}
 
 			// What reads the output of fold.
@@ -3993,7 +4035,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:3997
+//line windows_df.go:4039
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4004,7 +4046,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("no key"))
 //line windows.df:40
 		sinkFunc := out("no key")
-//line windows_df.go:4008
+//line windows_df.go:4050
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4014,7 +4056,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("no key"))
 //line windows.df:40
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:4018
+//line windows_df.go:4060
 				}
 			}
 		})
@@ -4035,7 +4077,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:4039
+//line windows_df.go:4081
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -4059,7 +4101,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:4063
+//line windows_df.go:4105
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -4087,7 +4129,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:4091
+//line windows_df.go:4133
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -4115,7 +4157,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:4119
+//line windows_df.go:4161
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -4132,7 +4174,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4136
+//line windows_df.go:4178
 				}
 			}
 
@@ -4145,7 +4187,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:4149
+//line windows_df.go:4191
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -4159,7 +4201,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4163
+//line windows_df.go:4205
 			}
 
 			// What reads the output of fold.
@@ -4171,7 +4213,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4175
+//line windows_df.go:4217
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4185,7 +4227,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4189
+//line windows_df.go:4231
 			}
 
 			// What reads the output of fold.
@@ -4197,7 +4239,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4201
+//line windows_df.go:4243
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4208,7 +4250,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("key first"))
 //line windows.df:41
 		sinkFunc2 := out("key first")
-//line windows_df.go:4212
+//line windows_df.go:4254
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4218,7 +4260,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("key first"))
 //line windows.df:41
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:4222
+//line windows_df.go:4264
 				}
 			}
 		})
@@ -4239,7 +4281,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:4243
+//line windows_df.go:4285
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -4263,7 +4305,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:4267
+//line windows_df.go:4309
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -4291,7 +4333,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:4295
+//line windows_df.go:4337
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -4319,7 +4361,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:4323
+//line windows_df.go:4365
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -4336,7 +4378,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4340
+//line windows_df.go:4382
 				}
 			}
 
@@ -4349,7 +4391,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:4353
+//line windows_df.go:4395
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -4363,7 +4405,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4367
+//line windows_df.go:4409
 			}
 
 			// What reads the output of fold.
@@ -4375,7 +4417,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4379
+//line windows_df.go:4421
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4389,7 +4431,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4393
+//line windows_df.go:4435
 			}
 
 			// What reads the output of fold.
@@ -4401,7 +4443,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4405
+//line windows_df.go:4447
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4412,7 +4454,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("window first"))
 //line windows.df:42
 		sinkFunc3 := out("window first")
-//line windows_df.go:4416
+//line windows_df.go:4458
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4422,7 +4464,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("window first"))
 //line windows.df:42
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:4426
+//line windows_df.go:4468
 				}
 			}
 		})
@@ -4739,18 +4781,18 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:47:2: input")
 //line windows.df:47
 		for _, split := range events {
-//line windows_df.go:4743
+//line windows_df.go:4785
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:47
 		inputLateness := ops.Span(run, "windows.df:47:2: input", "lateness", disorder, 0)
-//line windows_df.go:4748
+//line windows_df.go:4790
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:47
 		windowSize := ops.Span(run, "windows.df:47:68: window", "size", 23*time.Nanosecond, 1)
 //line windows.df:47
 		windowSlide := ops.Span(run, "windows.df:47:68: window", "slide", 4*time.Nanosecond, 1)
-//line windows_df.go:4754
+//line windows_df.go:4796
 		windows := ops.NewWindows(run, "windows.df:47:68: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4764,7 +4806,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line windows.df:47
 					instant := record.When()
-//line windows_df.go:4768
+//line windows_df.go:4810
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4779,7 +4821,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(it.At)
 //line windows.df:47
 					mapped := record.At
-//line windows_df.go:4783
+//line windows_df.go:4825
 					// window(23*time.Nanosecond, slide: 4*time.Nanosecond)
 					// fold((*trail).add, merge: (*trail).merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -4796,7 +4838,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, mapped)
-//line windows_df.go:4800
+//line windows_df.go:4842
 				}
 			}
 		})
@@ -4812,26 +4854,27 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, entry.Value)
-//line windows_df.go:4816
+//line windows_df.go:4858
 				}
 			}
 			fold.Merge = func(into *trail, from trail) {
 //line windows.df:48
 				(*trail).merge(into, from)
-//line windows_df.go:4822
+//line windows_df.go:4864
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[trail])
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 4)
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, trail]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[struct{}, trail]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(named("trail", it))
 //line windows.df:48
 					mapped := named("trail", windowed)
-//line windows_df.go:4835
+//line windows_df.go:4878
 					toSink.First().Push(mapped)
 				}
 			}
@@ -4847,7 +4890,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:48
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:4851
+//line windows_df.go:4894
 				}
 			}
 		})
@@ -4902,18 +4945,18 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:53:8: input")
 //line windows.df:53
 		for _, split := range events {
-//line windows_df.go:4906
+//line windows_df.go:4949
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:53
 		inputLateness := ops.Span(run, "windows.df:53:8: input", "lateness", disorder, 0)
-//line windows_df.go:4911
+//line windows_df.go:4954
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:54
 		windowedSize := ops.Span(run, "windows.df:54:19: window", "size", size, 1)
 //line windows.df:54
 		windowedSlide := ops.Span(run, "windows.df:54:19: window", "slide", slide, 1)
-//line windows_df.go:4917
+//line windows_df.go:4960
 		windows := ops.NewWindows(run, "windows.df:54:19: window", windowedSize, windowedSlide)
 //line windows.df:56
 		topN := uint64(2)
@@ -4923,13 +4966,13 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		oddSize := ops.Span(run, "windows.df:59:48: window", "size", size, 1)
 //line windows.df:59
 		oddSlide := ops.Span(run, "windows.df:59:48: window", "slide", slide, 1)
-//line windows_df.go:4927
+//line windows_df.go:4970
 		_ = ops.NewWindows(run, "windows.df:59:48: window", oddSize, oddSlide)
 //line windows.df:58
 		windowSize := ops.Span(run, "windows.df:58:22: window", "size", size, 1)
 //line windows.df:58
 		windowSlide := ops.Span(run, "windows.df:58:22: window", "slide", slide, 1)
-//line windows_df.go:4933
+//line windows_df.go:4976
 		windows2 := ops.NewWindows(run, "windows.df:58:22: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4946,7 +4989,6 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			input.Read = func(at lattice.Time, records []eventtime.Event) {
 				clock := input.Clock()
 				toSort.Cover(at)
-				shortlist.Begin()
 				toTop.Cover(at)
 				toTop2.Cover(at)
 				toPairsLeft.Cover(at)
@@ -4955,7 +4997,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:53
 					instant := record.When()
-//line windows_df.go:4959
+//line windows_df.go:5001
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4974,14 +5016,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:55
 					by := ids
-//line windows_df.go:4978
+//line windows_df.go:5020
 					for last := range windows.Each(stamped) {
 						toSort.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, ids)))
 					}
 					// top(2, it)
 //line windows.df:56
 					by2 := ids
-//line windows_df.go:4985
+//line windows_df.go:5027
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
@@ -4996,7 +5038,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// top(1, it)
 //line windows.df:57
 					by3 := ids
-//line windows_df.go:5000
+//line windows_df.go:5042
 					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
 						toTop2.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key, ops.RankBy(by3, ids)))
@@ -5004,12 +5046,12 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 0)
 //line windows.df:60
 					keep := ids%2 == 0
-//line windows_df.go:5008
+//line windows_df.go:5050
 					if keep {
 						// key(it / 2)
 //line windows.df:60
 						key2 := ids / 2
-//line windows_df.go:5013
+//line windows_df.go:5055
 						// pairs = join(odd)
 						for last2 := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key2))
@@ -5019,7 +5061,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// map(it % 7)
 //line windows.df:58
 					mapped := ids % 7
-//line windows_df.go:5023
+//line windows_df.go:5065
 					// window(size, slide: slide)
 					// distinct()
 					for last2 := range windows2.Each(stamped) {
@@ -5029,14 +5071,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 1)
 //line windows.df:59
 					keep2 := ids%2 == 1
-//line windows_df.go:5033
+//line windows_df.go:5075
 					if !keep2 {
 						continue
 					}
 					// key(it / 2)
 //line windows.df:59
 					key2 := ids / 2
-//line windows_df.go:5040
+//line windows_df.go:5082
 					// odd = window(size, slide: slide)
 					// pairs = join(odd)
 					for last2 := range windows.Each(stamped) {
@@ -5064,7 +5106,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("sort"))
 //line windows.df:55
 		sinkFunc := out("sort")
-//line windows_df.go:5068
+//line windows_df.go:5110
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5074,7 +5116,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("sort"))
 //line windows.df:55
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:5078
+//line windows_df.go:5120
 				}
 			}
 		})
@@ -5097,7 +5139,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top"))
 //line windows.df:56
 		sinkFunc2 := out("top")
-//line windows_df.go:5101
+//line windows_df.go:5143
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5107,7 +5149,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top"))
 //line windows.df:56
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:5111
+//line windows_df.go:5153
 				}
 			}
 		})
@@ -5125,7 +5167,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:57
 					by := record
-//line windows_df.go:5129
+//line windows_df.go:5171
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -5148,7 +5190,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top per key"))
 //line windows.df:57
 		sinkFunc3 := out("top per key")
-//line windows_df.go:5152
+//line windows_df.go:5194
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5158,7 +5200,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top per key"))
 //line windows.df:57
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:5162
+//line windows_df.go:5204
 				}
 			}
 		})
@@ -5175,7 +5217,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:58
 					by := record.Key
-//line windows_df.go:5179
+//line windows_df.go:5221
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -5198,7 +5240,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("distinct"))
 //line windows.df:58
 		sinkFunc4 := out("distinct")
-//line windows_df.go:5202
+//line windows_df.go:5244
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5208,7 +5250,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("distinct"))
 //line windows.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line windows_df.go:5212
+//line windows_df.go:5254
 				}
 			}
 		})
@@ -5229,7 +5271,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:5233
+//line windows_df.go:5275
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -5252,7 +5294,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:5256
+//line windows_df.go:5298
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5262,7 +5304,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line windows_df.go:5266
+//line windows_df.go:5308
 				}
 			}
 		})
@@ -5431,7 +5473,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:5435
+//line windows_df.go:5477
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5445,7 +5487,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:5449
+//line windows_df.go:5491
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -5458,7 +5500,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:5462
+//line windows_df.go:5504
 					// window(10 * time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
@@ -5486,7 +5528,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:5490
+//line windows_df.go:5532
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -5511,14 +5553,15 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 			pane := windows2.NewPane()
 			toSum := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				start, end := windows.Bounds(at)
 				toSum.Open()
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[int, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// window(50 * time.Nanosecond)
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
-//line windows_df.go:5522
+//line windows_df.go:5565
 					last := at.WithEpoch(pane.Last(at.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -5555,13 +5598,14 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 			// What reads the output of sum.
 			toSink := engine.NewSender[result](node, 7)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows2, at, record)
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:5565
+//line windows_df.go:5609
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5577,7 +5621,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:67
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:5581
+//line windows_df.go:5625
 				}
 			}
 		})

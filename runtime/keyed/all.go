@@ -10,7 +10,7 @@ func (t *Table[K, V]) All() iter.Seq[Entry[K, V]] {
 	return func(yield func(Entry[K, V]) bool) {
 		for word, set := range t.present {
 			for ; set != 0; set &= set - 1 {
-				if i := word*64 + bits.TrailingZeros64(set); !yield(Pair(Integer(uint64(i)), SmallKey[K](uint64(i)), t.values[i])) {
+				if i := uint64(word*64 + bits.TrailingZeros64(set)); !yield(Pair(Integer(t.base+i), SmallKey[K](t.base+i), t.values[i])) {
 					return
 				}
 			}

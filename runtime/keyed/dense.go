@@ -3,8 +3,6 @@ package keyed
 import (
 	"math/bits"
 	"unsafe"
-
-	"github.com/dfgen/dfgen/runtime/internal/pages"
 )
 
 // smallBits is the size of the integers that a hash holds exactly.
@@ -41,9 +39,10 @@ func SmallKey[K comparable](small uint64) (key K) {
 	return key
 }
 
-// dense is the part of a table that holds the integer keys below some bound.
-// It is a fraction of the size of slots, and that is what a cache miss costs.
+// dense is the part of a table that holds the integer keys in some range. It is a
+// fraction of the size of slots, and that is what a cache miss costs.
 type dense[K comparable, V any] struct {
+	base    uint64 // the key of the first value; a multiple of 64
 	values  []V
 	present []uint64 // a bit for each value
 	indexed int      // bits that are set
@@ -51,14 +50,19 @@ type dense[K comparable, V any] struct {
 
 // Index is a shortcut for an integer key. If it gives nil, try Find.
 func (d *dense[K, V]) Index(key uint64) *V {
-	if key < uint64(len(d.values)) && d.present[key/64]>>(key%64)&1 != 0 {
-		return &d.values[key]
+	if i := key - d.base; i < uint64(len(d.values)) && d.present[i/64]>>(i%64)&1 != 0 {
+		return &d.values[i]
 	}
 	return nil
 }
 
+// place gives where a hash's key belongs in the array, if that is below its length.
+func (d *dense[K, V]) place(hash uint64) uint64 { return Small(hash) - d.base }
+
+func (d *dense[K, V]) holds(i uint64) bool { return d.present[i/64]>>(i%64)&1 != 0 }
+
 func (d *dense[K, V]) insert(i uint64) (value *V, added bool) {
-	if added = d.Index(i) == nil; added {
+	if added = !d.holds(i); added {
 		d.present[i/64] |= 1 << (i % 64)
 		d.indexed++
 	}
@@ -66,34 +70,9 @@ func (d *dense[K, V]) insert(i uint64) (value *V, added bool) {
 }
 
 func (d *dense[K, V]) remove(i uint64) {
-	if d.Index(i) != nil {
+	if d.holds(i) {
 		d.present[i/64] &^= 1 << (i % 64)
 		d.values[i] = *new(V)
 		d.indexed--
 	}
-}
-
-// widen raises the bound as far as the keys justify, and gives how many of the
-// entries are now below it.
-func (d *dense[K, V]) widen(entries []Entry[K, V]) (covered int) {
-	var byLength [smallBits + 3]int
-	for i := range entries {
-		byLength[bits.Len64(Small(entries[i].Hash))]++
-	}
-	// At this many places for each key, the array is as large as slots can be
-	// after they next grow.
-	sparsest := int(min(8*unsafe.Sizeof(Entry[K, V]{})/max(unsafe.Sizeof(*new(V)), 1), 32))
-	if unsafe.Sizeof(*new(V)) == 0 {
-		sparsest = 512 // a set's place is one bit
-	}
-	bound, below := 0, 0
-	for length, keys := range byLength[:smallBits] {
-		if below += keys; keys > 0 && 1<<length <= (below+d.indexed)*sparsest {
-			bound, covered = 1<<length, below
-		}
-	}
-	if bound > len(d.values) {
-		d.values, d.present = pages.Extend(d.values, bound), pages.Extend(d.present, bound/64+1)
-	}
-	return covered
 }

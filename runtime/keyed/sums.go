@@ -47,7 +47,7 @@ func Summing[K comparable, V Number](t *Table[K, V]) {
 // StartPostponing sets Postponed, if the table's array is too large for the cache.
 // The table must then be settled before it is read.
 func (t *Table[K, V]) StartPostponing() {
-	if uintptr(len(t.values))*unsafe.Sizeof(*new(V)) > 2*cachedBytes {
+	if t.base == 0 && uintptr(len(t.values))*unsafe.Sizeof(*new(V)) > 2*cachedBytes {
 		t.Postponed = uint64(len(t.values))
 	}
 }

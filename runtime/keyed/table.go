@@ -24,7 +24,7 @@ func Pair[K comparable, V any](hash uint64, key K, value V) Entry[K, V] {
 }
 
 // Table maps keys to values by linear probing, and keeps small integer keys in
-// an array once there are enough of them. Callers supply the hash, so that the
+// an array once they are dense enough. Callers supply the hash, so that the
 // common paths inline into generated loops. Keys are equal as Go's == has it,
 // except that NaN equals NaN. A value's pointer is good until the table changes.
 type Table[K comparable, V any] struct {
@@ -103,8 +103,8 @@ func (t *Table[K, V]) probe(hash uint64, key K) uint64 {
 
 // Lookup gives a key's value, or nil.
 func (t *Table[K, V]) Lookup(hash uint64, key K) *V {
-	if i := Small(hash); i < uint64(len(t.values)) {
-		return t.Index(i)
+	if t.place(hash) < uint64(len(t.values)) {
+		return t.Index(Small(hash))
 	}
 	if slot := &t.slots[t.probe(hash, key)]; slot.Hash != 0 {
 		return &slot.Value
@@ -114,7 +114,7 @@ func (t *Table[K, V]) Lookup(hash uint64, key K) *V {
 
 // Insert gives a key's value, adding a zero one if there was none.
 func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
-	if i := Small(hash); i < uint64(len(t.values)) {
+	if i := t.place(hash); i < uint64(len(t.values)) {
 		return t.insert(i)
 	}
 	slot := &t.slots[t.probe(hash, key)]
@@ -135,7 +135,7 @@ func (t *Table[K, V]) Insert(hash uint64, key K) (value *V, added bool) {
 
 // grow moves what keys it can to the array, and makes room for the others.
 func (t *Table[K, V]) grow() {
-	old, left := t.slots, t.hashed-t.widen(t.slots)
+	old, left := t.slots, t.hashed-t.fit(t.slots, t.Postponed == 0)
 	slots := minSlots
 	for left >= slots/2 || slots <= sparseSlots && left >= max(slots/16, 2) {
 		slots *= 2
@@ -144,7 +144,7 @@ func (t *Table[K, V]) grow() {
 	mask := uint64(slots - 1)
 	for from := range old {
 		entry := &old[from]
-		if i := Small(entry.Hash); i < uint64(len(t.values)) {
+		if i := t.place(entry.Hash); i < uint64(len(t.values)) {
 			value, _ := t.insert(i)
 			*value = entry.Value
 		} else if entry.Hash != 0 {
@@ -160,7 +160,7 @@ func (t *Table[K, V]) grow() {
 
 // Delete removes a key, if it is there.
 func (t *Table[K, V]) Delete(hash uint64, key K) {
-	if i := Small(hash); i < uint64(len(t.values)) {
+	if i := t.place(hash); i < uint64(len(t.values)) {
 		t.remove(i)
 		return
 	}
@@ -183,8 +183,8 @@ func (t *Table[K, V]) Drain() iter.Seq[Entry[K, V]] {
 	return func(yield func(Entry[K, V]) bool) {
 		for word, left := 0, t.indexed; left > 0; word++ {
 			for set := t.present[word]; set != 0; set &= set - 1 {
-				i := word*64 + bits.TrailingZeros64(set)
-				yield(Pair(Integer(uint64(i)), SmallKey[K](uint64(i)), t.values[i]))
+				i := uint64(word*64 + bits.TrailingZeros64(set))
+				yield(Pair(Integer(t.base+i), SmallKey[K](t.base+i), t.values[i]))
 				t.values[i] = *new(V)
 				left--
 			}
@@ -215,7 +215,7 @@ func (t *Table[K, V]) emptied() {
 	if len(t.slots) > 64*(t.hashed+1) {
 		t.allocate(minSlots)
 	}
-	if len(t.values) > 1024*(t.indexed+1) {
+	if len(t.values) > emptiest*(t.indexed+1) {
 		t.dense = dense[K, V]{}
 	}
 	t.hashed, t.indexed, t.Postponed, t.pending = 0, 0, 0, t.pending[:0]
@@ -232,7 +232,7 @@ func Prefetch[K comparable, V, W any](t *Table[K, V], entries []Entry[K, W]) {
 	}
 	if values := t.values; uintptr(len(values))*unsafe.Sizeof(*new(V)) > cachedBytes {
 		for i := range entries {
-			if key := Small(entries[i].Hash); key < uint64(len(values)) {
+			if key := t.place(entries[i].Hash); key < uint64(len(values)) {
 				sum += uint64(*(*byte)(unsafe.Pointer(&values[key]))) // any type has a first byte
 			}
 		}

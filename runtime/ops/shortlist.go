@@ -6,7 +6,7 @@ import "slices"
 const longestShortlist = 128
 
 // Shortlist spares a top that has no key the records that cannot win. It holds
-// none back: it only remembers the best values of this batch, for a few epochs.
+// none back: it only remembers the best values that it has passed, for a few epochs.
 type Shortlist[F any] struct {
 	compare func(a, b F) int
 	n       int
@@ -24,8 +24,8 @@ func NewShortlist[F any](n uint64, compare func(a, b F) int) *Shortlist[F] {
 	return &Shortlist[F]{compare: compare, n: int(min(n, longestShortlist+1))}
 }
 
-// Begin starts a batch. Earlier ones are forgotten, since a rollback may undo them.
-func (s *Shortlist[F]) Begin() {
+// Forget starts a batch in a stable block, where a rollback may undo the earlier ones.
+func (s *Shortlist[F]) Forget() {
 	for i := range s.recent {
 		s.recent[i].best, s.recent[i].floor = s.recent[i].best[:0], nil
 	}

@@ -68,8 +68,8 @@ func NewWindows(run *engine.Run, site string, size, slide time.Duration) *Window
 
 // Pane is the pane that one loop last had a record in, which saves the next a division.
 type Pane struct {
-	first, width uint64
-	grid         grid
+	last, width uint64
+	grid        grid
 }
 
 // NewPane gives a loop its own.
@@ -81,10 +81,10 @@ func (w *Windows) NewPane() *Pane {
 
 // Last gives the last instant of an epoch's pane.
 func (p *Pane) Last(epoch uint64) uint64 {
-	if epoch-p.first > p.width {
+	if p.last-epoch > p.width {
 		p.move(epoch)
 	}
-	return p.first + p.width
+	return p.last
 }
 
 func (p *Pane) move(epoch uint64) {
@@ -92,7 +92,7 @@ func (p *Pane) move(epoch uint64) {
 	if p.width = min(last, p.grid.step-1); last == math.MaxUint64 {
 		p.width = last - epoch // this pane is cut short
 	}
-	p.first = last - p.width
+	p.last = last
 }
 
 // Each gives every window that a time is in.
@@ -104,10 +104,10 @@ func (w *Windows) Each(at lattice.Time) iter.Seq[lattice.Time] {
 	}
 }
 
-// Windowed labels a result with the window whose last instant it is at.
-func Windowed[K comparable, V any](w *Windows, last lattice.Time, result flow.Keyed[K, V]) flow.Windowed[K, V] {
-	end := lattice.Wall(last.Epoch()).Add(1)
-	return flow.Windowed[K, V]{Start: end.Add(-time.Duration(w.size)), End: end, Key: result.Key, Value: result.Value}
+// Bounds gives those of the window with a last instant.
+func (w *Windows) Bounds(last lattice.Time) (start, end time.Time) {
+	end = lattice.Wall(last.Epoch()).Add(1)
+	return end.Add(-time.Duration(w.size)), end
 }
 
 func (w *Windows) String() string {

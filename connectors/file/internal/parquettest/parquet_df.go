@@ -113,9 +113,10 @@ func Hourly(from string, to string) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[flow.Windowed[string, int64]](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := ops.Windowed(windows, at, record)
+					windowed := flow.Windowed[string, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// sink(file.WriteParquet[flow.Windowed[string, int64]](to))
 					toSink.First().Push(windowed)
 				}
@@ -191,7 +192,7 @@ func Copy(events chan Event, to string) *flow.Dataflow {
 		ops.AddChannel[Event](inputSource, events)
 //line parquet.df:18
 		sinkWriter := ops.OpenWriter[Event](run, "parquet.df:18:18: sink", file.WriteParquet[Event](to))
-//line parquet_df.go:195
+//line parquet_df.go:196
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
