@@ -16,7 +16,8 @@ var inputKinds = []*kind{{
 	options: []option{
 		{"every: n", "Starts a new epoch after each `n` records of a split or, given a `time.Duration`, each time that this has passed."},
 		{"ahead: n", "Pauses the input while a sink that it reaches is `n` or more epochs behind. With 1, epochs do not overlap."},
-		{"decode: f", "Replaces each record with `f` as it is read. `f` cannot use `ctx`."},
+		{"decode: f", "Replaces each record with `f` as it is read. `f` cannot use `ctx`. It may be a `func(*T, R)` that " +
+			"fills in a zero `T`, such as `(*Order).UnmarshalJSON`, which is faster for a `T` of over 32 bytes."},
 		{"time: f", "Gives each record the [event time](time.md#event-time) `f`, a `time.Time`. `f` sees the result of `decode:`, and " +
 			"cannot use `ctx`. Not with `every:` or `ahead:`."},
 		{"unit: d", "Lets `time:` give an integer that counts `d` since 1970 UTC, which is faster than converting it."},

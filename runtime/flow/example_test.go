@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/flow/internal/sample"
@@ -112,6 +113,20 @@ func ExampleJoined() {
 	// Output:
 	// four 4
 	// one 3
+}
+
+func ExampleWindowed() {
+	noon := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+	instants := []time.Time{noon.Add(5 * time.Second), noon.Add(59 * time.Second)}
+	show := func(w flow.Windowed[struct{}, int64]) {
+		fmt.Println(w.Start.Format(time.TimeOnly), w.End.Format(time.TimeOnly), w.Value)
+	}
+
+	// input(instants, time: it, lateness: 0) | window(time.Minute) | count() | sink(show)
+	if err := sample.Minutely(instants, show).Run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+	// Output: 12:00:00 12:01:00 2
 }
 
 func ExampleFailed() {

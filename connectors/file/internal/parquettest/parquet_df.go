@@ -242,5 +242,70 @@ var copyGraph = engine.Graph{
 	},
 }
 
+// Read passes on each row.
+func Read(from string, found func(Event)) *flow.Dataflow {
+	return ops.Dataflow(&readGraph, func(run *engine.Run) {
+		// input(file.Parquet[Event](from))
+		inputSource := ops.NewSource[Event](run, "parquet.df:23:2: input")
+//line parquet.df:23
+		for _, split := range ops.Splits(run, "parquet.df:23:2: input", file.Parquet[Event](from)) {
+//line parquet_df.go:253
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []Event) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[Event](node, 1)
+			input.Read = func(at lattice.Time, records []Event) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(found)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[Event](node, 0)
+			queue.Read = func(_ lattice.Time, records []Event) {
+				for _, record := range records {
+					// sink(found)
+//line parquet.df:23
+					found(record)
+//line parquet_df.go:286
+				}
+			}
+		})
+	})
+}
+
+// readGraph has the nodes of Read, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var readGraph = engine.Graph{
+	Name: "Read",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "parquet.df:23:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "parquet.df:23:37: sink", Depth: 1, Inputs: []progress.Location{1}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@23:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@23:37.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion2

@@ -230,5 +230,76 @@ var strictGraph = engine.Graph{
 	},
 }
 
+// Convert copies sales from JSON Lines to CSV.
+func Convert(from string, to string) *flow.Dataflow {
+	return ops.Dataflow(&convertGraph, func(run *engine.Run) {
+		// input(file.JSONL[Sale](from))
+		inputSource := ops.NewSource[Sale](run, "read.df:24:2: input")
+//line read.df:24
+		for _, split := range ops.Splits(run, "read.df:24:2: input", file.JSONL[Sale](from)) {
+//line read_df.go:241
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line read.df:24
+		sinkWriter := ops.OpenWriter[Sale](run, "read.df:24:34: sink", file.WriteCSV[Sale](to))
+//line read_df.go:255
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[Sale](node, 1)
+			input.Read = func(at lattice.Time, records []Sale) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sink(file.WriteCSV[Sale](to))
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(file.WriteCSV[Sale](to))
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// convertGraph has the nodes of Convert, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var convertGraph = engine.Graph{
+	Name: "Convert",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "read.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "read.df:24:34: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@24:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@24:34.in", Depth: 1},
+			2: {Name: "sink@24:34.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@24:34.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@24:2.out
+					{From: 1, Keep: 1}, // sink@24:34.in
+				},
+			},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion2

@@ -3,7 +3,14 @@ package sample
 
 //go:generate go tool dfgen
 
-import "github.com/dfgen/dfgen/runtime/flow"
+import (
+	"context"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+// Work is what [Attempt] does.
+type Work func(ctx context.Context, name string) error
 
 // Stage is what an example implements to be the custom operator of [Custom].
 type Stage interface {

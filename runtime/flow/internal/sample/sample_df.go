@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -19,13 +20,13 @@ import (
 func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflow {
 	return ops.Dataflow(&sumsGraph, func(run *engine.Run) {
 		// input(body)
-		inputSource := ops.NewSource[int](run, "sample.df:7:2: input")
-//line sample.df:7
+		inputSource := ops.NewSource[int](run, "sample.df:10:2: input")
+//line sample.df:10
 		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
 			for i := range into {
-//line sample.df:7
+//line sample.df:10
 				record := body(c)
-//line sample_df.go:29
+//line sample_df.go:30
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -33,7 +34,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			}
 			return ops.Filled
 		})
-//line sample_df.go:37
+//line sample_df.go:38
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -43,9 +44,9 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it)
-//line sample.df:7
+//line sample.df:10
 					value := record
-//line sample_df.go:49
+//line sample_df.go:50
 					total += value
 					started = true
 				}
@@ -85,9 +86,9 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(show)
-//line sample.df:7
+//line sample.df:10
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:91
+//line sample_df.go:92
 				}
 			}
 		})
@@ -100,26 +101,26 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 var sumsGraph = engine.Graph{
 	Name: "Sums",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:7:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:7:26: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "sample.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:10:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:10:26: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@7:2.out", Depth: 1, Initial: true},
-			1: {Name: "sum@7:16.in", Depth: 1},
-			2: {Name: "sum@7:16.out", Depth: 1},
-			3: {Name: "sum@7:16.partials", Depth: 1},
-			4: {Name: "sink@7:26.in", Depth: 1},
+			0: {Name: "input@10:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@10:16.in", Depth: 1},
+			2: {Name: "sum@10:16.out", Depth: 1},
+			3: {Name: "sum@10:16.partials", Depth: 1},
+			4: {Name: "sink@10:26.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@7:16.in.
+			// What holds back sum@10:16.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@7:2.out
-					{From: 1, Keep: 1}, // sum@7:16.in
-					{From: 3, Keep: 1}, // sum@7:16.partials
+					{From: 0, Keep: 1}, // input@10:2.out
+					{From: 1, Keep: 1}, // sum@10:16.in
+					{From: 3, Keep: 1}, // sum@10:16.partials
 				},
 			},
 		},
@@ -130,10 +131,10 @@ var sumsGraph = engine.Graph{
 func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&watchedGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "sample.df:12:2: input")
-//line sample.df:12
+		inputSource := ops.NewSource[int](run, "sample.df:15:2: input")
+//line sample.df:15
 		ops.AddFeed[int](inputSource, feed)
-//line sample_df.go:137
+//line sample_df.go:138
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -143,9 +144,9 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(it)
-//line sample.df:12
+//line sample.df:15
 					value := record
-//line sample_df.go:149
+//line sample_df.go:150
 					total += value
 					started = true
 				}
@@ -154,9 +155,9 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 		})
 
 		// sum(it)
-//line sample.df:12
-		sinkProbe := ops.OpenProbe(run, "sample.df:12:42: sink", probe)
-//line sample_df.go:160
+//line sample.df:15
+		sinkProbe := ops.OpenProbe(run, "sample.df:15:42: sink", probe)
+//line sample_df.go:161
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -176,9 +177,9 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 			sum.Out.Read = func(_ lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				for _, record := range records {
 					// inspect(show)
-//line sample.df:12
+//line sample.df:15
 					show(record.Value)
-//line sample_df.go:182
+//line sample_df.go:183
 					// sink(probe)
 				}
 			}
@@ -197,37 +198,37 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 var watchedGraph = engine.Graph{
 	Name: "Watched",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:12:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:12:42: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "sample.df:15:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:15:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:15:42: sink", Depth: 1, Inputs: []progress.Location{4}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@12:2.out", Depth: 1, Initial: true},
-			1: {Name: "sum@12:16.in", Depth: 1},
-			2: {Name: "sum@12:16.out", Depth: 1},
-			3: {Name: "sum@12:16.partials", Depth: 1},
-			4: {Name: "sink@12:42.in", Depth: 1},
+			0: {Name: "input@15:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@15:16.in", Depth: 1},
+			2: {Name: "sum@15:16.out", Depth: 1},
+			3: {Name: "sum@15:16.partials", Depth: 1},
+			4: {Name: "sink@15:42.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@12:16.in.
+			// What holds back sum@15:16.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@12:2.out
-					{From: 1, Keep: 1}, // sum@12:16.in
-					{From: 3, Keep: 1}, // sum@12:16.partials
+					{From: 0, Keep: 1}, // input@15:2.out
+					{From: 1, Keep: 1}, // sum@15:16.in
+					{From: 3, Keep: 1}, // sum@15:16.partials
 				},
 			},
-			// What holds back sink@12:42.in.
+			// What holds back sink@15:42.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // sum@12:16.out
-					{From: 4, Keep: 1}, // sink@12:42.in
+					{From: 2, Keep: 1}, // sum@15:16.out
+					{From: 4, Keep: 1}, // sink@15:42.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // sum@12:16.in
+					{From: 1, Keep: 1}, // sum@15:16.in
 				},
 			},
 		},
@@ -238,10 +239,10 @@ var watchedGraph = engine.Graph{
 func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow {
 	return ops.Dataflow(&countGraph, func(run *engine.Run) {
 		// input(words)
-		inputSource := ops.NewSource[string](run, "sample.df:17:2: input")
-//line sample.df:17
+		inputSource := ops.NewSource[string](run, "sample.df:20:2: input")
+//line sample.df:20
 		ops.AddSlice[string](inputSource, words)
-//line sample_df.go:245
+//line sample_df.go:246
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -251,9 +252,9 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 				toCount.Begin(at)
 				for _, record := range records {
 					// key(it)
-//line sample.df:17
+//line sample.df:20
 					key := record
-//line sample_df.go:257
+//line sample_df.go:258
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -294,9 +295,9 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it.Key)
-//line sample.df:17
+//line sample.df:20
 					by := record.Key
-//line sample_df.go:300
+//line sample_df.go:301
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -327,9 +328,9 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 			queue.Read = func(_ lattice.Time, records []flow.Keyed[string, int64]) {
 				for _, record := range records {
 					// sink(show)
-//line sample.df:17
+//line sample.df:20
 					show(record)
-//line sample_df.go:333
+//line sample_df.go:334
 				}
 			}
 		})
@@ -342,40 +343,40 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 var countGraph = engine.Graph{
 	Name: "Count",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:17:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:17:27: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:17:37: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "sample.df:17:52: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "sample.df:20:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:20:27: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:20:37: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "sample.df:20:52: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@17:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@17:27.in", Depth: 1},
-			2: {Name: "count@17:27.out", Depth: 1},
-			3: {Name: "count@17:27.partials", Depth: 1},
-			4: {Name: "sort@17:37.in", Depth: 1},
-			5: {Name: "sort@17:37.out", Depth: 1},
-			6: {Name: "sink@17:52.in", Depth: 1},
+			0: {Name: "input@20:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@20:27.in", Depth: 1},
+			2: {Name: "count@20:27.out", Depth: 1},
+			3: {Name: "count@20:27.partials", Depth: 1},
+			4: {Name: "sort@20:37.in", Depth: 1},
+			5: {Name: "sort@20:37.out", Depth: 1},
+			6: {Name: "sink@20:52.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back count@17:27.in.
+			// What holds back count@20:27.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@17:2.out
-					{From: 1, Keep: 1}, // count@17:27.in
-					{From: 3, Keep: 1}, // count@17:27.partials
+					{From: 0, Keep: 1}, // input@20:2.out
+					{From: 1, Keep: 1}, // count@20:27.in
+					{From: 3, Keep: 1}, // count@20:27.partials
 				},
 			},
-			// What holds back sort@17:37.in.
+			// What holds back sort@20:37.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // count@17:27.out
-					{From: 4, Keep: 1}, // sort@17:37.in
+					{From: 2, Keep: 1}, // count@20:27.out
+					{From: 4, Keep: 1}, // sort@20:37.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // count@17:27.in
+					{From: 1, Keep: 1}, // count@20:27.in
 				},
 			},
 		},
@@ -386,10 +387,10 @@ var countGraph = engine.Graph{
 func Match(words []string, numbers []int, show func(flow.Joined[int, string, int])) *flow.Dataflow {
 	return ops.Dataflow(&matchGraph, func(run *engine.Run) {
 		// input(numbers)
-		inputSource := ops.NewSource[int](run, "sample.df:22:12: input")
-//line sample.df:22
+		inputSource := ops.NewSource[int](run, "sample.df:25:12: input")
+//line sample.df:25
 		ops.AddSlice[int](inputSource, numbers)
-//line sample_df.go:393
+//line sample_df.go:394
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -399,9 +400,9 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// lengths = key(it)
-//line sample.df:22
+//line sample.df:25
 					key := record
-//line sample_df.go:405
+//line sample_df.go:406
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -410,10 +411,10 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		})
 
 		// input(words)
-		inputSource2 := ops.NewSource[string](run, "sample.df:23:2: input")
-//line sample.df:23
+		inputSource2 := ops.NewSource[string](run, "sample.df:26:2: input")
+//line sample.df:26
 		ops.AddSlice[string](inputSource2, words)
-//line sample_df.go:417
+//line sample_df.go:418
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -423,9 +424,9 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// key(len(it))
-//line sample.df:23
+//line sample.df:26
 					key := len(record)
-//line sample_df.go:429
+//line sample_df.go:430
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -444,9 +445,9 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 				for _, record := range records {
 					pair := flow.Joined[int, string, int]{Key: record.Key, Left: record.Left, Right: record.Key}
 					// sort(it.Left)
-//line sample.df:23
+//line sample.df:26
 					by := pair.Left
-//line sample_df.go:450
+//line sample_df.go:451
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -480,9 +481,9 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 			queue.Read = func(_ lattice.Time, records []flow.Joined[int, string, int]) {
 				for _, record := range records {
 					// sink(show)
-//line sample.df:23
+//line sample.df:26
 					show(record)
-//line sample_df.go:486
+//line sample_df.go:487
 				}
 			}
 		})
@@ -495,50 +496,50 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 var matchGraph = engine.Graph{
 	Name: "Match",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:22:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:23:2: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "sample.df:23:32: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "sample.df:23:48: sort", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		4: {Site: "sample.df:23:64: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "sample.df:25:12: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:26:2: input", Depth: 1, Outputs: []progress.Location{1}},
+		2: {Site: "sample.df:26:32: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
+		3: {Site: "sample.df:26:48: sort", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		4: {Site: "sample.df:26:64: sink", Depth: 1, Inputs: []progress.Location{7}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@22:12.out", Depth: 1, Initial: true},
-			1: {Name: "input@23:2.out", Depth: 1, Initial: true},
-			2: {Name: "join@23:32.left", Depth: 1},
-			3: {Name: "join@23:32.right", Depth: 1},
-			4: {Name: "join@23:32.out", Depth: 1},
-			5: {Name: "sort@23:48.in", Depth: 1},
-			6: {Name: "sort@23:48.out", Depth: 1},
-			7: {Name: "sink@23:64.in", Depth: 1},
+			0: {Name: "input@25:12.out", Depth: 1, Initial: true},
+			1: {Name: "input@26:2.out", Depth: 1, Initial: true},
+			2: {Name: "join@26:32.left", Depth: 1},
+			3: {Name: "join@26:32.right", Depth: 1},
+			4: {Name: "join@26:32.out", Depth: 1},
+			5: {Name: "sort@26:48.in", Depth: 1},
+			6: {Name: "sort@26:48.out", Depth: 1},
+			7: {Name: "sink@26:64.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back join@23:32.left.
+			// What holds back join@26:32.left.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 1, Keep: 1}, // input@23:2.out
-					{From: 2, Keep: 1}, // join@23:32.left
+					{From: 1, Keep: 1}, // input@26:2.out
+					{From: 2, Keep: 1}, // join@26:32.left
 				},
 			},
-			// What holds back join@23:32.right.
+			// What holds back join@26:32.right.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@22:12.out
-					{From: 3, Keep: 1}, // join@23:32.right
+					{From: 0, Keep: 1}, // input@25:12.out
+					{From: 3, Keep: 1}, // join@26:32.right
 				},
 			},
-			// What holds back sort@23:48.in.
+			// What holds back sort@26:48.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // join@23:32.out
-					{From: 5, Keep: 1}, // sort@23:48.in
+					{From: 4, Keep: 1}, // join@26:32.out
+					{From: 5, Keep: 1}, // sort@26:48.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // join@23:32.left
-					{From: 3, Keep: 1}, // join@23:32.right
+					{From: 2, Keep: 1}, // join@26:32.left
+					{From: 3, Keep: 1}, // join@26:32.right
 				},
 			},
 		},
@@ -549,10 +550,10 @@ var matchGraph = engine.Graph{
 func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 	return ops.Dataflow(&parseGraph, func(run *engine.Run) {
 		// input(texts)
-		inputSource := ops.NewSource[string](run, "sample.df:28:12: input")
-//line sample.df:28
+		inputSource := ops.NewSource[string](run, "sample.df:31:12: input")
+//line sample.df:31
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:556
+//line sample_df.go:557
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -562,9 +563,9 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// numbers = map(strconv.Atoi)
-//line sample.df:28
+//line sample.df:31
 					_, err := strconv.Atoi(record)
-//line sample_df.go:568
+//line sample_df.go:569
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						toSink.First().Push(failed)
@@ -579,9 +580,9 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []flow.Failed[string]) {
 				for _, record := range records {
 					// sink(show)
-//line sample.df:30
+//line sample.df:33
 					show(record)
-//line sample_df.go:585
+//line sample_df.go:586
 				}
 			}
 		})
@@ -594,28 +595,400 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 var parseGraph = engine.Graph{
 	Name: "Parse",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:28:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:30:19: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "sample.df:31:12: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:33:19: sink", Depth: 1, Inputs: []progress.Location{1}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@28:12.out", Depth: 1, Initial: true},
-			1: {Name: "sink@30:19.in", Depth: 1},
+			0: {Name: "input@31:12.out", Depth: 1, Initial: true},
+			1: {Name: "sink@33:19.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
+}
+
+// Minutely counts instants by the minute.
+func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *flow.Dataflow {
+	return ops.Dataflow(&minutelyGraph, func(run *engine.Run) {
+		// input(instants, time: it, lateness: 0)
+		inputSource := ops.NewSource[time.Time](run, "sample.df:38:2: input")
+//line sample.df:38
+		ops.AddSlice[time.Time](inputSource, instants)
+//line sample.df:38
+		inputLateness := ops.Span(run, "sample.df:38:2: input", "lateness", 0, 0)
+//line sample_df.go:620
+		inputSource.EventTime(inputLateness, 0)
+//line sample.df:38
+		windowSize := ops.Span(run, "sample.df:38:43: window", "size", time.Minute, 1)
+//line sample_df.go:624
+		windows := ops.NewWindows(run, "sample.df:38:43: window", windowSize, windowSize)
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			pane := windows.NewPane()
+			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 1, 3, nil)
+			input.Read = func(at lattice.Time, records []time.Time) {
+				clock := input.Clock()
+				toCount.Open()
+				for _, record := range records {
+//line sample.df:38
+					instant := record
+//line sample_df.go:638
+					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
+					admitted := clock.Admit(epoch)
+					if !admitted {
+						if epoch != ops.NoEpoch {
+							run.Fail("sample.df:38:2: input", clock.Late(epoch))
+						} else {
+							run.Fail("sample.df:38:2: input", ops.OutOfRange(instant))
+						}
+						continue
+					}
+					stamped := at.WithEpoch(epoch)
+					// window(time.Minute)
+					// count()
+					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
+					toCount.At(last.Epoch())
+					if !toCount.On {
+						toCount.Raw.First().At(last.Epoch()).Push(ops.Ungrouped(int64(1)))
+						continue
+					}
+					total := toCount.Groups.Find(ops.WholeHash, ops.Whole{})
+					if total == nil {
+						total, _ = toCount.Insert(ops.WholeHash, ops.Whole{})
+					} else {
+						toCount.Hits++
+					}
+					*total++
+				}
+			}
+		})
+
+		// count()
+		run.Define(1, func(node *engine.Node) {
+			count := ops.NewFold[ops.Whole, int64, int64](node)
+			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			count.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+
+			// What reads the output of count.
+			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 4)
+			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				start, end := windows.Bounds(at)
+				toSink.Begin(at)
+				for _, record := range records {
+					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
+					toSink.First().Push(windowed)
+				}
+			}
+		})
+
+		// sink(show)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue.Whole = true
+			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+				for _, record := range records {
+					// sink(show)
+//line sample.df:38
+					show(record)
+//line sample_df.go:706
+				}
+			}
+		})
+	})
+}
+
+// minutelyGraph has the nodes of Minutely, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var minutelyGraph = engine.Graph{
+	Name: "Minutely",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "sample.df:38:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:38:65: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
+		2: {Site: "sample.df:38:75: sink", Depth: 1, Inputs: []progress.Location{4}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@38:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@38:65.in", Depth: 1},
+			2: {Name: "count@38:65.out", Depth: 1},
+			3: {Name: "count@38:65.partials", Depth: 1},
+			4: {Name: "sink@38:75.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back input@38:2.out.
+			{
+				At: 0,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@38:2.out
+				},
+			},
+			// What holds back count@38:65.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // count@38:65.in
+					{From: 3, Keep: 1}, // count@38:65.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // input@38:2.out
+				},
+			},
+		},
+	},
+}
+
+// Attempt does some work for each name, and does it again after a transient fault.
+func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
+	return ops.Dataflow(&attemptGraph, func(run *engine.Run) {
+		// each = input(names, every: 1)
+		eachSource := ops.NewSource[string](run, "sample.df:43:9: input")
+//line sample.df:43
+		ops.AddSlice[string](eachSource, names)
+//line sample.df:43
+		eachEvery := uint64(1)
+//line sample_df.go:763
+		eachSource.Every = eachEvery
+		run.Define(0, func(node *engine.Node) {
+			each := ops.NewInput(node, eachSource)
+
+			// What reads each.
+			toStable := engine.NewSender[string](node, 1)
+			each.Read = func(at lattice.Time, records []string) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.First().Push(record)
+				}
+			}
+		})
+
+		// each enters a stable block
+		block := run.Stable(0, "sample.df:44:2: stable", 1)
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			engine.KeepQueue[string](node, 0)
+			toDone := engine.NewSender[string](node, 2)
+			queue.Read = func(at lattice.Time, records []string) {
+				toDone.Begin(at)
+				for _, record := range records {
+					// each enters a stable block
+					toDone.Local().Push(record)
+				}
+			}
+		})
+
+		// stable()
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[string](stable, 0, 1)
+		})
+
+		// done = inspect(work)
+		block.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			engine.KeepQueue[string](node, 0)
+			toStable := engine.NewSender[string](node, 3)
+			queue.Read = func(at lattice.Time, records []string) {
+				toStable.Begin(at)
+				for _, record := range records {
+					// done = inspect(work)
+					var err error
+					node.Await(func() {
+//line sample.df:45
+						err = work(node.Context(), record)
+//line sample_df.go:812
+					})
+					if err != nil {
+						dropped := node.Stabilize("sample.df:45:17: inspect", err)
+						if !dropped {
+							run.Fail("sample.df:45:17: inspect", err)
+						}
+					} else {
+						toStable.Local().Push(record)
+					}
+				}
+			}
+		})
+
+		// done waits for its section to close
+		block.Define(2, func(node *engine.Node) {
+			engine.NewExit[string](node, 4)
+		})
+
+		// done leaves a stable block
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			toSink := engine.NewSender[string](node, 5)
+			queue.Read = func(at lattice.Time, records []string) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// done leaves a stable block
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(show)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			queue.Read = func(_ lattice.Time, records []string) {
+				for _, record := range records {
+					// sink(show)
+//line sample.df:47
+					show(record)
+//line sample_df.go:852
+				}
+			}
+		})
+	})
+}
+
+// attemptGraph has the nodes of Attempt, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var attemptGraph = engine.Graph{
+	Name: "Attempt",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "sample.df:43:9: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:44:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
+		2: {Site: "sample.df:47:2: stable", Depth: 1, Inputs: []progress.Location{4}},
+		3: {Site: "sample.df:47:9: sink", Depth: 1, Inputs: []progress.Location{5}},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "each.out", Depth: 1, Initial: true},
+			1: {Name: "stable@44:2.each out to done", Depth: 1},
+			2: {Name: "stable@44:2.open", Depth: 1},
+			3: {Name: "stable@44:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@47:2.in", Depth: 1},
+			5: {Name: "sink@47:9.in", Depth: 1},
+			6: {Name: "stable@44:2.to done.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@44:2.each out to done.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // each.out
+					{From: 1, Keep: 1}, // stable@44:2.each out to done
+				},
+			},
+		},
+	},
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "sample.df:44:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "sample.df:45:10: stable", Depth: 1, Inputs: []progress.Location{1}},
+				1: {Site: "sample.df:45:17: inspect", Depth: 1, Inputs: []progress.Location{2}},
+				2: {Site: "sample.df:47:2: stable", Depth: 1, Inputs: []progress.Location{3}},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@45:10.in", Depth: 1},
+					2: {Name: "done.in", Depth: 1},
+					3: {Name: "stable@47:2.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back stable@47:2.in.
+					{
+						At: 3,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@45:10.in
+							{From: 2, Keep: 1}, // done.in
+							{From: 3, Keep: 1}, // stable@47:2.in
+						},
+					},
+				},
+			},
+		},
+	},
+}
+
+// Resumable passes on each name.
+func Resumable(names []string, show func(string)) *flow.Dataflow {
+	return ops.Dataflow(&resumableGraph, func(run *engine.Run) {
+		// input(names)
+		inputSource := ops.NewSource[string](run, "sample.df:52:2: input")
+//line sample.df:52
+		ops.AddSlice[string](inputSource, names)
+//line sample_df.go:931
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[string](node, 1)
+			input.Read = func(at lattice.Time, records []string) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(show)
+		run.Define(1, func(node *engine.Node) {
+			queue := engine.NewQueue[string](node, 0)
+			node.Positioned()
+			engine.KeepQueue[string](node, 0)
+			queue.Read = func(_ lattice.Time, records []string) {
+				for _, record := range records {
+					node.Next()
+					// sink(show)
+//line sample.df:52
+					show(record)
+//line sample_df.go:957
+				}
+			}
+		})
+	})
+}
+
+// resumableGraph has the nodes of Resumable, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+var resumableGraph = engine.Graph{
+	Name: "Resumable",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "sample.df:52:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "1025de39", Shape: "depth 1"},
+		1: {Site: "sample.df:52:17: sink", Depth: 1, Inputs: []progress.Location{1}, Name: "sink", Text: "eb84b486", Shape: "depth 1"},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@52:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@52:17.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Durable: true,
 }
 
 // Custom passes numbers through a custom operator, three to an epoch.
 func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.Dataflow {
 	return ops.Dataflow(&customGraph, func(run *engine.Run) {
 		// input(numbers, every: 3)
-		inputSource := ops.NewSource[int](run, "sample.df:40:2: input")
-//line sample.df:40
+		inputSource := ops.NewSource[int](run, "sample.df:62:2: input")
+//line sample.df:62
 		ops.AddSlice[int](inputSource, numbers)
-//line sample.df:40
+//line sample.df:62
 		inputEvery := uint64(3)
-//line sample_df.go:619
+//line sample_df.go:992
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -634,9 +1007,9 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		// Step(build)
 		run.Define(1, func(node *engine.Node) {
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
-//line sample.df:40
+//line sample.df:62
 				return build()
-//line sample_df.go:640
+//line sample_df.go:1013
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -664,9 +1037,9 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 				toSort.Begin(at)
 				for _, record := range records {
 					// sort(it)
-//line sample.df:40
+//line sample.df:62
 					by := record
-//line sample_df.go:670
+//line sample_df.go:1043
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -692,9 +1065,9 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			queue.Read = func(at lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(show)
-//line sample.df:40
+//line sample.df:62
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:698
+//line sample_df.go:1071
 				}
 			}
 		})
@@ -707,40 +1080,40 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 var customGraph = engine.Graph{
 	Name: "Custom",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:40:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:40:29: Step", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "sample.df:40:43: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "sample.df:40:54: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "sample.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		1: {Site: "sample.df:62:29: Step", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
+		2: {Site: "sample.df:62:43: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		3: {Site: "sample.df:62:54: sink", Depth: 1, Inputs: []progress.Location{6}},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@40:2.out", Depth: 1, Initial: true},
-			1: {Name: "Step@40:29.data", Depth: 1},
-			2: {Name: "Step@40:29.result", Depth: 1},
-			3: {Name: "Step@40:29.notify", Depth: 1},
-			4: {Name: "sort@40:43.in", Depth: 1},
-			5: {Name: "sort@40:43.out", Depth: 1},
-			6: {Name: "sink@40:54.in", Depth: 1},
+			0: {Name: "input@62:2.out", Depth: 1, Initial: true},
+			1: {Name: "Step@62:29.data", Depth: 1},
+			2: {Name: "Step@62:29.result", Depth: 1},
+			3: {Name: "Step@62:29.notify", Depth: 1},
+			4: {Name: "sort@62:43.in", Depth: 1},
+			5: {Name: "sort@62:43.out", Depth: 1},
+			6: {Name: "sink@62:54.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back Step@40:29.data.
+			// What holds back Step@62:29.data.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@40:2.out
-					{From: 1, Keep: 1}, // Step@40:29.data
+					{From: 0, Keep: 1}, // input@62:2.out
+					{From: 1, Keep: 1}, // Step@62:29.data
 				},
 			},
-			// What holds back sort@40:43.in.
+			// What holds back sort@62:43.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // Step@40:29.result
-					{From: 3, Keep: 1}, // Step@40:29.notify
-					{From: 4, Keep: 1}, // sort@40:43.in
+					{From: 2, Keep: 1}, // Step@62:29.result
+					{From: 3, Keep: 1}, // Step@62:29.notify
+					{From: 4, Keep: 1}, // sort@62:43.in
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // Step@40:29.data
+					{From: 1, Keep: 1}, // Step@62:29.data
 				},
 			},
 		},
