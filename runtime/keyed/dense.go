@@ -46,6 +46,8 @@ type dense[K comparable, V any] struct {
 	values  []V
 	present []uint64 // a bit for each value
 	indexed int      // bits that are set
+
+	smallUses uint8 // in a row
 }
 
 // Index is a shortcut for an integer key. If it gives nil, try Find.

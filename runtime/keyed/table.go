@@ -215,7 +215,10 @@ func (t *Table[K, V]) emptied() {
 	if len(t.slots) > 64*(t.hashed+1) {
 		t.allocate(minSlots)
 	}
-	if len(t.values) > emptiest*(t.indexed+1) {
+	// One small use may be just the rest of a large one, and the keys that follow may not earn the array back.
+	if len(t.values) <= emptiest*(t.indexed+1) {
+		t.smallUses = 0
+	} else if t.smallUses++; t.smallUses == 3 {
 		t.dense = dense[K, V]{}
 	}
 	t.hashed, t.indexed, t.Postponed, t.pending = 0, 0, 0, t.pending[:0]
