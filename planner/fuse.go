@@ -144,7 +144,7 @@ func (l *loop) emit(out *output, r record) steps {
 	if out.key == nil || !out.op.keyUsed {
 		r.key = nil
 	}
-	var all steps
+	all := l.countDiverted(out)
 	for _, in := range out.readers {
 		r := r
 		if keep := shared(out.scope, in.op.scope); keep < out.scope.depth {

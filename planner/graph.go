@@ -76,6 +76,7 @@ type operator struct {
 	relay   *node // a queue before it, which ends the loops that feed it
 	node    *node
 	savedAs string // in a durable dataflow
+	step    int    // in the picture, if it is drawn
 }
 
 type input struct {

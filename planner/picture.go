@@ -15,6 +15,8 @@ type drawing struct {
 	routes map[mailbox][]string // how records get there
 	groups map[frame]int
 	chains map[*operator]int
+	// entries are the inputs that edges lead to.
+	entries []*input
 }
 
 // mailbox is a location. Each outermost stable block numbers its own.
@@ -24,9 +26,39 @@ type mailbox struct {
 }
 
 // Picture describes the plan for drawing.
-func (plan *Plan) Picture() *picture.Graph {
-	d := &drawing{planning: plan.planning, routes: map[mailbox][]string{}, groups: map[frame]int{}, chains: map[*operator]int{}}
-	d.graph = &picture.Graph{Groups: []picture.Group{{Kind: picture.Dataflow, Label: "dataflow " + plan.Name}}}
+func (plan *Plan) Picture() *picture.Graph { return &plan.Graph.Picture }
+
+// drawChains comes before the code is written, which refers to operators by their steps.
+func (p *planning) drawChains() {
+	d := &drawing{planning: p, routes: map[mailbox][]string{}, groups: map[frame]int{}, chains: map[*operator]int{}}
+	p.drawing, d.graph = d, &picture.Graph{Groups: []picture.Group{{Kind: picture.Dataflow, Label: "dataflow " + p.plan.Name}}}
+	var members [][]*operator
+	for _, op := range d.operators {
+		if !op.isDrawn() {
+			continue
+		}
+		group := d.groupOf(op)
+		if d.continuesChain(op, group) {
+			d.chains[op] = d.chains[op.inputs[0].from.op]
+		} else {
+			d.chains[op], d.entries, members = len(d.graph.Chains), append(d.entries, op.inputs...), append(members, nil)
+			d.graph.Chains = append(d.graph.Chains, picture.Chain{Group: group})
+		}
+		chain := d.chains[op]
+		d.graph.Chains[chain].Steps, members[chain] = append(d.graph.Chains[chain].Steps, d.step(op)), append(members[chain], op)
+	}
+	for i, op := range slices.Concat(members...) {
+		op.step = i
+	}
+}
+
+// isDrawn is false for a stable block, which is a frame. It needs a box only for .failed to come from.
+func (op *operator) isDrawn() bool {
+	return op.crossing == 0 && (op.opens == nil || len(op.readers()) > 0)
+}
+
+// drawEdges completes the picture, once the loops are written.
+func (d *drawing) drawEdges() picture.Graph {
 	for _, n := range d.nodes {
 		for _, l := range n.loops {
 			for _, x := range l.exchanges {
@@ -36,26 +68,10 @@ func (plan *Plan) Picture() *picture.Graph {
 			}
 		}
 	}
-	var entries []*input
-	for _, op := range d.operators {
-		// A stable block is a frame. It needs a box only for .failed to come from.
-		if op.crossing != 0 || op.opens != nil && len(op.readers()) == 0 {
-			continue
-		}
-		group := d.groupOf(op)
-		if d.continuesChain(op, group) {
-			d.chains[op] = d.chains[op.inputs[0].from.op]
-		} else {
-			d.chains[op], entries = len(d.graph.Chains), append(entries, op.inputs...)
-			d.graph.Chains = append(d.graph.Chains, picture.Chain{Group: group})
-		}
-		chain := &d.graph.Chains[d.chains[op]]
-		chain.Steps = append(chain.Steps, d.step(op))
-	}
-	for _, in := range entries {
+	for _, in := range d.entries {
 		d.graph.Edges = append(d.graph.Edges, d.edge(in))
 	}
-	return d.graph
+	return *d.graph
 }
 
 func (d *drawing) continuesChain(op *operator, group int) bool {

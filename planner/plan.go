@@ -72,6 +72,7 @@ type planning struct {
 	blocks    []*stableBlock           // the outermost
 	nodes     []*node                  // of those too, upstream first
 	writing   *node                    // whose code is being written
+	drawing   *drawing
 	plan      *Plan
 }
 
@@ -94,6 +95,7 @@ var passes = []pass{
 	{"sections", 0, (*planning).checkConcurrent},
 	{"place", 1, (*planning).place},
 	{"convoys", 1, (*planning).formConvoys},
+	{"draw", 1, (*planning).drawChains},
 	{"fuse", 1, (*planning).fuse},
 	{"state", 1, (*planning).checkKept},
 	{"table", 1, (*planning).buildTable},

@@ -11,10 +11,10 @@ import (
 // have an earlier row and refers to their frontiers, so a chain of n nodes
 // needs about n paths and not n².
 func (p *planning) buildTable() {
-	p.plan.Graph = &engine.Graph{Name: p.plan.Name, Durable: p.decl.Durable}
+	p.plan.Graph = &engine.Graph{Name: p.plan.Name, Durable: p.decl.Durable, Picture: p.drawing.drawEdges()}
 	p.fillGraph(p.plan.Graph, p.fused)
 	for _, b := range p.blocks {
-		inner := &engine.Graph{Name: string(b.op.site())}
+		inner := &engine.Graph{Name: string(b.op.site()), Group: p.drawing.groupOfBlock(b)}
 		p.fillGraph(inner, b.inner)
 		p.plan.Graph.Stable = append(p.plan.Graph.Stable, inner)
 	}
@@ -24,6 +24,7 @@ func (p *planning) fillGraph(graph *engine.Graph, f *fusion) {
 	for _, n := range f.nodes {
 		spec := engine.NodeSpec{Site: string(n.op.site()), Depth: n.op.scope.depth, Inputs: locationsOf(n.inputs), Outputs: locationsOf(n.outputs)}
 		p.describeState(n.op, &spec)
+		p.locateInPicture(n, &spec)
 		graph.Nodes = append(graph.Nodes, spec)
 	}
 	f.observeJunctions()
@@ -32,25 +33,31 @@ func (p *planning) fillGraph(graph *engine.Graph, f *fusion) {
 		if !location.observed {
 			continue
 		}
-		earlierRow := func(port int) bool { return port < at && f.locations[port].observed }
-		sources, ok := f.graph.upstream(at, MaxAntichain, earlierRow)
+		row, ok := f.row(at, func(port int) bool { return port < at && f.locations[port].observed })
 		if !ok {
 			p.errorf(location.node.op.pos(), "more than %d incomparable summaries lead from one port to %s", MaxAntichain, location.Name).
 				Note("give the operators before it fewer alternative advances")
 			return
 		}
-		row := progress.Row{At: progress.Location(at)}
-		for _, source := range sources {
-			list := &row.Counts
-			if earlierRow(source.port) {
-				list = &row.Frontiers
-			}
-			for _, summary := range source.summaries {
-				*list = append(*list, progress.Path{From: progress.Location(source.port), Keep: summary.Keep, Add: summary.Add})
-			}
-		}
 		graph.Table.Rows = append(graph.Table.Rows, row)
 	}
+	graph.Unwatched = f.unwatchedRows()
+}
+
+// row reports false if it would be too wide.
+func (f *fusion) row(at int, earlierRow func(port int) bool) (progress.Row, bool) {
+	sources, ok := f.graph.upstream(at, MaxAntichain, earlierRow)
+	row := progress.Row{At: progress.Location(at)}
+	for _, source := range sources {
+		list := &row.Counts
+		if earlierRow(source.port) {
+			list = &row.Frontiers
+		}
+		for _, summary := range source.summaries {
+			*list = append(*list, progress.Path{From: progress.Location(source.port), Keep: summary.Keep, Add: summary.Add})
+		}
+	}
+	return row, ok
 }
 
 // observeJunctions gives a row to each fork that has many ports behind it and no

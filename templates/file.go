@@ -19,7 +19,10 @@ import (
 	_ "github.com/dfgen/dfgen/runtime/predeclared"
 )
 
-const runtimePath = "github.com/dfgen/dfgen/runtime/"
+const (
+	modulePath  = "github.com/dfgen/dfgen/"
+	runtimePath = modulePath + "runtime/"
+)
 
 // printer writes one file.
 type printer struct {

@@ -7,7 +7,10 @@
 // output is flushed. So the counts are safe to publish at any moment.
 package engine
 
-import "github.com/dfgen/dfgen/runtime/progress"
+import (
+	"github.com/dfgen/dfgen/picture"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
 
 // FitsVersion2 is mentioned by generated code. A runtime that such code no
 // longer fits drops the name, so stale output cannot compile. The cure is to
@@ -22,6 +25,14 @@ type Graph struct {
 	// Stable has the graph inside each outermost stable block.
 	Stable  []*Graph
 	Durable bool
+
+	// The rest is only for explaining a run.
+
+	// Unwatched has a row for each input that has none in the table.
+	Unwatched []progress.Row
+	// Picture is of the whole dataflow. A block's graph has only its Group in that.
+	Picture picture.Graph
+	Group   int
 }
 
 // NodeSpec describes one node.
@@ -30,6 +41,12 @@ type NodeSpec struct {
 	Depth   int    // the number of time coordinates
 	Inputs  []progress.Location
 	Outputs []progress.Location
+
+	// Step is its operator, among the steps of all the picture's chains. A Passage
+	// only carries records on their way to that.
+	Step    int
+	Passage bool
+	Timed   bool // its epochs are instants
 
 	// In a durable dataflow, Name is what checkpoints know its operator by, and Text
 	// is how that is written. Shape has what its state would be misread without.

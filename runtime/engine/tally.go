@@ -112,3 +112,16 @@ func (t *blockTally) countSection(failed bool) {
 		t.failed.Add(1)
 	}
 }
+
+// CountLate counts a record that the operator at a step of the picture has sent to .late.
+func (n *Node) CountLate(step int) { n.Worker.divertedAt(step).Late++ }
+
+// CountFailed is CountLate for .failed.
+func (n *Node) CountFailed(step int) { n.Worker.divertedAt(step).Failed++ }
+
+func (w *Worker) divertedAt(step int) *Diverted {
+	if step >= len(w.diverted) {
+		w.diverted = append(w.diverted, make([]Diverted, step+1-len(w.diverted))...)
+	}
+	return &w.diverted[step]
+}
