@@ -14,7 +14,7 @@ func (p *planning) buildTable() {
 	p.plan.Graph = &engine.Graph{Name: p.plan.Name, Durable: p.decl.Durable, Picture: p.drawing.drawEdges()}
 	p.fillGraph(p.plan.Graph, p.fused)
 	for _, b := range p.blocks {
-		inner := &engine.Graph{Name: string(b.op.site()), Group: p.drawing.groupOfBlock(b)}
+		inner := &engine.Graph{Name: string(b.op.site()), Group: p.drawing.groupOfBlock(b), Host: b.op.node.index}
 		p.fillGraph(inner, b.inner)
 		p.plan.Graph.Stable = append(p.plan.Graph.Stable, inner)
 	}

@@ -65,7 +65,7 @@ func (p *printer) graphFields(graph *engine.Graph) *jen.Statement {
 			entry("Stable", jen.Index().Op("*").Add(p.runtime("engine", "Graph"), lines(blocks...))).Op(","))
 	}
 	if len(graph.Picture.Groups) == 0 {
-		return lines(append(fields, entry("Group", jen.Lit(graph.Group)).Op(","))...)
+		return lines(append(fields, entry("Group", jen.Lit(graph.Group)).Op(","), entry("Host", jen.Lit(graph.Host)).Op(","))...)
 	}
 	return lines(append(fields, entry("Picture", p.picture(&graph.Picture)).Op(","))...)
 }

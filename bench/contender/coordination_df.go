@@ -4,6 +4,7 @@ package main
 
 import (
 	"github.com/dfgen/dfgen/bench/internal/workload"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -20,7 +21,7 @@ func barrier(args workload.Args, add func(uint64)) *flow.Dataflow {
 			rounds := ops.NewOperator[ops.Whole](node, func() *Rounds {
 //line coordination.df:13
 				return &Rounds{report: add}
-//line coordination_df.go:24
+//line coordination_df.go:25
 			}, "back")
 			rounds.NotifyAfter(0)
 			onwardPort := ops.NewOutput[struct{}](rounds, 0)
@@ -70,10 +71,11 @@ func barrier(args workload.Args, add func(uint64)) *flow.Dataflow {
 // barrierGraph has the nodes of barrier, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var barrierGraph = engine.Graph{
 	Name: "barrier",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "coordination.df:13:17: Rounds", Depth: 2, Inputs: []progress.Location{0}, Outputs: []progress.Location{1, 2}},
+		0: {Site: "coordination.df:13:17: Rounds", Depth: 2, Inputs: []progress.Location{0}, Outputs: []progress.Location{1, 2}, Step: 0},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -93,6 +95,21 @@ var barrierGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow barrier"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Group: 1, Steps: []picture.Step{
+				{Site: "coordination.df:13:17: Rounds", Role: "stateful", Call: "Rounds(&Rounds{report: add})", Summaries: []string{"back → onward"}},
+				{Site: "coordination.df:13:48: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "struct{}", Summaries: []string{"time + (0, 1)"}},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 0, Queued: true},
+		},
+	},
 }
 
 // epochs starts each epoch when the last has reached the sink.
@@ -102,7 +119,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "coordination.df:19:2: input")
 //line coordination.df:19
 		for _, split := range onesForEach(args.Workers, workload.EpochCount) {
-//line coordination_df.go:106
+//line coordination_df.go:123
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -116,11 +133,11 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		}
 //line coordination.df:19
 		inputEvery := uint64(1)
-//line coordination_df.go:120
+//line coordination_df.go:137
 		inputSource.Every = inputEvery
 //line coordination.df:19
 		inputAhead := uint64(1)
-//line coordination_df.go:124
+//line coordination_df.go:141
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -145,7 +162,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line coordination.df:21
 					value := mapped4
-//line coordination_df.go:149
+//line coordination_df.go:166
 					total += value
 					started = true
 				}
@@ -186,7 +203,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// map(it + 1)
 //line coordination.df:22
 					mapped4 := mapped3 + 1
-//line coordination_df.go:190
+//line coordination_df.go:207
 					toSink.First().Push(mapped4)
 				}
 			}
@@ -200,7 +217,7 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add(oneIf(it == uint64(5*args.Workers+4))))
 //line coordination.df:23
 					add(oneIf(record == uint64(5*args.Workers+4)))
-//line coordination_df.go:204
+//line coordination_df.go:221
 				}
 			}
 		})
@@ -210,12 +227,13 @@ func epochs(args workload.Args, add func(uint64)) *flow.Dataflow {
 // epochsGraph has the nodes of epochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var epochsGraph = engine.Graph{
 	Name: "epochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "coordination.df:19:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "coordination.df:21:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "coordination.df:23:5: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "coordination.df:19:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "coordination.df:21:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 5},
+		2: {Site: "coordination.df:23:5: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 10},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -246,6 +264,37 @@ var epochsGraph = engine.Graph{
 					{From: 1, Keep: 1}, // sum@21:5.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow epochs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "coordination.df:19:2: input", Role: "input", Call: "input(onesForEach(args.Workers, workload.EpochCount), every: 1, ahead: 1)", Type: "uint64"},
+				{Site: "coordination.df:20:5: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "coordination.df:20:19: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "coordination.df:20:33: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "coordination.df:20:47: map", Role: "stateless", Call: "map(it + 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "coordination.df:21:5: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "coordination.df:22:5: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "coordination.df:22:19: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "coordination.df:22:33: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "coordination.df:22:47: map", Role: "stateless", Call: "map(it + 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "coordination.df:23:5: sink", Role: "sink", Call: "sink(add(oneIf(it == uint64(5*args.Workers+4))))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

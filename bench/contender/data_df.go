@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/bench/internal/workload"
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:12:2: input")
 //line data.df:12
 		for _, split := range below(workload.ChainRecords, args.Workers) {
-//line data_df.go:26
+//line data_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +37,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 		}
 //line data.df:12
 		inputEvery := ops.AtLeast(run, "data.df:12:2: input", "every", workload.ChainRecordsPerEpoch/args.Workers, 1)
-//line data_df.go:40
+//line data_df.go:41
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -52,7 +53,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// filter(it&7 != 0)
 //line data.df:14
 					keep := mapped&7 != 0
-//line data_df.go:56
+//line data_df.go:57
 					if !keep {
 						continue
 					}
@@ -65,7 +66,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// filter(it&15 != 0)
 //line data.df:17
 					keep2 := mapped3&15 != 0
-//line data_df.go:69
+//line data_df.go:70
 					if !keep2 {
 						continue
 					}
@@ -81,7 +82,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line data.df:21
 					value := mapped6
-//line data_df.go:85
+//line data_df.go:86
 					total += value
 					started = true
 				}
@@ -123,7 +124,7 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:22
 					add(record)
-//line data_df.go:127
+//line data_df.go:128
 				}
 			}
 		})
@@ -133,12 +134,13 @@ func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 // chainGraph has the nodes of chain, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var chainGraph = engine.Graph{
 	Name: "chain",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "data.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "data.df:21:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "data.df:22:5: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "data.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:21:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 9},
+		2: {Site: "data.df:22:5: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 10},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -160,6 +162,38 @@ var chainGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow chain"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:12:2: input", Role: "input", Call: "input(below(workload.ChainRecords, args.Workers), every: workload.ChainReco...)", Type: "uint64"},
+				{Site: "data.df:13:5: map", Role: "stateless", Call: "map(it*3 + 1)"},
+				{Site: "data.df:14:5: filter", Role: "stateless", Call: "filter(it&7 != 0)"},
+				{Site: "data.df:15:5: map", Role: "stateless", Call: "map(it ^ it>>7)"},
+				{Site: "data.df:16:5: map", Role: "stateless", Call: "map(it * workload.Golden)"},
+				{Site: "data.df:17:5: filter", Role: "stateless", Call: "filter(it&15 != 0)"},
+				{Site: "data.df:18:5: map", Role: "stateless", Call: "map(it + 12345)"},
+				{Site: "data.df:19:5: map", Role: "stateless", Call: "map(it ^ it>>11)"},
+				{Site: "data.df:20:5: map", Role: "stateless", Call: "map(it >> 3)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:21:5: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:22:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // keyedSmall sums by a thousand keys.
@@ -169,7 +203,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:27:2: input")
 //line data.df:27
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:173
+//line data_df.go:207
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -196,7 +230,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:29
 					value := record & 255
-//line data_df.go:200
+//line data_df.go:234
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -247,7 +281,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:30
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:251
+//line data_df.go:285
 					total += value
 					started = true
 				}
@@ -289,7 +323,7 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:31
 					add(record)
-//line data_df.go:293
+//line data_df.go:327
 				}
 			}
 		})
@@ -299,13 +333,14 @@ func keyedSmall(args workload.Args, add func(uint64)) *flow.Dataflow {
 // keyedSmallGraph has the nodes of keyedSmall, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var keyedSmallGraph = engine.Graph{
 	Name: "keyedSmall",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "data.df:27:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "data.df:29:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "data.df:30:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "data.df:31:5: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "data.df:27:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:29:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "data.df:30:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "data.df:31:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -342,6 +377,36 @@ var keyedSmallGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow keyedSmall"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:27:2: input", Role: "input", Call: "input(below(workload.KeyedRecords, args.Workers))", Type: "uint64"},
+				{Site: "data.df:28:5: key", Role: "stateless", Call: "key(uint32(workload.Mix(it) % workload.SmallKeys))", Type: "uint64, keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:29:5: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[uint32, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:30:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(uint64(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:31:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // keyedLarge sums by a million keys.
@@ -351,7 +416,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "data.df:36:2: input")
 //line data.df:36
 		for _, split := range below(workload.KeyedRecords, args.Workers) {
-//line data_df.go:355
+//line data_df.go:420
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -378,7 +443,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line data.df:38
 					value := record & 255
-//line data_df.go:382
+//line data_df.go:447
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -429,7 +494,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line data.df:39
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line data_df.go:433
+//line data_df.go:498
 					total += value
 					started = true
 				}
@@ -471,7 +536,7 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:40
 					add(record)
-//line data_df.go:475
+//line data_df.go:540
 				}
 			}
 		})
@@ -481,13 +546,14 @@ func keyedLarge(args workload.Args, add func(uint64)) *flow.Dataflow {
 // keyedLargeGraph has the nodes of keyedLarge, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var keyedLargeGraph = engine.Graph{
 	Name: "keyedLarge",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "data.df:36:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "data.df:38:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "data.df:39:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "data.df:40:5: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "data.df:36:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:38:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "data.df:39:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "data.df:40:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -524,6 +590,36 @@ var keyedLargeGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow keyedLarge"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:36:2: input", Role: "input", Call: "input(below(workload.KeyedRecords, args.Workers))", Type: "uint64"},
+				{Site: "data.df:37:5: key", Role: "stateless", Call: "key(uint32(workload.Mix(it) % workload.LargeKeys))", Type: "uint64, keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:38:5: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[uint32, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:39:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(uint64(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:40:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // wordCount counts the words of a file.
@@ -533,7 +629,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "data.df:45:2: input")
 //line data.df:45
 		for _, split := range ops.Splits(run, "data.df:45:2: input", file.Lines(args.File)) {
-//line data_df.go:537
+//line data_df.go:633
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -553,7 +649,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toCount.Rekey = func(text string) (uint64, string) {
 //line data.df:47
 				key := strings.ToLower(text)
-//line data_df.go:557
+//line data_df.go:653
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -568,7 +664,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 						if !toCount.On {
 //line data.df:47
 							key := strings.ToLower(element)
-//line data_df.go:572
+//line data_df.go:668
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -610,7 +706,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.WordTerm(it.Key, it.Value))
 //line data.df:49
 					value := workload.WordTerm(record.Key, record.Value)
-//line data_df.go:614
+//line data_df.go:710
 					total += value
 					started = true
 				}
@@ -652,7 +748,7 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line data.df:50
 					add(record)
-//line data_df.go:656
+//line data_df.go:752
 				}
 			}
 		})
@@ -662,13 +758,14 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 // wordCountGraph has the nodes of wordCount, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var wordCountGraph = engine.Graph{
 	Name: "wordCount",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "data.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "data.df:48:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "data.df:49:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "data.df:50:5: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "data.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:48:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "data.df:49:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 4},
+		3: {Site: "data.df:50:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -703,6 +800,37 @@ var wordCountGraph = engine.Graph{
 					{From: 1, Keep: 1}, // count@48:5.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow wordCount"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:45:2: input", Role: "input", Call: "input(file.Lines(args.File))", Type: "string"},
+				{Site: "data.df:46:5: flatmap", Role: "stateless", Call: "flatmap(strings.FieldsSeq)"},
+				{Site: "data.df:47:5: key", Role: "stateless", Call: "key(strings.ToLower(it))", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:48:5: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:49:5: sum", Role: "stateful", Call: "sum(workload.WordTerm(it.Key, it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:50:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

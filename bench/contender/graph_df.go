@@ -4,6 +4,7 @@ package main
 
 import (
 	"github.com/dfgen/dfgen/bench/internal/workload"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:7:10: input")
 //line graph.df:7
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:23
+//line graph_df.go:24
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -45,7 +46,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// graph = key(it.from)
 //line graph.df:7
 					key := mapped.from
-//line graph_df.go:49
+//line graph_df.go:50
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.to))
@@ -57,7 +58,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 		rootSource := ops.NewSource[uint32](run, "graph.df:8:9: input")
 //line graph.df:8
 		rootBody := []uint32{0}
-//line graph_df.go:61
+//line graph_df.go:62
 		ops.AddSlice[uint32](rootSource, rootBody)
 		run.Define(1, func(node *engine.Node) {
 			root := ops.NewInput(node, rootSource)
@@ -93,14 +94,14 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it)
 //line graph.df:11
 					key := record.Key
-//line graph_df.go:97
+//line graph_df.go:98
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
 					// distances = sum(now.Round())
 //line graph.df:12
 					value := flow.Time(at.In(2)).Round()
-//line graph_df.go:104
+//line graph_df.go:105
 					total += value
 					started = true
 				}
@@ -124,7 +125,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// map(it.Right.to)
 //line graph.df:11
 					mapped := pair.Right.to
-//line graph_df.go:128
+//line graph_df.go:129
 					// next = feedback()
 					if !advanced {
 						run.Fail("graph.df:11:74: feedback", ops.ErrLastRound)
@@ -174,7 +175,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:14
 					add(record)
-//line graph_df.go:178
+//line graph_df.go:179
 				}
 			}
 		})
@@ -184,15 +185,16 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 // bfsGraph has the nodes of bfs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var bfsGraph = engine.Graph{
 	Name: "bfs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "graph.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "graph.df:8:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "graph.df:10:31: distinct", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "graph.df:11:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		4: {Site: "graph.df:12:23: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		5: {Site: "graph.df:14:14: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "graph.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "graph.df:8:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3},
+		2: {Site: "graph.df:10:31: distinct", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5},
+		3: {Site: "graph.df:11:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 7},
+		4: {Site: "graph.df:12:23: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 10},
+		5: {Site: "graph.df:14:14: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -255,6 +257,56 @@ var bfsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 9, Counts: []progress.Path{{From: 3, Keep: 2}, {From: 9, Keep: 2}}, Frontiers: []progress.Path{{From: 2, Keep: 2}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow bfs"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "graph.df:7:10: input", Role: "input", Call: "input(below(workload.Edges, args.Workers))", Type: "uint64"},
+				{Site: "graph.df:7:55: map", Role: "stateless", Call: "map(edgeAt)", Type: "edge"},
+				{Site: "graph.df:7:69: key", Role: "stateless", Stream: "graph", Call: "key(it.from)", Type: "edge, keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:8:9: input", Role: "input", Stream: "root", Call: "input([]uint32{0})", Type: "uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:10:11: merge", Role: "stateless", Call: "merge(root, next)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:10:31: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: epoch)", Type: "uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:11:18: key", Role: "stateless", Call: "key(it)", Type: "uint32, keyed by uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:11:28: join", Role: "stateful", Call: "join(graph, over: epoch)", Type: "flow.Joined[uint32, uint32, edge]"},
+				{Site: "graph.df:11:55: map", Role: "stateless", Call: "map(it.Right.to)", Type: "uint32"},
+				{Site: "graph.df:11:74: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "uint32", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:12:23: sum", Role: "stateful", Stream: "distances", Call: "sum(now.Round())", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:14:14: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 5, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // pageRank sends a record along every edge in every round.
@@ -264,7 +316,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:19:10: input")
 //line graph.df:19
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:268
+//line graph_df.go:320
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -290,7 +342,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.from)
 //line graph.df:19
 					key := mapped.from
-//line graph_df.go:294
+//line graph_df.go:346
 					// fold(addTarget)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -306,7 +358,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line graph.df:19
 						addTarget(total, entry.Value)
-//line graph_df.go:310
+//line graph_df.go:362
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -315,7 +367,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					}
 //line graph.df:19
 					addTarget(total, entry.Value)
-//line graph_df.go:319
+//line graph_df.go:371
 				}
 			}
 
@@ -327,7 +379,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// links = key(it.Key)
 //line graph.df:19
 					key := record.Key
-//line graph_df.go:331
+//line graph_df.go:383
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -344,7 +396,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[uint64](run, "graph.df:20:12: input")
 //line graph.df:20
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:348
+//line graph_df.go:400
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -381,7 +433,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:385
+//line graph_df.go:437
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -403,7 +455,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := initial.Key
-//line graph_df.go:407
+//line graph_df.go:459
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -426,7 +478,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:24
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line graph_df.go:430
+//line graph_df.go:482
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -435,7 +487,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(it.Value)
 //line graph.df:25
 						value := sent.Value
-//line graph_df.go:439
+//line graph_df.go:491
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(key, value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -462,7 +514,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		// sum(it.Value)
 //line graph.df:25
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:466
+//line graph_df.go:518
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -499,7 +551,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// sum(workload.RankTerm(it.Key, it.Value))
 //line graph.df:27
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:503
+//line graph_df.go:555
 						total += value
 						started = true
 						continue
@@ -518,7 +570,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:25
 					value := base.Value
-//line graph_df.go:522
+//line graph_df.go:574
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -540,7 +592,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:24
 					key2 := record.Key
-//line graph_df.go:544
+//line graph_df.go:596
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -583,7 +635,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:27
 					add(record)
-//line graph_df.go:587
+//line graph_df.go:639
 				}
 			}
 		})
@@ -593,16 +645,17 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 // pageRankGraph has the nodes of pageRank, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var pageRankGraph = engine.Graph{
 	Name: "pageRank",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "graph.df:19:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "graph.df:19:84: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "graph.df:20:12: input", Depth: 1, Outputs: []progress.Location{3}},
-		3: {Site: "graph.df:24:32: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		4: {Site: "graph.df:25:44: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		5: {Site: "graph.df:27:14: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
-		6: {Site: "graph.df:27:57: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "graph.df:19:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "graph.df:19:84: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "graph.df:20:12: input", Depth: 1, Outputs: []progress.Location{3}, Step: 5},
+		3: {Site: "graph.df:24:32: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 10},
+		4: {Site: "graph.df:25:44: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 14},
+		5: {Site: "graph.df:27:14: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 16},
+		6: {Site: "graph.df:27:57: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 17},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -685,6 +738,73 @@ var pageRankGraph = engine.Graph{
 					{From: 7, Keep: 1}, // sum@25:44.in, out of its loop
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 9, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 6, Keep: 2}, {From: 8, Keep: 2, Add: lattice.Of(0, 1)}, {From: 9, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}, {From: 5, Keep: 2}, {From: 7, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 12, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow pageRank"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "graph.df:19:10: input", Role: "input", Call: "input(below(workload.Edges, args.Workers))", Type: "uint64"},
+				{Site: "graph.df:19:55: map", Role: "stateless", Call: "map(edgeAt)", Type: "edge"},
+				{Site: "graph.df:19:69: key", Role: "stateless", Call: "key(it.from)", Type: "edge, keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:19:84: fold", Role: "stateful", Call: "fold(addTarget)", Type: "flow.Keyed[uint32, []uint32]"},
+				{Site: "graph.df:19:102: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[uint32, []uint32], keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:20:12: input", Role: "input", Call: "input(below(workload.Nodes, args.Workers))", Type: "uint64"},
+				{Site: "graph.df:20:57: map", Role: "stateless", Stream: "initial", Call: "map(rank{Key: uint32(it), Value: workload.InitialRank})", Type: "rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:22:11: merge", Role: "stateless", Stream: "ranks", Call: "merge(initial, next)", Type: "rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:23:18: map", Role: "stateless", Stream: "base", Call: "map(rank{Key: it.Key, Value: workload.BaseRank})", Type: "rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:24:18: key", Role: "stateless", Call: "key(it.Key)", Type: "rank, keyed by uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:24:32: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]"},
+				{Site: "graph.df:24:59: flatmap", Role: "stateless", Stream: "sent", Call: "flatmap(shares(it.Left.Value, it.Right.Value))", Type: "rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:25:10: merge", Role: "stateless", Call: "merge(base, sent)"},
+				{Site: "graph.df:25:30: key", Role: "stateless", Call: "key(it.Key)", Type: "rank, keyed by uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:25:44: sum", Role: "stateful", Call: "sum(it.Value)", Type: "flow.Keyed[uint32, uint32]"},
+				{Site: "graph.df:25:60: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: workload.RankRounds)", Type: "flow.Keyed[uint32, uint32]", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:27:14: sum", Role: "stateful", Call: "sum(workload.RankTerm(it.Key, it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:27:57: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 8, To: 3},
+			{From: 3, To: 4},
+			{From: 3, To: 5},
+			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 7},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Label: ".rest: flow.Keyed[uint32, uint32]", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

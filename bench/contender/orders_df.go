@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/dfgen/dfgen/bench/internal/workload"
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -20,7 +21,7 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[workload.Order](run, "orders.df:10:2: input")
 //line orders.df:10
 		for _, split := range ops.Splits(run, "orders.df:10:2: input", file.CSV[workload.Order](args.File)) {
-//line orders_df.go:24
+//line orders_df.go:25
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []workload.Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -43,7 +44,7 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.OrderTerm(it))
 //line orders.df:10
 					value := workload.OrderTerm(record)
-//line orders_df.go:47
+//line orders_df.go:48
 					total += value
 					started = true
 				}
@@ -85,7 +86,7 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line orders.df:10
 					add(record)
-//line orders_df.go:89
+//line orders_df.go:90
 				}
 			}
 		})
@@ -95,12 +96,13 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 // readCSVGraph has the nodes of readCSV, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var readCSVGraph = engine.Graph{
 	Name: "readCSV",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "orders.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "orders.df:10:47: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "orders.df:10:77: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "orders.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "orders.df:10:47: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "orders.df:10:77: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -122,6 +124,30 @@ var readCSVGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow readCSV"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "orders.df:10:2: input", Role: "input", Call: "input(file.CSV[workload.Order](args.File))", Type: "workload.Order"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:10:47: sum", Role: "stateful", Call: "sum(workload.OrderTerm(it))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:10:77: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // readJSONL reads orders from a JSON Lines file.
@@ -131,7 +157,7 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[workload.Order](run, "orders.df:15:2: input")
 //line orders.df:15
 		for _, split := range ops.Splits(run, "orders.df:15:2: input", file.JSONL[workload.Order](args.File)) {
-//line orders_df.go:135
+//line orders_df.go:161
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []workload.Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -154,7 +180,7 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(workload.OrderTerm(it))
 //line orders.df:15
 					value := workload.OrderTerm(record)
-//line orders_df.go:158
+//line orders_df.go:184
 					total += value
 					started = true
 				}
@@ -196,7 +222,7 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line orders.df:15
 					add(record)
-//line orders_df.go:200
+//line orders_df.go:226
 				}
 			}
 		})
@@ -206,12 +232,13 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 // readJSONLGraph has the nodes of readJSONL, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var readJSONLGraph = engine.Graph{
 	Name: "readJSONL",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "orders.df:15:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "orders.df:15:49: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "orders.df:15:79: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "orders.df:15:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "orders.df:15:49: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "orders.df:15:79: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -231,6 +258,30 @@ var readJSONLGraph = engine.Graph{
 					{From: 3, Keep: 1}, // sum@15:49.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow readJSONL"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "orders.df:15:2: input", Role: "input", Call: "input(file.JSONL[workload.Order](args.File))", Type: "workload.Order"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:15:49: sum", Role: "stateful", Call: "sum(workload.OrderTerm(it))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:15:79: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/bench/internal/workload"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -24,7 +25,7 @@ func serve(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:11
 		inputEvery := uint64(1)
-//line recovery_df.go:28
+//line recovery_df.go:29
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -52,7 +53,7 @@ func serve(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:11
 						mapped, err = read(run.Context(), record)
-//line recovery_df.go:56
+//line recovery_df.go:57
 					})
 					if err != nil {
 						run.Fail("recovery.df:11:30: map", err)
@@ -71,7 +72,7 @@ func serve(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:11
 					reply(record)
-//line recovery_df.go:75
+//line recovery_df.go:76
 				}
 			}
 		})
@@ -81,12 +82,13 @@ func serve(requests chan request) *flow.Dataflow {
 // serveGraph has the nodes of serve, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var serveGraph = engine.Graph{
 	Name: "serve",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:11:30: map", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "recovery.df:11:51: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "recovery.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:11:30: map", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "recovery.df:11:51: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -95,6 +97,30 @@ var serveGraph = engine.Graph{
 			2: {Name: "sink@11:51.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow serve"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:11:2: input", Role: "input", Call: "input(requests, every: 1)", Type: "request"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:11:30: map", Role: "stateless", Call: "map(read(ctx, it))", Type: "page"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:11:51: sink", Role: "sink", Call: "sink(reply)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -107,7 +133,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:15
 		acceptedEvery := uint64(1)
-//line recovery_df.go:111
+//line recovery_df.go:137
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -126,7 +152,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:16:2: stable", 1)
 //line recovery.df:16
 		stableTimeout := ops.Span(run, "recovery.df:16:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:130
+//line recovery_df.go:156
 		block.Timeout = stableTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -161,7 +187,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:17
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:165
+//line recovery_df.go:191
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:17:22: map", err)
@@ -201,7 +227,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:19
 					reply(record)
-//line recovery_df.go:205
+//line recovery_df.go:231
 				}
 			}
 		})
@@ -211,13 +237,14 @@ func serveStable(requests chan request) *flow.Dataflow {
 // serveStableGraph has the nodes of serveStable, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var serveStableGraph = engine.Graph{
 	Name: "serveStable",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:15:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:16:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "recovery.df:19:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "recovery.df:19:10: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "recovery.df:15:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:16:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "recovery.df:19:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 2, Passage: true},
+		3: {Site: "recovery.df:19:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -240,14 +267,18 @@ var serveStableGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "recovery.df:16:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "recovery.df:17:11: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "recovery.df:17:22: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "recovery.df:19:2: stable", Depth: 1, Inputs: []progress.Location{3}},
+				0: {Site: "recovery.df:17:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "recovery.df:17:22: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "recovery.df:19:2: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -269,6 +300,33 @@ var serveStableGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow serveStable"},
+			{Kind: "stable", Label: "stable(timeout: time.Second)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:15:13: input", Role: "input", Stream: "accepted", Call: "input(requests, every: 1)", Type: "request"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:17:22: map", Role: "stateless", Stream: "pages", Call: "map(read(ctx, it))", Type: "page"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:19:10: sink", Role: "sink", Call: "sink(reply)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -282,13 +340,13 @@ func serveMany(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:24
 		inputEvery := uint64(1)
-//line recovery_df.go:286
+//line recovery_df.go:344
 		inputSource.Every = inputEvery
 //line recovery.df:24
 		mapConcurrency := uint64(64)
 //line recovery.df:24
 		mapTimeout := ops.Span(run, "recovery.df:24:30: map", "timeout", time.Second, 1)
-//line recovery_df.go:292
+//line recovery_df.go:350
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		mapPolicy.Timeout = mapTimeout
 		run.Define(0, func(node *engine.Node) {
@@ -310,7 +368,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record request) (page, error) {
 //line recovery.df:24
 				result, err := read(ctx, record)
-//line recovery_df.go:314
+//line recovery_df.go:372
 				return result, err
 			})
 
@@ -336,7 +394,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:24
 					reply(record)
-//line recovery_df.go:340
+//line recovery_df.go:398
 				}
 			}
 		})
@@ -346,12 +404,13 @@ func serveMany(requests chan request) *flow.Dataflow {
 // serveManyGraph has the nodes of serveMany, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var serveManyGraph = engine.Graph{
 	Name: "serveMany",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:24:30: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "recovery.df:24:90: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "recovery.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:24:30: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "recovery.df:24:90: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -361,6 +420,30 @@ var serveManyGraph = engine.Graph{
 			3: {Name: "sink@24:90.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow serveMany"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:24:2: input", Role: "input", Call: "input(requests, every: 1)", Type: "request"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:24:30: map", Role: "stateless", Call: "map(read(ctx, it), concurrency: 64, timeout: time.Second)", Type: "page"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:24:90: sink", Role: "sink", Call: "sink(reply)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -373,7 +456,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:28
 		acceptedEvery := uint64(1)
-//line recovery_df.go:377
+//line recovery_df.go:460
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -392,11 +475,11 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:29:2: stable", 1)
 //line recovery.df:29
 		stableTimeout := ops.Span(run, "recovery.df:29:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:396
+//line recovery_df.go:479
 		block.Timeout = stableTimeout
 //line recovery.df:29
 		stableConcurrency := uint64(64)
-//line recovery_df.go:400
+//line recovery_df.go:483
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -431,7 +514,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:30
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:435
+//line recovery_df.go:518
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:30:22: map", err)
@@ -471,7 +554,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:32
 					reply(record)
-//line recovery_df.go:475
+//line recovery_df.go:558
 				}
 			}
 		})
@@ -481,13 +564,14 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 // serveManyStableGraph has the nodes of serveManyStable, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var serveManyStableGraph = engine.Graph{
 	Name: "serveManyStable",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:28:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:29:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "recovery.df:32:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "recovery.df:32:10: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "recovery.df:28:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:29:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "recovery.df:32:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 2, Passage: true},
+		3: {Site: "recovery.df:32:10: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -510,14 +594,18 @@ var serveManyStableGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "recovery.df:29:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "recovery.df:30:11: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "recovery.df:30:22: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "recovery.df:32:2: stable", Depth: 1, Inputs: []progress.Location{3}},
+				0: {Site: "recovery.df:30:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "recovery.df:30:22: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "recovery.df:32:2: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -539,6 +627,33 @@ var serveManyStableGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow serveManyStable"},
+			{Kind: "stable", Label: "stable(timeout: time.Second, concurrency: 64)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:28:13: input", Role: "input", Stream: "accepted", Call: "input(requests, every: 1)", Type: "request"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:30:22: map", Role: "stateless", Stream: "pages", Call: "map(read(ctx, it))", Type: "page"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:32:10: sink", Role: "sink", Call: "sink(reply)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -550,7 +665,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:37:2: input")
 //line recovery.df:37
 		for _, split := range numbers {
-//line recovery_df.go:554
+//line recovery_df.go:669
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -564,7 +679,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:37
 		inputEvery := ops.AtLeast(run, "recovery.df:37:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:568
+//line recovery_df.go:683
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -581,7 +696,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:39
 					value := record & 255
-//line recovery_df.go:585
+//line recovery_df.go:700
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -632,7 +747,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:40
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:636
+//line recovery_df.go:751
 					total += value
 					started = true
 				}
@@ -674,7 +789,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:41
 					add(record)
-//line recovery_df.go:678
+//line recovery_df.go:793
 				}
 			}
 		})
@@ -684,13 +799,14 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 // sumsGraph has the nodes of sums, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sumsGraph = engine.Graph{
 	Name: "sums",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:39:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "recovery.df:40:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "recovery.df:41:5: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "recovery.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:39:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "recovery.df:40:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "recovery.df:41:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -727,6 +843,36 @@ var sumsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow sums"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:37:2: input", Role: "input", Call: "input(numbers, every: perEpoch/len(numbers))", Type: "uint64"},
+				{Site: "recovery.df:38:5: key", Role: "stateless", Call: "key(uint32(workload.Mix(it) % workload.LargeKeys))", Type: "uint64, keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:39:5: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[uint32, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:40:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(uint64(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:41:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // sumsStable gives the dataflow of that name in recovery.df.
@@ -736,7 +882,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:45:12: input")
 //line recovery.df:45
 		for _, split := range numbers {
-//line recovery_df.go:740
+//line recovery_df.go:886
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -750,7 +896,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:754
+//line recovery_df.go:900
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -782,7 +928,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:786
+//line recovery_df.go:932
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -840,7 +986,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:844
+//line recovery_df.go:990
 					total += value
 					started = true
 				}
@@ -901,7 +1047,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:905
+//line recovery_df.go:1051
 				}
 			}
 		})
@@ -911,13 +1057,14 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 // sumsStableGraph has the nodes of sumsStable, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sumsStableGraph = engine.Graph{
 	Name: "sumsStable",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:45:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:46:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "recovery.df:52:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "recovery.df:52:11: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "recovery.df:45:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:46:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "recovery.df:52:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true},
+		3: {Site: "recovery.df:52:11: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -940,15 +1087,19 @@ var sumsStableGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "recovery.df:46:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "recovery.df:47:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "recovery.df:49:6: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-				2: {Site: "recovery.df:50:6: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-				3: {Site: "recovery.df:52:2: stable", Depth: 1, Inputs: []progress.Location{8}},
+				0: {Site: "recovery.df:47:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+				1: {Site: "recovery.df:49:6: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+				2: {Site: "recovery.df:50:6: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+				3: {Site: "recovery.df:52:2: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -998,6 +1149,42 @@ var sumsStableGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 7, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow sumsStable"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:45:12: input", Role: "input", Stream: "entered", Call: "input(numbers, every: perEpoch/len(numbers))", Type: "uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:48:6: key", Role: "stateless", Call: "key(uint32(workload.Mix(it) % workload.LargeKeys))", Type: "uint64, keyed by uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:49:6: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[uint32, uint64]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:50:6: sum", Role: "stateful", Stream: "totals", Call: "sum(workload.KeyTerm(uint64(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:52:11: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1009,7 +1196,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1013
+//line recovery_df.go:1200
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1023,7 +1210,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1027
+//line recovery_df.go:1214
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1040,7 +1227,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := record & 255
-//line recovery_df.go:1044
+//line recovery_df.go:1231
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1092,7 +1279,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1096
+//line recovery_df.go:1283
 					total += value
 					started = true
 				}
@@ -1134,7 +1321,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1138
+//line recovery_df.go:1325
 				}
 			}
 		})
@@ -1144,13 +1331,14 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 // runningGraph has the nodes of running, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var runningGraph = engine.Graph{
 	Name: "running",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:59:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "recovery.df:60:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		3: {Site: "recovery.df:61:5: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "recovery.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:59:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 2},
+		2: {Site: "recovery.df:60:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		3: {Site: "recovery.df:61:5: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1188,6 +1376,36 @@ var runningGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow running"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:57:2: input", Role: "input", Call: "input(numbers, every: perEpoch/len(numbers))", Type: "uint64"},
+				{Site: "recovery.df:58:5: key", Role: "stateless", Call: "key(uint32(workload.Mix(it) % workload.LargeKeys))", Type: "uint64, keyed by uint32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:59:5: sum", Role: "stateful", Call: "sum(it&255, over: all)", Type: "flow.Keyed[uint32, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:60:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(uint64(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:61:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // runningStable gives the dataflow of that name in recovery.df.
@@ -1197,7 +1415,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1201
+//line recovery_df.go:1419
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1211,7 +1429,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1215
+//line recovery_df.go:1433
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1243,7 +1461,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1247
+//line recovery_df.go:1465
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1302,7 +1520,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1306
+//line recovery_df.go:1524
 					total += value
 					started = true
 				}
@@ -1363,7 +1581,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1367
+//line recovery_df.go:1585
 				}
 			}
 		})
@@ -1373,13 +1591,14 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 // runningStableGraph has the nodes of runningStable, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var runningStableGraph = engine.Graph{
 	Name: "runningStable",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:65:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:66:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "recovery.df:72:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "recovery.df:72:11: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "recovery.df:65:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:66:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "recovery.df:72:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true},
+		3: {Site: "recovery.df:72:11: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1402,15 +1621,19 @@ var runningStableGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "recovery.df:66:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "recovery.df:67:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "recovery.df:69:6: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
-				2: {Site: "recovery.df:70:6: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-				3: {Site: "recovery.df:72:2: stable", Depth: 1, Inputs: []progress.Location{9}},
+				0: {Site: "recovery.df:67:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+				1: {Site: "recovery.df:69:6: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 2},
+				2: {Site: "recovery.df:70:6: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 3},
+				3: {Site: "recovery.df:72:2: stable", Depth: 1, Inputs: []progress.Location{9}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1461,6 +1684,42 @@ var runningStableGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 8, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow runningStable"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:65:12: input", Role: "input", Stream: "entered", Call: "input(numbers, every: perEpoch/len(numbers))", Type: "uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:68:6: key", Role: "stateless", Call: "key(uint32(workload.Mix(it) % workload.LargeKeys))", Type: "uint64, keyed by uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:69:6: sum", Role: "stateful", Call: "sum(it&255, over: all)", Type: "flow.Keyed[uint32, uint64]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:70:6: sum", Role: "stateful", Stream: "totals", Call: "sum(workload.KeyTerm(uint64(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:72:11: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1472,7 +1731,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1476
+//line recovery_df.go:1735
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1486,7 +1745,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1490
+//line recovery_df.go:1749
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1503,7 +1762,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := record & 255
-//line recovery_df.go:1507
+//line recovery_df.go:1766
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1555,7 +1814,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1559
+//line recovery_df.go:1818
 					total += value
 					started = true
 				}
@@ -1597,7 +1856,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1601
+//line recovery_df.go:1860
 				}
 			}
 		})
@@ -1607,13 +1866,14 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 // hotGraph has the nodes of hot, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var hotGraph = engine.Graph{
 	Name: "hot",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:77:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:79:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "recovery.df:80:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		3: {Site: "recovery.df:81:5: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "recovery.df:77:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:79:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 2},
+		2: {Site: "recovery.df:80:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		3: {Site: "recovery.df:81:5: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1651,6 +1911,36 @@ var hotGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow hot"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:77:2: input", Role: "input", Call: "input(numbers, every: perEpoch/len(numbers))", Type: "uint64"},
+				{Site: "recovery.df:78:5: key", Role: "stateless", Call: "key(hotKey(it))", Type: "uint64, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:79:5: sum", Role: "stateful", Call: "sum(it&255, over: all)", Type: "flow.Keyed[uint64, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:80:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(it.Key, it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:81:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // hotDurable gives the dataflow of that name in recovery.df.
@@ -1660,7 +1950,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1664
+//line recovery_df.go:1954
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1675,7 +1965,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1679
+//line recovery_df.go:1969
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1693,7 +1983,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:1697
+//line recovery_df.go:1987
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1747,7 +2037,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1751
+//line recovery_df.go:2041
 					total += value
 					started = true
 				}
@@ -1793,7 +2083,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:1797
+//line recovery_df.go:2087
 				}
 			}
 		})
@@ -1803,13 +2093,14 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 // hotDurableGraph has the nodes of hotDurable, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var hotDurableGraph = engine.Graph{
 	Name: "hotDurable",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:85:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "1e8c03b9", Shape: "depth 1"},
-		1: {Site: "recovery.df:87:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Name: "sum", Text: "922f41ff", Shape: "depth 1, over: all"},
-		2: {Site: "recovery.df:88:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Name: "sum#2", Text: "ebeab7e0", Shape: "depth 1"},
-		3: {Site: "recovery.df:89:5: sink", Depth: 1, Inputs: []progress.Location{8}, Name: "sink", Text: "ebdfc0f2", Shape: "depth 1"},
+		0: {Site: "recovery.df:85:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "1e8c03b9", Shape: "depth 1"},
+		1: {Site: "recovery.df:87:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 2, Name: "sum", Text: "922f41ff", Shape: "depth 1, over: all"},
+		2: {Site: "recovery.df:88:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3, Name: "sum#2", Text: "ebeab7e0", Shape: "depth 1"},
+		3: {Site: "recovery.df:89:5: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4, Name: "sink", Text: "ebdfc0f2", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1847,7 +2138,37 @@ var hotDurableGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow hotDurable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:85:2: input", Role: "input", Call: "input(numbers, every: perEpoch/len(numbers))", Type: "uint64"},
+				{Site: "recovery.df:86:5: key", Role: "stateless", Call: "key(hotKey(it))", Type: "uint64, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:87:5: sum", Role: "stateful", Call: "sum(it&255, over: all)", Type: "flow.Keyed[uint64, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:88:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(it.Key, it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:89:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // rollbacks has each section after the first fail once, when it has written its keys.
@@ -1860,7 +2181,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:1864
+//line recovery_df.go:2185
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1868,7 +2189,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:1872
+//line recovery_df.go:2193
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -1896,7 +2217,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:1900
+//line recovery_df.go:2221
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1986,7 +2307,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:1990
+//line recovery_df.go:2311
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2025,7 +2346,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2029
+//line recovery_df.go:2350
 				}
 			}
 		})
@@ -2035,13 +2356,14 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 // rollbacksGraph has the nodes of rollbacks, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rollbacksGraph = engine.Graph{
 	Name: "rollbacks",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "recovery.df:94:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "recovery.df:95:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "recovery.df:98:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "recovery.df:98:12: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "recovery.df:94:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "recovery.df:95:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "recovery.df:98:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Passage: true},
+		3: {Site: "recovery.df:98:12: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2064,15 +2386,19 @@ var rollbacksGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "recovery.df:95:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "recovery.df:96:13: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "recovery.df:96:33: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
-				2: {Site: "recovery.df:96:52: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-				3: {Site: "recovery.df:98:2: stable", Depth: 1, Inputs: []progress.Location{9}},
+				0: {Site: "recovery.df:96:13: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+				1: {Site: "recovery.df:96:33: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 2},
+				2: {Site: "recovery.df:96:52: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 3},
+				3: {Site: "recovery.df:98:2: stable", Depth: 1, Inputs: []progress.Location{9}, Step: 5, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -2123,6 +2449,43 @@ var rollbacksGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 8, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow rollbacks"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "recovery.df:94:12: input", Role: "input", Stream: "entered", Call: "input(keys)", Type: "uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:96:23: key", Role: "stateless", Call: "key(it)", Type: "uint64, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:96:33: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[uint64, int64]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "recovery.df:96:52: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "recovery.df:96:62: map", Role: "stateless", Stream: "written", Call: "map(check)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "recovery.df:98:12: sink", Role: "sink", Call: "sink(done)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		ops.AddSlice[Trip](wantedSource, trips)
 //line booking.df:6
 		wantedEvery := uint64(1)
-//line booking_df.go:25
+//line booking_df.go:26
 		wantedSource.Every = wantedEvery
 		run.Define(0, func(node *engine.Node) {
 			wanted := ops.NewInput(node, wantedSource)
@@ -36,7 +37,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// key(now)
 //line booking.df:19
 					key := flow.Time(at.In(1))
-//line booking_df.go:40
+//line booking_df.go:41
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinLeft.Owner(hash)
@@ -54,7 +55,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		trip := run.Stable(0, "booking.df:7:2: stable", 1)
 //line booking.df:7
 		tripRetries := uint64(1)
-//line booking_df.go:58
+//line booking_df.go:59
 		trip.Retries = tripRetries
 		trip.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -80,10 +81,11 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
+					node.CountFailed(2)
 					// givenUp = key(now)
 //line booking.df:18
 					key := flow.Time(at.In(1))
-//line booking_df.go:87
+//line booking_df.go:89
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinRight.Owner(hash)
@@ -119,7 +121,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(decline(it.Left, it.Right.Err))
 //line booking.df:19
 					decline(record.Left, record.Right.Err)
-//line booking_df.go:123
+//line booking_df.go:125
 				}
 			}
 		})
@@ -137,7 +139,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:8
 						err = agency.Reserve(node.Context(), record.Flight, record.Traveller)
-//line booking_df.go:141
+//line booking_df.go:143
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:8:21: inspect", err)
@@ -155,7 +157,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		block := trip.Nest("booking.df:12:3: stable", 1)
 //line booking.df:12
 		stableRetries := uint64(2)
-//line booking_df.go:159
+//line booking_df.go:161
 		block.Retries = stableRetries
 		block.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -183,7 +185,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					node.Await(func() {
 //line booking.df:13
 						err = agency.Reserve(node.Context(), record.Hotel, record.Traveller)
-//line booking_df.go:187
+//line booking_df.go:189
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:13:22: inspect", err)
@@ -223,7 +225,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 					// sink(confirm)
 //line booking.df:16
 					confirm(record)
-//line booking_df.go:227
+//line booking_df.go:229
 				}
 			}
 		})
@@ -233,15 +235,16 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 // bookGraph has the nodes of Book, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var bookGraph = engine.Graph{
 	Name: "Book",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "booking.df:6:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "booking.df:7:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 10}},
-		2: {Site: "booking.df:19:22: join", Depth: 1, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		3: {Site: "booking.df:19:38: sink", Depth: 1, Inputs: []progress.Location{7}},
-		4: {Site: "booking.df:16:2: stable", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "booking.df:16:11: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "booking.df:6:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "booking.df:7:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 10}, Step: 2},
+		2: {Site: "booking.df:19:22: join", Depth: 1, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 4},
+		3: {Site: "booking.df:19:38: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
+		4: {Site: "booking.df:16:2: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 8, Passage: true},
+		5: {Site: "booking.df:16:11: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -288,16 +291,21 @@ var bookGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "booking.df:7:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "booking.df:8:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "booking.df:8:21: inspect", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "booking.df:13:13: stable", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "booking.df:13:22: inspect", Depth: 1, Inputs: []progress.Location{4}},
-				4: {Site: "booking.df:16:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "booking.df:8:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 6, Passage: true},
+				1: {Site: "booking.df:8:21: inspect", Depth: 1, Inputs: []progress.Location{2}, Step: 6},
+				2: {Site: "booking.df:13:13: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 7, Passage: true},
+				3: {Site: "booking.df:13:22: inspect", Depth: 1, Inputs: []progress.Location{4}, Step: 7},
+				4: {Site: "booking.df:16:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 8, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -323,6 +331,60 @@ var bookGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Book"},
+			{Kind: "stable", Label: "trip = stable(retries: 1)"},
+			{Kind: "stable", Label: "stable(retries: 2)", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "booking.df:6:11: input", Role: "input", Stream: "wanted", Call: "input(trips, every: 1)", Type: "Trip"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "booking.df:19:11: key", Role: "stateless", Call: "key(now)", Type: "Trip, keyed by flow.Time"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "booking.df:7:2: stable", Role: "stateful", Stream: "trip", Call: "stable"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "booking.df:18:26: key", Role: "stateless", Stream: "givenUp", Call: "key(now)", Type: "flow.Failed[flow.Time], keyed by flow.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "booking.df:19:22: join", Role: "stateful", Call: "join(givenUp)", Type: "flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "booking.df:19:38: sink", Role: "sink", Call: "sink(decline(it.Left, it.Right.Err))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "booking.df:8:21: inspect", Role: "stateless", Stream: "flying", Call: "inspect(agency.Reserve(ctx, it.Flight, it.Traveller))", Type: "Trip"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "booking.df:13:22: inspect", Role: "stateless", Stream: "booked", Call: "inspect(agency.Reserve(ctx, it.Hotel, it.Traveller))", Type: "Trip"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "booking.df:16:11: sink", Role: "sink", Call: "sink(confirm)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 3, Label: ".failed: flow.Failed[flow.Time]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/examples/edgelist"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 		inputSource := ops.NewSource[string](run, "components.df:10:10: input")
 //line components.df:10
 		for _, split := range ops.Splits(run, "components.df:10:10: input", file.Lines(glob)) {
-//line components_df.go:26
+//line components_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -47,14 +48,14 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// filter(edgelist.HasContent)
 //line components.df:10
 					keep := edgelist.HasContent(record)
-//line components_df.go:51
+//line components_df.go:52
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line components.df:10
 					edges, err := edgelist.Parse(record)
-//line components_df.go:58
+//line components_df.go:59
 					if err != nil {
 						run.Fail("components.df:10:66: map", err)
 						continue
@@ -66,7 +67,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// graph = key(it.From)
 //line components.df:13
 					key := reversed.From
-//line components_df.go:70
+//line components_df.go:71
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, reversed.To))
@@ -80,7 +81,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := own.Label
-//line components_df.go:84
+//line components_df.go:85
 					if total := toLabels.Groups.Index(key2); total != nil {
 						*total = ops.Min(*total, value)
 					} else {
@@ -106,7 +107,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// graph = key(it.From)
 //line components.df:13
 					key3 := edges.From
-//line components_df.go:110
+//line components_df.go:111
 					// join(graph, over: epoch)
 					hash2 := keyed.Integer(key3)
 					toJoinRight.Owner(hash2).Push(keyed.Pair(hash2, key3, edges.To))
@@ -120,7 +121,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value2 := own2.Label
-//line components_df.go:124
+//line components_df.go:125
 					if total := toLabels.Groups.Index(key4); total != nil {
 						*total = ops.Min(*total, value2)
 						continue
@@ -180,7 +181,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sort(it.Key)
 //line components.df:21
 					by := record.Key
-//line components_df.go:184
+//line components_df.go:185
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -193,7 +194,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// key(it.Key)
 //line components.df:18
 					key := record.Key
-//line components_df.go:197
+//line components_df.go:198
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -215,7 +216,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
 //line components.df:19
 					mapped := Offer{Node: pair.Right.To, Label: pair.Left.Value}
-//line components_df.go:219
+//line components_df.go:220
 					// offers = feedback()
 					if !advanced {
 						run.Fail("components.df:19:60: feedback", ops.ErrLastRound)
@@ -227,7 +228,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:231
+//line components_df.go:232
 					if total := toLabels.Groups.Index(key); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -280,7 +281,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:284
+//line components_df.go:285
 				}
 			}
 		})
@@ -290,14 +291,15 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 // componentsGraph has the nodes of Components, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var componentsGraph = engine.Graph{
 	Name: "Components",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "components.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "components.df:17:48: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "components.df:18:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		3: {Site: "components.df:21:17: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		4: {Site: "components.df:21:32: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "components.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "components.df:17:48: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 9},
+		2: {Site: "components.df:18:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 11},
+		3: {Site: "components.df:21:17: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 14},
+		4: {Site: "components.df:21:32: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 15},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -358,6 +360,71 @@ var componentsGraph = engine.Graph{
 					{From: 1, Keep: 1}, // labels.in, out of its loop
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 2}, {From: 7, Keep: 2, Add: lattice.Of(0, 1)}}, Frontiers: []progress.Path{{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, {From: 6, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 10, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Components"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "components.df:10:10: input", Role: "input", Call: "input(file.Lines(glob))", Type: "string"},
+				{Site: "components.df:10:36: filter", Role: "stateless", Call: "filter(edgelist.HasContent)"},
+				{Site: "components.df:10:66: map", Role: "stateless", Stream: "edges", Call: "map(edgelist.Parse)", Type: "edgelist.Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "components.df:11:21: map", Role: "stateless", Stream: "reversed", Call: "map(edgelist.Edge{From: it.To, To: it.From})", Type: "edgelist.Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "components.df:12:10: merge", Role: "stateless", Stream: "links", Call: "merge(edges, reversed)", Type: "edgelist.Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "components.df:13:18: key", Role: "stateless", Stream: "graph", Call: "key(it.From)", Type: "edgelist.Edge, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "components.df:14:16: map", Role: "stateless", Stream: "own", Call: "map(Offer{Node: it.From, Label: it.From})", Type: "Offer"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "components.df:17:12: merge", Role: "stateless", Call: "merge(own, offers)"},
+				{Site: "components.df:17:33: key", Role: "stateless", Call: "key(it.Node)", Type: "Offer, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "components.df:17:48: min", Role: "stateful", Stream: "labels", Call: "min(it.Label, over: epoch)", Type: "flow.Keyed[uint64, uint64]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "components.df:18:21: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Keyed[uint64, uint64], keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "components.df:18:35: join", Role: "stateful", Call: "join(graph, over: epoch)", Type: "flow.Joined[uint64, flow.Keyed[uint64, uint64], edgelist.Edge]"},
+				{Site: "components.df:19:6: map", Role: "stateless", Call: "map(Offer{Node: it.Right.To, Label: it.Left.Value})", Type: "Offer"},
+				{Site: "components.df:19:60: feedback", Role: "stateless", Stream: "offers", Call: "feedback()", Type: "Offer", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "components.df:21:17: sort", Role: "stateful", Call: "sort(it.Key)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "components.df:21:32: sink", Role: "sink", Call: "sink(found(it.Key, it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2},
+			{From: 1, To: 2},
+			{From: 2, To: 3},
+			{From: 2, To: 4},
+			{From: 4, To: 5},
+			{From: 8, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 8, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 6, To: 9, Label: ".final: flow.Keyed[uint64, uint64]", Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -25,7 +26,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		ops.AddChannel[Request](acceptedSource, requests)
 //line server.df:12
 		acceptedEvery := uint64(1)
-//line server_df.go:29
+//line server_df.go:30
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -40,7 +41,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// key(now)
 //line server.df:23
 					key := flow.Time(at.In(1))
-//line server_df.go:44
+//line server_df.go:45
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinLeft.Owner(hash)
@@ -58,15 +59,15 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		serve := run.Stable(0, "server.df:15:2: stable", 1)
 //line server.df:15
 		serveRetries := uint64(2)
-//line server_df.go:62
+//line server_df.go:63
 		serve.Retries = serveRetries
 //line server.df:15
 		serveTimeout := ops.Span(run, "server.df:15:2: stable", "timeout", limit, 1)
-//line server_df.go:66
+//line server_df.go:67
 		serve.Timeout = serveTimeout
 //line server.df:15
 		serveConcurrency := uint64(64)
-//line server_df.go:70
+//line server_df.go:71
 		serve.Concurrency = serveConcurrency
 		serve.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
@@ -92,10 +93,11 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toJoinRight.Begin(at)
 				for _, record := range records {
+					node.CountFailed(2)
 					// abandoned = key(now)
 //line server.df:22
 					key := flow.Time(at.In(1))
-//line server_df.go:99
+//line server_df.go:101
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinRight.Owner(hash)
@@ -131,7 +133,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Left.Refuse(it.Right.Err))
 //line server.df:23
 					record.Left.Refuse(record.Right.Err)
-//line server_df.go:135
+//line server_df.go:137
 				}
 			}
 		})
@@ -152,7 +154,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					node.Await(func() {
 //line server.df:16
 						pages, err = Read(node.Context(), files, record)
-//line server_df.go:156
+//line server_df.go:158
 					})
 					if err != nil {
 						dropped := node.Stabilize("server.df:16:22: map", err)
@@ -160,6 +162,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 							continue
 						}
 						failed := flow.Failed[Request]{Record: record, Err: err}
+						node.CountFailed(6)
 						toStable.Local().Push(failed)
 					} else {
 						toStable2.Local().Push(pages)
@@ -194,7 +197,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Send())
 //line server.df:18
 					record.Send()
-//line server_df.go:198
+//line server_df.go:201
 				}
 			}
 		})
@@ -225,7 +228,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// sink(it.Record.Refuse(it.Err))
 //line server.df:19
 					record.Record.Refuse(record.Err)
-//line server_df.go:229
+//line server_df.go:232
 				}
 			}
 		})
@@ -235,17 +238,18 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 // serveGraph has the nodes of Serve, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var serveGraph = engine.Graph{
 	Name: "Serve",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "server.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "server.df:15:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 12, 13}},
-		2: {Site: "server.df:23:24: join", Depth: 1, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		3: {Site: "server.df:23:42: sink", Depth: 1, Inputs: []progress.Location{7}},
-		4: {Site: "server.df:18:2: stable", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "server.df:18:10: sink", Depth: 1, Inputs: []progress.Location{9}},
-		6: {Site: "server.df:19:2: stable", Depth: 1, Inputs: []progress.Location{10}},
-		7: {Site: "server.df:19:17: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "server.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "server.df:15:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 12, 13}, Step: 2},
+		2: {Site: "server.df:23:24: join", Depth: 1, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 4},
+		3: {Site: "server.df:23:42: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
+		4: {Site: "server.df:18:2: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 7, Passage: true},
+		5: {Site: "server.df:18:10: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7},
+		6: {Site: "server.df:19:2: stable", Depth: 1, Inputs: []progress.Location{10}, Step: 8, Passage: true},
+		7: {Site: "server.df:19:17: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -295,15 +299,22 @@ var serveGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 8, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 10, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "server.df:15:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "server.df:16:11: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "server.df:16:22: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "server.df:18:2: stable", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "server.df:19:2: stable", Depth: 1, Inputs: []progress.Location{4}},
+				0: {Site: "server.df:16:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 6, Passage: true},
+				1: {Site: "server.df:16:22: map", Depth: 1, Inputs: []progress.Location{2}, Step: 6},
+				2: {Site: "server.df:18:2: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 7, Passage: true},
+				3: {Site: "server.df:19:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 8, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -336,6 +347,57 @@ var serveGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Serve"},
+			{Kind: "stable", Label: "serve = stable(timeout: limit, retries: 2, concurrency: 64)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "server.df:12:13: input", Role: "input", Stream: "accepted", Call: "input(requests, every: 1)", Type: "Request"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "server.df:23:13: key", Role: "stateless", Call: "key(now)", Type: "Request, keyed by flow.Time"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "server.df:15:2: stable", Role: "stateful", Stream: "serve", Call: "stable"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "server.df:22:29: key", Role: "stateless", Stream: "abandoned", Call: "key(now)", Type: "flow.Failed[flow.Time], keyed by flow.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "server.df:23:24: join", Role: "stateful", Call: "join(abandoned)", Type: "flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "server.df:23:42: sink", Role: "sink", Call: "sink(it.Left.Refuse(it.Right.Err))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "server.df:16:22: map", Role: "stateless", Stream: "pages", Call: "map(Read(ctx, files, it))", Type: "Page"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "server.df:18:10: sink", Role: "sink", Call: "sink(it.Send())"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "server.df:19:17: sink", Role: "sink", Call: "sink(it.Record.Refuse(it.Err))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 3, Label: ".failed: flow.Failed[flow.Time]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 8, Label: ".failed: flow.Failed[Request]", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

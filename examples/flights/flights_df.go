@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		inputSource := ops.NewSource[Flight](run, "flights.df:11:2: input")
 //line flights.df:11
 		for _, split := range ops.Splits(run, "flights.df:11:2: input", file.Parquet[Flight](flights)) {
-//line flights_df.go:27
+//line flights_df.go:28
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -37,13 +38,13 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		}
 //line flights.df:11
 		inputLateness := ops.Span(run, "flights.df:11:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:41
+//line flights_df.go:42
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:12
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:47
+//line flights_df.go:48
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -57,7 +58,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 				for _, record := range records {
 //line flights.df:11
 					instant := record.Date
-//line flights_df.go:61
+//line flights_df.go:62
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -73,7 +74,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// key(it.Origin)
 //line flights.df:23
 					key := record.Origin
-//line flights_df.go:77
+//line flights_df.go:78
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -91,7 +92,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					}
 //line flights.df:23
 					(*Delays).Add(total, record)
-//line flights_df.go:95
+//line flights_df.go:96
 				}
 			}
 		})
@@ -108,13 +109,13 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					}
 //line flights.df:23
 					(*Delays).Add(total, entry.Value)
-//line flights_df.go:112
+//line flights_df.go:113
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:118
+//line flights_df.go:119
 			}
 
 			// What reads the output of fold.
@@ -127,7 +128,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// key(it.Key)
 //line flights.df:24
 					key := windowed.Key
-//line flights_df.go:131
+//line flights_df.go:132
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -144,7 +145,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:148
+//line flights_df.go:149
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -167,7 +168,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := record.IATA
-//line flights_df.go:171
+//line flights_df.go:172
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -198,7 +199,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:202
+//line flights_df.go:203
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -216,7 +217,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:220
+//line flights_df.go:221
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -225,7 +226,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		// out = sort(it.IATA)
 //line flights.df:12
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:12:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:229
+//line flights_df.go:230
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -274,15 +275,16 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 // fromParquetGraph has the nodes of FromParquet, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromParquetGraph = engine.Graph{
 	Name: "FromParquet",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "flights.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "flights.df:23:56: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "flights.df:22:13: input", Depth: 1, Outputs: []progress.Location{4}},
-		3: {Site: "flights.df:24:19: lookup", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4: {Site: "flights.df:27:32: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		5: {Site: "flights.df:12:29: sink", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
+		0: {Site: "flights.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "flights.df:23:56: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 4, Timed: true},
+		2: {Site: "flights.df:22:13: input", Depth: 1, Outputs: []progress.Location{4}, Step: 6},
+		3: {Site: "flights.df:24:19: lookup", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 8, Timed: true},
+		4: {Site: "flights.df:27:32: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 12, Timed: true},
+		5: {Site: "flights.df:12:29: sink", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 14, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -362,6 +364,64 @@ var fromParquetGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromParquet"},
+			{Kind: "pipeline", Label: "pipeline DailyDelays"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "flights.df:11:2: input", Role: "input", Call: "input(file.Parquet[Flight](flights), time: it.Date, lateness: 24*time.Hour)", Type: "Flight"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:12:5: DailyDelays", Role: "stateless", Call: "DailyDelays(airports)"},
+				{Site: "flights.df:23:14: key", Role: "stateless", Call: "key(it.Origin)", Type: "Flight, keyed by string"},
+				{Site: "flights.df:23:31: window", Role: "stateless", Call: "window(24 * time.Hour)", Type: "Flight, keyed by string, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:23:56: fold", Role: "stateful", Call: "fold((*Delays).Add, merge: (*Delays).Merge)", Type: "flow.Windowed[string, Delays]"},
+				{Site: "flights.df:24:5: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Windowed[string, Delays], keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:22:13: input", Role: "input", Call: "input(file.CSV[Airport](path))", Type: "Airport"},
+				{Site: "flights.df:22:46: key", Role: "stateless", Stream: "airports", Call: "key(it.IATA)", Type: "Airport, keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:24:19: lookup", Role: "stateful", Stream: "days", Call: "lookup(airports)", Type: "flow.Joined[string, flow.Windowed[string, Delays], Airport]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:25:17: map", Role: "stateless", Stream: "known", Call: "map(NewRow(it.Left, it.Right))", Type: "Row"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:26:24: map", Role: "stateless", Stream: "unknown", Call: "map(NewRow(it, Airport{IATA: it.Key}))", Type: "Row"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:27:8: merge", Role: "stateless", Call: "merge(known, unknown)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:27:32: sort", Role: "stateful", Stream: "out", Call: "sort(it.IATA)", Type: "Row"},
+				{Site: "flights.df:12:5: DailyDelays", Role: "stateless", Call: "end of DailyDelays"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flights.df:12:29: sink", Role: "sink", Call: "sink(file.WriteCSV[Row](report))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".rest: flow.Windowed[string, Delays]"},
+			{From: 5, To: 7},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FromCSV is FromParquet for flights in CSV files.
@@ -371,7 +431,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource := ops.NewSource[Flight](run, "flights.df:17:2: input")
 //line flights.df:17
 		for _, split := range ops.Splits(run, "flights.df:17:2: input", file.CSV[Flight](flights)) {
-//line flights_df.go:375
+//line flights_df.go:435
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -385,13 +445,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		}
 //line flights.df:17
 		inputLateness := ops.Span(run, "flights.df:17:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:389
+//line flights_df.go:449
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:18
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:395
+//line flights_df.go:455
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -405,7 +465,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 				for _, record := range records {
 //line flights.df:17
 					instant := record.Date
-//line flights_df.go:409
+//line flights_df.go:469
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -421,7 +481,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Origin)
 //line flights.df:23
 					key := record.Origin
-//line flights_df.go:425
+//line flights_df.go:485
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -439,7 +499,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, record)
-//line flights_df.go:443
+//line flights_df.go:503
 				}
 			}
 		})
@@ -456,13 +516,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					}
 //line flights.df:23
 					(*Delays).Add(total, entry.Value)
-//line flights_df.go:460
+//line flights_df.go:520
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:466
+//line flights_df.go:526
 			}
 
 			// What reads the output of fold.
@@ -475,7 +535,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// key(it.Key)
 //line flights.df:24
 					key := windowed.Key
-//line flights_df.go:479
+//line flights_df.go:539
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -492,7 +552,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:496
+//line flights_df.go:556
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -515,7 +575,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// airports = key(it.IATA)
 //line flights.df:22
 					key := record.IATA
-//line flights_df.go:519
+//line flights_df.go:579
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
@@ -546,7 +606,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:550
+//line flights_df.go:610
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -564,7 +624,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:568
+//line flights_df.go:628
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -573,7 +633,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		// out = sort(it.IATA)
 //line flights.df:18
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:18:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:577
+//line flights_df.go:637
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -622,15 +682,16 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 // fromCSVGraph has the nodes of FromCSV, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromCSVGraph = engine.Graph{
 	Name: "FromCSV",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "flights.df:17:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "flights.df:23:56: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "flights.df:22:13: input", Depth: 1, Outputs: []progress.Location{4}},
-		3: {Site: "flights.df:24:19: lookup", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4: {Site: "flights.df:27:32: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		5: {Site: "flights.df:18:29: sink", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
+		0: {Site: "flights.df:17:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "flights.df:23:56: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 4, Timed: true},
+		2: {Site: "flights.df:22:13: input", Depth: 1, Outputs: []progress.Location{4}, Step: 6},
+		3: {Site: "flights.df:24:19: lookup", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 8, Timed: true},
+		4: {Site: "flights.df:27:32: sort", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 12, Timed: true},
+		5: {Site: "flights.df:18:29: sink", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 14, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -708,6 +769,64 @@ var fromCSVGraph = engine.Graph{
 					{From: 8, Keep: 1}, // DailyDelays@18:5/out.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromCSV"},
+			{Kind: "pipeline", Label: "pipeline DailyDelays"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "flights.df:17:2: input", Role: "input", Call: "input(file.CSV[Flight](flights), time: it.Date, lateness: 24*time.Hour)", Type: "Flight"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:18:5: DailyDelays", Role: "stateless", Call: "DailyDelays(airports)"},
+				{Site: "flights.df:23:14: key", Role: "stateless", Call: "key(it.Origin)", Type: "Flight, keyed by string"},
+				{Site: "flights.df:23:31: window", Role: "stateless", Call: "window(24 * time.Hour)", Type: "Flight, keyed by string, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:23:56: fold", Role: "stateful", Call: "fold((*Delays).Add, merge: (*Delays).Merge)", Type: "flow.Windowed[string, Delays]"},
+				{Site: "flights.df:24:5: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Windowed[string, Delays], keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:22:13: input", Role: "input", Call: "input(file.CSV[Airport](path))", Type: "Airport"},
+				{Site: "flights.df:22:46: key", Role: "stateless", Stream: "airports", Call: "key(it.IATA)", Type: "Airport, keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:24:19: lookup", Role: "stateful", Stream: "days", Call: "lookup(airports)", Type: "flow.Joined[string, flow.Windowed[string, Delays], Airport]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:25:17: map", Role: "stateless", Stream: "known", Call: "map(NewRow(it.Left, it.Right))", Type: "Row"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:26:24: map", Role: "stateless", Stream: "unknown", Call: "map(NewRow(it, Airport{IATA: it.Key}))", Type: "Row"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:27:8: merge", Role: "stateless", Call: "merge(known, unknown)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "flights.df:27:32: sort", Role: "stateful", Stream: "out", Call: "sort(it.IATA)", Type: "Row"},
+				{Site: "flights.df:18:5: DailyDelays", Role: "stateless", Call: "end of DailyDelays"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "flights.df:18:29: sink", Role: "sink", Call: "sink(file.WriteCSV[Row](report))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".rest: flow.Windowed[string, Delays]"},
+			{From: 5, To: 7},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

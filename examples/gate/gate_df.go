@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "gate.df:13:12: input")
 //line gate.df:13
 		inputBody := &m.queries
-//line gate_df.go:26
+//line gate_df.go:27
 		ops.AddFeed[string](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -35,7 +36,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// queries = key(it)
 //line gate.df:13
 					key := record
-//line gate_df.go:39
+//line gate_df.go:40
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.String(key)
 					lane := toGateDiag.Owner(hash)
@@ -52,7 +53,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Reading](run, "gate.df:14:9: input")
 //line gate.df:14
 		inputBody2 := &m.readings
-//line gate_df.go:56
+//line gate_df.go:57
 		ops.AddFeed[Reading](inputSource2, inputBody2)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -65,7 +66,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// key(it.Sensor)
 //line gate.df:14
 					key := record.Sensor
-//line gate_df.go:69
+//line gate_df.go:70
 					// gate = Gate(newGate(limit), diag: queries)
 					hash := keyed.String(key)
 					lane := toGateData.Owner(hash)
@@ -83,7 +84,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 			gate := ops.NewOperator[string](node, func() *Gate {
 //line gate.df:14
 				return newGate(limit)
-//line gate_df.go:87
+//line gate_df.go:88
 			}, "data", "diag")
 			gate.PerKey(strings.Clone)
 			gate.NotifyAfter(0)
@@ -127,7 +128,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it.Sensor)
 //line gate.df:15
 					by := record.Sensor
-//line gate_df.go:131
+//line gate_df.go:132
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -140,7 +141,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sort(it)
 //line gate.df:16
 					by := record
-//line gate_df.go:144
+//line gate_df.go:145
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -149,7 +150,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sort(it.Sensor)
 //line gate.df:15
 		sinkProbe := ops.OpenProbe(run, "gate.df:15:66: sink", &m.totalled)
-//line gate_df.go:153
+//line gate_df.go:154
 		run.Define(3, func(node *engine.Node) {
 			sort := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Reading, b Reading) int {
 				if order := cmp.Compare(a.Sensor, b.Sensor); order != 0 {
@@ -164,7 +165,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// inspect(m.showTotal(now, it))
 //line gate.df:15
 					err := m.showTotal(flow.Time(at.In(1)), record)
-//line gate_df.go:168
+//line gate_df.go:169
 					if err != nil {
 						run.Fail("gate.df:15:34: inspect", err)
 					}
@@ -194,7 +195,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 		// sink(m.showReport)
 //line gate.df:16
 		sinkFunc := m.showReport
-//line gate_df.go:198
+//line gate_df.go:199
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -202,7 +203,7 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 					// sink(m.showReport)
 //line gate.df:16
 					err := sinkFunc(flow.Time(at.In(1)), record)
-//line gate_df.go:206
+//line gate_df.go:207
 					if err != nil {
 						run.Fail("gate.df:16:27: sink", err)
 					}
@@ -215,16 +216,17 @@ func Monitor(m *monitor, limit int) *flow.Dataflow {
 // monitorGraph has the nodes of Monitor, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var monitorGraph = engine.Graph{
 	Name: "Monitor",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "gate.df:13:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "gate.df:14:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "gate.df:14:47: Gate", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}},
-		3: {Site: "gate.df:15:16: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		4: {Site: "gate.df:15:66: sink", Depth: 1, Inputs: []progress.Location{9}},
-		5: {Site: "gate.df:16:16: sort", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		6: {Site: "gate.df:16:27: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "gate.df:13:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "gate.df:14:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "gate.df:14:47: Gate", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}, Step: 4},
+		3: {Site: "gate.df:15:16: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 5},
+		4: {Site: "gate.df:15:66: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7},
+		5: {Site: "gate.df:16:16: sort", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 8},
+		6: {Site: "gate.df:16:27: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -294,6 +296,48 @@ var monitorGraph = engine.Graph{
 					{From: 3, Keep: 1}, // gate.diag
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Monitor"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "gate.df:13:12: input", Role: "input", Call: "input(&m.queries)", Type: "string"},
+				{Site: "gate.df:13:32: key", Role: "stateless", Stream: "queries", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "gate.df:14:9: input", Role: "input", Call: "input(&m.readings)", Type: "Reading"},
+				{Site: "gate.df:14:30: key", Role: "stateless", Call: "key(it.Sensor)", Type: "Reading, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "gate.df:14:47: Gate", Role: "stateful", Stream: "gate", Call: "Gate(newGate(limit), diag: queries)", Summaries: []string{"data → result", "data → report", "diag → report"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "gate.df:15:16: sort", Role: "stateful", Call: "sort(it.Sensor)"},
+				{Site: "gate.df:15:34: inspect", Role: "stateless", Call: "inspect(m.showTotal(now, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "gate.df:15:66: sink", Role: "sink", Call: "sink(&m.totalled)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "gate.df:16:16: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "gate.df:16:27: sink", Role: "sink", Call: "sink(m.showReport)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to diag", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Label: ".result: Reading", Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
+			{From: 2, To: 5, Label: ".report: string", Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

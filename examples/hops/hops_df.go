@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/examples/edgelist"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "hops.df:10:10: input")
 //line hops.df:10
 		for _, split := range ops.Splits(run, "hops.df:10:10: input", file.Lines(glob)) {
-//line hops_df.go:26
+//line hops_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -45,14 +46,14 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// filter(edgelist.HasContent)
 //line hops.df:10
 					keep := edgelist.HasContent(record)
-//line hops_df.go:49
+//line hops_df.go:50
 					if !keep {
 						continue
 					}
 					// map(edgelist.Parse)
 //line hops.df:10
 					mapped, err := edgelist.Parse(record)
-//line hops_df.go:56
+//line hops_df.go:57
 					if err != nil {
 						run.Fail("hops.df:10:66: map", err)
 						continue
@@ -60,7 +61,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// graph = key(it.From)
 //line hops.df:10
 					key := mapped.From
-//line hops_df.go:64
+//line hops_df.go:65
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, mapped.To))
@@ -72,7 +73,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 		startSource := ops.NewSource[Visit](run, "hops.df:11:10: input")
 //line hops.df:11
 		startBody := []Visit{{Node: root}}
-//line hops_df.go:76
+//line hops_df.go:77
 		ops.AddSlice[Visit](startSource, startBody)
 		run.Define(1, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -88,7 +89,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:14
 					key := record.Node
-//line hops_df.go:92
+//line hops_df.go:93
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(key) {
 						hash := keyed.Integer(key)
@@ -113,14 +114,14 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:15
 					key := record.Value.Node
-//line hops_df.go:117
+//line hops_df.go:118
 					// join(graph, over: epoch)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Hops))
 					// sort(it.Node)
 //line hops.df:18
 					by := record.Value.Node
-//line hops_df.go:124
+//line hops_df.go:125
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -142,7 +143,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
 //line hops.df:16
 					mapped := Visit{pair.Right.To, pair.Left.Hops + 1}
-//line hops_df.go:146
+//line hops_df.go:147
 					// next = feedback()
 					if !advanced {
 						run.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
@@ -151,7 +152,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:14
 					key := mapped.Node
-//line hops_df.go:155
+//line hops_df.go:156
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(key) {
 						hash := keyed.Integer(key)
@@ -188,7 +189,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:192
+//line hops_df.go:193
 				}
 			}
 		})
@@ -198,15 +199,16 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 // hopsGraph has the nodes of Hops, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var hopsGraph = engine.Graph{
 	Name: "Hops",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "hops.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "hops.df:11:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "hops.df:14:47: distinct", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "hops.df:15:33: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		4: {Site: "hops.df:18:10: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		5: {Site: "hops.df:18:26: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "hops.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "hops.df:11:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 4},
+		2: {Site: "hops.df:14:47: distinct", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 7},
+		3: {Site: "hops.df:15:33: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 9},
+		4: {Site: "hops.df:18:10: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 12},
+		5: {Site: "hops.df:18:26: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 13},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -265,6 +267,57 @@ var hopsGraph = engine.Graph{
 					{From: 2, Keep: 1}, // fresh.in, out of its loop
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Hops"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "hops.df:10:10: input", Role: "input", Call: "input(file.Lines(glob))", Type: "string"},
+				{Site: "hops.df:10:36: filter", Role: "stateless", Call: "filter(edgelist.HasContent)"},
+				{Site: "hops.df:10:66: map", Role: "stateless", Call: "map(edgelist.Parse)", Type: "edgelist.Edge"},
+				{Site: "hops.df:10:88: key", Role: "stateless", Stream: "graph", Call: "key(it.From)", Type: "edgelist.Edge, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "hops.df:11:10: input", Role: "input", Stream: "start", Call: "input([]Visit{{Node: root}})", Type: "Visit"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "hops.df:14:11: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "hops.df:14:32: key", Role: "stateless", Call: "key(it.Node)", Type: "Visit, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "hops.df:14:47: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: epoch)", Type: "Visit"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "hops.df:15:18: key", Role: "stateless", Call: "key(it.Node)", Type: "Visit, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "hops.df:15:33: join", Role: "stateful", Call: "join(graph, over: epoch)", Type: "flow.Joined[uint64, Visit, edgelist.Edge]"},
+				{Site: "hops.df:16:6: map", Role: "stateless", Call: "map(Visit{it.Right.To, it.Left.Hops + 1})", Type: "Visit"},
+				{Site: "hops.df:16:50: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "Visit", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "hops.df:18:10: sort", Role: "stateful", Call: "sort(it.Node)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "hops.df:18:26: sink", Role: "sink", Call: "sink(found)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 5, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		inputSource := ops.NewSource[Payment](run, "orders.df:12:9: input")
 //line orders.df:12
 		for _, split := range ops.Splits(run, "orders.df:12:9: input", file.CSV[Payment](payments)) {
-//line orders_df.go:27
+//line orders_df.go:28
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Payment) int {
 				for i := range into {
 					record := split.Next(c)
@@ -37,13 +38,13 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		}
 //line orders.df:12
 		inputLateness := ops.Span(run, "orders.df:12:9: input", "lateness", time.Minute, 0)
-//line orders_df.go:41
+//line orders_df.go:42
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line orders.df:15
 		matchedWithin := ops.Span(run, "orders.df:15:5: join", "within", 15*time.Minute, 0)
-//line orders_df.go:47
+//line orders_df.go:48
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -55,7 +56,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 				for _, record := range records {
 //line orders.df:12
 					instant := record.Paid
-//line orders_df.go:59
+//line orders_df.go:60
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -70,7 +71,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					// paid = key(it.Order)
 //line orders.df:12
 					key := record.Order
-//line orders_df.go:74
+//line orders_df.go:75
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
 					lane := toMatchedRight.Owner(hash).At(stamped.Epoch())
@@ -87,7 +88,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Order](run, "orders.df:13:12: input")
 //line orders.df:13
 		for _, split := range ops.Splits(run, "orders.df:13:12: input", file.CSV[Order](orders)) {
-//line orders_df.go:91
+//line orders_df.go:92
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Order) int {
 				for i := range into {
 					record := split.Next(c)
@@ -101,7 +102,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		}
 //line orders.df:13
 		inputLateness2 := ops.Span(run, "orders.df:13:12: input", "lateness", time.Minute, 0)
-//line orders_df.go:105
+//line orders_df.go:106
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -115,7 +116,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 				for _, record := range records {
 //line orders.df:13
 					instant := record.Placed
-//line orders_df.go:119
+//line orders_df.go:120
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -130,7 +131,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					// key(it.ID)
 //line orders.df:14
 					key := record.ID
-//line orders_df.go:134
+//line orders_df.go:135
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
 					lane := toMatchedLeft.Owner(hash).At(stamped.Epoch())
@@ -146,7 +147,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 		// matched = join(paid, within: 15*time.Minute)
 //line orders.df:17
 		sinkWriter := ops.OpenWriter[Order](run, "orders.df:17:17: sink", file.WriteCSV[Order](report))
-//line orders_df.go:150
+//line orders_df.go:151
 		run.Define(2, func(node *engine.Node) {
 			matched := ops.NewWithin[string, Order, Payment](node, matchedWithin)
 			matched.Own = strings.Clone
@@ -180,13 +181,14 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 // unpaidGraph has the nodes of Unpaid, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unpaidGraph = engine.Graph{
 	Name: "Unpaid",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "orders.df:12:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "orders.df:13:12: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "orders.df:15:5: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "orders.df:17:17: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "orders.df:12:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "orders.df:13:12: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "orders.df:15:5: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "orders.df:17:17: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -245,6 +247,36 @@ var unpaidGraph = engine.Graph{
 					{From: 3, Keep: 1}, // matched.right
 				},
 			},
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unpaid"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "orders.df:12:9: input", Role: "input", Call: "input(file.CSV[Payment](payments), time: it.Paid, lateness: time.Minute)", Type: "Payment"},
+				{Site: "orders.df:12:84: key", Role: "stateless", Stream: "paid", Call: "key(it.Order)", Type: "Payment, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:13:12: input", Role: "input", Call: "input(file.CSV[Order](orders), time: it.Placed, lateness: time.Minute)", Type: "Order"},
+				{Site: "orders.df:14:5: key", Role: "stateless", Call: "key(it.ID)", Type: "Order, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:15:5: join", Role: "stateful", Stream: "matched", Call: "join(paid, within: 15*time.Minute)", Type: "flow.Joined[string, Order, Payment]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:16:12: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "orders.df:17:17: sink", Role: "sink", Call: "sink(file.WriteCSV[Order](report))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Label: ".left: Order", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

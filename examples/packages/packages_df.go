@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 		inputSource := ops.NewSource[string](run, "packages.df:14:13: input")
 //line packages.df:14
 		for _, split := range ops.Splits(run, "packages.df:14:13: input", file.Paragraphs(index)) {
-//line packages_df.go:26
+//line packages_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,7 +37,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 		}
 //line packages.df:16
 		startValue := Dependent{Name: name}
-//line packages_df.go:40
+//line packages_df.go:41
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -52,7 +53,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// packages = map(Parse)
 //line packages.df:14
 					packages, err := Parse(record)
-//line packages_df.go:56
+//line packages_df.go:57
 					if err != nil {
 						run.Fail("packages.df:14:45: map", err)
 						continue
@@ -61,12 +62,12 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range packages.Offers() {
-//line packages_df.go:65
+//line packages_df.go:66
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:70
+//line packages_df.go:71
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinRight.Owner(hash)
@@ -79,12 +80,12 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range packages.Needs() {
-//line packages_df.go:83
+//line packages_df.go:84
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:88
+//line packages_df.go:89
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinLeft.Owner(hash)
@@ -97,7 +98,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// filter(it.Name == name)
 //line packages.df:16
 					keep := packages.Name == name
-//line packages_df.go:101
+//line packages_df.go:102
 					if !keep {
 						continue
 					}
@@ -108,7 +109,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := start.Name
-//line packages_df.go:112
+//line packages_df.go:113
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					lane := toFresh.Owner(hash)
@@ -135,7 +136,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:139
+//line packages_df.go:140
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -166,7 +167,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// users = key(it.Used)
 //line packages.df:15
 					key := record.Key.Used
-//line packages_df.go:170
+//line packages_df.go:171
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -195,14 +196,14 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:19
 					key := record.Value.Name
-//line packages_df.go:199
+//line packages_df.go:200
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Links))
 					// sort(it.Links)
 //line packages.df:22
 					by := record.Value.Links
-//line packages_df.go:206
+//line packages_df.go:207
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
 				}
 			}
@@ -223,7 +224,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// map(Dependent{it.Right.User, it.Left.Links + 1})
 //line packages.df:20
 					mapped := Dependent{pair.Right.User, pair.Left.Links + 1}
-//line packages_df.go:227
+//line packages_df.go:228
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:20:57: feedback", ops.ErrLastRound)
@@ -232,7 +233,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := mapped.Name
-//line packages_df.go:236
+//line packages_df.go:237
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					lane := toFresh.Owner(hash)
@@ -272,7 +273,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// sink(found)
 //line packages.df:22
 					found(record)
-//line packages_df.go:276
+//line packages_df.go:277
 				}
 			}
 		})
@@ -282,16 +283,17 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 // dependentsGraph has the nodes of Dependents, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var dependentsGraph = engine.Graph{
 	Name: "Dependents",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "packages.df:14:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "packages.df:8:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "packages.df:9:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "packages.df:18:47: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		4: {Site: "packages.df:19:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}},
-		5: {Site: "packages.df:22:10: sort", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		6: {Site: "packages.df:22:27: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "packages.df:14:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "packages.df:8:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 7},
+		2: {Site: "packages.df:9:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 9},
+		3: {Site: "packages.df:18:47: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 16},
+		4: {Site: "packages.df:19:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}, Step: 18},
+		5: {Site: "packages.df:22:10: sort", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 21},
+		6: {Site: "packages.df:22:27: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -390,6 +392,87 @@ var dependentsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Dependents"},
+			{Kind: "pipeline", Label: "pipeline Links"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "packages.df:14:13: input", Role: "input", Call: "input(file.Paragraphs(index))", Type: "string"},
+				{Site: "packages.df:14:45: map", Role: "stateless", Stream: "packages", Call: "map(Parse)", Type: "Package"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:15:21: Links", Role: "stateless", Call: "Links()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:7:16: flatmap", Role: "stateless", Call: "flatmap(it.Offers())", Type: "Mention"},
+				{Site: "packages.df:7:39: key", Role: "stateless", Stream: "offers", Call: "key(it.Name)", Type: "Mention, keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:8:13: flatmap", Role: "stateless", Call: "flatmap(it.Needs())", Type: "Mention"},
+				{Site: "packages.df:8:35: key", Role: "stateless", Call: "key(it.Name)", Type: "Mention, keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:8:50: join", Role: "stateful", Call: "join(offers)", Type: "flow.Joined[string, Mention, Mention]"},
+				{Site: "packages.df:9:5: map", Role: "stateless", Call: "map(Link{User: it.Left.By, Used: it.Right.By})", Type: "Link"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:9:54: distinct", Role: "stateful", Stream: "out", Call: "distinct()", Type: "Link"},
+				{Site: "packages.df:15:21: Links", Role: "stateless", Call: "end of Links"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:15:31: key", Role: "stateless", Stream: "users", Call: "key(it.Used)", Type: "Link, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:16:21: filter", Role: "stateless", Call: "filter(it.Name == name)"},
+				{Site: "packages.df:16:47: map", Role: "stateless", Stream: "start", Call: "map(Dependent{Name: name})", Type: "Dependent"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:18:11: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "packages.df:18:32: key", Role: "stateless", Call: "key(it.Name)", Type: "Dependent, keyed by string"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:18:47: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: epoch)", Type: "Dependent"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:19:18: key", Role: "stateless", Call: "key(it.Name)", Type: "Dependent, keyed by string"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:19:33: join", Role: "stateful", Call: "join(users, over: epoch)", Type: "flow.Joined[string, Dependent, Link]"},
+				{Site: "packages.df:20:6: map", Role: "stateless", Call: "map(Dependent{it.Right.User, it.Left.Links + 1})", Type: "Dependent"},
+				{Site: "packages.df:20:57: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "Dependent", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:22:10: sort", Role: "stateful", Call: "sort(it.Links)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:22:27: sink", Role: "sink", Call: "sink(found)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 1, To: 3},
+			{From: 3, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "by key"},
+			{From: 5, To: 6},
+			{From: 0, To: 7},
+			{From: 7, To: 8},
+			{From: 11, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "by key"},
+			{From: 9, To: 10},
+			{From: 10, To: 11, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 6, To: 11, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 9, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Central reports the n packages that the most others depend on, directly or not.
@@ -399,7 +482,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		inputSource := ops.NewSource[string](run, "packages.df:27:10: input")
 //line packages.df:27
 		for _, split := range ops.Splits(run, "packages.df:27:10: input", file.Paragraphs(index)) {
-//line packages_df.go:403
+//line packages_df.go:486
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -424,7 +507,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Parse)
 //line packages.df:27
 					mapped, err := Parse(record)
-//line packages_df.go:428
+//line packages_df.go:511
 					if err != nil {
 						run.Fail("packages.df:27:42: map", err)
 						continue
@@ -433,12 +516,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range mapped.Offers() {
-//line packages_df.go:437
+//line packages_df.go:520
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:442
+//line packages_df.go:525
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinRight.Owner(hash)
@@ -451,12 +534,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range mapped.Needs() {
-//line packages_df.go:455
+//line packages_df.go:538
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:460
+//line packages_df.go:543
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinLeft.Owner(hash)
@@ -484,7 +567,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
 					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:488
+//line packages_df.go:571
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -517,7 +600,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// users = key(it.Used)
 //line packages.df:28
 					key := record.Key.Used
-//line packages_df.go:521
+//line packages_df.go:604
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
@@ -559,7 +642,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// key(it.User)
 //line packages.df:31
 					key := record.Key.User
-//line packages_df.go:563
+//line packages_df.go:646
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinLeft.Owner(hash)
@@ -571,14 +654,14 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// filter(it.User != it.Used)
 //line packages.df:34
 					keep := record.Key.User != record.Key.Used
-//line packages_df.go:575
+//line packages_df.go:658
 					if !keep {
 						continue
 					}
 					// key(it.Used)
 //line packages.df:34
 					key2 := record.Key.Used
-//line packages_df.go:582
+//line packages_df.go:665
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -611,7 +694,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
 //line packages.df:32
 					mapped := Link{User: pair.Right.User, Used: pair.Left.Used}
-//line packages_df.go:615
+//line packages_df.go:698
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:32:59: feedback", ops.ErrLastRound)
@@ -632,7 +715,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		// count()
 //line packages.df:34
 		topN := ops.AtLeast(run, "packages.df:34:64: top", "n", n, 0)
-//line packages_df.go:636
+//line packages_df.go:719
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -658,7 +741,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// top(n, it.Value)
 //line packages.df:34
 					by := record.Value
-//line packages_df.go:662
+//line packages_df.go:745
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -696,7 +779,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:700
+//line packages_df.go:783
 				}
 			}
 		})
@@ -706,17 +789,18 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 // centralGraph has the nodes of Central, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var centralGraph = engine.Graph{
 	Name: "Central",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "packages.df:27:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "packages.df:8:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "packages.df:9:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "packages.df:30:32: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		4: {Site: "packages.df:31:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}},
-		5: {Site: "packages.df:34:54: count", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
-		6: {Site: "packages.df:34:64: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}},
-		7: {Site: "packages.df:34:83: sink", Depth: 1, Inputs: []progress.Location{16}},
+		0: {Site: "packages.df:27:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "packages.df:8:50: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 7},
+		2: {Site: "packages.df:9:54: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 9},
+		3: {Site: "packages.df:30:32: distinct", Depth: 2, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 13},
+		4: {Site: "packages.df:31:33: join", Depth: 2, Inputs: []progress.Location{8, 9}, Outputs: []progress.Location{10}, Step: 15},
+		5: {Site: "packages.df:34:54: count", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Step: 20},
+		6: {Site: "packages.df:34:64: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Step: 21},
+		7: {Site: "packages.df:34:83: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -827,6 +911,91 @@ var centralGraph = engine.Graph{
 					{From: 11, Keep: 1}, // count@34:54.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 13, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Central"},
+			{Kind: "pipeline", Label: "pipeline Links"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "packages.df:27:10: input", Role: "input", Call: "input(file.Paragraphs(index))", Type: "string"},
+				{Site: "packages.df:27:42: map", Role: "stateless", Call: "map(Parse)", Type: "Package"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:27:55: Links", Role: "stateless", Call: "Links()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:7:16: flatmap", Role: "stateless", Call: "flatmap(it.Offers())", Type: "Mention"},
+				{Site: "packages.df:7:39: key", Role: "stateless", Stream: "offers", Call: "key(it.Name)", Type: "Mention, keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:8:13: flatmap", Role: "stateless", Call: "flatmap(it.Needs())", Type: "Mention"},
+				{Site: "packages.df:8:35: key", Role: "stateless", Call: "key(it.Name)", Type: "Mention, keyed by string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:8:50: join", Role: "stateful", Call: "join(offers)", Type: "flow.Joined[string, Mention, Mention]"},
+				{Site: "packages.df:9:5: map", Role: "stateless", Call: "map(Link{User: it.Left.By, Used: it.Right.By})", Type: "Link"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "packages.df:9:54: distinct", Role: "stateful", Stream: "out", Call: "distinct()", Type: "Link"},
+				{Site: "packages.df:27:55: Links", Role: "stateless", Stream: "links", Call: "end of Links", Type: "Link"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:28:18: key", Role: "stateless", Stream: "users", Call: "key(it.Used)", Type: "Link, keyed by string"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:30:11: merge", Role: "stateless", Call: "merge(links, next)"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:30:32: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: epoch)", Type: "Link"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:31:18: key", Role: "stateless", Call: "key(it.User)", Type: "Link, keyed by string"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "packages.df:31:33: join", Role: "stateful", Call: "join(users, over: epoch)", Type: "flow.Joined[string, Link, Link]"},
+				{Site: "packages.df:32:6: map", Role: "stateless", Call: "map(Link{User: it.Right.User, Used: it.Left.Used})", Type: "Link"},
+				{Site: "packages.df:32:59: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "Link", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:34:10: filter", Role: "stateless", Call: "filter(it.User != it.Used)"},
+				{Site: "packages.df:34:39: key", Role: "stateless", Call: "key(it.Used)", Type: "Link, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:34:54: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:34:64: top", Role: "stateful", Call: "top(n, it.Value)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "packages.df:34:83: sink", Role: "sink", Call: "sink(show(it.Key, it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 1, To: 3},
+			{From: 3, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "by key"},
+			{From: 5, To: 6},
+			{From: 5, To: 7},
+			{From: 10, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "by key"},
+			{From: 8, To: 9},
+			{From: 9, To: 10, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 6, To: 10, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 8, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

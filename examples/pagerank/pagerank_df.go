@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/examples/edgelist"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		inputSource := ops.NewSource[string](run, "pagerank.df:10:10: input")
 //line pagerank.df:10
 		for _, split := range ops.Splits(run, "pagerank.df:10:10: input", file.Lines(glob)) {
-//line pagerank_df.go:26
+//line pagerank_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -49,14 +50,14 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// filter(edgelist.HasContent)
 //line pagerank.df:10
 					keep := edgelist.HasContent(record)
-//line pagerank_df.go:53
+//line pagerank_df.go:54
 					if !keep {
 						continue
 					}
 					// edges = map(edgelist.Parse)
 //line pagerank.df:10
 					edges, err := edgelist.Parse(record)
-//line pagerank_df.go:60
+//line pagerank_df.go:61
 					if err != nil {
 						run.Fail("pagerank.df:10:66: map", err)
 						continue
@@ -64,14 +65,14 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.From)
 //line pagerank.df:11
 					key := edges.From
-//line pagerank_df.go:68
+//line pagerank_df.go:69
 					// fold(addTarget)
 					hash := keyed.Integer(key)
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, edges))
 					// flatmap([]uint64{it.From, it.To})
 //line pagerank.df:12
 					for _, element := range []uint64{edges.From, edges.To} {
-//line pagerank_df.go:75
+//line pagerank_df.go:76
 						node.Tick()
 						// distinct()
 						if distinctSieve.Passes(element) {
@@ -91,7 +92,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					if total := groups.Index(entry.Key); total != nil {
 //line pagerank.df:11
 						addTarget(total, entry.Value)
-//line pagerank_df.go:95
+//line pagerank_df.go:96
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -100,7 +101,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					}
 //line pagerank.df:11
 					addTarget(total, entry.Value)
-//line pagerank_df.go:104
+//line pagerank_df.go:105
 				}
 			}
 
@@ -112,7 +113,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// links = key(it.Key)
 //line pagerank.df:11
 					key := record.Key
-//line pagerank_df.go:116
+//line pagerank_df.go:117
 					// join(links, over: epoch)
 					hash := keyed.Integer(key)
 					lane := toJoinRight.Owner(hash)
@@ -151,7 +152,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:155
+//line pagerank_df.go:156
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -173,7 +174,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := initial.Key
-//line pagerank_df.go:177
+//line pagerank_df.go:178
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -196,7 +197,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line pagerank.df:16
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line pagerank_df.go:200
+//line pagerank_df.go:201
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
@@ -205,7 +206,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:17
 						value := sent.Value
-//line pagerank_df.go:209
+//line pagerank_df.go:210
 						if key < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(key); total != nil {
@@ -234,7 +235,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		nextLimit := ops.AtLeast(run, "pagerank.df:17:60: feedback", "limit", rounds, 0)
 //line pagerank.df:22
 		topN := ops.AtLeast(run, "pagerank.df:22:14: top", "n", n, 0)
-//line pagerank_df.go:238
+//line pagerank_df.go:239
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint64, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, float64], entries []keyed.Entry[uint64, float64]) {
@@ -274,13 +275,13 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 						// sum(it.Value)
 //line pagerank.df:21
 						value := record.Value
-//line pagerank_df.go:278
+//line pagerank_df.go:279
 						total += value
 						started = true
 						// top(n, it.Value)
 //line pagerank.df:22
 						by := record.Value
-//line pagerank_df.go:284
+//line pagerank_df.go:285
 						floor := shortlist.Floor(outer.Epoch())
 						if (floor == nil) || (cmp.Compare[float64](by, *floor) >= 0) {
 							shortlist.Add(outer.Epoch(), by)
@@ -302,7 +303,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sum(it.Value)
 //line pagerank.df:17
 					value := base.Value
-//line pagerank_df.go:306
+//line pagerank_df.go:307
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(key); total2 != nil {
@@ -324,7 +325,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(it.Key)
 //line pagerank.df:16
 					key2 := record.Key
-//line pagerank_df.go:328
+//line pagerank_df.go:329
 					// join(links, over: epoch)
 					hash := keyed.Integer(key2)
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -336,7 +337,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// sum(it.Value)
 //line pagerank.df:21
 		totalValue := 0
-//line pagerank_df.go:340
+//line pagerank_df.go:341
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, float64, float64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, float64], entries []keyed.Entry[ops.Whole, float64]) {
@@ -360,7 +361,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// total = key(0)
 //line pagerank.df:21
 					key := totalValue
-//line pagerank_df.go:364
+//line pagerank_df.go:365
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -371,7 +372,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 		// top(n, it.Value)
 //line pagerank.df:22
 		keyValue := 0
-//line pagerank_df.go:375
+//line pagerank_df.go:376
 		run.Define(6, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[float64], func(a flow.Keyed[uint64, float64], b flow.Keyed[uint64, float64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -389,7 +390,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// key(0)
 //line pagerank.df:22
 					key := keyValue
-//line pagerank_df.go:393
+//line pagerank_df.go:394
 					// join(total)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -409,7 +410,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sort(-it.Left.Value)
 //line pagerank.df:23
 					by := -record.Left.Value
-//line pagerank_df.go:413
+//line pagerank_df.go:414
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -448,7 +449,7 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 					// sink(show(it.Left.Key, it.Left.Value/it.Right))
 //line pagerank.df:23
 					show(record.Left.Key, record.Left.Value/record.Right)
-//line pagerank_df.go:452
+//line pagerank_df.go:453
 				}
 			}
 		})
@@ -458,19 +459,20 @@ func PageRank(glob string, rounds int, n int, show func(node uint64, rank float6
 // pageRankGraph has the nodes of PageRank, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var pageRankGraph = engine.Graph{
 	Name: "PageRank",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "pagerank.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "pagerank.df:11:33: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "pagerank.df:12:56: distinct", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		3: {Site: "pagerank.df:16:32: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4: {Site: "pagerank.df:17:44: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
-		5: {Site: "pagerank.df:21:22: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
-		6: {Site: "pagerank.df:22:14: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}},
-		7: {Site: "pagerank.df:22:42: join", Depth: 1, Inputs: []progress.Location{16, 17}, Outputs: []progress.Location{18}},
-		8: {Site: "pagerank.df:23:5: sort", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}},
-		9: {Site: "pagerank.df:23:28: sink", Depth: 1, Inputs: []progress.Location{21}},
+		0: {Site: "pagerank.df:10:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "pagerank.df:11:33: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 4},
+		2: {Site: "pagerank.df:12:56: distinct", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 7},
+		3: {Site: "pagerank.df:16:32: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 12},
+		4: {Site: "pagerank.df:17:44: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}, Step: 16},
+		5: {Site: "pagerank.df:21:22: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Step: 18},
+		6: {Site: "pagerank.df:22:14: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Step: 20},
+		7: {Site: "pagerank.df:22:42: join", Depth: 1, Inputs: []progress.Location{16, 17}, Outputs: []progress.Location{18}, Step: 22},
+		8: {Site: "pagerank.df:23:5: sort", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}, Step: 23},
+		9: {Site: "pagerank.df:23:28: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 24},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -616,6 +618,97 @@ var pageRankGraph = engine.Graph{
 					{From: 17, Keep: 1}, // join@22:42.right
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 10, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 2}, {From: 9, Keep: 2, Add: lattice.Of(0, 1)}, {From: 10, Keep: 2}}, Frontiers: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 2}, {From: 6, Keep: 2}, {From: 8, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 13, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 19, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow PageRank"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:10:10: input", Role: "input", Call: "input(file.Lines(glob))", Type: "string"},
+				{Site: "pagerank.df:10:36: filter", Role: "stateless", Call: "filter(edgelist.HasContent)"},
+				{Site: "pagerank.df:10:66: map", Role: "stateless", Stream: "edges", Call: "map(edgelist.Parse)", Type: "edgelist.Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:11:18: key", Role: "stateless", Call: "key(it.From)", Type: "edgelist.Edge, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:11:33: fold", Role: "stateful", Call: "fold(addTarget)", Type: "flow.Keyed[uint64, []uint64]"},
+				{Site: "pagerank.df:11:51: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[uint64, []uint64], keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:12:20: flatmap", Role: "stateless", Call: "flatmap([]uint64{it.From, it.To})", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:12:56: distinct", Role: "stateful", Call: "distinct()"},
+				{Site: "pagerank.df:12:69: map", Role: "stateless", Stream: "initial", Call: "map(Rank{Key: it, Value: 1})", Type: "Rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "pagerank.df:14:11: merge", Role: "stateless", Stream: "ranks", Call: "merge(initial, next)", Type: "Rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "pagerank.df:15:18: map", Role: "stateless", Stream: "base", Call: "map(Rank{Key: it.Key, Value: 1 - damping})", Type: "Rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "pagerank.df:16:18: key", Role: "stateless", Call: "key(it.Key)", Type: "Rank, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "pagerank.df:16:32: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[uint64, Rank, flow.Keyed[uint64, []uint64]]"},
+				{Site: "pagerank.df:16:59: flatmap", Role: "stateless", Stream: "sent", Call: "flatmap(shares(it.Left.Value, it.Right.Value))", Type: "Rank"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "pagerank.df:17:10: merge", Role: "stateless", Call: "merge(base, sent)"},
+				{Site: "pagerank.df:17:30: key", Role: "stateless", Call: "key(it.Key)", Type: "Rank, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "pagerank.df:17:44: sum", Role: "stateful", Call: "sum(it.Value)", Type: "flow.Keyed[uint64, float64]"},
+				{Site: "pagerank.df:17:60: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: rounds)", Type: "flow.Keyed[uint64, float64]", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:21:22: sum", Role: "stateful", Call: "sum(it.Value)", Type: "float64"},
+				{Site: "pagerank.df:21:38: key", Role: "stateless", Stream: "total", Call: "key(0)", Type: "float64, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:22:14: top", Role: "stateful", Call: "top(n, it.Value)"},
+				{Site: "pagerank.df:22:33: key", Role: "stateless", Call: "key(0)", Type: "flow.Keyed[uint64, float64], keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:22:42: join", Role: "stateful", Call: "join(total)", Type: "flow.Joined[int, flow.Keyed[uint64, float64], float64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:23:5: sort", Role: "stateful", Call: "sort(-it.Left.Value)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "pagerank.df:23:28: sink", Role: "sink", Call: "sink(show(it.Left.Key, it.Left.Value/it.Right))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 10, To: 5},
+			{From: 5, To: 6},
+			{From: 5, To: 7},
+			{From: 7, To: 8, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 8, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 6, To: 9},
+			{From: 8, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 10, To: 11, Label: ".rest: flow.Keyed[uint64, float64]", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 10, To: 12, Label: ".rest: flow.Keyed[uint64, float64]", Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 11, To: 13, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

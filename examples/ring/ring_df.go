@@ -3,6 +3,7 @@
 package main
 
 import (
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -18,7 +19,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			head := ops.NewOperator[ops.Whole](node, func() *Head {
 //line ring.df:19
 				return &Head{at: flow.At(at), trace: trace}
-//line ring_df.go:22
+//line ring_df.go:23
 			}, "back")
 			head.NotifyAfter(0)
 			head.NotifiesNoOutput()
@@ -62,7 +63,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			relay := ops.NewOperator[ops.Whole](node, func() *Relay {
 //line ring.df:20
 				return &Relay{trace}
-//line ring_df.go:66
+//line ring_df.go:67
 			}, "token")
 			onwardPort := ops.NewOutput[Token](relay, 0)
 			tokenQueue := engine.NewQueue[Token](node, 0)
@@ -92,7 +93,7 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 			tail := ops.NewOperator[ops.Whole](node, func() *Tail {
 //line ring.df:21
 				return &Tail{trace}
-//line ring_df.go:96
+//line ring_df.go:97
 			}, "token")
 			backPort := ops.NewOutput[Token](tail, 0)
 			tokenQueue := engine.NewQueue[Token](node, 0)
@@ -123,12 +124,13 @@ func Ring(at uint64, trace func(event string, t flow.Time)) *flow.Dataflow {
 // ringGraph has the nodes of Ring, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var ringGraph = engine.Graph{
 	Name: "Ring",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ring.df:19:16: Head", Depth: 1, Inputs: []progress.Location{0}, Outputs: []progress.Location{1, 2}},
-		1: {Site: "ring.df:20:17: Relay", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4, 5}},
-		2: {Site: "ring.df:21:17: Tail", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7, 8}},
+		0: {Site: "ring.df:19:16: Head", Depth: 1, Inputs: []progress.Location{0}, Outputs: []progress.Location{1, 2}, Step: 0},
+		1: {Site: "ring.df:20:17: Relay", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4, 5}, Step: 1},
+		2: {Site: "ring.df:21:17: Tail", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7, 8}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -177,6 +179,27 @@ var ringGraph = engine.Graph{
 					{From: 3, Keep: 1}, // relay.token
 				},
 			},
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Ring"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ring.df:19:16: Head", Role: "stateful", Stream: "head", Call: "Head(&Head{at: flow.At(at), trace: trace})", Type: "Token", Summaries: []string{"back → onward"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ring.df:20:17: Relay", Role: "stateful", Stream: "relay", Call: "Relay(&Relay{trace})", Type: "Token", Summaries: []string{"token → onward"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ring.df:21:17: Tail", Role: "stateful", Stream: "tail", Call: "Tail(&Tail{trace})", Type: "Token", Summaries: []string{"token → back + 1"}},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 2, To: 0, Queued: true},
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		requestsSource := ops.NewSource[string](run, "weblog.df:12:13: input")
 //line weblog.df:12
 		for _, split := range ops.Splits(run, "weblog.df:12:13: input", log) {
-//line weblog_df.go:27
+//line weblog_df.go:28
 			ops.AddBody(requestsSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -39,7 +40,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		requestsLateness := ops.Span(run, "weblog.df:12:13: input", "lateness", limits.Lateness, 0)
 //line weblog.df:12
 		requestsIdle := ops.Span(run, "weblog.df:12:13: input", "idle", limits.Lateness, 1)
-//line weblog_df.go:43
+//line weblog_df.go:44
 		requestsSource.EventTime(requestsLateness, requestsIdle)
 //line weblog.df:18
 		windowGap := ops.Span(run, "weblog.df:18:5: window", "gap", limits.Gap, 1)
@@ -47,7 +48,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		windowSize := ops.Span(run, "weblog.df:23:5: window", "size", time.Minute, 1)
 //line weblog.df:23
 		windowSlide := ops.Span(run, "weblog.df:23:5: window", "slide", 10*time.Second, 1)
-//line weblog_df.go:51
+//line weblog_df.go:52
 		windows := ops.NewWindows(run, "weblog.df:23:5: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			requests := ops.NewInput(node, requestsSource)
@@ -67,22 +68,25 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 				for _, record := range records {
 //line weblog.df:12
 					decoded, err := ParseRequest(record)
-//line weblog_df.go:71
+//line weblog_df.go:72
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
+						node.CountFailed(0)
 						toSink.First().Push(failed)
 						continue
 					}
 //line weblog.df:12
 					instant := decoded.At
-//line weblog_df.go:79
+//line weblog_df.go:81
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
+							node.CountLate(0)
 							toSink2.First().Push(decoded)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
+							node.CountFailed(0)
 							toSink.First().Push(failed)
 						}
 						continue
@@ -91,7 +95,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// key(it.Visitor)
 //line weblog.df:17
 					key := decoded.Visitor
-//line weblog_df.go:95
+//line weblog_df.go:99
 					// window(gap: limits.Gap)
 					// fold((*Tally).Add, merge: (*Tally).Merge)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.Address)), keyed.String(key.Agent))
@@ -117,7 +121,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, decoded)
-//line weblog_df.go:121
+//line weblog_df.go:125
 				}
 			}
 
@@ -126,6 +130,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			requests.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
 				toSink3.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					toSink3.First().Push(record)
 				}
 			}
@@ -142,7 +147,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			fold.Add = func(total *Tally, _ bool, value Request) {
 //line weblog.df:19
 				(*Tally).Add(total, value)
-//line weblog_df.go:146
+//line weblog_df.go:151
 			}
 
 			// What reads the output of fold.
@@ -164,7 +169,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))
 //line weblog.df:20
 					report.Visit(record.Key, record.Start, record.End.Add(-limits.Gap), record.Value)
-//line weblog_df.go:168
+//line weblog_df.go:173
 				}
 			}
 		})
@@ -180,13 +185,13 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					}
 //line weblog.df:24
 					(*Tally).Add(total, entry.Value)
-//line weblog_df.go:184
+//line weblog_df.go:189
 				}
 			}
 			fold.Merge = func(into *Tally, from Tally) {
 //line weblog.df:24
 				(*Tally).Merge(into, from)
-//line weblog_df.go:190
+//line weblog_df.go:195
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -200,7 +205,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// filter(limits.Exceeded(it.Value))
 //line weblog.df:25
 					keep := limits.Exceeded(windowed.Value)
-//line weblog_df.go:204
+//line weblog_df.go:209
 					if keep {
 						toSink.First().Push(windowed)
 					}
@@ -217,7 +222,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Alert(it.Start, it.End, it.Value))
 //line weblog.df:26
 					report.Alert(record.Start, record.End, record.Value)
-//line weblog_df.go:221
+//line weblog_df.go:226
 				}
 			}
 		})
@@ -225,7 +230,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		// sink(report.Late)
 //line weblog.df:14
 		sinkFunc := report.Late
-//line weblog_df.go:229
+//line weblog_df.go:234
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
 			queue.Whole = true
@@ -234,7 +239,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Late)
 //line weblog.df:14
 					sinkFunc(record)
-//line weblog_df.go:238
+//line weblog_df.go:243
 				}
 			}
 		})
@@ -248,7 +253,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					// sink(report.Unreadable(it.Record, it.Err))
 //line weblog.df:13
 					report.Unreadable(record.Record, record.Err)
-//line weblog_df.go:252
+//line weblog_df.go:257
 				}
 			}
 		})
@@ -258,16 +263,17 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 // watchGraph has the nodes of Watch, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var watchGraph = engine.Graph{
 	Name: "Watch",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "weblog.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "weblog.df:19:5: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "weblog.df:20:5: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "weblog.df:24:5: fold", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		4: {Site: "weblog.df:26:5: sink", Depth: 1, Inputs: []progress.Location{7}},
-		5: {Site: "weblog.df:14:18: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "weblog.df:13:20: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "weblog.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "weblog.df:19:5: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2: {Site: "weblog.df:20:5: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4, Timed: true},
+		3: {Site: "weblog.df:24:5: fold", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6, Timed: true},
+		4: {Site: "weblog.df:26:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 8, Timed: true},
+		5: {Site: "weblog.df:14:18: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 9, Timed: true},
+		6: {Site: "weblog.df:13:20: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 10, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -311,6 +317,59 @@ var watchGraph = engine.Graph{
 					{From: 0, Keep: 1}, // requests.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Watch"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "weblog.df:12:13: input", Role: "input", Stream: "requests", Call: "input(log, decode: ParseRequest, time: it.At, lateness: limits.Lateness, id...)", Type: "Request"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:17:5: key", Role: "stateless", Call: "key(it.Visitor)", Type: "Request, keyed by Visitor"},
+				{Site: "weblog.df:18:5: window", Role: "stateless", Call: "window(gap: limits.Gap)", Type: "Request, keyed by Visitor, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:19:5: fold", Role: "stateful", Call: "fold((*Tally).Add, merge: (*Tally).Merge)", Type: "flow.Windowed[Visitor, Tally]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:20:5: sink", Role: "sink", Call: "sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:23:5: window", Role: "stateless", Call: "window(time.Minute, slide: 10*time.Second)", Type: "Request, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:24:5: fold", Role: "stateful", Call: "fold((*Tally).Add, merge: (*Tally).Merge)", Type: "flow.Windowed[struct{}, Tally]"},
+				{Site: "weblog.df:25:5: filter", Role: "stateless", Call: "filter(limits.Exceeded(it.Value))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:26:5: sink", Role: "sink", Call: "sink(report.Alert(it.Start, it.End, it.Value))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:14:18: sink", Role: "sink", Call: "sink(report.Late)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "weblog.df:13:20: sink", Role: "sink", Call: "sink(report.Unreadable(it.Record, it.Err))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Label: ".late: Request", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 8, Label: ".failed: flow.Failed[string]", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

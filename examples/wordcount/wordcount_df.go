@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "wordcount.df:11:2: input")
 //line wordcount.df:11
 		for _, split := range ops.Splits(run, "wordcount.df:11:2: input", file.Lines(glob)) {
-//line wordcount_df.go:26
+//line wordcount_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -42,7 +43,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 			toCount.Rekey = func(text string) (uint64, string) {
 //line wordcount.df:13
 				key := strings.ToLower(text)
-//line wordcount_df.go:46
+//line wordcount_df.go:47
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -57,7 +58,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 						if !toCount.On {
 //line wordcount.df:13
 							key := strings.ToLower(element)
-//line wordcount_df.go:61
+//line wordcount_df.go:62
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -77,7 +78,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 		// count()
 //line wordcount.df:15
 		topN := uint64(10)
-//line wordcount_df.go:81
+//line wordcount_df.go:82
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -103,7 +104,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// top(10, it.Value)
 //line wordcount.df:15
 					by := record.Value
-//line wordcount_df.go:107
+//line wordcount_df.go:108
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -141,7 +142,7 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 					// sink(show(it.Key, it.Value))
 //line wordcount.df:16
 					show(record.Key, record.Value)
-//line wordcount_df.go:145
+//line wordcount_df.go:146
 				}
 			}
 		})
@@ -151,13 +152,14 @@ func WordCount(glob string, show func(word string, n int64)) *flow.Dataflow {
 // wordCountGraph has the nodes of WordCount, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var wordCountGraph = engine.Graph{
 	Name: "WordCount",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "wordcount.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "wordcount.df:14:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "wordcount.df:15:5: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "wordcount.df:16:5: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "wordcount.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "wordcount.df:14:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "wordcount.df:15:5: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4},
+		3: {Site: "wordcount.df:16:5: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -190,6 +192,36 @@ var wordCountGraph = engine.Graph{
 					{From: 1, Keep: 1}, // count@14:5.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow WordCount"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "wordcount.df:11:2: input", Role: "input", Call: "input(file.Lines(glob))", Type: "string"},
+				{Site: "wordcount.df:12:5: flatmap", Role: "stateless", Call: "flatmap(strings.FieldsSeq)"},
+				{Site: "wordcount.df:13:5: key", Role: "stateless", Call: "key(strings.ToLower(it))", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "wordcount.df:14:5: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "wordcount.df:15:5: top", Role: "stateful", Call: "top(10, it.Value)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "wordcount.df:16:5: sink", Role: "sink", Call: "sink(show(it.Key, it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "aggregates.df:13:8: input")
 //line aggregates.df:13
 		for _, split := range ops.Splits(run, "aggregates.df:13:8: input", in) {
-//line aggregates_df.go:27
+//line aggregates_df.go:28
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -63,13 +64,13 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:15
 					value := record
-//line aggregates_df.go:67
+//line aggregates_df.go:68
 					total2 += value
 					started2 = true
 					// min(it + 1)
 //line aggregates.df:16
 					value2 := record + 1
-//line aggregates_df.go:73
+//line aggregates_df.go:74
 					if started3 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -79,7 +80,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:17
 					value3 := -record - 1
-//line aggregates_df.go:83
+//line aggregates_df.go:84
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -90,7 +91,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					if started5 {
 //line aggregates.df:18
 						total5 = plus(total5, record)
-//line aggregates_df.go:94
+//line aggregates_df.go:95
 					} else {
 						total5 = record
 					}
@@ -109,12 +110,12 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line aggregates.df:20
 						addTo(total7, record)
-//line aggregates_df.go:113
+//line aggregates_df.go:114
 					}
 					// filter(it < 0)
 //line aggregates.df:21
 					keep := record < 0
-//line aggregates_df.go:118
+//line aggregates_df.go:119
 					if !keep {
 						continue
 					}
@@ -155,7 +156,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line aggregates.df:14
 					mapped := int(record.Value)
-//line aggregates_df.go:159
+//line aggregates_df.go:160
 					toSink.First().Push(mapped)
 				}
 			}
@@ -164,7 +165,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:14
 		sinkFunc := out("count")
-//line aggregates_df.go:168
+//line aggregates_df.go:169
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -172,7 +173,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:176
+//line aggregates_df.go:177
 				}
 			}
 		})
@@ -206,7 +207,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:15
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:210
+//line aggregates_df.go:211
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -214,7 +215,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:218
+//line aggregates_df.go:219
 				}
 			}
 		})
@@ -253,7 +254,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:16
 		sinkFunc3 := out("min")
-//line aggregates_df.go:257
+//line aggregates_df.go:258
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -261,7 +262,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:265
+//line aggregates_df.go:266
 				}
 			}
 		})
@@ -300,7 +301,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:17
 		sinkFunc4 := out("max")
-//line aggregates_df.go:304
+//line aggregates_df.go:305
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -308,7 +309,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:17
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:312
+//line aggregates_df.go:313
 				}
 			}
 		})
@@ -328,14 +329,14 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line aggregates.df:18
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:332
+//line aggregates_df.go:333
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:18
 				*into = plus(*into, from)
-//line aggregates_df.go:339
+//line aggregates_df.go:340
 			}
 
 			// What reads the output of reduce.
@@ -351,7 +352,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:18
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:355
+//line aggregates_df.go:356
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -359,7 +360,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:363
+//line aggregates_df.go:364
 				}
 			}
 		})
@@ -375,7 +376,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line aggregates.df:19
 					addTo(total, entry.Value)
-//line aggregates_df.go:379
+//line aggregates_df.go:380
 				}
 			}
 
@@ -392,7 +393,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:19
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:396
+//line aggregates_df.go:397
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -400,7 +401,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:404
+//line aggregates_df.go:405
 				}
 			}
 		})
@@ -416,13 +417,13 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line aggregates.df:20
 					addTo(total, entry.Value)
-//line aggregates_df.go:420
+//line aggregates_df.go:421
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:20
 				addTo(into, from)
-//line aggregates_df.go:426
+//line aggregates_df.go:427
 			}
 
 			// What reads the output of fold.
@@ -438,7 +439,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:20
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:442
+//line aggregates_df.go:443
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -446,7 +447,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:20
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:450
+//line aggregates_df.go:451
 				}
 			}
 		})
@@ -475,7 +476,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line aggregates.df:21
 					mapped := int(record.Value)
-//line aggregates_df.go:479
+//line aggregates_df.go:480
 					toSink.First().Push(mapped)
 				}
 			}
@@ -484,7 +485,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nothing"))
 //line aggregates.df:21
 		sinkFunc8 := out("nothing")
-//line aggregates_df.go:488
+//line aggregates_df.go:489
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -492,7 +493,7 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nothing"))
 //line aggregates.df:21
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line aggregates_df.go:496
+//line aggregates_df.go:497
 				}
 			}
 		})
@@ -502,26 +503,27 @@ func Whole(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 // wholeGraph has the nodes of Whole, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var wholeGraph = engine.Graph{
 	Name: "Whole",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "aggregates.df:13:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "aggregates.df:14:8: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "aggregates.df:14:33: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "aggregates.df:15:8: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "aggregates.df:15:18: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "aggregates.df:16:8: min", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "aggregates.df:16:22: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "aggregates.df:17:8: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "aggregates.df:17:23: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "aggregates.df:18:8: reduce", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "aggregates.df:18:23: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "aggregates.df:19:8: fold", Depth: 1, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}},
-		12: {Site: "aggregates.df:19:22: sink", Depth: 1, Inputs: []progress.Location{23}},
-		13: {Site: "aggregates.df:20:8: fold", Depth: 1, Inputs: []progress.Location{24, 26}, Outputs: []progress.Location{25}},
-		14: {Site: "aggregates.df:20:36: sink", Depth: 1, Inputs: []progress.Location{27}},
-		15: {Site: "aggregates.df:21:25: count", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}},
-		16: {Site: "aggregates.df:21:50: sink", Depth: 1, Inputs: []progress.Location{31}},
+		0:  {Site: "aggregates.df:13:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "aggregates.df:14:8: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "aggregates.df:14:33: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		3:  {Site: "aggregates.df:15:8: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
+		4:  {Site: "aggregates.df:15:18: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
+		5:  {Site: "aggregates.df:16:8: min", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 6},
+		6:  {Site: "aggregates.df:16:22: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 7},
+		7:  {Site: "aggregates.df:17:8: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 8},
+		8:  {Site: "aggregates.df:17:23: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 9},
+		9:  {Site: "aggregates.df:18:8: reduce", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 10},
+		10: {Site: "aggregates.df:18:23: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 11},
+		11: {Site: "aggregates.df:19:8: fold", Depth: 1, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}, Step: 12},
+		12: {Site: "aggregates.df:19:22: sink", Depth: 1, Inputs: []progress.Location{23}, Step: 13},
+		13: {Site: "aggregates.df:20:8: fold", Depth: 1, Inputs: []progress.Location{24, 26}, Outputs: []progress.Location{25}, Step: 14},
+		14: {Site: "aggregates.df:20:36: sink", Depth: 1, Inputs: []progress.Location{27}, Step: 15},
+		15: {Site: "aggregates.df:21:25: count", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}, Step: 17},
+		16: {Site: "aggregates.df:21:50: sink", Depth: 1, Inputs: []progress.Location{31}, Step: 19},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -632,6 +634,105 @@ var wholeGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 23, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 26, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 26, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 25, Keep: 1}, {From: 27, Keep: 1}}, Frontiers: []progress.Path{{From: 24, Keep: 1}}},
+		{At: 30, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 30, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 29, Keep: 1}, {From: 31, Keep: 1}}, Frontiers: []progress.Path{{From: 28, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Whole"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:13:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:14:8: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "aggregates.df:14:18: map", Role: "stateless", Call: "map(int(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:14:33: sink", Role: "sink", Call: "sink(out(\"count\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:15:8: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:15:18: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:16:8: min", Role: "stateful", Call: "min(it + 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:16:22: sink", Role: "sink", Call: "sink(out(\"min\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:17:8: max", Role: "stateful", Call: "max(-it - 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:17:23: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:18:8: reduce", Role: "stateful", Call: "reduce(plus)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:18:23: sink", Role: "sink", Call: "sink(out(\"reduce\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:19:8: fold", Role: "stateful", Call: "fold(addTo)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:19:22: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:20:8: fold", Role: "stateful", Call: "fold(addTo, merge: addTo)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:20:36: sink", Role: "sink", Call: "sink(out(\"merging fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:21:8: filter", Role: "stateless", Call: "filter(it < 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:21:25: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "aggregates.df:21:35: map", Role: "stateless", Call: "map(int(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:21:50: sink", Role: "sink", Call: "sink(out(\"nothing\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // PerKey aggregates each epoch by key.
@@ -641,7 +742,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:26:8: input")
 //line aggregates.df:26
 		for _, split := range ops.Splits(run, "aggregates.df:26:8: input", in) {
-//line aggregates_df.go:645
+//line aggregates_df.go:746
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -678,7 +779,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// all = key(lastDigit)
 //line aggregates.df:26
 					key := lastDigit(record)
-//line aggregates_df.go:682
+//line aggregates_df.go:783
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -701,7 +802,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:28
 					value := record
-//line aggregates_df.go:705
+//line aggregates_df.go:806
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -723,7 +824,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it + 1)
 //line aggregates.df:29
 					value2 := record + 1
-//line aggregates_df.go:727
+//line aggregates_df.go:828
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -748,7 +849,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it - 1)
 //line aggregates.df:30
 					value3 := -record - 1
-//line aggregates_df.go:752
+//line aggregates_df.go:853
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -774,7 +875,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, record)
-//line aggregates_df.go:778
+//line aggregates_df.go:879
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -792,7 +893,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line aggregates.df:31
 								*total2 = plus(*total2, record)
-//line aggregates_df.go:796
+//line aggregates_df.go:897
 							}
 						}
 					}
@@ -803,7 +904,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line aggregates.df:33
 						addTo(total, record)
-//line aggregates_df.go:807
+//line aggregates_df.go:908
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -819,7 +920,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, record)
-//line aggregates_df.go:823
+//line aggregates_df.go:924
 				}
 			}
 		})
@@ -852,7 +953,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line aggregates_df.go:856
+//line aggregates_df.go:957
 					toSink.First().Push(mapped)
 				}
 			}
@@ -861,7 +962,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line aggregates.df:27
 		sinkFunc := out("count")
-//line aggregates_df.go:865
+//line aggregates_df.go:966
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records2 []byKey) {
@@ -869,7 +970,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line aggregates.df:27
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:873
+//line aggregates_df.go:974
 				}
 			}
 		})
@@ -907,7 +1008,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:28
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:911
+//line aggregates_df.go:1012
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -915,7 +1016,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line aggregates.df:28
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:919
+//line aggregates_df.go:1020
 				}
 			}
 		})
@@ -958,7 +1059,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:29
 		sinkFunc3 := out("min")
-//line aggregates_df.go:962
+//line aggregates_df.go:1063
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -966,7 +1067,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line aggregates.df:29
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:970
+//line aggregates_df.go:1071
 				}
 			}
 		})
@@ -1009,7 +1110,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:30
 		sinkFunc4 := out("max")
-//line aggregates_df.go:1013
+//line aggregates_df.go:1114
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1017,7 +1118,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line aggregates.df:30
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1021
+//line aggregates_df.go:1122
 				}
 			}
 		})
@@ -1030,7 +1131,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1034
+//line aggregates_df.go:1135
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1043,14 +1144,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1047
+//line aggregates_df.go:1148
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:31
 				*into = plus(*into, from)
-//line aggregates_df.go:1054
+//line aggregates_df.go:1155
 			}
 
 			// What reads the output of reduce.
@@ -1066,7 +1167,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:31
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:1070
+//line aggregates_df.go:1171
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1074,7 +1175,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line aggregates.df:31
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1078
+//line aggregates_df.go:1179
 				}
 			}
 		})
@@ -1087,7 +1188,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:32
 						addTo(total, entry.Value)
-//line aggregates_df.go:1091
+//line aggregates_df.go:1192
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1096,7 +1197,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:32
 					addTo(total, entry.Value)
-//line aggregates_df.go:1100
+//line aggregates_df.go:1201
 				}
 			}
 
@@ -1113,7 +1214,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:32
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:1117
+//line aggregates_df.go:1218
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1121,7 +1222,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line aggregates.df:32
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1125
+//line aggregates_df.go:1226
 				}
 			}
 		})
@@ -1134,7 +1235,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:33
 						addTo(total, entry.Value)
-//line aggregates_df.go:1138
+//line aggregates_df.go:1239
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1143,13 +1244,13 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, entry.Value)
-//line aggregates_df.go:1147
+//line aggregates_df.go:1248
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:33
 				addTo(into, from)
-//line aggregates_df.go:1153
+//line aggregates_df.go:1254
 			}
 
 			// What reads the output of fold.
@@ -1165,7 +1266,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:33
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:1169
+//line aggregates_df.go:1270
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1173,7 +1274,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line aggregates.df:33
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1177
+//line aggregates_df.go:1278
 				}
 			}
 		})
@@ -1183,24 +1284,25 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 // perKeyGraph has the nodes of PerKey, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var perKeyGraph = engine.Graph{
 	Name: "PerKey",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "aggregates.df:26:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "aggregates.df:27:8: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "aggregates.df:27:66: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "aggregates.df:28:8: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "aggregates.df:28:18: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "aggregates.df:29:8: min", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "aggregates.df:29:22: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "aggregates.df:30:8: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "aggregates.df:30:23: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "aggregates.df:31:8: reduce", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "aggregates.df:31:23: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "aggregates.df:32:8: fold", Depth: 1, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}},
-		12: {Site: "aggregates.df:32:22: sink", Depth: 1, Inputs: []progress.Location{23}},
-		13: {Site: "aggregates.df:33:8: fold", Depth: 1, Inputs: []progress.Location{24, 26}, Outputs: []progress.Location{25}},
-		14: {Site: "aggregates.df:33:36: sink", Depth: 1, Inputs: []progress.Location{27}},
+		0:  {Site: "aggregates.df:26:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "aggregates.df:27:8: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2:  {Site: "aggregates.df:27:66: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		3:  {Site: "aggregates.df:28:8: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 5},
+		4:  {Site: "aggregates.df:28:18: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5:  {Site: "aggregates.df:29:8: min", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 7},
+		6:  {Site: "aggregates.df:29:22: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 8},
+		7:  {Site: "aggregates.df:30:8: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 9},
+		8:  {Site: "aggregates.df:30:23: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 10},
+		9:  {Site: "aggregates.df:31:8: reduce", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 11},
+		10: {Site: "aggregates.df:31:23: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 12},
+		11: {Site: "aggregates.df:32:8: fold", Depth: 1, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}, Step: 13},
+		12: {Site: "aggregates.df:32:22: sink", Depth: 1, Inputs: []progress.Location{23}, Step: 14},
+		13: {Site: "aggregates.df:33:8: fold", Depth: 1, Inputs: []progress.Location{24, 26}, Outputs: []progress.Location{25}, Step: 15},
+		14: {Site: "aggregates.df:33:36: sink", Depth: 1, Inputs: []progress.Location{27}, Step: 16},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1298,6 +1400,91 @@ var perKeyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 23, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 26, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 26, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 25, Keep: 1}, {From: 27, Keep: 1}}, Frontiers: []progress.Path{{From: 24, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow PerKey"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:26:8: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "aggregates.df:26:20: key", Role: "stateless", Stream: "all", Call: "key(lastDigit)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:27:8: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+				{Site: "aggregates.df:27:18: map", Role: "stateless", Call: "map(byKey{Key: it.Key, Value: int(it.Value)})", Type: "byKey"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:27:66: sink", Role: "sink", Call: "sink(out(\"count\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:28:8: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:28:18: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:29:8: min", Role: "stateful", Call: "min(it + 1)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:29:22: sink", Role: "sink", Call: "sink(out(\"min\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:30:8: max", Role: "stateful", Call: "max(-it - 1)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:30:23: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:31:8: reduce", Role: "stateful", Call: "reduce(plus)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:31:23: sink", Role: "sink", Call: "sink(out(\"reduce\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:32:8: fold", Role: "stateful", Call: "fold(addTo)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:32:22: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:33:8: fold", Role: "stateful", Call: "fold(addTo, merge: addTo)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:33:36: sink", Role: "sink", Call: "sink(out(\"merging fold\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // LastingKeys puts the operators that keep a key between it and its aggregate.
@@ -1307,7 +1494,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "aggregates.df:38:8: input")
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
-//line aggregates_df.go:1311
+//line aggregates_df.go:1498
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1348,12 +1535,12 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// small = filter(it < 500)
 //line aggregates.df:39
 					keep := record < 500
-//line aggregates_df.go:1352
+//line aggregates_df.go:1539
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
 						value := record
-//line aggregates_df.go:1357
+//line aggregates_df.go:1544
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1376,7 +1563,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:41
 						value := record
-//line aggregates_df.go:1380
+//line aggregates_df.go:1567
 						if uint64(key) < toSum2.Groups.Postponed {
 							toSum2.Groups.Postpone(uint32(key), value)
 						} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1399,7 +1586,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:43
 						value2 := record
-//line aggregates_df.go:1403
+//line aggregates_df.go:1590
 						if uint64(key) < toSum3.Groups.Postponed {
 							toSum3.Groups.Postpone(uint32(key), value2)
 						} else if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1422,7 +1609,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// filter(it >= 500)
 //line aggregates.df:40
 					keep2 := record >= 500
-//line aggregates_df.go:1426
+//line aggregates_df.go:1613
 					if keep2 {
 						// spread()
 						toSpread.InTurn().Push(record)
@@ -1433,7 +1620,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:44
 					value := record
-//line aggregates_df.go:1437
+//line aggregates_df.go:1624
 					if uint64(key2) < toSum4.Groups.Postponed {
 						toSum4.Groups.Postpone(uint32(key2), value)
 					} else if total := toSum4.Groups.Index(uint64(key2)); total != nil {
@@ -1489,7 +1676,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("filter"))
 //line aggregates.df:41
 		sinkFunc := out("filter")
-//line aggregates_df.go:1493
+//line aggregates_df.go:1680
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1497,7 +1684,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("filter"))
 //line aggregates.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1501
+//line aggregates_df.go:1688
 				}
 			}
 		})
@@ -1535,7 +1722,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("rest"))
 //line aggregates.df:42
 		sinkFunc2 := out("rest")
-//line aggregates_df.go:1539
+//line aggregates_df.go:1726
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1543,7 +1730,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("rest"))
 //line aggregates.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1547
+//line aggregates_df.go:1734
 				}
 			}
 		})
@@ -1563,7 +1750,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:43
 					value := record
-//line aggregates_df.go:1567
+//line aggregates_df.go:1754
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1619,7 +1806,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merge"))
 //line aggregates.df:43
 		sinkFunc3 := out("merge")
-//line aggregates_df.go:1623
+//line aggregates_df.go:1810
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1627,7 +1814,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merge"))
 //line aggregates.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1631
+//line aggregates_df.go:1818
 				}
 			}
 		})
@@ -1664,7 +1851,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it.Value)
 //line aggregates.df:44
 					value := record.Value
-//line aggregates_df.go:1668
+//line aggregates_df.go:1855
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1720,7 +1907,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("keyed again"))
 //line aggregates.df:44
 		sinkFunc4 := out("keyed again")
-//line aggregates_df.go:1724
+//line aggregates_df.go:1911
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
@@ -1728,7 +1915,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("keyed again"))
 //line aggregates.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1732
+//line aggregates_df.go:1919
 				}
 			}
 		})
@@ -1738,20 +1925,21 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 // lastingKeysGraph has the nodes of LastingKeys, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var lastingKeysGraph = engine.Graph{
 	Name: "LastingKeys",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "aggregates.df:38:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "aggregates.df:41:10: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "aggregates.df:41:20: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "aggregates.df:42:15: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "aggregates.df:42:25: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "aggregates.df:40:36: spread", Depth: 1, Inputs: []progress.Location{9}},
-		6:  {Site: "aggregates.df:43:24: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
-		7:  {Site: "aggregates.df:43:34: sink", Depth: 1, Inputs: []progress.Location{13}},
-		8:  {Site: "aggregates.df:44:24: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}},
-		9:  {Site: "aggregates.df:44:53: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "aggregates.df:44:69: sink", Depth: 1, Inputs: []progress.Location{20}},
+		0:  {Site: "aggregates.df:38:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "aggregates.df:41:10: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 4},
+		2:  {Site: "aggregates.df:41:20: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 5},
+		3:  {Site: "aggregates.df:42:15: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 6},
+		4:  {Site: "aggregates.df:42:25: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7},
+		5:  {Site: "aggregates.df:40:36: spread", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
+		6:  {Site: "aggregates.df:43:24: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 12},
+		7:  {Site: "aggregates.df:43:34: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		8:  {Site: "aggregates.df:44:24: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 15},
+		9:  {Site: "aggregates.df:44:53: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 17},
+		10: {Site: "aggregates.df:44:69: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 18},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1829,6 +2017,91 @@ var lastingKeysGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 16, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow LastingKeys"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:38:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:39:16: key", Role: "stateless", Call: "key(lastDigit)", Type: "int, keyed by int"},
+				{Site: "aggregates.df:39:33: inspect", Role: "stateless", Call: "inspect(func(int) {})"},
+				{Site: "aggregates.df:39:57: filter", Role: "stateless", Stream: "small", Call: "filter(it < 500)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:41:10: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:41:20: sink", Role: "sink", Call: "sink(out(\"filter\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:42:15: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:42:25: sink", Role: "sink", Call: "sink(out(\"rest\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:40:16: filter", Role: "stateless", Call: "filter(it >= 500)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:40:36: spread", Role: "stateless", Call: "spread()"},
+				{Site: "aggregates.df:40:47: key", Role: "stateless", Stream: "large", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:43:2: merge", Role: "stateless", Call: "merge(small, large)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:43:24: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:43:34: sink", Role: "sink", Call: "sink(out(\"merge\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:44:8: key", Role: "stateless", Call: "key(it % 100)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:44:24: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+				{Site: "aggregates.df:44:34: key", Role: "stateless", Call: "key(it.Key % 10)", Type: "flow.Keyed[int, int], keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:44:53: sum", Role: "stateful", Call: "sum(it.Value)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:44:69: sink", Role: "sink", Call: "sink(out(\"keyed again\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Label: ".rest: int, keyed by int", Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 8},
+			{From: 7, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 12, To: 13, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ValueTypes has sinks that compile only if each result has its function's type.
@@ -1838,7 +2111,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		allSource := ops.NewSource[int](run, "aggregates.df:50:8: input")
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
-//line aggregates_df.go:1842
+//line aggregates_df.go:2115
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1872,19 +2145,19 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sum(uint8(it))
 //line aggregates.df:52
 					value := uint8(record)
-//line aggregates_df.go:1876
+//line aggregates_df.go:2149
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
 					value2 := float64(record) / 2
-//line aggregates_df.go:1882
+//line aggregates_df.go:2155
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
 					value3 := time.Duration(record)
-//line aggregates_df.go:1888
+//line aggregates_df.go:2161
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -1894,7 +2167,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// min(strconv.Itoa)
 //line aggregates.df:55
 					value4 := strconv.Itoa(record)
-//line aggregates_df.go:1898
+//line aggregates_df.go:2171
 					if started5 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -1944,7 +2217,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(count)
 //line aggregates.df:51
 					count(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1948
+//line aggregates_df.go:2221
 				}
 			}
 		})
@@ -1983,7 +2256,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(wrapped)
 //line aggregates.df:52
 					wrapped(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1987
+//line aggregates_df.go:2260
 				}
 			}
 		})
@@ -2022,7 +2295,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(half)
 //line aggregates.df:53
 					half(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2026
+//line aggregates_df.go:2299
 				}
 			}
 		})
@@ -2066,7 +2339,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(longest)
 //line aggregates.df:54
 					longest(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2070
+//line aggregates_df.go:2343
 				}
 			}
 		})
@@ -2110,7 +2383,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(first)
 //line aggregates.df:55
 					first(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2114
+//line aggregates_df.go:2387
 				}
 			}
 		})
@@ -2120,20 +2393,21 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 // valueTypesGraph has the nodes of ValueTypes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var valueTypesGraph = engine.Graph{
 	Name: "ValueTypes",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "aggregates.df:50:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "aggregates.df:51:8: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "aggregates.df:51:18: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "aggregates.df:52:8: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "aggregates.df:52:25: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "aggregates.df:53:8: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "aggregates.df:53:31: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "aggregates.df:54:8: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "aggregates.df:54:33: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "aggregates.df:55:8: min", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "aggregates.df:55:28: sink", Depth: 1, Inputs: []progress.Location{20}},
+		0:  {Site: "aggregates.df:50:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "aggregates.df:51:8: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "aggregates.df:51:18: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3:  {Site: "aggregates.df:52:8: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		4:  {Site: "aggregates.df:52:25: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
+		5:  {Site: "aggregates.df:53:8: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 5},
+		6:  {Site: "aggregates.df:53:31: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 6},
+		7:  {Site: "aggregates.df:54:8: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 7},
+		8:  {Site: "aggregates.df:54:33: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 8},
+		9:  {Site: "aggregates.df:55:8: min", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 9},
+		10: {Site: "aggregates.df:55:28: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 10},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2207,6 +2481,70 @@ var valueTypesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ValueTypes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:50:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:51:8: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:51:18: sink", Role: "sink", Call: "sink(count)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:52:8: sum", Role: "stateful", Call: "sum(uint8(it))", Type: "uint8"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:52:25: sink", Role: "sink", Call: "sink(wrapped)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:53:8: sum", Role: "stateful", Call: "sum(float64(it) / 2)", Type: "float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:53:31: sink", Role: "sink", Call: "sink(half)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:54:8: max", Role: "stateful", Call: "max(time.Duration(it))", Type: "time.Duration"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:54:33: sink", Role: "sink", Call: "sink(longest)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:55:8: min", Role: "stateful", Call: "min(strconv.Itoa)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:55:28: sink", Role: "sink", Call: "sink(first)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FloatExtremes gives the least and greatest of each epoch.
@@ -2216,7 +2554,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		allSource := ops.NewSource[float64](run, "aggregates.df:60:8: input")
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
-//line aggregates_df.go:2220
+//line aggregates_df.go:2558
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2243,7 +2581,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// min(it)
 //line aggregates.df:61
 					value := record
-//line aggregates_df.go:2247
+//line aggregates_df.go:2585
 					if started {
 						total = ops.Min(total, value)
 					} else {
@@ -2253,7 +2591,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it)
 //line aggregates.df:62
 					value2 := record
-//line aggregates_df.go:2257
+//line aggregates_df.go:2595
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -2263,7 +2601,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it, over: all)
 //line aggregates.df:63
 					value3 := record
-//line aggregates_df.go:2267
+//line aggregates_df.go:2605
 					if started3 {
 						total3 = ops.Max(total3, value3)
 					} else {
@@ -2311,7 +2649,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("min"))
 //line aggregates.df:61
 		sinkFunc := out("min")
-//line aggregates_df.go:2315
+//line aggregates_df.go:2653
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2319,7 +2657,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("min"))
 //line aggregates.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2323
+//line aggregates_df.go:2661
 				}
 			}
 		})
@@ -2358,7 +2696,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max"))
 //line aggregates.df:62
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2362
+//line aggregates_df.go:2700
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2366,7 +2704,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max"))
 //line aggregates.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2370
+//line aggregates_df.go:2708
 				}
 			}
 		})
@@ -2406,7 +2744,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max so far"))
 //line aggregates.df:63
 		sinkFunc3 := out("max so far")
-//line aggregates_df.go:2410
+//line aggregates_df.go:2748
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2414,7 +2752,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max so far"))
 //line aggregates.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2418
+//line aggregates_df.go:2756
 				}
 			}
 		})
@@ -2424,16 +2762,17 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 // floatExtremesGraph has the nodes of FloatExtremes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var floatExtremesGraph = engine.Graph{
 	Name: "FloatExtremes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "aggregates.df:60:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "aggregates.df:61:8: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "aggregates.df:61:18: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "aggregates.df:62:8: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "aggregates.df:62:18: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "aggregates.df:63:8: max", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}},
-		6: {Site: "aggregates.df:63:29: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "aggregates.df:60:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "aggregates.df:61:8: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "aggregates.df:61:18: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "aggregates.df:62:8: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		4: {Site: "aggregates.df:62:18: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
+		5: {Site: "aggregates.df:63:8: max", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}, Step: 5},
+		6: {Site: "aggregates.df:63:29: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2482,6 +2821,50 @@ var floatExtremesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FloatExtremes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:60:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:61:8: min", Role: "stateful", Call: "min(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:61:18: sink", Role: "sink", Call: "sink(out(\"min\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:62:8: max", Role: "stateful", Call: "max(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:62:18: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:63:8: max", Role: "stateful", Call: "max(it, over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:63:29: sink", Role: "sink", Call: "sink(out(\"max so far\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Appended folds one split, whose order it must see.
@@ -2491,7 +2874,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		inputSource := ops.NewSource[int](run, "aggregates.df:68:2: input")
 //line aggregates.df:68
 		inputBody := in.OneSplit()
-//line aggregates_df.go:2495
+//line aggregates_df.go:2878
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -2513,7 +2896,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// key(lastDigit)
 //line aggregates.df:68
 					key := lastDigit(record)
-//line aggregates_df.go:2517
+//line aggregates_df.go:2900
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2529,7 +2912,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:68
 						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2533
+//line aggregates_df.go:2916
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2538,7 +2921,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					}
 //line aggregates.df:68
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2542
+//line aggregates_df.go:2925
 				}
 			}
 
@@ -2560,7 +2943,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// sink(out)
 //line aggregates.df:68
 					out(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2564
+//line aggregates_df.go:2947
 				}
 			}
 		})
@@ -2570,12 +2953,13 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 // appendedGraph has the nodes of Appended, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var appendedGraph = engine.Graph{
 	Name: "Appended",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "aggregates.df:68:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "aggregates.df:68:42: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "aggregates.df:68:104: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "aggregates.df:68:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "aggregates.df:68:42: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "aggregates.df:68:104: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2595,6 +2979,30 @@ var appendedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Appended"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:68:2: input", Role: "input", Call: "input(in.OneSplit())", Type: "int"},
+				{Site: "aggregates.df:68:25: key", Role: "stateless", Call: "key(lastDigit)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:68:42: fold", Role: "stateful", Call: "fold(func(list *[]int, n int) { *list = append(*list, n) })", Type: "flow.Keyed[int, []int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:68:104: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Phases sums by keys that the test chooses, to turn pre-aggregation off and on again.
@@ -2604,12 +3012,12 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:73:2: input")
 //line aggregates.df:73
 		for _, split := range records {
-//line aggregates_df.go:2608
+//line aggregates_df.go:3016
 			ops.AddSeq[int](inputSource, split)
 		}
 //line aggregates.df:73
 		sumValue := 1
-//line aggregates_df.go:2613
+//line aggregates_df.go:3021
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2625,7 +3033,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sum(1)
 //line aggregates.df:73
 					value := sumValue
-//line aggregates_df.go:2629
+//line aggregates_df.go:3037
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2686,7 +3094,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sink(out)
 //line aggregates.df:73
 					out(record)
-//line aggregates_df.go:2690
+//line aggregates_df.go:3098
 				}
 			}
 		})
@@ -2696,12 +3104,13 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 // phasesGraph has the nodes of Phases, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var phasesGraph = engine.Graph{
 	Name: "Phases",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "aggregates.df:73:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "aggregates.df:73:29: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "aggregates.df:73:38: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "aggregates.df:73:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "aggregates.df:73:29: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "aggregates.df:73:38: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2723,6 +3132,31 @@ var phasesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Phases"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:73:2: input", Role: "input", Call: "input(records)", Type: "int"},
+				{Site: "aggregates.df:73:19: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:73:29: sum", Role: "stateful", Call: "sum(1)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:73:38: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Span gives the first and last instant of each epoch.
@@ -2732,7 +3166,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		allSource := ops.NewSource[time.Time](run, "aggregates.df:78:8: input")
 //line aggregates.df:78
 		for _, split := range ops.Splits(run, "aggregates.df:78:8: input", in) {
-//line aggregates_df.go:2736
+//line aggregates_df.go:3170
 			ops.AddBody(allSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2757,7 +3191,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// min(it)
 //line aggregates.df:79
 					value := record
-//line aggregates_df.go:2761
+//line aggregates_df.go:3195
 					if started {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -2771,7 +3205,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// max(it)
 //line aggregates.df:80
 					value2 := record
-//line aggregates_df.go:2775
+//line aggregates_df.go:3209
 					if started2 {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -2828,7 +3262,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("min"))
 //line aggregates.df:79
 		sinkFunc := out("min")
-//line aggregates_df.go:2832
+//line aggregates_df.go:3266
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -2836,7 +3270,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("min"))
 //line aggregates.df:79
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2840
+//line aggregates_df.go:3274
 				}
 			}
 		})
@@ -2881,7 +3315,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("max"))
 //line aggregates.df:80
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2885
+//line aggregates_df.go:3319
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -2889,7 +3323,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("max"))
 //line aggregates.df:80
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2893
+//line aggregates_df.go:3327
 				}
 			}
 		})
@@ -2899,14 +3333,15 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 // spanGraph has the nodes of Span, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var spanGraph = engine.Graph{
 	Name: "Span",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "aggregates.df:78:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "aggregates.df:79:8: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "aggregates.df:79:18: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "aggregates.df:80:8: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "aggregates.df:80:18: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "aggregates.df:78:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "aggregates.df:79:8: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "aggregates.df:79:18: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "aggregates.df:80:8: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		4: {Site: "aggregates.df:80:18: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2939,6 +3374,40 @@ var spanGraph = engine.Graph{
 					{From: 7, Keep: 1}, // max@80:8.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Span"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:78:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:79:8: min", Role: "stateful", Call: "min(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:79:18: sink", Role: "sink", Call: "sink(out(\"min\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:80:8: max", Role: "stateful", Call: "max(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "aggregates.df:80:18: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

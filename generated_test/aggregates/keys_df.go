@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -26,7 +27,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "keys.df:16:8: input")
 //line keys.df:16
 		for _, split := range ops.Splits(run, "keys.df:16:8: input", in) {
-//line keys_df.go:30
+//line keys_df.go:31
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -100,7 +101,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:17
 					value := record
-//line keys_df.go:104
+//line keys_df.go:105
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -125,7 +126,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:18
 					value2 := record
-//line keys_df.go:129
+//line keys_df.go:130
 					if key2 < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key2), value2)
 					} else if total := toSum2.Groups.Index(key2); total != nil {
@@ -150,7 +151,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:19
 					value3 := record
-//line keys_df.go:154
+//line keys_df.go:155
 					hash := keyed.String(key3)
 					if !toSum3.On {
 						toSum3.Raw.Owner(hash).Push(keyed.Pair(hash, key3, value3))
@@ -169,7 +170,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:20
 					value4 := record
-//line keys_df.go:173
+//line keys_df.go:174
 					hash2 := keyed.String(string(key4))
 					if !toSum4.On {
 						toSum4.Raw.Owner(hash2).Push(keyed.Pair(hash2, key4, value4))
@@ -188,7 +189,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:21
 					value5 := record
-//line keys_df.go:192
+//line keys_df.go:193
 					hash3 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
 					if !toSum5.On {
 						toSum5.Raw.Owner(hash3).Push(keyed.Pair(hash3, key5, value5))
@@ -210,7 +211,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:25
 					value6 := record
-//line keys_df.go:214
+//line keys_df.go:215
 					hash4 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
 					if !toSum6.On {
 						toSum6.Raw.Owner(hash4).Push(keyed.Pair(hash4, key6, value6))
@@ -229,7 +230,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:26
 					value7 := record
-//line keys_df.go:233
+//line keys_df.go:234
 					hash5 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
 					if !toSum7.On {
 						toSum7.Raw.Owner(hash5).Push(keyed.Pair(hash5, key7, value7))
@@ -248,7 +249,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:27
 					value8 := record
-//line keys_df.go:252
+//line keys_df.go:253
 					hash6 := keyed.Hash(0, keyed.Bytes(key8[:]))
 					if !toSum8.On {
 						toSum8.Raw.Owner(hash6).Push(keyed.Pair(hash6, key8, value8))
@@ -267,7 +268,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:28
 					value9 := record
-//line keys_df.go:271
+//line keys_df.go:272
 					hash7 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
 					if !toSum9.On {
 						toSum9.Raw.Owner(hash7).Push(keyed.Pair(hash7, key9, value9))
@@ -286,7 +287,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:29
 					value10 := record
-//line keys_df.go:290
+//line keys_df.go:291
 					hash8 := keyed.Hash(0, keyed.Opaque(key10))
 					if !toSum10.On {
 						toSum10.Raw.Owner(hash8).Push(keyed.Pair(hash8, key10, value10))
@@ -305,7 +306,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:30
 					value11 := record
-//line keys_df.go:309
+//line keys_df.go:310
 					hash9 := keyed.Hash(0, keyed.Opaque(key11))
 					if !toSum11.On {
 						toSum11.Raw.Owner(hash9).Push(keyed.Pair(hash9, key11, value11))
@@ -324,7 +325,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:31
 					value12 := record
-//line keys_df.go:328
+//line keys_df.go:329
 					hash10 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
 					if !toSum12.On {
 						toSum12.Raw.Owner(hash10).Push(keyed.Pair(hash10, key12, value12))
@@ -343,7 +344,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:32
 					value13 := record
-//line keys_df.go:347
+//line keys_df.go:348
 					hash11 := keyed.Hash(0, keyed.Opaque(key13))
 					if !toSum13.On {
 						toSum13.Raw.Owner(hash11).Push(keyed.Pair(hash11, key13, value13))
@@ -362,7 +363,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:33
 					value14 := record
-//line keys_df.go:366
+//line keys_df.go:367
 					hash12 := keyed.Hash(0, uint64(key14.UnixNano()))
 					if !toSum14.On {
 						toSum14.Raw.Owner(hash12).Push(keyed.Pair(hash12, key14, value14))
@@ -381,7 +382,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:34
 					value15 := record
-//line keys_df.go:385
+//line keys_df.go:386
 					hash13 := keyed.Hash(0, keyed.Opaque(key15))
 					if !toSum15.On {
 						toSum15.Raw.Owner(hash13).Push(keyed.Pair(hash13, key15, value15))
@@ -400,7 +401,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:35
 					value16 := record
-//line keys_df.go:404
+//line keys_df.go:405
 					hash14 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
 					if !toSum16.On {
 						toSum16.Raw.Owner(hash14).Push(keyed.Pair(hash14, key16, value16))
@@ -445,7 +446,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:17
 					mapped := record.Value
-//line keys_df.go:449
+//line keys_df.go:450
 					toSink.First().Push(mapped)
 				}
 			}
@@ -454,7 +455,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("int8"))
 //line keys.df:17
 		sinkFunc := out("int8")
-//line keys_df.go:458
+//line keys_df.go:459
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -462,7 +463,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("int8"))
 //line keys.df:17
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:466
+//line keys_df.go:467
 				}
 			}
 		})
@@ -495,7 +496,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:18
 					mapped := record.Value
-//line keys_df.go:499
+//line keys_df.go:500
 					toSink.First().Push(mapped)
 				}
 			}
@@ -504,7 +505,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line keys.df:18
 		sinkFunc2 := out("uint64")
-//line keys_df.go:508
+//line keys_df.go:509
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -512,7 +513,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line keys.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:516
+//line keys_df.go:517
 				}
 			}
 		})
@@ -542,7 +543,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:19
 					mapped := record.Value
-//line keys_df.go:546
+//line keys_df.go:547
 					toSink.First().Push(mapped)
 				}
 			}
@@ -551,7 +552,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("string"))
 //line keys.df:19
 		sinkFunc3 := out("string")
-//line keys_df.go:555
+//line keys_df.go:556
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -559,7 +560,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("string"))
 //line keys.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:563
+//line keys_df.go:564
 				}
 			}
 		})
@@ -592,7 +593,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:20
 					mapped := record.Value
-//line keys_df.go:596
+//line keys_df.go:597
 					toSink.First().Push(mapped)
 				}
 			}
@@ -601,7 +602,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named string"))
 //line keys.df:20
 		sinkFunc4 := out("named string")
-//line keys_df.go:605
+//line keys_df.go:606
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -609,7 +610,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named string"))
 //line keys.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:613
+//line keys_df.go:614
 				}
 			}
 		})
@@ -642,7 +643,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:21
 					mapped := record.Value
-//line keys_df.go:646
+//line keys_df.go:647
 					toSink.First().Push(mapped)
 				}
 			}
@@ -651,7 +652,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("struct"))
 //line keys.df:21
 		sinkFunc5 := out("struct")
-//line keys_df.go:655
+//line keys_df.go:656
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -659,7 +660,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("struct"))
 //line keys.df:21
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:663
+//line keys_df.go:664
 				}
 			}
 		})
@@ -700,7 +701,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:25
 					mapped := record.Value
-//line keys_df.go:704
+//line keys_df.go:705
 					toSink.First().Push(mapped)
 				}
 			}
@@ -709,7 +710,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed struct"))
 //line keys.df:25
 		sinkFunc6 := out("unnamed struct")
-//line keys_df.go:713
+//line keys_df.go:714
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -717,7 +718,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed struct"))
 //line keys.df:25
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:721
+//line keys_df.go:722
 				}
 			}
 		})
@@ -751,7 +752,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:26
 					mapped := record.Value
-//line keys_df.go:755
+//line keys_df.go:756
 					toSink.First().Push(mapped)
 				}
 			}
@@ -760,7 +761,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("array"))
 //line keys.df:26
 		sinkFunc7 := out("array")
-//line keys_df.go:764
+//line keys_df.go:765
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -768,7 +769,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("array"))
 //line keys.df:26
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:772
+//line keys_df.go:773
 				}
 			}
 		})
@@ -797,7 +798,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:27
 					mapped := record.Value
-//line keys_df.go:801
+//line keys_df.go:802
 					toSink.First().Push(mapped)
 				}
 			}
@@ -806,7 +807,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("long array"))
 //line keys.df:27
 		sinkFunc8 := out("long array")
-//line keys_df.go:810
+//line keys_df.go:811
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -814,7 +815,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("long array"))
 //line keys.df:27
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:818
+//line keys_df.go:819
 				}
 			}
 		})
@@ -847,7 +848,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:28
 					mapped := record.Value
-//line keys_df.go:851
+//line keys_df.go:852
 					toSink.First().Push(mapped)
 				}
 			}
@@ -856,7 +857,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nested"))
 //line keys.df:28
 		sinkFunc9 := out("nested")
-//line keys_df.go:860
+//line keys_df.go:861
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -864,7 +865,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("nested"))
 //line keys.df:28
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line keys_df.go:868
+//line keys_df.go:869
 				}
 			}
 		})
@@ -893,7 +894,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:29
 					mapped := record.Value
-//line keys_df.go:897
+//line keys_df.go:898
 					toSink.First().Push(mapped)
 				}
 			}
@@ -902,7 +903,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("complex"))
 //line keys.df:29
 		sinkFunc10 := out("complex")
-//line keys_df.go:906
+//line keys_df.go:907
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -910,7 +911,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("complex"))
 //line keys.df:29
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line keys_df.go:914
+//line keys_df.go:915
 				}
 			}
 		})
@@ -939,7 +940,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:30
 					mapped := record.Value
-//line keys_df.go:943
+//line keys_df.go:944
 					toSink.First().Push(mapped)
 				}
 			}
@@ -948,7 +949,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("pointer"))
 //line keys.df:30
 		sinkFunc11 := out("pointer")
-//line keys_df.go:952
+//line keys_df.go:953
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -956,7 +957,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("pointer"))
 //line keys.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line keys_df.go:960
+//line keys_df.go:961
 				}
 			}
 		})
@@ -985,7 +986,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:31
 					mapped := record.Value
-//line keys_df.go:989
+//line keys_df.go:990
 					toSink.First().Push(mapped)
 				}
 			}
@@ -994,7 +995,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("imported struct"))
 //line keys.df:31
 		sinkFunc12 := out("imported struct")
-//line keys_df.go:998
+//line keys_df.go:999
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1002,7 +1003,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("imported struct"))
 //line keys.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line keys_df.go:1006
+//line keys_df.go:1007
 				}
 			}
 		})
@@ -1031,7 +1032,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:32
 					mapped := record.Value
-//line keys_df.go:1035
+//line keys_df.go:1036
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1040,7 +1041,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unexported fields"))
 //line keys.df:32
 		sinkFunc13 := out("unexported fields")
-//line keys_df.go:1044
+//line keys_df.go:1045
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1048,7 +1049,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unexported fields"))
 //line keys.df:32
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line keys_df.go:1052
+//line keys_df.go:1053
 				}
 			}
 		})
@@ -1077,7 +1078,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:33
 					mapped := record.Value
-//line keys_df.go:1081
+//line keys_df.go:1082
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1086,7 +1087,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("time.Time"))
 //line keys.df:33
 		sinkFunc14 := out("time.Time")
-//line keys_df.go:1090
+//line keys_df.go:1091
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1094,7 +1095,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("time.Time"))
 //line keys.df:33
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line keys_df.go:1098
+//line keys_df.go:1099
 				}
 			}
 		})
@@ -1123,7 +1124,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:34
 					mapped := record.Value
-//line keys_df.go:1127
+//line keys_df.go:1128
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1132,7 +1133,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("flow.Time"))
 //line keys.df:34
 		sinkFunc15 := out("flow.Time")
-//line keys_df.go:1136
+//line keys_df.go:1137
 		run.Define(30, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1140,7 +1141,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("flow.Time"))
 //line keys.df:34
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line keys_df.go:1144
+//line keys_df.go:1145
 				}
 			}
 		})
@@ -1169,7 +1170,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:35
 					mapped := record.Value
-//line keys_df.go:1173
+//line keys_df.go:1174
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1178,7 +1179,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic struct"))
 //line keys.df:35
 		sinkFunc16 := out("generic struct")
-//line keys_df.go:1182
+//line keys_df.go:1183
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1186,7 +1187,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic struct"))
 //line keys.df:35
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line keys_df.go:1190
+//line keys_df.go:1191
 				}
 			}
 		})
@@ -1196,42 +1197,43 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 // keyTypesGraph has the nodes of KeyTypes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var keyTypesGraph = engine.Graph{
 	Name: "KeyTypes",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "keys.df:16:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "keys.df:17:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "keys.df:17:62: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "keys.df:18:43: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "keys.df:18:69: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "keys.df:19:64: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "keys.df:19:90: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "keys.df:20:44: sum", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "keys.df:20:70: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "keys.df:21:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "keys.df:21:109: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "keys.df:25:26: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		12: {Site: "keys.df:25:52: sink", Depth: 1, Inputs: []progress.Location{24}},
-		13: {Site: "keys.df:26:69: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		14: {Site: "keys.df:26:95: sink", Depth: 1, Inputs: []progress.Location{28}},
-		15: {Site: "keys.df:27:44: sum", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}},
-		16: {Site: "keys.df:27:70: sink", Depth: 1, Inputs: []progress.Location{32}},
-		17: {Site: "keys.df:28:90: sum", Depth: 1, Inputs: []progress.Location{33, 35}, Outputs: []progress.Location{34}},
-		18: {Site: "keys.df:28:116: sink", Depth: 1, Inputs: []progress.Location{36}},
-		19: {Site: "keys.df:29:53: sum", Depth: 1, Inputs: []progress.Location{37, 39}, Outputs: []progress.Location{38}},
-		20: {Site: "keys.df:29:79: sink", Depth: 1, Inputs: []progress.Location{40}},
-		21: {Site: "keys.df:30:30: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}},
-		22: {Site: "keys.df:30:56: sink", Depth: 1, Inputs: []progress.Location{44}},
-		23: {Site: "keys.df:31:36: sum", Depth: 1, Inputs: []progress.Location{45, 47}, Outputs: []progress.Location{46}},
-		24: {Site: "keys.df:31:62: sink", Depth: 1, Inputs: []progress.Location{48}},
-		25: {Site: "keys.df:32:58: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}},
-		26: {Site: "keys.df:32:84: sink", Depth: 1, Inputs: []progress.Location{52}},
-		27: {Site: "keys.df:33:48: sum", Depth: 1, Inputs: []progress.Location{53, 55}, Outputs: []progress.Location{54}},
-		28: {Site: "keys.df:33:74: sink", Depth: 1, Inputs: []progress.Location{56}},
-		29: {Site: "keys.df:34:51: sum", Depth: 1, Inputs: []progress.Location{57, 59}, Outputs: []progress.Location{58}},
-		30: {Site: "keys.df:34:77: sink", Depth: 1, Inputs: []progress.Location{60}},
-		31: {Site: "keys.df:35:68: sum", Depth: 1, Inputs: []progress.Location{61, 63}, Outputs: []progress.Location{62}},
-		32: {Site: "keys.df:35:94: sink", Depth: 1, Inputs: []progress.Location{64}},
+		0:  {Site: "keys.df:16:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "keys.df:17:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2:  {Site: "keys.df:17:62: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		3:  {Site: "keys.df:18:43: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 6},
+		4:  {Site: "keys.df:18:69: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 8},
+		5:  {Site: "keys.df:19:64: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 10},
+		6:  {Site: "keys.df:19:90: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 12},
+		7:  {Site: "keys.df:20:44: sum", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 14},
+		8:  {Site: "keys.df:20:70: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 16},
+		9:  {Site: "keys.df:21:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 18},
+		10: {Site: "keys.df:21:109: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 20},
+		11: {Site: "keys.df:25:26: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 22},
+		12: {Site: "keys.df:25:52: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 24},
+		13: {Site: "keys.df:26:69: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 26},
+		14: {Site: "keys.df:26:95: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 28},
+		15: {Site: "keys.df:27:44: sum", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}, Step: 30},
+		16: {Site: "keys.df:27:70: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 32},
+		17: {Site: "keys.df:28:90: sum", Depth: 1, Inputs: []progress.Location{33, 35}, Outputs: []progress.Location{34}, Step: 34},
+		18: {Site: "keys.df:28:116: sink", Depth: 1, Inputs: []progress.Location{36}, Step: 36},
+		19: {Site: "keys.df:29:53: sum", Depth: 1, Inputs: []progress.Location{37, 39}, Outputs: []progress.Location{38}, Step: 38},
+		20: {Site: "keys.df:29:79: sink", Depth: 1, Inputs: []progress.Location{40}, Step: 40},
+		21: {Site: "keys.df:30:30: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}, Step: 42},
+		22: {Site: "keys.df:30:56: sink", Depth: 1, Inputs: []progress.Location{44}, Step: 44},
+		23: {Site: "keys.df:31:36: sum", Depth: 1, Inputs: []progress.Location{45, 47}, Outputs: []progress.Location{46}, Step: 46},
+		24: {Site: "keys.df:31:62: sink", Depth: 1, Inputs: []progress.Location{48}, Step: 48},
+		25: {Site: "keys.df:32:58: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}, Step: 50},
+		26: {Site: "keys.df:32:84: sink", Depth: 1, Inputs: []progress.Location{52}, Step: 52},
+		27: {Site: "keys.df:33:48: sum", Depth: 1, Inputs: []progress.Location{53, 55}, Outputs: []progress.Location{54}, Step: 54},
+		28: {Site: "keys.df:33:74: sink", Depth: 1, Inputs: []progress.Location{56}, Step: 56},
+		29: {Site: "keys.df:34:51: sum", Depth: 1, Inputs: []progress.Location{57, 59}, Outputs: []progress.Location{58}, Step: 58},
+		30: {Site: "keys.df:34:77: sink", Depth: 1, Inputs: []progress.Location{60}, Step: 60},
+		31: {Site: "keys.df:35:68: sum", Depth: 1, Inputs: []progress.Location{61, 63}, Outputs: []progress.Location{62}, Step: 62},
+		32: {Site: "keys.df:35:94: sink", Depth: 1, Inputs: []progress.Location{64}, Step: 64},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1448,6 +1450,260 @@ var keyTypesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 31, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 29, Keep: 1}}},
+		{At: 35, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 35, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 34, Keep: 1}, {From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 33, Keep: 1}}},
+		{At: 39, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 39, Keep: 1}}},
+		{At: 40, Counts: []progress.Path{{From: 38, Keep: 1}, {From: 40, Keep: 1}}, Frontiers: []progress.Path{{From: 37, Keep: 1}}},
+		{At: 43, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 43, Keep: 1}}},
+		{At: 44, Counts: []progress.Path{{From: 42, Keep: 1}, {From: 44, Keep: 1}}, Frontiers: []progress.Path{{From: 41, Keep: 1}}},
+		{At: 47, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 47, Keep: 1}}},
+		{At: 48, Counts: []progress.Path{{From: 46, Keep: 1}, {From: 48, Keep: 1}}, Frontiers: []progress.Path{{From: 45, Keep: 1}}},
+		{At: 51, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 51, Keep: 1}}},
+		{At: 52, Counts: []progress.Path{{From: 50, Keep: 1}, {From: 52, Keep: 1}}, Frontiers: []progress.Path{{From: 49, Keep: 1}}},
+		{At: 55, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 55, Keep: 1}}},
+		{At: 56, Counts: []progress.Path{{From: 54, Keep: 1}, {From: 56, Keep: 1}}, Frontiers: []progress.Path{{From: 53, Keep: 1}}},
+		{At: 59, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 59, Keep: 1}}},
+		{At: 60, Counts: []progress.Path{{From: 58, Keep: 1}, {From: 60, Keep: 1}}, Frontiers: []progress.Path{{From: 57, Keep: 1}}},
+		{At: 63, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 63, Keep: 1}}},
+		{At: 64, Counts: []progress.Path{{From: 62, Keep: 1}, {From: 64, Keep: 1}}, Frontiers: []progress.Path{{From: 61, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow KeyTypes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "keys.df:16:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:17:8: key", Role: "stateless", Call: "key(int8(-lastDigit(it)))", Type: "int, keyed by int8"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:17:36: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int8, int]"},
+				{Site: "keys.df:17:46: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:17:62: sink", Role: "sink", Call: "sink(out(\"int8\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:18:8: key", Role: "stateless", Call: "key(uint64(lastDigit(it)) << 60)", Type: "int, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:18:43: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[uint64, int]"},
+				{Site: "keys.df:18:53: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:18:69: sink", Role: "sink", Call: "sink(out(\"uint64\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:19:8: key", Role: "stateless", Call: "key(strings.Repeat(\"a\", lastDigit(it)*lastDigit(it)))", Type: "int, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:19:64: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[string, int]"},
+				{Site: "keys.df:19:74: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:19:90: sink", Role: "sink", Call: "sink(out(\"string\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:20:8: key", Role: "stateless", Call: "key(label(strconv.Itoa(it % 10)))", Type: "int, keyed by label"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:20:44: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[label, int]"},
+				{Site: "keys.df:20:54: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:20:70: sink", Role: "sink", Call: "sink(out(\"named string\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:21:8: key", Role: "stateless", Call: "key(point{X: int8(it % 2), y: int8(it % 5), name: strconv.Itoa(it % 2)})", Type: "int, keyed by point"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:21:83: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[point, int]"},
+				{Site: "keys.df:21:93: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:21:109: sink", Role: "sink", Call: "sink(out(\"struct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:22:8: key", Role: "stateless", Call: "key(struct { Odd bool Fifth int }{it%2 == 1, it % 5})", Type: "int, keyed by struct{Odd bool; Fifth int}"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:25:26: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[struct{Odd bool; Fifth int}, int]"},
+				{Site: "keys.df:25:36: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:25:52: sink", Role: "sink", Call: "sink(out(\"unnamed struct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:26:8: key", Role: "stateless", Call: "key([2]string{strconv.Itoa(it % 2), strconv.Itoa(it % 5)})", Type: "int, keyed by [2]string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:26:69: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[[2]string, int]"},
+				{Site: "keys.df:26:79: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:26:95: sink", Role: "sink", Call: "sink(out(\"array\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:27:8: key", Role: "stateless", Call: "key([100]byte{99: byte(it % 10)})", Type: "int, keyed by [100]byte"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:27:44: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[[100]byte, int]"},
+				{Site: "keys.df:27:54: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:27:70: sink", Role: "sink", Call: "sink(out(\"long array\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:28:8: key", Role: "stateless", Call: "key(nested{point{y: int8(it % 2)}, [2]float32{1: float32(math.NaN())}, it...)", Type: "int, keyed by nested"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:28:90: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[nested, int]"},
+				{Site: "keys.df:28:100: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:28:116: sink", Role: "sink", Call: "sink(out(\"nested\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:29:8: key", Role: "stateless", Call: "key(complex(float64(it%2), float64(it%5)))", Type: "int, keyed by complex128"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:29:53: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[complex128, int]"},
+				{Site: "keys.df:29:63: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:29:79: sink", Role: "sink", Call: "sink(out(\"complex\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:30:8: key", Role: "stateless", Call: "key(&places[it%10])", Type: "int, keyed by *int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:30:30: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[*int, int]"},
+				{Site: "keys.df:30:40: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:30:56: sink", Role: "sink", Call: "sink(out(\"pointer\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:31:8: key", Role: "stateless", Call: "key(image.Pt(it%2, it%5))", Type: "int, keyed by image.Point"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:31:36: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[image.Point, int]"},
+				{Site: "keys.df:31:46: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:31:62: sink", Role: "sink", Call: "sink(out(\"imported struct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:32:8: key", Role: "stateless", Call: "key(netip.AddrFrom4([4]byte{3: byte(it % 10)}))", Type: "int, keyed by netip.Addr"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:32:58: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[netip.Addr, int]"},
+				{Site: "keys.df:32:68: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:32:84: sink", Role: "sink", Call: "sink(out(\"unexported fields\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:33:8: key", Role: "stateless", Call: "key(time.Unix(int64(it%10), 0).UTC())", Type: "int, keyed by time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:33:48: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[time.Time, int]"},
+				{Site: "keys.df:33:58: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:33:74: sink", Role: "sink", Call: "sink(out(\"time.Time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:34:8: key", Role: "stateless", Call: "key(flow.At(uint64(it%2), uint64(it%5)))", Type: "int, keyed by flow.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:34:51: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[flow.Time, int]"},
+				{Site: "keys.df:34:61: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:34:77: sink", Role: "sink", Call: "sink(out(\"flow.Time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:35:8: key", Role: "stateless", Call: "key(flow.Keyed[int, bool]{Key: it % 5, Value: it%2 == 0})", Type: "int, keyed by flow.Keyed[int, bool]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:35:68: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[flow.Keyed[int, bool], int]"},
+				{Site: "keys.df:35:78: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:35:94: sink", Role: "sink", Call: "sink(out(\"generic struct\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 16},
+			{From: 16, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19},
+			{From: 19, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 22},
+			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 25},
+			{From: 25, To: 26, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 28},
+			{From: 28, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 31},
+			{From: 31, To: 32, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 34},
+			{From: 34, To: 35, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 35, To: 36, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 37},
+			{From: 37, To: 38, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 38, To: 39, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 40},
+			{From: 40, To: 41, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 41, To: 42, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 43},
+			{From: 43, To: 44, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 44, To: 45, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 46},
+			{From: 46, To: 47, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 47, To: 48, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FloatKeys gives the size of each group of floats, however they are grouped.
@@ -1457,7 +1713,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		allSource := ops.NewSource[float64](run, "keys.df:40:8: input")
 //line keys.df:40
 		for _, split := range ops.Splits(run, "keys.df:40:8: input", in) {
-//line keys_df.go:1461
+//line keys_df.go:1717
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1498,7 +1754,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// floats = key(it)
 //line keys.df:41
 					key := record
-//line keys_df.go:1502
+//line keys_df.go:1758
 					// count()
 					hash := keyed.Hash(0, keyed.Float(key))
 					if !toCount.On {
@@ -1521,7 +1777,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(float32(it))
 //line keys.df:43
 					key2 := float32(record)
-//line keys_df.go:1525
+//line keys_df.go:1781
 					// count()
 					hash4 := keyed.Hash(0, keyed.Float(float64(key2)))
 					if !toCount2.On {
@@ -1538,7 +1794,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(struct{ f float64 }{it})
 //line keys.df:44
 					key3 := struct{ f float64 }{record}
-//line keys_df.go:1542
+//line keys_df.go:1798
 					// count()
 					hash5 := keyed.Hash(0, keyed.Float(key3.f))
 					if !toCount3.On {
@@ -1555,7 +1811,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key([1]float64{it})
 //line keys.df:45
 					key4 := [1]float64{record}
-//line keys_df.go:1559
+//line keys_df.go:1815
 					// count()
 					hash6 := keyed.Hash(0, keyed.Float(key4[0]))
 					if !toCount4.On {
@@ -1572,7 +1828,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(any(it))
 //line keys.df:46
 					key5 := any(record)
-//line keys_df.go:1576
+//line keys_df.go:1832
 					// count()
 					hash7 := keyed.Hash(0, keyed.Opaque(key5))
 					if !toCount5.On {
@@ -1589,7 +1845,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(complex(0, it))
 //line keys.df:47
 					key6 := complex(0, record)
-//line keys_df.go:1593
+//line keys_df.go:1849
 					// count()
 					hash8 := keyed.Hash(0, keyed.Opaque(key6))
 					if !toCount6.On {
@@ -1634,7 +1890,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:42
 					mapped := record.Value
-//line keys_df.go:1638
+//line keys_df.go:1894
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1643,7 +1899,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float64"))
 //line keys.df:42
 		sinkFunc := out("float64")
-//line keys_df.go:1647
+//line keys_df.go:1903
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1651,7 +1907,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float64"))
 //line keys.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:1655
+//line keys_df.go:1911
 				}
 			}
 		})
@@ -1702,7 +1958,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("join"))
 //line keys.df:49
 		sinkFunc2 := out("join")
-//line keys_df.go:1706
+//line keys_df.go:1962
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1710,7 +1966,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("join"))
 //line keys.df:49
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:1714
+//line keys_df.go:1970
 				}
 			}
 		})
@@ -1739,7 +1995,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:43
 					mapped := record.Value
-//line keys_df.go:1743
+//line keys_df.go:1999
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1748,7 +2004,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float32"))
 //line keys.df:43
 		sinkFunc3 := out("float32")
-//line keys_df.go:1752
+//line keys_df.go:2008
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1756,7 +2012,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("float32"))
 //line keys.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:1760
+//line keys_df.go:2016
 				}
 			}
 		})
@@ -1793,7 +2049,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:44
 					mapped := record.Value
-//line keys_df.go:1797
+//line keys_df.go:2053
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1802,7 +2058,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("field"))
 //line keys.df:44
 		sinkFunc4 := out("field")
-//line keys_df.go:1806
+//line keys_df.go:2062
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1810,7 +2066,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("field"))
 //line keys.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:1814
+//line keys_df.go:2070
 				}
 			}
 		})
@@ -1839,7 +2095,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:45
 					mapped := record.Value
-//line keys_df.go:1843
+//line keys_df.go:2099
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1848,7 +2104,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("element"))
 //line keys.df:45
 		sinkFunc5 := out("element")
-//line keys_df.go:1852
+//line keys_df.go:2108
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1856,7 +2112,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("element"))
 //line keys.df:45
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:1860
+//line keys_df.go:2116
 				}
 			}
 		})
@@ -1885,7 +2141,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:46
 					mapped := record.Value
-//line keys_df.go:1889
+//line keys_df.go:2145
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1894,7 +2150,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("interface"))
 //line keys.df:46
 		sinkFunc6 := out("interface")
-//line keys_df.go:1898
+//line keys_df.go:2154
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1902,7 +2158,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("interface"))
 //line keys.df:46
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:1906
+//line keys_df.go:2162
 				}
 			}
 		})
@@ -1931,7 +2187,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:47
 					mapped := record.Value
-//line keys_df.go:1935
+//line keys_df.go:2191
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1940,7 +2196,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("complex"))
 //line keys.df:47
 		sinkFunc7 := out("complex")
-//line keys_df.go:1944
+//line keys_df.go:2200
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -1948,7 +2204,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("complex"))
 //line keys.df:47
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:1952
+//line keys_df.go:2208
 				}
 			}
 		})
@@ -1999,7 +2255,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("distinct"))
 //line keys.df:48
 		sinkFunc8 := out("distinct")
-//line keys_df.go:2003
+//line keys_df.go:2259
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
@@ -2007,7 +2263,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// sink(out("distinct"))
 //line keys.df:48
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:2011
+//line keys_df.go:2267
 				}
 			}
 		})
@@ -2017,28 +2273,29 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 // floatKeysGraph has the nodes of FloatKeys, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var floatKeysGraph = engine.Graph{
 	Name: "FloatKeys",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "keys.df:40:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "keys.df:42:11: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "keys.df:42:37: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "keys.df:49:11: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4:  {Site: "keys.df:49:26: count", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
-		5:  {Site: "keys.df:49:36: sink", Depth: 1, Inputs: []progress.Location{11}},
-		6:  {Site: "keys.df:43:27: count", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
-		7:  {Site: "keys.df:43:53: sink", Depth: 1, Inputs: []progress.Location{15}},
-		8:  {Site: "keys.df:44:39: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
-		9:  {Site: "keys.df:44:65: sink", Depth: 1, Inputs: []progress.Location{19}},
-		10: {Site: "keys.df:45:30: count", Depth: 1, Inputs: []progress.Location{20, 22}, Outputs: []progress.Location{21}},
-		11: {Site: "keys.df:45:56: sink", Depth: 1, Inputs: []progress.Location{23}},
-		12: {Site: "keys.df:46:23: count", Depth: 1, Inputs: []progress.Location{24, 26}, Outputs: []progress.Location{25}},
-		13: {Site: "keys.df:46:49: sink", Depth: 1, Inputs: []progress.Location{27}},
-		14: {Site: "keys.df:47:30: count", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}},
-		15: {Site: "keys.df:47:56: sink", Depth: 1, Inputs: []progress.Location{31}},
-		16: {Site: "keys.df:48:8: distinct", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}},
-		17: {Site: "keys.df:48:21: count", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		18: {Site: "keys.df:48:31: sink", Depth: 1, Inputs: []progress.Location{37}},
+		0:  {Site: "keys.df:40:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "keys.df:42:11: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2:  {Site: "keys.df:42:37: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		3:  {Site: "keys.df:49:11: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 5},
+		4:  {Site: "keys.df:49:26: count", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}, Step: 6},
+		5:  {Site: "keys.df:49:36: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 7},
+		6:  {Site: "keys.df:43:27: count", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}, Step: 9},
+		7:  {Site: "keys.df:43:53: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 11},
+		8:  {Site: "keys.df:44:39: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 13},
+		9:  {Site: "keys.df:44:65: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 15},
+		10: {Site: "keys.df:45:30: count", Depth: 1, Inputs: []progress.Location{20, 22}, Outputs: []progress.Location{21}, Step: 17},
+		11: {Site: "keys.df:45:56: sink", Depth: 1, Inputs: []progress.Location{23}, Step: 19},
+		12: {Site: "keys.df:46:23: count", Depth: 1, Inputs: []progress.Location{24, 26}, Outputs: []progress.Location{25}, Step: 21},
+		13: {Site: "keys.df:46:49: sink", Depth: 1, Inputs: []progress.Location{27}, Step: 23},
+		14: {Site: "keys.df:47:30: count", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}, Step: 25},
+		15: {Site: "keys.df:47:56: sink", Depth: 1, Inputs: []progress.Location{31}, Step: 27},
+		16: {Site: "keys.df:48:8: distinct", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}, Step: 28},
+		17: {Site: "keys.df:48:21: count", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 29},
+		18: {Site: "keys.df:48:31: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 30},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2187,6 +2444,139 @@ var floatKeysGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 18, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 22, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 21, Keep: 1}, {From: 23, Keep: 1}}, Frontiers: []progress.Path{{From: 20, Keep: 1}}},
+		{At: 26, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 26, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 25, Keep: 1}, {From: 27, Keep: 1}}, Frontiers: []progress.Path{{From: 24, Keep: 1}}},
+		{At: 30, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 30, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 29, Keep: 1}, {From: 31, Keep: 1}}, Frontiers: []progress.Path{{From: 28, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 33, Keep: 1}, {From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 32, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FloatKeys"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "keys.df:40:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:41:17: key", Role: "stateless", Stream: "floats", Call: "key(it)", Type: "float64, keyed by float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:42:11: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[float64, int64]"},
+				{Site: "keys.df:42:21: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:42:37: sink", Role: "sink", Call: "sink(out(\"float64\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:49:11: join", Role: "stateful", Call: "join(floats)", Type: "flow.Joined[float64, float64, float64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:49:26: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:49:36: sink", Role: "sink", Call: "sink(out(\"join\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:43:8: key", Role: "stateless", Call: "key(float32(it))", Type: "float64, keyed by float32"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:43:27: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[float32, int64]"},
+				{Site: "keys.df:43:37: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:43:53: sink", Role: "sink", Call: "sink(out(\"float32\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:44:8: key", Role: "stateless", Call: "key(struct{ f float64 }{it})", Type: "float64, keyed by struct{f float64}"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:44:39: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[struct{f float64}, int64]"},
+				{Site: "keys.df:44:49: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:44:65: sink", Role: "sink", Call: "sink(out(\"field\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:45:8: key", Role: "stateless", Call: "key([1]float64{it})", Type: "float64, keyed by [1]float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:45:30: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[[1]float64, int64]"},
+				{Site: "keys.df:45:40: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:45:56: sink", Role: "sink", Call: "sink(out(\"element\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:46:8: key", Role: "stateless", Call: "key(any(it))", Type: "float64, keyed by any"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:46:23: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[any, int64]"},
+				{Site: "keys.df:46:33: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:46:49: sink", Role: "sink", Call: "sink(out(\"interface\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:47:8: key", Role: "stateless", Call: "key(complex(0, it))", Type: "float64, keyed by complex128"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:47:30: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[complex128, int64]"},
+				{Site: "keys.df:47:40: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:47:56: sink", Role: "sink", Call: "sink(out(\"complex\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:48:8: distinct", Role: "stateful", Call: "distinct()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:48:21: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:48:31: sink", Role: "sink", Call: "sink(out(\"distinct\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 16},
+			{From: 16, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19},
+			{From: 19, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 22, Queued: true, Exchange: "by key"},
+			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // InterfaceKeys counts values of any type.
@@ -2196,7 +2586,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 		inputSource := ops.NewSource[any](run, "keys.df:54:2: input")
 //line keys.df:54
 		for _, split := range ops.Splits(run, "keys.df:54:2: input", in) {
-//line keys_df.go:2200
+//line keys_df.go:2590
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2219,7 +2609,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// key(it)
 //line keys.df:54
 					key := record
-//line keys_df.go:2223
+//line keys_df.go:2613
 					// count()
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					if !toCount.On {
@@ -2271,7 +2661,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// sink(out)
 //line keys.df:54
 					out(flow.Time(at.In(1)), record)
-//line keys_df.go:2275
+//line keys_df.go:2665
 				}
 			}
 		})
@@ -2281,12 +2671,13 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 // interfaceKeysGraph has the nodes of InterfaceKeys, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var interfaceKeysGraph = engine.Graph{
 	Name: "InterfaceKeys",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "keys.df:54:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "keys.df:54:24: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "keys.df:54:34: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "keys.df:54:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "keys.df:54:24: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "keys.df:54:34: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2306,6 +2697,31 @@ var interfaceKeysGraph = engine.Graph{
 					{From: 3, Keep: 1}, // count@54:24.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow InterfaceKeys"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "keys.df:54:2: input", Role: "input", Call: "input(in)", Type: "any"},
+				{Site: "keys.df:54:14: key", Role: "stateless", Call: "key(it)", Type: "any, keyed by any"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:54:24: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[any, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "keys.df:54:34: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

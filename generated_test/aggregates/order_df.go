@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -24,7 +25,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "order.df:7:8: input")
 //line order.df:7
 		for _, split := range ops.Splits(run, "order.df:7:8: input", in) {
-//line order_df.go:28
+//line order_df.go:29
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -54,7 +55,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		topN6 := uint64(70)
 //line order.df:15
 		topTies3 := true
-//line order_df.go:58
+//line order_df.go:59
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -86,17 +87,17 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:8
 					by := lastDigit(record)
-//line order_df.go:90
+//line order_df.go:91
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(lastDigit)
 //line order.df:9
 					by2 := lastDigit(record)
-//line order_df.go:95
+//line order_df.go:96
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// top(0, lastDigit)
 //line order.df:10
 					by3 := lastDigit(record)
-//line order_df.go:100
+//line order_df.go:101
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by3, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by3)
@@ -105,7 +106,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit)
 //line order.df:11
 					by4 := lastDigit(record)
-//line order_df.go:109
+//line order_df.go:110
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by4, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by4)
@@ -114,7 +115,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: false)
 //line order.df:12
 					by5 := lastDigit(record)
-//line order_df.go:118
+//line order_df.go:119
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by5, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by5)
@@ -123,7 +124,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1<<62, lastDigit)
 //line order.df:13
 					by6 := lastDigit(record)
-//line order_df.go:127
+//line order_df.go:128
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by6, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by6)
@@ -132,7 +133,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(1, lastDigit, ties: true)
 //line order.df:14
 					by7 := lastDigit(record)
-//line order_df.go:136
+//line order_df.go:137
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by7, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by7)
@@ -141,7 +142,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// top(70, lastDigit, ties: true)
 //line order.df:15
 					by8 := lastDigit(record)
-//line order_df.go:145
+//line order_df.go:146
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by8, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by8)
@@ -168,7 +169,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:8
 		sinkFunc := out("sort")
-//line order_df.go:172
+//line order_df.go:173
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -176,7 +177,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:180
+//line order_df.go:181
 				}
 			}
 		})
@@ -196,7 +197,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it <= 0)
 //line order.df:9
 					keep := mapped <= 0
-//line order_df.go:200
+//line order_df.go:201
 					if keep {
 						toSink.First().Push(mapped)
 					}
@@ -207,7 +208,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort and map"))
 //line order.df:9
 		sinkFunc2 := out("sort and map")
-//line order_df.go:211
+//line order_df.go:212
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -215,7 +216,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort and map"))
 //line order.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:219
+//line order_df.go:220
 				}
 			}
 		})
@@ -238,7 +239,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 0"))
 //line order.df:10
 		sinkFunc3 := out("top 0")
-//line order_df.go:242
+//line order_df.go:243
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -246,7 +247,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 0"))
 //line order.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:250
+//line order_df.go:251
 				}
 			}
 		})
@@ -269,7 +270,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1"))
 //line order.df:11
 		sinkFunc4 := out("top 1")
-//line order_df.go:273
+//line order_df.go:274
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -277,7 +278,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1"))
 //line order.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:281
+//line order_df.go:282
 				}
 			}
 		})
@@ -300,7 +301,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70"))
 //line order.df:12
 		sinkFunc5 := out("top 70")
-//line order_df.go:304
+//line order_df.go:305
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -308,7 +309,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70"))
 //line order.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line order_df.go:312
+//line order_df.go:313
 				}
 			}
 		})
@@ -331,7 +332,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top of more than there are"))
 //line order.df:13
 		sinkFunc6 := out("top of more than there are")
-//line order_df.go:335
+//line order_df.go:336
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -339,7 +340,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top of more than there are"))
 //line order.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line order_df.go:343
+//line order_df.go:344
 				}
 			}
 		})
@@ -362,7 +363,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 1 with ties"))
 //line order.df:14
 		sinkFunc7 := out("top 1 with ties")
-//line order_df.go:366
+//line order_df.go:367
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -370,7 +371,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 1 with ties"))
 //line order.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line order_df.go:374
+//line order_df.go:375
 				}
 			}
 		})
@@ -393,7 +394,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top 70 with ties"))
 //line order.df:15
 		sinkFunc8 := out("top 70 with ties")
-//line order_df.go:397
+//line order_df.go:398
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -401,7 +402,7 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top 70 with ties"))
 //line order.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line order_df.go:405
+//line order_df.go:406
 				}
 			}
 		})
@@ -411,26 +412,27 @@ func Rankings(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 // rankingsGraph has the nodes of Rankings, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rankingsGraph = engine.Graph{
 	Name: "Rankings",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "order.df:7:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "order.df:8:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "order.df:8:26: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "order.df:9:8: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "order.df:9:55: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "order.df:10:8: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "order.df:10:28: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "order.df:11:8: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8:  {Site: "order.df:11:28: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "order.df:12:8: top", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		10: {Site: "order.df:12:42: sink", Depth: 1, Inputs: []progress.Location{15}},
-		11: {Site: "order.df:13:8: top", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}},
-		12: {Site: "order.df:13:32: sink", Depth: 1, Inputs: []progress.Location{18}},
-		13: {Site: "order.df:14:8: top", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}},
-		14: {Site: "order.df:14:40: sink", Depth: 1, Inputs: []progress.Location{21}},
-		15: {Site: "order.df:15:8: top", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
-		16: {Site: "order.df:15:41: sink", Depth: 1, Inputs: []progress.Location{24}},
+		0:  {Site: "order.df:7:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "order.df:8:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "order.df:8:26: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "order.df:9:8: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4:  {Site: "order.df:9:55: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
+		5:  {Site: "order.df:10:8: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 7},
+		6:  {Site: "order.df:10:28: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 8},
+		7:  {Site: "order.df:11:8: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 9},
+		8:  {Site: "order.df:11:28: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 10},
+		9:  {Site: "order.df:12:8: top", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 11},
+		10: {Site: "order.df:12:42: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 12},
+		11: {Site: "order.df:13:8: top", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 13},
+		12: {Site: "order.df:13:32: sink", Depth: 1, Inputs: []progress.Location{18}, Step: 14},
+		13: {Site: "order.df:14:8: top", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}, Step: 15},
+		14: {Site: "order.df:14:40: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 16},
+		15: {Site: "order.df:15:8: top", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 17},
+		16: {Site: "order.df:15:41: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 18},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -527,6 +529,94 @@ var rankingsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 19, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Rankings"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "order.df:7:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:8:8: sort", Role: "stateful", Call: "sort(lastDigit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:8:26: sink", Role: "sink", Call: "sink(out(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:9:8: sort", Role: "stateful", Call: "sort(lastDigit)"},
+				{Site: "order.df:9:26: map", Role: "stateless", Call: "map(-it)"},
+				{Site: "order.df:9:37: filter", Role: "stateless", Call: "filter(it <= 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:9:55: sink", Role: "sink", Call: "sink(out(\"sort and map\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:10:8: top", Role: "stateful", Call: "top(0, lastDigit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:10:28: sink", Role: "sink", Call: "sink(out(\"top 0\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:11:8: top", Role: "stateful", Call: "top(1, lastDigit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:11:28: sink", Role: "sink", Call: "sink(out(\"top 1\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:12:8: top", Role: "stateful", Call: "top(70, lastDigit, ties: false)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:12:42: sink", Role: "sink", Call: "sink(out(\"top 70\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:13:8: top", Role: "stateful", Call: "top(1<<62, lastDigit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:13:32: sink", Role: "sink", Call: "sink(out(\"top of more than there are\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:14:8: top", Role: "stateful", Call: "top(1, lastDigit, ties: true)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:14:40: sink", Role: "sink", Call: "sink(out(\"top 1 with ties\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:15:8: top", Role: "stateful", Call: "top(70, lastDigit, ties: true)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:15:41: sink", Role: "sink", Call: "sink(out(\"top 70 with ties\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // RankingsPerKey ranks within each hundred.
@@ -536,7 +626,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "order.df:20:13: input")
 //line order.df:20
 		for _, split := range ops.Splits(run, "order.df:20:13: input", in) {
-//line order_df.go:540
+//line order_df.go:630
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -550,7 +640,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line order.df:22
 		topN := ops.AtLeast(run, "order.df:22:13: top", "n", n, 0)
-//line order_df.go:554
+//line order_df.go:644
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -567,13 +657,13 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sort(lastDigit)
 //line order.df:21
 					by := lastDigit(record)
-//line order_df.go:571
+//line order_df.go:661
 					hash := keyed.Integer(uint64(key))
 					toSort.Owner(hash).Push(keyed.Pair(hash, key, ops.RankBy(by, record)))
 					// top(n, lastDigit)
 //line order.df:22
 					by2 := lastDigit(record)
-//line order_df.go:577
+//line order_df.go:667
 					hash2 := keyed.Integer(uint64(key))
 					toTop.Owner(hash2).Push(keyed.Pair(hash2, key, ops.RankBy(by2, record)))
 				}
@@ -597,7 +687,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sort"))
 //line order.df:21
 		sinkFunc := out("sort")
-//line order_df.go:601
+//line order_df.go:691
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -605,7 +695,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:609
+//line order_df.go:699
 				}
 			}
 		})
@@ -628,7 +718,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:632
+//line order_df.go:722
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -636,7 +726,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:640
+//line order_df.go:730
 				}
 			}
 		})
@@ -646,14 +736,15 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 // rankingsPerKeyGraph has the nodes of RankingsPerKey, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rankingsPerKeyGraph = engine.Graph{
 	Name: "RankingsPerKey",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "order.df:20:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "order.df:21:13: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "order.df:21:31: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "order.df:22:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4: {Site: "order.df:22:33: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "order.df:20:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "order.df:21:13: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "order.df:21:31: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		3: {Site: "order.df:22:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4},
+		4: {Site: "order.df:22:33: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -684,6 +775,39 @@ var rankingsPerKeyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RankingsPerKey"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "order.df:20:13: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "order.df:20:25: key", Role: "stateless", Stream: "hundreds", Call: "key(it / 100)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:21:13: sort", Role: "stateful", Call: "sort(lastDigit)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:21:31: sink", Role: "sink", Call: "sink(out(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:22:13: top", Role: "stateful", Call: "top(n, lastDigit)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:22:33: sink", Role: "sink", Call: "sink(out(\"top\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // TieBreaks orders entries that differ in their later fields.
@@ -693,7 +817,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:697
+//line order_df.go:821
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -707,7 +831,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:711
+//line order_df.go:835
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -726,22 +850,22 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sort(it.Score)
 //line order.df:28
 					by := record.Score
-//line order_df.go:730
+//line order_df.go:854
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(it.When)
 //line order.df:29
 					by2 := record.When
-//line order_df.go:735
+//line order_df.go:859
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(it.Team)
 //line order.df:30
 					by3 := record.Team
-//line order_df.go:740
+//line order_df.go:864
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// top(20, it.Score)
 //line order.df:31
 					by4 := record.Score
-//line order_df.go:745
+//line order_df.go:869
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by4)
@@ -785,7 +909,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:789
+//line order_df.go:913
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -793,7 +917,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by score"))
 //line order.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:797
+//line order_df.go:921
 				}
 			}
 		})
@@ -834,7 +958,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:838
+//line order_df.go:962
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -842,7 +966,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by instant"))
 //line order.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:846
+//line order_df.go:970
 				}
 			}
 		})
@@ -881,7 +1005,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:885
+//line order_df.go:1009
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -889,7 +1013,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("by team"))
 //line order.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:893
+//line order_df.go:1017
 				}
 			}
 		})
@@ -929,7 +1053,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:933
+//line order_df.go:1057
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
@@ -937,7 +1061,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 					// sink(out("top"))
 //line order.df:31
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:941
+//line order_df.go:1065
 				}
 			}
 		})
@@ -947,18 +1071,19 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 // tieBreaksGraph has the nodes of TieBreaks, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var tieBreaksGraph = engine.Graph{
 	Name: "TieBreaks",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "order.df:27:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "order.df:28:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "order.df:28:25: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "order.df:29:8: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4: {Site: "order.df:29:24: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "order.df:30:8: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6: {Site: "order.df:30:24: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7: {Site: "order.df:31:8: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8: {Site: "order.df:31:28: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "order.df:27:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "order.df:28:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "order.df:28:25: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3: {Site: "order.df:29:8: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4: {Site: "order.df:29:24: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5: {Site: "order.df:30:8: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 5},
+		6: {Site: "order.df:30:24: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		7: {Site: "order.df:31:8: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 7},
+		8: {Site: "order.df:31:28: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1011,6 +1136,56 @@ var tieBreaksGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow TieBreaks"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "order.df:27:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "Entry"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:28:8: sort", Role: "stateful", Call: "sort(it.Score)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:28:25: sink", Role: "sink", Call: "sink(out(\"by score\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:29:8: sort", Role: "stateful", Call: "sort(it.When)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:29:24: sink", Role: "sink", Call: "sink(out(\"by instant\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:30:8: sort", Role: "stateful", Call: "sort(it.Team)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:30:24: sink", Role: "sink", Call: "sink(out(\"by team\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:31:8: top", Role: "stateful", Call: "top(20, it.Score)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:31:28: sink", Role: "sink", Call: "sink(out(\"top\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Commonest breaks ties between an aggregate's results by their keys.
@@ -1020,7 +1195,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1024
+//line order_df.go:1199
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1045,7 +1220,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1049
+//line order_df.go:1224
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1066,7 +1241,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1070
+//line order_df.go:1245
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1092,7 +1267,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1096
+//line order_df.go:1271
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1130,7 +1305,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1134
+//line order_df.go:1309
 				}
 			}
 		})
@@ -1140,14 +1315,15 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 // commonestGraph has the nodes of Commonest, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var commonestGraph = engine.Graph{
 	Name: "Commonest",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "order.df:36:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "order.df:36:17: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "order.df:36:38: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "order.df:36:48: top", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		4: {Site: "order.df:36:67: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "order.df:36:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "order.df:36:17: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "order.df:36:38: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
+		3: {Site: "order.df:36:48: top", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 4},
+		4: {Site: "order.df:36:67: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1184,6 +1360,40 @@ var commonestGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Commonest"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "order.df:36:2: input", Role: "input", Call: "input(words)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:36:17: spread", Role: "stateless", Call: "spread()"},
+				{Site: "order.df:36:28: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:36:38: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:36:48: top", Role: "stateful", Call: "top(3, it.Value)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:36:67: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // SortedFloats has to order NaN too.
@@ -1193,7 +1403,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1197
+//line order_df.go:1407
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1207,7 +1417,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1211
+//line order_df.go:1421
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1222,12 +1432,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sort(it)
 //line order.df:42
 					by := record
-//line order_df.go:1226
+//line order_df.go:1436
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(2, it)
 //line order.df:43
 					by2 := record
-//line order_df.go:1231
+//line order_df.go:1441
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
@@ -1254,7 +1464,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1258
+//line order_df.go:1468
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1262,7 +1472,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1266
+//line order_df.go:1476
 				}
 			}
 		})
@@ -1285,7 +1495,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1289
+//line order_df.go:1499
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1293,7 +1503,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1297
+//line order_df.go:1507
 				}
 			}
 		})
@@ -1303,14 +1513,15 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 // sortedFloatsGraph has the nodes of SortedFloats, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sortedFloatsGraph = engine.Graph{
 	Name: "SortedFloats",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "order.df:41:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "order.df:42:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "order.df:42:19: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "order.df:43:8: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4: {Site: "order.df:43:21: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "order.df:41:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "order.df:42:8: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "order.df:42:19: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3: {Site: "order.df:43:8: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4: {Site: "order.df:43:21: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1339,6 +1550,38 @@ var sortedFloatsGraph = engine.Graph{
 					{From: 4, Keep: 1}, // top@43:8.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow SortedFloats"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "order.df:41:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:42:8: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:42:19: sink", Role: "sink", Call: "sink(out(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:43:8: top", Role: "stateful", Call: "top(2, it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "order.df:43:21: sink", Role: "sink", Call: "sink(out(\"top\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:11:11: input")
 //line over.df:11
 		for _, split := range ops.Splits(run, "over.df:11:11: input", in) {
-//line over_df.go:25
+//line over_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -58,7 +59,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// digits = key(lastDigit)
 //line over.df:11
 					key := lastDigit(record)
-//line over_df.go:62
+//line over_df.go:63
 					// count(over: all)
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -81,7 +82,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:13
 					value := record
-//line over_df.go:85
+//line over_df.go:86
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -103,7 +104,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// min(it+1, over: all)
 //line over.df:14
 					value2 := record + 1
-//line over_df.go:107
+//line over_df.go:108
 					if total := toMin.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value2)
 					} else {
@@ -128,7 +129,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// max(-it-1, over: all)
 //line over.df:15
 					value3 := -record - 1
-//line over_df.go:132
+//line over_df.go:133
 					if total := toMax.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Max(*total, value3)
 					} else {
@@ -154,7 +155,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toReduce.Groups.Index(uint64(key)); total != nil {
 //line over.df:16
 						*total = plus(*total, record)
-//line over_df.go:158
+//line over_df.go:159
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce.On {
@@ -172,7 +173,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 							} else {
 //line over.df:16
 								*total2 = plus(*total2, record)
-//line over_df.go:176
+//line over_df.go:177
 							}
 						}
 					}
@@ -183,7 +184,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := toFold2.Groups.Index(uint64(key)); total != nil {
 //line over.df:18
 						addTo(total, record)
-//line over_df.go:187
+//line over_df.go:188
 						continue
 					}
 					hash2 := keyed.Integer(uint64(key))
@@ -199,7 +200,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, record)
-//line over_df.go:203
+//line over_df.go:204
 				}
 			}
 		})
@@ -233,7 +234,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// map(byKey{Key: it.Key, Value: int(it.Value)})
 //line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
-//line over_df.go:237
+//line over_df.go:238
 					toSink.First().Push(mapped)
 				}
 			}
@@ -242,7 +243,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("count"))
 //line over.df:12
 		sinkFunc := out("count")
-//line over_df.go:246
+//line over_df.go:247
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records []byKey) {
@@ -250,7 +251,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("count"))
 //line over.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:254
+//line over_df.go:255
 				}
 			}
 		})
@@ -289,7 +290,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line over.df:13
 		sinkFunc2 := out("sum")
-//line over_df.go:293
+//line over_df.go:294
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -297,7 +298,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("sum"))
 //line over.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:301
+//line over_df.go:302
 				}
 			}
 		})
@@ -341,7 +342,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line over.df:14
 		sinkFunc3 := out("min")
-//line over_df.go:345
+//line over_df.go:346
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -349,7 +350,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("min"))
 //line over.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line over_df.go:353
+//line over_df.go:354
 				}
 			}
 		})
@@ -393,7 +394,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line over.df:15
 		sinkFunc4 := out("max")
-//line over_df.go:397
+//line over_df.go:398
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -401,7 +402,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("max"))
 //line over.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line over_df.go:405
+//line over_df.go:406
 				}
 			}
 		})
@@ -414,7 +415,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:418
+//line over_df.go:419
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -427,14 +428,14 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:431
+//line over_df.go:432
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line over.df:16
 				*into = plus(*into, from)
-//line over_df.go:438
+//line over_df.go:439
 			}
 			ops.Over(reduce, 0, keyed.Same[int], nil)
 
@@ -451,7 +452,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line over.df:16
 		sinkFunc5 := out("reduce")
-//line over_df.go:455
+//line over_df.go:456
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -459,7 +460,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("reduce"))
 //line over.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line over_df.go:463
+//line over_df.go:464
 				}
 			}
 		})
@@ -472,7 +473,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:17
 						addTo(total, entry.Value)
-//line over_df.go:476
+//line over_df.go:477
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -481,7 +482,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:17
 					addTo(total, entry.Value)
-//line over_df.go:485
+//line over_df.go:486
 				}
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
@@ -499,7 +500,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line over.df:17
 		sinkFunc6 := out("fold")
-//line over_df.go:503
+//line over_df.go:504
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -507,7 +508,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("fold"))
 //line over.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line over_df.go:511
+//line over_df.go:512
 				}
 			}
 		})
@@ -520,7 +521,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:18
 						addTo(total, entry.Value)
-//line over_df.go:524
+//line over_df.go:525
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -529,13 +530,13 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, entry.Value)
-//line over_df.go:533
+//line over_df.go:534
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line over.df:18
 				addTo(into, from)
-//line over_df.go:539
+//line over_df.go:540
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -552,7 +553,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line over.df:18
 		sinkFunc7 := out("merging fold")
-//line over_df.go:556
+//line over_df.go:557
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -560,7 +561,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line over.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line over_df.go:564
+//line over_df.go:565
 				}
 			}
 		})
@@ -570,24 +571,25 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 // runningGraph has the nodes of Running, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var runningGraph = engine.Graph{
 	Name: "Running",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "over.df:11:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "over.df:12:11: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2:  {Site: "over.df:12:78: sink", Depth: 1, Inputs: []progress.Location{5}},
-		3:  {Site: "over.df:13:11: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}},
-		4:  {Site: "over.df:13:32: sink", Depth: 1, Inputs: []progress.Location{10}},
-		5:  {Site: "over.df:14:11: min", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12, 14}},
-		6:  {Site: "over.df:14:34: sink", Depth: 1, Inputs: []progress.Location{15}},
-		7:  {Site: "over.df:15:11: max", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17, 19}},
-		8:  {Site: "over.df:15:35: sink", Depth: 1, Inputs: []progress.Location{20}},
-		9:  {Site: "over.df:16:11: reduce", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22, 24}},
-		10: {Site: "over.df:16:37: sink", Depth: 1, Inputs: []progress.Location{25}},
-		11: {Site: "over.df:17:11: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27, 28}},
-		12: {Site: "over.df:17:36: sink", Depth: 1, Inputs: []progress.Location{29}},
-		13: {Site: "over.df:18:11: fold", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31, 33}},
-		14: {Site: "over.df:18:50: sink", Depth: 1, Inputs: []progress.Location{34}},
+		0:  {Site: "over.df:11:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "over.df:12:11: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 2},
+		2:  {Site: "over.df:12:78: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
+		3:  {Site: "over.df:13:11: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}, Step: 5},
+		4:  {Site: "over.df:13:32: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 6},
+		5:  {Site: "over.df:14:11: min", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12, 14}, Step: 7},
+		6:  {Site: "over.df:14:34: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 8},
+		7:  {Site: "over.df:15:11: max", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17, 19}, Step: 9},
+		8:  {Site: "over.df:15:35: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 10},
+		9:  {Site: "over.df:16:11: reduce", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22, 24}, Step: 11},
+		10: {Site: "over.df:16:37: sink", Depth: 1, Inputs: []progress.Location{25}, Step: 12},
+		11: {Site: "over.df:17:11: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27, 28}, Step: 13},
+		12: {Site: "over.df:17:36: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 14},
+		13: {Site: "over.df:18:11: fold", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31, 33}, Step: 15},
+		14: {Site: "over.df:18:50: sink", Depth: 1, Inputs: []progress.Location{34}, Step: 16},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -692,6 +694,91 @@ var runningGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 18, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 25, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 27, Keep: 1}, {From: 29, Keep: 1}}, Frontiers: []progress.Path{{From: 26, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 32, Keep: 1}}},
+		{At: 34, Counts: []progress.Path{{From: 31, Keep: 1}, {From: 34, Keep: 1}}, Frontiers: []progress.Path{{From: 30, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Running"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "over.df:11:11: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "over.df:11:23: key", Role: "stateless", Stream: "digits", Call: "key(lastDigit)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:12:11: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[int, int64]"},
+				{Site: "over.df:12:30: map", Role: "stateless", Call: "map(byKey{Key: it.Key, Value: int(it.Value)})", Type: "byKey"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:12:78: sink", Role: "sink", Call: "sink(out(\"count\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:13:11: sum", Role: "stateful", Call: "sum(it, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:13:32: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:14:11: min", Role: "stateful", Call: "min(it+1, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:14:34: sink", Role: "sink", Call: "sink(out(\"min\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:15:11: max", Role: "stateful", Call: "max(-it-1, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:15:35: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:16:11: reduce", Role: "stateful", Call: "reduce(plus, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:16:37: sink", Role: "sink", Call: "sink(out(\"reduce\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:17:11: fold", Role: "stateful", Call: "fold(addTo, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:17:36: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:18:11: fold", Role: "stateful", Call: "fold(addTo, merge: addTo, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:18:50: sink", Role: "sink", Call: "sink(out(\"merging fold\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // RunningWhole sums across epochs with no key.
@@ -701,7 +788,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:23:2: input")
 //line over.df:23
 		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
-//line over_df.go:705
+//line over_df.go:792
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -724,7 +811,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:23
 					value := record
-//line over_df.go:728
+//line over_df.go:815
 					total += value
 					started = true
 				}
@@ -767,7 +854,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:23
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:771
+//line over_df.go:858
 				}
 			}
 		})
@@ -777,12 +864,13 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // runningWholeGraph has the nodes of RunningWhole, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var runningWholeGraph = engine.Graph{
 	Name: "RunningWhole",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:23:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:23:14: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "over.df:23:35: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "over.df:23:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "over.df:23:14: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 1},
+		2: {Site: "over.df:23:35: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -805,6 +893,30 @@ var runningWholeGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RunningWhole"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "over.df:23:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:23:14: sum", Role: "stateful", Call: "sum(it, over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:23:35: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // InTimeOrder folds epochs that its input gives out of order.
@@ -814,7 +926,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:28:2: input")
 //line over.df:28
 		ops.AddSlice[int](inputSource, epochs)
-//line over_df.go:818
+//line over_df.go:930
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -826,7 +938,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// delay(it)
 //line over.df:28
 					until := record
-//line over_df.go:830
+//line over_df.go:942
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("over.df:28:18: delay", err)
@@ -849,7 +961,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					}
 //line over.df:28
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line over_df.go:853
+//line over_df.go:965
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -872,7 +984,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:28
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:876
+//line over_df.go:988
 				}
 			}
 		})
@@ -882,12 +994,13 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 // inTimeOrderGraph has the nodes of InTimeOrder, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var inTimeOrderGraph = engine.Graph{
 	Name: "InTimeOrder",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:28:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:28:30: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:28:103: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "over.df:28:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "over.df:28:30: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "over.df:28:103: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -908,6 +1021,30 @@ var inTimeOrderGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow InTimeOrder"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "over.df:28:2: input", Role: "input", Call: "input(epochs)", Type: "int"},
+				{Site: "over.df:28:18: delay", Role: "stateless", Call: "delay(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:28:30: fold", Role: "stateful", Call: "fold(func(list *[]int, n int) { *list = append(*list, n) }, over: all)", Type: "[]int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:28:103: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // GrowingSets goes on changing slices that it has emitted.
@@ -917,7 +1054,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "over.df:33:8: input")
 //line over.df:33
 		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
-//line over_df.go:921
+//line over_df.go:1058
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -954,7 +1091,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, record)
-//line over_df.go:958
+//line over_df.go:1095
 				}
 			}
 		})
@@ -970,7 +1107,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:34
 					(*set).add(total, entry.Value)
-//line over_df.go:974
+//line over_df.go:1111
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
@@ -988,7 +1125,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("plain"))
 //line over.df:34
 		sinkFunc := out("plain")
-//line over_df.go:992
+//line over_df.go:1129
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -996,7 +1133,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("plain"))
 //line over.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1000
+//line over_df.go:1137
 				}
 			}
 		})
@@ -1012,13 +1149,13 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, entry.Value)
-//line over_df.go:1016
+//line over_df.go:1153
 				}
 			}
 			fold.Merge = func(into *set, from set) {
 //line over.df:35
 				(*set).union(into, from)
-//line over_df.go:1022
+//line over_df.go:1159
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
 
@@ -1035,7 +1172,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("merging"))
 //line over.df:35
 		sinkFunc2 := out("merging")
-//line over_df.go:1039
+//line over_df.go:1176
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1043,7 +1180,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("merging"))
 //line over.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1047
+//line over_df.go:1184
 				}
 			}
 		})
@@ -1053,14 +1190,15 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 // growingSetsGraph has the nodes of GrowingSets, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var growingSetsGraph = engine.Graph{
 	Name: "GrowingSets",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:33:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:34:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:34:38: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "over.df:35:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
-		4: {Site: "over.df:35:59: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "over.df:33:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "over.df:34:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "over.df:34:38: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "over.df:35:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}, Step: 3},
+		4: {Site: "over.df:35:59: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1095,6 +1233,39 @@ var growingSetsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow GrowingSets"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "over.df:33:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:34:8: fold", Role: "stateful", Call: "fold((*set).add, over: all)", Type: "set"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:34:38: sink", Role: "sink", Call: "sink(out(\"plain\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:35:8: fold", Role: "stateful", Call: "fold((*set).add, merge: (*set).union, over: all)", Type: "set"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:35:59: sink", Role: "sink", Call: "sink(out(\"merging\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // GrowingHistograms goes on changing maps and pointees that it has emitted.
@@ -1104,7 +1275,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		allSource := ops.NewSource[int](run, "over.df:40:8: input")
 //line over.df:40
 		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
-//line over_df.go:1108
+//line over_df.go:1279
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1141,7 +1312,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, record)
-//line over_df.go:1145
+//line over_df.go:1316
 				}
 			}
 		})
@@ -1157,7 +1328,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:41
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1161
+//line over_df.go:1332
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
@@ -1175,7 +1346,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("plain"))
 //line over.df:41
 		sinkFunc := out("plain")
-//line over_df.go:1179
+//line over_df.go:1350
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1183,7 +1354,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("plain"))
 //line over.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1187
+//line over_df.go:1358
 				}
 			}
 		})
@@ -1199,13 +1370,13 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1203
+//line over_df.go:1374
 				}
 			}
 			fold.Merge = func(into *histogram, from histogram) {
 //line over.df:42
 				(*histogram).merge(into, from)
-//line over_df.go:1209
+//line over_df.go:1380
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
@@ -1222,7 +1393,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("merging"))
 //line over.df:42
 		sinkFunc2 := out("merging")
-//line over_df.go:1226
+//line over_df.go:1397
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1230,7 +1401,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("merging"))
 //line over.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1234
+//line over_df.go:1405
 				}
 			}
 		})
@@ -1240,14 +1411,15 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 // growingHistogramsGraph has the nodes of GrowingHistograms, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var growingHistogramsGraph = engine.Graph{
 	Name: "GrowingHistograms",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:40:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:41:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:41:44: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "over.df:42:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
-		4: {Site: "over.df:42:71: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "over.df:40:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "over.df:41:8: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "over.df:41:44: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "over.df:42:8: fold", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}, Step: 3},
+		4: {Site: "over.df:42:71: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1282,6 +1454,39 @@ var growingHistogramsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow GrowingHistograms"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "over.df:40:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:41:8: fold", Role: "stateful", Call: "fold((*histogram).add, over: all)", Type: "histogram"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:41:44: sink", Role: "sink", Call: "sink(out(\"plain\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:42:8: fold", Role: "stateful", Call: "fold((*histogram).add, merge: (*histogram).merge, over: all)", Type: "histogram"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:42:71: sink", Role: "sink", Call: "sink(out(\"merging\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Addresses keeps values whose meaning is the identity of a pointer inside them.
@@ -1291,7 +1496,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 		inputSource := ops.NewSource[netip.Addr](run, "over.df:47:2: input")
 //line over.df:47
 		for _, split := range ops.Splits(run, "over.df:47:2: input", in) {
-//line over_df.go:1295
+//line over_df.go:1500
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []netip.Addr) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1328,7 +1533,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					}
 //line over.df:47
 					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entry.Value)
-//line over_df.go:1332
+//line over_df.go:1537
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
@@ -1351,7 +1556,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					// sink(out)
 //line over.df:47
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1355
+//line over_df.go:1560
 				}
 			}
 		})
@@ -1361,12 +1566,13 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 // addressesGraph has the nodes of Addresses, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var addressesGraph = engine.Graph{
 	Name: "Addresses",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "over.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "over.df:47:14: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "over.df:47:101: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "over.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "over.df:47:14: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "over.df:47:101: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1385,6 +1591,29 @@ var addressesGraph = engine.Graph{
 					{From: 1, Keep: 1}, // fold@47:14.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Addresses"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "over.df:47:2: input", Role: "input", Call: "input(in)", Type: "netip.Addr"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:47:14: fold", Role: "stateful", Call: "fold(func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }, ...)", Type: "[]netip.Addr"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "over.df:47:101: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -4,6 +4,7 @@ package aggregates
 
 import (
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sets.df:7:8: input")
 //line sets.df:7
 		for _, split := range ops.Splits(run, "sets.df:7:8: input", in) {
-//line sets_df.go:23
+//line sets_df.go:24
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -70,7 +71,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(lastDigit)
 //line sets.df:10
 					key := lastDigit(record)
-//line sets_df.go:74
+//line sets_df.go:75
 					// distinct()
 					if distinctSieve3.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -79,7 +80,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(lastDigit)
 //line sets.df:11
 					key2 := lastDigit(record)
-//line sets_df.go:83
+//line sets_df.go:84
 					// distinct(over: all)
 					if distinctSieve4.Passes(uint64(key2)) {
 						hash := keyed.Integer(uint64(key2))
@@ -91,7 +92,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// key(it[0])
 //line sets.df:12
 					key3 := mapped[0]
-//line sets_df.go:95
+//line sets_df.go:96
 					// distinct()
 					if distinctSieve5.Passes(uint64(key3)) {
 						hash := keyed.Integer(uint64(key3))
@@ -123,7 +124,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values"))
 //line sets.df:8
 		sinkFunc := out("values")
-//line sets_df.go:127
+//line sets_df.go:128
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -131,7 +132,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values"))
 //line sets.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:135
+//line sets_df.go:136
 				}
 			}
 		})
@@ -153,7 +154,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values ever"))
 //line sets.df:9
 		sinkFunc2 := out("values ever")
-//line sets_df.go:157
+//line sets_df.go:158
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -161,7 +162,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("values ever"))
 //line sets.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:165
+//line sets_df.go:166
 				}
 			}
 		})
@@ -178,7 +179,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:10
 					mapped := lastDigit(record.Value)
-//line sets_df.go:182
+//line sets_df.go:183
 					toSink.First().Push(mapped)
 				}
 			}
@@ -187,7 +188,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys"))
 //line sets.df:10
 		sinkFunc3 := out("keys")
-//line sets_df.go:191
+//line sets_df.go:192
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -195,7 +196,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys"))
 //line sets.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:199
+//line sets_df.go:200
 				}
 			}
 		})
@@ -212,7 +213,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:11
 					mapped := lastDigit(record.Value)
-//line sets_df.go:216
+//line sets_df.go:217
 					toSink.First().Push(mapped)
 				}
 			}
@@ -221,7 +222,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys ever"))
 //line sets.df:11
 		sinkFunc4 := out("keys ever")
-//line sets_df.go:225
+//line sets_df.go:226
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -229,7 +230,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("keys ever"))
 //line sets.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:233
+//line sets_df.go:234
 				}
 			}
 		})
@@ -246,7 +247,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it[0])
 //line sets.df:12
 					mapped := record.Value[0]
-//line sets_df.go:250
+//line sets_df.go:251
 					toSink.First().Push(mapped)
 				}
 			}
@@ -255,7 +256,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("records that cannot be compared"))
 //line sets.df:12
 		sinkFunc5 := out("records that cannot be compared")
-//line sets_df.go:259
+//line sets_df.go:260
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -263,7 +264,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("records that cannot be compared"))
 //line sets.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:267
+//line sets_df.go:268
 				}
 			}
 		})
@@ -273,20 +274,21 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 // distinctGraph has the nodes of Distinct, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var distinctGraph = engine.Graph{
 	Name: "Distinct",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "sets.df:7:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "sets.df:8:8: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "sets.df:8:21: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "sets.df:9:8: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "sets.df:9:30: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "sets.df:10:25: distinct", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "sets.df:10:55: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "sets.df:11:25: distinct", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8:  {Site: "sets.df:11:64: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "sets.df:12:38: distinct", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		10: {Site: "sets.df:12:64: sink", Depth: 1, Inputs: []progress.Location{15}},
+		0:  {Site: "sets.df:7:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "sets.df:8:8: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "sets.df:8:21: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "sets.df:9:8: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4:  {Site: "sets.df:9:30: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5:  {Site: "sets.df:10:25: distinct", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 6},
+		6:  {Site: "sets.df:10:55: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 8},
+		7:  {Site: "sets.df:11:25: distinct", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 10},
+		8:  {Site: "sets.df:11:64: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 12},
+		9:  {Site: "sets.df:12:38: distinct", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 15},
+		10: {Site: "sets.df:12:64: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 17},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -350,6 +352,81 @@ var distinctGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Distinct"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sets.df:7:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:8:8: distinct", Role: "stateful", Call: "distinct()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:8:21: sink", Role: "sink", Call: "sink(out(\"values\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:9:8: distinct", Role: "stateful", Call: "distinct(over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:9:30: sink", Role: "sink", Call: "sink(out(\"values ever\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:10:8: key", Role: "stateless", Call: "key(lastDigit)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:10:25: distinct", Role: "stateful", Call: "distinct()", Type: "int"},
+				{Site: "sets.df:10:38: map", Role: "stateless", Call: "map(lastDigit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:10:55: sink", Role: "sink", Call: "sink(out(\"keys\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:11:8: key", Role: "stateless", Call: "key(lastDigit)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:11:25: distinct", Role: "stateful", Call: "distinct(over: all)", Type: "int"},
+				{Site: "sets.df:11:47: map", Role: "stateless", Call: "map(lastDigit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:11:64: sink", Role: "sink", Call: "sink(out(\"keys ever\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:12:8: map", Role: "stateless", Call: "map([]int{it})", Type: "[]int"},
+				{Site: "sets.df:12:25: key", Role: "stateless", Call: "key(it[0])", Type: "[]int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:12:38: distinct", Role: "stateful", Call: "distinct()", Type: "[]int"},
+				{Site: "sets.df:12:51: map", Role: "stateless", Call: "map(it[0])", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:12:64: sink", Role: "sink", Call: "sink(out(\"records that cannot be compared\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "by key"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "by key"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Joins pairs the numbers below 500 with the others, by their remainder.
@@ -359,7 +436,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sets.df:17:8: input")
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
-//line sets_df.go:363
+//line sets_df.go:440
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -397,7 +474,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// low = filter(it < 500)
 //line sets.df:17
 					keep := record < 500
-//line sets_df.go:401
+//line sets_df.go:478
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
@@ -443,7 +520,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with itself"))
 //line sets.df:22
 		sinkFunc := out("with itself")
-//line sets_df.go:447
+//line sets_df.go:524
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -451,7 +528,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with itself"))
 //line sets.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:455
+//line sets_df.go:532
 				}
 			}
 		})
@@ -473,7 +550,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with a port"))
 //line sets.df:21
 		sinkFunc2 := out("with a port")
-//line sets_df.go:477
+//line sets_df.go:554
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -481,7 +558,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with a port"))
 //line sets.df:21
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:485
+//line sets_df.go:562
 				}
 			}
 		})
@@ -490,7 +567,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "sets.df:18:9: input")
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
-//line sets_df.go:494
+//line sets_df.go:571
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -517,14 +594,14 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// filter(it >= 500)
 //line sets.df:18
 					keep := record >= 500
-//line sets_df.go:521
+//line sets_df.go:598
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
 					key := record % 50
-//line sets_df.go:528
+//line sets_df.go:605
 					// join(high)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -534,7 +611,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// none = filter(it < 0)
 //line sets.df:23
 					keep2 := record < 0
-//line sets_df.go:538
+//line sets_df.go:615
 					if !keep2 {
 						continue
 					}
@@ -562,7 +639,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("each epoch"))
 //line sets.df:19
 		sinkFunc3 := out("each epoch")
-//line sets_df.go:566
+//line sets_df.go:643
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -570,7 +647,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("each epoch"))
 //line sets.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:574
+//line sets_df.go:651
 				}
 			}
 		})
@@ -592,7 +669,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("over all"))
 //line sets.df:20
 		sinkFunc4 := out("over all")
-//line sets_df.go:596
+//line sets_df.go:673
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -600,7 +677,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("over all"))
 //line sets.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:604
+//line sets_df.go:681
 				}
 			}
 		})
@@ -622,7 +699,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with nothing"))
 //line sets.df:24
 		sinkFunc5 := out("with nothing")
-//line sets_df.go:626
+//line sets_df.go:703
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -630,7 +707,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// sink(out("with nothing"))
 //line sets.df:24
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:634
+//line sets_df.go:711
 				}
 			}
 		})
@@ -640,21 +717,22 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 // joinsGraph has the nodes of Joins, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var joinsGraph = engine.Graph{
 	Name: "Joins",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "sets.df:17:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "sets.df:22:8: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2:  {Site: "sets.df:22:31: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "sets.df:21:8: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4:  {Site: "sets.df:21:25: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "sets.df:18:9: input", Depth: 1, Outputs: []progress.Location{9}},
-		6:  {Site: "sets.df:19:8: join", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}},
-		7:  {Site: "sets.df:19:21: sink", Depth: 1, Inputs: []progress.Location{13}},
-		8:  {Site: "sets.df:20:8: join", Depth: 1, Inputs: []progress.Location{14, 15}, Outputs: []progress.Location{16}},
-		9:  {Site: "sets.df:20:32: sink", Depth: 1, Inputs: []progress.Location{17}},
-		10: {Site: "sets.df:24:8: join", Depth: 1, Inputs: []progress.Location{18, 19}, Outputs: []progress.Location{20}},
-		11: {Site: "sets.df:24:21: sink", Depth: 1, Inputs: []progress.Location{21}},
+		0:  {Site: "sets.df:17:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "sets.df:22:8: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 3},
+		2:  {Site: "sets.df:22:31: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		3:  {Site: "sets.df:21:8: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 5},
+		4:  {Site: "sets.df:21:25: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5:  {Site: "sets.df:18:9: input", Depth: 1, Outputs: []progress.Location{9}, Step: 7},
+		6:  {Site: "sets.df:19:8: join", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}, Step: 10},
+		7:  {Site: "sets.df:19:21: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 11},
+		8:  {Site: "sets.df:20:8: join", Depth: 1, Inputs: []progress.Location{14, 15}, Outputs: []progress.Location{16}, Step: 12},
+		9:  {Site: "sets.df:20:32: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 13},
+		10: {Site: "sets.df:24:8: join", Depth: 1, Inputs: []progress.Location{18, 19}, Outputs: []progress.Location{20}, Step: 15},
+		11: {Site: "sets.df:24:21: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 16},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -764,6 +842,81 @@ var joinsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 18, Keep: 1}, {From: 19, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Joins"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sets.df:17:8: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "sets.df:17:20: key", Role: "stateless", Call: "key(it % 50)", Type: "int, keyed by int"},
+				{Site: "sets.df:17:35: filter", Role: "stateless", Stream: "low", Call: "filter(it < 500)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:22:8: join", Role: "stateful", Call: "join(low, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:22:31: sink", Role: "sink", Call: "sink(out(\"with itself\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:21:8: join", Role: "stateful", Call: "join(low.rest)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:21:25: sink", Role: "sink", Call: "sink(out(\"with a port\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:18:9: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "sets.df:18:21: filter", Role: "stateless", Call: "filter(it >= 500)"},
+				{Site: "sets.df:18:41: key", Role: "stateless", Stream: "high", Call: "key(it % 50)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:19:8: join", Role: "stateful", Call: "join(high)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:19:21: sink", Role: "sink", Call: "sink(out(\"each epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:20:8: join", Role: "stateful", Call: "join(high, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:20:32: sink", Role: "sink", Call: "sink(out(\"over all\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:23:16: filter", Role: "stateless", Stream: "none", Call: "filter(it < 0)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:24:8: join", Role: "stateful", Call: "join(none)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:24:21: sink", Role: "sink", Call: "sink(out(\"with nothing\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 1, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 3, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 8, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 5, To: 8, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 10},
+			{From: 0, To: 11, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 10, To: 11, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Names joins streams of different types.
@@ -773,7 +926,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource := ops.NewSource[int](run, "sets.df:29:11: input")
 //line sets.df:29
 		ops.AddSlice[int](inputSource, lengths)
-//line sets_df.go:777
+//line sets_df.go:930
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -785,7 +938,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// wanted = key(it)
 //line sets.df:29
 					key := record
-//line sets_df.go:789
+//line sets_df.go:942
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -797,7 +950,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource2 := ops.NewSource[string](run, "sets.df:30:2: input")
 //line sets.df:30
 		ops.AddSlice[string](inputSource2, names)
-//line sets_df.go:801
+//line sets_df.go:954
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -809,7 +962,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// key(len(it))
 //line sets.df:30
 					key := len(record)
-//line sets_df.go:813
+//line sets_df.go:966
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -840,7 +993,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// sink(out)
 //line sets.df:30
 					out(flow.Time(at.In(1)), record)
-//line sets_df.go:844
+//line sets_df.go:997
 				}
 			}
 		})
@@ -850,13 +1003,14 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 // namesGraph has the nodes of Names, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var namesGraph = engine.Graph{
 	Name: "Names",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sets.df:29:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sets.df:30:2: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "sets.df:30:32: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "sets.df:30:47: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "sets.df:29:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sets.df:30:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "sets.df:30:32: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4},
+		3: {Site: "sets.df:30:47: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -886,6 +1040,35 @@ var namesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Names"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sets.df:29:11: input", Role: "input", Call: "input(lengths)", Type: "int"},
+				{Site: "sets.df:29:28: key", Role: "stateless", Stream: "wanted", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:30:2: input", Role: "input", Call: "input(names)", Type: "string"},
+				{Site: "sets.df:30:17: key", Role: "stateless", Call: "key(len(it))", Type: "string, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:30:32: join", Role: "stateful", Call: "join(wanted)", Type: "flow.Joined[int, string, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:30:47: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Eager has the operators that need not wait for a time to be complete.
@@ -895,7 +1078,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		allSource := ops.NewSource[int](run, "sets.df:35:8: input")
 //line sets.df:35
 		ops.AddFeed[int](allSource, feed)
-//line sets_df.go:899
+//line sets_df.go:1082
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -923,7 +1106,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// odd = filter(it%2 == 1)
 //line sets.df:37
 					keep := record%2 == 1
-//line sets_df.go:927
+//line sets_df.go:1110
 					if !keep {
 						// join(odd.rest)
 						hash := keyed.Integer(uint64(key))
@@ -936,7 +1119,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// sum(it)
 //line sets.df:39
 					value := record
-//line sets_df.go:940
+//line sets_df.go:1123
 					total += value
 					started = true
 				}
@@ -947,7 +1130,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// distinct(over: all)
 //line sets.df:36
 		sinkWriter := ops.OpenChannel[int](run, "sets.df:36:30: sink", first)
-//line sets_df.go:951
+//line sets_df.go:1134
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, struct{}](node, 0)
 
@@ -970,7 +1153,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// join(odd.rest)
 //line sets.df:38
 		sinkWriter2 := ops.OpenChannel[pair](run, "sets.df:38:25: sink", pairs)
-//line sets_df.go:974
+//line sets_df.go:1157
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -993,7 +1176,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// sum(it)
 //line sets.df:39
 		sinkWriter3 := ops.OpenChannel[int](run, "sets.df:39:18: sink", sums)
-//line sets_df.go:997
+//line sets_df.go:1180
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1030,16 +1213,17 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 // eagerGraph has the nodes of Eager, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var eagerGraph = engine.Graph{
 	Name: "Eager",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sets.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sets.df:36:8: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "sets.df:36:30: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		3: {Site: "sets.df:38:8: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4: {Site: "sets.df:38:25: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		5: {Site: "sets.df:39:8: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
-		6: {Site: "sets.df:39:18: sink", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
+		0: {Site: "sets.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sets.df:36:8: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "sets.df:36:30: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 2},
+		3: {Site: "sets.df:38:8: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 5},
+		4: {Site: "sets.df:38:25: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 6},
+		5: {Site: "sets.df:39:8: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 7},
+		6: {Site: "sets.df:39:18: sink", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1127,6 +1311,51 @@ var eagerGraph = engine.Graph{
 					{From: 10, Keep: 1}, // sum@39:8.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 12, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Eager"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sets.df:35:8: input", Role: "input", Stream: "all", Call: "input(feed)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:36:8: distinct", Role: "stateful", Call: "distinct(over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:36:30: sink", Role: "sink", Call: "sink(first)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:37:14: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "sets.df:37:28: filter", Role: "stateless", Stream: "odd", Call: "filter(it%2 == 1)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:38:8: join", Role: "stateful", Call: "join(odd.rest)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:38:25: sink", Role: "sink", Call: "sink(pairs)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:39:8: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sets.df:39:18: sink", Role: "sink", Call: "sink(sums)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

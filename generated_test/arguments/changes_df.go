@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -20,7 +21,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		readingsSource := ops.NewSource[Reading](run, "changes.df:11:13: input")
 //line changes.df:11
 		for _, split := range ops.Splits(run, "changes.df:11:13: input", in) {
-//line changes_df.go:24
+//line changes_df.go:25
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -57,42 +58,42 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// map(level)
 //line changes.df:12
 					mapped := level(record)
-//line changes_df.go:61
+//line changes_df.go:62
 					toSink.First().Push(mapped)
 					// filter(spoil(&it.N))
 					copied2 := record
 //line changes.df:13
 					keep := spoil(&copied2.N)
-//line changes_df.go:67
+//line changes_df.go:68
 					if keep {
 						// map(level)
 //line changes.df:13
 						mapped2 := level(record)
-//line changes_df.go:72
+//line changes_df.go:73
 						toSink2.First().Push(mapped2)
 					}
 					// filter(func() bool { it.N++; return true }())
 					copied3 := record
 //line changes.df:14
 					keep2 := func() bool { copied3.N++; return true }()
-//line changes_df.go:79
+//line changes_df.go:80
 					if keep2 {
 						// map(level)
 //line changes.df:14
 						mapped2 := level(record)
-//line changes_df.go:84
+//line changes_df.go:85
 						toSink3.First().Push(mapped2)
 					}
 					// map(func() int { it.Epoch, it.N = it.Level(), 0; return it.Level() }())
 					copied4 := record
 //line changes.df:15
 					mapped2 := func() int { copied4.Epoch, copied4.N = copied4.Level(), 0; return copied4.Level() }()
-//line changes_df.go:91
+//line changes_df.go:92
 					toSink4.First().Push(mapped2)
 					// map([1]Reading{it})
 //line changes.df:16
 					mapped3 := [1]Reading{record}
-//line changes_df.go:96
+//line changes_df.go:97
 					// inspect(clear(it[:]))
 					copied5 := mapped3
 //line changes.df:16
@@ -100,13 +101,13 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// map(level(it[0]))
 //line changes.df:16
 					mapped4 := level(mapped3[0])
-//line changes_df.go:104
+//line changes_df.go:105
 					toSink5.First().Push(mapped4)
 					// flatmap(fixture.Upto(it.spoil()))
 					copied6 := record
 //line changes.df:17
 					for range fixture.Upto(copied6.spoil()) {
-//line changes_df.go:110
+//line changes_df.go:111
 						node.Tick()
 						// discard()
 					}
@@ -114,7 +115,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					copied7 := record
 //line changes.df:18
 					for range strings.Fields(strings.Repeat(" ", copied7.spoil())) {
-//line changes_df.go:118
+//line changes_df.go:119
 						node.Tick()
 						// discard()
 					}
@@ -126,7 +127,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// map(level)
 //line changes.df:20
 					mapped5 := level(record)
-//line changes_df.go:130
+//line changes_df.go:131
 					toSink6.First().Push(mapped5)
 				}
 			}
@@ -135,7 +136,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("pointer method"))
 //line changes.df:12
 		sinkFunc := out("pointer method")
-//line changes_df.go:139
+//line changes_df.go:140
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -143,7 +144,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("pointer method"))
 //line changes.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line changes_df.go:147
+//line changes_df.go:148
 				}
 			}
 		})
@@ -151,7 +152,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("address of a field"))
 //line changes.df:13
 		sinkFunc2 := out("address of a field")
-//line changes_df.go:155
+//line changes_df.go:156
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -159,7 +160,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("address of a field"))
 //line changes.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line changes_df.go:163
+//line changes_df.go:164
 				}
 			}
 		})
@@ -167,7 +168,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("increment"))
 //line changes.df:14
 		sinkFunc3 := out("increment")
-//line changes_df.go:171
+//line changes_df.go:172
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -175,7 +176,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("increment"))
 //line changes.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line changes_df.go:179
+//line changes_df.go:180
 				}
 			}
 		})
@@ -183,7 +184,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("seen within the argument"))
 //line changes.df:15
 		sinkFunc4 := out("seen within the argument")
-//line changes_df.go:187
+//line changes_df.go:188
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -191,7 +192,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("seen within the argument"))
 //line changes.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line changes_df.go:195
+//line changes_df.go:196
 				}
 			}
 		})
@@ -199,7 +200,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("slice of an array"))
 //line changes.df:16
 		sinkFunc5 := out("slice of an array")
-//line changes_df.go:203
+//line changes_df.go:204
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -207,7 +208,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("slice of an array"))
 //line changes.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line changes_df.go:211
+//line changes_df.go:212
 				}
 			}
 		})
@@ -215,7 +216,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("another reader"))
 //line changes.df:20
 		sinkFunc6 := out("another reader")
-//line changes_df.go:219
+//line changes_df.go:220
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -223,7 +224,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("another reader"))
 //line changes.df:20
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line changes_df.go:227
+//line changes_df.go:228
 				}
 			}
 		})
@@ -233,16 +234,17 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 // changesGraph has the nodes of Changes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var changesGraph = engine.Graph{
 	Name: "Changes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "changes.df:11:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "changes.df:12:48: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "changes.df:13:49: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "changes.df:14:74: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "changes.df:15:87: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "changes.df:16:79: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6: {Site: "changes.df:20:26: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "changes.df:11:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "changes.df:12:48: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 3},
+		2: {Site: "changes.df:13:49: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 6},
+		3: {Site: "changes.df:14:74: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 9},
+		4: {Site: "changes.df:15:87: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 11},
+		5: {Site: "changes.df:16:79: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 15},
+		6: {Site: "changes.df:20:26: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 23},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -255,6 +257,94 @@ var changesGraph = engine.Graph{
 			6: {Name: "sink@20:26.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Changes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "changes.df:11:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:12:13: inspect", Role: "stateless", Call: "inspect(it.spoil())"},
+				{Site: "changes.df:12:35: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:12:48: sink", Role: "sink", Call: "sink(out(\"pointer method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:13:13: filter", Role: "stateless", Call: "filter(spoil(&it.N))"},
+				{Site: "changes.df:13:36: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:13:49: sink", Role: "sink", Call: "sink(out(\"address of a field\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:14:13: filter", Role: "stateless", Call: "filter(func() bool { it.N++; return true }())"},
+				{Site: "changes.df:14:61: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:14:74: sink", Role: "sink", Call: "sink(out(\"increment\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:15:13: map", Role: "stateless", Call: "map(func() int { it.Epoch, it.N = it.Level(), 0; return it.Level() }())", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:15:87: sink", Role: "sink", Call: "sink(out(\"seen within the argument\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:16:13: map", Role: "stateless", Call: "map([1]Reading{it})", Type: "[1]Reading"},
+				{Site: "changes.df:16:35: inspect", Role: "stateless", Call: "inspect(clear(it[:]))"},
+				{Site: "changes.df:16:59: map", Role: "stateless", Call: "map(level(it[0]))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:16:79: sink", Role: "sink", Call: "sink(out(\"slice of an array\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:17:13: flatmap", Role: "stateless", Call: "flatmap(fixture.Upto(it.spoil()))", Type: "int"},
+				{Site: "changes.df:17:49: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:18:13: flatmap", Role: "stateless", Call: "flatmap(strings.Fields(strings.Repeat(\" \", it.spoil())))", Type: "string"},
+				{Site: "changes.df:18:72: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:19:13: map", Role: "stateless", Call: "map(strings.ToLower(strings.Repeat(\" \", it.spoil())))", Type: "string"},
+				{Site: "changes.df:19:69: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:20:13: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "changes.df:20:26: sink", Role: "sink", Call: "sink(out(\"another reader\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 0, To: 12},
+			{From: 0, To: 13},
+			{From: 0, To: 14},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 

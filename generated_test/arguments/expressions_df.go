@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:12:13: input")
 //line expressions.df:12
 		for _, split := range ops.Splits(run, "expressions.df:12:13: input", in) {
-//line expressions_df.go:26
+//line expressions_df.go:27
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -40,7 +41,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		mapFunc2 := levelFunc(level)
 //line expressions.df:20
 		mapFunc3 := levelModulo(7)
-//line expressions_df.go:44
+//line expressions_df.go:45
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -98,18 +99,18 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(levelOf[Reading])
 //line expressions.df:13
 					mapped := levelOf[Reading](record)
-//line expressions_df.go:102
+//line expressions_df.go:103
 					toSink.First().Push(mapped)
 					// map(levelOf(it))
 //line expressions.df:14
 					mapped2 := levelOf(record)
-//line expressions_df.go:107
+//line expressions_df.go:108
 					toSink2.First().Push(mapped2)
 					toMap.Local().Push(record)
 					// map(scale{7}.level)
 //line expressions.df:16
 					mapped3 := mapFunc(record)
-//line expressions_df.go:113
+//line expressions_df.go:114
 					toSink3.First().Push(mapped3)
 					// map(&it)
 					copied := record
@@ -118,54 +119,54 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map((*Reading).Level)
 //line expressions.df:17
 					mapped5 := (*Reading).Level(mapped4)
-//line expressions_df.go:122
+//line expressions_df.go:123
 					toSink4.First().Push(mapped5)
 					// map(leveller.Level)
 //line expressions.df:18
 					mapped6 := leveller.Level(record)
-//line expressions_df.go:127
+//line expressions_df.go:128
 					toSink5.First().Push(mapped6)
 					// map(levelFunc(level))
 //line expressions.df:19
 					mapped7 := mapFunc2(record)
-//line expressions_df.go:132
+//line expressions_df.go:133
 					toSink6.First().Push(mapped7)
 					// map(levelModulo(7))
 //line expressions.df:20
 					mapped8 := mapFunc3(record)
-//line expressions_df.go:137
+//line expressions_df.go:138
 					toSink7.First().Push(mapped8)
 					// map((level))
 //line expressions.df:21
 					mapped9 := (level)(record)
-//line expressions_df.go:142
+//line expressions_df.go:143
 					toSink8.First().Push(mapped9)
 					// map(sumOfLevels)
 //line expressions.df:22
 					mapped10 := sumOfLevels(record)
-//line expressions_df.go:147
+//line expressions_df.go:148
 					toSink9.First().Push(mapped10)
 					// map(func(it Reading) int { return it.Level() })
 //line expressions.df:23
 					mapped11 := func(it Reading) int { return it.Level() }(record)
-//line expressions_df.go:152
+//line expressions_df.go:153
 					toSink10.First().Push(mapped11)
 					toMap2.Local().Push(record)
 					toMap3.Local().Push(record)
 					// map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })
 //line expressions.df:26
 					mapped12 := func(r Reading) int { return int(flow.Time(at.In(1)).Epoch()) + r.N%7 }(record)
-//line expressions_df.go:159
+//line expressions_df.go:160
 					toSink11.First().Push(mapped12)
 					// map(levelModulo(7 + it.N - it.N)(it))
 //line expressions.df:27
 					mapped13 := levelModulo(7 + record.N - record.N)(record)
-//line expressions_df.go:164
+//line expressions_df.go:165
 					toSink12.First().Push(mapped13)
 					// map(func() int { return level(it) }())
 //line expressions.df:28
 					mapped14 := func() int { return level(record) }()
-//line expressions_df.go:169
+//line expressions_df.go:170
 					toSink13.First().Push(mapped14)
 					// map(func() int { return level(it) })
 //line expressions.df:29
@@ -173,7 +174,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it())
 //line expressions.df:29
 					mapped16 := mapped15()
-//line expressions_df.go:177
+//line expressions_df.go:178
 					toSink14.First().Push(mapped16)
 					// map(struct{ it int }{it: it.Level()})
 //line expressions.df:30
@@ -181,7 +182,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.it)
 //line expressions.df:30
 					mapped18 := mapped17.it
-//line expressions_df.go:185
+//line expressions_df.go:186
 					toSink15.First().Push(mapped18)
 					// map(strconv.Itoa(it.Level()))
 //line expressions.df:31
@@ -189,7 +190,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(strconv.Atoi)
 //line expressions.df:31
 					mapped20, err := strconv.Atoi(mapped19)
-//line expressions_df.go:193
+//line expressions_df.go:194
 					if err != nil {
 						run.Fail("expressions.df:31:45: map", err)
 					} else {
@@ -198,7 +199,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(strconv.Atoi(strconv.Itoa(it.Level())))
 //line expressions.df:32
 					mapped21, err2 := strconv.Atoi(strconv.Itoa(record.Level()))
-//line expressions_df.go:202
+//line expressions_df.go:203
 					if err2 != nil {
 						run.Fail("expressions.df:32:13: map", err2)
 					} else {
@@ -210,7 +211,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it >> 1)
 //line expressions.df:33
 					mapped23 := mapped22 >> 1
-//line expressions_df.go:214
+//line expressions_df.go:215
 					toSink18.First().Push(mapped23)
 					// map(it.Level() - 1)
 //line expressions.df:34
@@ -221,7 +222,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(1 - it)
 //line expressions.df:34
 					mapped26 := 1 - mapped25
-//line expressions_df.go:225
+//line expressions_df.go:226
 					toSink19.First().Push(mapped26)
 					// map(make([]Reading, it.Level()))
 //line expressions.df:35
@@ -229,13 +230,13 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// map(len(it))
 //line expressions.df:35
 					mapped28 := len(mapped27)
-//line expressions_df.go:233
+//line expressions_df.go:234
 					toSink20.First().Push(mapped28)
 					// map(it.Epoch + // a comment it.N%7)
 //line expressions.df:37
 					mapped29 := record.Epoch + // a comment
 						record.N%7
-//line expressions_df.go:239
+//line expressions_df.go:240
 					toSink21.First().Push(mapped29)
 				}
 			}
@@ -244,7 +245,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("instantiated"))
 //line expressions.df:13
 		sinkFunc := out("instantiated")
-//line expressions_df.go:248
+//line expressions_df.go:249
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -252,7 +253,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("instantiated"))
 //line expressions.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:256
+//line expressions_df.go:257
 				}
 			}
 		})
@@ -260,7 +261,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic call"))
 //line expressions.df:14
 		sinkFunc2 := out("generic call")
-//line expressions_df.go:264
+//line expressions_df.go:265
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -268,7 +269,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic call"))
 //line expressions.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:272
+//line expressions_df.go:273
 				}
 			}
 		})
@@ -286,7 +287,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:15
 						mapped, err = remoteLevelOf(run.Context(), record)
-//line expressions_df.go:290
+//line expressions_df.go:291
 					})
 					if err != nil {
 						run.Fail("expressions.df:15:13: map", err)
@@ -300,7 +301,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 		sinkFunc3 := out("generic, blocking and fallible")
-//line expressions_df.go:304
+//line expressions_df.go:305
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -308,7 +309,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:312
+//line expressions_df.go:313
 				}
 			}
 		})
@@ -316,7 +317,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method value"))
 //line expressions.df:16
 		sinkFunc4 := out("method value")
-//line expressions_df.go:320
+//line expressions_df.go:321
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -324,7 +325,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method value"))
 //line expressions.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line expressions_df.go:328
+//line expressions_df.go:329
 				}
 			}
 		})
@@ -332,7 +333,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("address of the record"))
 //line expressions.df:17
 		sinkFunc5 := out("address of the record")
-//line expressions_df.go:336
+//line expressions_df.go:337
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -340,7 +341,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("address of the record"))
 //line expressions.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line expressions_df.go:344
+//line expressions_df.go:345
 				}
 			}
 		})
@@ -348,7 +349,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("interface method"))
 //line expressions.df:18
 		sinkFunc6 := out("interface method")
-//line expressions_df.go:352
+//line expressions_df.go:353
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -356,7 +357,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("interface method"))
 //line expressions.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line expressions_df.go:360
+//line expressions_df.go:361
 				}
 			}
 		})
@@ -364,7 +365,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("named function type"))
 //line expressions.df:19
 		sinkFunc7 := out("named function type")
-//line expressions_df.go:368
+//line expressions_df.go:369
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -372,7 +373,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("named function type"))
 //line expressions.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line expressions_df.go:376
+//line expressions_df.go:377
 				}
 			}
 		})
@@ -380,7 +381,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from a call"))
 //line expressions.df:20
 		sinkFunc8 := out("function from a call")
-//line expressions_df.go:384
+//line expressions_df.go:385
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -388,7 +389,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from a call"))
 //line expressions.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line expressions_df.go:392
+//line expressions_df.go:393
 				}
 			}
 		})
@@ -396,7 +397,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("parentheses"))
 //line expressions.df:21
 		sinkFunc9 := out("parentheses")
-//line expressions_df.go:400
+//line expressions_df.go:401
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -404,7 +405,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("parentheses"))
 //line expressions.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line expressions_df.go:408
+//line expressions_df.go:409
 				}
 			}
 		})
@@ -412,7 +413,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("variadic"))
 //line expressions.df:22
 		sinkFunc10 := out("variadic")
-//line expressions_df.go:416
+//line expressions_df.go:417
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -420,7 +421,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("variadic"))
 //line expressions.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line expressions_df.go:424
+//line expressions_df.go:425
 				}
 			}
 		})
@@ -428,7 +429,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own it"))
 //line expressions.df:23
 		sinkFunc11 := out("a literal's own it")
-//line expressions_df.go:432
+//line expressions_df.go:433
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -436,7 +437,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own it"))
 //line expressions.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line expressions_df.go:440
+//line expressions_df.go:441
 				}
 			}
 		})
@@ -454,7 +455,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:24
 						mapped, err = func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), record)
-//line expressions_df.go:458
+//line expressions_df.go:459
 					})
 					if err != nil {
 						run.Fail("expressions.df:24:13: map", err)
@@ -468,7 +469,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:472
+//line expressions_df.go:473
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -476,7 +477,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:480
+//line expressions_df.go:481
 				}
 			}
 		})
@@ -493,7 +494,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:25
 						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
-//line expressions_df.go:497
+//line expressions_df.go:498
 					})
 					toSink.First().Push(mapped)
 				}
@@ -503,7 +504,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("ctx in a literal"))
 //line expressions.df:25
 		sinkFunc13 := out("ctx in a literal")
-//line expressions_df.go:507
+//line expressions_df.go:508
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -511,7 +512,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("ctx in a literal"))
 //line expressions.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:515
+//line expressions_df.go:516
 				}
 			}
 		})
@@ -519,7 +520,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("now in a literal"))
 //line expressions.df:26
 		sinkFunc14 := out("now in a literal")
-//line expressions_df.go:523
+//line expressions_df.go:524
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -527,7 +528,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("now in a literal"))
 //line expressions.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:531
+//line expressions_df.go:532
 				}
 			}
 		})
@@ -535,7 +536,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("function from the record"))
 //line expressions.df:27
 		sinkFunc15 := out("function from the record")
-//line expressions_df.go:539
+//line expressions_df.go:540
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -543,7 +544,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("function from the record"))
 //line expressions.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:547
+//line expressions_df.go:548
 				}
 			}
 		})
@@ -551,7 +552,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("it in a closure"))
 //line expressions.df:28
 		sinkFunc16 := out("it in a closure")
-//line expressions_df.go:555
+//line expressions_df.go:556
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -559,7 +560,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("it in a closure"))
 //line expressions.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:563
+//line expressions_df.go:564
 				}
 			}
 		})
@@ -567,7 +568,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("closure as a record"))
 //line expressions.df:29
 		sinkFunc17 := out("closure as a record")
-//line expressions_df.go:571
+//line expressions_df.go:572
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -575,7 +576,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("closure as a record"))
 //line expressions.df:29
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:579
+//line expressions_df.go:580
 				}
 			}
 		})
@@ -583,7 +584,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("field named it"))
 //line expressions.df:30
 		sinkFunc18 := out("field named it")
-//line expressions_df.go:587
+//line expressions_df.go:588
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -591,7 +592,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("field named it"))
 //line expressions.df:30
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:595
+//line expressions_df.go:596
 				}
 			}
 		})
@@ -599,7 +600,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("imported"))
 //line expressions.df:31
 		sinkFunc19 := out("imported")
-//line expressions_df.go:603
+//line expressions_df.go:604
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -607,7 +608,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("imported"))
 //line expressions.df:31
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:611
+//line expressions_df.go:612
 				}
 			}
 		})
@@ -615,7 +616,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("fallible expression"))
 //line expressions.df:32
 		sinkFunc20 := out("fallible expression")
-//line expressions_df.go:619
+//line expressions_df.go:620
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -623,7 +624,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("fallible expression"))
 //line expressions.df:32
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:627
+//line expressions_df.go:628
 				}
 			}
 		})
@@ -631,7 +632,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a bar in the argument"))
 //line expressions.df:33
 		sinkFunc21 := out("a bar in the argument")
-//line expressions_df.go:635
+//line expressions_df.go:636
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -639,7 +640,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("a bar in the argument"))
 //line expressions.df:33
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:643
+//line expressions_df.go:644
 				}
 			}
 		})
@@ -647,7 +648,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("precedence"))
 //line expressions.df:34
 		sinkFunc22 := out("precedence")
-//line expressions_df.go:651
+//line expressions_df.go:652
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -655,7 +656,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("precedence"))
 //line expressions.df:34
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line expressions_df.go:659
+//line expressions_df.go:660
 				}
 			}
 		})
@@ -663,7 +664,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("built-in call"))
 //line expressions.df:35
 		sinkFunc23 := out("built-in call")
-//line expressions_df.go:667
+//line expressions_df.go:668
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -671,7 +672,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("built-in call"))
 //line expressions.df:35
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line expressions_df.go:675
+//line expressions_df.go:676
 				}
 			}
 		})
@@ -679,7 +680,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("several lines"))
 //line expressions.df:39
 		sinkFunc24 := out("several lines")
-//line expressions_df.go:683
+//line expressions_df.go:684
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -687,7 +688,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("several lines"))
 //line expressions.df:39
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line expressions_df.go:691
+//line expressions_df.go:692
 				}
 			}
 		})
@@ -697,37 +698,38 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 // spellingsGraph has the nodes of Spellings, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var spellingsGraph = engine.Graph{
 	Name: "Spellings",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "expressions.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "expressions.df:13:37: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "expressions.df:14:32: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "expressions.df:15:13: map", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "expressions.df:15:34: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "expressions.df:16:35: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "expressions.df:17:48: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "expressions.df:18:35: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "expressions.df:19:37: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "expressions.df:20:35: sink", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "expressions.df:21:28: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "expressions.df:22:32: sink", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "expressions.df:23:63: sink", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "expressions.df:24:13: map", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "expressions.df:24:102: sink", Depth: 1, Inputs: []progress.Location{14}},
-		15: {Site: "expressions.df:25:13: map", Depth: 1, Inputs: []progress.Location{15}},
-		16: {Site: "expressions.df:25:73: sink", Depth: 1, Inputs: []progress.Location{16}},
-		17: {Site: "expressions.df:26:76: sink", Depth: 1, Inputs: []progress.Location{17}},
-		18: {Site: "expressions.df:27:53: sink", Depth: 1, Inputs: []progress.Location{18}},
-		19: {Site: "expressions.df:28:54: sink", Depth: 1, Inputs: []progress.Location{19}},
-		20: {Site: "expressions.df:29:64: sink", Depth: 1, Inputs: []progress.Location{20}},
-		21: {Site: "expressions.df:30:66: sink", Depth: 1, Inputs: []progress.Location{21}},
-		22: {Site: "expressions.df:31:65: sink", Depth: 1, Inputs: []progress.Location{22}},
-		23: {Site: "expressions.df:32:59: sink", Depth: 1, Inputs: []progress.Location{23}},
-		24: {Site: "expressions.df:33:53: sink", Depth: 1, Inputs: []progress.Location{24}},
-		25: {Site: "expressions.df:34:60: sink", Depth: 1, Inputs: []progress.Location{25}},
-		26: {Site: "expressions.df:35:63: sink", Depth: 1, Inputs: []progress.Location{26}},
-		27: {Site: "expressions.df:39:6: sink", Depth: 1, Inputs: []progress.Location{27}},
+		0:  {Site: "expressions.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "expressions.df:13:37: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "expressions.df:14:32: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
+		3:  {Site: "expressions.df:15:13: map", Depth: 1, Inputs: []progress.Location{3}, Step: 5},
+		4:  {Site: "expressions.df:15:34: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 6},
+		5:  {Site: "expressions.df:16:35: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 8},
+		6:  {Site: "expressions.df:17:48: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 11},
+		7:  {Site: "expressions.df:18:35: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 13},
+		8:  {Site: "expressions.df:19:37: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 15},
+		9:  {Site: "expressions.df:20:35: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 17},
+		10: {Site: "expressions.df:21:28: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 19},
+		11: {Site: "expressions.df:22:32: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 21},
+		12: {Site: "expressions.df:23:63: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 23},
+		13: {Site: "expressions.df:24:13: map", Depth: 1, Inputs: []progress.Location{13}, Step: 24},
+		14: {Site: "expressions.df:24:102: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 25},
+		15: {Site: "expressions.df:25:13: map", Depth: 1, Inputs: []progress.Location{15}, Step: 26},
+		16: {Site: "expressions.df:25:73: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 27},
+		17: {Site: "expressions.df:26:76: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 29},
+		18: {Site: "expressions.df:27:53: sink", Depth: 1, Inputs: []progress.Location{18}, Step: 31},
+		19: {Site: "expressions.df:28:54: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 33},
+		20: {Site: "expressions.df:29:64: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 36},
+		21: {Site: "expressions.df:30:66: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 39},
+		22: {Site: "expressions.df:31:65: sink", Depth: 1, Inputs: []progress.Location{22}, Step: 42},
+		23: {Site: "expressions.df:32:59: sink", Depth: 1, Inputs: []progress.Location{23}, Step: 44},
+		24: {Site: "expressions.df:33:53: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 47},
+		25: {Site: "expressions.df:34:60: sink", Depth: 1, Inputs: []progress.Location{25}, Step: 51},
+		26: {Site: "expressions.df:35:63: sink", Depth: 1, Inputs: []progress.Location{26}, Step: 54},
+		27: {Site: "expressions.df:39:6: sink", Depth: 1, Inputs: []progress.Location{27}, Step: 56},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -762,6 +764,247 @@ var spellingsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 10, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 12, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 17, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 18, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 20, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 21, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 22, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 24, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 25, Keep: 1}}},
+		{At: 26, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 26, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Spellings"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expressions.df:12:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:13:13: map", Role: "stateless", Call: "map(levelOf[Reading])", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:13:37: sink", Role: "sink", Call: "sink(out(\"instantiated\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:14:13: map", Role: "stateless", Call: "map(levelOf(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:14:32: sink", Role: "sink", Call: "sink(out(\"generic call\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:15:13: map", Role: "stateless", Call: "map(remoteLevelOf)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:15:34: sink", Role: "sink", Call: "sink(out(\"generic, blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:16:13: map", Role: "stateless", Call: "map(scale{7}.level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:16:35: sink", Role: "sink", Call: "sink(out(\"method value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:17:13: map", Role: "stateless", Call: "map(&it)", Type: "*Reading"},
+				{Site: "expressions.df:17:24: map", Role: "stateless", Call: "map((*Reading).Level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:17:48: sink", Role: "sink", Call: "sink(out(\"address of the record\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:18:13: map", Role: "stateless", Call: "map(leveller.Level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:18:35: sink", Role: "sink", Call: "sink(out(\"interface method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:19:13: map", Role: "stateless", Call: "map(levelFunc(level))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:19:37: sink", Role: "sink", Call: "sink(out(\"named function type\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:20:13: map", Role: "stateless", Call: "map(levelModulo(7))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:20:35: sink", Role: "sink", Call: "sink(out(\"function from a call\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:21:13: map", Role: "stateless", Call: "map((level))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:21:28: sink", Role: "sink", Call: "sink(out(\"parentheses\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:22:13: map", Role: "stateless", Call: "map(sumOfLevels)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:22:32: sink", Role: "sink", Call: "sink(out(\"variadic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:23:13: map", Role: "stateless", Call: "map(func(it Reading) int { return it.Level() })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:23:63: sink", Role: "sink", Call: "sink(out(\"a literal's own it\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:24:13: map", Role: "stateless", Call: "map(func(ctx context.Context, r Reading) (int, error) { return r.Level(),...)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:24:102: sink", Role: "sink", Call: "sink(out(\"a literal's own ctx\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:25:13: map", Role: "stateless", Call: "map(func(r Reading) int { return blockingLevel(ctx, r) })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:25:73: sink", Role: "sink", Call: "sink(out(\"ctx in a literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:26:13: map", Role: "stateless", Call: "map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:26:76: sink", Role: "sink", Call: "sink(out(\"now in a literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:27:13: map", Role: "stateless", Call: "map(levelModulo(7 + it.N - it.N)(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:27:53: sink", Role: "sink", Call: "sink(out(\"function from the record\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:28:13: map", Role: "stateless", Call: "map(func() int { return level(it) }())", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:28:54: sink", Role: "sink", Call: "sink(out(\"it in a closure\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:29:13: map", Role: "stateless", Call: "map(func() int { return level(it) })", Type: "func() int"},
+				{Site: "expressions.df:29:52: map", Role: "stateless", Call: "map(it())", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:29:64: sink", Role: "sink", Call: "sink(out(\"closure as a record\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:30:13: map", Role: "stateless", Call: "map(struct{ it int }{it: it.Level()})", Type: "struct{it int}"},
+				{Site: "expressions.df:30:53: map", Role: "stateless", Call: "map(it.it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:30:66: sink", Role: "sink", Call: "sink(out(\"field named it\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:31:13: map", Role: "stateless", Call: "map(strconv.Itoa(it.Level()))", Type: "string"},
+				{Site: "expressions.df:31:45: map", Role: "stateless", Call: "map(strconv.Atoi)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:31:65: sink", Role: "sink", Call: "sink(out(\"imported\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:32:13: map", Role: "stateless", Call: "map(strconv.Atoi(strconv.Itoa(it.Level())))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:32:59: sink", Role: "sink", Call: "sink(out(\"fallible expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:33:13: map", Role: "stateless", Call: "map(it.Level()<<1 | 1)", Type: "int"},
+				{Site: "expressions.df:33:38: map", Role: "stateless", Call: "map(it >> 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:33:53: sink", Role: "sink", Call: "sink(out(\"a bar in the argument\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:34:13: map", Role: "stateless", Call: "map(it.Level() - 1)", Type: "int"},
+				{Site: "expressions.df:34:35: map", Role: "stateless", Call: "map(-it)"},
+				{Site: "expressions.df:34:46: map", Role: "stateless", Call: "map(1 - it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:34:60: sink", Role: "sink", Call: "sink(out(\"precedence\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:35:13: map", Role: "stateless", Call: "map(make([]Reading, it.Level()))", Type: "[]Reading"},
+				{Site: "expressions.df:35:48: map", Role: "stateless", Call: "map(len(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:35:63: sink", Role: "sink", Call: "sink(out(\"built-in call\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:36:13: map", Role: "stateless", Call: "map(it.Epoch + // a comment it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:39:6: sink", Role: "sink", Call: "sink(out(\"several lines\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 23, Queued: true},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 25, Queued: true},
+			{From: 25, To: 26, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 27},
+			{From: 27, To: 28, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 29},
+			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 31},
+			{From: 31, To: 32, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 33},
+			{From: 33, To: 34, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 35},
+			{From: 35, To: 36, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 37},
+			{From: 37, To: 38, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 39},
+			{From: 39, To: 40, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 41},
+			{From: 41, To: 42, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 43},
+			{From: 43, To: 44, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 45},
+			{From: 45, To: 46, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 47},
+			{From: 47, To: 48, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Inspections gives inspect and sink each form of argument, which adds the level to a tally.
@@ -771,7 +1014,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
 //line expressions.df:44
 		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
-//line expressions_df.go:775
+//line expressions_df.go:1018
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -787,7 +1030,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inspectFunc := tally.add
 //line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:791
+//line expressions_df.go:1034
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -811,7 +1054,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.fallibleAdd)
 //line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:815
+//line expressions_df.go:1058
 					if err != nil {
 						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
@@ -824,7 +1067,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// inspect(tally.remoteAdd)
 //line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:828
+//line expressions_df.go:1071
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toReadings := engine.NewSender[Reading](node, 2)
@@ -836,7 +1079,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:50
 						err = inspectFunc3(run.Context(), record)
-//line expressions_df.go:840
+//line expressions_df.go:1083
 					})
 					if err != nil {
 						run.Fail("expressions.df:50:5: inspect", err)
@@ -865,7 +1108,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:51
 						err = tally.remoteAdd(run.Context(), record)
-//line expressions_df.go:869
+//line expressions_df.go:1112
 					})
 					if err != nil {
 						run.Fail("expressions.df:51:5: inspect", err)
@@ -884,7 +1127,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// entries = inspect(entry.post)
 //line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:888
+//line expressions_df.go:1131
 					toSink2.First().Push(mapped)
 					toSink3.First().Push(mapped)
 					toSink4.First().Push(mapped)
@@ -900,7 +1143,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(out)
 //line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:904
+//line expressions_df.go:1147
 				}
 			}
 		})
@@ -913,7 +1156,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(post)
 //line expressions.df:57
 					post(record)
-//line expressions_df.go:917
+//line expressions_df.go:1160
 				}
 			}
 		})
@@ -926,7 +1169,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(postAny)
 //line expressions.df:58
 					postAny(record)
-//line expressions_df.go:930
+//line expressions_df.go:1173
 				}
 			}
 		})
@@ -939,7 +1182,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// sink(entry.post)
 //line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:943
+//line expressions_df.go:1186
 				}
 			}
 		})
@@ -949,16 +1192,17 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 // inspectionsGraph has the nodes of Inspections, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var inspectionsGraph = engine.Graph{
 	Name: "Inspections",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expressions.df:44:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expressions.df:50:5: inspect", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "expressions.df:51:5: inspect", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "expressions.df:52:13: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "expressions.df:57:12: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "expressions.df:58:12: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6: {Site: "expressions.df:59:12: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "expressions.df:44:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "expressions.df:50:5: inspect", Depth: 1, Inputs: []progress.Location{1}, Step: 6},
+		2: {Site: "expressions.df:51:5: inspect", Depth: 1, Inputs: []progress.Location{2}, Step: 7},
+		3: {Site: "expressions.df:52:13: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 8},
+		4: {Site: "expressions.df:57:12: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 13},
+		5: {Site: "expressions.df:58:12: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 14},
+		6: {Site: "expressions.df:59:12: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 15},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -972,6 +1216,62 @@ var inspectionsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Inspections"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expressions.df:44:13: input", Role: "input", Call: "input(in)", Type: "Reading"},
+				{Site: "expressions.df:45:5: inspect", Role: "stateless", Call: "inspect(tally.add(it))"},
+				{Site: "expressions.df:46:5: inspect", Role: "stateless", Call: "inspect(tally.add(Reading{int(now.Epoch()), it.N}))"},
+				{Site: "expressions.df:47:5: inspect", Role: "stateless", Call: "inspect(tally.add)"},
+				{Site: "expressions.df:48:5: inspect", Role: "stateless", Call: "inspect(func(r Reading) { tally.add(r) })"},
+				{Site: "expressions.df:49:5: inspect", Role: "stateless", Call: "inspect(tally.fallibleAdd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:50:5: inspect", Role: "stateless", Call: "inspect(tally.remoteAdd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:51:5: inspect", Role: "stateless", Stream: "readings", Call: "inspect(tally.remoteAdd(ctx, it))", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:52:13: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:53:23: map", Role: "stateless", Call: "map(entry{tally, it})", Type: "entry"},
+				{Site: "expressions.df:54:5: inspect", Role: "stateless", Call: "inspect(post)"},
+				{Site: "expressions.df:55:5: inspect", Role: "stateless", Call: "inspect(postAny)"},
+				{Site: "expressions.df:56:5: inspect", Role: "stateless", Stream: "entries", Call: "inspect(entry.post)", Type: "entry"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:57:12: sink", Role: "sink", Call: "sink(post)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:58:12: sink", Role: "sink", Call: "sink(postAny)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:59:12: sink", Role: "sink", Call: "sink(entry.post)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Constants uses arguments that are values, each of which next gives.
@@ -981,7 +1281,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
 //line expressions.df:64
 		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
-//line expressions_df.go:985
+//line expressions_df.go:1285
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -999,7 +1299,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		keyValue := next()
 //line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:1003
+//line expressions_df.go:1303
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1016,13 +1316,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1020
+//line expressions_df.go:1320
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1026
+//line expressions_df.go:1326
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1045,7 +1345,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1049
+//line expressions_df.go:1349
 					total3 += value2
 					started2 = true
 				}
@@ -1083,7 +1383,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1087
+//line expressions_df.go:1387
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1091,7 +1391,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1095
+//line expressions_df.go:1395
 				}
 			}
 		})
@@ -1124,7 +1424,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1128
+//line expressions_df.go:1428
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1133,7 +1433,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1137
+//line expressions_df.go:1437
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1141,7 +1441,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1145
+//line expressions_df.go:1445
 				}
 			}
 		})
@@ -1175,7 +1475,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1179
+//line expressions_df.go:1479
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1183,7 +1483,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1187
+//line expressions_df.go:1487
 				}
 			}
 		})
@@ -1193,16 +1493,17 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 // constantsGraph has the nodes of Constants, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var constantsGraph = engine.Graph{
 	Name: "Constants",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expressions.df:64:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expressions.df:65:13: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "expressions.df:65:27: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "expressions.df:66:27: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "expressions.df:66:58: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "expressions.df:67:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6: {Site: "expressions.df:67:22: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "expressions.df:64:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "expressions.df:65:13: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "expressions.df:65:27: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "expressions.df:66:27: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
+		4: {Site: "expressions.df:66:58: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5: {Site: "expressions.df:67:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 7},
+		6: {Site: "expressions.df:67:22: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1248,6 +1549,55 @@ var constantsGraph = engine.Graph{
 					{From: 11, Keep: 1}, // sum@67:13.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Constants"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expressions.df:64:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:65:13: sum", Role: "stateful", Call: "sum(next())", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:65:27: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:66:13: key", Role: "stateless", Call: "key(next())", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:66:27: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+				{Site: "expressions.df:66:37: map", Role: "stateless", Call: "map(int(it.Value))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:66:58: sink", Role: "sink", Call: "sink(out(\"key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:67:13: sum", Role: "stateful", Call: "sum(1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expressions.df:67:22: sink", Role: "sink", Call: "sink(out(\"untyped\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

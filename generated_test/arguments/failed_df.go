@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		readingsSource := ops.NewSource[Reading](run, "failed.df:7:13: input")
 //line failed.df:7
 		for _, split := range ops.Splits(run, "failed.df:7:13: input", in) {
-//line failed_df.go:25
+//line failed_df.go:26
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,7 +36,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		}
 //line failed.df:49
 		bestN := uint64(1)
-//line failed_df.go:39
+//line failed_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -99,9 +100,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// mapped = map(pickyLevel)
 //line failed.df:9
 					mapped, err := pickyLevel(record)
-//line failed_df.go:103
+//line failed_df.go:104
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
+						node.CountFailed(1)
 						toSink.First().Push(failed2)
 					} else {
 						toSink2.First().Push(mapped)
@@ -110,45 +112,48 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// inspected = inspect(vet)
 //line failed.df:17
 					err2 := vet(record)
-//line failed_df.go:114
+//line failed_df.go:116
 					if err2 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err2}
+						node.CountFailed(7)
 						toSink3.First().Push(failed2)
 					} else {
 						// map(level)
 //line failed.df:18
 						mapped2 := level(record)
-//line failed_df.go:122
+//line failed_df.go:125
 						toSink4.First().Push(mapped2)
 					}
 					// filtered = filter(pickyOdd)
 //line failed.df:21
 					keep, err3 := pickyOdd(record)
-//line failed_df.go:128
+//line failed_df.go:131
 					if err3 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err3}
+						node.CountFailed(11)
 						toSink5.First().Push(failed2)
 					} else if !keep {
 						// merge(filtered, filtered.rest)
 						// map(level)
 //line failed.df:22
 						mapped2 := level(record)
-//line failed_df.go:137
+//line failed_df.go:141
 						toSink6.First().Push(mapped2)
 					} else {
 						// merge(filtered, filtered.rest)
 						// map(level)
 //line failed.df:22
 						mapped2 := level(record)
-//line failed_df.go:144
+//line failed_df.go:148
 						toSink6.First().Push(mapped2)
 					}
 					// flattened = flatmap(pickyLevels)
 //line failed.df:25
 					elements, err4 := pickyLevels(record)
-//line failed_df.go:150
+//line failed_df.go:154
 					if err4 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err4}
+						node.CountFailed(16)
 						toSink7.First().Push(failed2)
 					} else {
 						for _, flattened := range elements {
@@ -159,9 +164,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// exchanged = exchange(pickyLevel)
 //line failed.df:29
 					target, err5 := pickyLevel(record)
-//line failed_df.go:163
+//line failed_df.go:168
 					if err5 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err5}
+						node.CountFailed(19)
 						toSink9.First().Push(failed2)
 					} else {
 						toExchanged.Modulo(uint64(target)).Push(record)
@@ -169,29 +175,32 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// delayed = delay(pickyLevel)
 //line failed.df:33
 					until, err6 := pickyLevel(record)
-//line failed_df.go:173
+//line failed_df.go:179
 					if err6 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err6}
+						node.CountFailed(23)
 						toSink10.First().Push(failed2)
 					} else {
 						delayed, err7 := ops.Delay(at, until)
 						if err7 != nil {
 							failed2 := flow.Failed[Reading]{Record: record, Err: err7}
+							node.CountFailed(23)
 							toSink10.First().Push(failed2)
 						} else {
 							// map(level)
 //line failed.df:34
 							mapped2 := level(record)
-//line failed_df.go:186
+//line failed_df.go:194
 							toSink11.First().At(delayed.Epoch()).Push(mapped2)
 						}
 					}
 					// keyed = key(pickyLevel)
 //line failed.df:37
 					key, err7 := pickyLevel(record)
-//line failed_df.go:193
+//line failed_df.go:201
 					if err7 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err7}
+						node.CountFailed(27)
 						toSink12.First().Push(failed2)
 					} else if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -214,9 +223,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// summed = sum(pickyLevel)
 //line failed.df:41
 					value, err8 := pickyLevel(record)
-//line failed_df.go:218
+//line failed_df.go:227
 					if err8 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err8}
+						node.CountFailed(33)
 						toSink13.First().Push(failed2)
 					} else {
 						total2 += value
@@ -225,9 +235,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// greatest = max(pickyLevel)
 //line failed.df:45
 					value2, err9 := pickyLevel(record)
-//line failed_df.go:229
+//line failed_df.go:239
 					if err9 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err9}
+						node.CountFailed(36)
 						toSink14.First().Push(failed2)
 					} else {
 						if started2 {
@@ -240,9 +251,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// best = top(1, pickyLevel)
 //line failed.df:49
 					by, err10 := pickyLevel(record)
-//line failed_df.go:244
+//line failed_df.go:255
 					if err10 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err10}
+						node.CountFailed(39)
 						toSink15.First().Push(failed2)
 					} else {
 						floor := shortlist.Floor(at.Epoch())
@@ -254,9 +266,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sorted = sort(pickyLevel)
 //line failed.df:53
 					by2, err11 := pickyLevel(record)
-//line failed_df.go:258
+//line failed_df.go:270
 					if err11 != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err11}
+						node.CountFailed(43)
 						toSink16.First().Push(failed2)
 					} else {
 						toSorted.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
@@ -275,7 +288,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("map"))
 //line failed.df:10
 		sinkFunc := out("map")
-//line failed_df.go:279
+//line failed_df.go:292
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -283,7 +296,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("map"))
 //line failed.df:10
 					sinkFunc(flow.Time(at.In(1)), record)
-//line failed_df.go:287
+//line failed_df.go:300
 				}
 			}
 		})
@@ -291,7 +304,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("map"))
 //line failed.df:11
 		sinkFunc2 := failed("map")
-//line failed_df.go:295
+//line failed_df.go:308
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -299,7 +312,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("map"))
 //line failed.df:11
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line failed_df.go:303
+//line failed_df.go:316
 				}
 			}
 		})
@@ -319,10 +332,11 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					node.Await(func() {
 //line failed.df:13
 						awaited, err = pickyRemoteLevel(run.Context(), record)
-//line failed_df.go:323
+//line failed_df.go:336
 					})
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
+						node.CountFailed(4)
 						toSink.First().Push(failed2)
 					} else {
 						toSink2.First().Push(awaited)
@@ -334,7 +348,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("blocking map"))
 //line failed.df:14
 		sinkFunc3 := out("blocking map")
-//line failed_df.go:338
+//line failed_df.go:352
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -342,7 +356,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("blocking map"))
 //line failed.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line failed_df.go:346
+//line failed_df.go:360
 				}
 			}
 		})
@@ -350,7 +364,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("blocking map"))
 //line failed.df:15
 		sinkFunc4 := failed("blocking map")
-//line failed_df.go:354
+//line failed_df.go:368
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -358,7 +372,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("blocking map"))
 //line failed.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line failed_df.go:362
+//line failed_df.go:376
 				}
 			}
 		})
@@ -366,7 +380,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("inspect"))
 //line failed.df:18
 		sinkFunc5 := out("inspect")
-//line failed_df.go:370
+//line failed_df.go:384
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -374,7 +388,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("inspect"))
 //line failed.df:18
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line failed_df.go:378
+//line failed_df.go:392
 				}
 			}
 		})
@@ -382,7 +396,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("inspect"))
 //line failed.df:19
 		sinkFunc6 := failed("inspect")
-//line failed_df.go:386
+//line failed_df.go:400
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -390,7 +404,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("inspect"))
 //line failed.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line failed_df.go:394
+//line failed_df.go:408
 				}
 			}
 		})
@@ -398,7 +412,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("filter"))
 //line failed.df:22
 		sinkFunc7 := out("filter")
-//line failed_df.go:402
+//line failed_df.go:416
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -406,7 +420,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("filter"))
 //line failed.df:22
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line failed_df.go:410
+//line failed_df.go:424
 				}
 			}
 		})
@@ -414,7 +428,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("filter"))
 //line failed.df:23
 		sinkFunc8 := failed("filter")
-//line failed_df.go:418
+//line failed_df.go:432
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -422,7 +436,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("filter"))
 //line failed.df:23
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line failed_df.go:426
+//line failed_df.go:440
 				}
 			}
 		})
@@ -430,7 +444,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("flatmap"))
 //line failed.df:26
 		sinkFunc9 := out("flatmap")
-//line failed_df.go:434
+//line failed_df.go:448
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -438,7 +452,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("flatmap"))
 //line failed.df:26
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line failed_df.go:442
+//line failed_df.go:456
 				}
 			}
 		})
@@ -446,7 +460,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("flatmap"))
 //line failed.df:27
 		sinkFunc10 := failed("flatmap")
-//line failed_df.go:450
+//line failed_df.go:464
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -454,7 +468,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("flatmap"))
 //line failed.df:27
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line failed_df.go:458
+//line failed_df.go:472
 				}
 			}
 		})
@@ -469,7 +483,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:30
 					mapped := level(record)
-//line failed_df.go:473
+//line failed_df.go:487
 					toSink.First().Push(mapped)
 				}
 			}
@@ -478,7 +492,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("exchange"))
 //line failed.df:30
 		sinkFunc11 := out("exchange")
-//line failed_df.go:482
+//line failed_df.go:496
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -486,7 +500,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("exchange"))
 //line failed.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line failed_df.go:490
+//line failed_df.go:504
 				}
 			}
 		})
@@ -494,7 +508,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("exchange"))
 //line failed.df:31
 		sinkFunc12 := failed("exchange")
-//line failed_df.go:498
+//line failed_df.go:512
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -502,7 +516,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("exchange"))
 //line failed.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line failed_df.go:506
+//line failed_df.go:520
 				}
 			}
 		})
@@ -510,7 +524,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("delay"))
 //line failed.df:34
 		sinkFunc13 := out("delay")
-//line failed_df.go:514
+//line failed_df.go:528
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -518,7 +532,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("delay"))
 //line failed.df:34
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line failed_df.go:522
+//line failed_df.go:536
 				}
 			}
 		})
@@ -526,7 +540,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("delay"))
 //line failed.df:35
 		sinkFunc14 := failed("delay")
-//line failed_df.go:530
+//line failed_df.go:544
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -534,7 +548,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("delay"))
 //line failed.df:35
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line failed_df.go:538
+//line failed_df.go:552
 				}
 			}
 		})
@@ -570,7 +584,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sum(it)
 //line failed.df:38
 					value := mapped
-//line failed_df.go:574
+//line failed_df.go:588
 					total2 += value
 					started = true
 				}
@@ -607,7 +621,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("key"))
 //line failed.df:38
 		sinkFunc15 := out("key")
-//line failed_df.go:611
+//line failed_df.go:625
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -615,7 +629,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("key"))
 //line failed.df:38
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line failed_df.go:619
+//line failed_df.go:633
 				}
 			}
 		})
@@ -623,7 +637,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("key"))
 //line failed.df:39
 		sinkFunc16 := failed("key")
-//line failed_df.go:627
+//line failed_df.go:641
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -631,7 +645,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("key"))
 //line failed.df:39
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line failed_df.go:635
+//line failed_df.go:649
 				}
 			}
 		})
@@ -665,7 +679,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sum"))
 //line failed.df:42
 		sinkFunc17 := out("sum")
-//line failed_df.go:669
+//line failed_df.go:683
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -673,7 +687,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sum"))
 //line failed.df:42
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line failed_df.go:677
+//line failed_df.go:691
 				}
 			}
 		})
@@ -681,7 +695,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sum"))
 //line failed.df:43
 		sinkFunc18 := failed("sum")
-//line failed_df.go:685
+//line failed_df.go:699
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -689,7 +703,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sum"))
 //line failed.df:43
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line failed_df.go:693
+//line failed_df.go:707
 				}
 			}
 		})
@@ -728,7 +742,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("max"))
 //line failed.df:46
 		sinkFunc19 := out("max")
-//line failed_df.go:732
+//line failed_df.go:746
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -736,7 +750,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("max"))
 //line failed.df:46
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line failed_df.go:740
+//line failed_df.go:754
 				}
 			}
 		})
@@ -744,7 +758,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("max"))
 //line failed.df:47
 		sinkFunc20 := failed("max")
-//line failed_df.go:748
+//line failed_df.go:762
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -752,7 +766,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("max"))
 //line failed.df:47
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line failed_df.go:756
+//line failed_df.go:770
 				}
 			}
 		})
@@ -775,7 +789,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:50
 					mapped := level(record)
-//line failed_df.go:779
+//line failed_df.go:793
 					toSink.First().Push(mapped)
 				}
 			}
@@ -784,7 +798,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("top"))
 //line failed.df:50
 		sinkFunc21 := out("top")
-//line failed_df.go:788
+//line failed_df.go:802
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -792,7 +806,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("top"))
 //line failed.df:50
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line failed_df.go:796
+//line failed_df.go:810
 				}
 			}
 		})
@@ -800,7 +814,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("top"))
 //line failed.df:51
 		sinkFunc22 := failed("top")
-//line failed_df.go:804
+//line failed_df.go:818
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -808,7 +822,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("top"))
 //line failed.df:51
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line failed_df.go:812
+//line failed_df.go:826
 				}
 			}
 		})
@@ -830,7 +844,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// map(level)
 //line failed.df:54
 					mapped := level(record)
-//line failed_df.go:834
+//line failed_df.go:848
 					toSink.First().Push(mapped)
 				}
 			}
@@ -839,7 +853,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("sort"))
 //line failed.df:54
 		sinkFunc23 := out("sort")
-//line failed_df.go:843
+//line failed_df.go:857
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -847,7 +861,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("sort"))
 //line failed.df:54
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line failed_df.go:851
+//line failed_df.go:865
 				}
 			}
 		})
@@ -855,7 +869,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sort"))
 //line failed.df:55
 		sinkFunc24 := failed("sort")
-//line failed_df.go:859
+//line failed_df.go:873
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -863,7 +877,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sort"))
 //line failed.df:55
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line failed_df.go:867
+//line failed_df.go:881
 				}
 			}
 		})
@@ -881,7 +895,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:57
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:885
+//line failed_df.go:899
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -906,6 +920,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 			folded.Failed.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(47)
 					toSink2.First().Push(record)
 				}
 			}
@@ -914,7 +929,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("fold"))
 //line failed.df:58
 		sinkFunc25 := out("fold")
-//line failed_df.go:918
+//line failed_df.go:933
 		run.Define(34, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -922,7 +937,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("fold"))
 //line failed.df:58
 					sinkFunc25(flow.Time(at.In(1)), record)
-//line failed_df.go:926
+//line failed_df.go:941
 				}
 			}
 		})
@@ -930,7 +945,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("fold"))
 //line failed.df:59
 		sinkFunc26 := failed("fold")
-//line failed_df.go:934
+//line failed_df.go:949
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -938,7 +953,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("fold"))
 //line failed.df:59
 					sinkFunc26(flow.Time(at.In(1)), record)
-//line failed_df.go:942
+//line failed_df.go:957
 				}
 			}
 		})
@@ -956,7 +971,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					}
 //line failed.df:61
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:960
+//line failed_df.go:975
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -981,6 +996,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 			merged.Failed.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(50)
 					toSink2.First().Push(record)
 				}
 			}
@@ -989,7 +1005,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(out("merging fold"))
 //line failed.df:62
 		sinkFunc27 := out("merging fold")
-//line failed_df.go:993
+//line failed_df.go:1009
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -997,7 +1013,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(out("merging fold"))
 //line failed.df:62
 					sinkFunc27(flow.Time(at.In(1)), record)
-//line failed_df.go:1001
+//line failed_df.go:1017
 				}
 			}
 		})
@@ -1005,7 +1021,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("merging fold"))
 //line failed.df:63
 		sinkFunc28 := failed("merging fold")
-//line failed_df.go:1009
+//line failed_df.go:1025
 		run.Define(38, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1013,7 +1029,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("merging fold"))
 //line failed.df:63
 					sinkFunc28(flow.Time(at.In(1)), record)
-//line failed_df.go:1017
+//line failed_df.go:1033
 				}
 			}
 		})
@@ -1028,9 +1044,10 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// shown = sink(vet)
 //line failed.df:65
 					err := vet(record)
-//line failed_df.go:1032
+//line failed_df.go:1048
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
+						node.CountFailed(53)
 						toSink.First().Push(failed2)
 					}
 				}
@@ -1040,7 +1057,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 		// sink(failed("sink"))
 //line failed.df:66
 		sinkFunc29 := failed("sink")
-//line failed_df.go:1044
+//line failed_df.go:1061
 		run.Define(40, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Reading]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Reading]) {
@@ -1048,7 +1065,7 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 					// sink(failed("sink"))
 //line failed.df:66
 					sinkFunc29(flow.Time(at.In(1)), record)
-//line failed_df.go:1052
+//line failed_df.go:1069
 				}
 			}
 		})
@@ -1058,50 +1075,51 @@ func Rejections(in fixture.Script[Reading], out fixture.Sinks[int], failed fixtu
 // rejectionsGraph has the nodes of Rejections, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rejectionsGraph = engine.Graph{
 	Name: "Rejections",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "failed.df:7:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "failed.df:10:11: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "failed.df:11:18: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "failed.df:13:23: map", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "failed.df:14:12: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "failed.df:15:19: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "failed.df:18:27: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "failed.df:19:21: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "failed.df:22:48: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "failed.df:23:20: sink", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "failed.df:26:14: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "failed.df:27:21: sink", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "failed.df:29:25: exchange", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "failed.df:30:27: sink", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "failed.df:31:21: sink", Depth: 1, Inputs: []progress.Location{14}},
-		15: {Site: "failed.df:34:25: sink", Depth: 1, Inputs: []progress.Location{15}},
-		16: {Site: "failed.df:35:19: sink", Depth: 1, Inputs: []progress.Location{16}},
-		17: {Site: "failed.df:38:10: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		18: {Site: "failed.df:38:50: sum", Depth: 1, Inputs: []progress.Location{20, 22}, Outputs: []progress.Location{21}},
-		19: {Site: "failed.df:38:60: sink", Depth: 1, Inputs: []progress.Location{23}},
-		20: {Site: "failed.df:39:17: sink", Depth: 1, Inputs: []progress.Location{24}},
-		21: {Site: "failed.df:41:22: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		22: {Site: "failed.df:42:11: sink", Depth: 1, Inputs: []progress.Location{28}},
-		23: {Site: "failed.df:43:18: sink", Depth: 1, Inputs: []progress.Location{29}},
-		24: {Site: "failed.df:45:24: max", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31}},
-		25: {Site: "failed.df:46:13: sink", Depth: 1, Inputs: []progress.Location{33}},
-		26: {Site: "failed.df:47:20: sink", Depth: 1, Inputs: []progress.Location{34}},
-		27: {Site: "failed.df:49:20: top", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36}},
-		28: {Site: "failed.df:50:22: sink", Depth: 1, Inputs: []progress.Location{37}},
-		29: {Site: "failed.df:51:16: sink", Depth: 1, Inputs: []progress.Location{38}},
-		30: {Site: "failed.df:53:22: sort", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40}},
-		31: {Site: "failed.df:54:24: sink", Depth: 1, Inputs: []progress.Location{41}},
-		32: {Site: "failed.df:55:18: sink", Depth: 1, Inputs: []progress.Location{42}},
-		33: {Site: "failed.df:57:22: fold", Depth: 1, Inputs: []progress.Location{43}, Outputs: []progress.Location{44}},
-		34: {Site: "failed.df:58:11: sink", Depth: 1, Inputs: []progress.Location{45}},
-		35: {Site: "failed.df:59:18: sink", Depth: 1, Inputs: []progress.Location{46}},
-		36: {Site: "failed.df:61:22: fold", Depth: 1, Inputs: []progress.Location{47}, Outputs: []progress.Location{48}},
-		37: {Site: "failed.df:62:11: sink", Depth: 1, Inputs: []progress.Location{49}},
-		38: {Site: "failed.df:63:18: sink", Depth: 1, Inputs: []progress.Location{50}},
-		39: {Site: "failed.df:65:21: sink", Depth: 1, Inputs: []progress.Location{51}},
-		40: {Site: "failed.df:66:17: sink", Depth: 1, Inputs: []progress.Location{52}},
+		0:  {Site: "failed.df:7:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "failed.df:10:11: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "failed.df:11:18: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 3},
+		3:  {Site: "failed.df:13:23: map", Depth: 1, Inputs: []progress.Location{3}, Step: 4},
+		4:  {Site: "failed.df:14:12: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 5},
+		5:  {Site: "failed.df:15:19: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6},
+		6:  {Site: "failed.df:18:27: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 9},
+		7:  {Site: "failed.df:19:21: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 10},
+		8:  {Site: "failed.df:22:48: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 14},
+		9:  {Site: "failed.df:23:20: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 15},
+		10: {Site: "failed.df:26:14: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 17},
+		11: {Site: "failed.df:27:21: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 18},
+		12: {Site: "failed.df:29:25: exchange", Depth: 1, Inputs: []progress.Location{12}, Step: 19},
+		13: {Site: "failed.df:30:27: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 21},
+		14: {Site: "failed.df:31:21: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 22},
+		15: {Site: "failed.df:34:25: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 25},
+		16: {Site: "failed.df:35:19: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 26},
+		17: {Site: "failed.df:38:10: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 28},
+		18: {Site: "failed.df:38:50: sum", Depth: 1, Inputs: []progress.Location{20, 22}, Outputs: []progress.Location{21}, Step: 30},
+		19: {Site: "failed.df:38:60: sink", Depth: 1, Inputs: []progress.Location{23}, Step: 31},
+		20: {Site: "failed.df:39:17: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 32},
+		21: {Site: "failed.df:41:22: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 33},
+		22: {Site: "failed.df:42:11: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 34},
+		23: {Site: "failed.df:43:18: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 35},
+		24: {Site: "failed.df:45:24: max", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31}, Step: 36},
+		25: {Site: "failed.df:46:13: sink", Depth: 1, Inputs: []progress.Location{33}, Step: 37},
+		26: {Site: "failed.df:47:20: sink", Depth: 1, Inputs: []progress.Location{34}, Step: 38},
+		27: {Site: "failed.df:49:20: top", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36}, Step: 39},
+		28: {Site: "failed.df:50:22: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 41},
+		29: {Site: "failed.df:51:16: sink", Depth: 1, Inputs: []progress.Location{38}, Step: 42},
+		30: {Site: "failed.df:53:22: sort", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40}, Step: 43},
+		31: {Site: "failed.df:54:24: sink", Depth: 1, Inputs: []progress.Location{41}, Step: 45},
+		32: {Site: "failed.df:55:18: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 46},
+		33: {Site: "failed.df:57:22: fold", Depth: 1, Inputs: []progress.Location{43}, Outputs: []progress.Location{44}, Step: 47},
+		34: {Site: "failed.df:58:11: sink", Depth: 1, Inputs: []progress.Location{45}, Step: 48},
+		35: {Site: "failed.df:59:18: sink", Depth: 1, Inputs: []progress.Location{46}, Step: 49},
+		36: {Site: "failed.df:61:22: fold", Depth: 1, Inputs: []progress.Location{47}, Outputs: []progress.Location{48}, Step: 50},
+		37: {Site: "failed.df:62:11: sink", Depth: 1, Inputs: []progress.Location{49}, Step: 51},
+		38: {Site: "failed.df:63:18: sink", Depth: 1, Inputs: []progress.Location{50}, Step: 52},
+		39: {Site: "failed.df:65:21: sink", Depth: 1, Inputs: []progress.Location{51}, Step: 53},
+		40: {Site: "failed.df:66:17: sink", Depth: 1, Inputs: []progress.Location{52}, Step: 54},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1233,6 +1251,267 @@ var rejectionsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 10, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 12, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 16, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 22, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 21, Keep: 1}, {From: 23, Keep: 1}}, Frontiers: []progress.Path{{From: 20, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 24, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 29, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 32, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 31, Keep: 1}, {From: 33, Keep: 1}}, Frontiers: []progress.Path{{From: 30, Keep: 1}}},
+		{At: 34, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 34, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 36, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 35, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 38, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 40, Keep: 1}, {From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 39, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 42, Keep: 1}}},
+		{At: 45, Counts: []progress.Path{{From: 44, Keep: 1}, {From: 45, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}}},
+		{At: 46, Counts: []progress.Path{{From: 44, Keep: 1}, {From: 46, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}}},
+		{At: 49, Counts: []progress.Path{{From: 48, Keep: 1}, {From: 49, Keep: 1}}, Frontiers: []progress.Path{{From: 47, Keep: 1}}},
+		{At: 50, Counts: []progress.Path{{From: 48, Keep: 1}, {From: 50, Keep: 1}}, Frontiers: []progress.Path{{From: 47, Keep: 1}}},
+		{At: 51, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 51, Keep: 1}}},
+		{At: 52, Counts: []progress.Path{{From: 52, Keep: 1}}, Frontiers: []progress.Path{{From: 51, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Rejections"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "failed.df:7:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:9:22: map", Role: "stateless", Stream: "mapped", Call: "map(pickyLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:10:11: sink", Role: "sink", Call: "sink(out(\"map\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:11:18: sink", Role: "sink", Call: "sink(failed(\"map\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:13:23: map", Role: "stateless", Stream: "awaited", Call: "map(pickyRemoteLevel(ctx, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:14:12: sink", Role: "sink", Call: "sink(out(\"blocking map\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:15:19: sink", Role: "sink", Call: "sink(failed(\"blocking map\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:17:25: inspect", Role: "stateless", Stream: "inspected", Call: "inspect(vet)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:18:14: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:18:27: sink", Role: "sink", Call: "sink(out(\"inspect\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:19:21: sink", Role: "sink", Call: "sink(failed(\"inspect\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:21:24: filter", Role: "stateless", Stream: "filtered", Call: "filter(pickyOdd)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:22:2: merge", Role: "stateless", Call: "merge(filtered, filtered.rest)"},
+				{Site: "failed.df:22:35: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:22:48: sink", Role: "sink", Call: "sink(out(\"filter\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:23:20: sink", Role: "sink", Call: "sink(failed(\"filter\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:25:25: flatmap", Role: "stateless", Stream: "flattened", Call: "flatmap(pickyLevels)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:26:14: sink", Role: "sink", Call: "sink(out(\"flatmap\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:27:21: sink", Role: "sink", Call: "sink(failed(\"flatmap\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:29:25: exchange", Role: "stateless", Stream: "exchanged", Call: "exchange(pickyLevel)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:30:14: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:30:27: sink", Role: "sink", Call: "sink(out(\"exchange\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:31:21: sink", Role: "sink", Call: "sink(failed(\"exchange\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:33:23: delay", Role: "stateless", Stream: "delayed", Call: "delay(pickyLevel)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:34:12: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:34:25: sink", Role: "sink", Call: "sink(out(\"delay\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:35:19: sink", Role: "sink", Call: "sink(failed(\"delay\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:37:21: key", Role: "stateless", Stream: "keyed", Call: "key(pickyLevel)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:38:10: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+				{Site: "failed.df:38:20: map", Role: "stateless", Call: "map(it.Key * int(it.Value))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:38:50: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:38:60: sink", Role: "sink", Call: "sink(out(\"key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:39:17: sink", Role: "sink", Call: "sink(failed(\"key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:41:22: sum", Role: "stateful", Stream: "summed", Call: "sum(pickyLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:42:11: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:43:18: sink", Role: "sink", Call: "sink(failed(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:45:24: max", Role: "stateful", Stream: "greatest", Call: "max(pickyLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:46:13: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:47:20: sink", Role: "sink", Call: "sink(failed(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:49:20: top", Role: "stateful", Stream: "best", Call: "top(1, pickyLevel)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:50:9: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:50:22: sink", Role: "sink", Call: "sink(out(\"top\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:51:16: sink", Role: "sink", Call: "sink(failed(\"top\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:53:22: sort", Role: "stateful", Stream: "sorted", Call: "sort(pickyLevel)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:54:11: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:54:24: sink", Role: "sink", Call: "sink(out(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:55:18: sink", Role: "sink", Call: "sink(failed(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:57:22: fold", Role: "stateful", Stream: "folded", Call: "fold(pickyAddTo)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:58:11: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:59:18: sink", Role: "sink", Call: "sink(failed(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:61:22: fold", Role: "stateful", Stream: "merged", Call: "fold(pickyAddTo, merge: addTo)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:62:11: sink", Role: "sink", Call: "sink(out(\"merging fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:63:18: sink", Role: "sink", Call: "sink(failed(\"merging fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:65:21: sink", Role: "sink", Stream: "shown", Call: "sink(vet)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:66:17: sink", Role: "sink", Call: "sink(failed(\"sink\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 6, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 10, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12},
+			{From: 11, To: 12, Label: ".rest: Reading"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 14, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 17, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 18, Queued: true, Exchange: "by value"},
+			{From: 18, To: 19},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 21, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 22},
+			{From: 22, To: 23},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 22, To: 25, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 26},
+			{From: 26, To: 27, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 27, To: 28, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 28, To: 29, Queued: true, Exchange: "to worker 0"},
+			{From: 26, To: 30, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 31, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 31, To: 32, Queued: true, Exchange: "to worker 0"},
+			{From: 31, To: 33, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 34, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 34, To: 35, Queued: true, Exchange: "to worker 0"},
+			{From: 34, To: 36, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 37, Queued: true, Exchange: "to worker 0"},
+			{From: 37, To: 38},
+			{From: 38, To: 39, Queued: true, Exchange: "to worker 0"},
+			{From: 37, To: 40, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 41, Queued: true, Exchange: "to worker 0"},
+			{From: 41, To: 42},
+			{From: 42, To: 43, Queued: true, Exchange: "to worker 0"},
+			{From: 41, To: 44, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 45, Queued: true, Exchange: "to worker 0"},
+			{From: 45, To: 46, Queued: true, Exchange: "to worker 0"},
+			{From: 45, To: 47, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 48, Queued: true, Exchange: "to worker 0"},
+			{From: 48, To: 49, Queued: true, Exchange: "to worker 0"},
+			{From: 48, To: 50, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 51, Queued: true, Exchange: "to worker 0"},
+			{From: 51, To: 52, Label: ".failed: flow.Failed[Reading]", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FailedGroups folds by a key under which every record fails, or none does.
@@ -1242,7 +1521,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 		inputSource := ops.NewSource[Reading](run, "failed.df:71:11: input")
 //line failed.df:71
 		for _, split := range ops.Splits(run, "failed.df:71:11: input", in) {
-//line failed_df.go:1246
+//line failed_df.go:1525
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1265,7 +1544,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// key(vet(it) == nil)
 //line failed.df:71
 					key := vet(record) == nil
-//line failed_df.go:1269
+//line failed_df.go:1548
 					// folded = fold(pickyAddTo)
 					hash := keyed.Hash(0, keyed.Bool(key))
 					toFolded.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1286,7 +1565,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					}
 //line failed.df:71
 					err = pickyAddTo(&next, entry2.Value)
-//line failed_df.go:1290
+//line failed_df.go:1569
 					if err != nil {
 						folded.Failed.Begin(at)
 						folded.Failed.Push(flow.Failed[Reading]{Record: entry2.Value, Err: err})
@@ -1305,7 +1584,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// map(it.Key)
 //line failed.df:72
 					mapped := record.Key
-//line failed_df.go:1309
+//line failed_df.go:1588
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1313,6 +1592,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 			// What reads folded.failed.
 			folded.Failed.Read = func(_ lattice.Time, records []flow.Failed[Reading]) {
 				for range records {
+					node.CountFailed(2)
 					// discard()
 				}
 			}
@@ -1326,7 +1606,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1330
+//line failed_df.go:1610
 				}
 			}
 		})
@@ -1336,12 +1616,13 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 // failedGroupsGraph has the nodes of FailedGroups, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var failedGroupsGraph = engine.Graph{
 	Name: "FailedGroups",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "failed.df:71:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "failed.df:71:45: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "failed.df:72:25: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "failed.df:71:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "failed.df:71:45: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "failed.df:72:25: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1361,6 +1642,38 @@ var failedGroupsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FailedGroups"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "failed.df:71:11: input", Role: "input", Call: "input(in)", Type: "Reading"},
+				{Site: "failed.df:71:23: key", Role: "stateless", Call: "key(vet(it) == nil)", Type: "Reading, keyed by bool"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:71:45: fold", Role: "stateful", Stream: "folded", Call: "fold(pickyAddTo)", Type: "flow.Keyed[bool, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:72:11: map", Role: "stateless", Call: "map(it.Key)", Type: "bool"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:72:25: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:73:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Label: ".failed: flow.Failed[Reading]"},
+		},
+	},
 }
 
 // FailedReductions adds up what a reduce gave and what it failed on.
@@ -1370,7 +1683,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1374
+//line failed_df.go:1687
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1393,7 +1706,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1397
+//line failed_df.go:1710
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1412,7 +1725,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1416
+//line failed_df.go:1729
 					} else {
 						next = entry2.Value
 					}
@@ -1435,7 +1748,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1439
+//line failed_df.go:1752
 					total2 += value
 					started = true
 				}
@@ -1447,6 +1760,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 			reduced.Failed.Read = func(at lattice.Time, records []flow.Failed[int]) {
 				total2, started := toSum2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(2)
 					// refused = map(it.Record)
 //line failed.df:79
 					refused := record.Record
@@ -1454,7 +1768,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1458
+//line failed_df.go:1772
 					total2 += value
 					started = true
 				}
@@ -1496,7 +1810,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1500
+//line failed_df.go:1814
 				}
 			}
 		})
@@ -1506,13 +1820,14 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 // failedReductionsGraph has the nodes of FailedReductions, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var failedReductionsGraph = engine.Graph{
 	Name: "FailedReductions",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "failed.df:78:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "failed.df:78:37: reduce", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "failed.df:80:28: sum", Depth: 1, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4}},
-		3: {Site: "failed.df:80:38: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "failed.df:78:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "failed.df:78:37: reduce", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "failed.df:80:28: sum", Depth: 1, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4}, Step: 5},
+		3: {Site: "failed.df:80:38: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1547,6 +1862,44 @@ var failedReductionsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FailedReductions"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "failed.df:78:12: input", Role: "input", Call: "input(in)", Type: "Reading"},
+				{Site: "failed.df:78:24: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:78:37: reduce", Role: "stateful", Stream: "reduced", Call: "reduce(cappedPlus)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:79:29: map", Role: "stateless", Stream: "refused", Call: "map(it.Record)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:80:2: merge", Role: "stateless", Call: "merge(reduced, refused)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:80:28: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:80:38: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Label: ".failed: flow.Failed[int]"},
+			{From: 1, To: 3},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Repairs sends failed records round a loop until they pass.
@@ -1556,7 +1909,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1560
+//line failed_df.go:1913
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1596,13 +1949,14 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// levels = map(pickyLevel)
 //line failed.df:87
 					levels, err := pickyLevel(record)
-//line failed_df.go:1600
+//line failed_df.go:1953
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
+						node.CountFailed(2)
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1606
+//line failed_df.go:1960
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
@@ -1623,7 +1977,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1627
+//line failed_df.go:1981
 				}
 			}
 		})
@@ -1633,12 +1987,13 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 // repairsGraph has the nodes of Repairs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var repairsGraph = engine.Graph{
 	Name: "Repairs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "failed.df:85:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "failed.df:87:12: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "failed.df:90:11: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "failed.df:85:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "failed.df:87:12: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "failed.df:90:11: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1647,6 +2002,38 @@ var repairsGraph = engine.Graph{
 			2: {Name: "sink@90:11.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Repairs"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "failed.df:85:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "failed.df:87:12: merge", Role: "stateless", Call: "merge(readings, repaired)"},
+				{Site: "failed.df:87:40: map", Role: "stateless", Stream: "levels", Call: "map(pickyLevel)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "failed.df:88:30: map", Role: "stateless", Call: "map(Reading{it.Record.Epoch, it.Record.N + 7})", Type: "Reading"},
+				{Site: "failed.df:88:79: feedback", Role: "stateless", Stream: "repaired", Call: "feedback()", Type: "Reading", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:90:11: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 1, Queued: true},
+			{From: 1, To: 2, Label: ".failed: flow.Failed[Reading]"},
+			{From: 1, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1657,7 +2044,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
 //line failed.df:95
 		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
-//line failed_df.go:1661
+//line failed_df.go:2048
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1680,7 +2067,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// map(vet)
 //line failed.df:95
 					mapped := vet(record)
-//line failed_df.go:1684
+//line failed_df.go:2071
 					// spread()
 					toSpread.InTurn().Push(mapped)
 				}
@@ -1707,7 +2094,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// sink(out)
 //line failed.df:95
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1711
+//line failed_df.go:2098
 				}
 			}
 		})
@@ -1717,12 +2104,13 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 // verdictsGraph has the nodes of Verdicts, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var verdictsGraph = engine.Graph{
 	Name: "Verdicts",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "failed.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "failed.df:95:25: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "failed.df:95:36: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "failed.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "failed.df:95:25: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "failed.df:95:36: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1731,6 +2119,31 @@ var verdictsGraph = engine.Graph{
 			2: {Name: "sink@95:36.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Verdicts"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "failed.df:95:2: input", Role: "input", Call: "input(in)", Type: "Reading"},
+				{Site: "failed.df:95:14: map", Role: "stateless", Call: "map(vet)", Type: "error"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:95:25: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "failed.df:95:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:7:13: input")
 //line stateful.df:7
 		for _, split := range ops.Splits(run, "stateful.df:7:13: input", in) {
-//line stateful_df.go:25
+//line stateful_df.go:26
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,7 +36,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		}
 //line stateful.df:13
 		keyFunc := levelVariable
-//line stateful_df.go:39
+//line stateful_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -75,7 +76,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(it.Epoch + it.N%7)
 //line stateful.df:8
 					key := record.Epoch + record.N%7
-//line stateful_df.go:79
+//line stateful_df.go:80
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -98,7 +99,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(int(now.Epoch()) + it.N%7)
 //line stateful.df:9
 					key2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:102
+//line stateful_df.go:103
 					// count()
 					if uint64(key2) < toCount2.Groups.Postponed {
 						toCount2.Groups.Postpone(uint32(key2), int64(1))
@@ -121,7 +122,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(level)
 //line stateful.df:10
 					key3 := level(record)
-//line stateful_df.go:125
+//line stateful_df.go:126
 					// count()
 					if uint64(key3) < toCount3.Groups.Postponed {
 						toCount3.Groups.Postpone(uint32(key3), int64(1))
@@ -144,7 +145,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(levelOf)
 //line stateful.df:11
 					key4 := levelOf(record)
-//line stateful_df.go:148
+//line stateful_df.go:149
 					// count()
 					if uint64(key4) < toCount4.Groups.Postponed {
 						toCount4.Groups.Postpone(uint32(key4), int64(1))
@@ -167,7 +168,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:12
 					key5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:171
+//line stateful_df.go:172
 					// count()
 					if uint64(key5) < toCount5.Groups.Postponed {
 						toCount5.Groups.Postpone(uint32(key5), int64(1))
@@ -190,7 +191,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(levelVariable)
 //line stateful.df:13
 					key6 := keyFunc(record)
-//line stateful_df.go:194
+//line stateful_df.go:195
 					// count()
 					if uint64(key6) < toCount6.Groups.Postponed {
 						toCount6.Groups.Postpone(uint32(key6), int64(1))
@@ -213,7 +214,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(Reading.Level)
 //line stateful.df:14
 					key7 := Reading.Level(record)
-//line stateful_df.go:217
+//line stateful_df.go:218
 					// count()
 					if uint64(key7) < toCount7.Groups.Postponed {
 						toCount7.Groups.Postpone(uint32(key7), int64(1))
@@ -236,7 +237,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// key(fallibleLevel)
 //line stateful.df:15
 					key8, err := fallibleLevel(record)
-//line stateful_df.go:240
+//line stateful_df.go:241
 					if err != nil {
 						run.Fail("stateful.df:15:13: key", err)
 					} else if uint64(key8) < toCount8.Groups.Postponed {
@@ -297,7 +298,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("expression"))
 //line stateful.df:8
 		sinkFunc := out("expression")
-//line stateful_df.go:301
+//line stateful_df.go:302
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -305,7 +306,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("expression"))
 //line stateful.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:309
+//line stateful_df.go:310
 				}
 			}
 		})
@@ -343,7 +344,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("now"))
 //line stateful.df:9
 		sinkFunc2 := out("now")
-//line stateful_df.go:347
+//line stateful_df.go:348
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -351,7 +352,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("now"))
 //line stateful.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:355
+//line stateful_df.go:356
 				}
 			}
 		})
@@ -389,7 +390,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("declared"))
 //line stateful.df:10
 		sinkFunc3 := out("declared")
-//line stateful_df.go:393
+//line stateful_df.go:394
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -397,7 +398,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("declared"))
 //line stateful.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:401
+//line stateful_df.go:402
 				}
 			}
 		})
@@ -435,7 +436,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("generic"))
 //line stateful.df:11
 		sinkFunc4 := out("generic")
-//line stateful_df.go:439
+//line stateful_df.go:440
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -443,7 +444,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("generic"))
 //line stateful.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:447
+//line stateful_df.go:448
 				}
 			}
 		})
@@ -481,7 +482,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("literal"))
 //line stateful.df:12
 		sinkFunc5 := out("literal")
-//line stateful_df.go:485
+//line stateful_df.go:486
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -489,7 +490,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("literal"))
 //line stateful.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:493
+//line stateful_df.go:494
 				}
 			}
 		})
@@ -527,7 +528,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("value"))
 //line stateful.df:13
 		sinkFunc6 := out("value")
-//line stateful_df.go:531
+//line stateful_df.go:532
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -535,7 +536,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("value"))
 //line stateful.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:539
+//line stateful_df.go:540
 				}
 			}
 		})
@@ -573,7 +574,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("method"))
 //line stateful.df:14
 		sinkFunc7 := out("method")
-//line stateful_df.go:577
+//line stateful_df.go:578
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -581,7 +582,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("method"))
 //line stateful.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:585
+//line stateful_df.go:586
 				}
 			}
 		})
@@ -619,7 +620,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("fallible"))
 //line stateful.df:15
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:623
+//line stateful_df.go:624
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -627,7 +628,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("fallible"))
 //line stateful.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:631
+//line stateful_df.go:632
 				}
 			}
 		})
@@ -645,7 +646,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:16
 						key = blockingLevel(run.Context(), record)
-//line stateful_df.go:649
+//line stateful_df.go:650
 					})
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
@@ -703,7 +704,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking"))
 //line stateful.df:16
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:707
+//line stateful_df.go:708
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -711,7 +712,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking"))
 //line stateful.df:16
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:715
+//line stateful_df.go:716
 				}
 			}
 		})
@@ -730,7 +731,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:17
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:734
+//line stateful_df.go:735
 					})
 					if err != nil {
 						run.Fail("stateful.df:17:13: key", err)
@@ -792,7 +793,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking and fallible"))
 //line stateful.df:17
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:796
+//line stateful_df.go:797
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -800,7 +801,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("blocking and fallible"))
 //line stateful.df:17
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:804
+//line stateful_df.go:805
 				}
 			}
 		})
@@ -819,7 +820,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:18
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:823
+//line stateful_df.go:824
 					})
 					if err != nil {
 						run.Fail("stateful.df:18:13: key", err)
@@ -881,7 +882,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("ctx"))
 //line stateful.df:18
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:885
+//line stateful_df.go:886
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
@@ -889,7 +890,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					// sink(out("ctx"))
 //line stateful.df:18
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:893
+//line stateful_df.go:894
 				}
 			}
 		})
@@ -899,35 +900,36 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 // keysGraph has the nodes of Keys, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var keysGraph = engine.Graph{
 	Name: "Keys",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:7:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:8:38: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:8:48: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "stateful.df:9:46: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "stateful.df:9:56: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "stateful.df:10:26: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "stateful.df:10:36: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "stateful.df:11:28: count", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "stateful.df:11:38: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "stateful.df:12:67: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "stateful.df:12:77: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "stateful.df:13:34: count", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		12: {Site: "stateful.df:13:44: sink", Depth: 1, Inputs: []progress.Location{24}},
-		13: {Site: "stateful.df:14:34: count", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		14: {Site: "stateful.df:14:44: sink", Depth: 1, Inputs: []progress.Location{28}},
-		15: {Site: "stateful.df:15:34: count", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}},
-		16: {Site: "stateful.df:15:44: sink", Depth: 1, Inputs: []progress.Location{32}},
-		17: {Site: "stateful.df:16:13: key", Depth: 1, Inputs: []progress.Location{33}},
-		18: {Site: "stateful.df:16:34: count", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		19: {Site: "stateful.df:16:44: sink", Depth: 1, Inputs: []progress.Location{37}},
-		20: {Site: "stateful.df:17:13: key", Depth: 1, Inputs: []progress.Location{38}},
-		21: {Site: "stateful.df:17:32: count", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		22: {Site: "stateful.df:17:42: sink", Depth: 1, Inputs: []progress.Location{42}},
-		23: {Site: "stateful.df:18:13: key", Depth: 1, Inputs: []progress.Location{43}},
-		24: {Site: "stateful.df:18:41: count", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}},
-		25: {Site: "stateful.df:18:51: sink", Depth: 1, Inputs: []progress.Location{47}},
+		0:  {Site: "stateful.df:7:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:8:38: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2:  {Site: "stateful.df:8:48: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		3:  {Site: "stateful.df:9:46: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 5},
+		4:  {Site: "stateful.df:9:56: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5:  {Site: "stateful.df:10:26: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 8},
+		6:  {Site: "stateful.df:10:36: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 9},
+		7:  {Site: "stateful.df:11:28: count", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 11},
+		8:  {Site: "stateful.df:11:38: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 12},
+		9:  {Site: "stateful.df:12:67: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 14},
+		10: {Site: "stateful.df:12:77: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 15},
+		11: {Site: "stateful.df:13:34: count", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 17},
+		12: {Site: "stateful.df:13:44: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 18},
+		13: {Site: "stateful.df:14:34: count", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 20},
+		14: {Site: "stateful.df:14:44: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 21},
+		15: {Site: "stateful.df:15:34: count", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}, Step: 23},
+		16: {Site: "stateful.df:15:44: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 24},
+		17: {Site: "stateful.df:16:13: key", Depth: 1, Inputs: []progress.Location{33}, Step: 25},
+		18: {Site: "stateful.df:16:34: count", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 26},
+		19: {Site: "stateful.df:16:44: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 27},
+		20: {Site: "stateful.df:17:13: key", Depth: 1, Inputs: []progress.Location{38}, Step: 28},
+		21: {Site: "stateful.df:17:32: count", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}, Step: 29},
+		22: {Site: "stateful.df:17:42: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 30},
+		23: {Site: "stateful.df:18:13: key", Depth: 1, Inputs: []progress.Location{43}, Step: 31},
+		24: {Site: "stateful.df:18:41: count", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}, Step: 32},
+		25: {Site: "stateful.df:18:51: sink", Depth: 1, Inputs: []progress.Location{47}, Step: 33},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1085,6 +1087,177 @@ var keysGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 31, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 29, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 33, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 33, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 38, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 38, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 40, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 39, Keep: 1}}},
+		{At: 43, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 43, Keep: 1}}},
+		{At: 46, Counts: []progress.Path{{From: 46, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}}},
+		{At: 47, Counts: []progress.Path{{From: 45, Keep: 1}, {From: 47, Keep: 1}}, Frontiers: []progress.Path{{From: 44, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Keys"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:7:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:8:13: key", Role: "stateless", Call: "key(it.Epoch + it.N%7)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:8:38: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:8:48: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:9:13: key", Role: "stateless", Call: "key(int(now.Epoch()) + it.N%7)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:9:46: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:9:56: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:10:13: key", Role: "stateless", Call: "key(level)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:10:26: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:10:36: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:11:13: key", Role: "stateless", Call: "key(levelOf)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:11:28: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:11:38: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:12:13: key", Role: "stateless", Call: "key(func(r Reading) int { return r.Epoch + r.N%7 })", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:12:67: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:12:77: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:13:13: key", Role: "stateless", Call: "key(levelVariable)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:13:34: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:13:44: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:14:13: key", Role: "stateless", Call: "key(Reading.Level)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:14:34: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:14:44: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:15:13: key", Role: "stateless", Call: "key(fallibleLevel)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:15:34: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:15:44: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:16:13: key", Role: "stateless", Call: "key(blockingLevel)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:16:34: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:16:44: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:17:13: key", Role: "stateless", Call: "key(remoteLevel)", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:17:32: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:17:42: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:18:13: key", Role: "stateless", Call: "key(remoteLevel(ctx, it))", Type: "Reading, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:18:41: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:18:51: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 16},
+			{From: 16, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19},
+			{From: 19, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 22},
+			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 25, Queued: true},
+			{From: 25, To: 26, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 28, Queued: true},
+			{From: 28, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 31, Queued: true},
+			{From: 31, To: 32, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sums gives sum each form of argument.
@@ -1094,7 +1267,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:23:13: input")
 //line stateful.df:23
 		for _, split := range ops.Splits(run, "stateful.df:23:13: input", in) {
-//line stateful_df.go:1098
+//line stateful_df.go:1271
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1108,7 +1281,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:29
 		sumFunc := levelVariable
-//line stateful_df.go:1112
+//line stateful_df.go:1285
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1140,49 +1313,49 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it.Epoch + it.N%7)
 //line stateful.df:24
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1144
+//line stateful_df.go:1317
 					total2 += value
 					started = true
 					// sum(int(now.Epoch()) + it.N%7)
 //line stateful.df:25
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1150
+//line stateful_df.go:1323
 					total3 += value2
 					started2 = true
 					// sum(level)
 //line stateful.df:26
 					value3 := level(record)
-//line stateful_df.go:1156
+//line stateful_df.go:1329
 					total4 += value3
 					started3 = true
 					// sum(levelOf)
 //line stateful.df:27
 					value4 := levelOf(record)
-//line stateful_df.go:1162
+//line stateful_df.go:1335
 					total5 += value4
 					started4 = true
 					// sum(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:28
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1168
+//line stateful_df.go:1341
 					total6 += value5
 					started5 = true
 					// sum(levelVariable)
 //line stateful.df:29
 					value6 := sumFunc(record)
-//line stateful_df.go:1174
+//line stateful_df.go:1347
 					total7 += value6
 					started6 = true
 					// sum(Reading.Level)
 //line stateful.df:30
 					value7 := Reading.Level(record)
-//line stateful_df.go:1180
+//line stateful_df.go:1353
 					total8 += value7
 					started7 = true
 					// sum(fallibleLevel)
 //line stateful.df:31
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:1186
+//line stateful_df.go:1359
 					if err != nil {
 						run.Fail("stateful.df:31:13: sum", err)
 					} else {
@@ -1233,7 +1406,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:24
 		sinkFunc := out("expression")
-//line stateful_df.go:1237
+//line stateful_df.go:1410
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1241,7 +1414,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:1245
+//line stateful_df.go:1418
 				}
 			}
 		})
@@ -1275,7 +1448,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:25
 		sinkFunc2 := out("now")
-//line stateful_df.go:1279
+//line stateful_df.go:1452
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1283,7 +1456,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:1287
+//line stateful_df.go:1460
 				}
 			}
 		})
@@ -1317,7 +1490,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:26
 		sinkFunc3 := out("declared")
-//line stateful_df.go:1321
+//line stateful_df.go:1494
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1325,7 +1498,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:1329
+//line stateful_df.go:1502
 				}
 			}
 		})
@@ -1359,7 +1532,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:27
 		sinkFunc4 := out("generic")
-//line stateful_df.go:1363
+//line stateful_df.go:1536
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1367,7 +1540,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:1371
+//line stateful_df.go:1544
 				}
 			}
 		})
@@ -1401,7 +1574,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:28
 		sinkFunc5 := out("literal")
-//line stateful_df.go:1405
+//line stateful_df.go:1578
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1409,7 +1582,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:1413
+//line stateful_df.go:1586
 				}
 			}
 		})
@@ -1443,7 +1616,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:29
 		sinkFunc6 := out("value")
-//line stateful_df.go:1447
+//line stateful_df.go:1620
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1451,7 +1624,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:29
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:1455
+//line stateful_df.go:1628
 				}
 			}
 		})
@@ -1485,7 +1658,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:30
 		sinkFunc7 := out("method")
-//line stateful_df.go:1489
+//line stateful_df.go:1662
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1493,7 +1666,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:30
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:1497
+//line stateful_df.go:1670
 				}
 			}
 		})
@@ -1527,7 +1700,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:31
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:1531
+//line stateful_df.go:1704
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1535,7 +1708,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:31
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:1539
+//line stateful_df.go:1712
 				}
 			}
 		})
@@ -1552,7 +1725,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:32
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:1556
+//line stateful_df.go:1729
 					})
 					total2 += value
 					started = true
@@ -1590,7 +1763,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:32
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:1594
+//line stateful_df.go:1767
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1598,7 +1771,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:32
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:1602
+//line stateful_df.go:1775
 				}
 			}
 		})
@@ -1616,7 +1789,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:33
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1620
+//line stateful_df.go:1793
 					})
 					if err != nil {
 						run.Fail("stateful.df:33:13: sum", err)
@@ -1658,7 +1831,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:33
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:1662
+//line stateful_df.go:1835
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1666,7 +1839,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:33
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:1670
+//line stateful_df.go:1843
 				}
 			}
 		})
@@ -1684,7 +1857,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:34
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1688
+//line stateful_df.go:1861
 					})
 					if err != nil {
 						run.Fail("stateful.df:34:13: sum", err)
@@ -1726,7 +1899,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:34
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:1730
+//line stateful_df.go:1903
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1734,7 +1907,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:34
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:1738
+//line stateful_df.go:1911
 				}
 			}
 		})
@@ -1744,35 +1917,36 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 // sumsGraph has the nodes of Sums, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sumsGraph = engine.Graph{
 	Name: "Sums",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:23:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:24:13: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:24:38: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "stateful.df:25:13: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "stateful.df:25:46: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "stateful.df:26:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "stateful.df:26:26: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "stateful.df:27:13: sum", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "stateful.df:27:28: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "stateful.df:28:13: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "stateful.df:28:67: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "stateful.df:29:13: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		12: {Site: "stateful.df:29:34: sink", Depth: 1, Inputs: []progress.Location{24}},
-		13: {Site: "stateful.df:30:13: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		14: {Site: "stateful.df:30:34: sink", Depth: 1, Inputs: []progress.Location{28}},
-		15: {Site: "stateful.df:31:13: sum", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}},
-		16: {Site: "stateful.df:31:34: sink", Depth: 1, Inputs: []progress.Location{32}},
-		17: {Site: "stateful.df:32:13: sum", Depth: 1, Inputs: []progress.Location{33}},
-		18: {Site: "stateful.df:32:13: sum", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		19: {Site: "stateful.df:32:34: sink", Depth: 1, Inputs: []progress.Location{37}},
-		20: {Site: "stateful.df:33:13: sum", Depth: 1, Inputs: []progress.Location{38}},
-		21: {Site: "stateful.df:33:13: sum", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		22: {Site: "stateful.df:33:32: sink", Depth: 1, Inputs: []progress.Location{42}},
-		23: {Site: "stateful.df:34:13: sum", Depth: 1, Inputs: []progress.Location{43}},
-		24: {Site: "stateful.df:34:13: sum", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}},
-		25: {Site: "stateful.df:34:41: sink", Depth: 1, Inputs: []progress.Location{47}},
+		0:  {Site: "stateful.df:23:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:24:13: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "stateful.df:24:38: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3:  {Site: "stateful.df:25:13: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		4:  {Site: "stateful.df:25:46: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
+		5:  {Site: "stateful.df:26:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 5},
+		6:  {Site: "stateful.df:26:26: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 6},
+		7:  {Site: "stateful.df:27:13: sum", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 7},
+		8:  {Site: "stateful.df:27:28: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 8},
+		9:  {Site: "stateful.df:28:13: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 9},
+		10: {Site: "stateful.df:28:67: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 10},
+		11: {Site: "stateful.df:29:13: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 11},
+		12: {Site: "stateful.df:29:34: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 12},
+		13: {Site: "stateful.df:30:13: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 13},
+		14: {Site: "stateful.df:30:34: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 14},
+		15: {Site: "stateful.df:31:13: sum", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}, Step: 15},
+		16: {Site: "stateful.df:31:34: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 16},
+		17: {Site: "stateful.df:32:13: sum", Depth: 1, Inputs: []progress.Location{33}, Step: 17, Passage: true},
+		18: {Site: "stateful.df:32:13: sum", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 17},
+		19: {Site: "stateful.df:32:34: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 18},
+		20: {Site: "stateful.df:33:13: sum", Depth: 1, Inputs: []progress.Location{38}, Step: 19, Passage: true},
+		21: {Site: "stateful.df:33:13: sum", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}, Step: 19},
+		22: {Site: "stateful.df:33:32: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 20},
+		23: {Site: "stateful.df:34:13: sum", Depth: 1, Inputs: []progress.Location{43}, Step: 21, Passage: true},
+		24: {Site: "stateful.df:34:13: sum", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}, Step: 21},
+		25: {Site: "stateful.df:34:41: sink", Depth: 1, Inputs: []progress.Location{47}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1930,6 +2104,133 @@ var sumsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 31, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 29, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 33, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 33, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 38, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 38, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 40, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 39, Keep: 1}}},
+		{At: 43, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 43, Keep: 1}}},
+		{At: 46, Counts: []progress.Path{{From: 46, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}}},
+		{At: 47, Counts: []progress.Path{{From: 45, Keep: 1}, {From: 47, Keep: 1}}, Frontiers: []progress.Path{{From: 44, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sums"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:23:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:24:13: sum", Role: "stateful", Call: "sum(it.Epoch + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:24:38: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:25:13: sum", Role: "stateful", Call: "sum(int(now.Epoch()) + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:25:46: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:26:13: sum", Role: "stateful", Call: "sum(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:26:26: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:27:13: sum", Role: "stateful", Call: "sum(levelOf)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:27:28: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:28:13: sum", Role: "stateful", Call: "sum(func(r Reading) int { return r.Epoch + r.N%7 })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:28:67: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:29:13: sum", Role: "stateful", Call: "sum(levelVariable)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:29:34: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:30:13: sum", Role: "stateful", Call: "sum(Reading.Level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:30:34: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:31:13: sum", Role: "stateful", Call: "sum(fallibleLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:31:34: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:32:13: sum", Role: "stateful", Call: "sum(blockingLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:32:34: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:33:13: sum", Role: "stateful", Call: "sum(remoteLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:33:32: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:34:13: sum", Role: "stateful", Call: "sum(remoteLevel(ctx, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:34:41: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Minima gives min each form of argument.
@@ -1939,7 +2240,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:39:13: input")
 //line stateful.df:39
 		for _, split := range ops.Splits(run, "stateful.df:39:13: input", in) {
-//line stateful_df.go:1943
+//line stateful_df.go:2244
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1953,7 +2254,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:45
 		minFunc := levelVariable
-//line stateful_df.go:1957
+//line stateful_df.go:2258
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1985,7 +2286,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(it.Epoch + it.N%7)
 //line stateful.df:40
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1989
+//line stateful_df.go:2290
 					if started {
 						total2 = ops.Min(total2, value)
 					} else {
@@ -1995,7 +2296,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(int(now.Epoch()) + it.N%7)
 //line stateful.df:41
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1999
+//line stateful_df.go:2300
 					if started2 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -2005,7 +2306,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(level)
 //line stateful.df:42
 					value3 := level(record)
-//line stateful_df.go:2009
+//line stateful_df.go:2310
 					if started3 {
 						total4 = ops.Min(total4, value3)
 					} else {
@@ -2015,7 +2316,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelOf)
 //line stateful.df:43
 					value4 := levelOf(record)
-//line stateful_df.go:2019
+//line stateful_df.go:2320
 					if started4 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -2025,7 +2326,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:44
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:2029
+//line stateful_df.go:2330
 					if started5 {
 						total6 = ops.Min(total6, value5)
 					} else {
@@ -2035,7 +2336,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelVariable)
 //line stateful.df:45
 					value6 := minFunc(record)
-//line stateful_df.go:2039
+//line stateful_df.go:2340
 					if started6 {
 						total7 = ops.Min(total7, value6)
 					} else {
@@ -2045,7 +2346,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(Reading.Level)
 //line stateful.df:46
 					value7 := Reading.Level(record)
-//line stateful_df.go:2049
+//line stateful_df.go:2350
 					if started7 {
 						total8 = ops.Min(total8, value7)
 					} else {
@@ -2055,7 +2356,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(fallibleLevel)
 //line stateful.df:47
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:2059
+//line stateful_df.go:2360
 					if err != nil {
 						run.Fail("stateful.df:47:13: min", err)
 					} else {
@@ -2115,7 +2416,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:40
 		sinkFunc := out("expression")
-//line stateful_df.go:2119
+//line stateful_df.go:2420
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2123,7 +2424,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:2127
+//line stateful_df.go:2428
 				}
 			}
 		})
@@ -2162,7 +2463,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:41
 		sinkFunc2 := out("now")
-//line stateful_df.go:2166
+//line stateful_df.go:2467
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2170,7 +2471,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:41
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:2174
+//line stateful_df.go:2475
 				}
 			}
 		})
@@ -2209,7 +2510,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:42
 		sinkFunc3 := out("declared")
-//line stateful_df.go:2213
+//line stateful_df.go:2514
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2217,7 +2518,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:42
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:2221
+//line stateful_df.go:2522
 				}
 			}
 		})
@@ -2256,7 +2557,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:43
 		sinkFunc4 := out("generic")
-//line stateful_df.go:2260
+//line stateful_df.go:2561
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2264,7 +2565,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:43
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:2268
+//line stateful_df.go:2569
 				}
 			}
 		})
@@ -2303,7 +2604,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:44
 		sinkFunc5 := out("literal")
-//line stateful_df.go:2307
+//line stateful_df.go:2608
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2311,7 +2612,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:44
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:2315
+//line stateful_df.go:2616
 				}
 			}
 		})
@@ -2350,7 +2651,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:45
 		sinkFunc6 := out("value")
-//line stateful_df.go:2354
+//line stateful_df.go:2655
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2358,7 +2659,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:45
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:2362
+//line stateful_df.go:2663
 				}
 			}
 		})
@@ -2397,7 +2698,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:46
 		sinkFunc7 := out("method")
-//line stateful_df.go:2401
+//line stateful_df.go:2702
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2405,7 +2706,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:46
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:2409
+//line stateful_df.go:2710
 				}
 			}
 		})
@@ -2444,7 +2745,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:47
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:2448
+//line stateful_df.go:2749
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2452,7 +2753,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:47
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:2456
+//line stateful_df.go:2757
 				}
 			}
 		})
@@ -2469,7 +2770,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:48
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:2473
+//line stateful_df.go:2774
 					})
 					if started {
 						total2 = ops.Min(total2, value)
@@ -2516,7 +2817,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:48
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:2520
+//line stateful_df.go:2821
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2524,7 +2825,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:48
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:2528
+//line stateful_df.go:2829
 				}
 			}
 		})
@@ -2542,7 +2843,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:49
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2546
+//line stateful_df.go:2847
 					})
 					if err != nil {
 						run.Fail("stateful.df:49:13: min", err)
@@ -2593,7 +2894,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:49
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:2597
+//line stateful_df.go:2898
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2601,7 +2902,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:49
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:2605
+//line stateful_df.go:2906
 				}
 			}
 		})
@@ -2619,7 +2920,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:50
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2623
+//line stateful_df.go:2924
 					})
 					if err != nil {
 						run.Fail("stateful.df:50:13: min", err)
@@ -2670,7 +2971,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:50
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:2674
+//line stateful_df.go:2975
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2678,7 +2979,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:50
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:2682
+//line stateful_df.go:2983
 				}
 			}
 		})
@@ -2688,35 +2989,36 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 // minimaGraph has the nodes of Minima, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var minimaGraph = engine.Graph{
 	Name: "Minima",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:39:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:40:13: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:40:38: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "stateful.df:41:13: min", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "stateful.df:41:46: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "stateful.df:42:13: min", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "stateful.df:42:26: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "stateful.df:43:13: min", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "stateful.df:43:28: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "stateful.df:44:13: min", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "stateful.df:44:67: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "stateful.df:45:13: min", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		12: {Site: "stateful.df:45:34: sink", Depth: 1, Inputs: []progress.Location{24}},
-		13: {Site: "stateful.df:46:13: min", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		14: {Site: "stateful.df:46:34: sink", Depth: 1, Inputs: []progress.Location{28}},
-		15: {Site: "stateful.df:47:13: min", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}},
-		16: {Site: "stateful.df:47:34: sink", Depth: 1, Inputs: []progress.Location{32}},
-		17: {Site: "stateful.df:48:13: min", Depth: 1, Inputs: []progress.Location{33}},
-		18: {Site: "stateful.df:48:13: min", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		19: {Site: "stateful.df:48:34: sink", Depth: 1, Inputs: []progress.Location{37}},
-		20: {Site: "stateful.df:49:13: min", Depth: 1, Inputs: []progress.Location{38}},
-		21: {Site: "stateful.df:49:13: min", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		22: {Site: "stateful.df:49:32: sink", Depth: 1, Inputs: []progress.Location{42}},
-		23: {Site: "stateful.df:50:13: min", Depth: 1, Inputs: []progress.Location{43}},
-		24: {Site: "stateful.df:50:13: min", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}},
-		25: {Site: "stateful.df:50:41: sink", Depth: 1, Inputs: []progress.Location{47}},
+		0:  {Site: "stateful.df:39:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:40:13: min", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "stateful.df:40:38: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3:  {Site: "stateful.df:41:13: min", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		4:  {Site: "stateful.df:41:46: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
+		5:  {Site: "stateful.df:42:13: min", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 5},
+		6:  {Site: "stateful.df:42:26: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 6},
+		7:  {Site: "stateful.df:43:13: min", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 7},
+		8:  {Site: "stateful.df:43:28: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 8},
+		9:  {Site: "stateful.df:44:13: min", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 9},
+		10: {Site: "stateful.df:44:67: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 10},
+		11: {Site: "stateful.df:45:13: min", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 11},
+		12: {Site: "stateful.df:45:34: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 12},
+		13: {Site: "stateful.df:46:13: min", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 13},
+		14: {Site: "stateful.df:46:34: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 14},
+		15: {Site: "stateful.df:47:13: min", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}, Step: 15},
+		16: {Site: "stateful.df:47:34: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 16},
+		17: {Site: "stateful.df:48:13: min", Depth: 1, Inputs: []progress.Location{33}, Step: 17, Passage: true},
+		18: {Site: "stateful.df:48:13: min", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 17},
+		19: {Site: "stateful.df:48:34: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 18},
+		20: {Site: "stateful.df:49:13: min", Depth: 1, Inputs: []progress.Location{38}, Step: 19, Passage: true},
+		21: {Site: "stateful.df:49:13: min", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}, Step: 19},
+		22: {Site: "stateful.df:49:32: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 20},
+		23: {Site: "stateful.df:50:13: min", Depth: 1, Inputs: []progress.Location{43}, Step: 21, Passage: true},
+		24: {Site: "stateful.df:50:13: min", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}, Step: 21},
+		25: {Site: "stateful.df:50:41: sink", Depth: 1, Inputs: []progress.Location{47}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2874,6 +3176,133 @@ var minimaGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 31, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 29, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 33, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 33, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 38, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 38, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 40, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 39, Keep: 1}}},
+		{At: 43, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 43, Keep: 1}}},
+		{At: 46, Counts: []progress.Path{{From: 46, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}}},
+		{At: 47, Counts: []progress.Path{{From: 45, Keep: 1}, {From: 47, Keep: 1}}, Frontiers: []progress.Path{{From: 44, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Minima"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:39:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:40:13: min", Role: "stateful", Call: "min(it.Epoch + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:40:38: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:41:13: min", Role: "stateful", Call: "min(int(now.Epoch()) + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:41:46: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:42:13: min", Role: "stateful", Call: "min(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:42:26: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:43:13: min", Role: "stateful", Call: "min(levelOf)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:43:28: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:44:13: min", Role: "stateful", Call: "min(func(r Reading) int { return r.Epoch + r.N%7 })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:44:67: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:45:13: min", Role: "stateful", Call: "min(levelVariable)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:45:34: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:46:13: min", Role: "stateful", Call: "min(Reading.Level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:46:34: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:47:13: min", Role: "stateful", Call: "min(fallibleLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:47:34: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:48:13: min", Role: "stateful", Call: "min(blockingLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:48:34: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:49:13: min", Role: "stateful", Call: "min(remoteLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:49:32: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:50:13: min", Role: "stateful", Call: "min(remoteLevel(ctx, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:50:41: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Maxima gives max each form of argument.
@@ -2883,7 +3312,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:55:13: input")
 //line stateful.df:55
 		for _, split := range ops.Splits(run, "stateful.df:55:13: input", in) {
-//line stateful_df.go:2887
+//line stateful_df.go:3316
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2897,7 +3326,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:61
 		maxFunc := levelVariable
-//line stateful_df.go:2901
+//line stateful_df.go:3330
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -2929,7 +3358,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(it.Epoch + it.N%7)
 //line stateful.df:56
 					value := record.Epoch + record.N%7
-//line stateful_df.go:2933
+//line stateful_df.go:3362
 					if started {
 						total2 = ops.Max(total2, value)
 					} else {
@@ -2939,7 +3368,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(int(now.Epoch()) + it.N%7)
 //line stateful.df:57
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:2943
+//line stateful_df.go:3372
 					if started2 {
 						total3 = ops.Max(total3, value2)
 					} else {
@@ -2949,7 +3378,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(level)
 //line stateful.df:58
 					value3 := level(record)
-//line stateful_df.go:2953
+//line stateful_df.go:3382
 					if started3 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -2959,7 +3388,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelOf)
 //line stateful.df:59
 					value4 := levelOf(record)
-//line stateful_df.go:2963
+//line stateful_df.go:3392
 					if started4 {
 						total5 = ops.Max(total5, value4)
 					} else {
@@ -2969,7 +3398,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:60
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:2973
+//line stateful_df.go:3402
 					if started5 {
 						total6 = ops.Max(total6, value5)
 					} else {
@@ -2979,7 +3408,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelVariable)
 //line stateful.df:61
 					value6 := maxFunc(record)
-//line stateful_df.go:2983
+//line stateful_df.go:3412
 					if started6 {
 						total7 = ops.Max(total7, value6)
 					} else {
@@ -2989,7 +3418,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(Reading.Level)
 //line stateful.df:62
 					value7 := Reading.Level(record)
-//line stateful_df.go:2993
+//line stateful_df.go:3422
 					if started7 {
 						total8 = ops.Max(total8, value7)
 					} else {
@@ -2999,7 +3428,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(fallibleLevel)
 //line stateful.df:63
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:3003
+//line stateful_df.go:3432
 					if err != nil {
 						run.Fail("stateful.df:63:13: max", err)
 					} else {
@@ -3059,7 +3488,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:56
 		sinkFunc := out("expression")
-//line stateful_df.go:3063
+//line stateful_df.go:3492
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3067,7 +3496,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:56
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3071
+//line stateful_df.go:3500
 				}
 			}
 		})
@@ -3106,7 +3535,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:57
 		sinkFunc2 := out("now")
-//line stateful_df.go:3110
+//line stateful_df.go:3539
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3114,7 +3543,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:57
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3118
+//line stateful_df.go:3547
 				}
 			}
 		})
@@ -3153,7 +3582,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:58
 		sinkFunc3 := out("declared")
-//line stateful_df.go:3157
+//line stateful_df.go:3586
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3161,7 +3590,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:58
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:3165
+//line stateful_df.go:3594
 				}
 			}
 		})
@@ -3200,7 +3629,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:59
 		sinkFunc4 := out("generic")
-//line stateful_df.go:3204
+//line stateful_df.go:3633
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3208,7 +3637,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:59
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:3212
+//line stateful_df.go:3641
 				}
 			}
 		})
@@ -3247,7 +3676,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:60
 		sinkFunc5 := out("literal")
-//line stateful_df.go:3251
+//line stateful_df.go:3680
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3255,7 +3684,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:60
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:3259
+//line stateful_df.go:3688
 				}
 			}
 		})
@@ -3294,7 +3723,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:61
 		sinkFunc6 := out("value")
-//line stateful_df.go:3298
+//line stateful_df.go:3727
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3302,7 +3731,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:61
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:3306
+//line stateful_df.go:3735
 				}
 			}
 		})
@@ -3341,7 +3770,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:62
 		sinkFunc7 := out("method")
-//line stateful_df.go:3345
+//line stateful_df.go:3774
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3349,7 +3778,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:62
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:3353
+//line stateful_df.go:3782
 				}
 			}
 		})
@@ -3388,7 +3817,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:63
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:3392
+//line stateful_df.go:3821
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3396,7 +3825,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:63
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:3400
+//line stateful_df.go:3829
 				}
 			}
 		})
@@ -3413,7 +3842,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:64
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:3417
+//line stateful_df.go:3846
 					})
 					if started {
 						total2 = ops.Max(total2, value)
@@ -3460,7 +3889,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:64
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:3464
+//line stateful_df.go:3893
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3468,7 +3897,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:64
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:3472
+//line stateful_df.go:3901
 				}
 			}
 		})
@@ -3486,7 +3915,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:65
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3490
+//line stateful_df.go:3919
 					})
 					if err != nil {
 						run.Fail("stateful.df:65:13: max", err)
@@ -3537,7 +3966,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:65
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:3541
+//line stateful_df.go:3970
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3545,7 +3974,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:65
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:3549
+//line stateful_df.go:3978
 				}
 			}
 		})
@@ -3563,7 +3992,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:66
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3567
+//line stateful_df.go:3996
 					})
 					if err != nil {
 						run.Fail("stateful.df:66:13: max", err)
@@ -3614,7 +4043,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:66
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:3618
+//line stateful_df.go:4047
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3622,7 +4051,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:66
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:3626
+//line stateful_df.go:4055
 				}
 			}
 		})
@@ -3632,35 +4061,36 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 // maximaGraph has the nodes of Maxima, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var maximaGraph = engine.Graph{
 	Name: "Maxima",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:55:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:56:13: max", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:56:38: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "stateful.df:57:13: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "stateful.df:57:46: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "stateful.df:58:13: max", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "stateful.df:58:26: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "stateful.df:59:13: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "stateful.df:59:28: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "stateful.df:60:13: max", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "stateful.df:60:67: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "stateful.df:61:13: max", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		12: {Site: "stateful.df:61:34: sink", Depth: 1, Inputs: []progress.Location{24}},
-		13: {Site: "stateful.df:62:13: max", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		14: {Site: "stateful.df:62:34: sink", Depth: 1, Inputs: []progress.Location{28}},
-		15: {Site: "stateful.df:63:13: max", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}},
-		16: {Site: "stateful.df:63:34: sink", Depth: 1, Inputs: []progress.Location{32}},
-		17: {Site: "stateful.df:64:13: max", Depth: 1, Inputs: []progress.Location{33}},
-		18: {Site: "stateful.df:64:13: max", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		19: {Site: "stateful.df:64:34: sink", Depth: 1, Inputs: []progress.Location{37}},
-		20: {Site: "stateful.df:65:13: max", Depth: 1, Inputs: []progress.Location{38}},
-		21: {Site: "stateful.df:65:13: max", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		22: {Site: "stateful.df:65:32: sink", Depth: 1, Inputs: []progress.Location{42}},
-		23: {Site: "stateful.df:66:13: max", Depth: 1, Inputs: []progress.Location{43}},
-		24: {Site: "stateful.df:66:13: max", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}},
-		25: {Site: "stateful.df:66:41: sink", Depth: 1, Inputs: []progress.Location{47}},
+		0:  {Site: "stateful.df:55:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:56:13: max", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "stateful.df:56:38: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3:  {Site: "stateful.df:57:13: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 3},
+		4:  {Site: "stateful.df:57:46: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
+		5:  {Site: "stateful.df:58:13: max", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 5},
+		6:  {Site: "stateful.df:58:26: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 6},
+		7:  {Site: "stateful.df:59:13: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 7},
+		8:  {Site: "stateful.df:59:28: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 8},
+		9:  {Site: "stateful.df:60:13: max", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 9},
+		10: {Site: "stateful.df:60:67: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 10},
+		11: {Site: "stateful.df:61:13: max", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 11},
+		12: {Site: "stateful.df:61:34: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 12},
+		13: {Site: "stateful.df:62:13: max", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 13},
+		14: {Site: "stateful.df:62:34: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 14},
+		15: {Site: "stateful.df:63:13: max", Depth: 1, Inputs: []progress.Location{29, 31}, Outputs: []progress.Location{30}, Step: 15},
+		16: {Site: "stateful.df:63:34: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 16},
+		17: {Site: "stateful.df:64:13: max", Depth: 1, Inputs: []progress.Location{33}, Step: 17, Passage: true},
+		18: {Site: "stateful.df:64:13: max", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 17},
+		19: {Site: "stateful.df:64:34: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 18},
+		20: {Site: "stateful.df:65:13: max", Depth: 1, Inputs: []progress.Location{38}, Step: 19, Passage: true},
+		21: {Site: "stateful.df:65:13: max", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}, Step: 19},
+		22: {Site: "stateful.df:65:32: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 20},
+		23: {Site: "stateful.df:66:13: max", Depth: 1, Inputs: []progress.Location{43}, Step: 21, Passage: true},
+		24: {Site: "stateful.df:66:13: max", Depth: 1, Inputs: []progress.Location{44, 46}, Outputs: []progress.Location{45}, Step: 21},
+		25: {Site: "stateful.df:66:41: sink", Depth: 1, Inputs: []progress.Location{47}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -3818,6 +4248,133 @@ var maximaGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 31, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 29, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 33, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 33, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 38, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 38, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 40, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 39, Keep: 1}}},
+		{At: 43, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 43, Keep: 1}}},
+		{At: 46, Counts: []progress.Path{{From: 46, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}}},
+		{At: 47, Counts: []progress.Path{{From: 45, Keep: 1}, {From: 47, Keep: 1}}, Frontiers: []progress.Path{{From: 44, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Maxima"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:55:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:56:13: max", Role: "stateful", Call: "max(it.Epoch + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:56:38: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:57:13: max", Role: "stateful", Call: "max(int(now.Epoch()) + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:57:46: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:58:13: max", Role: "stateful", Call: "max(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:58:26: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:59:13: max", Role: "stateful", Call: "max(levelOf)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:59:28: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:60:13: max", Role: "stateful", Call: "max(func(r Reading) int { return r.Epoch + r.N%7 })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:60:67: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:61:13: max", Role: "stateful", Call: "max(levelVariable)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:61:34: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:62:13: max", Role: "stateful", Call: "max(Reading.Level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:62:34: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:63:13: max", Role: "stateful", Call: "max(fallibleLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:63:34: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:64:13: max", Role: "stateful", Call: "max(blockingLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:64:34: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:65:13: max", Role: "stateful", Call: "max(remoteLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:65:32: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:66:13: max", Role: "stateful", Call: "max(remoteLevel(ctx, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:66:41: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Tops gives top each form of argument.
@@ -3827,7 +4384,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:71:13: input")
 //line stateful.df:71
 		for _, split := range ops.Splits(run, "stateful.df:71:13: input", in) {
-//line stateful_df.go:3831
+//line stateful_df.go:4388
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3857,7 +4414,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		topN7 := uint64(5)
 //line stateful.df:79
 		topN8 := uint64(5)
-//line stateful_df.go:3861
+//line stateful_df.go:4418
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -3897,7 +4454,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, it.Epoch+it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
-//line stateful_df.go:3901
+//line stateful_df.go:4458
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -3906,7 +4463,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, int(now.Epoch())+it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:3910
+//line stateful_df.go:4467
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by2, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by2)
@@ -3915,7 +4472,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, level)
 //line stateful.df:74
 					by3 := level(record)
-//line stateful_df.go:3919
+//line stateful_df.go:4476
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by3, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by3)
@@ -3924,7 +4481,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, levelOf)
 //line stateful.df:75
 					by4 := levelOf(record)
-//line stateful_df.go:3928
+//line stateful_df.go:4485
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by4, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by4)
@@ -3933,7 +4490,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:76
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:3937
+//line stateful_df.go:4494
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by5, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by5)
@@ -3942,7 +4499,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, levelVariable)
 //line stateful.df:77
 					by6 := topFunc(record)
-//line stateful_df.go:3946
+//line stateful_df.go:4503
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by6, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by6)
@@ -3951,7 +4508,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, Reading.Level)
 //line stateful.df:78
 					by7 := Reading.Level(record)
-//line stateful_df.go:3955
+//line stateful_df.go:4512
 					floor7 := shortlist7.Floor(at.Epoch())
 					if (floor7 == nil) || (cmp.Compare[int](by7, *floor7) >= 0) {
 						shortlist7.Add(at.Epoch(), by7)
@@ -3960,7 +4517,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, fallibleLevel)
 //line stateful.df:79
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:3964
+//line stateful_df.go:4521
 					if err != nil {
 						run.Fail("stateful.df:79:13: top", err)
 					} else {
@@ -4000,7 +4557,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateful.df:72
 		sinkFunc := out("expression")
-//line stateful_df.go:4004
+//line stateful_df.go:4561
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4008,7 +4565,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateful.df:72
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4012
+//line stateful_df.go:4569
 				}
 			}
 		})
@@ -4036,7 +4593,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("now"))
 //line stateful.df:73
 		sinkFunc2 := out("now")
-//line stateful_df.go:4040
+//line stateful_df.go:4597
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4044,7 +4601,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("now"))
 //line stateful.df:73
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4048
+//line stateful_df.go:4605
 				}
 			}
 		})
@@ -4072,7 +4629,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateful.df:74
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4076
+//line stateful_df.go:4633
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4080,7 +4637,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateful.df:74
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4084
+//line stateful_df.go:4641
 				}
 			}
 		})
@@ -4108,7 +4665,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateful.df:75
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4112
+//line stateful_df.go:4669
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4116,7 +4673,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateful.df:75
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4120
+//line stateful_df.go:4677
 				}
 			}
 		})
@@ -4144,7 +4701,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateful.df:76
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4148
+//line stateful_df.go:4705
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4152,7 +4709,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateful.df:76
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4156
+//line stateful_df.go:4713
 				}
 			}
 		})
@@ -4180,7 +4737,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("value"))
 //line stateful.df:77
 		sinkFunc6 := out("value")
-//line stateful_df.go:4184
+//line stateful_df.go:4741
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4188,7 +4745,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("value"))
 //line stateful.df:77
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4192
+//line stateful_df.go:4749
 				}
 			}
 		})
@@ -4216,7 +4773,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("method"))
 //line stateful.df:78
 		sinkFunc7 := out("method")
-//line stateful_df.go:4220
+//line stateful_df.go:4777
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4224,7 +4781,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("method"))
 //line stateful.df:78
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4228
+//line stateful_df.go:4785
 				}
 			}
 		})
@@ -4252,7 +4809,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateful.df:79
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4256
+//line stateful_df.go:4813
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4260,7 +4817,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateful.df:79
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4264
+//line stateful_df.go:4821
 				}
 			}
 		})
@@ -4268,7 +4825,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, blockingLevel)
 //line stateful.df:80
 		topN9 := uint64(5)
-//line stateful_df.go:4272
+//line stateful_df.go:4829
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN9, cmp.Compare[int])
@@ -4281,7 +4838,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:80
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4285
+//line stateful_df.go:4842
 					})
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
@@ -4315,7 +4872,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateful.df:80
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4319
+//line stateful_df.go:4876
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4323,7 +4880,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateful.df:80
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4327
+//line stateful_df.go:4884
 				}
 			}
 		})
@@ -4331,7 +4888,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel)
 //line stateful.df:81
 		topN10 := uint64(5)
-//line stateful_df.go:4335
+//line stateful_df.go:4892
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN10, cmp.Compare[int])
@@ -4345,7 +4902,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:81
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4349
+//line stateful_df.go:4906
 					})
 					if err != nil {
 						run.Fail("stateful.df:81:13: top", err)
@@ -4383,7 +4940,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateful.df:81
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4387
+//line stateful_df.go:4944
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4391,7 +4948,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateful.df:81
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4395
+//line stateful_df.go:4952
 				}
 			}
 		})
@@ -4399,7 +4956,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel(ctx, it))
 //line stateful.df:82
 		topN11 := uint64(5)
-//line stateful_df.go:4403
+//line stateful_df.go:4960
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN11, cmp.Compare[int])
@@ -4413,7 +4970,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:82
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4417
+//line stateful_df.go:4974
 					})
 					if err != nil {
 						run.Fail("stateful.df:82:13: top", err)
@@ -4451,7 +5008,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateful.df:82
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:4455
+//line stateful_df.go:5012
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4459,7 +5016,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateful.df:82
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:4463
+//line stateful_df.go:5020
 				}
 			}
 		})
@@ -4469,35 +5026,36 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 // topsGraph has the nodes of Tops, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var topsGraph = engine.Graph{
 	Name: "Tops",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:71:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:72:13: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:72:39: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "stateful.df:73:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "stateful.df:73:47: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "stateful.df:74:13: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "stateful.df:74:29: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "stateful.df:75:13: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8:  {Site: "stateful.df:75:31: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "stateful.df:76:13: top", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		10: {Site: "stateful.df:76:70: sink", Depth: 1, Inputs: []progress.Location{15}},
-		11: {Site: "stateful.df:77:13: top", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}},
-		12: {Site: "stateful.df:77:37: sink", Depth: 1, Inputs: []progress.Location{18}},
-		13: {Site: "stateful.df:78:13: top", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}},
-		14: {Site: "stateful.df:78:37: sink", Depth: 1, Inputs: []progress.Location{21}},
-		15: {Site: "stateful.df:79:13: top", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
-		16: {Site: "stateful.df:79:37: sink", Depth: 1, Inputs: []progress.Location{24}},
-		17: {Site: "stateful.df:80:13: top", Depth: 1, Inputs: []progress.Location{25}},
-		18: {Site: "stateful.df:80:13: top", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}},
-		19: {Site: "stateful.df:80:37: sink", Depth: 1, Inputs: []progress.Location{28}},
-		20: {Site: "stateful.df:81:13: top", Depth: 1, Inputs: []progress.Location{29}},
-		21: {Site: "stateful.df:81:13: top", Depth: 1, Inputs: []progress.Location{30}, Outputs: []progress.Location{31}},
-		22: {Site: "stateful.df:81:35: sink", Depth: 1, Inputs: []progress.Location{32}},
-		23: {Site: "stateful.df:82:13: top", Depth: 1, Inputs: []progress.Location{33}},
-		24: {Site: "stateful.df:82:13: top", Depth: 1, Inputs: []progress.Location{34}, Outputs: []progress.Location{35}},
-		25: {Site: "stateful.df:82:44: sink", Depth: 1, Inputs: []progress.Location{36}},
+		0:  {Site: "stateful.df:71:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:72:13: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "stateful.df:72:39: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "stateful.df:73:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4:  {Site: "stateful.df:73:47: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5:  {Site: "stateful.df:74:13: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 5},
+		6:  {Site: "stateful.df:74:29: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		7:  {Site: "stateful.df:75:13: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 7},
+		8:  {Site: "stateful.df:75:31: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 8},
+		9:  {Site: "stateful.df:76:13: top", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 9},
+		10: {Site: "stateful.df:76:70: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 10},
+		11: {Site: "stateful.df:77:13: top", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 11},
+		12: {Site: "stateful.df:77:37: sink", Depth: 1, Inputs: []progress.Location{18}, Step: 12},
+		13: {Site: "stateful.df:78:13: top", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}, Step: 13},
+		14: {Site: "stateful.df:78:37: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 14},
+		15: {Site: "stateful.df:79:13: top", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 15},
+		16: {Site: "stateful.df:79:37: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 16},
+		17: {Site: "stateful.df:80:13: top", Depth: 1, Inputs: []progress.Location{25}, Step: 17, Passage: true},
+		18: {Site: "stateful.df:80:13: top", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}, Step: 17},
+		19: {Site: "stateful.df:80:37: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 18},
+		20: {Site: "stateful.df:81:13: top", Depth: 1, Inputs: []progress.Location{29}, Step: 19, Passage: true},
+		21: {Site: "stateful.df:81:13: top", Depth: 1, Inputs: []progress.Location{30}, Outputs: []progress.Location{31}, Step: 19},
+		22: {Site: "stateful.df:81:35: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 20},
+		23: {Site: "stateful.df:82:13: top", Depth: 1, Inputs: []progress.Location{33}, Step: 21, Passage: true},
+		24: {Site: "stateful.df:82:13: top", Depth: 1, Inputs: []progress.Location{34}, Outputs: []progress.Location{35}, Step: 21},
+		25: {Site: "stateful.df:82:44: sink", Depth: 1, Inputs: []progress.Location{36}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -4633,6 +5191,122 @@ var topsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 19, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 25, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 27, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 26, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 29, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 31, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 30, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 33, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Tops"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:71:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:72:13: top", Role: "stateful", Call: "top(5, it.Epoch+it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:72:39: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:73:13: top", Role: "stateful", Call: "top(5, int(now.Epoch())+it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:73:47: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:74:13: top", Role: "stateful", Call: "top(5, level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:74:29: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:75:13: top", Role: "stateful", Call: "top(5, levelOf)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:75:31: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:76:13: top", Role: "stateful", Call: "top(5, func(r Reading) int { return r.Epoch + r.N%7 })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:76:70: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:77:13: top", Role: "stateful", Call: "top(5, levelVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:77:37: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:78:13: top", Role: "stateful", Call: "top(5, Reading.Level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:78:37: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:79:13: top", Role: "stateful", Call: "top(5, fallibleLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:79:37: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:80:13: top", Role: "stateful", Call: "top(5, blockingLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:80:37: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:81:13: top", Role: "stateful", Call: "top(5, remoteLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:81:35: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:82:13: top", Role: "stateful", Call: "top(5, remoteLevel(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:82:44: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sorts gives sort each form of argument.
@@ -4642,7 +5316,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:87:13: input")
 //line stateful.df:87
 		for _, split := range ops.Splits(run, "stateful.df:87:13: input", in) {
-//line stateful_df.go:4646
+//line stateful_df.go:5320
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4656,7 +5330,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		}
 //line stateful.df:93
 		sortFunc := levelVariable
-//line stateful_df.go:4660
+//line stateful_df.go:5334
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -4688,42 +5362,42 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sort(it.Epoch + it.N%7)
 //line stateful.df:88
 					by := record.Epoch + record.N%7
-//line stateful_df.go:4692
+//line stateful_df.go:5366
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(int(now.Epoch()) + it.N%7)
 //line stateful.df:89
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:4697
+//line stateful_df.go:5371
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(level)
 //line stateful.df:90
 					by3 := level(record)
-//line stateful_df.go:4702
+//line stateful_df.go:5376
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// sort(levelOf)
 //line stateful.df:91
 					by4 := levelOf(record)
-//line stateful_df.go:4707
+//line stateful_df.go:5381
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// sort(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:92
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:4712
+//line stateful_df.go:5386
 					toSort5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// sort(levelVariable)
 //line stateful.df:93
 					by6 := sortFunc(record)
-//line stateful_df.go:4717
+//line stateful_df.go:5391
 					toSort6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// sort(Reading.Level)
 //line stateful.df:94
 					by7 := Reading.Level(record)
-//line stateful_df.go:4722
+//line stateful_df.go:5396
 					toSort7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// sort(fallibleLevel)
 //line stateful.df:95
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:4727
+//line stateful_df.go:5401
 					if err != nil {
 						run.Fail("stateful.df:95:13: sort", err)
 					} else {
@@ -4758,7 +5432,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("expression"))
 //line stateful.df:88
 		sinkFunc := out("expression")
-//line stateful_df.go:4762
+//line stateful_df.go:5436
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4766,7 +5440,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("expression"))
 //line stateful.df:88
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4770
+//line stateful_df.go:5444
 				}
 			}
 		})
@@ -4793,7 +5467,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("now"))
 //line stateful.df:89
 		sinkFunc2 := out("now")
-//line stateful_df.go:4797
+//line stateful_df.go:5471
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4801,7 +5475,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("now"))
 //line stateful.df:89
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4805
+//line stateful_df.go:5479
 				}
 			}
 		})
@@ -4828,7 +5502,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("declared"))
 //line stateful.df:90
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4832
+//line stateful_df.go:5506
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4836,7 +5510,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("declared"))
 //line stateful.df:90
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4840
+//line stateful_df.go:5514
 				}
 			}
 		})
@@ -4863,7 +5537,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("generic"))
 //line stateful.df:91
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4867
+//line stateful_df.go:5541
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4871,7 +5545,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("generic"))
 //line stateful.df:91
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4875
+//line stateful_df.go:5549
 				}
 			}
 		})
@@ -4898,7 +5572,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("literal"))
 //line stateful.df:92
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4902
+//line stateful_df.go:5576
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4906,7 +5580,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("literal"))
 //line stateful.df:92
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4910
+//line stateful_df.go:5584
 				}
 			}
 		})
@@ -4933,7 +5607,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("value"))
 //line stateful.df:93
 		sinkFunc6 := out("value")
-//line stateful_df.go:4937
+//line stateful_df.go:5611
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4941,7 +5615,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("value"))
 //line stateful.df:93
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4945
+//line stateful_df.go:5619
 				}
 			}
 		})
@@ -4968,7 +5642,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("method"))
 //line stateful.df:94
 		sinkFunc7 := out("method")
-//line stateful_df.go:4972
+//line stateful_df.go:5646
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4976,7 +5650,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("method"))
 //line stateful.df:94
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4980
+//line stateful_df.go:5654
 				}
 			}
 		})
@@ -5003,7 +5677,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("fallible"))
 //line stateful.df:95
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:5007
+//line stateful_df.go:5681
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5011,7 +5685,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("fallible"))
 //line stateful.df:95
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5015
+//line stateful_df.go:5689
 				}
 			}
 		})
@@ -5028,7 +5702,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:96
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:5032
+//line stateful_df.go:5706
 					})
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -5057,7 +5731,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking"))
 //line stateful.df:96
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:5061
+//line stateful_df.go:5735
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5065,7 +5739,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking"))
 //line stateful.df:96
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5069
+//line stateful_df.go:5743
 				}
 			}
 		})
@@ -5083,7 +5757,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:97
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5087
+//line stateful_df.go:5761
 					})
 					if err != nil {
 						run.Fail("stateful.df:97:13: sort", err)
@@ -5116,7 +5790,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking and fallible"))
 //line stateful.df:97
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:5120
+//line stateful_df.go:5794
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5124,7 +5798,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking and fallible"))
 //line stateful.df:97
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5128
+//line stateful_df.go:5802
 				}
 			}
 		})
@@ -5142,7 +5816,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:98
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5146
+//line stateful_df.go:5820
 					})
 					if err != nil {
 						run.Fail("stateful.df:98:13: sort", err)
@@ -5175,7 +5849,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("ctx"))
 //line stateful.df:98
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5179
+//line stateful_df.go:5853
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5183,7 +5857,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("ctx"))
 //line stateful.df:98
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5187
+//line stateful_df.go:5861
 				}
 			}
 		})
@@ -5193,35 +5867,36 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 // sortsGraph has the nodes of Sorts, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sortsGraph = engine.Graph{
 	Name: "Sorts",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:87:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:88:13: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:88:39: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "stateful.df:89:13: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "stateful.df:89:47: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "stateful.df:90:13: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "stateful.df:90:27: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "stateful.df:91:13: sort", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8:  {Site: "stateful.df:91:29: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "stateful.df:92:13: sort", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		10: {Site: "stateful.df:92:68: sink", Depth: 1, Inputs: []progress.Location{15}},
-		11: {Site: "stateful.df:93:13: sort", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}},
-		12: {Site: "stateful.df:93:35: sink", Depth: 1, Inputs: []progress.Location{18}},
-		13: {Site: "stateful.df:94:13: sort", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}},
-		14: {Site: "stateful.df:94:35: sink", Depth: 1, Inputs: []progress.Location{21}},
-		15: {Site: "stateful.df:95:13: sort", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
-		16: {Site: "stateful.df:95:35: sink", Depth: 1, Inputs: []progress.Location{24}},
-		17: {Site: "stateful.df:96:13: sort", Depth: 1, Inputs: []progress.Location{25}},
-		18: {Site: "stateful.df:96:13: sort", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}},
-		19: {Site: "stateful.df:96:35: sink", Depth: 1, Inputs: []progress.Location{28}},
-		20: {Site: "stateful.df:97:13: sort", Depth: 1, Inputs: []progress.Location{29}},
-		21: {Site: "stateful.df:97:13: sort", Depth: 1, Inputs: []progress.Location{30}, Outputs: []progress.Location{31}},
-		22: {Site: "stateful.df:97:33: sink", Depth: 1, Inputs: []progress.Location{32}},
-		23: {Site: "stateful.df:98:13: sort", Depth: 1, Inputs: []progress.Location{33}},
-		24: {Site: "stateful.df:98:13: sort", Depth: 1, Inputs: []progress.Location{34}, Outputs: []progress.Location{35}},
-		25: {Site: "stateful.df:98:42: sink", Depth: 1, Inputs: []progress.Location{36}},
+		0:  {Site: "stateful.df:87:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:88:13: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "stateful.df:88:39: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "stateful.df:89:13: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4:  {Site: "stateful.df:89:47: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5:  {Site: "stateful.df:90:13: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 5},
+		6:  {Site: "stateful.df:90:27: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		7:  {Site: "stateful.df:91:13: sort", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 7},
+		8:  {Site: "stateful.df:91:29: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 8},
+		9:  {Site: "stateful.df:92:13: sort", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 9},
+		10: {Site: "stateful.df:92:68: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 10},
+		11: {Site: "stateful.df:93:13: sort", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 11},
+		12: {Site: "stateful.df:93:35: sink", Depth: 1, Inputs: []progress.Location{18}, Step: 12},
+		13: {Site: "stateful.df:94:13: sort", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}, Step: 13},
+		14: {Site: "stateful.df:94:35: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 14},
+		15: {Site: "stateful.df:95:13: sort", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 15},
+		16: {Site: "stateful.df:95:35: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 16},
+		17: {Site: "stateful.df:96:13: sort", Depth: 1, Inputs: []progress.Location{25}, Step: 17, Passage: true},
+		18: {Site: "stateful.df:96:13: sort", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}, Step: 17},
+		19: {Site: "stateful.df:96:35: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 18},
+		20: {Site: "stateful.df:97:13: sort", Depth: 1, Inputs: []progress.Location{29}, Step: 19, Passage: true},
+		21: {Site: "stateful.df:97:13: sort", Depth: 1, Inputs: []progress.Location{30}, Outputs: []progress.Location{31}, Step: 19},
+		22: {Site: "stateful.df:97:33: sink", Depth: 1, Inputs: []progress.Location{32}, Step: 20},
+		23: {Site: "stateful.df:98:13: sort", Depth: 1, Inputs: []progress.Location{33}, Step: 21, Passage: true},
+		24: {Site: "stateful.df:98:13: sort", Depth: 1, Inputs: []progress.Location{34}, Outputs: []progress.Location{35}, Step: 21},
+		25: {Site: "stateful.df:98:42: sink", Depth: 1, Inputs: []progress.Location{36}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -5357,6 +6032,122 @@ var sortsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 19, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 25, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 27, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 26, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 29, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 31, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 30, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 33, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sorts"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:87:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:88:13: sort", Role: "stateful", Call: "sort(it.Epoch + it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:88:39: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:89:13: sort", Role: "stateful", Call: "sort(int(now.Epoch()) + it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:89:47: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:90:13: sort", Role: "stateful", Call: "sort(level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:90:27: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:91:13: sort", Role: "stateful", Call: "sort(levelOf)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:91:29: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:92:13: sort", Role: "stateful", Call: "sort(func(r Reading) int { return r.Epoch + r.N%7 })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:92:68: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:93:13: sort", Role: "stateful", Call: "sort(levelVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:93:35: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:94:13: sort", Role: "stateful", Call: "sort(Reading.Level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:94:35: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:95:13: sort", Role: "stateful", Call: "sort(fallibleLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:95:35: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:96:13: sort", Role: "stateful", Call: "sort(blockingLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:96:35: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:97:13: sort", Role: "stateful", Call: "sort(remoteLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:97:33: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:98:13: sort", Role: "stateful", Call: "sort(remoteLevel(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:98:42: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Folds gives reduce and fold each form of function.
@@ -5366,7 +6157,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[Reading](run, "stateful.df:103:11: input")
 //line stateful.df:103
 		for _, split := range ops.Splits(run, "stateful.df:103:11: input", in) {
-//line stateful_df.go:5370
+//line stateful_df.go:6161
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -5384,7 +6175,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		foldFunc := addToVariable
 //line stateful.df:114
 		foldFunc2 := addToVariable
-//line stateful_df.go:5388
+//line stateful_df.go:6179
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -5422,12 +6213,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// levels = map(level)
 //line stateful.df:103
 					levels := level(record)
-//line stateful_df.go:5426
+//line stateful_df.go:6217
 					// reduce(plus)
 					if started {
 //line stateful.df:104
 						total2 = plus(total2, levels)
-//line stateful_df.go:5431
+//line stateful_df.go:6222
 					} else {
 						total2 = levels
 					}
@@ -5436,7 +6227,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started2 {
 //line stateful.df:105
 						total3 = sumOf(total3, levels)
-//line stateful_df.go:5440
+//line stateful_df.go:6231
 					} else {
 						total3 = levels
 					}
@@ -5445,7 +6236,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started3 {
 //line stateful.df:106
 						total4 = func(a, b int) int { return a + b }(total4, levels)
-//line stateful_df.go:5449
+//line stateful_df.go:6240
 					} else {
 						total4 = levels
 					}
@@ -5454,7 +6245,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started4 {
 //line stateful.df:107
 						total5 = reduceFunc(total5, levels)
-//line stateful_df.go:5458
+//line stateful_df.go:6249
 					} else {
 						total5 = levels
 					}
@@ -5466,12 +6257,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(total(it))
 //line stateful.df:110
 					mapped := total(levels)
-//line stateful_df.go:5470
+//line stateful_df.go:6261
 					// reduce(total.plus)
 					if started5 {
 //line stateful.df:110
 						total6 = total.plus(total6, mapped)
-//line stateful_df.go:5475
+//line stateful_df.go:6266
 					} else {
 						total6 = mapped
 					}
@@ -5490,7 +6281,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:112
 						accumulate(total7, levels)
-//line stateful_df.go:5494
+//line stateful_df.go:6285
 					}
 					// fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)
 					if !toFold3.On {
@@ -5504,7 +6295,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:113
 						func(sum *int, n int) { *sum += n }(total7, levels)
-//line stateful_df.go:5508
+//line stateful_df.go:6299
 					}
 					// fold(addToVariable, merge: addToVariable)
 					if !toFold4.On {
@@ -5518,7 +6309,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:114
 						foldFunc(total7, levels)
-//line stateful_df.go:5522
+//line stateful_df.go:6313
 					}
 					// fold(fallibleAddTo, merge: addTo)
 					toFold5.First().Push(ops.Ungrouped(levels))
@@ -5537,7 +6328,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total7, levels)
-//line stateful_df.go:5541
+//line stateful_df.go:6332
 				}
 				toReduce.Value, toReduce.Any = total2, started
 				toReduce2.Value, toReduce2.Any = total3, started2
@@ -5562,14 +6353,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:104
 						*total2 = plus(*total2, entry2.Value)
-//line stateful_df.go:5566
+//line stateful_df.go:6357
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:104
 				*into = plus(*into, from)
-//line stateful_df.go:5573
+//line stateful_df.go:6364
 			}
 
 			// What reads the output of reduce.
@@ -5585,7 +6376,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce declared"))
 //line stateful.df:104
 		sinkFunc := out("reduce declared")
-//line stateful_df.go:5589
+//line stateful_df.go:6380
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5593,7 +6384,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce declared"))
 //line stateful.df:104
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:5597
+//line stateful_df.go:6388
 				}
 			}
 		})
@@ -5613,14 +6404,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:105
 						*total2 = sumOf(*total2, entry2.Value)
-//line stateful_df.go:5617
+//line stateful_df.go:6408
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:105
 				*into = sumOf(*into, from)
-//line stateful_df.go:5624
+//line stateful_df.go:6415
 			}
 
 			// What reads the output of reduce.
@@ -5636,7 +6427,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce generic"))
 //line stateful.df:105
 		sinkFunc2 := out("reduce generic")
-//line stateful_df.go:5640
+//line stateful_df.go:6431
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5644,7 +6435,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce generic"))
 //line stateful.df:105
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:5648
+//line stateful_df.go:6439
 				}
 			}
 		})
@@ -5664,14 +6455,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:106
 						*total2 = func(a, b int) int { return a + b }(*total2, entry2.Value)
-//line stateful_df.go:5668
+//line stateful_df.go:6459
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:106
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line stateful_df.go:5675
+//line stateful_df.go:6466
 			}
 
 			// What reads the output of reduce.
@@ -5687,7 +6478,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce literal"))
 //line stateful.df:106
 		sinkFunc3 := out("reduce literal")
-//line stateful_df.go:5691
+//line stateful_df.go:6482
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5695,7 +6486,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce literal"))
 //line stateful.df:106
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:5699
+//line stateful_df.go:6490
 				}
 			}
 		})
@@ -5715,14 +6506,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:107
 						*total2 = reduceFunc(*total2, entry2.Value)
-//line stateful_df.go:5719
+//line stateful_df.go:6510
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:107
 				*into = reduceFunc(*into, from)
-//line stateful_df.go:5726
+//line stateful_df.go:6517
 			}
 
 			// What reads the output of reduce.
@@ -5738,7 +6529,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce value"))
 //line stateful.df:107
 		sinkFunc4 := out("reduce value")
-//line stateful_df.go:5742
+//line stateful_df.go:6533
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5746,7 +6537,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce value"))
 //line stateful.df:107
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:5750
+//line stateful_df.go:6541
 				}
 			}
 		})
@@ -5763,7 +6554,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						next = *known
 //line stateful.df:108
 						next, err = falliblePlus(next, entry2.Value)
-//line stateful_df.go:5767
+//line stateful_df.go:6558
 					} else {
 						next = entry2.Value
 					}
@@ -5789,7 +6580,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce fallible"))
 //line stateful.df:108
 		sinkFunc5 := out("reduce fallible")
-//line stateful_df.go:5793
+//line stateful_df.go:6584
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5797,7 +6588,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce fallible"))
 //line stateful.df:108
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:5801
+//line stateful_df.go:6592
 				}
 			}
 		})
@@ -5815,7 +6606,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						node.Await(func() {
 //line stateful.df:109
 							next, err = remotePlus(run.Context(), next, entry2.Value)
-//line stateful_df.go:5819
+//line stateful_df.go:6610
 						})
 					} else {
 						next = entry2.Value
@@ -5842,7 +6633,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce blocking"))
 //line stateful.df:109
 		sinkFunc6 := out("reduce blocking")
-//line stateful_df.go:5846
+//line stateful_df.go:6637
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5850,7 +6641,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce blocking"))
 //line stateful.df:109
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:5854
+//line stateful_df.go:6645
 				}
 			}
 		})
@@ -5870,14 +6661,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:110
 						*total2 = total.plus(*total2, entry2.Value)
-//line stateful_df.go:5874
+//line stateful_df.go:6665
 					}
 				}
 			}
 			reduce.Merge = func(into *total, from total) {
 //line stateful.df:110
 				*into = total.plus(*into, from)
-//line stateful_df.go:5881
+//line stateful_df.go:6672
 			}
 
 			// What reads the output of reduce.
@@ -5888,7 +6679,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:110
 					mapped := int(record.Value)
-//line stateful_df.go:5892
+//line stateful_df.go:6683
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5897,7 +6688,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce method"))
 //line stateful.df:110
 		sinkFunc7 := out("reduce method")
-//line stateful_df.go:5901
+//line stateful_df.go:6692
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5905,7 +6696,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce method"))
 //line stateful.df:110
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:5909
+//line stateful_df.go:6700
 				}
 			}
 		})
@@ -5921,7 +6712,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:111
 					addTo(total2, entry2.Value)
-//line stateful_df.go:5925
+//line stateful_df.go:6716
 				}
 			}
 
@@ -5938,7 +6729,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold declared"))
 //line stateful.df:111
 		sinkFunc8 := out("fold declared")
-//line stateful_df.go:5942
+//line stateful_df.go:6733
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5946,7 +6737,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold declared"))
 //line stateful.df:111
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5950
+//line stateful_df.go:6741
 				}
 			}
 		})
@@ -5962,13 +6753,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:112
 					accumulate(total2, entry2.Value)
-//line stateful_df.go:5966
+//line stateful_df.go:6757
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:112
 				accumulate(into, from)
-//line stateful_df.go:5972
+//line stateful_df.go:6763
 			}
 
 			// What reads the output of fold.
@@ -5984,7 +6775,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold generic"))
 //line stateful.df:112
 		sinkFunc9 := out("fold generic")
-//line stateful_df.go:5988
+//line stateful_df.go:6779
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -5992,7 +6783,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold generic"))
 //line stateful.df:112
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5996
+//line stateful_df.go:6787
 				}
 			}
 		})
@@ -6008,13 +6799,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:113
 					func(sum *int, n int) { *sum += n }(total2, entry2.Value)
-//line stateful_df.go:6012
+//line stateful_df.go:6803
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:113
 				func(sum *int, n int) { *sum += n }(into, from)
-//line stateful_df.go:6018
+//line stateful_df.go:6809
 			}
 
 			// What reads the output of fold.
@@ -6030,7 +6821,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold literal"))
 //line stateful.df:113
 		sinkFunc10 := out("fold literal")
-//line stateful_df.go:6034
+//line stateful_df.go:6825
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6038,7 +6829,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold literal"))
 //line stateful.df:113
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:6042
+//line stateful_df.go:6833
 				}
 			}
 		})
@@ -6054,13 +6845,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:114
 					foldFunc(total2, entry2.Value)
-//line stateful_df.go:6058
+//line stateful_df.go:6849
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:114
 				foldFunc2(into, from)
-//line stateful_df.go:6064
+//line stateful_df.go:6855
 			}
 
 			// What reads the output of fold.
@@ -6076,7 +6867,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold value"))
 //line stateful.df:114
 		sinkFunc11 := out("fold value")
-//line stateful_df.go:6080
+//line stateful_df.go:6871
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6084,7 +6875,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold value"))
 //line stateful.df:114
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:6088
+//line stateful_df.go:6879
 				}
 			}
 		})
@@ -6102,7 +6893,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:115
 					err = fallibleAddTo(&next, entry2.Value)
-//line stateful_df.go:6106
+//line stateful_df.go:6897
 					if err != nil {
 						run.Fail("stateful.df:115:11: fold", err)
 						continue
@@ -6125,7 +6916,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold fallible"))
 //line stateful.df:115
 		sinkFunc12 := out("fold fallible")
-//line stateful_df.go:6129
+//line stateful_df.go:6920
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6133,7 +6924,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold fallible"))
 //line stateful.df:115
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line stateful_df.go:6137
+//line stateful_df.go:6928
 				}
 			}
 		})
@@ -6151,7 +6942,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:116
 						remoteAddTo(run.Context(), &next, entry2.Value)
-//line stateful_df.go:6155
+//line stateful_df.go:6946
 					})
 					total2, _ := groups.Insert(entry2.Hash, entry2.Key)
 					*total2 = next
@@ -6171,7 +6962,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold blocking"))
 //line stateful.df:116
 		sinkFunc13 := out("fold blocking")
-//line stateful_df.go:6175
+//line stateful_df.go:6966
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6179,7 +6970,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold blocking"))
 //line stateful.df:116
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line stateful_df.go:6183
+//line stateful_df.go:6974
 				}
 			}
 		})
@@ -6195,13 +6986,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total2, entry2.Value)
-//line stateful_df.go:6199
+//line stateful_df.go:6990
 				}
 			}
 			fold.Merge = func(into *total, from total) {
 //line stateful.df:117
 				(*total).merge(into, from)
-//line stateful_df.go:6205
+//line stateful_df.go:6996
 			}
 
 			// What reads the output of fold.
@@ -6212,7 +7003,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:117
 					mapped := int(record.Value)
-//line stateful_df.go:6216
+//line stateful_df.go:7007
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6221,7 +7012,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold method"))
 //line stateful.df:117
 		sinkFunc14 := out("fold method")
-//line stateful_df.go:6225
+//line stateful_df.go:7016
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6229,7 +7020,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold method"))
 //line stateful.df:117
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line stateful_df.go:6233
+//line stateful_df.go:7024
 				}
 			}
 		})
@@ -6239,38 +7030,39 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 // foldsGraph has the nodes of Folds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var foldsGraph = engine.Graph{
 	Name: "Folds",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateful.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateful.df:104:11: reduce", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "stateful.df:104:26: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "stateful.df:105:11: reduce", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "stateful.df:105:27: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "stateful.df:106:11: reduce", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "stateful.df:106:57: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "stateful.df:107:11: reduce", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "stateful.df:107:34: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "stateful.df:108:11: reduce", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}},
-		10: {Site: "stateful.df:108:34: sink", Depth: 1, Inputs: []progress.Location{19}},
-		11: {Site: "stateful.df:109:11: reduce", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}},
-		12: {Site: "stateful.df:109:32: sink", Depth: 1, Inputs: []progress.Location{22}},
-		13: {Site: "stateful.df:110:28: reduce", Depth: 1, Inputs: []progress.Location{23, 25}, Outputs: []progress.Location{24}},
-		14: {Site: "stateful.df:110:64: sink", Depth: 1, Inputs: []progress.Location{26}},
-		15: {Site: "stateful.df:111:11: fold", Depth: 1, Inputs: []progress.Location{27}, Outputs: []progress.Location{28}},
-		16: {Site: "stateful.df:111:25: sink", Depth: 1, Inputs: []progress.Location{29}},
-		17: {Site: "stateful.df:112:11: fold", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31}},
-		18: {Site: "stateful.df:112:49: sink", Depth: 1, Inputs: []progress.Location{33}},
-		19: {Site: "stateful.df:113:11: fold", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		20: {Site: "stateful.df:113:99: sink", Depth: 1, Inputs: []progress.Location{37}},
-		21: {Site: "stateful.df:114:11: fold", Depth: 1, Inputs: []progress.Location{38, 40}, Outputs: []progress.Location{39}},
-		22: {Site: "stateful.df:114:55: sink", Depth: 1, Inputs: []progress.Location{41}},
-		23: {Site: "stateful.df:115:11: fold", Depth: 1, Inputs: []progress.Location{42}, Outputs: []progress.Location{43}},
-		24: {Site: "stateful.df:115:47: sink", Depth: 1, Inputs: []progress.Location{44}},
-		25: {Site: "stateful.df:116:11: fold", Depth: 1, Inputs: []progress.Location{45}, Outputs: []progress.Location{46}},
-		26: {Site: "stateful.df:116:31: sink", Depth: 1, Inputs: []progress.Location{47}},
-		27: {Site: "stateful.df:117:11: fold", Depth: 1, Inputs: []progress.Location{48, 50}, Outputs: []progress.Location{49}},
-		28: {Site: "stateful.df:117:70: sink", Depth: 1, Inputs: []progress.Location{51}},
+		0:  {Site: "stateful.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateful.df:104:11: reduce", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2:  {Site: "stateful.df:104:26: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		3:  {Site: "stateful.df:105:11: reduce", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
+		4:  {Site: "stateful.df:105:27: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
+		5:  {Site: "stateful.df:106:11: reduce", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 6},
+		6:  {Site: "stateful.df:106:57: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 7},
+		7:  {Site: "stateful.df:107:11: reduce", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 8},
+		8:  {Site: "stateful.df:107:34: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 9},
+		9:  {Site: "stateful.df:108:11: reduce", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Step: 10},
+		10: {Site: "stateful.df:108:34: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 11},
+		11: {Site: "stateful.df:109:11: reduce", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Step: 12},
+		12: {Site: "stateful.df:109:32: sink", Depth: 1, Inputs: []progress.Location{22}, Step: 13},
+		13: {Site: "stateful.df:110:28: reduce", Depth: 1, Inputs: []progress.Location{23, 25}, Outputs: []progress.Location{24}, Step: 15},
+		14: {Site: "stateful.df:110:64: sink", Depth: 1, Inputs: []progress.Location{26}, Step: 17},
+		15: {Site: "stateful.df:111:11: fold", Depth: 1, Inputs: []progress.Location{27}, Outputs: []progress.Location{28}, Step: 18},
+		16: {Site: "stateful.df:111:25: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 19},
+		17: {Site: "stateful.df:112:11: fold", Depth: 1, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31}, Step: 20},
+		18: {Site: "stateful.df:112:49: sink", Depth: 1, Inputs: []progress.Location{33}, Step: 21},
+		19: {Site: "stateful.df:113:11: fold", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 22},
+		20: {Site: "stateful.df:113:99: sink", Depth: 1, Inputs: []progress.Location{37}, Step: 23},
+		21: {Site: "stateful.df:114:11: fold", Depth: 1, Inputs: []progress.Location{38, 40}, Outputs: []progress.Location{39}, Step: 24},
+		22: {Site: "stateful.df:114:55: sink", Depth: 1, Inputs: []progress.Location{41}, Step: 25},
+		23: {Site: "stateful.df:115:11: fold", Depth: 1, Inputs: []progress.Location{42}, Outputs: []progress.Location{43}, Step: 26},
+		24: {Site: "stateful.df:115:47: sink", Depth: 1, Inputs: []progress.Location{44}, Step: 27},
+		25: {Site: "stateful.df:116:11: fold", Depth: 1, Inputs: []progress.Location{45}, Outputs: []progress.Location{46}, Step: 28},
+		26: {Site: "stateful.df:116:31: sink", Depth: 1, Inputs: []progress.Location{47}, Step: 29},
+		27: {Site: "stateful.df:117:11: fold", Depth: 1, Inputs: []progress.Location{48, 50}, Outputs: []progress.Location{49}, Step: 30},
+		28: {Site: "stateful.df:117:70: sink", Depth: 1, Inputs: []progress.Location{51}, Step: 32},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -6449,6 +7241,162 @@ var foldsGraph = engine.Graph{
 					{From: 50, Keep: 1}, // fold@117:11.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 21, Keep: 1}, {From: 22, Keep: 1}}, Frontiers: []progress.Path{{From: 20, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 25, Keep: 1}}},
+		{At: 26, Counts: []progress.Path{{From: 24, Keep: 1}, {From: 26, Keep: 1}}, Frontiers: []progress.Path{{From: 23, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 28, Keep: 1}, {From: 29, Keep: 1}}, Frontiers: []progress.Path{{From: 27, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 32, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 31, Keep: 1}, {From: 33, Keep: 1}}, Frontiers: []progress.Path{{From: 30, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 36, Keep: 1}}},
+		{At: 37, Counts: []progress.Path{{From: 35, Keep: 1}, {From: 37, Keep: 1}}, Frontiers: []progress.Path{{From: 34, Keep: 1}}},
+		{At: 40, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 40, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 39, Keep: 1}, {From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 38, Keep: 1}}},
+		{At: 44, Counts: []progress.Path{{From: 43, Keep: 1}, {From: 44, Keep: 1}}, Frontiers: []progress.Path{{From: 42, Keep: 1}}},
+		{At: 47, Counts: []progress.Path{{From: 46, Keep: 1}, {From: 47, Keep: 1}}, Frontiers: []progress.Path{{From: 45, Keep: 1}}},
+		{At: 50, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 50, Keep: 1}}},
+		{At: 51, Counts: []progress.Path{{From: 49, Keep: 1}, {From: 51, Keep: 1}}, Frontiers: []progress.Path{{From: 48, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Folds"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateful.df:103:11: input", Role: "input", Call: "input(in)", Type: "Reading"},
+				{Site: "stateful.df:103:23: map", Role: "stateless", Stream: "levels", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:104:11: reduce", Role: "stateful", Call: "reduce(plus)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:104:26: sink", Role: "sink", Call: "sink(out(\"reduce declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:105:11: reduce", Role: "stateful", Call: "reduce(sumOf)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:105:27: sink", Role: "sink", Call: "sink(out(\"reduce generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:106:11: reduce", Role: "stateful", Call: "reduce(func(a, b int) int { return a + b })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:106:57: sink", Role: "sink", Call: "sink(out(\"reduce literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:107:11: reduce", Role: "stateful", Call: "reduce(plusVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:107:34: sink", Role: "sink", Call: "sink(out(\"reduce value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:108:11: reduce", Role: "stateful", Call: "reduce(falliblePlus)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:108:34: sink", Role: "sink", Call: "sink(out(\"reduce fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:109:11: reduce", Role: "stateful", Call: "reduce(remotePlus)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:109:32: sink", Role: "sink", Call: "sink(out(\"reduce blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:110:11: map", Role: "stateless", Call: "map(total(it))", Type: "total"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:110:28: reduce", Role: "stateful", Call: "reduce(total.plus)"},
+				{Site: "stateful.df:110:49: map", Role: "stateless", Call: "map(int(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:110:64: sink", Role: "sink", Call: "sink(out(\"reduce method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:111:11: fold", Role: "stateful", Call: "fold(addTo)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:111:25: sink", Role: "sink", Call: "sink(out(\"fold declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:112:11: fold", Role: "stateful", Call: "fold(accumulate, merge: accumulate)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:112:49: sink", Role: "sink", Call: "sink(out(\"fold generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:113:11: fold", Role: "stateful", Call: "fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:113:99: sink", Role: "sink", Call: "sink(out(\"fold literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:114:11: fold", Role: "stateful", Call: "fold(addToVariable, merge: addToVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:114:55: sink", Role: "sink", Call: "sink(out(\"fold value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:115:11: fold", Role: "stateful", Call: "fold(fallibleAddTo, merge: addTo)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:115:47: sink", Role: "sink", Call: "sink(out(\"fold fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:116:11: fold", Role: "stateful", Call: "fold(remoteAddTo)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:116:31: sink", Role: "sink", Call: "sink(out(\"fold blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:117:11: fold", Role: "stateful", Call: "fold((*total).add, merge: (*total).merge)", Type: "total"},
+				{Site: "stateful.df:117:55: map", Role: "stateless", Call: "map(int(it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateful.df:117:70: sink", Role: "sink", Call: "sink(out(\"fold method\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 18, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 20, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 22, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 22, To: 23, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 24, To: 25, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 26, Queued: true, Exchange: "to worker 0"},
+			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 28, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 28, To: 29, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -21,7 +22,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:12:13: input")
 //line stateless.df:12
 		for _, split := range ops.Splits(run, "stateless.df:12:13: input", in) {
-//line stateless_df.go:25
+//line stateless_df.go:26
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,7 +36,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateless.df:18
 		mapFunc := levelVariable
-//line stateless_df.go:39
+//line stateless_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -67,42 +68,42 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Epoch + it.N%7)
 //line stateless.df:13
 					mapped := record.Epoch + record.N%7
-//line stateless_df.go:71
+//line stateless_df.go:72
 					toSink.First().Push(mapped)
 					// map(int(now.Epoch()) + it.N%7)
 //line stateless.df:14
 					mapped2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:76
+//line stateless_df.go:77
 					toSink2.First().Push(mapped2)
 					// map(level)
 //line stateless.df:15
 					mapped3 := level(record)
-//line stateless_df.go:81
+//line stateless_df.go:82
 					toSink3.First().Push(mapped3)
 					// map(levelOf)
 //line stateless.df:16
 					mapped4 := levelOf(record)
-//line stateless_df.go:86
+//line stateless_df.go:87
 					toSink4.First().Push(mapped4)
 					// map(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:17
 					mapped5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:91
+//line stateless_df.go:92
 					toSink5.First().Push(mapped5)
 					// map(levelVariable)
 //line stateless.df:18
 					mapped6 := mapFunc(record)
-//line stateless_df.go:96
+//line stateless_df.go:97
 					toSink6.First().Push(mapped6)
 					// map(Reading.Level)
 //line stateless.df:19
 					mapped7 := Reading.Level(record)
-//line stateless_df.go:101
+//line stateless_df.go:102
 					toSink7.First().Push(mapped7)
 					// map(fallibleLevel)
 //line stateless.df:20
 					mapped8, err := fallibleLevel(record)
-//line stateless_df.go:106
+//line stateless_df.go:107
 					if err != nil {
 						run.Fail("stateless.df:20:13: map", err)
 					} else {
@@ -118,7 +119,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateless.df:13
 		sinkFunc := out("expression")
-//line stateless_df.go:122
+//line stateless_df.go:123
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -126,7 +127,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateless.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:130
+//line stateless_df.go:131
 				}
 			}
 		})
@@ -134,7 +135,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateless.df:14
 		sinkFunc2 := out("now")
-//line stateless_df.go:138
+//line stateless_df.go:139
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -142,7 +143,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateless.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:146
+//line stateless_df.go:147
 				}
 			}
 		})
@@ -150,7 +151,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateless.df:15
 		sinkFunc3 := out("declared")
-//line stateless_df.go:154
+//line stateless_df.go:155
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -158,7 +159,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateless.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:162
+//line stateless_df.go:163
 				}
 			}
 		})
@@ -166,7 +167,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateless.df:16
 		sinkFunc4 := out("generic")
-//line stateless_df.go:170
+//line stateless_df.go:171
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -174,7 +175,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateless.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:178
+//line stateless_df.go:179
 				}
 			}
 		})
@@ -182,7 +183,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateless.df:17
 		sinkFunc5 := out("literal")
-//line stateless_df.go:186
+//line stateless_df.go:187
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -190,7 +191,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateless.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:194
+//line stateless_df.go:195
 				}
 			}
 		})
@@ -198,7 +199,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateless.df:18
 		sinkFunc6 := out("value")
-//line stateless_df.go:202
+//line stateless_df.go:203
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -206,7 +207,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateless.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:210
+//line stateless_df.go:211
 				}
 			}
 		})
@@ -214,7 +215,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateless.df:19
 		sinkFunc7 := out("method")
-//line stateless_df.go:218
+//line stateless_df.go:219
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -222,7 +223,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateless.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:226
+//line stateless_df.go:227
 				}
 			}
 		})
@@ -230,7 +231,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateless.df:20
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:234
+//line stateless_df.go:235
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -238,7 +239,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateless.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:242
+//line stateless_df.go:243
 				}
 			}
 		})
@@ -255,7 +256,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateless.df:21
 						mapped = blockingLevel(run.Context(), record)
-//line stateless_df.go:259
+//line stateless_df.go:260
 					})
 					toSink.First().Push(mapped)
 				}
@@ -265,7 +266,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateless.df:21
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:269
+//line stateless_df.go:270
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -273,7 +274,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateless.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:277
+//line stateless_df.go:278
 				}
 			}
 		})
@@ -291,7 +292,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateless.df:22
 						mapped, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:295
+//line stateless_df.go:296
 					})
 					if err != nil {
 						run.Fail("stateless.df:22:13: map", err)
@@ -305,7 +306,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateless.df:22
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:309
+//line stateless_df.go:310
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -313,7 +314,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateless.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:317
+//line stateless_df.go:318
 				}
 			}
 		})
@@ -331,7 +332,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateless.df:23
 						mapped, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:335
+//line stateless_df.go:336
 					})
 					if err != nil {
 						run.Fail("stateless.df:23:13: map", err)
@@ -345,7 +346,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateless.df:23
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:349
+//line stateless_df.go:350
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -353,7 +354,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateless.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:357
+//line stateless_df.go:358
 				}
 			}
 		})
@@ -363,24 +364,25 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 // mapsGraph has the nodes of Maps, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var mapsGraph = engine.Graph{
 	Name: "Maps",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateless.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateless.df:13:38: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "stateless.df:14:46: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "stateless.df:15:26: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "stateless.df:16:28: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "stateless.df:17:67: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "stateless.df:18:34: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "stateless.df:19:34: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "stateless.df:20:34: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "stateless.df:21:13: map", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "stateless.df:21:34: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "stateless.df:22:13: map", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "stateless.df:22:32: sink", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "stateless.df:23:13: map", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "stateless.df:23:41: sink", Depth: 1, Inputs: []progress.Location{14}},
+		0:  {Site: "stateless.df:12:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateless.df:13:38: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "stateless.df:14:46: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
+		3:  {Site: "stateless.df:15:26: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6},
+		4:  {Site: "stateless.df:16:28: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 8},
+		5:  {Site: "stateless.df:17:67: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 10},
+		6:  {Site: "stateless.df:18:34: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 12},
+		7:  {Site: "stateless.df:19:34: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 14},
+		8:  {Site: "stateless.df:20:34: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 16},
+		9:  {Site: "stateless.df:21:13: map", Depth: 1, Inputs: []progress.Location{9}, Step: 17},
+		10: {Site: "stateless.df:21:34: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 18},
+		11: {Site: "stateless.df:22:13: map", Depth: 1, Inputs: []progress.Location{11}, Step: 19},
+		12: {Site: "stateless.df:22:32: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 20},
+		13: {Site: "stateless.df:23:13: map", Depth: 1, Inputs: []progress.Location{13}, Step: 21},
+		14: {Site: "stateless.df:23:41: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -402,6 +404,122 @@ var mapsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Maps"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateless.df:12:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:13:13: map", Role: "stateless", Call: "map(it.Epoch + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:13:38: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:14:13: map", Role: "stateless", Call: "map(int(now.Epoch()) + it.N%7)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:14:46: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:15:13: map", Role: "stateless", Call: "map(level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:15:26: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:16:13: map", Role: "stateless", Call: "map(levelOf)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:16:28: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:17:13: map", Role: "stateless", Call: "map(func(r Reading) int { return r.Epoch + r.N%7 })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:17:67: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:18:13: map", Role: "stateless", Call: "map(levelVariable)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:18:34: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:19:13: map", Role: "stateless", Call: "map(Reading.Level)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:19:34: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:20:13: map", Role: "stateless", Call: "map(fallibleLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:20:34: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:21:13: map", Role: "stateless", Call: "map(blockingLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:21:34: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:22:13: map", Role: "stateless", Call: "map(remoteLevel)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:22:32: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:23:13: map", Role: "stateless", Call: "map(remoteLevel(ctx, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:23:41: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Filters gives filter each form of argument.
@@ -411,7 +529,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:28:13: input")
 //line stateless.df:28
 		for _, split := range ops.Splits(run, "stateless.df:28:13: input", in) {
-//line stateless_df.go:415
+//line stateless_df.go:533
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -425,7 +543,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		}
 //line stateless.df:34
 		filterFunc := oddVariable
-//line stateless_df.go:429
+//line stateless_df.go:547
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -457,56 +575,56 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// filter(it.N%2 == 1)
 //line stateless.df:29
 					keep := record.N%2 == 1
-//line stateless_df.go:461
+//line stateless_df.go:579
 					if keep {
 						toSink.First().Push(record)
 					}
 					// filter((it.N+it.Epoch-int(now.Epoch()))%2 == 1)
 //line stateless.df:30
 					keep2 := (record.N+record.Epoch-int(flow.Time(at.In(1)).Epoch()))%2 == 1
-//line stateless_df.go:468
+//line stateless_df.go:586
 					if keep2 {
 						toSink2.First().Push(record)
 					}
 					// filter(odd)
 //line stateless.df:31
 					keep3 := odd(record)
-//line stateless_df.go:475
+//line stateless_df.go:593
 					if keep3 {
 						toSink3.First().Push(record)
 					}
 					// filter(isOdd)
 //line stateless.df:32
 					keep4 := isOdd(record)
-//line stateless_df.go:482
+//line stateless_df.go:600
 					if keep4 {
 						toSink4.First().Push(record)
 					}
 					// filter(func(r Reading) bool { return r.N%2 == 1 })
 //line stateless.df:33
 					keep5 := func(r Reading) bool { return r.N%2 == 1 }(record)
-//line stateless_df.go:489
+//line stateless_df.go:607
 					if keep5 {
 						toSink5.First().Push(record)
 					}
 					// filter(oddVariable)
 //line stateless.df:34
 					keep6 := filterFunc(record)
-//line stateless_df.go:496
+//line stateless_df.go:614
 					if keep6 {
 						toSink6.First().Push(record)
 					}
 					// filter(Reading.Odd)
 //line stateless.df:35
 					keep7 := Reading.Odd(record)
-//line stateless_df.go:503
+//line stateless_df.go:621
 					if keep7 {
 						toSink7.First().Push(record)
 					}
 					// filter(fallibleOdd)
 //line stateless.df:36
 					keep8, err := fallibleOdd(record)
-//line stateless_df.go:510
+//line stateless_df.go:628
 					if err != nil {
 						run.Fail("stateless.df:36:13: filter", err)
 					} else if keep8 {
@@ -522,7 +640,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("expression"))
 //line stateless.df:29
 		sinkFunc := out("expression")
-//line stateless_df.go:526
+//line stateless_df.go:644
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -530,7 +648,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("expression"))
 //line stateless.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:534
+//line stateless_df.go:652
 				}
 			}
 		})
@@ -538,7 +656,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("now"))
 //line stateless.df:30
 		sinkFunc2 := out("now")
-//line stateless_df.go:542
+//line stateless_df.go:660
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -546,7 +664,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("now"))
 //line stateless.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:550
+//line stateless_df.go:668
 				}
 			}
 		})
@@ -554,7 +672,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("declared"))
 //line stateless.df:31
 		sinkFunc3 := out("declared")
-//line stateless_df.go:558
+//line stateless_df.go:676
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -562,7 +680,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("declared"))
 //line stateless.df:31
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:566
+//line stateless_df.go:684
 				}
 			}
 		})
@@ -570,7 +688,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("generic"))
 //line stateless.df:32
 		sinkFunc4 := out("generic")
-//line stateless_df.go:574
+//line stateless_df.go:692
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -578,7 +696,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("generic"))
 //line stateless.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:582
+//line stateless_df.go:700
 				}
 			}
 		})
@@ -586,7 +704,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("literal"))
 //line stateless.df:33
 		sinkFunc5 := out("literal")
-//line stateless_df.go:590
+//line stateless_df.go:708
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -594,7 +712,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("literal"))
 //line stateless.df:33
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:598
+//line stateless_df.go:716
 				}
 			}
 		})
@@ -602,7 +720,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("value"))
 //line stateless.df:34
 		sinkFunc6 := out("value")
-//line stateless_df.go:606
+//line stateless_df.go:724
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -610,7 +728,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("value"))
 //line stateless.df:34
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:614
+//line stateless_df.go:732
 				}
 			}
 		})
@@ -618,7 +736,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("method"))
 //line stateless.df:35
 		sinkFunc7 := out("method")
-//line stateless_df.go:622
+//line stateless_df.go:740
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -626,7 +744,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("method"))
 //line stateless.df:35
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:630
+//line stateless_df.go:748
 				}
 			}
 		})
@@ -634,7 +752,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("fallible"))
 //line stateless.df:36
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:638
+//line stateless_df.go:756
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -642,7 +760,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("fallible"))
 //line stateless.df:36
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:646
+//line stateless_df.go:764
 				}
 			}
 		})
@@ -659,7 +777,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:37
 						keep = blockingOdd(run.Context(), record)
-//line stateless_df.go:663
+//line stateless_df.go:781
 					})
 					if keep {
 						toSink.First().Push(record)
@@ -671,7 +789,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking"))
 //line stateless.df:37
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:675
+//line stateless_df.go:793
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -679,7 +797,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking"))
 //line stateless.df:37
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:683
+//line stateless_df.go:801
 				}
 			}
 		})
@@ -697,7 +815,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:38
 						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:701
+//line stateless_df.go:819
 					})
 					if err != nil {
 						run.Fail("stateless.df:38:13: filter", err)
@@ -711,7 +829,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking and fallible"))
 //line stateless.df:38
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:715
+//line stateless_df.go:833
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -719,7 +837,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("blocking and fallible"))
 //line stateless.df:38
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:723
+//line stateless_df.go:841
 				}
 			}
 		})
@@ -737,7 +855,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:39
 						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:741
+//line stateless_df.go:859
 					})
 					if err != nil {
 						run.Fail("stateless.df:39:13: filter", err)
@@ -751,7 +869,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("ctx"))
 //line stateless.df:39
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:755
+//line stateless_df.go:873
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -759,7 +877,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// sink(out("ctx"))
 //line stateless.df:39
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:763
+//line stateless_df.go:881
 				}
 			}
 		})
@@ -769,24 +887,25 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 // filtersGraph has the nodes of Filters, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var filtersGraph = engine.Graph{
 	Name: "Filters",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateless.df:28:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateless.df:29:35: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "stateless.df:30:63: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "stateless.df:31:27: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "stateless.df:32:29: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "stateless.df:33:66: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "stateless.df:34:35: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "stateless.df:35:35: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "stateless.df:36:35: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "stateless.df:37:13: filter", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "stateless.df:37:35: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "stateless.df:38:13: filter", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "stateless.df:38:33: sink", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "stateless.df:39:13: filter", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "stateless.df:39:42: sink", Depth: 1, Inputs: []progress.Location{14}},
+		0:  {Site: "stateless.df:28:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateless.df:29:35: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "stateless.df:30:63: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
+		3:  {Site: "stateless.df:31:27: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6},
+		4:  {Site: "stateless.df:32:29: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 8},
+		5:  {Site: "stateless.df:33:66: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 10},
+		6:  {Site: "stateless.df:34:35: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 12},
+		7:  {Site: "stateless.df:35:35: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 14},
+		8:  {Site: "stateless.df:36:35: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 16},
+		9:  {Site: "stateless.df:37:13: filter", Depth: 1, Inputs: []progress.Location{9}, Step: 17},
+		10: {Site: "stateless.df:37:35: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 18},
+		11: {Site: "stateless.df:38:13: filter", Depth: 1, Inputs: []progress.Location{11}, Step: 19},
+		12: {Site: "stateless.df:38:33: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 20},
+		13: {Site: "stateless.df:39:13: filter", Depth: 1, Inputs: []progress.Location{13}, Step: 21},
+		14: {Site: "stateless.df:39:42: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -808,6 +927,122 @@ var filtersGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Filters"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateless.df:28:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:29:13: filter", Role: "stateless", Call: "filter(it.N%2 == 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:29:35: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:30:13: filter", Role: "stateless", Call: "filter((it.N+it.Epoch-int(now.Epoch()))%2 == 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:30:63: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:31:13: filter", Role: "stateless", Call: "filter(odd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:31:27: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:32:13: filter", Role: "stateless", Call: "filter(isOdd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:32:29: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:33:13: filter", Role: "stateless", Call: "filter(func(r Reading) bool { return r.N%2 == 1 })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:33:66: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:34:13: filter", Role: "stateless", Call: "filter(oddVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:34:35: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:35:13: filter", Role: "stateless", Call: "filter(Reading.Odd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:35:35: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:36:13: filter", Role: "stateless", Call: "filter(fallibleOdd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:36:35: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:37:13: filter", Role: "stateless", Call: "filter(blockingOdd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:37:35: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:38:13: filter", Role: "stateless", Call: "filter(remoteOdd)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:38:33: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:39:13: filter", Role: "stateless", Call: "filter(remoteOdd(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:39:42: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FlatMaps gives flatmap each form of argument, with slices and sequences.
@@ -817,7 +1052,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:44:13: input")
 //line stateless.df:44
 		for _, split := range ops.Splits(run, "stateless.df:44:13: input", in) {
-//line stateless_df.go:821
+//line stateless_df.go:1056
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -831,7 +1066,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		}
 //line stateless.df:50
 		flatmapFunc := stepsVariable
-//line stateless_df.go:835
+//line stateless_df.go:1070
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -863,56 +1098,56 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// flatmap(fixture.Upto(it.Level()))
 //line stateless.df:45
 					for _, element := range fixture.Upto(record.Level()) {
-//line stateless_df.go:867
+//line stateless_df.go:1102
 						node.Tick()
 						toSink.First().Push(element)
 					}
 					// flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))
 //line stateless.df:46
 					for element := range slices.Values(fixture.Upto(int(flow.Time(at.In(1)).Epoch()) + record.N%7)) {
-//line stateless_df.go:874
+//line stateless_df.go:1109
 						node.Tick()
 						toSink2.First().Push(element)
 					}
 					// flatmap(steps)
 //line stateless.df:47
 					for element := range steps(record) {
-//line stateless_df.go:881
+//line stateless_df.go:1116
 						node.Tick()
 						toSink3.First().Push(element)
 					}
 					// flatmap(stepsOf)
 //line stateless.df:48
 					for _, element := range stepsOf(record) {
-//line stateless_df.go:888
+//line stateless_df.go:1123
 						node.Tick()
 						toSink4.First().Push(element)
 					}
 					// flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })
 //line stateless.df:49
 					for element := range func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) }(record) {
-//line stateless_df.go:895
+//line stateless_df.go:1130
 						node.Tick()
 						toSink5.First().Push(element)
 					}
 					// flatmap(stepsVariable)
 //line stateless.df:50
 					for element := range flatmapFunc(record) {
-//line stateless_df.go:902
+//line stateless_df.go:1137
 						node.Tick()
 						toSink6.First().Push(element)
 					}
 					// flatmap(Reading.Steps)
 //line stateless.df:51
 					for _, element := range Reading.Steps(record) {
-//line stateless_df.go:909
+//line stateless_df.go:1144
 						node.Tick()
 						toSink7.First().Push(element)
 					}
 					// flatmap(fallibleSteps)
 //line stateless.df:52
 					elements, err := fallibleSteps(record)
-//line stateless_df.go:916
+//line stateless_df.go:1151
 					if err != nil {
 						run.Fail("stateless.df:52:13: flatmap", err)
 					} else {
@@ -931,7 +1166,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateless.df:45
 		sinkFunc := out("expression")
-//line stateless_df.go:935
+//line stateless_df.go:1170
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -939,7 +1174,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateless.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:943
+//line stateless_df.go:1178
 				}
 			}
 		})
@@ -947,7 +1182,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("now"))
 //line stateless.df:46
 		sinkFunc2 := out("now")
-//line stateless_df.go:951
+//line stateless_df.go:1186
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -955,7 +1190,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("now"))
 //line stateless.df:46
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:959
+//line stateless_df.go:1194
 				}
 			}
 		})
@@ -963,7 +1198,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateless.df:47
 		sinkFunc3 := out("declared")
-//line stateless_df.go:967
+//line stateless_df.go:1202
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -971,7 +1206,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateless.df:47
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:975
+//line stateless_df.go:1210
 				}
 			}
 		})
@@ -979,7 +1214,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateless.df:48
 		sinkFunc4 := out("generic")
-//line stateless_df.go:983
+//line stateless_df.go:1218
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -987,7 +1222,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateless.df:48
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:991
+//line stateless_df.go:1226
 				}
 			}
 		})
@@ -995,7 +1230,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateless.df:49
 		sinkFunc5 := out("literal")
-//line stateless_df.go:999
+//line stateless_df.go:1234
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1003,7 +1238,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateless.df:49
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1007
+//line stateless_df.go:1242
 				}
 			}
 		})
@@ -1011,7 +1246,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("value"))
 //line stateless.df:50
 		sinkFunc6 := out("value")
-//line stateless_df.go:1015
+//line stateless_df.go:1250
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1019,7 +1254,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("value"))
 //line stateless.df:50
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1023
+//line stateless_df.go:1258
 				}
 			}
 		})
@@ -1027,7 +1262,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("method"))
 //line stateless.df:51
 		sinkFunc7 := out("method")
-//line stateless_df.go:1031
+//line stateless_df.go:1266
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1035,7 +1270,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("method"))
 //line stateless.df:51
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1039
+//line stateless_df.go:1274
 				}
 			}
 		})
@@ -1043,7 +1278,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateless.df:52
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1047
+//line stateless_df.go:1282
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1051,7 +1286,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateless.df:52
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1055
+//line stateless_df.go:1290
 				}
 			}
 		})
@@ -1068,7 +1303,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:53
 						elements = blockingSteps(run.Context(), record)
-//line stateless_df.go:1072
+//line stateless_df.go:1307
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -1081,7 +1316,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateless.df:53
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1085
+//line stateless_df.go:1320
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1089,7 +1324,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateless.df:53
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1093
+//line stateless_df.go:1328
 				}
 			}
 		})
@@ -1107,7 +1342,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:54
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1111
+//line stateless_df.go:1346
 					})
 					if err != nil {
 						run.Fail("stateless.df:54:13: flatmap", err)
@@ -1124,7 +1359,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateless.df:54
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1128
+//line stateless_df.go:1363
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1132,7 +1367,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateless.df:54
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1136
+//line stateless_df.go:1371
 				}
 			}
 		})
@@ -1150,7 +1385,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:55
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1154
+//line stateless_df.go:1389
 					})
 					if err != nil {
 						run.Fail("stateless.df:55:13: flatmap", err)
@@ -1167,7 +1402,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateless.df:55
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1171
+//line stateless_df.go:1406
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1175,7 +1410,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateless.df:55
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1179
+//line stateless_df.go:1414
 				}
 			}
 		})
@@ -1185,24 +1420,25 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 // flatMapsGraph has the nodes of FlatMaps, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var flatMapsGraph = engine.Graph{
 	Name: "FlatMaps",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateless.df:44:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateless.df:45:49: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "stateless.df:46:79: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "stateless.df:47:30: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "stateless.df:48:32: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "stateless.df:49:90: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "stateless.df:50:38: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "stateless.df:51:38: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "stateless.df:52:38: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "stateless.df:53:13: flatmap", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "stateless.df:53:38: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "stateless.df:54:13: flatmap", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "stateless.df:54:36: sink", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "stateless.df:55:13: flatmap", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "stateless.df:55:45: sink", Depth: 1, Inputs: []progress.Location{14}},
+		0:  {Site: "stateless.df:44:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateless.df:45:49: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "stateless.df:46:79: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
+		3:  {Site: "stateless.df:47:30: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6},
+		4:  {Site: "stateless.df:48:32: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 8},
+		5:  {Site: "stateless.df:49:90: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 10},
+		6:  {Site: "stateless.df:50:38: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 12},
+		7:  {Site: "stateless.df:51:38: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 14},
+		8:  {Site: "stateless.df:52:38: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 16},
+		9:  {Site: "stateless.df:53:13: flatmap", Depth: 1, Inputs: []progress.Location{9}, Step: 17},
+		10: {Site: "stateless.df:53:38: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 18},
+		11: {Site: "stateless.df:54:13: flatmap", Depth: 1, Inputs: []progress.Location{11}, Step: 19},
+		12: {Site: "stateless.df:54:36: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 20},
+		13: {Site: "stateless.df:55:13: flatmap", Depth: 1, Inputs: []progress.Location{13}, Step: 21},
+		14: {Site: "stateless.df:55:45: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1224,6 +1460,122 @@ var flatMapsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FlatMaps"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateless.df:44:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:45:13: flatmap", Role: "stateless", Call: "flatmap(fixture.Upto(it.Level()))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:45:49: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:46:13: flatmap", Role: "stateless", Call: "flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:46:79: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:47:13: flatmap", Role: "stateless", Call: "flatmap(steps)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:47:30: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:48:13: flatmap", Role: "stateless", Call: "flatmap(stepsOf)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:48:32: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:49:13: flatmap", Role: "stateless", Call: "flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:49:90: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:50:13: flatmap", Role: "stateless", Call: "flatmap(stepsVariable)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:50:38: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:51:13: flatmap", Role: "stateless", Call: "flatmap(Reading.Steps)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:51:38: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:52:13: flatmap", Role: "stateless", Call: "flatmap(fallibleSteps)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:52:38: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:53:13: flatmap", Role: "stateless", Call: "flatmap(blockingSteps)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:53:38: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:54:13: flatmap", Role: "stateless", Call: "flatmap(remoteSteps)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:54:36: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:55:13: flatmap", Role: "stateless", Call: "flatmap(remoteSteps(ctx, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:55:45: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Exchanges gives exchange each form of argument.
@@ -1233,7 +1585,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:60:13: input")
 //line stateless.df:60
 		for _, split := range ops.Splits(run, "stateless.df:60:13: input", in) {
-//line stateless_df.go:1237
+//line stateless_df.go:1589
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1247,7 +1599,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		}
 //line stateless.df:66
 		exchangeFunc := levelVariable
-//line stateless_df.go:1251
+//line stateless_df.go:1603
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1279,42 +1631,42 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// exchange(it.Epoch + it.N%7)
 //line stateless.df:61
 					target := record.Epoch + record.N%7
-//line stateless_df.go:1283
+//line stateless_df.go:1635
 					toExchange.Modulo(uint64(target)).Push(record)
 					// exchange(int(now.Epoch()) + it.N%7)
 //line stateless.df:62
 					target2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1288
+//line stateless_df.go:1640
 					toExchange2.Modulo(uint64(target2)).Push(record)
 					// exchange(level)
 //line stateless.df:63
 					target3 := level(record)
-//line stateless_df.go:1293
+//line stateless_df.go:1645
 					toExchange3.Modulo(uint64(target3)).Push(record)
 					// exchange(levelOf)
 //line stateless.df:64
 					target4 := levelOf(record)
-//line stateless_df.go:1298
+//line stateless_df.go:1650
 					toExchange4.Modulo(uint64(target4)).Push(record)
 					// exchange(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:65
 					target5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1303
+//line stateless_df.go:1655
 					toExchange5.Modulo(uint64(target5)).Push(record)
 					// exchange(levelVariable)
 //line stateless.df:66
 					target6 := exchangeFunc(record)
-//line stateless_df.go:1308
+//line stateless_df.go:1660
 					toExchange6.Modulo(uint64(target6)).Push(record)
 					// exchange(Reading.Level)
 //line stateless.df:67
 					target7 := Reading.Level(record)
-//line stateless_df.go:1313
+//line stateless_df.go:1665
 					toExchange7.Modulo(uint64(target7)).Push(record)
 					// exchange(fallibleLevel)
 //line stateless.df:68
 					target8, err := fallibleLevel(record)
-//line stateless_df.go:1318
+//line stateless_df.go:1670
 					if err != nil {
 						run.Fail("stateless.df:68:13: exchange", err)
 					} else {
@@ -1342,7 +1694,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("expression"))
 //line stateless.df:61
 		sinkFunc := out("expression")
-//line stateless_df.go:1346
+//line stateless_df.go:1698
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1350,7 +1702,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("expression"))
 //line stateless.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1354
+//line stateless_df.go:1706
 				}
 			}
 		})
@@ -1370,7 +1722,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("now"))
 //line stateless.df:62
 		sinkFunc2 := out("now")
-//line stateless_df.go:1374
+//line stateless_df.go:1726
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1378,7 +1730,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("now"))
 //line stateless.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1382
+//line stateless_df.go:1734
 				}
 			}
 		})
@@ -1398,7 +1750,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("declared"))
 //line stateless.df:63
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1402
+//line stateless_df.go:1754
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1406,7 +1758,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("declared"))
 //line stateless.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1410
+//line stateless_df.go:1762
 				}
 			}
 		})
@@ -1426,7 +1778,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("generic"))
 //line stateless.df:64
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1430
+//line stateless_df.go:1782
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1434,7 +1786,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("generic"))
 //line stateless.df:64
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1438
+//line stateless_df.go:1790
 				}
 			}
 		})
@@ -1454,7 +1806,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("literal"))
 //line stateless.df:65
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1458
+//line stateless_df.go:1810
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1462,7 +1814,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("literal"))
 //line stateless.df:65
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1466
+//line stateless_df.go:1818
 				}
 			}
 		})
@@ -1482,7 +1834,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("value"))
 //line stateless.df:66
 		sinkFunc6 := out("value")
-//line stateless_df.go:1486
+//line stateless_df.go:1838
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1490,7 +1842,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("value"))
 //line stateless.df:66
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1494
+//line stateless_df.go:1846
 				}
 			}
 		})
@@ -1510,7 +1862,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("method"))
 //line stateless.df:67
 		sinkFunc7 := out("method")
-//line stateless_df.go:1514
+//line stateless_df.go:1866
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1518,7 +1870,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("method"))
 //line stateless.df:67
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1522
+//line stateless_df.go:1874
 				}
 			}
 		})
@@ -1538,7 +1890,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("fallible"))
 //line stateless.df:68
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1542
+//line stateless_df.go:1894
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1546,7 +1898,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("fallible"))
 //line stateless.df:68
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1550
+//line stateless_df.go:1902
 				}
 			}
 		})
@@ -1563,7 +1915,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:69
 						target = blockingLevel(run.Context(), record)
-//line stateless_df.go:1567
+//line stateless_df.go:1919
 					})
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
@@ -1585,7 +1937,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking"))
 //line stateless.df:69
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1589
+//line stateless_df.go:1941
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1593,7 +1945,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking"))
 //line stateless.df:69
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1597
+//line stateless_df.go:1949
 				}
 			}
 		})
@@ -1611,7 +1963,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:70
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:1615
+//line stateless_df.go:1967
 					})
 					if err != nil {
 						run.Fail("stateless.df:70:13: exchange", err)
@@ -1637,7 +1989,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking and fallible"))
 //line stateless.df:70
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1641
+//line stateless_df.go:1993
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1645,7 +1997,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("blocking and fallible"))
 //line stateless.df:70
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1649
+//line stateless_df.go:2001
 				}
 			}
 		})
@@ -1663,7 +2015,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:71
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:1667
+//line stateless_df.go:2019
 					})
 					if err != nil {
 						run.Fail("stateless.df:71:13: exchange", err)
@@ -1689,7 +2041,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("ctx"))
 //line stateless.df:71
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1693
+//line stateless_df.go:2045
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1697,7 +2049,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// sink(out("ctx"))
 //line stateless.df:71
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1701
+//line stateless_df.go:2053
 				}
 			}
 		})
@@ -1707,35 +2059,36 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 // exchangesGraph has the nodes of Exchanges, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var exchangesGraph = engine.Graph{
 	Name: "Exchanges",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateless.df:60:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateless.df:61:13: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "stateless.df:61:43: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "stateless.df:62:13: exchange", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "stateless.df:62:51: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "stateless.df:63:13: exchange", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "stateless.df:63:31: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "stateless.df:64:13: exchange", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "stateless.df:64:33: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "stateless.df:65:13: exchange", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "stateless.df:65:72: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "stateless.df:66:13: exchange", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "stateless.df:66:39: sink", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "stateless.df:67:13: exchange", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "stateless.df:67:39: sink", Depth: 1, Inputs: []progress.Location{14}},
-		15: {Site: "stateless.df:68:13: exchange", Depth: 1, Inputs: []progress.Location{15}},
-		16: {Site: "stateless.df:68:39: sink", Depth: 1, Inputs: []progress.Location{16}},
-		17: {Site: "stateless.df:69:13: exchange", Depth: 1, Inputs: []progress.Location{17}},
-		18: {Site: "stateless.df:69:13: exchange", Depth: 1, Inputs: []progress.Location{18}},
-		19: {Site: "stateless.df:69:39: sink", Depth: 1, Inputs: []progress.Location{19}},
-		20: {Site: "stateless.df:70:13: exchange", Depth: 1, Inputs: []progress.Location{20}},
-		21: {Site: "stateless.df:70:13: exchange", Depth: 1, Inputs: []progress.Location{21}},
-		22: {Site: "stateless.df:70:37: sink", Depth: 1, Inputs: []progress.Location{22}},
-		23: {Site: "stateless.df:71:13: exchange", Depth: 1, Inputs: []progress.Location{23}},
-		24: {Site: "stateless.df:71:13: exchange", Depth: 1, Inputs: []progress.Location{24}},
-		25: {Site: "stateless.df:71:46: sink", Depth: 1, Inputs: []progress.Location{25}},
+		0:  {Site: "stateless.df:60:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateless.df:61:13: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "stateless.df:61:43: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		3:  {Site: "stateless.df:62:13: exchange", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4:  {Site: "stateless.df:62:51: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		5:  {Site: "stateless.df:63:13: exchange", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		6:  {Site: "stateless.df:63:31: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
+		7:  {Site: "stateless.df:64:13: exchange", Depth: 1, Inputs: []progress.Location{7}, Step: 7},
+		8:  {Site: "stateless.df:64:33: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 8},
+		9:  {Site: "stateless.df:65:13: exchange", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
+		10: {Site: "stateless.df:65:72: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 10},
+		11: {Site: "stateless.df:66:13: exchange", Depth: 1, Inputs: []progress.Location{11}, Step: 11},
+		12: {Site: "stateless.df:66:39: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 12},
+		13: {Site: "stateless.df:67:13: exchange", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		14: {Site: "stateless.df:67:39: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 14},
+		15: {Site: "stateless.df:68:13: exchange", Depth: 1, Inputs: []progress.Location{15}, Step: 15},
+		16: {Site: "stateless.df:68:39: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 16},
+		17: {Site: "stateless.df:69:13: exchange", Depth: 1, Inputs: []progress.Location{17}, Step: 17, Passage: true},
+		18: {Site: "stateless.df:69:13: exchange", Depth: 1, Inputs: []progress.Location{18}, Step: 17},
+		19: {Site: "stateless.df:69:39: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 18},
+		20: {Site: "stateless.df:70:13: exchange", Depth: 1, Inputs: []progress.Location{20}, Step: 19, Passage: true},
+		21: {Site: "stateless.df:70:13: exchange", Depth: 1, Inputs: []progress.Location{21}, Step: 19},
+		22: {Site: "stateless.df:70:37: sink", Depth: 1, Inputs: []progress.Location{22}, Step: 20},
+		23: {Site: "stateless.df:71:13: exchange", Depth: 1, Inputs: []progress.Location{23}, Step: 21, Passage: true},
+		24: {Site: "stateless.df:71:13: exchange", Depth: 1, Inputs: []progress.Location{24}, Step: 21},
+		25: {Site: "stateless.df:71:46: sink", Depth: 1, Inputs: []progress.Location{25}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1768,6 +2121,133 @@ var exchangesGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 17, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 18, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 20, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 20, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 22, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 23, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 25, Keep: 1}}, Frontiers: []progress.Path{{From: 24, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Exchanges"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateless.df:60:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:61:13: exchange", Role: "stateless", Call: "exchange(it.Epoch + it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:61:43: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:62:13: exchange", Role: "stateless", Call: "exchange(int(now.Epoch()) + it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:62:51: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:63:13: exchange", Role: "stateless", Call: "exchange(level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:63:31: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:64:13: exchange", Role: "stateless", Call: "exchange(levelOf)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:64:33: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:65:13: exchange", Role: "stateless", Call: "exchange(func(r Reading) int { return r.Epoch + r.N%7 })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:65:72: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:66:13: exchange", Role: "stateless", Call: "exchange(levelVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:66:39: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:67:13: exchange", Role: "stateless", Call: "exchange(Reading.Level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:67:39: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:68:13: exchange", Role: "stateless", Call: "exchange(fallibleLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:68:39: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:69:13: exchange", Role: "stateless", Call: "exchange(blockingLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:69:39: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:70:13: exchange", Role: "stateless", Call: "exchange(remoteLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:70:37: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:71:13: exchange", Role: "stateless", Call: "exchange(remoteLevel(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:71:46: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "by value"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "by value"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "by value"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true, Exchange: "by value"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "by value"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "by value"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15, Queued: true, Exchange: "by value"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true, Exchange: "by value"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true, Exchange: "by value"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true, Exchange: "by value"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Delays gives delay each form of argument.
@@ -1777,7 +2257,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:76:13: input")
 //line stateless.df:76
 		for _, split := range ops.Splits(run, "stateless.df:76:13: input", in) {
-//line stateless_df.go:1781
+//line stateless_df.go:2261
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1791,7 +2271,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		}
 //line stateless.df:82
 		delayFunc := levelVariable
-//line stateless_df.go:1795
+//line stateless_df.go:2275
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1823,7 +2303,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(it.Epoch + it.N%7)
 //line stateless.df:77
 					until := record.Epoch + record.N%7
-//line stateless_df.go:1827
+//line stateless_df.go:2307
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
@@ -1833,7 +2313,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
 					until2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1837
+//line stateless_df.go:2317
 					delayed2, err2 := ops.Delay(at, until2)
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
@@ -1843,7 +2323,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(level)
 //line stateless.df:79
 					until3 := level(record)
-//line stateless_df.go:1847
+//line stateless_df.go:2327
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
@@ -1853,7 +2333,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelOf)
 //line stateless.df:80
 					until4 := levelOf(record)
-//line stateless_df.go:1857
+//line stateless_df.go:2337
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
@@ -1863,7 +2343,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
 					until5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1867
+//line stateless_df.go:2347
 					delayed5, err5 := ops.Delay(at, until5)
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
@@ -1873,7 +2353,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(levelVariable)
 //line stateless.df:82
 					until6 := delayFunc(record)
-//line stateless_df.go:1877
+//line stateless_df.go:2357
 					delayed6, err6 := ops.Delay(at, until6)
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
@@ -1883,7 +2363,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(Reading.Level)
 //line stateless.df:83
 					until7 := Reading.Level(record)
-//line stateless_df.go:1887
+//line stateless_df.go:2367
 					delayed7, err7 := ops.Delay(at, until7)
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
@@ -1893,7 +2373,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(fallibleLevel)
 //line stateless.df:84
 					until8, err8 := fallibleLevel(record)
-//line stateless_df.go:1897
+//line stateless_df.go:2377
 					if err8 != nil {
 						run.Fail("stateless.df:84:13: delay", err8)
 					} else {
@@ -1914,7 +2394,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("expression"))
 //line stateless.df:77
 		sinkFunc := out("expression")
-//line stateless_df.go:1918
+//line stateless_df.go:2398
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1922,7 +2402,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("expression"))
 //line stateless.df:77
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1926
+//line stateless_df.go:2406
 				}
 			}
 		})
@@ -1930,7 +2410,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("now"))
 //line stateless.df:78
 		sinkFunc2 := out("now")
-//line stateless_df.go:1934
+//line stateless_df.go:2414
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1938,7 +2418,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("now"))
 //line stateless.df:78
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1942
+//line stateless_df.go:2422
 				}
 			}
 		})
@@ -1946,7 +2426,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("declared"))
 //line stateless.df:79
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1950
+//line stateless_df.go:2430
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1954,7 +2434,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("declared"))
 //line stateless.df:79
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1958
+//line stateless_df.go:2438
 				}
 			}
 		})
@@ -1962,7 +2442,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("generic"))
 //line stateless.df:80
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1966
+//line stateless_df.go:2446
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1970,7 +2450,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("generic"))
 //line stateless.df:80
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1974
+//line stateless_df.go:2454
 				}
 			}
 		})
@@ -1978,7 +2458,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("literal"))
 //line stateless.df:81
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1982
+//line stateless_df.go:2462
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -1986,7 +2466,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("literal"))
 //line stateless.df:81
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1990
+//line stateless_df.go:2470
 				}
 			}
 		})
@@ -1994,7 +2474,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("value"))
 //line stateless.df:82
 		sinkFunc6 := out("value")
-//line stateless_df.go:1998
+//line stateless_df.go:2478
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2002,7 +2482,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("value"))
 //line stateless.df:82
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:2006
+//line stateless_df.go:2486
 				}
 			}
 		})
@@ -2010,7 +2490,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("method"))
 //line stateless.df:83
 		sinkFunc7 := out("method")
-//line stateless_df.go:2014
+//line stateless_df.go:2494
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2018,7 +2498,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("method"))
 //line stateless.df:83
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:2022
+//line stateless_df.go:2502
 				}
 			}
 		})
@@ -2026,7 +2506,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("fallible"))
 //line stateless.df:84
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:2030
+//line stateless_df.go:2510
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2034,7 +2514,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("fallible"))
 //line stateless.df:84
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:2038
+//line stateless_df.go:2518
 				}
 			}
 		})
@@ -2051,7 +2531,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:85
 						until = blockingLevel(run.Context(), record)
-//line stateless_df.go:2055
+//line stateless_df.go:2535
 					})
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
@@ -2066,7 +2546,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking"))
 //line stateless.df:85
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2070
+//line stateless_df.go:2550
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2074,7 +2554,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking"))
 //line stateless.df:85
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2078
+//line stateless_df.go:2558
 				}
 			}
 		})
@@ -2092,7 +2572,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:86
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2096
+//line stateless_df.go:2576
 					})
 					if err != nil {
 						run.Fail("stateless.df:86:13: delay", err)
@@ -2111,7 +2591,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking and fallible"))
 //line stateless.df:86
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2115
+//line stateless_df.go:2595
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2119,7 +2599,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("blocking and fallible"))
 //line stateless.df:86
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2123
+//line stateless_df.go:2603
 				}
 			}
 		})
@@ -2137,7 +2617,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:87
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2141
+//line stateless_df.go:2621
 					})
 					if err != nil {
 						run.Fail("stateless.df:87:13: delay", err)
@@ -2156,7 +2636,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("ctx"))
 //line stateless.df:87
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2160
+//line stateless_df.go:2640
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -2164,7 +2644,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// sink(out("ctx"))
 //line stateless.df:87
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2168
+//line stateless_df.go:2648
 				}
 			}
 		})
@@ -2174,24 +2654,25 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 // delaysGraph has the nodes of Delays, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var delaysGraph = engine.Graph{
 	Name: "Delays",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "stateless.df:76:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "stateless.df:77:40: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "stateless.df:78:48: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3:  {Site: "stateless.df:79:28: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "stateless.df:80:30: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "stateless.df:81:69: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "stateless.df:82:36: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7:  {Site: "stateless.df:83:36: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "stateless.df:84:36: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9:  {Site: "stateless.df:85:13: delay", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "stateless.df:85:36: sink", Depth: 1, Inputs: []progress.Location{10}},
-		11: {Site: "stateless.df:86:13: delay", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "stateless.df:86:34: sink", Depth: 1, Inputs: []progress.Location{12}},
-		13: {Site: "stateless.df:87:13: delay", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "stateless.df:87:43: sink", Depth: 1, Inputs: []progress.Location{14}},
+		0:  {Site: "stateless.df:76:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "stateless.df:77:40: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "stateless.df:78:48: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
+		3:  {Site: "stateless.df:79:28: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6},
+		4:  {Site: "stateless.df:80:30: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 8},
+		5:  {Site: "stateless.df:81:69: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 10},
+		6:  {Site: "stateless.df:82:36: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 12},
+		7:  {Site: "stateless.df:83:36: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 14},
+		8:  {Site: "stateless.df:84:36: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 16},
+		9:  {Site: "stateless.df:85:13: delay", Depth: 1, Inputs: []progress.Location{9}, Step: 17},
+		10: {Site: "stateless.df:85:36: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 18},
+		11: {Site: "stateless.df:86:13: delay", Depth: 1, Inputs: []progress.Location{11}, Step: 19},
+		12: {Site: "stateless.df:86:34: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 20},
+		13: {Site: "stateless.df:87:13: delay", Depth: 1, Inputs: []progress.Location{13}, Step: 21},
+		14: {Site: "stateless.df:87:43: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 22},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2212,6 +2693,122 @@ var delaysGraph = engine.Graph{
 			14: {Name: "sink@87:43.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Delays"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stateless.df:76:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "Reading"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:77:13: delay", Role: "stateless", Call: "delay(it.Epoch + it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:77:40: sink", Role: "sink", Call: "sink(out(\"expression\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:78:13: delay", Role: "stateless", Call: "delay(int(now.Epoch()) + it.N%7)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:78:48: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:79:13: delay", Role: "stateless", Call: "delay(level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:79:28: sink", Role: "sink", Call: "sink(out(\"declared\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:80:13: delay", Role: "stateless", Call: "delay(levelOf)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:80:30: sink", Role: "sink", Call: "sink(out(\"generic\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:81:13: delay", Role: "stateless", Call: "delay(func(r Reading) int { return r.Epoch + r.N%7 })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:81:69: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:82:13: delay", Role: "stateless", Call: "delay(levelVariable)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:82:36: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:83:13: delay", Role: "stateless", Call: "delay(Reading.Level)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:83:36: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:84:13: delay", Role: "stateless", Call: "delay(fallibleLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:84:36: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:85:13: delay", Role: "stateless", Call: "delay(blockingLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:85:36: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:86:13: delay", Role: "stateless", Call: "delay(remoteLevel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:86:34: sink", Role: "sink", Call: "sink(out(\"blocking and fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:87:13: delay", Role: "stateless", Call: "delay(remoteLevel(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stateless.df:87:43: sink", Role: "sink", Call: "sink(out(\"ctx\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17, Queued: true},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 19, Queued: true},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "calls.df:12:2: input")
 //line calls.df:12
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:27
+//line calls_df.go:28
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -41,7 +42,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 		// spread()
 //line calls.df:12
 		mapConcurrency := ops.AtLeast(run, "calls.df:12:25: map", "concurrency", limit, 1)
-//line calls_df.go:45
+//line calls_df.go:46
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -60,7 +61,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:12
 				result, err := call(ctx, record)
-//line calls_df.go:64
+//line calls_df.go:65
 				return result, err
 			})
 
@@ -86,7 +87,7 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line calls.df:12
 					out(record)
-//line calls_df.go:90
+//line calls_df.go:91
 				}
 			}
 		})
@@ -96,13 +97,14 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 // limitedGraph has the nodes of Limited, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var limitedGraph = engine.Graph{
 	Name: "Limited",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "calls.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "calls.df:12:14: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "calls.df:12:25: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "calls.df:12:57: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "calls.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "calls.df:12:14: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "calls.df:12:25: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "calls.df:12:57: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -113,6 +115,35 @@ var limitedGraph = engine.Graph{
 			4: {Name: "sink@12:57.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Limited"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:12:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:12:14: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:12:25: map", Role: "stateless", Call: "map(call, concurrency: limit)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:12:57: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -125,7 +156,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 		ops.AddSeq[int](inputSource, in)
 //line calls.df:17
 		mapConcurrency := uint64(8)
-//line calls_df.go:129
+//line calls_df.go:160
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -146,7 +177,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:17
 				result, err := call(ctx, record)
-//line calls_df.go:150
+//line calls_df.go:181
 				return result, err
 			})
 
@@ -172,7 +203,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line calls.df:17
 					out(record)
-//line calls_df.go:176
+//line calls_df.go:207
 				}
 			}
 		})
@@ -182,12 +213,13 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 // orderedGraph has the nodes of Ordered, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var orderedGraph = engine.Graph{
 	Name: "Ordered",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "calls.df:17:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "calls.df:17:14: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "calls.df:17:42: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "calls.df:17:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "calls.df:17:14: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "calls.df:17:42: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -198,6 +230,30 @@ var orderedGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Ordered"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:17:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:17:14: map", Role: "stateless", Call: "map(call, concurrency: 8)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:17:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Epochs sums what the calls give, so that an early frontier shows.
@@ -207,7 +263,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		allSource := ops.NewSource[int](run, "calls.df:22:8: input")
 //line calls.df:22
 		for _, split := range ops.Splits(run, "calls.df:22:8: input", in) {
-//line calls_df.go:211
+//line calls_df.go:267
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -221,15 +277,15 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		}
 //line calls.df:23
 		calledConcurrency := uint64(3)
-//line calls_df.go:225
+//line calls_df.go:281
 		calledPolicy := ops.NewPolicy(calledConcurrency)
 //line calls.df:27
 		inspectConcurrency := uint64(2)
-//line calls_df.go:229
+//line calls_df.go:285
 		inspectPolicy := ops.NewPolicy(inspectConcurrency)
 //line calls.df:28
 		mapConcurrency := uint64(2)
-//line calls_df.go:233
+//line calls_df.go:289
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -258,7 +314,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:23
 				result, err := call(ctx, record)
-//line calls_df.go:262
+//line calls_df.go:318
 				return result, err
 			})
 
@@ -274,10 +330,11 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					own := record.At
 					if record.Record.Err != nil {
 						failed2 := flow.Failed[int]{Record: record.Record.Record, Err: record.Record.Err}
+						node.CountFailed(1)
 						// sum(it.Record)
 //line calls.df:26
 						value := failed2.Record
-//line calls_df.go:281
+//line calls_df.go:338
 						toSum.At(own.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -296,7 +353,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sum(it)
 //line calls.df:25
 					value := record.Record.Value
-//line calls_df.go:300
+//line calls_df.go:357
 					toSum2.At(own.Epoch())
 					if !toSum2.On {
 						toSum2.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -316,7 +373,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("values"))
 //line calls.df:24
 		sinkFunc := out("values")
-//line calls_df.go:320
+//line calls_df.go:377
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -324,7 +381,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("values"))
 //line calls.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line calls_df.go:328
+//line calls_df.go:385
 				}
 			}
 		})
@@ -358,7 +415,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("sums"))
 //line calls.df:25
 		sinkFunc2 := out("sums")
-//line calls_df.go:362
+//line calls_df.go:419
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -366,7 +423,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("sums"))
 //line calls.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line calls_df.go:370
+//line calls_df.go:427
 				}
 			}
 		})
@@ -400,7 +457,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("failed"))
 //line calls.df:26
 		sinkFunc3 := out("failed")
-//line calls_df.go:404
+//line calls_df.go:461
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -408,7 +465,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("failed"))
 //line calls.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line calls_df.go:412
+//line calls_df.go:469
 				}
 			}
 		})
@@ -418,7 +475,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			inspect := ops.NewCalls(node, inspectPolicy, func(_ context.Context, _ lattice.Time, record int) (struct{}, error) {
 //line calls.df:27
 				func(int) {}(record)
-//line calls_df.go:422
+//line calls_df.go:479
 				return struct{}{}, nil
 			})
 
@@ -440,7 +497,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("inspected"))
 //line calls.df:27
 		sinkFunc4 := out("inspected")
-//line calls_df.go:444
+//line calls_df.go:501
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -448,7 +505,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("inspected"))
 //line calls.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line calls_df.go:452
+//line calls_df.go:509
 				}
 			}
 		})
@@ -458,7 +515,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, at lattice.Time, _ int) (int, error) {
 //line calls.df:28
 				result := int(flow.Time(at.In(1)).Epoch())
-//line calls_df.go:462
+//line calls_df.go:519
 				return result, nil
 			})
 
@@ -480,7 +537,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("epochs"))
 //line calls.df:28
 		sinkFunc5 := out("epochs")
-//line calls_df.go:484
+//line calls_df.go:541
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -488,7 +545,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 					// sink(out("epochs"))
 //line calls.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line calls_df.go:492
+//line calls_df.go:549
 				}
 			}
 		})
@@ -498,20 +555,21 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 // epochsGraph has the nodes of Epochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var epochsGraph = engine.Graph{
 	Name: "Epochs",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "calls.df:22:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "calls.df:23:17: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "calls.df:24:11: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "calls.df:25:11: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		4:  {Site: "calls.df:25:21: sink", Depth: 1, Inputs: []progress.Location{7}},
-		5:  {Site: "calls.df:26:18: sum", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
-		6:  {Site: "calls.df:26:35: sink", Depth: 1, Inputs: []progress.Location{11}},
-		7:  {Site: "calls.df:27:8: inspect", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}},
-		8:  {Site: "calls.df:27:48: sink", Depth: 1, Inputs: []progress.Location{14}},
-		9:  {Site: "calls.df:28:8: map", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		10: {Site: "calls.df:28:48: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0:  {Site: "calls.df:22:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "calls.df:23:17: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "calls.df:24:11: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "calls.df:25:11: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		4:  {Site: "calls.df:25:21: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
+		5:  {Site: "calls.df:26:18: sum", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}, Step: 5},
+		6:  {Site: "calls.df:26:35: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 6},
+		7:  {Site: "calls.df:27:8: inspect", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 7},
+		8:  {Site: "calls.df:27:48: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 8},
+		9:  {Site: "calls.df:28:8: map", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}, Step: 9},
+		10: {Site: "calls.df:28:48: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 10},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -559,6 +617,70 @@ var epochsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 12, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Epochs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:22:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:23:17: map", Role: "stateless", Stream: "called", Call: "map(call, concurrency: 3)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:24:11: sink", Role: "sink", Call: "sink(out(\"values\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:25:11: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:25:21: sink", Role: "sink", Call: "sink(out(\"sums\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:26:18: sum", Role: "stateful", Call: "sum(it.Record)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:26:35: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:27:8: inspect", Role: "stateless", Call: "inspect(func(int) {}, concurrency: 2)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:27:48: sink", Role: "sink", Call: "sink(out(\"inspected\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:28:8: map", Role: "stateless", Call: "map(int(now.Epoch()), concurrency: 2)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:28:48: sink", Role: "sink", Call: "sink(out(\"epochs\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5, Label: ".failed: flow.Failed[int]", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9, Queued: true},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Halving makes its calls in a loop.
@@ -568,7 +690,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "calls.df:33:10: input")
 //line calls.df:33
 		for _, split := range ops.Splits(run, "calls.df:33:10: input", in) {
-//line calls_df.go:572
+//line calls_df.go:694
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -582,7 +704,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		}
 //line calls.df:35
 		halvesConcurrency := uint64(4)
-//line calls_df.go:586
+//line calls_df.go:708
 		halvesPolicy := ops.NewPolicy(halvesConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -604,7 +726,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			halves := ops.NewCalls(node, halvesPolicy, func(_ context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:35
 				result := record / 2
-//line calls_df.go:608
+//line calls_df.go:730
 				return result, nil
 			})
 
@@ -623,7 +745,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// filter(it > 0)
 //line calls.df:36
 					keep := record.Record.Value > 0
-//line calls_df.go:627
+//line calls_df.go:749
 					if keep {
 						// again = feedback()
 						next, advanced := own.Next(1)
@@ -686,7 +808,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line calls.df:38
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:690
+//line calls_df.go:812
 				}
 			}
 		})
@@ -696,13 +818,14 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 // halvingGraph has the nodes of Halving, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var halvingGraph = engine.Graph{
 	Name: "Halving",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "calls.df:33:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "calls.df:35:34: map", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "calls.df:38:11: count", Depth: 1, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4}},
-		3: {Site: "calls.df:38:21: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "calls.df:33:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "calls.df:35:34: map", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "calls.df:38:11: count", Depth: 1, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4}, Step: 5},
+		3: {Site: "calls.df:38:21: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -728,6 +851,46 @@ var halvingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}, {From: 2, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 5, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Halving"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:33:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "calls.df:35:12: merge", Role: "stateless", Call: "merge(start, again)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "calls.df:35:34: map", Role: "stateless", Stream: "halves", Call: "map(it/2, concurrency: 4)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "calls.df:36:20: filter", Role: "stateless", Call: "filter(it > 0)"},
+				{Site: "calls.df:36:37: feedback", Role: "stateless", Stream: "again", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:38:11: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:38:21: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Retried has every option but concurrency.
@@ -743,7 +906,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		calledBackoff := ops.Span(run, "calls.df:43:23: map", "backoff", backoff, 1)
 //line calls.df:43
 		calledTimeout := ops.Span(run, "calls.df:43:23: map", "timeout", 3*time.Second, 1)
-//line calls_df.go:747
+//line calls_df.go:910
 		calledPolicy := ops.NewPolicy(1)
 		calledPolicy.Retries = calledRetries
 		calledPolicy.Backoff = calledBackoff
@@ -767,7 +930,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:43
 				result, err := call(ctx, record)
-//line calls_df.go:771
+//line calls_df.go:934
 				return result, err
 			})
 
@@ -780,6 +943,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 				for _, record := range records {
 					if record.Record.Err != nil {
 						failed2 := flow.Failed[int]{Record: record.Record.Record, Err: record.Record.Err}
+						node.CountFailed(1)
 						toSink.First().Push(failed2)
 					} else {
 						toSink2.First().Push(record.Record.Value)
@@ -796,7 +960,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(out)
 //line calls.df:44
 					out(record)
-//line calls_df.go:800
+//line calls_df.go:964
 				}
 			}
 		})
@@ -809,7 +973,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 					// sink(failed)
 //line calls.df:45
 					failed(record)
-//line calls_df.go:813
+//line calls_df.go:977
 				}
 			}
 		})
@@ -819,13 +983,14 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 // retriedGraph has the nodes of Retried, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var retriedGraph = engine.Graph{
 	Name: "Retried",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "calls.df:43:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "calls.df:43:23: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "calls.df:44:11: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "calls.df:45:18: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "calls.df:43:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "calls.df:43:23: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "calls.df:44:11: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3: {Site: "calls.df:45:18: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -837,6 +1002,35 @@ var retriedGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Retried"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:43:11: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:43:23: map", Role: "stateless", Stream: "called", Call: "map(call, retries: retries, backoff: backoff, timeout: 3*time.Second)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:44:11: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:45:18: sink", Role: "sink", Call: "sink(failed)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Label: ".failed: flow.Failed[int]", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Beside has a stream that must go on while the calls hang.
@@ -846,7 +1040,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource := ops.NewSource[int](run, "calls.df:50:2: input")
 //line calls.df:50
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:850
+//line calls_df.go:1044
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -864,7 +1058,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:50
 		mapConcurrency := uint64(2)
-//line calls_df.go:868
+//line calls_df.go:1062
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -883,7 +1077,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:50
 				result, err := call(ctx, record)
-//line calls_df.go:887
+//line calls_df.go:1081
 				return result, err
 			})
 
@@ -901,7 +1095,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource2 := ops.NewSource[int](run, "calls.df:51:2: input")
 //line calls.df:51
 		ops.AddChannel[int](inputSource2, others)
-//line calls_df.go:905
+//line calls_df.go:1099
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -919,7 +1113,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:51
 		sinkWriter := ops.OpenChannel[int](run, "calls.df:51:29: sink", out)
-//line calls_df.go:923
+//line calls_df.go:1117
 		run.Define(4, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 6)
@@ -942,15 +1136,16 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 // besideGraph has the nodes of Beside, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var besideGraph = engine.Graph{
 	Name: "Beside",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "calls.df:50:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "calls.df:50:14: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "calls.df:50:25: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "calls.df:51:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		4: {Site: "calls.df:51:18: spread", Depth: 1, Inputs: []progress.Location{5}},
-		5: {Site: "calls.df:51:29: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
+		0: {Site: "calls.df:50:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "calls.df:50:14: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "calls.df:50:25: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "calls.df:51:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		4: {Site: "calls.df:51:18: spread", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		5: {Site: "calls.df:51:29: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -975,6 +1170,43 @@ var besideGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Beside"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:50:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:50:14: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:50:25: map", Role: "stateless", Call: "map(call, concurrency: 2)"},
+				{Site: "calls.df:50:53: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:51:2: input", Role: "input", Call: "input(others)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:51:18: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:51:29: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to each worker in turn"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Pressed has calls whose reader is slower than they are.
@@ -984,7 +1216,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		inputSource := ops.NewSource[int](run, "calls.df:56:2: input")
 //line calls.df:56
 		for _, split := range ops.Splits(run, "calls.df:56:2: input", in) {
-//line calls_df.go:988
+//line calls_df.go:1220
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -998,7 +1230,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		}
 //line calls.df:56
 		mapConcurrency := uint64(64)
-//line calls_df.go:1002
+//line calls_df.go:1234
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1019,7 +1251,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, _ lattice.Time, record int) ([1024]int, error) {
 //line calls.df:56
 				result := [1024]int{record}
-//line calls_df.go:1023
+//line calls_df.go:1255
 				return result, nil
 			})
 
@@ -1063,7 +1295,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					node.Await(func() {
 //line calls.df:56
 						_, err = slow(run.Context(), record[0])
-//line calls_df.go:1067
+//line calls_df.go:1299
 					})
 					if err != nil {
 						run.Fail("calls.df:56:63: map", err)
@@ -1111,7 +1343,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					// sink(out)
 //line calls.df:56
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:1115
+//line calls_df.go:1347
 				}
 			}
 		})
@@ -1121,15 +1353,16 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 // pressedGraph has the nodes of Pressed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var pressedGraph = engine.Graph{
 	Name: "Pressed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "calls.df:56:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "calls.df:56:14: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "calls.df:56:52: spread", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "calls.df:56:63: map", Depth: 1, Inputs: []progress.Location{4}},
-		4: {Site: "calls.df:56:87: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		5: {Site: "calls.df:56:97: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "calls.df:56:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "calls.df:56:14: map", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "calls.df:56:52: spread", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3: {Site: "calls.df:56:63: map", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		4: {Site: "calls.df:56:87: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
+		5: {Site: "calls.df:56:97: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1157,6 +1390,45 @@ var pressedGraph = engine.Graph{
 					{From: 7, Keep: 1}, // count@56:87.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Pressed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "calls.df:56:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:56:14: map", Role: "stateless", Call: "map([1024]int{it}, concurrency: 64)", Type: "[1024]int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:56:52: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:56:63: map", Role: "stateless", Call: "map(slow(ctx, it[0]))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:56:87: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "calls.df:56:97: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		askedSource := ops.NewSource[string](run, "custom.df:7:10: input")
 //line custom.df:7
 		ops.AddFeed[string](askedSource, queries)
-//line custom_df.go:25
+//line custom_df.go:26
 		run.Define(0, func(node *engine.Node) {
 			asked := ops.NewInput(node, askedSource)
 
@@ -40,7 +41,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		inputSource := ops.NewSource[int](run, "custom.df:8:6: input")
 //line custom.df:8
 		for _, split := range ops.Splits(run, "custom.df:8:6: input", in) {
-//line custom_df.go:44
+//line custom_df.go:45
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -63,7 +64,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// exchange(it)
 //line custom.df:8
 					target := record
-//line custom_df.go:67
+//line custom_df.go:68
 					// g = Gate(&Gate{Limit: 900}, diag: asked)
 					toGData.Modulo(uint64(target)).Push(record)
 				}
@@ -73,12 +74,12 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// g = Gate(&Gate{Limit: 900}, diag: asked)
 //line custom.df:13
 		sinkProbe := ops.OpenProbe(run, "custom.df:13:13: sink", reported)
-//line custom_df.go:77
+//line custom_df.go:78
 		run.Define(2, func(node *engine.Node) {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:8
 				return &Gate{Limit: 900}
-//line custom_df.go:82
+//line custom_df.go:83
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -121,7 +122,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// totals = sum(it)
 //line custom.df:9
 					value := record
-//line custom_df.go:125
+//line custom_df.go:126
 					total += value
 					started = true
 				}
@@ -142,7 +143,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		// totals = sum(it)
 //line custom.df:11
 		sinkProbe2 := ops.OpenProbe(run, "custom.df:11:11: sink", summed)
-//line custom_df.go:146
+//line custom_df.go:147
 		run.Define(3, func(node *engine.Node) {
 			totals := ops.NewFold[ops.Whole, int, int](node)
 			totals.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -177,7 +178,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(sums)
 //line custom.df:10
 					sums(flow.Time(at.In(1)), record)
-//line custom_df.go:181
+//line custom_df.go:182
 				}
 			}
 		})
@@ -195,7 +196,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 					// sink(reports)
 //line custom.df:12
 					reports(flow.Time(at.In(1)), record)
-//line custom_df.go:199
+//line custom_df.go:200
 				}
 			}
 		})
@@ -210,17 +211,18 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 // gatedGraph has the nodes of Gated, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var gatedGraph = engine.Graph{
 	Name: "Gated",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:8:6: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "custom.df:8:33: Gate", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}},
-		3: {Site: "custom.df:9:15: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4: {Site: "custom.df:10:11: sink", Depth: 1, Inputs: []progress.Location{10}},
-		5: {Site: "custom.df:11:11: sink", Depth: 1, Inputs: []progress.Location{11}},
-		6: {Site: "custom.df:12:13: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7: {Site: "custom.df:13:13: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "custom.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:8:6: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "custom.df:8:33: Gate", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}, Step: 3},
+		3: {Site: "custom.df:9:15: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 4},
+		4: {Site: "custom.df:10:11: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 5},
+		5: {Site: "custom.df:11:11: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 6},
+		6: {Site: "custom.df:12:13: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 7},
+		7: {Site: "custom.df:13:13: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -294,6 +296,52 @@ var gatedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 9, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Gated"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:7:10: input", Role: "input", Stream: "asked", Call: "input(queries)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:8:6: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "custom.df:8:18: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:8:33: Gate", Role: "stateful", Stream: "g", Call: "Gate(&Gate{Limit: 900}, diag: asked)", Summaries: []string{"data → result", "data → report", "diag → report"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:9:15: sum", Role: "stateful", Stream: "totals", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:10:11: sink", Role: "sink", Call: "sink(sums)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:11:11: sink", Role: "sink", Call: "sink(summed)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:12:13: sink", Role: "sink", Call: "sink(reports)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:13:13: sink", Role: "sink", Call: "sink(reported)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by value"},
+			{From: 0, To: 2, Label: "to diag", Queued: true},
+			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 5, Queued: true},
+			{From: 2, To: 6, Label: ".report: string", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 7, Label: ".report: string", Queued: true},
+		},
+	},
 }
 
 // NamedInputs starts a chain with an operator, and names both its inputs.
@@ -303,7 +351,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		readingsSource := ops.NewSource[int](run, "custom.df:18:13: input")
 //line custom.df:18
 		for _, split := range ops.Splits(run, "custom.df:18:13: input", in) {
-//line custom_df.go:307
+//line custom_df.go:355
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -333,7 +381,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		noneSource := ops.NewSource[string](run, "custom.df:19:9: input")
 //line custom.df:19
 		noneBody := []string{}
-//line custom_df.go:337
+//line custom_df.go:385
 		ops.AddSlice[string](noneSource, noneBody)
 		run.Define(1, func(node *engine.Node) {
 			none := ops.NewInput(node, noneSource)
@@ -354,7 +402,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:20
 				return &Gate{Limit: 1000}
-//line custom_df.go:358
+//line custom_df.go:406
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -397,7 +445,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line custom.df:21
 					value := record
-//line custom_df.go:401
+//line custom_df.go:449
 					total += value
 					started = true
 				}
@@ -441,7 +489,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		// sink(out("sums"))
 //line custom.df:21
 		sinkFunc := out("sums")
-//line custom_df.go:445
+//line custom_df.go:493
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -449,7 +497,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sink(out("sums"))
 //line custom.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:453
+//line custom_df.go:501
 				}
 			}
 		})
@@ -459,14 +507,15 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 // namedInputsGraph has the nodes of NamedInputs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var namedInputsGraph = engine.Graph{
 	Name: "NamedInputs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:18:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:19:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "custom.df:20:6: Gate", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}},
-		3: {Site: "custom.df:21:13: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4: {Site: "custom.df:21:23: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "custom.df:18:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:19:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "custom.df:20:6: Gate", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}, Step: 2},
+		3: {Site: "custom.df:21:13: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 3},
+		4: {Site: "custom.df:21:23: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -514,6 +563,42 @@ var namedInputsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 9, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow NamedInputs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:18:13: input", Role: "input", Stream: "readings", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:19:9: input", Role: "input", Stream: "none", Call: "input([]string{})", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:20:6: Gate", Role: "stateful", Stream: "g", Call: "Gate(&Gate{Limit: 1000}, diag: none, data: readings)", Summaries: []string{"data → result", "data → report", "diag → report"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:21:13: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:21:23: sink", Role: "sink", Call: "sink(out(\"sums\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:22:13: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2, Label: "to data", Queued: true},
+			{From: 1, To: 2, Label: "to diag", Queued: true},
+			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 5, Label: ".report: string"},
+		},
+	},
 }
 
 // Batched gathers records with a generic operator, and measures the slices with another.
@@ -523,7 +608,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:27:8: input")
 //line custom.df:27
 		for _, split := range ops.Splits(run, "custom.df:27:8: input", in) {
-//line custom_df.go:527
+//line custom_df.go:612
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -548,13 +633,13 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// exchange(it)
 //line custom.df:28
 					target := record
-//line custom_df.go:552
+//line custom_df.go:637
 					// batches = Batches(newBatches[int])
 					toBatches.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:30
 					key := record % 10
-//line custom_df.go:558
+//line custom_df.go:643
 					// Batches(newBatches[int]())
 					hash := keyed.Integer(uint64(key))
 					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -567,7 +652,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[ops.Whole](node, func() *Batches[int] {
 //line custom.df:28
 				return newBatches[int]()
-//line custom_df.go:571
+//line custom_df.go:656
 			}, "data")
 			batches.NotifyAfter(0)
 			batchPort := ops.NewOutput[[]int](batches, 0)
@@ -595,7 +680,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// flatmap(it)
 //line custom.df:29
 					for _, element := range record {
-//line custom_df.go:599
+//line custom_df.go:684
 						node.Tick()
 						toSink.First().Push(element)
 					}
@@ -606,7 +691,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("records"))
 //line custom.df:29
 		sinkFunc := out("records")
-//line custom_df.go:610
+//line custom_df.go:695
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -614,7 +699,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("records"))
 //line custom.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:618
+//line custom_df.go:703
 				}
 			}
 		})
@@ -624,7 +709,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[int](node, func() *Batches[int] {
 //line custom.df:30
 				return newBatches[int]()
-//line custom_df.go:628
+//line custom_df.go:713
 			}, "data")
 			batches.PerKey(nil)
 			batches.NotifyAfter(0)
@@ -688,7 +773,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("sizes by key"))
 //line custom.df:30
 		sinkFunc2 := out("sizes by key")
-//line custom_df.go:692
+//line custom_df.go:777
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -696,7 +781,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// sink(out("sizes by key"))
 //line custom.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:700
+//line custom_df.go:785
 				}
 			}
 		})
@@ -706,15 +791,16 @@ func Batched(in numbers, out results) *flow.Dataflow {
 // batchedGraph has the nodes of Batched, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var batchedGraph = engine.Graph{
 	Name: "Batched",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:27:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:28:33: Batches", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "custom.df:29:26: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "custom.df:30:23: Batches", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}},
-		4: {Site: "custom.df:30:52: Lengths", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}},
-		5: {Site: "custom.df:30:64: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "custom.df:27:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:28:33: Batches", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "custom.df:29:26: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		3: {Site: "custom.df:30:23: Batches", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}, Step: 6},
+		4: {Site: "custom.df:30:52: Lengths", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}, Step: 7},
+		5: {Site: "custom.df:30:64: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -762,6 +848,51 @@ var batchedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Batched"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:27:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:28:18: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:28:33: Batches", Role: "stateful", Stream: "batches", Call: "Batches(newBatches[int])", Type: "[]int", Summaries: []string{"data → batch"}},
+				{Site: "custom.df:29:12: flatmap", Role: "stateless", Call: "flatmap(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:29:26: sink", Role: "sink", Call: "sink(out(\"records\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:30:8: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:30:23: Batches", Role: "stateful", Call: "Batches(newBatches[int]())", Type: "[]int", Summaries: []string{"data → batch"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:30:52: Lengths", Role: "stateful", Call: "Lengths()", Type: "int", Summaries: []string{"data → length"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:30:64: sink", Role: "sink", Call: "sink(out(\"sizes by key\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Instances builds its operators in each way.
@@ -771,7 +902,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:35:8: input")
 //line custom.df:35
 		for _, split := range ops.Splits(run, "custom.df:35:8: input", in) {
-//line custom_df.go:775
+//line custom_df.go:906
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -798,19 +929,19 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// spreadOut = exchange(it)
 //line custom.df:36
 					target := record
-//line custom_df.go:802
+//line custom_df.go:933
 					toSpreadOut.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:41
 					key := record % 10
-//line custom_df.go:807
+//line custom_df.go:938
 					// Counter()
 					hash := keyed.Integer(uint64(key))
 					toCounter.Owner(hash).Push(keyed.Pair(hash, key, record))
 					// key(it % 10)
 //line custom.df:42
 					key2 := record % 10
-//line custom_df.go:814
+//line custom_df.go:945
 					// Counter(build())
 					hash2 := keyed.Integer(uint64(key2))
 					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
@@ -871,7 +1002,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value"))
 //line custom.df:37
 		sinkFunc := out("zero value")
-//line custom_df.go:875
+//line custom_df.go:1006
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -879,7 +1010,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value"))
 //line custom.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:883
+//line custom_df.go:1014
 				}
 			}
 		})
@@ -889,7 +1020,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:38
 				return &Counter{}
-//line custom_df.go:893
+//line custom_df.go:1024
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -916,7 +1047,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("pointer"))
 //line custom.df:38
 		sinkFunc2 := out("pointer")
-//line custom_df.go:920
+//line custom_df.go:1051
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -924,7 +1055,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("pointer"))
 //line custom.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:928
+//line custom_df.go:1059
 				}
 			}
 		})
@@ -934,7 +1065,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() Counter {
 //line custom.df:39
 				return Counter{}
-//line custom_df.go:938
+//line custom_df.go:1069
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -961,7 +1092,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("value"))
 //line custom.df:39
 		sinkFunc3 := out("value")
-//line custom_df.go:965
+//line custom_df.go:1096
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -969,7 +1100,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("value"))
 //line custom.df:39
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:973
+//line custom_df.go:1104
 				}
 			}
 		})
@@ -979,7 +1110,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:40
 				return build()
-//line custom_df.go:983
+//line custom_df.go:1114
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1006,7 +1137,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("function"))
 //line custom.df:40
 		sinkFunc4 := out("function")
-//line custom_df.go:1010
+//line custom_df.go:1141
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1014,7 +1145,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("function"))
 //line custom.df:40
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1018
+//line custom_df.go:1149
 				}
 			}
 		})
@@ -1048,7 +1179,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value by key"))
 //line custom.df:41
 		sinkFunc5 := out("zero value by key")
-//line custom_df.go:1052
+//line custom_df.go:1183
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1056,7 +1187,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("zero value by key"))
 //line custom.df:41
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line custom_df.go:1060
+//line custom_df.go:1191
 				}
 			}
 		})
@@ -1066,7 +1197,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[int](node, func() *Counter {
 //line custom.df:42
 				return build()
-//line custom_df.go:1070
+//line custom_df.go:1201
 			}, "data")
 			counter.PerKey(nil)
 			countPort := ops.NewOutput[int](counter, 0)
@@ -1094,7 +1225,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("call by key"))
 //line custom.df:42
 		sinkFunc6 := out("call by key")
-//line custom_df.go:1098
+//line custom_df.go:1229
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1102,7 +1233,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// sink(out("call by key"))
 //line custom.df:42
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line custom_df.go:1106
+//line custom_df.go:1237
 				}
 			}
 		})
@@ -1112,23 +1243,24 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 // instancesGraph has the nodes of Instances, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var instancesGraph = engine.Graph{
 	Name: "Instances",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "custom.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "custom.df:36:20: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "custom.df:37:14: Counter", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
-		3:  {Site: "custom.df:37:26: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4:  {Site: "custom.df:38:14: Counter", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7, 8}},
-		5:  {Site: "custom.df:38:36: sink", Depth: 1, Inputs: []progress.Location{9}},
-		6:  {Site: "custom.df:39:14: Counter", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11, 12}},
-		7:  {Site: "custom.df:39:35: sink", Depth: 1, Inputs: []progress.Location{13}},
-		8:  {Site: "custom.df:40:14: Counter", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}},
-		9:  {Site: "custom.df:40:31: sink", Depth: 1, Inputs: []progress.Location{17}},
-		10: {Site: "custom.df:41:23: Counter", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19, 20}},
-		11: {Site: "custom.df:41:35: sink", Depth: 1, Inputs: []progress.Location{21}},
-		12: {Site: "custom.df:42:23: Counter", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24}},
-		13: {Site: "custom.df:42:42: sink", Depth: 1, Inputs: []progress.Location{25}},
+		0:  {Site: "custom.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "custom.df:36:20: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "custom.df:37:14: Counter", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}, Step: 2},
+		3:  {Site: "custom.df:37:26: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+		4:  {Site: "custom.df:38:14: Counter", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7, 8}, Step: 4},
+		5:  {Site: "custom.df:38:36: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 5},
+		6:  {Site: "custom.df:39:14: Counter", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11, 12}, Step: 6},
+		7:  {Site: "custom.df:39:35: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 7},
+		8:  {Site: "custom.df:40:14: Counter", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Step: 8},
+		9:  {Site: "custom.df:40:31: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 9},
+		10: {Site: "custom.df:41:23: Counter", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19, 20}, Step: 11},
+		11: {Site: "custom.df:41:35: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 12},
+		12: {Site: "custom.df:42:23: Counter", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24}, Step: 14},
+		13: {Site: "custom.df:42:42: sink", Depth: 1, Inputs: []progress.Location{25}, Step: 15},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1214,6 +1346,87 @@ var instancesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 19, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 18, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 25, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Instances"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:35:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:36:20: exchange", Role: "stateless", Stream: "spreadOut", Call: "exchange(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:37:14: Counter", Role: "stateful", Call: "Counter()", Summaries: []string{"data → count"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:37:26: sink", Role: "sink", Call: "sink(out(\"zero value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:38:14: Counter", Role: "stateful", Call: "Counter(&Counter{})", Summaries: []string{"data → count"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:38:36: sink", Role: "sink", Call: "sink(out(\"pointer\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:39:14: Counter", Role: "stateful", Call: "Counter(Counter{})", Summaries: []string{"data → count"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:39:35: sink", Role: "sink", Call: "sink(out(\"value\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:40:14: Counter", Role: "stateful", Call: "Counter(build)", Summaries: []string{"data → count"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:40:31: sink", Role: "sink", Call: "sink(out(\"function\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:41:8: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:41:23: Counter", Role: "stateful", Call: "Counter()", Type: "int", Summaries: []string{"data → count"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:41:35: sink", Role: "sink", Call: "sink(out(\"zero value by key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:42:8: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:42:23: Counter", Role: "stateful", Call: "Counter(build())", Type: "int", Summaries: []string{"data → count"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:42:42: sink", Role: "sink", Call: "sink(out(\"call by key\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 8, Queued: true},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "by key"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Products brings two keyed inputs of different types to one instance a key.
@@ -1223,7 +1436,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "custom.df:47:10: input")
 //line custom.df:47
 		ops.AddSlice[string](inputSource, right)
-//line custom_df.go:1227
+//line custom_df.go:1440
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1235,7 +1448,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// words = key(len(it))
 //line custom.df:47
 					key := len(record)
-//line custom_df.go:1239
+//line custom_df.go:1452
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1247,7 +1460,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:48:2: input")
 //line custom.df:48
 		ops.AddSlice[int](inputSource2, left)
-//line custom_df.go:1251
+//line custom_df.go:1464
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1259,7 +1472,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:48
 					key := record % 10
-//line custom_df.go:1263
+//line custom_df.go:1476
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1316,7 +1529,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// sink(out)
 //line custom.df:48
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:1320
+//line custom_df.go:1533
 				}
 			}
 		})
@@ -1326,13 +1539,14 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 // productsGraph has the nodes of Products, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var productsGraph = engine.Graph{
 	Name: "Products",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:48:2: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "custom.df:48:31: Pairs", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}},
-		3: {Site: "custom.df:48:53: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "custom.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:48:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "custom.df:48:31: Pairs", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 4},
+		3: {Site: "custom.df:48:53: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1363,6 +1577,35 @@ var productsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1, Add: lattice.Of(1)}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1, Add: lattice.Of(1)}, {From: 3, Keep: 1, Add: lattice.Of(1)}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Products"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:47:10: input", Role: "input", Call: "input(right)", Type: "string"},
+				{Site: "custom.df:47:25: key", Role: "stateless", Stream: "words", Call: "key(len(it))", Type: "string, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:48:2: input", Role: "input", Call: "input(left)", Type: "int"},
+				{Site: "custom.df:48:16: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:48:31: Pairs", Role: "stateful", Call: "Pairs(right: words)", Type: "int", Summaries: []string{"left → product + 1", "right → product + 1"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:48:53: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Puppets has a puppet on each worker. A record goes to the worker with its number.
@@ -1372,7 +1615,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource := ops.NewSource[int](run, "custom.df:53:10: input")
 //line custom.df:53
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1376
+//line custom_df.go:1619
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1384,7 +1627,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// aside = exchange(it)
 //line custom.df:53
 					target := record
-//line custom_df.go:1388
+//line custom_df.go:1631
 					// p = Puppet(build, side: aside)
 					toPSide.Modulo(uint64(target)).Push(record)
 				}
@@ -1395,7 +1638,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource2 := ops.NewSource[int](run, "custom.df:54:6: input")
 //line custom.df:54
 		for _, split := range ops.Splits(run, "custom.df:54:6: input", in) {
-//line custom_df.go:1399
+//line custom_df.go:1642
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1418,7 +1661,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// exchange(it)
 //line custom.df:54
 					target := record
-//line custom_df.go:1422
+//line custom_df.go:1665
 					// p = Puppet(build, side: aside)
 					toPData.Modulo(uint64(target)).Push(record)
 				}
@@ -1430,7 +1673,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:54
 				return build()
-//line custom_df.go:1434
+//line custom_df.go:1677
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -1489,7 +1732,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sum(it)
 //line custom.df:56
 					value := record
-//line custom_df.go:1493
+//line custom_df.go:1736
 					total += value
 					started = true
 				}
@@ -1518,7 +1761,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("result"))
 //line custom.df:55
 		sinkFunc := out("result")
-//line custom_df.go:1522
+//line custom_df.go:1765
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1526,7 +1769,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("result"))
 //line custom.df:55
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1530
+//line custom_df.go:1773
 				}
 			}
 		})
@@ -1560,7 +1803,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("sum"))
 //line custom.df:56
 		sinkFunc2 := out("sum")
-//line custom_df.go:1564
+//line custom_df.go:1807
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1568,7 +1811,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("sum"))
 //line custom.df:56
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1572
+//line custom_df.go:1815
 				}
 			}
 		})
@@ -1576,7 +1819,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("later"))
 //line custom.df:57
 		sinkFunc3 := out("later")
-//line custom_df.go:1580
+//line custom_df.go:1823
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1584,7 +1827,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("later"))
 //line custom.df:57
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1588
+//line custom_df.go:1831
 				}
 			}
 		})
@@ -1592,7 +1835,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("note"))
 //line custom.df:58
 		sinkFunc4 := out("note")
-//line custom_df.go:1596
+//line custom_df.go:1839
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1600,7 +1843,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// sink(out("note"))
 //line custom.df:58
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1604
+//line custom_df.go:1847
 				}
 			}
 		})
@@ -1610,17 +1853,18 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 // puppetsGraph has the nodes of Puppets, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var puppetsGraph = engine.Graph{
 	Name: "Puppets",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:53:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:54:6: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "custom.df:54:33: Puppet", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6, 7}},
-		3: {Site: "custom.df:55:13: sink", Depth: 1, Inputs: []progress.Location{8}},
-		4: {Site: "custom.df:56:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		5: {Site: "custom.df:56:23: sink", Depth: 1, Inputs: []progress.Location{12}},
-		6: {Site: "custom.df:57:12: sink", Depth: 1, Inputs: []progress.Location{13}},
-		7: {Site: "custom.df:58:11: sink", Depth: 1, Inputs: []progress.Location{14}},
+		0: {Site: "custom.df:53:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:54:6: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "custom.df:54:33: Puppet", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6, 7}, Step: 4},
+		3: {Site: "custom.df:55:13: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
+		4: {Site: "custom.df:56:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 6},
+		5: {Site: "custom.df:56:23: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 7},
+		6: {Site: "custom.df:57:12: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 8},
+		7: {Site: "custom.df:58:11: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1672,6 +1916,55 @@ var puppetsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 8, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1, Add: lattice.Of(2)}}},
+		{At: 14, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Puppets"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:53:10: input", Role: "input", Call: "input(side)", Type: "int"},
+				{Site: "custom.df:53:24: exchange", Role: "stateless", Stream: "aside", Call: "exchange(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:54:6: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "custom.df:54:18: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:54:33: Puppet", Role: "stateful", Stream: "p", Call: "Puppet(build, side: aside)", Summaries: []string{"data → result", "data → later + 2", "side → note"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:55:13: sink", Role: "sink", Call: "sink(out(\"result\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:56:13: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:56:23: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:57:12: sink", Role: "sink", Call: "sink(out(\"later\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:58:11: sink", Role: "sink", Call: "sink(out(\"note\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by value"},
+			{From: 0, To: 2, Label: "to side", Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: ".result: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 6, Label: ".later: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 7, Label: ".note: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // KeyedPuppets has a puppet for each last digit.
@@ -1681,7 +1974,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "custom.df:63:10: input")
 //line custom.df:63
 		inputBody := []int{}
-//line custom_df.go:1685
+//line custom_df.go:1978
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1694,7 +1987,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// aside = key(it % 10)
 //line custom.df:63
 					key := record % 10
-//line custom_df.go:1698
+//line custom_df.go:1991
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPSide.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1706,7 +1999,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:64:6: input")
 //line custom.df:64
 		inputBody2 := in.OneSplit()
-//line custom_df.go:1710
+//line custom_df.go:2003
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c)
@@ -1728,7 +2021,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:64
 					key := record % 10
-//line custom_df.go:1732
+//line custom_df.go:2025
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPData.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1741,7 +2034,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			p := ops.NewOperator[int](node, func() *Puppet {
 //line custom.df:64
 				return build()
-//line custom_df.go:1745
+//line custom_df.go:2038
 			}, "data", "side")
 			p.PerKey(nil)
 			p.NotifyAfter(0)
@@ -1819,7 +2112,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		// sink(out("result"))
 //line custom.df:65
 		sinkFunc := out("result")
-//line custom_df.go:1823
+//line custom_df.go:2116
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1827,7 +2120,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// sink(out("result"))
 //line custom.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1831
+//line custom_df.go:2124
 				}
 			}
 		})
@@ -1837,13 +2130,14 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 // keyedPuppetsGraph has the nodes of KeyedPuppets, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var keyedPuppetsGraph = engine.Graph{
 	Name: "KeyedPuppets",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:63:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:64:6: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "custom.df:64:44: Puppet", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6, 7}},
-		3: {Site: "custom.df:65:13: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "custom.df:63:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:64:6: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "custom.df:64:44: Puppet", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6, 7}, Step: 4},
+		3: {Site: "custom.df:65:13: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1876,6 +2170,41 @@ var keyedPuppetsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 8, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow KeyedPuppets"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:63:10: input", Role: "input", Call: "input([]int{})", Type: "int"},
+				{Site: "custom.df:63:27: key", Role: "stateless", Stream: "aside", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:64:6: input", Role: "input", Call: "input(in.OneSplit())", Type: "int"},
+				{Site: "custom.df:64:29: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:64:44: Puppet", Role: "stateful", Stream: "p", Call: "Puppet(build, side: aside)", Summaries: []string{"data → result", "data → later + 2", "side → note"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:65:13: sink", Role: "sink", Call: "sink(out(\"result\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:66:2: merge", Role: "stateless", Call: "merge(p.later, p.note)"},
+				{Site: "custom.df:66:27: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to side", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: ".later: int"},
+			{From: 2, To: 4, Label: ".note: int"},
+		},
+	},
 }
 
 // Ring is a cycle of three operators, of which only one advances time.
@@ -1885,7 +2214,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		startSource := ops.NewSource[int](run, "custom.df:71:10: input")
 //line custom.df:71
 		for _, split := range ops.Splits(run, "custom.df:71:10: input", in) {
-//line custom_df.go:1889
+//line custom_df.go:2218
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1916,7 +2245,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		inputSource := ops.NewSource[int](run, "custom.df:72:10: input")
 //line custom.df:72
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1920
+//line custom_df.go:2249
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1937,7 +2266,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:73
 				return build()
-//line custom_df.go:1941
+//line custom_df.go:2270
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -2017,7 +2346,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		backLimit := uint64(20)
 //line custom.df:75
 		sinkProbe := ops.OpenProbe(run, "custom.df:75:9: sink", probe)
-//line custom_df.go:2021
+//line custom_df.go:2350
 		run.Define(3, func(node *engine.Node) {
 			counter := ops.NewOperator[ops.Whole](node, ops.Zero[Counter], "data")
 			countPort := ops.NewOutput[int](counter, 0)
@@ -2063,14 +2392,15 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 // ringGraph has the nodes of Ring, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var ringGraph = engine.Graph{
 	Name: "Ring",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:71:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:72:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "custom.df:73:27: Puppet", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6, 7}},
-		3: {Site: "custom.df:74:20: Counter", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}},
-		4: {Site: "custom.df:75:9: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "custom.df:71:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:72:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "custom.df:73:27: Puppet", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6, 7}, Step: 3},
+		3: {Site: "custom.df:74:20: Counter", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}, Step: 4},
+		4: {Site: "custom.df:75:9: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2133,6 +2463,47 @@ var ringGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Ring"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:71:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:72:10: input", Role: "input", Call: "input(side)", Type: "int"},
+				{Site: "custom.df:72:24: broadcast", Role: "stateless", Stream: "aside", Call: "broadcast()", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:73:27: Puppet", Role: "stateful", Stream: "p", Call: "Puppet(build, side: aside)", Summaries: []string{"data → result", "data → later + 2", "side → note"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:74:20: Counter", Role: "stateful", Call: "Counter()", Summaries: []string{"data → count"}},
+				{Site: "custom.df:74:32: feedback", Role: "stateless", Stream: "back", Call: "feedback(limit: 20)", Type: "int", Summaries: []string{"time + 1"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:73:6: merge", Role: "stateless", Call: "merge(start, back)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:75:9: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:76:2: merge", Role: "stateless", Call: "merge(p.later, p.note)"},
+				{Site: "custom.df:76:27: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 4, To: 2, Label: "to data", Queued: true},
+			{From: 1, To: 2, Label: "to side", Queued: true, Exchange: "to every worker"},
+			{From: 2, To: 3, Label: ".result: int", Queued: true},
+			{From: 0, To: 4},
+			{From: 3, To: 4},
+			{From: 3, To: 5, Queued: true},
+			{From: 2, To: 6, Label: ".later: int"},
+			{From: 2, To: 6, Label: ".note: int"},
+		},
+	},
 }
 
 // Forked counts what an operator with two advances emits.
@@ -2142,7 +2513,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:81:2: input")
 //line custom.df:81
 		for _, split := range ops.Splits(run, "custom.df:81:2: input", in) {
-//line custom_df.go:2146
+//line custom_df.go:2517
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2173,7 +2544,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			fork2 := ops.NewOperator[ops.Whole](node, func() Fork {
 //line custom.df:81
 				return fork
-//line custom_df.go:2177
+//line custom_df.go:2548
 			}, "data")
 			movedPort := ops.NewOutput[int](fork2, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2196,7 +2567,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line custom.df:81
 					value := record
-//line custom_df.go:2200
+//line custom_df.go:2571
 					total += value
 					started = true
 				}
@@ -2238,7 +2609,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:81
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2242
+//line custom_df.go:2613
 				}
 			}
 		})
@@ -2248,13 +2619,14 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 // forkedGraph has the nodes of Forked, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var forkedGraph = engine.Graph{
 	Name: "Forked",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:81:2: input", Depth: 2, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:81:14: Fork", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "custom.df:81:27: sum", Depth: 2, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "custom.df:81:37: sink", Depth: 2, Inputs: []progress.Location{7}},
+		0: {Site: "custom.df:81:2: input", Depth: 2, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:81:14: Fork", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "custom.df:81:27: sum", Depth: 2, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 2},
+		3: {Site: "custom.df:81:37: sink", Depth: 2, Inputs: []progress.Location{7}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2291,6 +2663,34 @@ var forkedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 2}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, {From: 1, Keep: 2, Add: lattice.Of(3, 0)}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 2}, {From: 7, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Forked"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:81:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:81:14: Fork", Role: "stateful", Call: "Fork(fork)", Summaries: []string{"data → moved + (0, 1)", "data → moved + (3, 0)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:81:27: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:81:37: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Ticks is a loop that only notifications keep going.
@@ -2319,7 +2719,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 			ticks := ops.NewOperator[ops.Whole](node, func() *Ticker {
 //line custom.df:87
 				return &Ticker{Rounds: rounds}
-//line custom_df.go:2323
+//line custom_df.go:2723
 			}, "back")
 			ticks.NotifyAfter(0)
 			tickPort := ops.NewOutput[int](ticks, 0)
@@ -2397,7 +2797,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:88
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2401
+//line custom_df.go:2801
 				}
 			}
 		})
@@ -2407,13 +2807,14 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 // ticksGraph has the nodes of Ticks, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var ticksGraph = engine.Graph{
 	Name: "Ticks",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:87:19: broadcast", Depth: 2, Inputs: []progress.Location{0}},
-		1: {Site: "custom.df:87:46: Ticker", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "custom.df:88:11: count", Depth: 2, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "custom.df:88:21: sink", Depth: 2, Inputs: []progress.Location{7}},
+		0: {Site: "custom.df:87:19: broadcast", Depth: 2, Inputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:87:46: Ticker", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "custom.df:88:11: count", Depth: 2, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "custom.df:88:21: sink", Depth: 2, Inputs: []progress.Location{7}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2452,6 +2853,38 @@ var ticksGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 0, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 2, Keep: 2}, {From: 3, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 2}, {From: 3, Keep: 2}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 2}, {From: 7, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Ticks"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Group: 1, Steps: []picture.Step{
+				{Site: "custom.df:87:19: broadcast", Role: "stateless", Call: "broadcast()"},
+				{Site: "custom.df:87:33: feedback", Role: "stateless", Call: "feedback()", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "custom.df:87:46: Ticker", Role: "stateful", Stream: "ticks", Call: "Ticker(&Ticker{Rounds: rounds})", Type: "int", Summaries: []string{"back → tick"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "custom.df:88:11: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "custom.df:88:21: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 0, Queued: true, Exchange: "to every worker"},
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Drained ends in a custom operator.
@@ -2461,7 +2894,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:94:2: input")
 //line custom.df:94
 		for _, split := range ops.Splits(run, "custom.df:94:2: input", in) {
-//line custom_df.go:2465
+//line custom_df.go:2898
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2475,7 +2908,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:94
 		exchangeValue := 0
-//line custom_df.go:2479
+//line custom_df.go:2912
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2487,7 +2920,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:94
 					target := exchangeValue
-//line custom_df.go:2491
+//line custom_df.go:2924
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -2499,7 +2932,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:94
 				return Drain{seen}
-//line custom_df.go:2503
+//line custom_df.go:2936
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -2523,11 +2956,12 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 // drainedGraph has the nodes of Drained, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var drainedGraph = engine.Graph{
 	Name: "Drained",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:94:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:94:28: Drain", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "custom.df:94:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:94:28: Drain", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2546,6 +2980,23 @@ var drainedGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Drained"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:94:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "custom.df:94:14: exchange", Role: "stateless", Call: "exchange(0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:94:28: Drain", Role: "sink", Call: "Drain(Drain{seen})"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+		},
+	},
 }
 
 // DrainedInTwoCoordinates is Drained with times that are partly ordered.
@@ -2555,7 +3006,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
 //line custom.df:99
 		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
-//line custom_df.go:2559
+//line custom_df.go:3010
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2569,7 +3020,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:99
 		exchangeValue := 0
-//line custom_df.go:2573
+//line custom_df.go:3024
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2581,7 +3032,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:99
 					target := exchangeValue
-//line custom_df.go:2585
+//line custom_df.go:3036
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -2593,7 +3044,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:99
 				return Drain{seen}
-//line custom_df.go:2597
+//line custom_df.go:3048
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -2617,11 +3068,12 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 // drainedInTwoCoordinatesGraph has the nodes of DrainedInTwoCoordinates, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var drainedInTwoCoordinatesGraph = engine.Graph{
 	Name: "DrainedInTwoCoordinates",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:99:2: input", Depth: 2, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:99:28: Drain", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "custom.df:99:2: input", Depth: 2, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:99:28: Drain", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2640,6 +3092,23 @@ var drainedInTwoCoordinatesGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow DrainedInTwoCoordinates"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:99:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "custom.df:99:14: exchange", Role: "stateless", Call: "exchange(0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:99:28: Drain", Role: "sink", Call: "Drain(Drain{seen})"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+		},
+	},
 }
 
 // Echoed gives numbers to a handler that takes anything.
@@ -2649,7 +3118,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
 //line custom.df:104
 		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
-//line custom_df.go:2653
+//line custom_df.go:3122
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2663,7 +3132,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		}
 //line custom.df:104
 		exchangeValue := 0
-//line custom_df.go:2667
+//line custom_df.go:3136
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2675,7 +3144,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:104
 					target := exchangeValue
-//line custom_df.go:2679
+//line custom_df.go:3148
 					// Echo()
 					toEcho.Modulo(uint64(target)).Push(record)
 				}
@@ -2742,7 +3211,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:104
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:2746
+//line custom_df.go:3215
 				}
 			}
 		})
@@ -2752,13 +3221,14 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 // echoedGraph has the nodes of Echoed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var echoedGraph = engine.Graph{
 	Name: "Echoed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "custom.df:104:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "custom.df:104:28: Echo", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "custom.df:104:37: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "custom.df:104:50: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "custom.df:104:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "custom.df:104:28: Echo", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "custom.df:104:37: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "custom.df:104:50: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2791,6 +3261,34 @@ var echoedGraph = engine.Graph{
 					{From: 1, Keep: 1, Add: lattice.Of(1)}, // Echo@104:28.data + 1
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Echoed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "custom.df:104:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "custom.df:104:14: exchange", Role: "stateless", Call: "exchange(0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:104:28: Echo", Role: "stateful", Call: "Echo()", Type: "string", Summaries: []string{"data → echo + 1"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:104:37: distinct", Role: "stateful", Call: "distinct()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "custom.df:104:50: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

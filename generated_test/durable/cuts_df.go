@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Endless(starts []int, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "cuts.df:10:2: input")
 //line cuts.df:10
 		ops.AddSlice[int](inputSource, starts)
-//line cuts_df.go:25
+//line cuts_df.go:26
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -39,7 +40,7 @@ func Endless(starts []int, out lines) *flow.Dataflow {
 		// flatmap(countFrom)
 //line cuts.df:10
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:10:91: sink", out)
-//line cuts_df.go:43
+//line cuts_df.go:44
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -52,21 +53,21 @@ func Endless(starts []int, out lines) *flow.Dataflow {
 					// flatmap(countFrom)
 //line cuts.df:10
 					for element := range countFrom(record) {
-//line cuts_df.go:56
+//line cuts_df.go:57
 						if node.Repeats() {
 							continue
 						}
 						// filter(it%1000 == 0)
 //line cuts.df:10
 						keep := element%1000 == 0
-//line cuts_df.go:63
+//line cuts_df.go:64
 						if !keep {
 							continue
 						}
 						// map(say("count", now, it))
 //line cuts.df:10
 						mapped := say("count", flow.Time(at.In(1)), element)
-//line cuts_df.go:70
+//line cuts_df.go:71
 						// sink(out)
 						toSink.First().Push(mapped)
 					}
@@ -85,12 +86,13 @@ func Endless(starts []int, out lines) *flow.Dataflow {
 // endlessGraph has the nodes of Endless, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var endlessGraph = engine.Graph{
 	Name: "Endless",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "2e5f61da", Shape: "depth 1"},
-		1: {Site: "cuts.df:10:18: flatmap", Depth: 1, Inputs: []progress.Location{1}, Name: "flatmap", Text: "798d5930", Shape: "depth 1", Sides: "|filter:0fce map:0623"},
-		2: {Site: "cuts.df:10:91: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "ff383716", Shape: "depth 1"},
+		0: {Site: "cuts.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "2e5f61da", Shape: "depth 1"},
+		1: {Site: "cuts.df:10:18: flatmap", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "flatmap", Text: "798d5930", Shape: "depth 1", Sides: "|filter:0fce map:0623"},
+		2: {Site: "cuts.df:10:91: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4, Name: "sink", Text: "ff383716", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -111,7 +113,32 @@ var endlessGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Endless"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:10:2: input", Role: "input", Call: "input(starts)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:10:18: flatmap", Role: "stateless", Call: "flatmap(countFrom)"},
+				{Site: "cuts.df:10:39: filter", Role: "stateless", Call: "filter(it%1000 == 0)"},
+				{Site: "cuts.df:10:62: map", Role: "stateless", Call: "map(say(\"count\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:10:91: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Rounds sends one record round a loop, within one epoch.
@@ -121,7 +148,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "cuts.df:15:10: input")
 //line cuts.df:15
 		startBody := []int{0}
-//line cuts_df.go:125
+//line cuts_df.go:152
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -146,7 +173,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 					// sum(it)
 //line cuts.df:17
 					value := mapped
-//line cuts_df.go:150
+//line cuts_df.go:177
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -172,7 +199,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 		// sum(it)
 //line cuts.df:20
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:20:45: sink", out)
-//line cuts_df.go:176
+//line cuts_df.go:203
 		run.Define(1, func(node *engine.Node) {
 			sum2 := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -212,12 +239,12 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 					// round = filter(it < rounds)
 //line cuts.df:17
 					keep := mapped < rounds
-//line cuts_df.go:216
+//line cuts_df.go:243
 					if !keep {
 						// map(say("rounds", now, it))
 //line cuts.df:20
 						mapped2 := say("rounds", flow.Time(outer.In(1)), mapped)
-//line cuts_df.go:221
+//line cuts_df.go:248
 						// sink(out)
 						toSink.First().Push(mapped2)
 						continue
@@ -239,7 +266,7 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 					// sum(it)
 //line cuts.df:17
 					value := mapped2
-//line cuts_df.go:243
+//line cuts_df.go:270
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -273,12 +300,13 @@ func Rounds(rounds int, passing func(round int), out lines) *flow.Dataflow {
 // roundsGraph has the nodes of Rounds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var roundsGraph = engine.Graph{
 	Name: "Rounds",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:15:10: input", Depth: 1, Outputs: []progress.Location{0}, Name: "start.input", Text: "11b5dbeb", Shape: "depth 1"},
-		1: {Site: "cuts.df:17:75: sum", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "round.sum", Text: "24a55344", Shape: "depth 2", Sides: "filter:bfb5 map:34d1 map:9186|filter:bfb5 map:260c map:34d1 map:9186"},
-		2: {Site: "cuts.df:20:45: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "62574adc", Shape: "depth 1"},
+		0: {Site: "cuts.df:15:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "start.input", Text: "11b5dbeb", Shape: "depth 1"},
+		1: {Site: "cuts.df:17:75: sum", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 5, Name: "round.sum", Text: "24a55344", Shape: "depth 2", Sides: "filter:bfb5 map:34d1 map:9186|filter:bfb5 map:260c map:34d1 map:9186"},
+		2: {Site: "cuts.df:20:45: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 10, Name: "sink", Text: "62574adc", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -313,7 +341,49 @@ var roundsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 2, Add: lattice.Of(0, 1)}, {From: 3, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2, Add: lattice.Of(0, 1)}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Rounds"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:15:10: input", Role: "input", Stream: "start", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "cuts.df:17:11: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "cuts.df:17:32: inspect", Role: "stateless", Call: "inspect(passing)"},
+				{Site: "cuts.df:17:51: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "cuts.df:17:65: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "cuts.df:17:75: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+				{Site: "cuts.df:17:85: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+				{Site: "cuts.df:17:101: filter", Role: "stateless", Stream: "round", Call: "filter(it < rounds)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "cuts.df:18:18: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:20:15: map", Role: "stateless", Call: "map(say(\"rounds\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:20:45: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Label: ".rest: int"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Plain has sinks that are at-least-once.
@@ -325,11 +395,11 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 		ops.AddSlice[int](numbersSource, in)
 //line cuts.df:25
 		numbersEvery := uint64(1000)
-//line cuts_df.go:329
+//line cuts_df.go:399
 		numbersSource.Every = numbersEvery
 //line cuts.df:28
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:28:42: sink", out)
-//line cuts_df.go:333
+//line cuts_df.go:403
 		run.Define(0, func(node *engine.Node) {
 			numbers := ops.NewInput(node, numbersSource)
 			ops.KeepInput(numbers)
@@ -348,7 +418,7 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 					// map(say("number", now, it))
 //line cuts.df:28
 					mapped := say("number", flow.Time(at.In(1)), record)
-//line cuts_df.go:352
+//line cuts_df.go:422
 					// sink(out)
 					toSink3.First().Push(mapped)
 				}
@@ -366,7 +436,7 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 					// sink(quick)
 //line cuts.df:26
 					quick(record)
-//line cuts_df.go:370
+//line cuts_df.go:440
 				}
 			}
 		})
@@ -383,7 +453,7 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 					node.Await(func() {
 //line cuts.df:27
 						blocking(run.Context(), record)
-//line cuts_df.go:387
+//line cuts_df.go:457
 					})
 				}
 			}
@@ -400,13 +470,14 @@ func Plain(in []int, quick func(int), blocking func(context.Context, int), out l
 // plainGraph has the nodes of Plain, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var plainGraph = engine.Graph{
 	Name: "Plain",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:25:12: input", Depth: 1, Outputs: []progress.Location{0}, Name: "numbers.input", Text: "2625ea0e", Shape: "depth 1"},
-		1: {Site: "cuts.df:26:12: sink", Depth: 1, Inputs: []progress.Location{1}, Name: "sink", Text: "76f9e8b0", Shape: "depth 1"},
-		2: {Site: "cuts.df:27:12: sink", Depth: 1, Inputs: []progress.Location{2}, Name: "sink#2", Text: "944df25b", Shape: "depth 1"},
-		3: {Site: "cuts.df:28:42: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Name: "sink#3", Text: "4a7a1d5f", Shape: "depth 1"},
+		0: {Site: "cuts.df:25:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "numbers.input", Text: "2625ea0e", Shape: "depth 1"},
+		1: {Site: "cuts.df:26:12: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "sink", Text: "76f9e8b0", Shape: "depth 1"},
+		2: {Site: "cuts.df:27:12: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2, Name: "sink#2", Text: "944df25b", Shape: "depth 1"},
+		3: {Site: "cuts.df:28:42: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 4, Name: "sink#3", Text: "4a7a1d5f", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -427,7 +498,39 @@ var plainGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Plain"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:25:12: input", Role: "input", Stream: "numbers", Call: "input(in, every: 1000)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:26:12: sink", Role: "sink", Call: "sink(quick)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:27:12: sink", Role: "sink", Call: "sink(blocking)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:28:12: map", Role: "stateless", Call: "map(say(\"number\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:28:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Section has a stable block that keeps a total.
@@ -439,7 +542,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		ops.AddSlice[int](numbersSource, in)
 //line cuts.df:33
 		numbersEvery := uint64(2)
-//line cuts_df.go:443
+//line cuts_df.go:546
 		numbersSource.Every = numbersEvery
 		run.Define(0, func(node *engine.Node) {
 			numbers := ops.NewInput(node, numbersSource)
@@ -459,7 +562,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		block := run.Stable(0, "cuts.df:34:2: stable", 1)
 //line cuts.df:35
 		keyValue := 0
-//line cuts_df.go:463
+//line cuts_df.go:566
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -471,7 +574,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					// key(0)
 //line cuts.df:35
 					key := keyValue
-//line cuts_df.go:475
+//line cuts_df.go:578
 					// scan(func(sum *int, n int) int { *sum += n; return *sum })
 					hash := keyed.Integer(uint64(key))
 					toScan.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -494,7 +597,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line cuts.df:35
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line cuts_df.go:498
+//line cuts_df.go:601
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -529,7 +632,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					node.Await(func() {
 //line cuts.df:35
 						work(node.Context(), record)
-//line cuts_df.go:533
+//line cuts_df.go:636
 					})
 					toStable.Local().Push(record)
 				}
@@ -544,7 +647,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		// total leaves a stable block
 //line cuts.df:37
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:37:39: sink", out)
-//line cuts_df.go:548
+//line cuts_df.go:651
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -558,7 +661,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					// map(say("total", now, it))
 //line cuts.df:37
 					mapped := say("total", flow.Time(at.In(1)), record)
-//line cuts_df.go:562
+//line cuts_df.go:665
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -576,13 +679,14 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 // sectionGraph has the nodes of Section, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sectionGraph = engine.Graph{
 	Name: "Section",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:33:12: input", Depth: 1, Outputs: []progress.Location{0}, Name: "numbers.input", Text: "2e64c5ae", Shape: "depth 1"},
-		1: {Site: "cuts.df:34:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "8facecd1", Shape: "depth 1"},
-		2: {Site: "cuts.df:37:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "total.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:f665"},
-		3: {Site: "cuts.df:37:39: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "98e7dcbf", Shape: "depth 1"},
+		0: {Site: "cuts.df:33:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "numbers.input", Text: "2e64c5ae", Shape: "depth 1"},
+		1: {Site: "cuts.df:34:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 1, Passage: true, Name: "stable", Text: "8facecd1", Shape: "depth 1"},
+		2: {Site: "cuts.df:37:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "total.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:f665"},
+		3: {Site: "cuts.df:37:39: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "98e7dcbf", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -619,16 +723,19 @@ var sectionGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "cuts.df:34:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "cuts.df:35:11: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "cuts.df:35:30: scan", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "total.scan", Text: "c4d30223", Shape: "depth 1", Sides: "|map:f665"},
-				2: {Site: "cuts.df:35:91: inspect", Depth: 1, Inputs: []progress.Location{4}, Name: "total.inspect", Text: "fdc9a4f4", Shape: "depth 1", Sides: "|map:f665"},
-				3: {Site: "cuts.df:37:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "cuts.df:35:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+				1: {Site: "cuts.df:35:30: scan", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2, Name: "total.scan", Text: "c4d30223", Shape: "depth 1", Sides: "|map:f665"},
+				2: {Site: "cuts.df:35:91: inspect", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Name: "total.inspect", Text: "fdc9a4f4", Shape: "depth 1", Sides: "|map:f665"},
+				3: {Site: "cuts.df:37:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -663,6 +770,45 @@ var sectionGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Section"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:33:12: input", Role: "input", Stream: "numbers", Call: "input(in, every: 2)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "cuts.df:35:21: key", Role: "stateless", Call: "key(0)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "cuts.df:35:30: scan", Role: "stateful", Call: "scan(func(sum *int, n int) int { *sum += n; return *sum })", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "cuts.df:35:91: inspect", Role: "stateless", Stream: "total", Call: "inspect(work)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:37:10: map", Role: "stateless", Call: "map(say(\"total\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:37:39: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -674,7 +820,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "cuts.df:42:11: input")
 //line cuts.df:42
 		for _, split := range in {
-//line cuts_df.go:678
+//line cuts_df.go:824
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -689,7 +835,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		}
 //line cuts.df:42
 		eventsEvery := uint64(100)
-//line cuts_df.go:693
+//line cuts_df.go:839
 		eventsSource.Every = eventsEvery
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -707,7 +853,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line cuts.df:44
 					value := record.ID
-//line cuts_df.go:711
+//line cuts_df.go:857
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -732,6 +878,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -740,7 +887,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		// sum(it.ID, over: all)
 //line cuts.df:44
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:44:100: sink", out)
-//line cuts_df.go:744
+//line cuts_df.go:891
 		run.Define(1, func(node *engine.Node) {
 			sum2 := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -773,14 +920,14 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 					// filter(it.Key == 0)
 //line cuts.df:44
 					keep := record.Key == 0
-//line cuts_df.go:777
+//line cuts_df.go:924
 					if !keep {
 						continue
 					}
 					// map(say("total", now, it))
 //line cuts.df:44
 					mapped := say("total", flow.Time(at.In(1)), record)
-//line cuts_df.go:784
+//line cuts_df.go:931
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -798,12 +945,13 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 // totalsGraph has the nodes of Totals, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var totalsGraph = engine.Graph{
 	Name: "Totals",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:42:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "abf2f183", Shape: "depth 1"},
-		1: {Site: "cuts.df:44:25: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Name: "sum", Text: "335c23e0", Shape: "depth 1, over: all", Sides: "|filter:145e map:f665"},
-		2: {Site: "cuts.df:44:100: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "30a4757f", Shape: "depth 1"},
+		0: {Site: "cuts.df:42:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "abf2f183", Shape: "depth 1"},
+		1: {Site: "cuts.df:44:25: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 2, Name: "sum", Text: "335c23e0", Shape: "depth 1, over: all", Sides: "|filter:145e map:f665"},
+		2: {Site: "cuts.df:44:100: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "30a4757f", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -838,7 +986,40 @@ var totalsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Totals"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:42:11: input", Role: "input", Stream: "events", Call: "input(in, every: 100)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:44:11: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:44:25: sum", Role: "stateful", Call: "sum(it.ID, over: all)", Type: "flow.Keyed[int, int]"},
+				{Site: "cuts.df:44:49: filter", Role: "stateless", Call: "filter(it.Key == 0)"},
+				{Site: "cuts.df:44:71: map", Role: "stateless", Call: "map(say(\"total\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:44:100: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:43:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Metered keeps a total for each number.
@@ -851,7 +1032,7 @@ func Metered(in *metered) *flow.Dataflow {
 			for i := range into {
 //line cuts.df:49
 				record := in.Next(c)
-//line cuts_df.go:855
+//line cuts_df.go:1036
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -863,7 +1044,7 @@ func Metered(in *metered) *flow.Dataflow {
 		ops.KeepCursor(inputSource, in)
 //line cuts.df:49
 		inputEvery := uint64(100)
-//line cuts_df.go:867
+//line cuts_df.go:1048
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -881,7 +1062,7 @@ func Metered(in *metered) *flow.Dataflow {
 					// sum(it, over: all)
 //line cuts.df:49
 					value := record
-//line cuts_df.go:885
+//line cuts_df.go:1066
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -942,11 +1123,12 @@ func Metered(in *metered) *flow.Dataflow {
 // meteredGraph has the nodes of Metered, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var meteredGraph = engine.Graph{
 	Name: "Metered",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:49:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "abf2f183", Shape: "depth 1"},
-		1: {Site: "cuts.df:49:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Name: "sum", Text: "10e75d33", Shape: "depth 1, over: all"},
+		0: {Site: "cuts.df:49:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "abf2f183", Shape: "depth 1"},
+		1: {Site: "cuts.df:49:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 2, Name: "sum", Text: "10e75d33", Shape: "depth 1, over: all"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -968,7 +1150,28 @@ var meteredGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Metered"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:49:2: input", Role: "input", Call: "input(in, every: 100)", Type: "int"},
+				{Site: "cuts.df:49:26: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:49:36: sum", Role: "stateful", Call: "sum(it, over: all)", Type: "flow.Keyed[int, int]"},
+				{Site: "cuts.df:49:57: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+		},
+	},
 }
 
 // Zoned has keys that can be saved only in UTC.
@@ -978,7 +1181,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "cuts.df:54:11: input")
 //line cuts.df:54
 		for _, split := range in {
-//line cuts_df.go:982
+//line cuts_df.go:1185
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -993,7 +1196,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		}
 //line cuts.df:58
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:58:22: sink", out)
-//line cuts_df.go:997
+//line cuts_df.go:1200
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -1011,7 +1214,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line cuts.df:56
 					value := record.ID
-//line cuts_df.go:1015
+//line cuts_df.go:1218
 					hash := keyed.Hash(0, uint64(key.UnixNano()))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1027,7 +1230,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// each = map(say("event", now, it))
 //line cuts.df:57
 					each := say("event", flow.Time(at.In(1)), record)
-//line cuts_df.go:1031
+//line cuts_df.go:1234
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(each)
@@ -1037,6 +1240,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -1070,7 +1274,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line cuts.df:56
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line cuts_df.go:1074
+//line cuts_df.go:1278
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -1089,12 +1293,13 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 // zonedGraph has the nodes of Zoned, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var zonedGraph = engine.Graph{
 	Name: "Zoned",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "cuts.df:54:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "cuts.df:56:30: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sums.sum", Text: "e95f3165", Shape: "depth 1", Sides: "|map:5be7"},
-		2: {Site: "cuts.df:58:22: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "2d30448b", Shape: "depth 1"},
+		0: {Site: "cuts.df:54:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "cuts.df:56:30: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Name: "sums.sum", Text: "e95f3165", Shape: "depth 1", Sides: "|map:5be7"},
+		2: {Site: "cuts.df:58:22: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 6, Name: "sink", Text: "2d30448b", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1129,7 +1334,48 @@ var zonedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Zoned"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:54:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:56:18: key", Role: "stateless", Call: "key(when)", Type: "event, keyed by time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:56:30: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Keyed[time.Time, int]"},
+				{Site: "cuts.df:56:43: map", Role: "stateless", Stream: "sums", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:57:18: map", Role: "stateless", Stream: "each", Call: "map(say(\"event\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:58:2: merge", Role: "stateless", Call: "merge(sums, each)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:58:22: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:55:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 0, To: 3},
+			{From: 2, To: 4},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // If this does not compile, the runtime has changed: run "go generate".

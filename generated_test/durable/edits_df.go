@@ -5,6 +5,7 @@ package durable
 import (
 	"strings"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -20,7 +21,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:5:11: input")
 //line edits.df:5
 		for _, split := range in {
-//line edits_df.go:24
+//line edits_df.go:25
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -45,14 +46,14 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%5 > 0)
 //line edits.df:7
 					keep := record.ID%5 > 0
-//line edits_df.go:49
+//line edits_df.go:50
 					if !keep {
 						continue
 					}
 					// filter(it.ID%7 > 0)
 //line edits.df:7
 					keep2 := record.ID%7 > 0
-//line edits_df.go:56
+//line edits_df.go:57
 					if !keep2 {
 						continue
 					}
@@ -62,7 +63,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:7
 					key := mapped.Place
-//line edits_df.go:66
+//line edits_df.go:67
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -77,6 +78,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -85,7 +87,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add)
 //line edits.df:8
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:8:101: sink", out)
-//line edits_df.go:89
+//line edits_df.go:91
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -103,7 +105,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:7
 					(*summary).add(total, entry.Value)
-//line edits_df.go:107
+//line edits_df.go:109
 				}
 			}
 			ops.KeepFold(sums)
@@ -116,7 +118,7 @@ func Original(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:8
 					mapped := say("sum", flow.Time(at.In(1)), [...]any{record.Key.City, record.Key.Zone, record.Value.visits, record.Value.pages})
-//line edits_df.go:120
+//line edits_df.go:122
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -134,12 +136,13 @@ func Original(in []*script, out lines) *flow.Dataflow {
 // originalGraph has the nodes of Original, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var originalGraph = engine.Graph{
 	Name: "Original",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:5:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:7:93: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sums.fold", Text: "08828730", Shape: "depth 1", Sides: "filter:356e filter:5c01 map:6e9f|map:75a1"},
-		2: {Site: "edits.df:8:101: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:5:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:7:93: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 5, Name: "sums.fold", Text: "08828730", Shape: "depth 1", Sides: "filter:356e filter:5c01 map:6e9f|map:75a1"},
+		2: {Site: "edits.df:8:101: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 7, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -172,6 +175,38 @@ var originalGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Original"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:5:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:7:18: filter", Role: "stateless", Call: "filter(it.ID%5 > 0)"},
+				{Site: "edits.df:7:40: filter", Role: "stateless", Call: "filter(it.ID%7 > 0)"},
+				{Site: "edits.df:7:62: map", Role: "stateless", Call: "map(visitOf)", Type: "visit"},
+				{Site: "edits.df:7:77: key", Role: "stateless", Call: "key(it.Place)", Type: "visit, keyed by place"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:7:93: fold", Role: "stateful", Stream: "sums", Call: "fold((*summary).add)", Type: "flow.Keyed[place, summary]"},
+				{Site: "edits.df:8:9: map", Role: "stateless", Call: "map(say(\"sum\", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:8:101: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:6:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Edited has new and reordered stateless operators, and types with more fields.
@@ -181,7 +216,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:13:11: input")
 //line edits.df:13
 		for _, split := range in {
-//line edits_df.go:185
+//line edits_df.go:220
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -206,7 +241,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%7 > 0)
 //line edits.df:15
 					keep := record.ID%7 > 0
-//line edits_df.go:210
+//line edits_df.go:245
 					if !keep {
 						continue
 					}
@@ -218,6 +253,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -236,7 +272,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// kept = filter(it.ID%5 > 0)
 //line edits.df:15
 					keep := record.ID%5 > 0
-//line edits_df.go:240
+//line edits_df.go:276
 					if !keep {
 						continue
 					}
@@ -246,7 +282,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:16
 					key := mapped.Place
-//line edits_df.go:250
+//line edits_df.go:286
 					// sums = fold((*laterSummary).add)
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key.Zone)), keyed.String(key.Country)), keyed.String(key.City))
 					lane := toSums.Owner(hash)
@@ -262,7 +298,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*laterSummary).add)
 //line edits.df:17
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:17:131: sink", out)
-//line edits_df.go:266
+//line edits_df.go:302
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[laterPlace, laterVisit, laterSummary](node)
 			sums.Own = func(key laterPlace) laterPlace {
@@ -281,7 +317,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:16
 					(*laterSummary).add(total, entry.Value)
-//line edits_df.go:285
+//line edits_df.go:321
 				}
 			}
 			ops.KeepFold(sums)
@@ -294,14 +330,14 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// filter(it.Value.visits > 0)
 //line edits.df:17
 					keep := record.Value.visits > 0
-//line edits_df.go:298
+//line edits_df.go:334
 					if !keep {
 						continue
 					}
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:17
 					mapped := say("sum", flow.Time(at.In(1)), [...]any{record.Key.City, record.Key.Zone, record.Value.visits, record.Value.pages})
-//line edits_df.go:305
+//line edits_df.go:341
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -319,13 +355,14 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 // editedGraph has the nodes of Edited, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var editedGraph = engine.Graph{
 	Name: "Edited",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:13:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:15:40: spread", Depth: 1, Inputs: []progress.Location{1}, Name: "kept.spread", Text: "ab57c820", Shape: "depth 1", Sides: "filter:356e|filter:5c01 map:8c4e"},
-		2: {Site: "edits.df:16:52: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sums.fold", Text: "36b5b476", Shape: "depth 1", Sides: "filter:356e filter:5c01 map:8c4e|filter:bed1 map:75a1"},
-		3: {Site: "edits.df:17:131: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:13:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:15:40: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Name: "kept.spread", Text: "ab57c820", Shape: "depth 1", Sides: "filter:356e|filter:5c01 map:8c4e"},
+		2: {Site: "edits.df:16:52: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 6, Name: "sums.fold", Text: "36b5b476", Shape: "depth 1", Sides: "filter:356e filter:5c01 map:8c4e|filter:bed1 map:75a1"},
+		3: {Site: "edits.df:17:131: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 9, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -359,7 +396,47 @@ var editedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Edited"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:13:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:15:18: filter", Role: "stateless", Call: "filter(it.ID%7 > 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:15:40: spread", Role: "stateless", Call: "spread()"},
+				{Site: "edits.df:15:51: filter", Role: "stateless", Stream: "kept", Call: "filter(it.ID%5 > 0)", Type: "event"},
+				{Site: "edits.df:16:16: map", Role: "stateless", Call: "map(laterVisitOf)", Type: "laterVisit"},
+				{Site: "edits.df:16:36: key", Role: "stateless", Call: "key(it.Place)", Type: "laterVisit, keyed by laterPlace"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:16:52: fold", Role: "stateful", Stream: "sums", Call: "fold((*laterSummary).add)", Type: "flow.Keyed[laterPlace, laterSummary]"},
+				{Site: "edits.df:17:9: filter", Role: "stateless", Call: "filter(it.Value.visits > 0)"},
+				{Site: "edits.df:17:39: map", Role: "stateless", Call: "map(say(\"sum\", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:17:131: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:14:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+			{From: 2, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Renamed has another name for the stream with the state.
@@ -369,7 +446,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:22:11: input")
 //line edits.df:22
 		for _, split := range in {
-//line edits_df.go:373
+//line edits_df.go:450
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -394,14 +471,14 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%5 > 0)
 //line edits.df:24
 					keep := record.ID%5 > 0
-//line edits_df.go:398
+//line edits_df.go:475
 					if !keep {
 						continue
 					}
 					// filter(it.ID%7 > 0)
 //line edits.df:24
 					keep2 := record.ID%7 > 0
-//line edits_df.go:405
+//line edits_df.go:482
 					if !keep2 {
 						continue
 					}
@@ -411,7 +488,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:24
 					key := mapped.Place
-//line edits_df.go:415
+//line edits_df.go:492
 					// totals = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toTotals.Owner(hash)
@@ -426,6 +503,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -434,7 +512,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 		// totals = fold((*summary).add)
 //line edits.df:25
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:25:103: sink", out)
-//line edits_df.go:438
+//line edits_df.go:516
 		run.Define(1, func(node *engine.Node) {
 			totals := ops.NewFold[place, visit, summary](node)
 			totals.Own = func(key place) place {
@@ -452,7 +530,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:24
 					(*summary).add(total, entry.Value)
-//line edits_df.go:456
+//line edits_df.go:534
 				}
 			}
 			ops.KeepFold(totals)
@@ -465,7 +543,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:25
 					mapped := say("sum", flow.Time(at.In(1)), [...]any{record.Key.City, record.Key.Zone, record.Value.visits, record.Value.pages})
-//line edits_df.go:469
+//line edits_df.go:547
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -483,12 +561,13 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 // renamedGraph has the nodes of Renamed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var renamedGraph = engine.Graph{
 	Name: "Renamed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:22:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:24:95: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "totals.fold", Text: "08828730", Shape: "depth 1", Sides: "filter:356e filter:5c01 map:6e9f|map:75a1"},
-		2: {Site: "edits.df:25:103: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Name: "sink", Text: "da45057f", Shape: "depth 1"},
+		0: {Site: "edits.df:22:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:24:95: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 5, Name: "totals.fold", Text: "08828730", Shape: "depth 1", Sides: "filter:356e filter:5c01 map:6e9f|map:75a1"},
+		2: {Site: "edits.df:25:103: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 7, Name: "sink", Text: "da45057f", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -521,6 +600,38 @@ var renamedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Renamed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:22:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:24:20: filter", Role: "stateless", Call: "filter(it.ID%5 > 0)"},
+				{Site: "edits.df:24:42: filter", Role: "stateless", Call: "filter(it.ID%7 > 0)"},
+				{Site: "edits.df:24:64: map", Role: "stateless", Call: "map(visitOf)", Type: "visit"},
+				{Site: "edits.df:24:79: key", Role: "stateless", Call: "key(it.Place)", Type: "visit, keyed by place"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:24:95: fold", Role: "stateful", Stream: "totals", Call: "fold((*summary).add)", Type: "flow.Keyed[place, summary]"},
+				{Site: "edits.df:25:11: map", Role: "stateless", Call: "map(say(\"sum\", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:25:103: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:23:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Shortened has state that has lost a field.
@@ -530,7 +641,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:30:11: input")
 //line edits.df:30
 		for _, split := range in {
-//line edits_df.go:534
+//line edits_df.go:645
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -558,7 +669,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:32
 					key := mapped.Place
-//line edits_df.go:562
+//line edits_df.go:673
 					// sums = fold((*shortSummary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -573,6 +684,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -581,7 +693,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*shortSummary).add)
 //line edits.df:33
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:33:36: sink", out)
-//line edits_df.go:585
+//line edits_df.go:697
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, shortSummary](node)
 			sums.Own = func(key place) place {
@@ -599,7 +711,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:32
 					(*shortSummary).add(total, entry.Value)
-//line edits_df.go:603
+//line edits_df.go:715
 				}
 			}
 			ops.KeepFold(sums)
@@ -612,7 +724,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:33
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:616
+//line edits_df.go:728
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -630,12 +742,13 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 // shortenedGraph has the nodes of Shortened, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var shortenedGraph = engine.Graph{
 	Name: "Shortened",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:30:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:32:49: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sums.fold", Text: "56e959ff", Shape: "depth 1", Sides: "map:6e9f|map:5be7"},
-		2: {Site: "edits.df:33:36: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:30:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:32:49: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Name: "sums.fold", Text: "56e959ff", Shape: "depth 1", Sides: "map:6e9f|map:5be7"},
+		2: {Site: "edits.df:33:36: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -668,6 +781,36 @@ var shortenedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Shortened"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:30:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:32:18: map", Role: "stateless", Call: "map(visitOf)", Type: "visit"},
+				{Site: "edits.df:32:33: key", Role: "stateless", Call: "key(it.Place)", Type: "visit, keyed by place"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:32:49: fold", Role: "stateful", Stream: "sums", Call: "fold((*shortSummary).add)", Type: "flow.Keyed[place, shortSummary]"},
+				{Site: "edits.df:33:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:33:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:31:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Widened keeps its state across epochs.
@@ -677,7 +820,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:38:11: input")
 //line edits.df:38
 		for _, split := range in {
-//line edits_df.go:681
+//line edits_df.go:824
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -705,7 +848,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:40
 					key := mapped.Place
-//line edits_df.go:709
+//line edits_df.go:852
 					// sums = fold((*summary).add, over: all)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -720,6 +863,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -728,7 +872,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add, over: all)
 //line edits.df:41
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:41:36: sink", out)
-//line edits_df.go:732
+//line edits_df.go:876
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -746,7 +890,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:40
 					(*summary).add(total, entry.Value)
-//line edits_df.go:750
+//line edits_df.go:894
 				}
 			}
 			ops.KeepRunning(ops.Over(sums, 0, keyed.Same[summary], nil))
@@ -760,7 +904,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:41
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:764
+//line edits_df.go:908
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -778,12 +922,13 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 // widenedGraph has the nodes of Widened, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var widenedGraph = engine.Graph{
 	Name: "Widened",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:38:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:40:49: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Name: "sums.fold", Text: "76206c27", Shape: "depth 1, over: all", Sides: "map:6e9f|map:5be7"},
-		2: {Site: "edits.df:41:36: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:38:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:40:49: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 3, Name: "sums.fold", Text: "76206c27", Shape: "depth 1, over: all", Sides: "map:6e9f|map:5be7"},
+		2: {Site: "edits.df:41:36: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -817,6 +962,36 @@ var widenedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Widened"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:38:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:40:18: map", Role: "stateless", Call: "map(visitOf)", Type: "visit"},
+				{Site: "edits.df:40:33: key", Role: "stateless", Call: "key(it.Place)", Type: "visit, keyed by place"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:40:49: fold", Role: "stateful", Stream: "sums", Call: "fold((*summary).add, over: all)", Type: "flow.Keyed[place, summary]"},
+				{Site: "edits.df:41:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:41:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:39:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Extended has an input that the original lacks.
@@ -826,7 +1001,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:46:11: input")
 //line edits.df:46
 		for _, split := range in {
-//line edits_df.go:830
+//line edits_df.go:1005
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -855,7 +1030,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:49
 					key := mapped.Place
-//line edits_df.go:859
+//line edits_df.go:1034
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -870,6 +1045,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -879,7 +1055,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		moreSource := ops.NewSource[event](run, "edits.df:48:9: input")
 //line edits.df:48
 		moreBody := []event{{}}
-//line edits_df.go:883
+//line edits_df.go:1059
 		ops.AddSlice[event](moreSource, moreBody)
 		run.Define(1, func(node *engine.Node) {
 			more := ops.NewInput(node, moreSource)
@@ -897,7 +1073,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:49
 					key := mapped.Place
-//line edits_df.go:901
+//line edits_df.go:1077
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -913,7 +1089,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add)
 //line edits.df:50
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:50:36: sink", out)
-//line edits_df.go:917
+//line edits_df.go:1093
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -931,7 +1107,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					}
 //line edits.df:49
 					(*summary).add(total, entry.Value)
-//line edits_df.go:935
+//line edits_df.go:1111
 				}
 			}
 			ops.KeepFold(sums)
@@ -944,7 +1120,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:50
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:948
+//line edits_df.go:1124
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -962,13 +1138,14 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 // extendedGraph has the nodes of Extended, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var extendedGraph = engine.Graph{
 	Name: "Extended",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:46:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:48:9: input", Depth: 1, Outputs: []progress.Location{1}, Name: "more.input", Text: "b7b79337", Shape: "depth 1"},
-		2: {Site: "edits.df:49:62: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sums.fold", Text: "0ca07126", Shape: "depth 1", Sides: "map:6e9f|map:5be7"},
-		3: {Site: "edits.df:50:36: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:46:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:48:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Name: "more.input", Text: "b7b79337", Shape: "depth 1"},
+		2: {Site: "edits.df:49:62: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 6, Name: "sums.fold", Text: "0ca07126", Shape: "depth 1", Sides: "map:6e9f|map:5be7"},
+		3: {Site: "edits.df:50:36: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 8, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1003,6 +1180,41 @@ var extendedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Extended"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:46:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:47:18: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:48:9: input", Role: "input", Stream: "more", Call: "input([]event{{}})", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:49:9: merge", Role: "stateless", Call: "merge(events, more)"},
+				{Site: "edits.df:49:31: map", Role: "stateless", Call: "map(visitOf)", Type: "visit"},
+				{Site: "edits.df:49:46: key", Role: "stateless", Call: "key(it.Place)", Type: "visit, keyed by place"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:49:62: fold", Role: "stateful", Stream: "sums", Call: "fold((*summary).add)", Type: "flow.Keyed[place, summary]"},
+				{Site: "edits.df:50:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:50:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: ".failed: flow.Failed[event]"},
+			{From: 0, To: 3},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Queued has records wait before a step that blocks.
@@ -1014,7 +1226,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:55
 		inputEvery := uint64(5)
-//line edits_df.go:1018
+//line edits_df.go:1230
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1028,7 +1240,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(2 * it)
 //line edits.df:55
 					mapped := 2 * record
-//line edits_df.go:1032
+//line edits_df.go:1244
 					toPassed.Local().Push(mapped)
 				}
 			}
@@ -1037,7 +1249,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		// passed = inspect(wait)
 //line edits.df:56
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:56:42: sink", out)
-//line edits_df.go:1041
+//line edits_df.go:1253
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1051,12 +1263,12 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:55
 						wait(run.Context(), record)
-//line edits_df.go:1055
+//line edits_df.go:1267
 					})
 					// map(say("doubled", now, it))
 //line edits.df:56
 					mapped := say("doubled", flow.Time(at.In(1)), record)
-//line edits_df.go:1060
+//line edits_df.go:1272
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1074,12 +1286,13 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 // queuedGraph has the nodes of Queued, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var queuedGraph = engine.Graph{
 	Name: "Queued",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:55:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
-		1: {Site: "edits.df:55:47: inspect", Depth: 1, Inputs: []progress.Location{1}, Name: "passed.inspect", Text: "e0750065", Shape: "depth 1", Sides: "map:f03a|map:5dad"},
-		2: {Site: "edits.df:56:42: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
+		0: {Site: "edits.df:55:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
+		1: {Site: "edits.df:55:47: inspect", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Name: "passed.inspect", Text: "e0750065", Shape: "depth 1", Sides: "map:f03a|map:5dad"},
+		2: {Site: "edits.df:56:42: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1100,7 +1313,32 @@ var queuedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Queued"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:55:11: input", Role: "input", Call: "input(in, every: 5)", Type: "int"},
+				{Site: "edits.df:55:33: map", Role: "stateless", Call: "map(2 * it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:55:47: inspect", Role: "stateless", Stream: "passed", Call: "inspect(wait)", Type: "int"},
+				{Site: "edits.df:56:11: map", Role: "stateless", Call: "map(say(\"doubled\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:56:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Crossed has a map moved past that queue.
@@ -1112,7 +1350,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:61
 		inputEvery := uint64(5)
-//line edits_df.go:1116
+//line edits_df.go:1354
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1131,7 +1369,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		// inspect(wait)
 //line edits.df:62
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:62:42: sink", out)
-//line edits_df.go:1135
+//line edits_df.go:1373
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1145,7 +1383,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:61
 						wait(run.Context(), record)
-//line edits_df.go:1149
+//line edits_df.go:1387
 					})
 					// passed = map(2 * it)
 //line edits.df:61
@@ -1153,7 +1391,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:62
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1157
+//line edits_df.go:1395
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1171,12 +1409,13 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 // crossedGraph has the nodes of Crossed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var crossedGraph = engine.Graph{
 	Name: "Crossed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
-		1: {Site: "edits.df:61:33: inspect", Depth: 1, Inputs: []progress.Location{1}, Name: "passed.inspect", Text: "e0750065", Shape: "depth 1", Sides: "|map:5dad map:f03a"},
-		2: {Site: "edits.df:62:42: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
+		0: {Site: "edits.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
+		1: {Site: "edits.df:61:33: inspect", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "passed.inspect", Text: "e0750065", Shape: "depth 1", Sides: "|map:5dad map:f03a"},
+		2: {Site: "edits.df:62:42: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1197,7 +1436,32 @@ var crossedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Crossed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:61:11: input", Role: "input", Call: "input(in, every: 5)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:61:33: inspect", Role: "stateless", Call: "inspect(wait)"},
+				{Site: "edits.df:61:49: map", Role: "stateless", Stream: "passed", Call: "map(2 * it)", Type: "int"},
+				{Site: "edits.df:62:11: map", Role: "stateless", Call: "map(say(\"doubled\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:62:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Unqueued has no such queue.
@@ -1209,11 +1473,11 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:67
 		inputEvery := uint64(5)
-//line edits_df.go:1213
+//line edits_df.go:1477
 		inputSource.Every = inputEvery
 //line edits.df:68
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:68:42: sink", out)
-//line edits_df.go:1217
+//line edits_df.go:1481
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1229,7 +1493,7 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:68
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1233
+//line edits_df.go:1497
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1247,11 +1511,12 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 // unqueuedGraph has the nodes of Unqueued, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unqueuedGraph = engine.Graph{
 	Name: "Unqueued",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
-		1: {Site: "edits.df:68:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
+		0: {Site: "edits.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "passed.input", Text: "43814155", Shape: "depth 1"},
+		1: {Site: "edits.df:68:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Name: "sink", Text: "011cee6e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1271,6 +1536,24 @@ var unqueuedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unqueued"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:67:11: input", Role: "input", Call: "input(in, every: 5)", Type: "int"},
+				{Site: "edits.df:67:33: map", Role: "stateless", Stream: "passed", Call: "map(2 * it)", Type: "int"},
+				{Site: "edits.df:68:11: map", Role: "stateless", Call: "map(say(\"doubled\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:68:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Paired joins a long input with a short one.
@@ -1280,7 +1563,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:73:11: input")
 //line edits.df:73
 		for _, split := range in {
-//line edits_df.go:1284
+//line edits_df.go:1567
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1305,7 +1588,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:76
 					key := record.Key
-//line edits_df.go:1309
+//line edits_df.go:1592
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1320,6 +1603,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -1329,7 +1613,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:75:10: input")
 //line edits.df:75
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1333
+//line edits_df.go:1617
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1343,7 +1627,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:75
 					key := record.Key
-//line edits_df.go:1347
+//line edits_df.go:1631
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1359,7 +1643,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:77
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:77:38: sink", out)
-//line edits_df.go:1363
+//line edits_df.go:1647
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1375,7 +1659,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// map(say("pair", now, it))
 //line edits.df:77
 					mapped := say("pair", flow.Time(at.In(1)), record)
-//line edits_df.go:1379
+//line edits_df.go:1663
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1393,13 +1677,14 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 // pairedGraph has the nodes of Paired, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var pairedGraph = engine.Graph{
 	Name: "Paired",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:73:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:75:10: input", Depth: 1, Outputs: []progress.Location{1}, Name: "table.input", Text: "ea8db5e5", Shape: "depth 1"},
-		2: {Site: "edits.df:76:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Name: "pairs.join", Text: "75df781f", Shape: "depth 1", Sides: "|map:aa3d"},
-		3: {Site: "edits.df:77:38: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "9df6660b", Shape: "depth 1"},
+		0: {Site: "edits.df:73:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:75:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3, Name: "table.input", Text: "ea8db5e5", Shape: "depth 1"},
+		2: {Site: "edits.df:76:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 5, Name: "pairs.join", Text: "75df781f", Shape: "depth 1", Sides: "|map:aa3d"},
+		3: {Site: "edits.df:77:38: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 7, Name: "sink", Text: "9df6660b", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1443,6 +1728,40 @@ var pairedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Paired"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:73:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:76:19: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:74:18: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:75:10: input", Role: "input", Call: "input([]event{{Key: 1}})", Type: "event"},
+				{Site: "edits.df:75:37: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:76:33: join", Role: "stateful", Stream: "pairs", Call: "join(table)", Type: "flow.Joined[int, event, event]"},
+				{Site: "edits.df:77:10: map", Role: "stateless", Call: "map(say(\"pair\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:77:38: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[event]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Unpaired also asks what never matched.
@@ -1452,7 +1771,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:82:11: input")
 //line edits.df:82
 		for _, split := range in {
-//line edits_df.go:1456
+//line edits_df.go:1775
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1477,7 +1796,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:85
 					key := record.Key
-//line edits_df.go:1481
+//line edits_df.go:1800
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1492,6 +1811,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -1501,7 +1821,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:84:10: input")
 //line edits.df:84
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1505
+//line edits_df.go:1825
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1515,7 +1835,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:84
 					key := record.Key
-//line edits_df.go:1519
+//line edits_df.go:1839
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1531,7 +1851,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:87
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:87:45: sink", out)
-//line edits_df.go:1535
+//line edits_df.go:1855
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1554,7 +1874,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// map(say("alone", now, it))
 //line edits.df:87
 					mapped := say("alone", flow.Time(at.In(1)), record)
-//line edits_df.go:1558
+//line edits_df.go:1878
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1572,13 +1892,14 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 // unpairedGraph has the nodes of Unpaired, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unpairedGraph = engine.Graph{
 	Name: "Unpaired",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:82:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:84:10: input", Depth: 1, Outputs: []progress.Location{1}, Name: "table.input", Text: "ea8db5e5", Shape: "depth 1"},
-		2: {Site: "edits.df:85:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Name: "pairs.join", Text: "75df781f", Shape: "depth 1, .left or .right", Sides: "|map:6ad3"},
-		3: {Site: "edits.df:87:45: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "sink", Text: "8e62f123", Shape: "depth 1"},
+		0: {Site: "edits.df:82:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:84:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3, Name: "table.input", Text: "ea8db5e5", Shape: "depth 1"},
+		2: {Site: "edits.df:85:33: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5, Name: "pairs.join", Text: "75df781f", Shape: "depth 1, .left or .right", Sides: "|map:6ad3"},
+		3: {Site: "edits.df:87:45: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 8, Name: "sink", Text: "8e62f123", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1623,6 +1944,47 @@ var unpairedGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unpaired"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:82:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:85:19: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:83:18: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:84:10: input", Role: "input", Call: "input([]event{{Key: 1}})", Type: "event"},
+				{Site: "edits.df:84:37: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:85:33: join", Role: "stateful", Stream: "pairs", Call: "join(table)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:86:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:87:16: map", Role: "stateless", Call: "map(say(\"alone\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:87:45: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[event]"},
+			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".right: event"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Held has records wait for their section.
@@ -1632,7 +1994,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:92:11: input")
 //line edits.df:92
 		for _, split := range in {
-//line edits_df.go:1636
+//line edits_df.go:1998
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1660,7 +2022,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// doubled = map(it + 1)
 //line edits.df:94
 					doubled := mapped + 1
-//line edits_df.go:1664
+//line edits_df.go:2026
 					toStable.First().Push(doubled)
 				}
 			}
@@ -1668,6 +2030,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -1686,7 +2049,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:96
 					value := record
-//line edits_df.go:1690
+//line edits_df.go:2053
 					total += value
 					started = true
 				}
@@ -1735,7 +2098,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:98
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:98:36: sink", out)
-//line edits_df.go:1739
+//line edits_df.go:2102
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1749,7 +2112,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:98
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:1753
+//line edits_df.go:2116
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1767,13 +2130,14 @@ func Held(in []*script, out lines) *flow.Dataflow {
 // heldGraph has the nodes of Held, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var heldGraph = engine.Graph{
 	Name: "Held",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:92:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:95:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:9186 map:ea8a|"},
-		2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "edits.df:98:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:92:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:95:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 3, Passage: true, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:9186 map:ea8a|"},
+		2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:98:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1810,15 +2174,18 @@ var heldGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "edits.df:95:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "edits.df:96:10: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "edits.df:96:20: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
-				2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "edits.df:96:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 3, Passage: true},
+				1: {Site: "edits.df:96:20: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:98:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1853,6 +2220,46 @@ var heldGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Held"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:92:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:94:21: map", Role: "stateless", Call: "map(2 * it.ID)", Type: "int"},
+				{Site: "edits.df:94:38: map", Role: "stateless", Stream: "doubled", Call: "map(it + 1)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "edits.df:96:20: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:98:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:98:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:93:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0; pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Label: ".failed: flow.Failed[event]"},
 		},
 	},
 }
@@ -1864,7 +2271,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:103:11: input")
 //line edits.df:103
 		for _, split := range in {
-//line edits_df.go:1868
+//line edits_df.go:2275
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1895,7 +2302,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// kept = filter(it > 0)
 //line edits.df:106
 					keep := doubled > 0
-//line edits_df.go:1899
+//line edits_df.go:2306
 					if keep {
 						toStable.First().Push(doubled)
 					}
@@ -1905,6 +2312,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -1923,7 +2331,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:108
 					value := record
-//line edits_df.go:1927
+//line edits_df.go:2335
 					total += value
 					started = true
 				}
@@ -1972,7 +2380,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:110
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:110:36: sink", out)
-//line edits_df.go:1976
+//line edits_df.go:2384
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1986,7 +2394,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:110
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:1990
+//line edits_df.go:2398
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2004,13 +2412,14 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 // filteredGraph has the nodes of Filtered, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var filteredGraph = engine.Graph{
 	Name: "Filtered",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:107:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "17efbc92", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|"},
-		2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "edits.df:110:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:103:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:107:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 4, Passage: true, Name: "stable", Text: "17efbc92", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|"},
+		2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:110:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 6, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2047,15 +2456,18 @@ var filteredGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "edits.df:107:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "edits.df:108:10: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "edits.df:108:17: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "sums.sum", Text: "9e9b038c", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|map:5be7"},
-				2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "edits.df:108:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 4, Passage: true},
+				1: {Site: "edits.df:108:17: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 4, Name: "sums.sum", Text: "9e9b038c", Shape: "depth 1", Sides: "filter:bafb map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:110:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -2090,6 +2502,47 @@ var filteredGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Filtered"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:103:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:105:21: map", Role: "stateless", Call: "map(2 * it.ID)", Type: "int"},
+				{Site: "edits.df:105:38: map", Role: "stateless", Stream: "doubled", Call: "map(it + 1)", Type: "int"},
+				{Site: "edits.df:106:19: filter", Role: "stateless", Stream: "kept", Call: "filter(it > 0)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "edits.df:108:17: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:110:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:110:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:104:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0; pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Label: ".failed: flow.Failed[event]"},
 		},
 	},
 }
@@ -2101,7 +2554,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:115:11: input")
 //line edits.df:115
 		for _, split := range in {
-//line edits_df.go:2105
+//line edits_df.go:2558
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2126,7 +2579,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// doubled = map(2 * it.ID)
 //line edits.df:117
 					doubled := 2 * record.ID
-//line edits_df.go:2130
+//line edits_df.go:2583
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2134,6 +2587,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -2155,7 +2609,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:119
 					value := mapped
-//line edits_df.go:2159
+//line edits_df.go:2613
 					total += value
 					started = true
 				}
@@ -2204,7 +2658,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:121
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:121:36: sink", out)
-//line edits_df.go:2208
+//line edits_df.go:2662
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2218,7 +2672,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:121
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2222
+//line edits_df.go:2676
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2236,13 +2690,14 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 // enteredGraph has the nodes of Entered, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var enteredGraph = engine.Graph{
 	Name: "Entered",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edits.df:115:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "edits.df:118:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:ea8a|map:9186"},
-		2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{4}, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "edits.df:121:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Name: "sink", Text: "817aa737", Shape: "depth 1"},
+		0: {Site: "edits.df:115:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "edits.df:118:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 2, Passage: true, Name: "stable", Text: "a2f25331", Shape: "depth 1", Sides: "map:ea8a|map:9186"},
+		2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true, Name: "sums.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "edits.df:121:36: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5, Name: "sink", Text: "817aa737", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2279,15 +2734,18 @@ var enteredGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "edits.df:118:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "edits.df:119:10: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "edits.df:119:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
-				2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "edits.df:119:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+				1: {Site: "edits.df:119:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3, Name: "sums.sum", Text: "610ced29", Shape: "depth 1", Sides: "map:9186 map:ea8a|map:5be7"},
+				2: {Site: "edits.df:121:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -2322,6 +2780,49 @@ var enteredGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Entered"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edits.df:115:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:117:21: map", Role: "stateless", Stream: "doubled", Call: "map(2 * it.ID)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "edits.df:119:20: map", Role: "stateless", Call: "map(it + 1)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "edits.df:119:34: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:121:9: map", Role: "stateless", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:121:36: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edits.df:116:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Label: ".failed: flow.Failed[event]"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		leftsSource := ops.NewSource[event](run, "state.df:21:10: input")
 //line state.df:21
 		for _, split := range left {
-//line state_df.go:26
+//line state_df.go:27
 			ops.AddBody(leftsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -39,7 +40,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		topN := uint64(2)
 //line state.df:61
 		sinkWriter := ops.OpenWriter[string](run, "state.df:61:133: sink", out)
-//line state_df.go:43
+//line state_df.go:44
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
@@ -89,7 +90,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID)
 //line state.df:27
 					value := record.ID
-//line state_df.go:93
+//line state_df.go:94
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -119,7 +120,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID, over: all)
 //line state.df:30
 					value2 := record.ID
-//line state_df.go:123
+//line state_df.go:124
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total2 := toSum2.Groups.Index(uint64(key)); total2 != nil {
@@ -149,7 +150,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// top(2, it.ID)
 //line state.df:33
 					by := record.ID
-//line state_df.go:153
+//line state_df.go:154
 					hash3 := keyed.Integer(uint64(key))
 					lane3 := toTop.Owner(hash3)
 					entry3 := lane3.Next()
@@ -176,7 +177,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sum(it.ID)
 //line state.df:28
 					value3 := record.ID
-//line state_df.go:180
+//line state_df.go:181
 					total += value3
 					started = true
 					// map(event{Key: it.ID % 97})
@@ -185,7 +186,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:32
 					key2 := mapped.Key
-//line state_df.go:189
+//line state_df.go:190
 					// distinct(over: all)
 					if distinctSieve.Passes(uint64(key2)) {
 						hash6 := keyed.Integer(uint64(key2))
@@ -199,7 +200,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// delay(now.Epoch() + 2)
 //line state.df:34
 					until := flow.Time(at.In(1)).Epoch() + 2
-//line state_df.go:203
+//line state_df.go:204
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("state.df:34:19: delay", err)
@@ -210,7 +211,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 						// sort(it.ID)
 //line state.df:34
 						by2 := record.ID
-//line state_df.go:214
+//line state_df.go:215
 						hash6 := keyed.Integer(uint64(key3))
 						lane6 := toSort.Owner(hash6).At(delayed.Epoch())
 						entry6 := lane6.Next()
@@ -222,7 +223,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.ID / 2)
 //line state.df:39
 					key3 := record.ID / 2
-//line state_df.go:226
+//line state_df.go:227
 					// join(byID, over: all)
 					hash6 := keyed.Integer(uint64(key3))
 					lane6 := toJoinLeft.Owner(hash6)
@@ -240,7 +241,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key4 := mapped2.Key
-//line state_df.go:244
+//line state_df.go:245
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key4)) {
 						hash7 := keyed.Integer(uint64(key4))
@@ -262,11 +263,12 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			lefts.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// merge(lefts.failed, rights.failed)
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:270
+//line state_df.go:272
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -306,7 +308,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sums = map(say("sum", now, it))
 //line state.df:27
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line state_df.go:310
+//line state_df.go:312
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -325,7 +327,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:29
 						addID(total, entry.Value)
-//line state_df.go:329
+//line state_df.go:331
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -334,7 +336,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					}
 //line state.df:29
 					addID(total, entry.Value)
-//line state_df.go:338
+//line state_df.go:340
 				}
 			}
 			ops.KeepFold(fold)
@@ -347,7 +349,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// folds = map(say("fold", now, it))
 //line state.df:29
 					folds := say("fold", flow.Time(at.In(1)), record)
-//line state_df.go:351
+//line state_df.go:353
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(folds)
@@ -388,7 +390,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// running = map(say("running sum", now, it))
 //line state.df:30
 					running := say("running sum", flow.Time(at.In(1)), record)
-//line state_df.go:392
+//line state_df.go:394
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(running)
@@ -407,7 +409,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:31
 						addID(total, entry.Value)
-//line state_df.go:411
+//line state_df.go:413
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -416,7 +418,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					}
 //line state.df:31
 					addID(total, entry.Value)
-//line state_df.go:420
+//line state_df.go:422
 				}
 			}
 			ops.KeepRunning(ops.Over(fold, 0, keyed.Same[int], nil))
@@ -430,7 +432,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// folding = map(say("running fold", now, it))
 //line state.df:31
 					folding := say("running fold", flow.Time(at.In(1)), record)
-//line state_df.go:434
+//line state_df.go:436
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(folding)
@@ -463,7 +465,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// best = map(say("top", now, it))
 //line state.df:33
 					best := say("top", flow.Time(at.In(1)), record)
-//line state_df.go:467
+//line state_df.go:469
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(best)
@@ -515,7 +517,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// held = map(say("held", now, it))
 //line state.df:42
 					held := say("held", flow.Time(at.In(1)), record)
-//line state_df.go:519
+//line state_df.go:521
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(held)
@@ -548,7 +550,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// whole = map(say("sum of all", now, it))
 //line state.df:28
 					whole := say("sum of all", flow.Time(at.In(1)), record.Value)
-//line state_df.go:552
+//line state_df.go:554
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(whole)
@@ -572,7 +574,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// firsts = map(say("first", now, it))
 //line state.df:32
 					firsts := say("first", flow.Time(at.In(1)), record.Value)
-//line state_df.go:576
+//line state_df.go:578
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(firsts)
@@ -604,7 +606,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:34
 					key := record.Key
-//line state_df.go:608
+//line state_df.go:610
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash)
@@ -626,7 +628,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:34
 				result := chain(state, record)
-//line state_df.go:630
+//line state_df.go:632
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -644,7 +646,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// sorted = map(say("sort", now, it))
 //line state.df:34
 					sorted := say("sort", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:648
+//line state_df.go:650
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sorted)
@@ -680,14 +682,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// flatmap(repeat)
 //line state.df:43
 					for element := range repeat(record) {
-//line state_df.go:684
+//line state_df.go:686
 						if node.Repeats() {
 							continue
 						}
 						// exchange(it.ID)
 //line state.df:43
 						target := element.ID
-//line state_df.go:691
+//line state_df.go:693
 						// Above(&Above{least: 9})
 						toAbove.Modulo(uint64(target)).Push(element)
 					}
@@ -698,13 +700,13 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		// Above(&Above{least: 9})
 //line state.df:44
 		mapConcurrency := uint64(3)
-//line state_df.go:702
+//line state_df.go:704
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(13, func(node *engine.Node) {
 			above := ops.NewOperator[ops.Whole](node, func() *Above {
 //line state.df:43
 				return &Above{least: 9}
-//line state_df.go:708
+//line state_df.go:710
 			}, "in")
 			outPort := ops.NewOutput[event](above, 0)
 			inQueue := engine.NewQueue[event](node, 0)
@@ -736,7 +738,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:44
 				result, err := dawdle(ctx, record)
-//line state_df.go:740
+//line state_df.go:742
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -771,7 +773,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					node.Await(func() {
 //line state.df:44
 						keep = run.Context().Err() == nil
-//line state_df.go:775
+//line state_df.go:777
 					})
 					if !keep {
 						continue
@@ -779,7 +781,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// moved = map(say("moved", now, it))
 //line state.df:44
 					moved := say("moved", flow.Time(at.In(1)), record)
-//line state_df.go:783
+//line state_df.go:785
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(moved)
@@ -791,7 +793,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block := run.Stable(0, "state.df:53:2: stable", 1)
 //line state.df:53
 		stableRetries := uint64(1000)
-//line state_df.go:795
+//line state_df.go:797
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -805,7 +807,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:54
 					err := flake(record)
-//line state_df.go:809
+//line state_df.go:811
 					if err != nil {
 						dropped := node.Stabilize("state.df:54:20: inspect", err)
 						if !dropped {
@@ -819,7 +821,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// steady = sum(it.ID, over: all)
 //line state.df:54
 					value := record.ID
-//line state_df.go:823
+//line state_df.go:825
 					if uint64(key) < toSteady.Groups.Postponed {
 						toSteady.Groups.Postpone(uint32(key), value)
 					} else if total := toSteady.Groups.Index(uint64(key)); total != nil {
@@ -903,7 +905,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// stabilized = map(say("stable", now, it))
 //line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:907
+//line state_df.go:909
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -915,11 +917,11 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		block2 := run.Stable(1, "state.df:56:2: stable", 1)
 //line state.df:56
 		stableRetries2 := uint64(1000)
-//line state_df.go:919
+//line state_df.go:921
 		block2.Retries = stableRetries2
 //line state.df:56
 		stableConcurrency := uint64(3)
-//line state_df.go:923
+//line state_df.go:925
 		block2.Concurrency = stableConcurrency
 		block2.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -933,7 +935,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// inspect(flake)
 //line state.df:57
 					err := flake(record)
-//line state_df.go:937
+//line state_df.go:939
 					if err != nil {
 						dropped := node.Stabilize("state.df:57:19: inspect", err)
 						if !dropped {
@@ -947,7 +949,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// apart = sum(it.ID)
 //line state.df:57
 					value := record.ID
-//line state_df.go:951
+//line state_df.go:953
 					if uint64(key) < toApart.Groups.Postponed {
 						toApart.Groups.Postpone(uint32(key), value)
 					} else if total := toApart.Groups.Index(uint64(key)); total != nil {
@@ -1030,7 +1032,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// stabilized = map(say("stable", now, it))
 //line state.df:59
 					stabilized := say("stable", flow.Time(at.In(1)), record)
-//line state_df.go:1034
+//line state_df.go:1036
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(stabilized)
@@ -1042,7 +1044,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 		rightsSource := ops.NewSource[event](run, "state.df:22:11: input")
 //line state.df:22
 		for _, split := range right {
-//line state_df.go:1046
+//line state_df.go:1048
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1071,7 +1073,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// others = key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:1075
+//line state_df.go:1077
 					// joined = join(others)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinedRight.Owner(hash)
@@ -1091,7 +1093,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// byID = key(it.ID / 2)
 //line state.df:40
 					key2 := record.ID / 2
-//line state_df.go:1095
+//line state_df.go:1097
 					// join(byID, over: all)
 					hash3 := keyed.Integer(uint64(key2))
 					lane3 := toJoinRight2.Owner(hash3)
@@ -1108,11 +1110,12 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			rights.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
 				for _, record := range records {
+					node.CountFailed(42)
 					// merge(lefts.failed, rights.failed)
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
 					rejected := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:1116
+//line state_df.go:1119
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(rejected)
@@ -1136,7 +1139,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// pairs = map(say("pair", now, it))
 //line state.df:37
 					pairs := say("pair", flow.Time(at.In(1)), record)
-//line state_df.go:1140
+//line state_df.go:1143
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(pairs)
@@ -1152,7 +1155,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1156
+//line state_df.go:1159
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink2.First().Push(alone)
@@ -1168,7 +1171,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// alone = map(say("alone", now, it))
 //line state.df:38
 					alone := say("alone", flow.Time(at.In(1)), record)
-//line state_df.go:1172
+//line state_df.go:1175
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink3.First().Push(alone)
@@ -1195,7 +1198,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// map(event{Key: it.Right.ID % 23})
 //line state.df:48
 					mapped := event{Key: record.Right.ID % 23}
-//line state_df.go:1199
+//line state_df.go:1202
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:48:98: feedback", ops.ErrLastRound)
@@ -1207,7 +1210,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:47
 					key := mapped2.Key
-//line state_df.go:1211
+//line state_df.go:1214
 					// reached = distinct(over: epoch)
 					if reachedSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -1241,7 +1244,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// key(it.Key)
 //line state.df:48
 					key := record.Value.Key
-//line state_df.go:1245
+//line state_df.go:1248
 					// join(others, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinLeft.Owner(hash)
@@ -1256,7 +1259,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// size = sum(it.Key, over: epoch)
 //line state.df:49
 					value := record.Value.Key
-//line state_df.go:1260
+//line state_df.go:1263
 					if uint64(key2) < toSize.Groups.Postponed {
 						toSize.Groups.Postpone(uint32(key2), value)
 					} else if total := toSize.Groups.Index(uint64(key2)); total != nil {
@@ -1312,7 +1315,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// looped = map(say("reached", now, it))
 //line state.df:51
 					looped := say("reached", flow.Time(at.In(1)), record)
-//line state_df.go:1316
+//line state_df.go:1319
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(looped)
@@ -1336,7 +1339,7 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					// ever = map(say("pair ever", now, it))
 //line state.df:39
 					ever := say("pair ever", flow.Time(at.In(1)), record)
-//line state_df.go:1340
+//line state_df.go:1343
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
 					toSink.First().Push(ever)
@@ -1355,36 +1358,37 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 // byEpochGraph has the nodes of ByEpoch, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var byEpochGraph = engine.Graph{
 	Name: "ByEpoch",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "state.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}, Name: "lefts.input", Text: "4b682f4a", Shape: "depth 1"},
-		1:  {Site: "state.df:27:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1", Sides: "|map:5be7"},
-		2:  {Site: "state.df:29:18: fold", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "folds.fold", Text: "be608007", Shape: "depth 1", Sides: "|map:7d68"},
-		3:  {Site: "state.df:30:20: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all", Sides: "|map:a442"},
-		4:  {Site: "state.df:31:20: fold", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11, 12}, Name: "folding.fold", Text: "7df2c507", Shape: "depth 1, over: all", Sides: "|map:2095"},
-		5:  {Site: "state.df:33:17: top", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Name: "best.top", Text: "81cb6891", Shape: "depth 1", Sides: "|map:3a11"},
-		6:  {Site: "state.df:42:17: Holder", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16, 17}, Name: "held.Holder", Text: "f0bdd6f7", Shape: "depth 1", Sides: "|map:6d1f"},
-		7:  {Site: "state.df:28:18: sum", Depth: 1, Inputs: []progress.Location{18, 20}, Outputs: []progress.Location{19}, Name: "whole.sum", Text: "51a95c8f", Shape: "depth 1", Sides: "|map:bb24"},
-		8:  {Site: "state.df:32:63: distinct", Depth: 1, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}, Name: "firsts.distinct", Text: "d3c16187", Shape: "depth 1, over: all", Sides: "map:4d91|map:9fa5"},
-		9:  {Site: "state.df:34:58: sort", Depth: 1, Inputs: []progress.Location{23}, Outputs: []progress.Location{24}, Name: "sorted.sort", Text: "51a95c8f", Shape: "depth 1", Sides: "delay:0e29|"},
-		10: {Site: "state.df:34:86: scan", Depth: 1, Inputs: []progress.Location{25}, Outputs: []progress.Location{26}, Name: "sorted.scan", Text: "c9e7e931", Shape: "depth 1", Sides: "|map:6927"},
-		11: {Site: "state.df:43:18: spread", Depth: 1, Inputs: []progress.Location{27}, Name: "moved.spread", Text: "882cb191", Shape: "depth 1", Sides: "|flatmap:fb13"},
-		12: {Site: "state.df:43:29: flatmap", Depth: 1, Inputs: []progress.Location{28}, Name: "moved.flatmap", Text: "25f98c81", Shape: "depth 1"},
-		13: {Site: "state.df:43:65: Above", Depth: 1, Inputs: []progress.Location{29}, Outputs: []progress.Location{30, 31}, Name: "moved.Above", Text: "fa9a9c9c", Shape: "depth 1", Sides: "flatmap:fb13|filter:8294 map:021e map:4a8b"},
-		14: {Site: "state.df:44:5: map", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}, Name: "moved.map", Text: "685af1f2", Shape: "depth 1", Sides: "|filter:8294 map:4a8b"},
-		15: {Site: "state.df:44:35: filter", Depth: 1, Inputs: []progress.Location{34}, Name: "moved.filter", Text: "1d877e46", Shape: "depth 1", Sides: "map:021e|map:4a8b"},
-		16: {Site: "state.df:53:2: stable", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36, 37, 62}, Name: "stable", Text: "77c5e4c7", Shape: "depth 1"},
-		17: {Site: "state.df:59:21: stable", Depth: 1, Inputs: []progress.Location{38}, Name: "steady.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
-		18: {Site: "state.df:56:2: stable", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40, 41, 63}, Name: "stable#2", Text: "2bc568d6", Shape: "depth 1"},
-		19: {Site: "state.df:59:29: stable", Depth: 1, Inputs: []progress.Location{42}, Name: "apart.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
-		20: {Site: "state.df:22:11: input", Depth: 1, Outputs: []progress.Location{43}, Name: "rights.input", Text: "95b41d71", Shape: "depth 1"},
-		21: {Site: "state.df:36:19: join", Depth: 1, Inputs: []progress.Location{44, 45}, Outputs: []progress.Location{46, 47}, Name: "joined.join", Text: "c57a1ee2", Shape: "depth 1, .left or .right", Sides: "|map:6ad3 map:aa3d"},
-		22: {Site: "state.df:48:34: join", Depth: 2, Inputs: []progress.Location{48, 49}, Outputs: []progress.Location{50}, Name: "next.join", Text: "2c7b1b74", Shape: "depth 2, over: epoch", Sides: "|map:0ecf map:1a27"},
-		23: {Site: "state.df:47:74: distinct", Depth: 2, Inputs: []progress.Location{51}, Outputs: []progress.Location{52}, Name: "reached.distinct", Text: "36ff11bc", Shape: "depth 2, over: epoch", Sides: "map:0ecf map:1a27|"},
-		24: {Site: "state.df:49:38: sum", Depth: 2, Inputs: []progress.Location{53, 55}, Outputs: []progress.Location{54, 56}, Name: "size.sum", Text: "03ab0fc1", Shape: "depth 2, over: epoch", Sides: "|map:5c51"},
-		25: {Site: "state.df:39:34: join", Depth: 1, Inputs: []progress.Location{57, 58}, Outputs: []progress.Location{59}, Name: "ever.join", Text: "8f48a31d", Shape: "depth 1, over: all", Sides: "|map:a778"},
-		26: {Site: "state.df:61:133: sink", Depth: 1, Inputs: []progress.Location{60}, Outputs: []progress.Location{61}, Name: "sink", Text: "cf0aa8e5", Shape: "depth 1"},
+		0:  {Site: "state.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "lefts.input", Text: "4b682f4a", Shape: "depth 1"},
+		1:  {Site: "state.df:27:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1", Sides: "|map:5be7"},
+		2:  {Site: "state.df:29:18: fold", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4, Name: "folds.fold", Text: "be608007", Shape: "depth 1", Sides: "|map:7d68"},
+		3:  {Site: "state.df:30:20: sum", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7, 9}, Step: 6, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all", Sides: "|map:a442"},
+		4:  {Site: "state.df:31:20: fold", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11, 12}, Step: 8, Name: "folding.fold", Text: "7df2c507", Shape: "depth 1, over: all", Sides: "|map:2095"},
+		5:  {Site: "state.df:33:17: top", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 10, Name: "best.top", Text: "81cb6891", Shape: "depth 1", Sides: "|map:3a11"},
+		6:  {Site: "state.df:42:17: Holder", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16, 17}, Step: 12, Name: "held.Holder", Text: "f0bdd6f7", Shape: "depth 1", Sides: "|map:6d1f"},
+		7:  {Site: "state.df:28:18: sum", Depth: 1, Inputs: []progress.Location{18, 20}, Outputs: []progress.Location{19}, Step: 14, Name: "whole.sum", Text: "51a95c8f", Shape: "depth 1", Sides: "|map:bb24"},
+		8:  {Site: "state.df:32:63: distinct", Depth: 1, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}, Step: 18, Name: "firsts.distinct", Text: "d3c16187", Shape: "depth 1, over: all", Sides: "map:4d91|map:9fa5"},
+		9:  {Site: "state.df:34:58: sort", Depth: 1, Inputs: []progress.Location{23}, Outputs: []progress.Location{24}, Step: 22, Name: "sorted.sort", Text: "51a95c8f", Shape: "depth 1", Sides: "delay:0e29|"},
+		10: {Site: "state.df:34:86: scan", Depth: 1, Inputs: []progress.Location{25}, Outputs: []progress.Location{26}, Step: 24, Name: "sorted.scan", Text: "c9e7e931", Shape: "depth 1", Sides: "|map:6927"},
+		11: {Site: "state.df:43:18: spread", Depth: 1, Inputs: []progress.Location{27}, Step: 27, Name: "moved.spread", Text: "882cb191", Shape: "depth 1", Sides: "|flatmap:fb13"},
+		12: {Site: "state.df:43:29: flatmap", Depth: 1, Inputs: []progress.Location{28}, Step: 28, Name: "moved.flatmap", Text: "25f98c81", Shape: "depth 1"},
+		13: {Site: "state.df:43:65: Above", Depth: 1, Inputs: []progress.Location{29}, Outputs: []progress.Location{30, 31}, Step: 30, Name: "moved.Above", Text: "fa9a9c9c", Shape: "depth 1", Sides: "flatmap:fb13|filter:8294 map:021e map:4a8b"},
+		14: {Site: "state.df:44:5: map", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}, Step: 31, Name: "moved.map", Text: "685af1f2", Shape: "depth 1", Sides: "|filter:8294 map:4a8b"},
+		15: {Site: "state.df:44:35: filter", Depth: 1, Inputs: []progress.Location{34}, Step: 32, Name: "moved.filter", Text: "1d877e46", Shape: "depth 1", Sides: "map:021e|map:4a8b"},
+		16: {Site: "state.df:53:2: stable", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36, 37, 62}, Step: 34, Passage: true, Name: "stable", Text: "77c5e4c7", Shape: "depth 1"},
+		17: {Site: "state.df:59:21: stable", Depth: 1, Inputs: []progress.Location{38}, Step: 40, Passage: true, Name: "steady.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
+		18: {Site: "state.df:56:2: stable", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40, 41, 63}, Step: 37, Passage: true, Name: "stable#2", Text: "2bc568d6", Shape: "depth 1"},
+		19: {Site: "state.df:59:29: stable", Depth: 1, Inputs: []progress.Location{42}, Step: 40, Passage: true, Name: "apart.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:c49c"},
+		20: {Site: "state.df:22:11: input", Depth: 1, Outputs: []progress.Location{43}, Step: 42, Name: "rights.input", Text: "95b41d71", Shape: "depth 1"},
+		21: {Site: "state.df:36:19: join", Depth: 1, Inputs: []progress.Location{44, 45}, Outputs: []progress.Location{46, 47}, Step: 44, Name: "joined.join", Text: "c57a1ee2", Shape: "depth 1, .left or .right", Sides: "|map:6ad3 map:aa3d"},
+		22: {Site: "state.df:48:34: join", Depth: 2, Inputs: []progress.Location{48, 49}, Outputs: []progress.Location{50}, Step: 48, Name: "next.join", Text: "2c7b1b74", Shape: "depth 2, over: epoch", Sides: "|map:0ecf map:1a27"},
+		23: {Site: "state.df:47:74: distinct", Depth: 2, Inputs: []progress.Location{51}, Outputs: []progress.Location{52}, Step: 54, Name: "reached.distinct", Text: "36ff11bc", Shape: "depth 2, over: epoch", Sides: "map:0ecf map:1a27|"},
+		24: {Site: "state.df:49:38: sum", Depth: 2, Inputs: []progress.Location{53, 55}, Outputs: []progress.Location{54, 56}, Step: 57, Name: "size.sum", Text: "03ab0fc1", Shape: "depth 2, over: epoch", Sides: "|map:5c51"},
+		25: {Site: "state.df:39:34: join", Depth: 1, Inputs: []progress.Location{57, 58}, Outputs: []progress.Location{59}, Step: 60, Name: "ever.join", Text: "8f48a31d", Shape: "depth 1, over: all", Sides: "|map:a778"},
+		26: {Site: "state.df:61:133: sink", Depth: 1, Inputs: []progress.Location{60}, Outputs: []progress.Location{61}, Step: 65, Name: "sink", Text: "cf0aa8e5", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1699,15 +1703,27 @@ var byEpochGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 20, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 27, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 32, Keep: 1}}, Frontiers: []progress.Path{{From: 29, Keep: 1}}},
+		{At: 34, Counts: []progress.Path{{From: 33, Keep: 1}, {From: 34, Keep: 1}}, Frontiers: []progress.Path{{From: 32, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 36, Keep: 1}, {From: 38, Keep: 1}, {From: 62, Keep: 1}}, Frontiers: []progress.Path{{From: 35, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 40, Keep: 1}, {From: 42, Keep: 1}, {From: 63, Keep: 1}}, Frontiers: []progress.Path{{From: 39, Keep: 1}}},
+		{At: 55, Counts: []progress.Path{{From: 52, Keep: 2}, {From: 55, Keep: 2}}, Frontiers: []progress.Path{{From: 51, Keep: 2}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "state.df:53:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "state.df:54:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "state.df:54:51: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Name: "steady.sum", Text: "7bbfb7e7", Shape: "depth 1, over: all", Sides: "|map:c49c"},
-				2: {Site: "state.df:59:21: stable", Depth: 1, Inputs: []progress.Location{6}},
+				0: {Site: "state.df:54:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 34},
+				1: {Site: "state.df:54:51: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 36, Name: "steady.sum", Text: "7bbfb7e7", Shape: "depth 1, over: all", Sides: "|map:c49c"},
+				2: {Site: "state.df:59:21: stable", Depth: 1, Inputs: []progress.Location{6}, Step: 40, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1743,13 +1759,19 @@ var byEpochGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  16,
 		},
 		{
 			Name: "state.df:56:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "state.df:57:11: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "state.df:57:50: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "apart.sum", Text: "51a95c8f", Shape: "depth 1", Sides: "|map:c49c"},
-				2: {Site: "state.df:59:29: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "state.df:57:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 37},
+				1: {Site: "state.df:57:50: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 39, Name: "apart.sum", Text: "51a95c8f", Shape: "depth 1", Sides: "|map:c49c"},
+				2: {Site: "state.df:59:29: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 40, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1784,6 +1806,236 @@ var byEpochGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 2,
+			Host:  18,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ByEpoch"},
+			{Kind: "stable", Label: "stable(retries: 1000)"},
+			{Kind: "stable", Label: "stable(retries: 1000, concurrency: 3)"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:21:10: input", Role: "input", Stream: "lefts", Call: "input(left)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:24:18: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:27:17: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Keyed[int, int]"},
+				{Site: "state.df:27:30: map", Role: "stateless", Stream: "sums", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:29:18: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Keyed[int, int]"},
+				{Site: "state.df:29:32: map", Role: "stateless", Stream: "folds", Call: "map(say(\"fold\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:30:20: sum", Role: "stateful", Call: "sum(it.ID, over: all)", Type: "flow.Keyed[int, int]"},
+				{Site: "state.df:30:44: map", Role: "stateless", Stream: "running", Call: "map(say(\"running sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:31:20: fold", Role: "stateful", Call: "fold(addID, over: all)", Type: "flow.Keyed[int, int]"},
+				{Site: "state.df:31:45: map", Role: "stateless", Stream: "folding", Call: "map(say(\"running fold\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:33:17: top", Role: "stateful", Call: "top(2, it.ID)", Type: "event"},
+				{Site: "state.df:33:33: map", Role: "stateless", Stream: "best", Call: "map(say(\"top\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:42:17: Holder", Role: "stateful", Call: "Holder()", Type: "int", Summaries: []string{"in → out"}},
+				{Site: "state.df:42:28: map", Role: "stateless", Stream: "held", Call: "map(say(\"held\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:28:18: sum", Role: "stateful", Call: "sum(it.ID)", Type: "int"},
+				{Site: "state.df:28:31: map", Role: "stateless", Stream: "whole", Call: "map(say(\"sum of all\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:32:19: map", Role: "stateless", Call: "map(event{Key: it.ID % 97})"},
+				{Site: "state.df:32:49: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:32:63: distinct", Role: "stateful", Call: "distinct(over: all)", Type: "event"},
+				{Site: "state.df:32:85: map", Role: "stateless", Stream: "firsts", Call: "map(say(\"first\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:34:19: delay", Role: "stateless", Call: "delay(now.Epoch() + 2)"},
+				{Site: "state.df:34:44: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:34:58: sort", Role: "stateful", Call: "sort(it.ID)", Type: "event"},
+				{Site: "state.df:34:72: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:34:86: scan", Role: "stateful", Call: "scan(chain)", Type: "int"},
+				{Site: "state.df:34:100: map", Role: "stateless", Stream: "sorted", Call: "map(say(\"sort\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:39:17: key", Role: "stateless", Call: "key(it.ID / 2)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:43:18: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:43:29: flatmap", Role: "stateless", Call: "flatmap(repeat)"},
+				{Site: "state.df:43:47: exchange", Role: "stateless", Call: "exchange(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:43:65: Above", Role: "stateful", Call: "Above(&Above{least: 9})", Summaries: []string{"in → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:44:5: map", Role: "stateless", Call: "map(dawdle, concurrency: 3)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:44:35: filter", Role: "stateless", Call: "filter(ctx.Err() == nil)"},
+				{Site: "state.df:44:62: map", Role: "stateless", Stream: "moved", Call: "map(say(\"moved\", now, it))", Type: "string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:54:20: inspect", Role: "stateless", Call: "inspect(flake)"},
+				{Site: "state.df:54:37: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:54:51: sum", Role: "stateful", Stream: "steady", Call: "sum(it.ID, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "state.df:57:19: inspect", Role: "stateless", Call: "inspect(flake)"},
+				{Site: "state.df:57:36: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "state.df:57:50: sum", Role: "stateful", Stream: "apart", Call: "sum(it.ID)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:59:15: merge", Role: "stateless", Call: "merge(steady, apart)"},
+				{Site: "state.df:59:38: map", Role: "stateless", Stream: "stabilized", Call: "map(say(\"stable\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:22:11: input", Role: "input", Stream: "rights", Call: "input(right)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:25:20: key", Role: "stateless", Stream: "others", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:36:19: join", Role: "stateful", Stream: "joined", Call: "join(others)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:37:19: map", Role: "stateless", Stream: "pairs", Call: "map(say(\"pair\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:38:10: merge", Role: "stateless", Call: "merge(joined.left, joined.right)"},
+				{Site: "state.df:38:45: map", Role: "stateless", Stream: "alone", Call: "map(say(\"alone\", now, it))", Type: "string"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "state.df:48:34: join", Role: "stateful", Call: "join(others, over: epoch)", Type: "flow.Joined[int, event, event]"},
+				{Site: "state.df:48:62: map", Role: "stateless", Call: "map(event{Key: it.Right.ID % 23})", Type: "event"},
+				{Site: "state.df:48:98: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "event", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "state.df:47:13: merge", Role: "stateless", Call: "merge(lefts, next)"},
+				{Site: "state.df:47:34: map", Role: "stateless", Call: "map(event{Key: it.Key})"},
+				{Site: "state.df:47:60: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "state.df:47:74: distinct", Role: "stateful", Stream: "reached", Call: "distinct(over: epoch)", Type: "event"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "state.df:48:20: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "state.df:49:20: key", Role: "stateless", Call: "key(it.Key % 2)", Type: "event, keyed by int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "state.df:49:38: sum", Role: "stateful", Stream: "size", Call: "sum(it.Key, over: epoch)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:51:24: map", Role: "stateless", Stream: "looped", Call: "map(say(\"reached\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:40:18: key", Role: "stateless", Stream: "byID", Call: "key(it.ID / 2)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:39:34: join", Role: "stateful", Call: "join(byID, over: all)", Type: "flow.Joined[int, event, event]"},
+				{Site: "state.df:39:58: map", Role: "stateless", Stream: "ever", Call: "map(say(\"pair ever\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:23:13: merge", Role: "stateless", Call: "merge(lefts.failed, rights.failed)"},
+				{Site: "state.df:23:50: map", Role: "stateless", Stream: "rejected", Call: "map(say(\"rejected\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:61:2: merge", Role: "stateless", Call: "merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:61:133: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 3, Queued: true, Exchange: "by key"},
+			{From: 1, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 5, Queued: true, Exchange: "by key"},
+			{From: 1, To: 6, Queued: true, Exchange: "by key"},
+			{From: 1, To: 7, Queued: true, Exchange: "by key"},
+			{From: 0, To: 8, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "by key"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "by key"},
+			{From: 12, To: 13, Queued: true, Exchange: "by key"},
+			{From: 0, To: 14},
+			{From: 0, To: 15, Queued: true, Exchange: "to each worker in turn"},
+			{From: 15, To: 16, Queued: true},
+			{From: 16, To: 17, Queued: true, Exchange: "by value"},
+			{From: 17, To: 18, Queued: true},
+			{From: 18, To: 19, Queued: true},
+			{From: 0, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 0, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 21, To: 24, Queued: true},
+			{From: 23, To: 24, Queued: true},
+			{From: 25, To: 26},
+			{From: 1, To: 27, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 26, To: 27, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 27, To: 28},
+			{From: 27, To: 29, Label: ".left: event"},
+			{From: 27, To: 29, Label: ".right: event"},
+			{From: 33, To: 30, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 26, To: 30, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 0, To: 31},
+			{From: 30, To: 31},
+			{From: 31, To: 32, Queued: true, Exchange: "by key"},
+			{From: 32, To: 33},
+			{From: 32, To: 34},
+			{From: 34, To: 35, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 35, To: 36, Label: ".final: flow.Keyed[int, int]"},
+			{From: 25, To: 37},
+			{From: 14, To: 38, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 37, To: 38, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 0, To: 39, Label: ".failed: flow.Failed[event]"},
+			{From: 25, To: 39, Label: ".failed: flow.Failed[event]"},
+			{From: 39, To: 40},
+			{From: 2, To: 40},
+			{From: 8, To: 40},
+			{From: 3, To: 40},
+			{From: 4, To: 40},
+			{From: 5, To: 40},
+			{From: 10, To: 40},
+			{From: 6, To: 40},
+			{From: 13, To: 40},
+			{From: 28, To: 40},
+			{From: 29, To: 40},
+			{From: 38, To: 40},
+			{From: 7, To: 40},
+			{From: 19, To: 40},
+			{From: 36, To: 40},
+			{From: 24, To: 40},
+			{From: 40, To: 41, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1795,7 +2047,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		leftsSource := ops.NewSource[event](run, "state.df:66:10: input")
 //line state.df:66
 		for _, split := range left {
-//line state_df.go:1799
+//line state_df.go:2051
 			ops.AddBody(leftsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1810,11 +2062,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:66
 		leftsUnit := ops.Span(run, "state.df:66:10: input", "unit", time.Millisecond, 1)
-//line state_df.go:1814
+//line state_df.go:2066
 		unit := ops.NewUnit(leftsUnit)
 //line state.df:66
 		leftsLateness := ops.Span(run, "state.df:66:10: input", "lateness", 6*time.Millisecond, 0)
-//line state_df.go:1818
+//line state_df.go:2070
 		leftsSource.EventTime(leftsLateness, 0)
 		convoy := ops.NewConvoy()
 		leftsSource.KeepPace(convoy, 0)
@@ -1822,19 +2074,19 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		sinkWriter := ops.OpenWriter[string](run, "state.df:103:134: sink", out)
 //line state.df:73
 		windowSize := ops.Span(run, "state.df:73:21: window", "size", size, 1)
-//line state_df.go:1826
+//line state_df.go:2078
 		windows := ops.NewWindows(run, "state.df:73:21: window", windowSize, windowSize)
 //line state.df:74
 		windowSize2 := ops.Span(run, "state.df:74:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:74
 		windowSlide := ops.Span(run, "state.df:74:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:1832
+//line state_df.go:2084
 		windows2 := ops.NewWindows(run, "state.df:74:20: window", windowSize2, windowSlide)
 //line state.df:75
 		windowSize3 := ops.Span(run, "state.df:75:19: window", "size", 60*time.Millisecond, 1)
 //line state.df:75
 		windowSlide2 := ops.Span(run, "state.df:75:19: window", "slide", 30*time.Millisecond, 1)
-//line state_df.go:1838
+//line state_df.go:2090
 		windows3 := ops.NewWindows(run, "state.df:75:19: window", windowSize3, windowSlide2)
 //line state.df:76
 		windowGap := ops.Span(run, "state.df:76:21: window", "gap", 25*time.Millisecond, 1)
@@ -1856,7 +2108,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		distinctTtl := ops.Span(run, "state.df:93:19: distinct", "ttl", 30*time.Millisecond, 1)
 //line state.df:94
 		joinTtl := ops.Span(run, "state.df:94:18: join", "ttl", 10*time.Millisecond, 1)
-//line state_df.go:1860
+//line state_df.go:2112
 		run.Define(0, func(node *engine.Node) {
 			lefts := ops.NewInput(node, leftsSource)
 			ops.KeepInput(lefts)
@@ -1901,18 +2153,23 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					watermark := clock.Watermark(at)
 //line state.df:66
 					instant := record.At
-//line state_df.go:1905
+//line state_df.go:2157
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
+							node.CountLate(0)
 							// late = map(say("late", now, it))
 //line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:1913
+//line state_df.go:2166
 							// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
+						} else {
+							node.CountFailed(0)
+							// merge(lefts.failed, rights.failed)
+							// discard()
 						}
 						continue
 					}
@@ -1924,7 +2181,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:73
 					value := record.ID
-//line state_df.go:1928
+//line state_df.go:2185
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1947,7 +2204,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:74
 					value2 := record.ID
-//line state_df.go:1951
+//line state_df.go:2208
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1970,7 +2227,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:75
 					value3 := record.ID
-//line state_df.go:1974
+//line state_df.go:2231
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1993,7 +2250,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:76
 					value4 := record.ID
-//line state_df.go:1997
+//line state_df.go:2254
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
 					// spells = window(gap: 25*time.Millisecond)
@@ -2008,7 +2265,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// leaders = top(2, it.ID)
 //line state.df:81
 					by := record.ID
-//line state_df.go:2012
+//line state_df.go:2269
 					hash3 := keyed.Integer(uint64(key))
 					lane2 := toLeaders.Owner(hash3).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -2051,7 +2308,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
 //line state.df:92
 					value5 := record.ID
-//line state_df.go:2055
+//line state_df.go:2312
 					hash8 := keyed.Integer(uint64(key))
 					toSum5.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, value5))
 					// distinct(over: all, ttl: 30*time.Millisecond)
@@ -2077,6 +2334,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			// What reads lefts.failed.
 			lefts.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// merge(lefts.failed, rights.failed)
 					// discard()
 				}
@@ -2118,7 +2376,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2122
+//line state_df.go:2380
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -2162,7 +2420,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2166
+//line state_df.go:2424
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -2206,7 +2464,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2210
+//line state_df.go:2468
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
@@ -2234,7 +2492,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sessions = map(say("session", now, it))
 //line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2238
+//line state_df.go:2496
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -2260,7 +2518,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2264
+//line state_df.go:2522
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2295,7 +2553,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2299
+//line state_df.go:2557
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2312,7 +2570,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:91
 				result := chain(state, record)
-//line state_df.go:2316
+//line state_df.go:2574
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2330,7 +2588,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// scanned = map(say("scan", now, it))
 //line state.df:91
 					scanned := say("scan", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2334
+//line state_df.go:2592
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
@@ -2368,7 +2626,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// totals = map(say("total", now, it))
 //line state.df:92
 					totals := say("total", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2372
+//line state_df.go:2630
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
@@ -2393,7 +2651,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// firsts = map(say("first", now, it.Key))
 //line state.df:93
 					firsts := say("first", flow.Time(own.In(1)), record.Record.Value.Key)
-//line state_df.go:2397
+//line state_df.go:2655
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
@@ -2405,17 +2663,17 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		block := run.Stable(0, "state.df:96:2: stable", 1)
 //line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2409
+//line state_df.go:2667
 		block.Retries = stableRetries
 //line state.df:98
 		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:98
 		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2415
+//line state_df.go:2673
 		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
 //line state.df:99
 		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2419
+//line state_df.go:2677
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2432,7 +2690,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// inspect(flake)
 //line state.df:97
 					err := flake(record)
-//line state_df.go:2436
+//line state_df.go:2694
 					if err != nil {
 						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
@@ -2447,7 +2705,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes = sum(it.ID)
 //line state.df:98
 					value := record.ID
-//line state_df.go:2451
+//line state_df.go:2709
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2470,7 +2728,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs = sum(it.ID)
 //line state.df:99
 					value2 := record.ID
-//line state_df.go:2474
+//line state_df.go:2732
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2543,7 +2801,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2547
+//line state_df.go:2805
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2595,7 +2853,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2599
+//line state_df.go:2857
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2607,7 +2865,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2611
+//line state_df.go:2869
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2622,11 +2880,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2626
+//line state_df.go:2884
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2630
+//line state_df.go:2888
 		rightsSource.EventTime(rightsLateness, 0)
 		rightsSource.KeepPace(convoy, 27)
 		run.Define(13, func(node *engine.Node) {
@@ -2647,12 +2905,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2651
+//line state_df.go:2909
 					epoch := unit2.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("state.df:67:11: input", clock.Late(epoch))
+						} else {
+							node.CountFailed(34)
+							// merge(lefts.failed, rights.failed)
+							// discard()
 						}
 						continue
 					}
@@ -2660,7 +2922,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2664
+//line state_df.go:2926
 					// otherSpells = window(gap: 25*time.Millisecond)
 					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
@@ -2700,6 +2962,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			// What reads rights.failed.
 			rights.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(34)
 					// merge(lefts.failed, rights.failed)
 					// discard()
 				}
@@ -2723,7 +2986,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// met = map(say("in one session", now, it))
 //line state.df:83
 					met := say("in one session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2727
+//line state_df.go:2990
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(met)
@@ -2748,7 +3011,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// nearby = map(say("near", now, it))
 //line state.df:86
 					nearby := say("near", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2752
+//line state_df.go:3015
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
@@ -2765,7 +3028,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2769
+//line state_df.go:3032
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -2782,7 +3045,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2786
+//line state_df.go:3049
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
@@ -2807,7 +3070,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// latest = map(say("latest", now, it))
 //line state.df:88
 					latest := say("latest", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2811
+//line state_df.go:3074
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -2824,7 +3087,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2828
+//line state_df.go:3091
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -2849,7 +3112,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// pairs = map(say("pair", now, it))
 //line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2853
+//line state_df.go:3116
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -2868,28 +3131,29 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 // byEventTimeGraph has the nodes of ByEventTime, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var byEventTimeGraph = engine.Graph{
 	Name: "ByEventTime",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "state.df:66:10: input", Depth: 1, Outputs: []progress.Location{0}, Name: "lefts.input", Text: "73b10be6", Shape: "depth 1, event time"},
-		1:  {Site: "state.df:73:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "tumbling.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:3701"},
-		2:  {Site: "state.df:74:78: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
-		3:  {Site: "state.df:75:77: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Name: "halves.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:c1d7"},
-		4:  {Site: "state.df:76:56: sum", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
-		5:  {Site: "state.df:80:21: distinct", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Name: "openers.distinct", Text: "4b1ad159", Shape: "depth 1, event time", Sides: "|map:043a"},
-		6:  {Site: "state.df:81:21: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Name: "leaders.top", Text: "ed1d6f44", Shape: "depth 1, event time", Sides: "|map:043a"},
-		7:  {Site: "state.df:91:20: scan", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Name: "scanned.scan", Text: "87546cfc", Shape: "depth 1, event time, ttl:", Sides: "|map:bf1f"},
-		8:  {Site: "state.df:92:19: sum", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}, Name: "totals.sum", Text: "56395026", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:f665"},
-		9:  {Site: "state.df:93:19: distinct", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Name: "firsts.distinct", Text: "b4c16962", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:4fb3"},
-		10: {Site: "state.df:96:2: stable", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24, 42, 43}, Name: "stable", Text: "472d7cad", Shape: "depth 1, event time"},
-		11: {Site: "state.df:101:21: stable", Depth: 1, Inputs: []progress.Location{25}, Name: "panes.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
-		12: {Site: "state.df:101:28: stable", Depth: 1, Inputs: []progress.Location{26}, Name: "runs.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
-		13: {Site: "state.df:67:11: input", Depth: 1, Outputs: []progress.Location{27}, Name: "rights.input", Text: "0e0e114b", Shape: "depth 1, event time"},
-		14: {Site: "state.df:83:17: join", Depth: 1, Inputs: []progress.Location{28, 29}, Outputs: []progress.Location{30}, Name: "met.join", Text: "fa6cf643", Shape: "depth 1, event time", Sides: "|map:9a0e"},
-		15: {Site: "state.df:85:17: join", Depth: 1, Inputs: []progress.Location{31, 32}, Outputs: []progress.Location{33}, Name: "near.join", Text: "73479286", Shape: "depth 1, event time", Sides: "|map:2219 map:6ad3"},
-		16: {Site: "state.df:87:18: lookup", Depth: 1, Inputs: []progress.Location{34, 35}, Outputs: []progress.Location{36}, Name: "found.lookup", Text: "764f52f4", Shape: "depth 1, event time, ttl:", Sides: "|map:6ad3 map:7e5c"},
-		17: {Site: "state.df:94:18: join", Depth: 1, Inputs: []progress.Location{37, 38}, Outputs: []progress.Location{39}, Name: "pairs.join", Text: "7fac8dea", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:aa3d"},
-		18: {Site: "state.df:103:134: sink", Depth: 1, Inputs: []progress.Location{40}, Outputs: []progress.Location{41}, Name: "sink", Text: "bb9d9d86", Shape: "depth 1, event time"},
+		0:  {Site: "state.df:66:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true, Name: "lefts.input", Text: "73b10be6", Shape: "depth 1, event time"},
+		1:  {Site: "state.df:73:36: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true, Name: "tumbling.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:3701"},
+		2:  {Site: "state.df:74:78: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6, Timed: true, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
+		3:  {Site: "state.df:75:77: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 9, Timed: true, Name: "halves.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:c1d7"},
+		4:  {Site: "state.df:76:56: sum", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 12, Timed: true, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
+		5:  {Site: "state.df:80:21: distinct", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 15, Timed: true, Name: "openers.distinct", Text: "4b1ad159", Shape: "depth 1, event time", Sides: "|map:043a"},
+		6:  {Site: "state.df:81:21: top", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Step: 16, Timed: true, Name: "leaders.top", Text: "ed1d6f44", Shape: "depth 1, event time", Sides: "|map:043a"},
+		7:  {Site: "state.df:91:20: scan", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 19, Timed: true, Name: "scanned.scan", Text: "87546cfc", Shape: "depth 1, event time, ttl:", Sides: "|map:bf1f"},
+		8:  {Site: "state.df:92:19: sum", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}, Step: 21, Timed: true, Name: "totals.sum", Text: "56395026", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:f665"},
+		9:  {Site: "state.df:93:19: distinct", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Step: 23, Timed: true, Name: "firsts.distinct", Text: "b4c16962", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:4fb3"},
+		10: {Site: "state.df:96:2: stable", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24, 42, 43}, Step: 25, Passage: true, Timed: true, Name: "stable", Text: "472d7cad", Shape: "depth 1, event time"},
+		11: {Site: "state.df:101:21: stable", Depth: 1, Inputs: []progress.Location{25}, Step: 31, Passage: true, Timed: true, Name: "panes.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
+		12: {Site: "state.df:101:28: stable", Depth: 1, Inputs: []progress.Location{26}, Step: 31, Passage: true, Timed: true, Name: "runs.stable", Text: "762069bc", Shape: "depth 1, event time", Sides: "|map:c49c"},
+		13: {Site: "state.df:67:11: input", Depth: 1, Outputs: []progress.Location{27}, Step: 34, Timed: true, Name: "rights.input", Text: "0e0e114b", Shape: "depth 1, event time"},
+		14: {Site: "state.df:83:17: join", Depth: 1, Inputs: []progress.Location{28, 29}, Outputs: []progress.Location{30}, Step: 37, Timed: true, Name: "met.join", Text: "fa6cf643", Shape: "depth 1, event time", Sides: "|map:9a0e"},
+		15: {Site: "state.df:85:17: join", Depth: 1, Inputs: []progress.Location{31, 32}, Outputs: []progress.Location{33}, Step: 39, Timed: true, Name: "near.join", Text: "73479286", Shape: "depth 1, event time", Sides: "|map:2219 map:6ad3"},
+		16: {Site: "state.df:87:18: lookup", Depth: 1, Inputs: []progress.Location{34, 35}, Outputs: []progress.Location{36}, Step: 41, Timed: true, Name: "found.lookup", Text: "764f52f4", Shape: "depth 1, event time, ttl:", Sides: "|map:6ad3 map:7e5c"},
+		17: {Site: "state.df:94:18: join", Depth: 1, Inputs: []progress.Location{37, 38}, Outputs: []progress.Location{39}, Step: 45, Timed: true, Name: "pairs.join", Text: "7fac8dea", Shape: "depth 1, event time, over: all, ttl:", Sides: "|map:aa3d"},
+		18: {Site: "state.df:103:134: sink", Depth: 1, Inputs: []progress.Location{40}, Outputs: []progress.Location{41}, Step: 48, Timed: true, Name: "sink", Text: "bb9d9d86", Shape: "depth 1, event time"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -3184,17 +3448,24 @@ var byEventTimeGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 25, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+		{At: 26, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 26, Keep: 1}, {From: 43, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "state.df:96:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "state.df:97:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "state.df:98:78: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Name: "panes.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
-				2: {Site: "state.df:101:21: stable", Depth: 1, Inputs: []progress.Location{5}},
-				3: {Site: "state.df:99:54: sum", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "runs.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
-				4: {Site: "state.df:101:28: stable", Depth: 1, Inputs: []progress.Location{8}},
+				0: {Site: "state.df:97:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 25, Timed: true},
+				1: {Site: "state.df:98:78: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 28, Timed: true, Name: "panes.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
+				2: {Site: "state.df:101:21: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 31, Passage: true, Timed: true},
+				3: {Site: "state.df:99:54: sum", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 30, Timed: true, Name: "runs.sum", Text: "64a8a3aa", Shape: "depth 1, event time", Sides: "|map:c49c"},
+				4: {Site: "state.df:101:28: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 31, Passage: true, Timed: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -3252,6 +3523,205 @@ var byEventTimeGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  10,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ByEventTime"},
+			{Kind: "stable", Label: "stable(retries: 1000)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:66:10: input", Role: "input", Stream: "lefts", Call: "input(left, time: it.At, unit: time.Millisecond, lateness: 6*time.Millisecond)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:70:18: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:73:21: window", Role: "stateless", Call: "window(size)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:73:36: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "state.df:73:49: map", Role: "stateless", Stream: "tumbling", Call: "map(say(\"tumbling\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:74:20: window", Role: "stateless", Call: "window(90*time.Millisecond, slide: 20*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:74:78: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "state.df:74:91: map", Role: "stateless", Stream: "sliding", Call: "map(say(\"sliding\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:75:19: window", Role: "stateless", Call: "window(60*time.Millisecond, slide: 30*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:75:77: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "state.df:75:90: map", Role: "stateless", Stream: "halves", Call: "map(say(\"overlapping\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:76:21: window", Role: "stateless", Call: "window(gap: 25*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:76:56: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "state.df:76:69: map", Role: "stateless", Stream: "sessions", Call: "map(say(\"session\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:78:19: window", Role: "stateless", Stream: "spells", Call: "window(gap: 25*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:80:21: distinct", Role: "stateful", Stream: "openers", Call: "distinct()", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:81:21: top", Role: "stateful", Stream: "leaders", Call: "top(2, it.ID)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:82:12: merge", Role: "stateless", Call: "merge(openers, leaders)"},
+				{Site: "state.df:82:38: map", Role: "stateless", Stream: "members", Call: "map(say(\"of a session\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:91:20: scan", Role: "stateful", Call: "scan(chain, ttl: 40*time.Millisecond)", Type: "int"},
+				{Site: "state.df:91:60: map", Role: "stateless", Stream: "scanned", Call: "map(say(\"scan\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:92:19: sum", Role: "stateful", Call: "sum(it.ID, over: all, ttl: 30*time.Millisecond)", Type: "flow.Keyed[int, int]"},
+				{Site: "state.df:92:69: map", Role: "stateless", Stream: "totals", Call: "map(say(\"total\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:93:19: distinct", Role: "stateful", Call: "distinct(over: all, ttl: 30*time.Millisecond)", Type: "event"},
+				{Site: "state.df:93:67: map", Role: "stateless", Stream: "firsts", Call: "map(say(\"first\", now, it.Key))", Type: "string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:97:20: inspect", Role: "stateless", Call: "inspect(flake)"},
+				{Site: "state.df:97:37: key", Role: "stateless", Stream: "inside", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:98:20: window", Role: "stateless", Call: "window(90*time.Millisecond, slide: 20*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:98:78: sum", Role: "stateful", Stream: "panes", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:99:19: window", Role: "stateless", Call: "window(gap: 25*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:99:54: sum", Role: "stateful", Stream: "runs", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:101:15: merge", Role: "stateless", Call: "merge(panes, runs)"},
+				{Site: "state.df:101:36: map", Role: "stateless", Stream: "stabilized", Call: "map(say(\"stable\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:69:22: map", Role: "stateless", Stream: "late", Call: "map(say(\"late\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:67:11: input", Role: "input", Stream: "rights", Call: "input(right, time: it.At, unit: time.Millisecond, lateness: time.Second)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:71:20: key", Role: "stateless", Stream: "others", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:79:25: window", Role: "stateless", Stream: "otherSpells", Call: "window(gap: 25*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:83:17: join", Role: "stateful", Call: "join(otherSpells)", Type: "flow.Joined[int, event, event]"},
+				{Site: "state.df:83:37: map", Role: "stateless", Stream: "met", Call: "map(say(\"in one session\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:85:17: join", Role: "stateful", Stream: "near", Call: "join(others, within: 15*time.Millisecond)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:86:18: map", Role: "stateless", Stream: "nearby", Call: "map(say(\"near\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:87:18: lookup", Role: "stateful", Stream: "found", Call: "lookup(others, ttl: 30*time.Millisecond)", Type: "flow.Joined[int, event, event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:88:19: map", Role: "stateless", Stream: "latest", Call: "map(say(\"latest\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:89:10: merge", Role: "stateless", Call: "merge(near.left, near.right, found.rest)"},
+				{Site: "state.df:89:53: map", Role: "stateless", Stream: "alone", Call: "map(say(\"alone\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:94:18: join", Role: "stateful", Call: "join(others, over: all, ttl: 10*time.Millisecond)", Type: "flow.Joined[int, event, event]"},
+				{Site: "state.df:94:70: map", Role: "stateless", Stream: "pairs", Call: "map(say(\"pair\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:103:2: merge", Role: "stateless", Call: "merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:103:134: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:68:2: merge", Role: "stateless", Call: "merge(lefts.failed, rights.failed)"},
+				{Site: "state.df:68:39: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "by key"},
+			{From: 1, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "by key"},
+			{From: 10, To: 12, Queued: true, Exchange: "by key"},
+			{From: 11, To: 13},
+			{From: 12, To: 13},
+			{From: 1, To: 14, Queued: true, Exchange: "by key"},
+			{From: 1, To: 15, Queued: true, Exchange: "by key"},
+			{From: 1, To: 16, Queued: true, Exchange: "by key"},
+			{From: 0, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18},
+			{From: 18, To: 19, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 17, To: 20},
+			{From: 20, To: 21, Queued: true, Exchange: "by key"},
+			{From: 19, To: 22, Queued: true},
+			{From: 21, To: 22, Queued: true},
+			{From: 0, To: 23, Label: ".late: event"},
+			{From: 24, To: 25},
+			{From: 25, To: 26},
+			{From: 10, To: 27, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 26, To: 27, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 28, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 25, To: 28, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 28, To: 29},
+			{From: 1, To: 30, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 25, To: 30, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 30, To: 31},
+			{From: 28, To: 32, Label: ".left: event"},
+			{From: 28, To: 32, Label: ".right: event"},
+			{From: 30, To: 32, Label: ".rest: event"},
+			{From: 1, To: 33, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 25, To: 33, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 13, To: 34},
+			{From: 27, To: 34},
+			{From: 22, To: 34},
+			{From: 23, To: 34},
+			{From: 3, To: 34},
+			{From: 5, To: 34},
+			{From: 7, To: 34},
+			{From: 9, To: 34},
+			{From: 29, To: 34},
+			{From: 31, To: 34},
+			{From: 32, To: 34},
+			{From: 14, To: 34},
+			{From: 15, To: 34},
+			{From: 16, To: 34},
+			{From: 33, To: 34},
+			{From: 34, To: 35, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 36, Label: ".failed: flow.Failed[event]"},
+			{From: 24, To: 36, Label: ".failed: flow.Failed[event]"},
 		},
 	},
 }
@@ -3263,7 +3733,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3267
+//line state_df.go:3737
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3297,7 +3767,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3301
+//line state_df.go:3771
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3319,7 +3789,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3323
+//line state_df.go:3793
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3344,7 +3814,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3348
+//line state_df.go:3818
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3359,6 +3829,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 			// What reads events.failed.
 			events.Rejected.Read = func(_ lattice.Time, records []flow.Failed[event]) {
 				for range records {
+					node.CountFailed(0)
 					// discard()
 				}
 			}
@@ -3396,7 +3867,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3400
+//line state_df.go:3871
 					total += value
 					started = true
 				}
@@ -3407,7 +3878,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3411
+//line state_df.go:3882
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3432,7 +3903,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3436
+//line state_df.go:3907
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3473,7 +3944,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3477
+//line state_df.go:3948
 					total += value
 					started = true
 				}
@@ -3506,7 +3977,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3510
+//line state_df.go:3981
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -3558,7 +4029,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:3562
+//line state_df.go:4033
 					total += value
 					started = true
 				}
@@ -3591,7 +4062,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3595
+//line state_df.go:4066
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -3610,17 +4081,18 @@ func Large(in []*script, out lines) *flow.Dataflow {
 // largeGraph has the nodes of Large, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var largeGraph = engine.Graph{
 	Name: "Large",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:108:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "state.df:111:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1"},
-		2: {Site: "state.df:111:30: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Name: "sums.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:5be7"},
-		3: {Site: "state.df:112:20: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8, 10}, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all"},
-		4: {Site: "state.df:112:44: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Name: "running.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:a442"},
-		5: {Site: "state.df:113:72: Holder", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Name: "held.Holder", Text: "ab57c820", Shape: "depth 1", Sides: "map:03f7|"},
-		6: {Site: "state.df:113:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Name: "held.sum", Text: "55150e3d", Shape: "depth 1", Sides: "|map:6d1f"},
-		7: {Site: "state.df:114:31: sink", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Name: "sink", Text: "d4147a59", Shape: "depth 1"},
+		0: {Site: "state.df:108:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "state.df:111:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Name: "sums.sum", Text: "55ba50f4", Shape: "depth 1"},
+		2: {Site: "state.df:111:30: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3, Name: "sums.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:5be7"},
+		3: {Site: "state.df:112:20: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8, 10}, Step: 5, Name: "running.sum", Text: "a609049a", Shape: "depth 1, over: all"},
+		4: {Site: "state.df:112:44: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Step: 6, Name: "running.sum#2", Text: "e9cd3bbc", Shape: "depth 1", Sides: "|map:a442"},
+		5: {Site: "state.df:113:72: Holder", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Step: 10, Name: "held.Holder", Text: "ab57c820", Shape: "depth 1", Sides: "map:03f7|"},
+		6: {Site: "state.df:113:83: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 11, Name: "held.sum", Text: "55150e3d", Shape: "depth 1", Sides: "|map:6d1f"},
+		7: {Site: "state.df:114:31: sink", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Step: 14, Name: "sink", Text: "d4147a59", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -3728,7 +4200,76 @@ var largeGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 16, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Large"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:108:11: input", Role: "input", Stream: "events", Call: "input(in)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:110:19: key", Role: "stateless", Stream: "keyed", Call: "key(it.ID * 7919 % 30_011)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:111:17: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:111:30: sum", Role: "stateful", Call: "sum(it.Key * it.Value)", Type: "int"},
+				{Site: "state.df:111:55: map", Role: "stateless", Stream: "sums", Call: "map(say(\"sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:112:20: sum", Role: "stateful", Call: "sum(it.ID, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:112:44: sum", Role: "stateful", Call: "sum(it.Key * it.Value)", Type: "int"},
+				{Site: "state.df:112:69: map", Role: "stateless", Stream: "running", Call: "map(say(\"running sum\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:113:18: map", Role: "stateless", Call: "map(event{Key: 1, ID: it.ID})"},
+				{Site: "state.df:113:50: key", Role: "stateless", Call: "key(it.ID % 20_011)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:113:72: Holder", Role: "stateful", Call: "Holder()", Type: "int", Summaries: []string{"in → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:113:83: sum", Role: "stateful", Call: "sum(it * it)"},
+				{Site: "state.df:113:98: map", Role: "stateless", Stream: "held", Call: "map(say(\"held\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:114:2: merge", Role: "stateless", Call: "merge(sums, running, held)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:114:31: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:109:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 0, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 9},
+			{From: 5, To: 9},
+			{From: 8, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Label: ".failed: flow.Failed[event]"},
+		},
+	},
 }
 
 // Bodies has the other kinds of input. Its scan depends on the order within a split.
@@ -3738,7 +4279,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:3742
+//line state_df.go:4283
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -3747,7 +4288,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:3751
+//line state_df.go:4292
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -3761,7 +4302,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3765
+//line state_df.go:4306
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3773,11 +4314,12 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			waited.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3781
+//line state_df.go:4323
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -3789,7 +4331,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:3793
+//line state_df.go:4335
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -3798,11 +4340,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:3802
+//line state_df.go:4344
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:3806
+//line state_df.go:4348
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -3817,7 +4359,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:3821
+//line state_df.go:4363
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -3829,11 +4371,12 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			batched.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(1)
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3837
+//line state_df.go:4380
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -3845,7 +4388,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:3849
+//line state_df.go:4392
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3860,7 +4403,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:3864
+//line state_df.go:4407
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -3880,11 +4423,12 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			ordered.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
 				for _, record := range records {
+					node.CountFailed(2)
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:3888
+//line state_df.go:4432
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -3895,7 +4439,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:3899
+//line state_df.go:4443
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -3909,7 +4453,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:3913
+//line state_df.go:4457
 						if node.Repeats() {
 							continue
 						}
@@ -3925,7 +4469,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:3929
+//line state_df.go:4473
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -3943,7 +4487,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// key(it.Key)
 //line state.df:125
 					key := record.Record.Value.Key
-//line state_df.go:3947
+//line state_df.go:4491
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -3965,7 +4509,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:3969
+//line state_df.go:4513
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -3983,7 +4527,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// c = map(say("in order", now, it))
 //line state.df:125
 					c := say("in order", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:3987
+//line state_df.go:4531
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -3997,7 +4541,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:4001
+//line state_df.go:4545
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4012,7 +4556,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4016
+//line state_df.go:4560
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4031,17 +4575,18 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 // bodiesGraph has the nodes of Bodies, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var bodiesGraph = engine.Graph{
 	Name: "Bodies",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:119:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "waited.input", Text: "4b9bd385", Shape: "depth 1"},
-		1: {Site: "state.df:120:12: input", Depth: 1, Outputs: []progress.Location{1}, Name: "batched.input", Text: "aa3c2cdd", Shape: "depth 1"},
-		2: {Site: "state.df:121:12: input", Depth: 1, Outputs: []progress.Location{2}, Name: "ordered.input", Text: "fe39d69e", Shape: "depth 1"},
-		3: {Site: "state.df:125:16: flatmap", Depth: 1, Inputs: []progress.Location{3}, Name: "c.flatmap", Text: "2c5bf79f", Shape: "depth 1", Sides: "|map:021e"},
-		4: {Site: "state.df:125:34: map", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "c.map", Text: "aff95b02", Shape: "depth 1", Sides: "flatmap:fb13|"},
-		5: {Site: "state.df:125:78: scan", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Name: "c.scan", Text: "e6fc959e", Shape: "depth 1", Sides: "flatmap:fb13 map:021e|map:5e98"},
-		6: {Site: "state.df:122:11: input", Depth: 1, Outputs: []progress.Location{8}, Name: "sliced.input", Text: "53cd26e0", Shape: "depth 1"},
-		7: {Site: "state.df:126:19: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Name: "sink", Text: "fd5ac8ea", Shape: "depth 1"},
+		0: {Site: "state.df:119:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "waited.input", Text: "4b9bd385", Shape: "depth 1"},
+		1: {Site: "state.df:120:12: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1, Name: "batched.input", Text: "aa3c2cdd", Shape: "depth 1"},
+		2: {Site: "state.df:121:12: input", Depth: 1, Outputs: []progress.Location{2}, Step: 2, Name: "ordered.input", Text: "fe39d69e", Shape: "depth 1"},
+		3: {Site: "state.df:125:16: flatmap", Depth: 1, Inputs: []progress.Location{3}, Step: 3, Name: "c.flatmap", Text: "2c5bf79f", Shape: "depth 1", Sides: "|map:021e"},
+		4: {Site: "state.df:125:34: map", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4, Name: "c.map", Text: "aff95b02", Shape: "depth 1", Sides: "flatmap:fb13|"},
+		5: {Site: "state.df:125:78: scan", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6, Name: "c.scan", Text: "e6fc959e", Shape: "depth 1", Sides: "flatmap:fb13 map:021e|map:5e98"},
+		6: {Site: "state.df:122:11: input", Depth: 1, Outputs: []progress.Location{8}, Step: 10, Name: "sliced.input", Text: "53cd26e0", Shape: "depth 1"},
+		7: {Site: "state.df:126:19: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 14, Name: "sink", Text: "fd5ac8ea", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -4086,7 +4631,70 @@ var bodiesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Bodies"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:119:11: input", Role: "input", Stream: "waited", Call: "input(blocking)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:120:12: input", Role: "input", Stream: "batched", Call: "input(counted, every: 7, ahead: 3)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:121:12: input", Role: "input", Stream: "ordered", Call: "input(one, every: 50)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:125:16: flatmap", Role: "stateless", Call: "flatmap(repeat)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:125:34: map", Role: "stateless", Call: "map(dawdle, concurrency: 3)"},
+				{Site: "state.df:125:64: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:125:78: scan", Role: "stateful", Call: "scan(chain)", Type: "int"},
+				{Site: "state.df:125:92: map", Role: "stateless", Stream: "c", Call: "map(say(\"in order\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:124:6: merge", Role: "stateless", Call: "merge(waited.failed, batched.failed, ordered.failed)"},
+				{Site: "state.df:124:61: map", Role: "stateless", Stream: "b", Call: "map(say(\"rejected\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:122:11: input", Role: "input", Stream: "sliced", Call: "input(slice, every: 11)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:123:6: merge", Role: "stateless", Call: "merge(waited, batched, sliced)"},
+				{Site: "state.df:123:39: map", Role: "stateless", Stream: "a", Call: "map(say(\"read\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:126:2: merge", Role: "stateless", Call: "merge(a, b, c)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:126:19: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "by key"},
+			{From: 0, To: 6, Label: ".failed: flow.Failed[event]"},
+			{From: 1, To: 6, Label: ".failed: flow.Failed[event]"},
+			{From: 2, To: 6, Label: ".failed: flow.Failed[event]"},
+			{From: 0, To: 8},
+			{From: 1, To: 8},
+			{From: 7, To: 8},
+			{From: 8, To: 9},
+			{From: 6, To: 9},
+			{From: 5, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // PerWorker has state that belongs to no key, and epochs that follow the clock.
@@ -4096,7 +4704,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4100
+//line state_df.go:4708
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4111,11 +4719,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4115
+//line state_df.go:4723
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4119
+//line state_df.go:4727
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4130,14 +4738,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4134
+//line state_df.go:4742
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4141
+//line state_df.go:4749
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4149,6 +4757,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 			events.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// rejected = map(it.Record)
 //line state.df:134
 					rejected := record.Record
@@ -4156,7 +4765,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4160
+//line state_df.go:4769
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4204,7 +4813,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4208
+//line state_df.go:4817
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)
@@ -4223,12 +4832,13 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 // perWorkerGraph has the nodes of PerWorker, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var perWorkerGraph = engine.Graph{
 	Name: "PerWorker",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:131:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "events.input", Text: "c7444480", Shape: "depth 1"},
-		1: {Site: "state.df:132:38: Tally", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Name: "counts.Tally", Text: "ab57c820", Shape: "depth 1", Sides: "|map:0623"},
-		2: {Site: "state.df:135:25: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sink", Text: "e4fb4510", Shape: "depth 1"},
+		0: {Site: "state.df:131:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "events.input", Text: "c7444480", Shape: "depth 1"},
+		1: {Site: "state.df:132:38: Tally", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2, Name: "counts.Tally", Text: "ab57c820", Shape: "depth 1", Sides: "|map:0623"},
+		2: {Site: "state.df:135:25: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 8, Name: "sink", Text: "e4fb4510", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -4264,6 +4874,46 @@ var perWorkerGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow PerWorker"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:131:11: input", Role: "input", Stream: "events", Call: "input(in, every: time.Millisecond)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:132:20: exchange", Role: "stateless", Call: "exchange(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:132:38: Tally", Role: "stateful", Call: "Tally()", Type: "int", Summaries: []string{"in → out"}},
+				{Site: "state.df:132:48: map", Role: "stateless", Stream: "counts", Call: "map(say(\"count\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:134:29: map", Role: "stateless", Stream: "rejected", Call: "map(it.Record)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:133:10: merge", Role: "stateless", Call: "merge(events, rejected)"},
+				{Site: "state.df:133:36: map", Role: "stateless", Stream: "ticks", Call: "map(say(\"tick\", now, it.ID))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:135:2: merge", Role: "stateless", Call: "merge(counts, ticks)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:135:25: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 0, To: 3, Label: ".failed: flow.Failed[event]"},
+			{From: 0, To: 4},
+			{From: 3, To: 4},
+			{From: 2, To: 5},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // If this does not compile, the runtime has changed: run "go generate".

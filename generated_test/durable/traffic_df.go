@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "traffic.df:13:11: input")
 //line traffic.df:13
 		for _, split := range ops.Splits(run, "traffic.df:13:11: input", file.CSV[event](filepath.Join(dir, "visits-*.csv"))) {
-//line traffic_df.go:27
+//line traffic_df.go:28
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -38,11 +39,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:13
 		inputUnit := ops.Span(run, "traffic.df:13:11: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:42
+//line traffic_df.go:43
 		unit := ops.NewUnit(inputUnit)
 //line traffic.df:13
 		inputLateness := ops.Span(run, "traffic.df:13:11: input", "lateness", time.Second, 0)
-//line traffic_df.go:46
+//line traffic_df.go:47
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
@@ -50,13 +51,13 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		windowSize := ops.Span(run, "traffic.df:18:20: window", "size", 900*time.Millisecond, 1)
 //line traffic.df:18
 		windowSlide := ops.Span(run, "traffic.df:18:20: window", "slide", 300*time.Millisecond, 1)
-//line traffic_df.go:54
+//line traffic_df.go:55
 		windows := ops.NewWindows(run, "traffic.df:18:20: window", windowSize, windowSlide)
 //line traffic.df:19
 		windowGap := ops.Span(run, "traffic.df:19:21: window", "gap", 25*time.Millisecond, 1)
 //line traffic.df:21
 		joinWithin := ops.Span(run, "traffic.df:21:17: join", "within", 5*time.Millisecond, 0)
-//line traffic_df.go:60
+//line traffic_df.go:61
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -74,7 +75,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 				for _, record := range records {
 //line traffic.df:13
 					instant := record.At
-//line traffic_df.go:78
+//line traffic_df.go:79
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -96,7 +97,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:18
 					value := record.ID
-//line traffic_df.go:100
+//line traffic_df.go:101
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -119,7 +120,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:19
 					value2 := record.ID
-//line traffic_df.go:123
+//line traffic_df.go:124
 					hash := keyed.Integer(uint64(key))
 					toSum2.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value2))
 					// join(sold, within: 5*time.Millisecond)
@@ -137,7 +138,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		// sum(it.ID)
 //line traffic.df:32
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:32:43: sink", file.WriteLines(filepath.Join(dir, "out.txt")))
-//line traffic_df.go:141
+//line traffic_df.go:142
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -173,7 +174,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sliding = map(say("sliding", now, it))
 //line traffic.df:18
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line traffic_df.go:177
+//line traffic_df.go:178
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(sliding)
@@ -201,7 +202,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sessions = map(say("session", now, it))
 //line traffic.df:19
 					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line traffic_df.go:205
+//line traffic_df.go:206
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -213,7 +214,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource2 := ops.NewSource[event](run, "traffic.df:14:10: input")
 //line traffic.df:14
 		for _, split := range ops.Splits(run, "traffic.df:14:10: input", file.JSONL[event](filepath.Join(dir, "sales.jsonl"))) {
-//line traffic_df.go:217
+//line traffic_df.go:218
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -228,11 +229,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:14
 		inputUnit2 := ops.Span(run, "traffic.df:14:10: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:232
+//line traffic_df.go:233
 		unit2 := ops.NewUnit(inputUnit2)
 //line traffic.df:14
 		inputLateness2 := ops.Span(run, "traffic.df:14:10: input", "lateness", time.Second, 0)
-//line traffic_df.go:236
+//line traffic_df.go:237
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 6)
 		run.Define(3, func(node *engine.Node) {
@@ -247,7 +248,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 				for _, record := range records {
 //line traffic.df:14
 					instant := record.At
-//line traffic_df.go:251
+//line traffic_df.go:252
 					epoch := unit2.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -265,7 +266,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sold = key(it.Key)
 //line traffic.df:20
 					key := record.Key
-//line traffic_df.go:269
+//line traffic_df.go:270
 					// join(sold, within: 5*time.Millisecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -295,7 +296,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// near = map(say("near", now, it))
 //line traffic.df:21
 					near := say("near", flow.Time(own.In(1)), record.Record)
-//line traffic_df.go:299
+//line traffic_df.go:300
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(near)
@@ -307,7 +308,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource3 := ops.NewSource[string](run, "traffic.df:15:11: input")
 //line traffic.df:15
 		for _, split := range ops.Splits(run, "traffic.df:15:11: input", file.Lines(filepath.Join(dir, "starts.txt"))) {
-//line traffic_df.go:311
+//line traffic_df.go:312
 			ops.AddBody(inputSource3, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -322,7 +323,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:15
 		inputEvery := uint64(40)
-//line traffic_df.go:326
+//line traffic_df.go:327
 		inputSource3.Every = inputEvery
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -338,7 +339,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// map(strconv.Atoi)
 //line traffic.df:15
 					mapped, err := strconv.Atoi(record)
-//line traffic_df.go:342
+//line traffic_df.go:343
 					if err != nil {
 						run.Fail("traffic.df:15:76: map", err)
 						continue
@@ -353,7 +354,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped2.ID
-//line traffic_df.go:357
+//line traffic_df.go:358
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -390,14 +391,14 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walking = filter(it.ID > 1)
 //line traffic.df:24
 					keep := record.Value.ID > 1
-//line traffic_df.go:394
+//line traffic_df.go:395
 					if !keep {
 						continue
 					}
 					// map(event{ID: collatz(it.ID)})
 //line traffic.df:25
 					mapped := event{ID: collatz(record.Value.ID)}
-//line traffic_df.go:401
+//line traffic_df.go:402
 					// next = feedback()
 					if !advanced {
 						run.Fail("traffic.df:25:53: feedback", ops.ErrLastRound)
@@ -406,7 +407,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped.ID
-//line traffic_df.go:410
+//line traffic_df.go:411
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -426,7 +427,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		block := run.Stable(0, "traffic.df:27:2: stable", 1)
 //line traffic.df:27
 		stableRetries := uint64(1000)
-//line traffic_df.go:430
+//line traffic_df.go:431
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -440,7 +441,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// inspect(flake)
 //line traffic.df:28
 					err := flake(record)
-//line traffic_df.go:444
+//line traffic_df.go:445
 					if err != nil {
 						dropped := node.Stabilize("traffic.df:28:22: inspect", err)
 						if !dropped {
@@ -454,7 +455,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walked = sum(it.ID, over: all)
 //line traffic.df:28
 					value := record.ID
-//line traffic_df.go:458
+//line traffic_df.go:459
 					if uint64(key) < toWalked.Groups.Postponed {
 						toWalked.Groups.Postpone(uint32(key), value)
 					} else if total := toWalked.Groups.Index(uint64(key)); total != nil {
@@ -537,7 +538,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// totals = map(say("walked", now, it))
 //line traffic.df:30
 					totals := say("walked", flow.Time(at.In(1)), record)
-//line traffic_df.go:541
+//line traffic_df.go:542
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(totals)
@@ -556,19 +557,20 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 // trafficGraph has the nodes of Traffic, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var trafficGraph = engine.Graph{
 	Name: "Traffic",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "traffic.df:13:11: input", Depth: 1, Outputs: []progress.Location{0}, Name: "visits.input", Text: "5aaa7661", Shape: "depth 1, event time"},
-		1: {Site: "traffic.df:18:80: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
-		2: {Site: "traffic.df:19:56: sum", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
-		3: {Site: "traffic.df:14:10: input", Depth: 1, Outputs: []progress.Location{6}, Name: "sales.input", Text: "464598c8", Shape: "depth 1, event time"},
-		4: {Site: "traffic.df:21:17: join", Depth: 1, Inputs: []progress.Location{7, 8}, Outputs: []progress.Location{9}, Name: "near.join", Text: "5f4c953a", Shape: "depth 1, event time", Sides: "|map:2219"},
-		5: {Site: "traffic.df:15:11: input", Depth: 1, Outputs: []progress.Location{10}, Name: "starts.input", Text: "e3d626c8", Shape: "depth 1"},
-		6: {Site: "traffic.df:24:48: distinct", Depth: 2, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Name: "walking.distinct", Text: "1f18be73", Shape: "depth 2, over: epoch", Sides: "filter:343b map:520b map:61cd map:833d|filter:343b map:61cd"},
-		7: {Site: "traffic.df:27:2: stable", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14, 15, 19}, Name: "stable", Text: "877a0869", Shape: "depth 1", Sides: "filter:343b|"},
-		8: {Site: "traffic.df:30:11: stable", Depth: 1, Inputs: []progress.Location{16}, Name: "walked.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:e068"},
-		9: {Site: "traffic.df:32:43: sink", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Name: "sink", Text: "4a1d2951", Shape: "depth 1, event time"},
+		0: {Site: "traffic.df:13:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true, Name: "visits.input", Text: "5aaa7661", Shape: "depth 1, event time"},
+		1: {Site: "traffic.df:18:80: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 4, Timed: true, Name: "sliding.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:4632"},
+		2: {Site: "traffic.df:19:56: sum", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 7, Timed: true, Name: "sessions.sum", Text: "55ba50f4", Shape: "depth 1, event time", Sides: "|map:d86c"},
+		3: {Site: "traffic.df:14:10: input", Depth: 1, Outputs: []progress.Location{6}, Step: 9, Timed: true, Name: "sales.input", Text: "464598c8", Shape: "depth 1, event time"},
+		4: {Site: "traffic.df:21:17: join", Depth: 1, Inputs: []progress.Location{7, 8}, Outputs: []progress.Location{9}, Step: 12, Timed: true, Name: "near.join", Text: "5f4c953a", Shape: "depth 1, event time", Sides: "|map:2219"},
+		5: {Site: "traffic.df:15:11: input", Depth: 1, Outputs: []progress.Location{10}, Step: 14, Name: "starts.input", Text: "e3d626c8", Shape: "depth 1"},
+		6: {Site: "traffic.df:24:48: distinct", Depth: 2, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 20, Name: "walking.distinct", Text: "1f18be73", Shape: "depth 2, over: epoch", Sides: "filter:343b map:520b map:61cd map:833d|filter:343b map:61cd"},
+		7: {Site: "traffic.df:27:2: stable", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14, 15, 19}, Step: 24, Passage: true, Name: "stable", Text: "877a0869", Shape: "depth 1", Sides: "filter:343b|"},
+		8: {Site: "traffic.df:30:11: stable", Depth: 1, Inputs: []progress.Location{16}, Step: 27, Passage: true, Name: "walked.stable", Text: "762069bc", Shape: "depth 1", Sides: "|map:e068"},
+		9: {Site: "traffic.df:32:43: sink", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Step: 29, Timed: true, Name: "sink", Text: "4a1d2951", Shape: "depth 1, event time"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -691,15 +693,19 @@ var trafficGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
 	Durable: true,
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "traffic.df:27:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "traffic.df:28:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "traffic.df:28:56: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Name: "walked.sum", Text: "4b0d4c7b", Shape: "depth 1, over: all", Sides: "filter:343b|map:e068"},
-				2: {Site: "traffic.df:30:11: stable", Depth: 1, Inputs: []progress.Location{6}},
+				0: {Site: "traffic.df:28:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 24},
+				1: {Site: "traffic.df:28:56: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 26, Name: "walked.sum", Text: "4b0d4c7b", Shape: "depth 1, over: all", Sides: "filter:343b|map:e068"},
+				2: {Site: "traffic.df:30:11: stable", Depth: 1, Inputs: []progress.Location{6}, Step: 27, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -735,6 +741,103 @@ var trafficGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 2,
+			Host:  7,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Traffic"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "stable", Label: "stable(retries: 1000)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "traffic.df:13:11: input", Role: "input", Call: "input(file.CSV[event](filepath.Join(dir, \"visits-*.csv\")), time: it.At, uni...)", Type: "event"},
+				{Site: "traffic.df:13:132: inspect", Role: "stateless", Stream: "visits", Call: "inspect(pace)", Type: "event"},
+				{Site: "traffic.df:17:19: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:18:20: window", Role: "stateless", Call: "window(900*time.Millisecond, slide: 300*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:18:80: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "traffic.df:18:93: map", Role: "stateless", Stream: "sliding", Call: "map(say(\"sliding\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:19:21: window", Role: "stateless", Call: "window(gap: 25*time.Millisecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:19:56: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "traffic.df:19:69: map", Role: "stateless", Stream: "sessions", Call: "map(say(\"session\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:14:10: input", Role: "input", Call: "input(file.JSONL[event](filepath.Join(dir, \"sales.jsonl\")), time: it.At, un...)", Type: "event"},
+				{Site: "traffic.df:14:132: inspect", Role: "stateless", Stream: "sales", Call: "inspect(pace)", Type: "event"},
+				{Site: "traffic.df:20:17: key", Role: "stateless", Stream: "sold", Call: "key(it.Key)", Type: "event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:21:17: join", Role: "stateful", Call: "join(sold, within: 5*time.Millisecond)", Type: "flow.Joined[int, event, event]"},
+				{Site: "traffic.df:21:58: map", Role: "stateless", Stream: "near", Call: "map(say(\"near\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:15:11: input", Role: "input", Call: "input(file.Lines(filepath.Join(dir, \"starts.txt\")), every: 40)", Type: "string"},
+				{Site: "traffic.df:15:76: map", Role: "stateless", Call: "map(strconv.Atoi)", Type: "int"},
+				{Site: "traffic.df:15:96: map", Role: "stateless", Call: "map(event{ID: it})", Type: "event"},
+				{Site: "traffic.df:15:117: inspect", Role: "stateless", Stream: "starts", Call: "inspect(pace)", Type: "event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "traffic.df:24:13: merge", Role: "stateless", Call: "merge(starts, next)"},
+				{Site: "traffic.df:24:35: key", Role: "stateless", Call: "key(it.ID)", Type: "event, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "traffic.df:24:48: distinct", Role: "stateful", Call: "distinct(over: epoch)", Type: "event"},
+				{Site: "traffic.df:24:72: filter", Role: "stateless", Stream: "walking", Call: "filter(it.ID > 1)", Type: "event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "traffic.df:25:20: map", Role: "stateless", Call: "map(event{ID: collatz(it.ID)})"},
+				{Site: "traffic.df:25:53: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "event", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "traffic.df:28:22: inspect", Role: "stateless", Call: "inspect(flake)"},
+				{Site: "traffic.df:28:39: key", Role: "stateless", Call: "key(it.ID % 5)", Type: "event, keyed by int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "traffic.df:28:56: sum", Role: "stateful", Stream: "walked", Call: "sum(it.ID, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:30:20: map", Role: "stateless", Stream: "totals", Call: "map(say(\"walked\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:32:2: merge", Role: "stateless", Call: "merge(sliding, sessions, near, totals)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:32:43: sink", Role: "sink", Call: "sink(file.WriteLines(filepath.Join(dir, \"out.txt\")))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "by key"},
+			{From: 0, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 7, To: 8},
+			{From: 10, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "by key"},
+			{From: 9, To: 10},
+			{From: 9, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 12, To: 13, Queued: true},
+			{From: 2, To: 14},
+			{From: 4, To: 14},
+			{From: 6, To: 14},
+			{From: 13, To: 14},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -746,7 +849,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		rowsSource := ops.NewSource[event](run, "traffic.df:37:9: input")
 //line traffic.df:37
 		for _, split := range ops.Splits(run, "traffic.df:37:9: input", file.Parquet[event](filepath.Join(dir, "rows.parquet"))) {
-//line traffic_df.go:750
+//line traffic_df.go:853
 			ops.AddBody(rowsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -761,7 +864,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		}
 //line traffic.df:39
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:39:65: sink", out)
-//line traffic_df.go:765
+//line traffic_df.go:868
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 			ops.KeepInput(rows)
@@ -778,7 +881,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:782
+//line traffic_df.go:885
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -789,7 +892,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		wideSource := ops.NewSource[event](run, "traffic.df:38:9: input")
 //line traffic.df:38
 		for _, split := range ops.Splits(run, "traffic.df:38:9: input", file.CSV[event](filepath.Join(dir, "wide.csv*"))) {
-//line traffic_df.go:793
+//line traffic_df.go:896
 			ops.AddBody(wideSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -818,7 +921,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:822
+//line traffic_df.go:925
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -836,12 +939,13 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 // formatsGraph has the nodes of Formats, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var formatsGraph = engine.Graph{
 	Name: "Formats",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "traffic.df:37:9: input", Depth: 1, Outputs: []progress.Location{0}, Name: "rows.input", Text: "52694e7e", Shape: "depth 1"},
-		1: {Site: "traffic.df:38:9: input", Depth: 1, Outputs: []progress.Location{1}, Name: "wide.input", Text: "13fea0be", Shape: "depth 1"},
-		2: {Site: "traffic.df:39:65: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Name: "sink", Text: "edfb0c8e", Shape: "depth 1"},
+		0: {Site: "traffic.df:37:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "rows.input", Text: "52694e7e", Shape: "depth 1"},
+		1: {Site: "traffic.df:38:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1, Name: "wide.input", Text: "13fea0be", Shape: "depth 1"},
+		2: {Site: "traffic.df:39:65: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5, Name: "sink", Text: "edfb0c8e", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -863,6 +967,32 @@ var formatsGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Formats"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "traffic.df:37:9: input", Role: "input", Stream: "rows", Call: "input(file.Parquet[event](filepath.Join(dir, \"rows.parquet\")))", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:38:9: input", Role: "input", Stream: "wide", Call: "input(file.CSV[event](filepath.Join(dir, \"wide.csv*\")))", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:39:2: merge", Role: "stateless", Call: "merge(rows, wide)"},
+				{Site: "traffic.df:39:22: inspect", Role: "stateless", Call: "inspect(pace)"},
+				{Site: "traffic.df:39:38: map", Role: "stateless", Call: "map(say(\"row\", now, it))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:39:65: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Store writes a file for that.
@@ -874,7 +1004,7 @@ func Store(events []event, path string) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line traffic.df:44
 		sinkWriter := ops.OpenWriter[event](run, "traffic.df:44:18: sink", file.WriteParquet[event](path))
-//line traffic_df.go:878
+//line traffic_df.go:1008
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -899,11 +1029,12 @@ func Store(events []event, path string) *flow.Dataflow {
 // storeGraph has the nodes of Store, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var storeGraph = engine.Graph{
 	Name: "Store",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "traffic.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "traffic.df:44:18: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "traffic.df:44:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "traffic.df:44:18: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -922,6 +1053,22 @@ var storeGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Store"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "traffic.df:44:2: input", Role: "input", Call: "input(events)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:44:18: sink", Role: "sink", Call: "sink(file.WriteParquet[event](path))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Tail copies a log as it grows.
@@ -931,7 +1078,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "traffic.df:49:2: input")
 //line traffic.df:49
 		for _, split := range ops.Splits(run, "traffic.df:49:2: input", file.Lines(log, file.Follow())) {
-//line traffic_df.go:935
+//line traffic_df.go:1082
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -946,7 +1093,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		}
 //line traffic.df:49
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:49:42: sink", out)
-//line traffic_df.go:950
+//line traffic_df.go:1097
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -973,11 +1120,12 @@ func Tail(log string, out lines) *flow.Dataflow {
 // tailGraph has the nodes of Tail, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var tailGraph = engine.Graph{
 	Name: "Tail",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "traffic.df:49:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "5431c142", Shape: "depth 1"},
-		1: {Site: "traffic.df:49:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "sink", Text: "a3929380", Shape: "depth 1"},
+		0: {Site: "traffic.df:49:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "5431c142", Shape: "depth 1"},
+		1: {Site: "traffic.df:49:42: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Name: "sink", Text: "a3929380", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -997,6 +1145,22 @@ var tailGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Tail"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "traffic.df:49:2: input", Role: "input", Call: "input(file.Lines(log, file.Follow()))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "traffic.df:49:42: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // If this does not compile, the runtime has changed: run "go generate".

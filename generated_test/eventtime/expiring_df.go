@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,12 +24,12 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		allSource := ops.NewSource[Event](run, "expiring.df:12:8: input")
 //line expiring.df:12
 		for _, split := range in {
-//line expiring_df.go:27
+//line expiring_df.go:28
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:12
 		allLateness := ops.Span(run, "expiring.df:12:8: input", "lateness", disorder, 0)
-//line expiring_df.go:32
+//line expiring_df.go:33
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:14
 		countTtl := ops.Span(run, "expiring.df:14:10: count", "ttl", ttl, 1)
@@ -40,7 +41,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		evenTtl := ops.Span(run, "expiring.df:19:17: fold", "ttl", time.Hour, 1)
 //line expiring.df:15
 		countTtl2 := ops.Span(run, "expiring.df:15:8: count", "ttl", ttl, 1)
-//line expiring_df.go:44
+//line expiring_df.go:45
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -60,7 +61,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 				for _, record := range records {
 //line expiring.df:12
 					instant := record.When()
-//line expiring_df.go:64
+//line expiring_df.go:65
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -75,14 +76,14 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// keyed = key(it.Key)
 //line expiring.df:13
 					key := record.Key
-//line expiring_df.go:79
+//line expiring_df.go:80
 					// count(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCount.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, int64(1)))
 					// max(it.ID%3, over: all, ttl: ttl)
 //line expiring.df:16
 					value := record.ID % 3
-//line expiring_df.go:86
+//line expiring_df.go:87
 					hash2 := keyed.Integer(uint64(key))
 					toMax.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value))
 					// fold(gather, over: all, ttl: ttl)
@@ -133,7 +134,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, int(it.Value)})
 //line expiring.df:14
 					mapped := seen{record.Record.Key, int(record.Record.Value)}
-//line expiring_df.go:137
+//line expiring_df.go:138
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -142,7 +143,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("count"))
 //line expiring.df:14
 		sinkFunc := out("count")
-//line expiring_df.go:146
+//line expiring_df.go:147
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -152,7 +153,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("count"))
 //line expiring.df:14
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:156
+//line expiring_df.go:157
 				}
 			}
 		})
@@ -188,7 +189,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, it.Value})
 //line expiring.df:16
 					mapped := seen{record.Record.Key, record.Record.Value}
-//line expiring_df.go:192
+//line expiring_df.go:193
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -197,7 +198,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("max"))
 //line expiring.df:16
 		sinkFunc2 := out("max")
-//line expiring_df.go:201
+//line expiring_df.go:202
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -207,7 +208,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("max"))
 //line expiring.df:16
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:211
+//line expiring_df.go:212
 				}
 			}
 		})
@@ -220,7 +221,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line expiring.df:18
 						gather(total, entry.Value)
-//line expiring_df.go:224
+//line expiring_df.go:225
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -229,7 +230,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					}
 //line expiring.df:18
 					gather(total, entry.Value)
-//line expiring_df.go:233
+//line expiring_df.go:234
 				}
 			}
 
@@ -242,7 +243,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sort(it.Key)
 //line expiring.df:18
 					by := record.Record.Key
-//line expiring_df.go:246
+//line expiring_df.go:247
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -262,7 +263,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, len(it.Value)})
 //line expiring.df:18
 					mapped := seen{record.Key, len(record.Value)}
-//line expiring_df.go:266
+//line expiring_df.go:267
 					toSink.First().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -271,7 +272,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("set"))
 //line expiring.df:18
 		sinkFunc3 := out("set")
-//line expiring_df.go:275
+//line expiring_df.go:276
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -281,7 +282,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("set"))
 //line expiring.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:285
+//line expiring_df.go:286
 				}
 			}
 		})
@@ -304,7 +305,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 						}
 						return nil
 					}(&next, entry.Value)
-//line expiring_df.go:308
+//line expiring_df.go:309
 					if err != nil {
 						even.Failed.Begin(at)
 						even.Failed.Push(flow.Failed[Event]{Record: entry.Value, Err: err})
@@ -327,10 +328,11 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			even.Failed.Read = func(at lattice.Time, records []flow.Failed[Event]) {
 				toSink.Cover(at)
 				for _, record := range records {
+					node.CountFailed(12)
 					// map(seen{Key: it.Record.Key})
 //line expiring.df:26
 					mapped := seen{Key: record.Record.Key}
-//line expiring_df.go:334
+//line expiring_df.go:336
 					toSink.First().At(at.Epoch()).Push(mapped)
 				}
 			}
@@ -339,7 +341,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("failed"))
 //line expiring.df:26
 		sinkFunc4 := out("failed")
-//line expiring_df.go:343
+//line expiring_df.go:345
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -349,7 +351,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("failed"))
 //line expiring.df:26
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line expiring_df.go:353
+//line expiring_df.go:355
 				}
 			}
 		})
@@ -376,7 +378,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{0, int(it)})
 //line expiring.df:15
 					mapped := seen{0, int(record.Record.Value)}
-//line expiring_df.go:380
+//line expiring_df.go:382
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -385,7 +387,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("no key"))
 //line expiring.df:15
 		sinkFunc5 := out("no key")
-//line expiring_df.go:389
+//line expiring_df.go:391
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -395,7 +397,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// sink(out("no key"))
 //line expiring.df:15
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line expiring_df.go:399
+//line expiring_df.go:401
 				}
 			}
 		})
@@ -405,21 +407,22 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 // expiringTotalsGraph has the nodes of ExpiringTotals, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var expiringTotalsGraph = engine.Graph{
 	Name: "ExpiringTotals",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "expiring.df:12:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "expiring.df:14:10: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "expiring.df:14:74: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "expiring.df:16:10: max", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "expiring.df:16:76: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "expiring.df:18:10: fold", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "expiring.df:18:46: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		7:  {Site: "expiring.df:18:96: sink", Depth: 1, Inputs: []progress.Location{11}},
-		8:  {Site: "expiring.df:19:17: fold", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}},
-		9:  {Site: "expiring.df:26:48: sink", Depth: 1, Inputs: []progress.Location{14}},
-		10: {Site: "expiring.df:15:8: count", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		11: {Site: "expiring.df:15:61: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0:  {Site: "expiring.df:12:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "expiring.df:14:10: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2:  {Site: "expiring.df:14:74: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4, Timed: true},
+		3:  {Site: "expiring.df:16:10: max", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 5, Timed: true},
+		4:  {Site: "expiring.df:16:76: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 7, Timed: true},
+		5:  {Site: "expiring.df:18:10: fold", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 8, Timed: true},
+		6:  {Site: "expiring.df:18:46: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 9, Timed: true},
+		7:  {Site: "expiring.df:18:96: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 11, Timed: true},
+		8:  {Site: "expiring.df:19:17: fold", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 12, Timed: true},
+		9:  {Site: "expiring.df:26:48: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 15, Timed: true},
+		10: {Site: "expiring.df:15:8: count", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}, Step: 16, Timed: true},
+		11: {Site: "expiring.df:15:61: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 18, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -513,6 +516,85 @@ var expiringTotalsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ExpiringTotals"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expiring.df:12:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:13:16: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:14:10: count", Role: "stateful", Call: "count(over: all, ttl: ttl)", Type: "flow.Keyed[int, int64]"},
+				{Site: "expiring.df:14:39: map", Role: "stateless", Call: "map(seen{it.Key, int(it.Value)})", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:14:74: sink", Role: "sink", Call: "sink(out(\"count\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:16:10: max", Role: "stateful", Call: "max(it.ID%3, over: all, ttl: ttl)", Type: "flow.Keyed[int, int]"},
+				{Site: "expiring.df:16:46: map", Role: "stateless", Call: "map(seen{it.Key, it.Value})", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:16:76: sink", Role: "sink", Call: "sink(out(\"max\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:18:10: fold", Role: "stateful", Call: "fold(gather, over: all, ttl: ttl)", Type: "flow.Keyed[int, map[int]bool]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:18:46: sort", Role: "stateful", Call: "sort(it.Key)"},
+				{Site: "expiring.df:18:61: map", Role: "stateless", Call: "map(seen{it.Key, len(it.Value)})", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:18:96: sink", Role: "sink", Call: "sink(out(\"set\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:19:17: fold", Role: "stateful", Stream: "even", Call: "fold(func(n *int, e Event) error { if *n++; e.ID%2 == 1 { return errors.Ne...)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:25:9: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:26:16: map", Role: "stateless", Call: "map(seen{Key: it.Record.Key})", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:26:48: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:15:8: count", Role: "stateful", Call: "count(over: all, ttl: ttl)", Type: "int64"},
+				{Site: "expiring.df:15:37: map", Role: "stateless", Call: "map(seen{0, int(it)})", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:15:61: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true, Exchange: "by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 9, Queued: true, Exchange: "by key"},
+			{From: 9, To: 10},
+			{From: 9, To: 11, Label: ".failed: flow.Failed[Event]"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ExpiringDistinct passes each key once in a while.
@@ -522,12 +604,12 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		allSource := ops.NewSource[Event](run, "expiring.df:31:8: input")
 //line expiring.df:31
 		for _, split := range in {
-//line expiring_df.go:526
+//line expiring_df.go:608
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:31
 		allLateness := ops.Span(run, "expiring.df:31:8: input", "lateness", disorder, 0)
-//line expiring_df.go:531
+//line expiring_df.go:613
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:32
 		distinctTtl := ops.Span(run, "expiring.df:32:22: distinct", "ttl", ttl, 1)
@@ -535,7 +617,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		distinctTtl2 := ops.Span(run, "expiring.df:33:22: distinct", "ttl", ttl, 1)
 //line expiring.df:35
 		freshTtl := ops.Span(run, "expiring.df:35:44: distinct", "ttl", ttl, 1)
-//line expiring_df.go:539
+//line expiring_df.go:621
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -551,7 +633,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 				for _, record := range records {
 //line expiring.df:31
 					instant := record.When()
-//line expiring_df.go:555
+//line expiring_df.go:637
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -566,7 +648,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// key(it.Key)
 //line expiring.df:32
 					key := record.Key
-//line expiring_df.go:570
+//line expiring_df.go:652
 					// distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -578,7 +660,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:33
 					mapped := record.Key
-//line expiring_df.go:582
+//line expiring_df.go:664
 					// distinct(over: all, ttl: ttl)
 					hash2 := keyed.Integer(uint64(mapped))
 					toDistinct2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, mapped, struct{}{}))
@@ -586,7 +668,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := record.Key
-//line expiring_df.go:590
+//line expiring_df.go:672
 					// fresh = distinct(over: all, ttl: ttl)
 					hash3 := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, mapped2, struct{}{}))
@@ -607,7 +689,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:32
 					mapped := record.Record.Value.Key
-//line expiring_df.go:611
+//line expiring_df.go:693
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -616,7 +698,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by key"))
 //line expiring.df:32
 		sinkFunc := out("by key")
-//line expiring_df.go:620
+//line expiring_df.go:702
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -626,7 +708,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by key"))
 //line expiring.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:630
+//line expiring_df.go:712
 				}
 			}
 		})
@@ -649,7 +731,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by value"))
 //line expiring.df:33
 		sinkFunc2 := out("by value")
-//line expiring_df.go:653
+//line expiring_df.go:735
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -659,7 +741,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("by value"))
 //line expiring.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:663
+//line expiring_df.go:745
 				}
 			}
 		})
@@ -679,7 +761,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(Event{Key: it})
 //line expiring.df:36
 					mapped := Event{Key: record.Record.Key}
-//line expiring_df.go:683
+//line expiring_df.go:765
 					// next = feedback()
 					next, advanced := own.Next(1)
 					if !advanced {
@@ -689,7 +771,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := mapped.Key
-//line expiring_df.go:693
+//line expiring_df.go:775
 					// fresh = distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash).PushAt(next, keyed.Pair(hash, mapped2, struct{}{}))
@@ -702,7 +784,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("in a loop"))
 //line expiring.df:38
 		sinkFunc3 := out("in a loop")
-//line expiring_df.go:706
+//line expiring_df.go:788
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -712,7 +794,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// sink(out("in a loop"))
 //line expiring.df:38
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:716
+//line expiring_df.go:798
 				}
 			}
 		})
@@ -722,16 +804,17 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 // expiringDistinctGraph has the nodes of ExpiringDistinct, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var expiringDistinctGraph = engine.Graph{
 	Name: "ExpiringDistinct",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expiring.df:31:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expiring.df:32:22: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "expiring.df:32:68: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "expiring.df:33:22: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4: {Site: "expiring.df:33:54: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "expiring.df:35:44: distinct", Depth: 2, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6: {Site: "expiring.df:38:10: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "expiring.df:31:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "expiring.df:32:22: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "expiring.df:32:68: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4, Timed: true},
+		3: {Site: "expiring.df:33:22: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 6, Timed: true},
+		4: {Site: "expiring.df:33:54: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 7, Timed: true},
+		5: {Site: "expiring.df:35:44: distinct", Depth: 2, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 10, Timed: true},
+		6: {Site: "expiring.df:38:10: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 13, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -787,6 +870,68 @@ var expiringDistinctGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ExpiringDistinct"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expiring.df:31:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:32:8: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:32:22: distinct", Role: "stateful", Call: "distinct(over: all, ttl: ttl)", Type: "Event"},
+				{Site: "expiring.df:32:54: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:32:68: sink", Role: "sink", Call: "sink(out(\"by key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:33:8: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:33:22: distinct", Role: "stateful", Call: "distinct(over: all, ttl: ttl)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:33:54: sink", Role: "sink", Call: "sink(out(\"by value\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "expiring.df:35:11: merge", Role: "stateless", Call: "merge(all, next)"},
+				{Site: "expiring.df:35:30: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "expiring.df:35:44: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: all, ttl: ttl)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "expiring.df:36:18: map", Role: "stateless", Call: "map(Event{Key: it})", Type: "Event"},
+				{Site: "expiring.df:36:40: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "Event", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:38:10: sink", Role: "sink", Call: "sink(out(\"in a loop\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 9, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "by key"},
+			{From: 8, To: 9},
+			{From: 8, To: 10, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ExpiringRounds scans each record in three rounds.
@@ -796,16 +941,16 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		allSource := ops.NewSource[Event](run, "expiring.df:43:8: input")
 //line expiring.df:43
 		for _, split := range in {
-//line expiring_df.go:800
+//line expiring_df.go:945
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:43
 		allLateness := ops.Span(run, "expiring.df:43:8: input", "lateness", disorder, 0)
-//line expiring_df.go:805
+//line expiring_df.go:950
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:45
 		countsTtl := ops.Span(run, "expiring.df:45:45: scan", "ttl", ttl, 1)
-//line expiring_df.go:809
+//line expiring_df.go:954
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -817,7 +962,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 				for _, record := range records {
 //line expiring.df:43
 					instant := record.When()
-//line expiring_df.go:821
+//line expiring_df.go:966
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -833,7 +978,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// key(it.Key)
 //line expiring.df:45
 					key := record.Key
-//line expiring_df.go:837
+//line expiring_df.go:982
 					// counts = scan(countUp, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCounts.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -844,13 +989,13 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		// counts = scan(countUp, ttl: ttl)
 //line expiring.df:46
 		nextLimit := uint64(3)
-//line expiring_df.go:848
+//line expiring_df.go:993
 		run.Define(1, func(node *engine.Node) {
 			counts := ops.NewScan[int, Event, int, seen](node, countsTtl)
 			counts.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line expiring.df:45
 				result := countUp(state, record)
-//line expiring_df.go:854
+//line expiring_df.go:999
 				return result, nil
 			}
 
@@ -869,7 +1014,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// map(Event{Key: it.Key})
 //line expiring.df:46
 					mapped := Event{Key: record.Record.Value.Key}
-//line expiring_df.go:873
+//line expiring_df.go:1018
 					// next = feedback(limit: 3)
 					next, advanced := own.Next(1)
 					if next.Coord(1) < nextLimit {
@@ -880,7 +1025,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 						// key(it.Key)
 //line expiring.df:45
 						key := mapped.Key
-//line expiring_df.go:884
+//line expiring_df.go:1029
 						// counts = scan(countUp, ttl: ttl)
 						hash := keyed.Integer(uint64(key))
 						toCounts.Owner(hash).PushAt(next, keyed.Pair(hash, key, mapped))
@@ -901,7 +1046,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// sink(out)
 //line expiring.df:48
 					out(flow.Time(own.In(1)), record)
-//line expiring_df.go:905
+//line expiring_df.go:1050
 				}
 			}
 		})
@@ -911,12 +1056,13 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 // expiringRoundsGraph has the nodes of ExpiringRounds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var expiringRoundsGraph = engine.Graph{
 	Name: "ExpiringRounds",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expiring.df:43:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expiring.df:45:45: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "expiring.df:48:11: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "expiring.df:43:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "expiring.df:45:45: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2: {Site: "expiring.df:48:11: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -946,6 +1092,41 @@ var expiringRoundsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ExpiringRounds"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expiring.df:43:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "expiring.df:45:12: merge", Role: "stateless", Call: "merge(all, next)"},
+				{Site: "expiring.df:45:31: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "expiring.df:45:45: scan", Role: "stateful", Stream: "counts", Call: "scan(countUp, ttl: ttl)", Type: "seen"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "expiring.df:46:19: map", Role: "stateless", Call: "map(Event{Key: it.Key})", Type: "Event"},
+				{Site: "expiring.df:46:45: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 3)", Type: "Event", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:48:11: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ExpiringLookup has a table whose first rows have no event time.
@@ -957,7 +1138,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](fixedSource, first)
 //line expiring.df:55
 		foundTtl := ops.Span(run, "expiring.df:55:69: lookup", "ttl", ttl, 1)
-//line expiring_df.go:961
+//line expiring_df.go:1142
 		run.Define(0, func(node *engine.Node) {
 			fixed := ops.NewInput(node, fixedSource)
 
@@ -970,7 +1151,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:974
+//line expiring_df.go:1155
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash)
@@ -989,7 +1170,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource, updates)
 //line expiring.df:54
 		inputLateness := ops.Span(run, "expiring.df:54:10: input", "lateness", 0, 0)
-//line expiring_df.go:993
+//line expiring_df.go:1174
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1002,7 +1183,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:54
 					instant := record.When()
-//line expiring_df.go:1006
+//line expiring_df.go:1187
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1018,7 +1199,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1022
+//line expiring_df.go:1203
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -1037,7 +1218,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource2, asked)
 //line expiring.df:55
 		inputLateness2 := ops.Span(run, "expiring.df:55:10: input", "lateness", 0, 0)
-//line expiring_df.go:1041
+//line expiring_df.go:1222
 		inputSource2.EventTime(inputLateness2, 0)
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1050,7 +1231,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:55
 					instant := record.When()
-//line expiring_df.go:1054
+//line expiring_df.go:1235
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1065,7 +1246,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// key(it.Key)
 //line expiring.df:55
 					key := record.Key
-//line expiring_df.go:1069
+//line expiring_df.go:1250
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -1091,7 +1272,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// map(it.Right.ID)
 //line expiring.df:56
 					mapped := record.Record.Right.ID
-//line expiring_df.go:1095
+//line expiring_df.go:1276
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -1105,7 +1286,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// map(it.Key)
 //line expiring.df:57
 					mapped := record.Record.Key
-//line expiring_df.go:1109
+//line expiring_df.go:1290
 					toSink2.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -1114,7 +1295,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("found"))
 //line expiring.df:56
 		sinkFunc := out("found")
-//line expiring_df.go:1118
+//line expiring_df.go:1299
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1124,7 +1305,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// sink(out("found"))
 //line expiring.df:56
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1128
+//line expiring_df.go:1309
 				}
 			}
 		})
@@ -1132,7 +1313,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("missed"))
 //line expiring.df:57
 		sinkFunc2 := out("missed")
-//line expiring_df.go:1136
+//line expiring_df.go:1317
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1142,7 +1323,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// sink(out("missed"))
 //line expiring.df:57
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1146
+//line expiring_df.go:1327
 				}
 			}
 		})
@@ -1152,15 +1333,16 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 // expiringLookupGraph has the nodes of ExpiringLookup, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var expiringLookupGraph = engine.Graph{
 	Name: "ExpiringLookup",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expiring.df:53:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expiring.df:54:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "expiring.df:55:10: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "expiring.df:55:69: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		4: {Site: "expiring.df:56:29: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "expiring.df:57:29: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "expiring.df:53:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "expiring.df:54:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1, Timed: true},
+		2: {Site: "expiring.df:55:10: input", Depth: 1, Outputs: []progress.Location{2}, Step: 4, Timed: true},
+		3: {Site: "expiring.df:55:69: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 6, Timed: true},
+		4: {Site: "expiring.df:56:29: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 8, Timed: true},
+		5: {Site: "expiring.df:57:29: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 10, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1211,6 +1393,56 @@ var expiringLookupGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ExpiringLookup"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expiring.df:53:10: input", Role: "input", Stream: "fixed", Call: "input(first)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:54:10: input", Role: "input", Call: "input(updates, time: it.When(), lateness: 0)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:54:57: merge", Role: "stateless", Call: "merge(fixed)"},
+				{Site: "expiring.df:54:72: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:55:10: input", Role: "input", Call: "input(asked, time: it.When(), lateness: 0)", Type: "Event"},
+				{Site: "expiring.df:55:55: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:55:69: lookup", Role: "stateful", Stream: "found", Call: "lookup(table, ttl: ttl)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:56:10: map", Role: "stateless", Call: "map(it.Right.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:56:29: sink", Role: "sink", Call: "sink(out(\"found\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:57:15: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:57:29: sink", Role: "sink", Call: "sink(out(\"missed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 0, To: 2},
+			{From: 3, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 7, Label: ".rest: Event"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ExpiringJoin pairs the records that no silence of their key divides.
@@ -1220,18 +1452,18 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource := ops.NewSource[Event](run, "expiring.df:62:11: input")
 //line expiring.df:62
 		for _, split := range right {
-//line expiring_df.go:1224
+//line expiring_df.go:1456
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line expiring.df:62
 		inputLateness := ops.Span(run, "expiring.df:62:11: input", "lateness", disorder, 0)
-//line expiring_df.go:1229
+//line expiring_df.go:1461
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line expiring.df:63
 		bothTtl := ops.Span(run, "expiring.df:63:74: join", "ttl", ttl, 1)
-//line expiring_df.go:1235
+//line expiring_df.go:1467
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1243,7 +1475,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:62
 					instant := record.When()
-//line expiring_df.go:1247
+//line expiring_df.go:1479
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1258,7 +1490,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// others = key(it.Key)
 //line expiring.df:62
 					key := record.Key
-//line expiring_df.go:1262
+//line expiring_df.go:1494
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothRight.Owner(hash).At(stamped.Epoch())
@@ -1275,12 +1507,12 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource2 := ops.NewSource[Event](run, "expiring.df:63:9: input")
 //line expiring.df:63
 		for _, split := range left {
-//line expiring_df.go:1279
+//line expiring_df.go:1511
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line expiring.df:63
 		inputLateness2 := ops.Span(run, "expiring.df:63:9: input", "lateness", disorder, 0)
-//line expiring_df.go:1284
+//line expiring_df.go:1516
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1294,7 +1526,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:63
 					instant := record.When()
-//line expiring_df.go:1298
+//line expiring_df.go:1530
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1309,7 +1541,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// key(it.Key)
 //line expiring.df:63
 					key := record.Key
-//line expiring_df.go:1313
+//line expiring_df.go:1545
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothLeft.Owner(hash).At(stamped.Epoch())
@@ -1345,7 +1577,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:65
 					by := record.Record.ID
-//line expiring_df.go:1349
+//line expiring_df.go:1581
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1359,7 +1591,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sort(it.ID)
 //line expiring.df:66
 					by := record.Record.ID
-//line expiring_df.go:1363
+//line expiring_df.go:1595
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1375,7 +1607,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(pairs)
 //line expiring.df:64
 					pairs(flow.Time(own.In(1)), record)
-//line expiring_df.go:1379
+//line expiring_df.go:1611
 				}
 			}
 		})
@@ -1405,7 +1637,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("left"))
 //line expiring.df:65
 		sinkFunc := alone("left")
-//line expiring_df.go:1409
+//line expiring_df.go:1641
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1415,7 +1647,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("left"))
 //line expiring.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1419
+//line expiring_df.go:1651
 				}
 			}
 		})
@@ -1445,7 +1677,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("right"))
 //line expiring.df:66
 		sinkFunc2 := alone("right")
-//line expiring_df.go:1449
+//line expiring_df.go:1681
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1455,7 +1687,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// sink(alone("right"))
 //line expiring.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1459
+//line expiring_df.go:1691
 				}
 			}
 		})
@@ -1465,17 +1697,18 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 // expiringJoinGraph has the nodes of ExpiringJoin, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var expiringJoinGraph = engine.Graph{
 	Name: "ExpiringJoin",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "expiring.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "expiring.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "expiring.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "expiring.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "expiring.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		5: {Site: "expiring.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "expiring.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		7: {Site: "expiring.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "expiring.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "expiring.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "expiring.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "expiring.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
+		4: {Site: "expiring.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
+		5: {Site: "expiring.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7, Timed: true},
+		6: {Site: "expiring.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 8, Timed: true},
+		7: {Site: "expiring.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 9, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1551,6 +1784,53 @@ var expiringJoinGraph = engine.Graph{
 					{From: 3, Keep: 1}, // both.right
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ExpiringJoin"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "expiring.df:62:11: input", Role: "input", Call: "input(right, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "expiring.df:62:63: key", Role: "stateless", Stream: "others", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:63:9: input", Role: "input", Call: "input(left, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "expiring.df:63:60: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:63:74: join", Role: "stateful", Stream: "both", Call: "join(others, over: all, ttl: ttl)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:64:9: sink", Role: "sink", Call: "sink(pairs)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:65:14: sort", Role: "stateful", Call: "sort(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:65:28: sink", Role: "sink", Call: "sink(alone(\"left\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:66:15: sort", Role: "stateful", Call: "sort(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "expiring.df:66:29: sink", Role: "sink", Call: "sink(alone(\"right\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: ".left: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 6, Label: ".right: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,12 +23,12 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		eventsSource := ops.NewSource[Event](run, "inputs.df:11:11: input")
 //line inputs.df:11
 		for _, split := range in {
-//line inputs_df.go:26
+//line inputs_df.go:27
 			ops.AddSeq[Event](eventsSource, split)
 		}
 //line inputs.df:11
 		eventsLateness := ops.Span(run, "inputs.df:11:11: input", "lateness", lateness, 0)
-//line inputs_df.go:31
+//line inputs_df.go:32
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -47,11 +48,12 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					watermark := clock.Watermark(at)
 //line inputs.df:11
 					instant := record.When()
-//line inputs_df.go:51
+//line inputs_df.go:52
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
+							node.CountLate(0)
 							toSink.First().At(watermark.Epoch()).Push(record)
 							// count()
 							toCount.At(watermark.Epoch())
@@ -93,7 +95,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("on time"))
 //line inputs.df:12
 		sinkFunc := out("on time")
-//line inputs_df.go:97
+//line inputs_df.go:99
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -103,7 +105,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(out("on time"))
 //line inputs.df:12
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:107
+//line inputs_df.go:109
 				}
 			}
 		})
@@ -137,7 +139,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("on time"))
 //line inputs.df:14
 		sinkFunc2 := counts("on time")
-//line inputs_df.go:141
+//line inputs_df.go:143
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -147,7 +149,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(counts("on time"))
 //line inputs.df:14
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:151
+//line inputs_df.go:153
 				}
 			}
 		})
@@ -155,7 +157,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(out("late"))
 //line inputs.df:13
 		sinkFunc3 := out("late")
-//line inputs_df.go:159
+//line inputs_df.go:161
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -165,7 +167,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(out("late"))
 //line inputs.df:13
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:169
+//line inputs_df.go:171
 				}
 			}
 		})
@@ -199,7 +201,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("late"))
 //line inputs.df:15
 		sinkFunc4 := counts("late")
-//line inputs_df.go:203
+//line inputs_df.go:205
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -209,7 +211,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					// sink(counts("late"))
 //line inputs.df:15
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:213
+//line inputs_df.go:215
 				}
 			}
 		})
@@ -219,16 +221,17 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 // latenessGraph has the nodes of Lateness, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var latenessGraph = engine.Graph{
 	Name: "Lateness",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:11:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:12:11: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:14:11: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "inputs.df:14:21: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "inputs.df:13:16: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "inputs.df:15:16: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		6: {Site: "inputs.df:15:26: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "inputs.df:11:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:12:11: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Timed: true},
+		2: {Site: "inputs.df:14:11: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2, Timed: true},
+		3: {Site: "inputs.df:14:21: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3, Timed: true},
+		4: {Site: "inputs.df:13:16: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4, Timed: true},
+		5: {Site: "inputs.df:15:16: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 5, Timed: true},
+		6: {Site: "inputs.df:15:26: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -276,6 +279,50 @@ var latenessGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Lateness"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:11:11: input", Role: "input", Stream: "events", Call: "input(in, time: it.When(), lateness: lateness)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:12:11: sink", Role: "sink", Call: "sink(out(\"on time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:14:11: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:14:21: sink", Role: "sink", Call: "sink(counts(\"on time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:13:16: sink", Role: "sink", Call: "sink(out(\"late\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:15:16: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:15:26: sink", Role: "sink", Call: "sink(counts(\"late\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Label: ".late: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Label: ".late: Event", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Strict reads neither .late nor .failed.
@@ -287,7 +334,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 		ops.AddSlice[time.Time](inputSource, in)
 //line inputs.df:20
 		inputLateness := ops.Span(run, "inputs.df:20:2: input", "lateness", lateness, 0)
-//line inputs_df.go:291
+//line inputs_df.go:338
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -298,7 +345,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:20
 					instant := record
-//line inputs_df.go:302
+//line inputs_df.go:349
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -317,10 +364,11 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 // strictGraph has the nodes of Strict, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var strictGraph = engine.Graph{
 	Name: "Strict",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:20:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		0: {Site: "inputs.df:20:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -336,6 +384,18 @@ var strictGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Strict"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:20:2: input", Role: "input", Call: "input(in, time: it, lateness: lateness)", Type: "time.Time"},
+				{Site: "inputs.df:20:44: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{},
+	},
 }
 
 // Decoded takes its times from what it has decoded.
@@ -347,7 +407,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](instantsSource, lines)
 //line inputs.df:25
 		instantsLateness := ops.Span(run, "inputs.df:25:13: input", "lateness", 24*time.Hour, 0)
-//line inputs_df.go:351
+//line inputs_df.go:411
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -365,34 +425,37 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line inputs.df:25
 					decoded, err := time.Parse(time.DateOnly, record)
-//line inputs_df.go:369
+//line inputs_df.go:429
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
+						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:28
 						mapped := failed.Record
-//line inputs_df.go:375
+//line inputs_df.go:436
 						toSink.First().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:25
 					instant := decoded
-//line inputs_df.go:381
+//line inputs_df.go:442
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
+							node.CountLate(0)
 							// map(it.Format("2 Jan 2006"))
 //line inputs.df:27
 							mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:389
+//line inputs_df.go:451
 							toSink2.First().At(watermark.Epoch()).Push(mapped)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
+							node.CountFailed(0)
 							// map(it.Record)
 //line inputs.df:28
 							mapped := failed.Record
-//line inputs_df.go:396
+//line inputs_df.go:459
 							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -401,7 +464,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format("2 Jan 2006"))
 //line inputs.df:26
 					mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:405
+//line inputs_df.go:468
 					toSink3.First().At(stamped.Epoch()).Push(mapped)
 				}
 			}
@@ -411,10 +474,11 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 			instants.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
 				toSink4.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// map(it.Record)
 //line inputs.df:28
 					mapped := record.Record
-//line inputs_df.go:418
+//line inputs_df.go:482
 					toSink4.First().Push(mapped)
 				}
 			}
@@ -423,7 +487,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:26
 		sinkFunc := out("on time")
-//line inputs_df.go:427
+//line inputs_df.go:491
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -433,7 +497,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:26
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:437
+//line inputs_df.go:501
 				}
 			}
 		})
@@ -441,7 +505,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("late"))
 //line inputs.df:27
 		sinkFunc2 := out("late")
-//line inputs_df.go:445
+//line inputs_df.go:509
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -451,7 +515,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("late"))
 //line inputs.df:27
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:455
+//line inputs_df.go:519
 				}
 			}
 		})
@@ -459,7 +523,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:28
 		sinkFunc3 := out("failed")
-//line inputs_df.go:463
+//line inputs_df.go:527
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -469,7 +533,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:28
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:473
+//line inputs_df.go:537
 				}
 			}
 		})
@@ -479,13 +543,14 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 // decodedGraph has the nodes of Decoded, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var decodedGraph = engine.Graph{
 	Name: "Decoded",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:25:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:26:44: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:27:49: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "inputs.df:28:37: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "inputs.df:25:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:26:44: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "inputs.df:27:49: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4, Timed: true},
+		3: {Site: "inputs.df:28:37: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -504,6 +569,47 @@ var decodedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Decoded"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:25:13: input", Role: "input", Stream: "instants", Call: "input(lines, decode: time.Parse(time.DateOnly, it), time: it, lateness: 24*...)", Type: "time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:26:13: map", Role: "stateless", Call: "map(it.Format(\"2 Jan 2006\"))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:26:44: sink", Role: "sink", Call: "sink(out(\"on time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:27:18: map", Role: "stateless", Call: "map(it.Format(\"2 Jan 2006\"))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:27:49: sink", Role: "sink", Call: "sink(out(\"late\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:28:20: map", Role: "stateless", Call: "map(it.Record)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:28:37: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Label: ".late: time.Time"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Label: ".failed: flow.Failed[string]"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Stamped has a time: that can fail, and a decode: that cannot.
@@ -515,7 +621,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](stampedSource, lines)
 //line inputs.df:33
 		stampedLateness := ops.Span(run, "inputs.df:33:12: input", "lateness", 0, 0)
-//line inputs_df.go:519
+//line inputs_df.go:625
 		stampedSource.EventTime(stampedLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			stamped := ops.NewInput(node, stampedSource)
@@ -533,13 +639,14 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					decoded := record + "ns"
 //line inputs.df:33
 					instant, err := parseInstant(decoded)
-//line inputs_df.go:537
+//line inputs_df.go:643
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
+						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:543
+//line inputs_df.go:650
 						toSink.First().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
@@ -550,10 +657,11 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							run.Fail("inputs.df:33:12: input", clock.Late(epoch))
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
+							node.CountFailed(0)
 							// map(it.Record)
 //line inputs.df:35
 							mapped := failed.Record
-//line inputs_df.go:557
+//line inputs_df.go:665
 							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -568,10 +676,11 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 			stamped.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
 				toSink3.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// map(it.Record)
 //line inputs.df:35
 					mapped := record.Record
-//line inputs_df.go:575
+//line inputs_df.go:684
 					toSink3.First().Push(mapped)
 				}
 			}
@@ -580,7 +689,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:34
 		sinkFunc := out("on time")
-//line inputs_df.go:584
+//line inputs_df.go:693
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -590,7 +699,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:34
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:594
+//line inputs_df.go:703
 				}
 			}
 		})
@@ -598,7 +707,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:35
 		sinkFunc2 := out("failed")
-//line inputs_df.go:602
+//line inputs_df.go:711
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -608,7 +717,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:35
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:612
+//line inputs_df.go:721
 				}
 			}
 		})
@@ -618,12 +727,13 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 // stampedGraph has the nodes of Stamped, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var stampedGraph = engine.Graph{
 	Name: "Stamped",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:33:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:34:12: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:35:36: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "inputs.df:33:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:34:12: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Timed: true},
+		2: {Site: "inputs.df:35:36: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -641,6 +751,34 @@ var stampedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Stamped"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:33:12: input", Role: "input", Stream: "stamped", Call: "input(lines, decode: it+\"ns\", time: parseInstant, lateness: 0)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:34:12: sink", Role: "sink", Call: "sink(out(\"on time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:35:19: map", Role: "stateless", Call: "map(it.Record)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:35:36: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[string]"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // OnlyDecoded has no event time.
@@ -650,7 +788,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		spansSource := ops.NewSource[string](run, "inputs.df:40:10: input")
 //line inputs.df:40
 		for _, split := range ops.Splits(run, "inputs.df:40:10: input", in) {
-//line inputs_df.go:654
+//line inputs_df.go:792
 			ops.AddBody(spansSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -674,20 +812,21 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:40
 					decoded, err := time.ParseDuration(record)
-//line inputs_df.go:678
+//line inputs_df.go:816
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
+						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:42
 						mapped := failed.Record
-//line inputs_df.go:684
+//line inputs_df.go:823
 						toSink.First().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
-//line inputs_df.go:691
+//line inputs_df.go:830
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -697,10 +836,11 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 			spans.Rejected.Read = func(at lattice.Time, records []flow.Failed[string]) {
 				toSink3.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// map(it.Record)
 //line inputs.df:42
 					mapped := record.Record
-//line inputs_df.go:704
+//line inputs_df.go:844
 					toSink3.First().Push(mapped)
 				}
 			}
@@ -709,7 +849,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("decoded"))
 //line inputs.df:41
 		sinkFunc := out("decoded")
-//line inputs_df.go:713
+//line inputs_df.go:853
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -717,7 +857,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("decoded"))
 //line inputs.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:721
+//line inputs_df.go:861
 				}
 			}
 		})
@@ -725,7 +865,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:42
 		sinkFunc2 := out("failed")
-//line inputs_df.go:729
+//line inputs_df.go:869
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -733,7 +873,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:737
+//line inputs_df.go:877
 				}
 			}
 		})
@@ -743,12 +883,13 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 // onlyDecodedGraph has the nodes of OnlyDecoded, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var onlyDecodedGraph = engine.Graph{
 	Name: "OnlyDecoded",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:40:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:41:29: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:42:34: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "inputs.df:40:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "inputs.df:41:29: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "inputs.df:42:34: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -757,6 +898,38 @@ var onlyDecodedGraph = engine.Graph{
 			2: {Name: "sink@42:34.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow OnlyDecoded"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:40:10: input", Role: "input", Stream: "spans", Call: "input(in, decode: time.ParseDuration)", Type: "time.Duration"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:41:10: map", Role: "stateless", Call: "map(it.String())", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:41:29: sink", Role: "sink", Call: "sink(out(\"decoded\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:42:17: map", Role: "stateless", Call: "map(it.Record)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:42:34: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Label: ".failed: flow.Failed[string]"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -769,7 +942,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[[]byte](instantsSource, lines)
 //line inputs.df:47
 		instantsLateness := ops.Span(run, "inputs.df:47:13: input", "lateness", 0, 0)
-//line inputs_df.go:773
+//line inputs_df.go:946
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -786,19 +959,20 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					var decoded time.Time
 //line inputs.df:47
 					err := (*time.Time).UnmarshalText(&decoded, record)
-//line inputs_df.go:790
+//line inputs_df.go:963
 					if err != nil {
 						failed := flow.Failed[[]byte]{Record: record, Err: err}
+						node.CountFailed(0)
 						// map(string(it.Record))
 //line inputs.df:49
 						mapped := string(failed.Record)
-//line inputs_df.go:796
+//line inputs_df.go:970
 						toSink.First().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:47
 					instant := decoded
-//line inputs_df.go:802
+//line inputs_df.go:976
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -806,10 +980,11 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 							run.Fail("inputs.df:47:13: input", clock.Late(epoch))
 						} else {
 							failed := flow.Failed[[]byte]{Record: record, Err: ops.OutOfRange(instant)}
+							node.CountFailed(0)
 							// map(string(it.Record))
 //line inputs.df:49
 							mapped := string(failed.Record)
-//line inputs_df.go:813
+//line inputs_df.go:988
 							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -818,7 +993,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format(time.DateOnly))
 //line inputs.df:48
 					mapped := decoded.Format(time.DateOnly)
-//line inputs_df.go:822
+//line inputs_df.go:997
 					toSink2.First().At(stamped.Epoch()).Push(mapped)
 				}
 			}
@@ -828,10 +1003,11 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 			instants.Rejected.Read = func(at lattice.Time, records []flow.Failed[[]byte]) {
 				toSink3.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// map(string(it.Record))
 //line inputs.df:49
 					mapped := string(record.Record)
-//line inputs_df.go:835
+//line inputs_df.go:1011
 					toSink3.First().Push(mapped)
 				}
 			}
@@ -840,7 +1016,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:48
 		sinkFunc := out("on time")
-//line inputs_df.go:844
+//line inputs_df.go:1020
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -850,7 +1026,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("on time"))
 //line inputs.df:48
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:854
+//line inputs_df.go:1030
 				}
 			}
 		})
@@ -858,7 +1034,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("failed"))
 //line inputs.df:49
 		sinkFunc2 := out("failed")
-//line inputs_df.go:862
+//line inputs_df.go:1038
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
@@ -868,7 +1044,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// sink(out("failed"))
 //line inputs.df:49
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:872
+//line inputs_df.go:1048
 				}
 			}
 		})
@@ -878,12 +1054,13 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 // unmarshalledGraph has the nodes of Unmarshalled, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unmarshalledGraph = engine.Graph{
 	Name: "Unmarshalled",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:47:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:48:45: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:49:45: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "inputs.df:47:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:48:45: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "inputs.df:49:45: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -901,6 +1078,38 @@ var unmarshalledGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unmarshalled"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:47:13: input", Role: "input", Stream: "instants", Call: "input(lines, decode: (*time.Time).UnmarshalText, time: it, lateness: 0)", Type: "time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:48:13: map", Role: "stateless", Call: "map(it.Format(time.DateOnly))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:48:45: sink", Role: "sink", Call: "sink(out(\"on time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:49:20: map", Role: "stateless", Call: "map(string(it.Record))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:49:45: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Label: ".failed: flow.Failed[[]byte]"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Live gives each record once its time is complete.
@@ -910,14 +1119,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		eventsSource := ops.NewSource[Event](run, "inputs.df:54:11: input")
 //line inputs.df:54
 		for _, split := range in {
-//line inputs_df.go:914
+//line inputs_df.go:1123
 			ops.AddFeed[Event](eventsSource, split)
 		}
 //line inputs.df:54
 		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
 //line inputs.df:54
 		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", idle, 1)
-//line inputs_df.go:921
+//line inputs_df.go:1130
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -932,11 +1141,12 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				for _, record := range records {
 //line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:936
+//line inputs_df.go:1145
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
+							node.CountLate(0)
 							toSink.First().Push(record)
 						} else {
 							run.Fail("inputs.df:54:11: input", ops.OutOfRange(instant))
@@ -947,7 +1157,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sort(it.ID)
 //line inputs.df:55
 					by := record.ID
-//line inputs_df.go:951
+//line inputs_df.go:1161
 					toSort.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -984,7 +1194,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(out)
 //line inputs.df:55
 					out(record)
-//line inputs_df.go:988
+//line inputs_df.go:1198
 				}
 			}
 		})
@@ -998,7 +1208,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:1002
+//line inputs_df.go:1212
 				}
 			}
 		})
@@ -1008,13 +1218,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 // liveGraph has the nodes of Live, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var liveGraph = engine.Graph{
 	Name: "Live",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:54:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:55:11: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "inputs.df:55:25: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "inputs.df:56:16: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "inputs.df:54:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:55:11: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Timed: true},
+		2: {Site: "inputs.df:55:25: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Timed: true},
+		3: {Site: "inputs.df:56:16: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1044,6 +1255,34 @@ var liveGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Live"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:54:11: input", Role: "input", Stream: "events", Call: "input(in, time: it.When(), lateness: 0, idle: idle)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:55:11: sort", Role: "stateful", Call: "sort(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:55:25: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:56:16: sink", Role: "sink", Call: "sink(late)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Label: ".late: Event", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Busy is Live beside an input whose sink keeps the worker from it.
@@ -1057,7 +1296,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:61:11: input", "lateness", 0, 0)
 //line inputs.df:61
 		eventsIdle := ops.Span(run, "inputs.df:61:11: input", "idle", time.Second, 1)
-//line inputs_df.go:1061
+//line inputs_df.go:1300
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1070,11 +1309,12 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				for _, record := range records {
 //line inputs.df:61
 					instant := record.When()
-//line inputs_df.go:1074
+//line inputs_df.go:1313
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
+							node.CountLate(0)
 							toSink.First().Push(record)
 						} else {
 							run.Fail("inputs.df:61:11: input", ops.OutOfRange(instant))
@@ -1093,7 +1333,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(late)
 //line inputs.df:63
 					late(record)
-//line inputs_df.go:1097
+//line inputs_df.go:1337
 				}
 			}
 		})
@@ -1102,7 +1342,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:64:2: input")
 //line inputs.df:64
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:1106
+//line inputs_df.go:1346
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1124,7 +1364,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 					// sink(time.Sleep)
 //line inputs.df:64
 					time.Sleep(record)
-//line inputs_df.go:1128
+//line inputs_df.go:1368
 				}
 			}
 		})
@@ -1134,13 +1374,14 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 // busyGraph has the nodes of Busy, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var busyGraph = engine.Graph{
 	Name: "Busy",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:63:16: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:64:2: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "inputs.df:64:16: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "inputs.df:61:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:63:16: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "inputs.df:64:2: input", Depth: 1, Outputs: []progress.Location{2}, Step: 3},
+		3: {Site: "inputs.df:64:16: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1159,6 +1400,37 @@ var busyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Busy"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:61:11: input", Role: "input", Stream: "events", Call: "input(in, time: it.When(), lateness: 0, idle: time.Second)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:62:11: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:63:16: sink", Role: "sink", Call: "sink(late)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:64:2: input", Role: "input", Call: "input(work)", Type: "time.Duration"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:64:16: sink", Role: "sink", Call: "sink(time.Sleep)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".late: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sorted counts a long input in windows.
@@ -1168,16 +1440,16 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:69:2: input")
 //line inputs.df:69
 		for _, split := range in {
-//line inputs_df.go:1172
+//line inputs_df.go:1444
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:69
 		inputLateness := ops.Span(run, "inputs.df:69:2: input", "lateness", 0, 0)
-//line inputs_df.go:1177
+//line inputs_df.go:1449
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:69
 		windowSize := ops.Span(run, "inputs.df:69:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1181
+//line inputs_df.go:1453
 		windows := ops.NewWindows(run, "inputs.df:69:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1191,7 +1463,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:69
 					instant := record.When()
-//line inputs_df.go:1195
+//line inputs_df.go:1467
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1259,7 +1531,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1263
+//line inputs_df.go:1535
 				}
 			}
 		})
@@ -1269,12 +1541,13 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 // sortedGraph has the nodes of Sorted, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sortedGraph = engine.Graph{
 	Name: "Sorted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:69:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "inputs.df:69:81: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "inputs.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:69:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "inputs.df:69:81: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1305,6 +1578,31 @@ var sortedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sorted"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:69:2: input", Role: "input", Call: "input(in, time: it.When(), lateness: 0)", Type: "Event"},
+				{Site: "inputs.df:69:44: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:69:71: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:69:81: sink", Role: "sink", Call: "sink(out(it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Fed is Sorted for feeds.
@@ -1314,16 +1612,16 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
 //line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1318
+//line inputs_df.go:1616
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:74
 		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
-//line inputs_df.go:1323
+//line inputs_df.go:1621
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:74
 		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1327
+//line inputs_df.go:1625
 		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1337,7 +1635,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1341
+//line inputs_df.go:1639
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1405,7 +1703,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1409
+//line inputs_df.go:1707
 				}
 			}
 		})
@@ -1415,12 +1713,13 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 // fedGraph has the nodes of Fed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fedGraph = engine.Graph{
 	Name: "Fed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:74:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:74:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "inputs.df:74:81: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "inputs.df:74:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:74:71: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "inputs.df:74:81: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1451,6 +1750,31 @@ var fedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Fed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:74:2: input", Role: "input", Call: "input(in, time: it.When(), lateness: 0)", Type: "Event"},
+				{Site: "inputs.df:74:44: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:74:71: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:74:81: sink", Role: "sink", Call: "sink(out(it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Counted has instants that are integers, and delays each by a minute.
@@ -1462,15 +1786,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[int64](eventsSource, seconds)
 //line inputs.df:79
 		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1466
+//line inputs_df.go:1790
 		unit := ops.NewUnit(eventsUnit)
 //line inputs.df:79
 		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1470
+//line inputs_df.go:1794
 		eventsSource.EventTime(eventsLateness, 0)
 //line inputs.df:82
 		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1474
+//line inputs_df.go:1798
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1490,7 +1814,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1494
+//line inputs_df.go:1818
 					epoch := unit.Epoch(instant)
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1498,10 +1822,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							run.Fail("inputs.df:79:11: input", clock.Late(epoch))
 						} else {
 							failed := flow.Failed[int64]{Record: record, Err: unit.OutOfRange(instant)}
+							node.CountFailed(0)
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1505
+//line inputs_df.go:1830
 							toSink.First().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
@@ -1511,7 +1836,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1515
+//line inputs_df.go:1840
 					epoch2 := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch2)
 					if epoch2 == ops.NoEpoch {
@@ -1519,10 +1844,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					}
 					if err != nil {
 						failed := flow.Failed[int64]{Record: record, Err: err}
+						node.CountFailed(2)
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1526
+//line inputs_df.go:1852
 						toSink3.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.First().At(delayed.Epoch()).Push(record)
@@ -1535,10 +1861,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 			events.Rejected.Read = func(at lattice.Time, records []flow.Failed[int64]) {
 				toSink5.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1542
+//line inputs_df.go:1869
 					toSink5.First().Push(mapped)
 				}
 			}
@@ -1547,7 +1874,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1551
+//line inputs_df.go:1878
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1557,7 +1884,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1561
+//line inputs_df.go:1888
 				}
 			}
 		})
@@ -1565,7 +1892,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1569
+//line inputs_df.go:1896
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1575,7 +1902,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1579
+//line inputs_df.go:1906
 				}
 			}
 		})
@@ -1583,7 +1910,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1587
+//line inputs_df.go:1914
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1593,7 +1920,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1597
+//line inputs_df.go:1924
 				}
 			}
 		})
@@ -1601,7 +1928,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1605
+//line inputs_df.go:1932
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1611,7 +1938,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:1615
+//line inputs_df.go:1942
 				}
 			}
 		})
@@ -1622,11 +1949,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:1626
+//line inputs_df.go:1953
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:1630
+//line inputs_df.go:1957
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1637,7 +1964,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:1641
+//line inputs_df.go:1968
 					epoch := unit3.Epoch(ops.Signed(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1656,15 +1983,16 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 // countedGraph has the nodes of Counted, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var countedGraph = engine.Graph{
 	Name: "Counted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "inputs.df:79:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "inputs.df:80:11: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "inputs.df:83:12: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "inputs.df:84:36: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "inputs.df:81:35: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "inputs.df:85:2: input", Depth: 1, Outputs: []progress.Location{5}},
+		0: {Site: "inputs.df:79:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "inputs.df:80:11: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Timed: true},
+		2: {Site: "inputs.df:83:12: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 3, Timed: true},
+		3: {Site: "inputs.df:84:36: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 5, Timed: true},
+		4: {Site: "inputs.df:81:35: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 7, Timed: true},
+		5: {Site: "inputs.df:85:2: input", Depth: 1, Outputs: []progress.Location{5}, Step: 8, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1690,6 +2018,56 @@ var countedGraph = engine.Graph{
 					{From: 5, Keep: 1}, // input@85:2.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Counted"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "inputs.df:79:11: input", Role: "input", Stream: "events", Call: "input(seconds, time: it, unit: time.Second, lateness: flow.Unsorted)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:80:11: sink", Role: "sink", Call: "sink(out(\"read\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:82:21: delay", Role: "stateless", Stream: "delayed", Call: "delay(1000*(it+60), unit: time.Millisecond)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:83:12: sink", Role: "sink", Call: "sink(out(\"delayed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:84:19: map", Role: "stateless", Call: "map(it.Record)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:84:36: sink", Role: "sink", Call: "sink(out(\"not delayed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:81:18: map", Role: "stateless", Call: "map(it.Record)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:81:35: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "inputs.df:85:2: input", Role: "input", Call: "input(huge, time: it, unit: time.Nanosecond, lateness: 0)", Type: "uint64"},
+				{Site: "inputs.df:85:62: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: ".failed: flow.Failed[int64]"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Label: ".failed: flow.Failed[int64]"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -24,13 +25,13 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 		ops.AddSeq[Event](aSource, dense)
 //line meeting.df:12
 		aLateness := ops.Span(run, "meeting.df:12:6: input", "lateness", 0, 0)
-//line meeting_df.go:28
+//line meeting_df.go:29
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:14
 		windowSize := ops.Span(run, "meeting.df:14:16: window", "size", time.Microsecond, 1)
-//line meeting_df.go:34
+//line meeting_df.go:35
 		windows := ops.NewWindows(run, "meeting.df:14:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -44,7 +45,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 				for _, record := range records {
 //line meeting.df:12
 					instant := record.When()
-//line meeting_df.go:48
+//line meeting_df.go:49
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -82,7 +83,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 		ops.AddSeq[Event](bSource, sparse)
 //line meeting.df:13
 		bLateness := ops.Span(run, "meeting.df:13:6: input", "lateness", 0, 0)
-//line meeting_df.go:86
+//line meeting_df.go:87
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -97,7 +98,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 				for _, record := range records {
 //line meeting.df:13
 					instant := record.When()
-//line meeting_df.go:101
+//line meeting_df.go:102
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -166,7 +167,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 					// sink(out(it.Value))
 //line meeting.df:14
 					out(record.Value)
-//line meeting_df.go:170
+//line meeting_df.go:171
 				}
 			}
 		})
@@ -176,13 +177,14 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 // abreastGraph has the nodes of Abreast, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var abreastGraph = engine.Graph{
 	Name: "Abreast",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "meeting.df:12:6: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "meeting.df:13:6: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "meeting.df:14:43: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "meeting.df:14:53: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "meeting.df:12:6: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "meeting.df:13:6: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1, Timed: true},
+		2: {Site: "meeting.df:14:43: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 4, Timed: true},
+		3: {Site: "meeting.df:14:53: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -222,6 +224,39 @@ var abreastGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Abreast"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "meeting.df:12:6: input", Role: "input", Stream: "a", Call: "input(dense, time: it.When(), lateness: 0)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:13:6: input", Role: "input", Stream: "b", Call: "input(sparse, time: it.When(), lateness: 0)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:14:2: merge", Role: "stateless", Call: "merge(a, b)"},
+				{Site: "meeting.df:14:16: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:14:43: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:14:53: sink", Role: "sink", Call: "sink(out(it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Beside counts an input together with a feed, and shows each of the input's records as it passes.
@@ -233,13 +268,13 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddSeq[Event](inputSource, in)
 //line meeting.df:19
 		inputLateness := ops.Span(run, "meeting.df:19:6: input", "lateness", 0, 0)
-//line meeting_df.go:237
+//line meeting_df.go:272
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line meeting.df:21
 		windowSize := ops.Span(run, "meeting.df:21:16: window", "size", time.Hour, 1)
-//line meeting_df.go:243
+//line meeting_df.go:278
 		windows := ops.NewWindows(run, "meeting.df:21:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -253,7 +288,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:19
 					instant := record.When()
-//line meeting_df.go:257
+//line meeting_df.go:292
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -268,7 +303,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// a = inspect(passed)
 //line meeting.df:19
 					passed(record)
-//line meeting_df.go:272
+//line meeting_df.go:307
 					// merge(a, b)
 					// window(time.Hour)
 					// count()
@@ -295,7 +330,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddFeed[Event](bSource, feed)
 //line meeting.df:20
 		bLateness := ops.Span(run, "meeting.df:20:6: input", "lateness", lateness, 0)
-//line meeting_df.go:299
+//line meeting_df.go:334
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -310,7 +345,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:20
 					instant := record.When()
-//line meeting_df.go:314
+//line meeting_df.go:349
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -379,7 +414,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// sink(out(it.Value))
 //line meeting.df:21
 					out(record.Value)
-//line meeting_df.go:383
+//line meeting_df.go:418
 				}
 			}
 		})
@@ -389,13 +424,14 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 // besideGraph has the nodes of Beside, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var besideGraph = engine.Graph{
 	Name: "Beside",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "meeting.df:19:6: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "meeting.df:20:6: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "meeting.df:21:36: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "meeting.df:21:46: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "meeting.df:19:6: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "meeting.df:20:6: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "meeting.df:21:36: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 5, Timed: true},
+		3: {Site: "meeting.df:21:46: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -435,6 +471,40 @@ var besideGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Beside"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "meeting.df:19:6: input", Role: "input", Call: "input(in, time: it.When(), lateness: 0)", Type: "Event"},
+				{Site: "meeting.df:19:48: inspect", Role: "stateless", Stream: "a", Call: "inspect(passed)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:20:6: input", Role: "input", Stream: "b", Call: "input(feed, time: it.When(), lateness: lateness)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:21:2: merge", Role: "stateless", Call: "merge(a, b)"},
+				{Site: "meeting.df:21:16: window", Role: "stateless", Call: "window(time.Hour)", Type: "Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:21:36: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:21:46: sink", Role: "sink", Call: "sink(out(it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ThroughCustom has operators that need event time, and that can be typed before
@@ -445,18 +515,18 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		aSource := ops.NewSource[Event](run, "meeting.df:31:6: input")
 //line meeting.df:31
 		for _, split := range in {
-//line meeting_df.go:449
+//line meeting_df.go:519
 			ops.AddSeq[Event](aSource, split)
 		}
 //line meeting.df:31
 		aLateness := ops.Span(run, "meeting.df:31:6: input", "lateness", disorder, 0)
-//line meeting_df.go:454
+//line meeting_df.go:524
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:35
 		windowSize := ops.Span(run, "meeting.df:35:22: window", "size", time.Hour, 1)
-//line meeting_df.go:460
+//line meeting_df.go:530
 		windows := ops.NewWindows(run, "meeting.df:35:22: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -472,7 +542,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:31
 					instant := record.When()
-//line meeting_df.go:476
+//line meeting_df.go:546
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -509,7 +579,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// passedA = Pass()
 //line meeting.df:36
 		windowSize2 := ops.Span(run, "meeting.df:36:22: window", "size", time.Hour, 1)
-//line meeting_df.go:513
+//line meeting_df.go:583
 		windows2 := ops.NewWindows(run, "meeting.df:36:22: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			passedA := ops.NewOperator[ops.Whole](node, ops.Zero[Pass], "in")
@@ -555,12 +625,12 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		bSource := ops.NewSource[Event](run, "meeting.df:32:6: input")
 //line meeting.df:32
 		for _, split := range in {
-//line meeting_df.go:559
+//line meeting_df.go:629
 			ops.AddSeq[Event](bSource, split)
 		}
 //line meeting.df:32
 		bLateness := ops.Span(run, "meeting.df:32:6: input", "lateness", disorder, 0)
-//line meeting_df.go:564
+//line meeting_df.go:634
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 4)
 		run.Define(2, func(node *engine.Node) {
@@ -577,7 +647,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:32
 					instant := record.When()
-//line meeting_df.go:581
+//line meeting_df.go:651
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -678,7 +748,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line meeting.df:35
 					mapped := windowed.Value
-//line meeting_df.go:682
+//line meeting_df.go:752
 					toSink.First().Push(mapped)
 				}
 			}
@@ -687,7 +757,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("a"))
 //line meeting.df:35
 		sinkFunc := out("a")
-//line meeting_df.go:691
+//line meeting_df.go:761
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -697,7 +767,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("a"))
 //line meeting.df:35
 					sinkFunc(flow.Time(own.In(1)), record)
-//line meeting_df.go:701
+//line meeting_df.go:771
 				}
 			}
 		})
@@ -728,7 +798,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line meeting.df:36
 					mapped := windowed.Value
-//line meeting_df.go:732
+//line meeting_df.go:802
 					toSink.First().Push(mapped)
 				}
 			}
@@ -737,7 +807,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("b"))
 //line meeting.df:36
 		sinkFunc2 := out("b")
-//line meeting_df.go:741
+//line meeting_df.go:811
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -747,7 +817,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("b"))
 //line meeting.df:36
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line meeting_df.go:751
+//line meeting_df.go:821
 				}
 			}
 		})
@@ -757,17 +827,18 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 // throughCustomGraph has the nodes of ThroughCustom, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var throughCustomGraph = engine.Graph{
 	Name: "ThroughCustom",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "meeting.df:31:6: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "meeting.df:33:16: Pass", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "meeting.df:32:6: input", Depth: 1, Outputs: []progress.Location{4}},
-		3: {Site: "meeting.df:34:16: Pass", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}},
-		4: {Site: "meeting.df:35:42: count", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
-		5: {Site: "meeting.df:35:68: sink", Depth: 1, Inputs: []progress.Location{11}},
-		6: {Site: "meeting.df:36:42: count", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
-		7: {Site: "meeting.df:36:68: sink", Depth: 1, Inputs: []progress.Location{15}},
+		0: {Site: "meeting.df:31:6: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "meeting.df:33:16: Pass", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1, Timed: true},
+		2: {Site: "meeting.df:32:6: input", Depth: 1, Outputs: []progress.Location{4}, Step: 2, Timed: true},
+		3: {Site: "meeting.df:34:16: Pass", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}, Step: 3, Timed: true},
+		4: {Site: "meeting.df:35:42: count", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}, Step: 6, Timed: true},
+		5: {Site: "meeting.df:35:68: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 8, Timed: true},
+		6: {Site: "meeting.df:36:42: count", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}, Step: 11, Timed: true},
+		7: {Site: "meeting.df:36:68: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 13, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -849,6 +920,65 @@ var throughCustomGraph = engine.Graph{
 					{From: 4, Keep: 1}, // b.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 10, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ThroughCustom"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "meeting.df:31:6: input", Role: "input", Stream: "a", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:33:16: Pass", Role: "stateful", Stream: "passedA", Call: "Pass()", Type: "Event", Summaries: []string{"in → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:32:6: input", Role: "input", Stream: "b", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:34:16: Pass", Role: "stateful", Stream: "passedB", Call: "Pass()", Type: "Event", Summaries: []string{"in → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:35:2: merge", Role: "stateless", Call: "merge(a, passedB)"},
+				{Site: "meeting.df:35:22: window", Role: "stateless", Call: "window(time.Hour)", Type: "Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:35:42: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "meeting.df:35:52: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:35:68: sink", Role: "sink", Call: "sink(out(\"a\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:36:2: merge", Role: "stateless", Call: "merge(b, passedA)"},
+				{Site: "meeting.df:36:22: window", Role: "stateless", Call: "window(time.Hour)", Type: "Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:36:42: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "meeting.df:36:52: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "meeting.df:36:68: sink", Role: "sink", Call: "sink(out(\"b\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 0, To: 4},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 7},
+			{From: 1, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

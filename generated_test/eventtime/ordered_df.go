@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -24,18 +25,18 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		allSource := ops.NewSource[Event](run, "ordered.df:13:8: input")
 //line ordered.df:13
 		for _, split := range in {
-//line ordered_df.go:28
+//line ordered_df.go:29
 			ops.AddSeq[Event](allSource, split)
 		}
 //line ordered.df:13
 		allLateness := ops.Span(run, "ordered.df:13:8: input", "lateness", disorder, 0)
-//line ordered_df.go:33
+//line ordered_df.go:34
 		allSource.EventTime(allLateness, 0)
 //line ordered.df:17
 		scanTtl := ops.Span(run, "ordered.df:17:10: scan", "ttl", 9*time.Nanosecond, 1)
 //line ordered.df:16
 		mapValue := Event{}
-//line ordered_df.go:39
+//line ordered_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -57,7 +58,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:13
 					instant := record.When()
-//line ordered_df.go:61
+//line ordered_df.go:62
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -72,7 +73,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// keyed = key(it.Key)
 //line ordered.df:14
 					key := record.Key
-//line ordered_df.go:76
+//line ordered_df.go:77
 					// scan(countUp)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -116,7 +117,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// map(Event{})
 //line ordered.df:16
 					mapped := mapValue
-//line ordered_df.go:120
+//line ordered_df.go:121
 					// scan(countUp)
 					toScan5.First().At(stamped.Epoch()).Push(ops.Ungrouped(mapped))
 				}
@@ -129,7 +130,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:15
 				result := countUp(state, record)
-//line ordered_df.go:133
+//line ordered_df.go:134
 				return result, nil
 			}
 
@@ -151,7 +152,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("keyed"))
 //line ordered.df:15
 		sinkFunc := out("keyed")
-//line ordered_df.go:155
+//line ordered_df.go:156
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -161,7 +162,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("keyed"))
 //line ordered.df:15
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:165
+//line ordered_df.go:166
 				}
 			}
 		})
@@ -172,7 +173,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:17
 				result := countUp(state, record)
-//line ordered_df.go:176
+//line ordered_df.go:177
 				return result, nil
 			}
 
@@ -194,7 +195,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("ttl"))
 //line ordered.df:17
 		sinkFunc2 := out("ttl")
-//line ordered_df.go:198
+//line ordered_df.go:199
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -204,7 +205,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("ttl"))
 //line ordered.df:17
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:208
+//line ordered_df.go:209
 				}
 			}
 		})
@@ -218,7 +219,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				node.Await(func() {
 //line ordered.df:18
 					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:222
+//line ordered_df.go:223
 				})
 				return result, nil
 			}
@@ -241,7 +242,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line ordered.df:18
 		sinkFunc3 := out("blocking")
-//line ordered_df.go:245
+//line ordered_df.go:246
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -251,7 +252,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line ordered.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:255
+//line ordered_df.go:256
 				}
 			}
 		})
@@ -264,7 +265,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				result := func(at flow.Time, n *int, e Event) seen {
 					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
 				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:268
+//line ordered_df.go:269
 				return result, nil
 			}
 
@@ -286,7 +287,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("with time"))
 //line ordered.df:21
 		sinkFunc4 := out("with time")
-//line ordered_df.go:290
+//line ordered_df.go:291
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -296,7 +297,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("with time"))
 //line ordered.df:21
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:300
+//line ordered_df.go:301
 				}
 			}
 		})
@@ -312,7 +313,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:316
+//line ordered_df.go:317
 				return result, err
 			}
 
@@ -326,10 +327,11 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					own := record.At
 					if record.Record.Err != nil {
 						failed := flow.Failed[Event]{Record: record.Record.Record, Err: record.Record.Err}
+						node.CountFailed(10)
 						// map(seen{Key: it.Record.Key})
 //line ordered.df:29
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:333
+//line ordered_df.go:335
 						toSink.First().At(own.Epoch()).Push(mapped)
 					} else {
 						toSink2.First().At(own.Epoch()).Push(record.Record.Value)
@@ -341,7 +343,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line ordered.df:28
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:345
+//line ordered_df.go:347
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -351,7 +353,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line ordered.df:28
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line ordered_df.go:355
+//line ordered_df.go:357
 				}
 			}
 		})
@@ -359,7 +361,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("failed"))
 //line ordered.df:29
 		sinkFunc6 := out("failed")
-//line ordered_df.go:363
+//line ordered_df.go:365
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -369,7 +371,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("failed"))
 //line ordered.df:29
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line ordered_df.go:373
+//line ordered_df.go:375
 				}
 			}
 		})
@@ -380,7 +382,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:384
+//line ordered_df.go:386
 				return result, nil
 			}
 
@@ -402,7 +404,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("no key"))
 //line ordered.df:16
 		sinkFunc7 := out("no key")
-//line ordered_df.go:406
+//line ordered_df.go:408
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
@@ -412,7 +414,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					// sink(out("no key"))
 //line ordered.df:16
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line ordered_df.go:416
+//line ordered_df.go:418
 				}
 			}
 		})
@@ -422,23 +424,24 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 // scansGraph has the nodes of Scans, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var scansGraph = engine.Graph{
 	Name: "Scans",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "ordered.df:13:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "ordered.df:15:10: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "ordered.df:15:26: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "ordered.df:17:10: scan", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "ordered.df:17:50: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "ordered.df:18:10: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "ordered.df:18:89: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "ordered.df:19:10: scan", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8:  {Site: "ordered.df:21:7: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "ordered.df:22:17: scan", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		10: {Site: "ordered.df:28:9: sink", Depth: 1, Inputs: []progress.Location{15}},
-		11: {Site: "ordered.df:29:48: sink", Depth: 1, Inputs: []progress.Location{16}},
-		12: {Site: "ordered.df:16:23: scan", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}},
-		13: {Site: "ordered.df:16:39: sink", Depth: 1, Inputs: []progress.Location{19}},
+		0:  {Site: "ordered.df:13:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "ordered.df:15:10: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2:  {Site: "ordered.df:15:26: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3, Timed: true},
+		3:  {Site: "ordered.df:17:10: scan", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
+		4:  {Site: "ordered.df:17:50: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5, Timed: true},
+		5:  {Site: "ordered.df:18:10: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 6, Timed: true},
+		6:  {Site: "ordered.df:18:89: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7, Timed: true},
+		7:  {Site: "ordered.df:19:10: scan", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 8, Timed: true},
+		8:  {Site: "ordered.df:21:7: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 9, Timed: true},
+		9:  {Site: "ordered.df:22:17: scan", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 10, Timed: true},
+		10: {Site: "ordered.df:28:9: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 11, Timed: true},
+		11: {Site: "ordered.df:29:48: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 13, Timed: true},
+		12: {Site: "ordered.df:16:23: scan", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Step: 15, Timed: true},
+		13: {Site: "ordered.df:16:39: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 16, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -533,6 +536,91 @@ var scansGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Scans"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:13:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:14:16: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:15:10: scan", Role: "stateful", Call: "scan(countUp)", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:15:26: sink", Role: "sink", Call: "sink(out(\"keyed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:17:10: scan", Role: "stateful", Call: "scan(countUp, ttl: 9*time.Nanosecond)", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:17:50: sink", Role: "sink", Call: "sink(out(\"ttl\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:18:10: scan", Role: "stateful", Call: "scan(func(_ context.Context, n *int, e Event) seen { return countUp(n, e) })", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:18:89: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:19:10: scan", Role: "stateful", Call: "scan(func(at flow.Time, n *int, e Event) seen { return countUp(n, Event{Ke...)", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:21:7: sink", Role: "sink", Call: "sink(out(\"with time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:22:17: scan", Role: "stateful", Stream: "even", Call: "scan(func(n *int, e Event) (seen, error) { if e.ID%2 == 1 { return seen{},...)", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:28:9: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:29:16: map", Role: "stateless", Call: "map(seen{Key: it.Record.Key})", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:29:48: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:16:8: map", Role: "stateless", Call: "map(Event{})"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:16:23: scan", Role: "stateful", Call: "scan(countUp)", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:16:39: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true, Exchange: "by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 8, Queued: true, Exchange: "by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 10, Queued: true, Exchange: "by key"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 12, Label: ".failed: flow.Failed[Event]"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 14},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ScanInLoop sends each record round three times.
@@ -542,7 +630,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:34:10: input")
 //line ordered.df:34
 		for _, split := range ops.Splits(run, "ordered.df:34:10: input", in) {
-//line ordered_df.go:546
+//line ordered_df.go:634
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -569,7 +657,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:36
 					key := start.Key
-//line ordered_df.go:573
+//line ordered_df.go:661
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -580,13 +668,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:37
 		againLimit := uint64(3)
-//line ordered_df.go:584
+//line ordered_df.go:672
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:36
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:590
+//line ordered_df.go:678
 				return result, nil
 			}
 
@@ -612,7 +700,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// key(it.Key)
 //line ordered.df:36
 						key := record.Record.Value.Key
-//line ordered_df.go:616
+//line ordered_df.go:704
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
 						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, record.Record.Value))
@@ -630,7 +718,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:39
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:634
+//line ordered_df.go:722
 				}
 			}
 		})
@@ -640,12 +728,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 // scanInLoopGraph has the nodes of ScanInLoop, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var scanInLoopGraph = engine.Graph{
 	Name: "ScanInLoop",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:34:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:36:49: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:39:13: sink", Depth: 2, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:34:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:36:49: scan", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 4},
+		2: {Site: "ordered.df:39:13: sink", Depth: 2, Inputs: []progress.Location{3}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -666,6 +755,45 @@ var scanInLoopGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 2}, {From: 3, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ScanInLoop"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:34:10: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "ordered.df:34:22: map", Role: "stateless", Stream: "start", Call: "map(seen{Key: it % 5})", Type: "seen"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "ordered.df:36:13: merge", Role: "stateless", Call: "merge(start, again)"},
+				{Site: "ordered.df:36:35: key", Role: "stateless", Call: "key(it.Key)", Type: "seen, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "ordered.df:36:49: scan", Role: "stateful", Stream: "counted", Call: "scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })", Type: "seen"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "ordered.df:37:21: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 3)", Type: "seen", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "ordered.df:38:16: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "ordered.df:39:13: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Label: ".rest: seen"},
+			{From: 2, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // RunningTotal never leaves epoch 0.
@@ -675,7 +803,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:45:2: input")
 //line ordered.df:45
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:679
+//line ordered_df.go:807
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -693,13 +821,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:45
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:45:75: sink", out)
-//line ordered_df.go:697
+//line ordered_df.go:825
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:45
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:703
+//line ordered_df.go:831
 				return result, nil
 			}
 
@@ -729,12 +857,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 // runningTotalGraph has the nodes of RunningTotal, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var runningTotalGraph = engine.Graph{
 	Name: "RunningTotal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:45:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:45:75: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
+		0: {Site: "ordered.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:45:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "ordered.df:45:75: sink", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -766,6 +895,26 @@ var runningTotalGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RunningTotal"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:45:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:45:14: scan", Role: "stateful", Call: "scan(func(sum *int, n int) int { *sum += n; return *sum })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:45:75: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Lookups counts the misses too, so that an early frontier shows.
@@ -775,18 +924,18 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:50:11: input")
 //line ordered.df:50
 		for _, split := range in {
-//line ordered_df.go:779
+//line ordered_df.go:928
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:50
 		inputLateness := ops.Span(run, "ordered.df:50:11: input", "lateness", disorder, 0)
-//line ordered_df.go:784
+//line ordered_df.go:933
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:55
 		expiringTtl := ops.Span(run, "ordered.df:55:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:790
+//line ordered_df.go:939
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -800,7 +949,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:50
 					instant := record.When()
-//line ordered_df.go:804
+//line ordered_df.go:953
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -815,7 +964,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// events = key(it.Key)
 //line ordered.df:50
 					key := record.Key
-//line ordered_df.go:819
+//line ordered_df.go:968
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingLeft.Owner(hash).At(stamped.Epoch())
@@ -840,12 +989,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:51:10: input")
 //line ordered.df:51
 		for _, split := range rows {
-//line ordered_df.go:844
+//line ordered_df.go:993
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:51
 		inputLateness2 := ops.Span(run, "ordered.df:51:10: input", "lateness", disorder, 0)
-//line ordered_df.go:849
+//line ordered_df.go:998
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -861,7 +1010,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:51
 					instant := record.When()
-//line ordered_df.go:865
+//line ordered_df.go:1014
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -876,7 +1025,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// table = key(it.Key)
 //line ordered.df:51
 					key := record.Key
-//line ordered_df.go:880
+//line ordered_df.go:1029
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingRight.Owner(hash).At(stamped.Epoch())
@@ -937,7 +1086,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:53
 		sinkFunc := found("lasting")
-//line ordered_df.go:941
+//line ordered_df.go:1090
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -947,7 +1096,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("lasting"))
 //line ordered.df:53
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:951
+//line ordered_df.go:1100
 				}
 			}
 		})
@@ -981,7 +1130,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:54
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:985
+//line ordered_df.go:1134
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -991,7 +1140,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("lasting"))
 //line ordered.df:54
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:995
+//line ordered_df.go:1144
 				}
 			}
 		})
@@ -1036,7 +1185,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:56
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:1040
+//line ordered_df.go:1189
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
@@ -1046,7 +1195,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(found("expiring"))
 //line ordered.df:56
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:1050
+//line ordered_df.go:1199
 				}
 			}
 		})
@@ -1080,7 +1229,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:57
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1084
+//line ordered_df.go:1233
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1090,7 +1239,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// sink(missed("expiring"))
 //line ordered.df:57
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1094
+//line ordered_df.go:1243
 				}
 			}
 		})
@@ -1100,19 +1249,20 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 // lookupsGraph has the nodes of Lookups, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var lookupsGraph = engine.Graph{
 	Name: "Lookups",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:50:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:51:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:52:21: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:53:12: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:54:17: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-		5: {Site: "ordered.df:54:27: sink", Depth: 1, Inputs: []progress.Location{9}},
-		6: {Site: "ordered.df:55:22: lookup", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}},
-		7: {Site: "ordered.df:56:13: sink", Depth: 1, Inputs: []progress.Location{13}},
-		8: {Site: "ordered.df:57:18: count", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}},
-		9: {Site: "ordered.df:57:28: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0: {Site: "ordered.df:50:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "ordered.df:51:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "ordered.df:52:21: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "ordered.df:53:12: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
+		4: {Site: "ordered.df:54:17: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
+		5: {Site: "ordered.df:54:27: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7, Timed: true},
+		6: {Site: "ordered.df:55:22: lookup", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}, Step: 8, Timed: true},
+		7: {Site: "ordered.df:56:13: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9, Timed: true},
+		8: {Site: "ordered.df:57:18: count", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 10, Timed: true},
+		9: {Site: "ordered.df:57:28: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 11, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1218,6 +1368,65 @@ var lookupsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Lookups"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:50:11: input", Role: "input", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:50:60: key", Role: "stateless", Stream: "events", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:51:10: input", Role: "input", Call: "input(rows, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:51:61: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:52:21: lookup", Role: "stateful", Stream: "lasting", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:53:12: sink", Role: "sink", Call: "sink(found(\"lasting\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:54:17: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:54:27: sink", Role: "sink", Call: "sink(missed(\"lasting\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:55:22: lookup", Role: "stateful", Stream: "expiring", Call: "lookup(table, ttl: ttl)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:56:13: sink", Role: "sink", Call: "sink(found(\"expiring\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:57:18: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:57:28: sink", Role: "sink", Call: "sink(missed(\"expiring\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: ".rest: Event", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 8, Label: ".rest: Event", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Near joins records that are close in time.
@@ -1227,18 +1436,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:62:11: input")
 //line ordered.df:62
 		for _, split := range right {
-//line ordered_df.go:1231
+//line ordered_df.go:1440
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:62
 		inputLateness := ops.Span(run, "ordered.df:62:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1236
+//line ordered_df.go:1445
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:63
 		nearWithin := ops.Span(run, "ordered.df:63:74: join", "within", span, 0)
-//line ordered_df.go:1242
+//line ordered_df.go:1451
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1250,7 +1459,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:62
 					instant := record.When()
-//line ordered_df.go:1254
+//line ordered_df.go:1463
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1265,7 +1474,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:62
 					key := record.Key
-//line ordered_df.go:1269
+//line ordered_df.go:1478
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -1282,12 +1491,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:63:9: input")
 //line ordered.df:63
 		for _, split := range left {
-//line ordered_df.go:1286
+//line ordered_df.go:1495
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:63
 		inputLateness2 := ops.Span(run, "ordered.df:63:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1291
+//line ordered_df.go:1500
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1301,7 +1510,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:63
 					instant := record.When()
-//line ordered_df.go:1305
+//line ordered_df.go:1514
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1316,7 +1525,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:63
 					key := record.Key
-//line ordered_df.go:1320
+//line ordered_df.go:1529
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
@@ -1352,7 +1561,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:65
 					by := record.Record.ID
-//line ordered_df.go:1356
+//line ordered_df.go:1565
 					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1366,7 +1575,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sort(it.ID)
 //line ordered.df:66
 					by := record.Record.ID
-//line ordered_df.go:1370
+//line ordered_df.go:1579
 					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
 				}
 			}
@@ -1382,7 +1591,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(pairs)
 //line ordered.df:64
 					pairs(flow.Time(own.In(1)), record)
-//line ordered_df.go:1386
+//line ordered_df.go:1595
 				}
 			}
 		})
@@ -1412,7 +1621,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:65
 		sinkFunc := alone("left")
-//line ordered_df.go:1416
+//line ordered_df.go:1625
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1422,7 +1631,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("left"))
 //line ordered.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1426
+//line ordered_df.go:1635
 				}
 			}
 		})
@@ -1452,7 +1661,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:66
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1456
+//line ordered_df.go:1665
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
@@ -1462,7 +1671,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// sink(alone("right"))
 //line ordered.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1466
+//line ordered_df.go:1675
 				}
 			}
 		})
@@ -1472,17 +1681,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 // nearGraph has the nodes of Near, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var nearGraph = engine.Graph{
 	Name: "Near",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		5: {Site: "ordered.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "ordered.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		7: {Site: "ordered.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "ordered.df:62:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "ordered.df:63:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "ordered.df:63:74: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "ordered.df:64:9: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Timed: true},
+		4: {Site: "ordered.df:65:14: sort", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6, Timed: true},
+		5: {Site: "ordered.df:65:28: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7, Timed: true},
+		6: {Site: "ordered.df:66:15: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 8, Timed: true},
+		7: {Site: "ordered.df:66:29: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 9, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1560,6 +1770,53 @@ var nearGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Near"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:62:11: input", Role: "input", Call: "input(right, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:62:63: key", Role: "stateless", Stream: "others", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:63:9: input", Role: "input", Call: "input(left, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:63:60: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:63:74: join", Role: "stateful", Stream: "near", Call: "join(others, within: span)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:64:9: sink", Role: "sink", Call: "sink(pairs)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:65:14: sort", Role: "stateful", Call: "sort(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:65:28: sink", Role: "sink", Call: "sink(alone(\"left\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:66:15: sort", Role: "stateful", Call: "sort(it.ID)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:66:29: sink", Role: "sink", Call: "sink(alone(\"right\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Label: ".left: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 6, Label: ".right: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Forgetful has every kind of state that event time ends.
@@ -1571,7 +1828,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:71
 		inputLateness := ops.Span(run, "ordered.df:71:8: input", "lateness", 0, 0)
-//line ordered_df.go:1575
+//line ordered_df.go:1832
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:72
 		scanTtl := ops.Span(run, "ordered.df:72:8: scan", "ttl", time.Microsecond, 1)
@@ -1587,23 +1844,23 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:79:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:80
 		windowSize := ops.Span(run, "ordered.df:80:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1591
+//line ordered_df.go:1848
 		windows := ops.NewWindows(run, "ordered.df:80:8: window", windowSize, windowSize)
 //line ordered.df:81
 		windowSize2 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
 //line ordered.df:81
 		windowSlide := ops.Span(run, "ordered.df:81:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1597
+//line ordered_df.go:1854
 		windows2 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize2, windowSlide)
 //line ordered.df:82
 		windowGap := ops.Span(run, "ordered.df:82:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:83
 		windowSize3 := ops.Span(run, "ordered.df:83:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1603
+//line ordered_df.go:1860
 		windows3 := ops.NewWindows(run, "ordered.df:83:8: window", windowSize3, windowSize3)
 //line ordered.df:84
 		tumblingSize := ops.Span(run, "ordered.df:84:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1607
+//line ordered_df.go:1864
 		windows4 := ops.NewWindows(run, "ordered.df:84:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1649,7 +1906,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:71
 					instant := record.When()
-//line ordered_df.go:1653
+//line ordered_df.go:1910
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1664,7 +1921,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:71
 					key := record.Key
-//line ordered_df.go:1668
+//line ordered_df.go:1925
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -1805,7 +2062,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:72
 				result := countUp(state, record)
-//line ordered_df.go:1809
+//line ordered_df.go:2066
 				return result, nil
 			}
 
@@ -2000,21 +2257,22 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 // forgetfulGraph has the nodes of Forgetful, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var forgetfulGraph = engine.Graph{
 	Name: "Forgetful",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "ordered.df:71:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "ordered.df:72:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "ordered.df:73:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		3:  {Site: "ordered.df:76:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}},
-		4:  {Site: "ordered.df:77:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		5:  {Site: "ordered.df:78:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		6:  {Site: "ordered.df:79:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}},
-		7:  {Site: "ordered.df:80:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
-		8:  {Site: "ordered.df:81:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}},
-		9:  {Site: "ordered.df:82:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
-		10: {Site: "ordered.df:83:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}},
-		11: {Site: "ordered.df:85:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}},
+		0:  {Site: "ordered.df:71:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "ordered.df:72:8: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2:  {Site: "ordered.df:73:16: lookup", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
+		3:  {Site: "ordered.df:76:8: join", Depth: 1, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}, Step: 7, Timed: true},
+		4:  {Site: "ordered.df:77:8: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 9, Timed: true},
+		5:  {Site: "ordered.df:78:8: distinct", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 11, Timed: true},
+		6:  {Site: "ordered.df:79:8: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}, Step: 13, Timed: true},
+		7:  {Site: "ordered.df:80:35: count", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 16, Timed: true},
+		8:  {Site: "ordered.df:81:63: count", Depth: 1, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}, Step: 19, Timed: true},
+		9:  {Site: "ordered.df:82:40: count", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 22, Timed: true},
+		10: {Site: "ordered.df:83:35: distinct", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}, Step: 25, Timed: true},
+		11: {Site: "ordered.df:85:13: join", Depth: 1, Inputs: []progress.Location{26, 27}, Outputs: []progress.Location{28}, Step: 28, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2210,6 +2468,109 @@ var forgetfulGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 18, Counts: []progress.Path{{From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Forgetful"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:71:8: input", Role: "input", Call: "input(in, time: it.When(), lateness: 0)", Type: "Event"},
+				{Site: "ordered.df:71:50: key", Role: "stateless", Stream: "all", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:72:8: scan", Role: "stateful", Call: "scan(countUp, ttl: time.Microsecond)", Type: "seen"},
+				{Site: "ordered.df:72:47: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:73:16: lookup", Role: "stateful", Stream: "found", Call: "lookup(all, ttl: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:74:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:75:15: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:76:8: join", Role: "stateful", Call: "join(all, within: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:76:46: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:77:8: count", Role: "stateful", Call: "count(over: all, ttl: time.Microsecond)", Type: "flow.Keyed[int, int64]"},
+				{Site: "ordered.df:77:50: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:78:8: distinct", Role: "stateful", Call: "distinct(over: all, ttl: time.Microsecond)", Type: "Event"},
+				{Site: "ordered.df:78:53: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:79:8: join", Role: "stateful", Call: "join(all, over: all, ttl: time.Microsecond)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:79:54: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:80:8: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:80:35: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "ordered.df:80:45: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:81:8: window", Role: "stateless", Call: "window(time.Microsecond, slide: 500*time.Nanosecond)", Type: "Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:81:63: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "ordered.df:81:73: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:82:8: window", Role: "stateless", Call: "window(gap: time.Microsecond)", Type: "Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:82:40: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "ordered.df:82:50: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:83:8: window", Role: "stateless", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:83:35: distinct", Role: "stateful", Call: "distinct()", Type: "Event"},
+				{Site: "ordered.df:83:48: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:84:19: window", Role: "stateless", Stream: "tumbling", Call: "window(time.Microsecond)", Type: "Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:85:13: join", Role: "stateful", Call: "join(tumbling)", Type: "flow.Joined[int, Event, Event]"},
+				{Site: "ordered.df:85:30: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Label: ".rest: Event"},
+			{From: 0, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 0, To: 6, Queued: true, Exchange: "by key"},
+			{From: 0, To: 7, Queued: true, Exchange: "by key"},
+			{From: 0, To: 8, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 8, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "by key"},
+			{From: 0, To: 15},
+			{From: 15, To: 16, Queued: true, Exchange: "by key"},
+			{From: 0, To: 17},
+			{From: 17, To: 18, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 17, To: 18, Label: "to right", Queued: true, Exchange: "by key"},
+		},
+	},
 }
 
 // Static looks events up in a table that has no event time.
@@ -2219,7 +2580,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:90:10: input")
 //line ordered.df:90
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2223
+//line ordered_df.go:2584
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2231,7 +2592,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:90
 					key := record.Key
-//line ordered_df.go:2235
+//line ordered_df.go:2596
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2248,12 +2609,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:91:10: input")
 //line ordered.df:91
 		for _, split := range in {
-//line ordered_df.go:2252
+//line ordered_df.go:2613
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:91
 		inputLateness := ops.Span(run, "ordered.df:91:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2257
+//line ordered_df.go:2618
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2266,7 +2627,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:91
 					instant := record.When()
-//line ordered_df.go:2270
+//line ordered_df.go:2631
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2281,7 +2642,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2285
+//line ordered_df.go:2646
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2307,7 +2668,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.Right.ID)
 //line ordered.df:92
 					mapped := record.Record.Right.ID
-//line ordered_df.go:2311
+//line ordered_df.go:2672
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2321,7 +2682,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// map(it.ID)
 //line ordered.df:93
 					mapped := record.Record.ID
-//line ordered_df.go:2325
+//line ordered_df.go:2686
 					toSink2.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -2337,7 +2698,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(found)
 //line ordered.df:92
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2341
+//line ordered_df.go:2702
 				}
 			}
 		})
@@ -2352,7 +2713,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// sink(missed)
 //line ordered.df:93
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2356
+//line ordered_df.go:2717
 				}
 			}
 		})
@@ -2362,14 +2723,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 // staticGraph has the nodes of Static, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var staticGraph = engine.Graph{
 	Name: "Static",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:90:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:91:10: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "ordered.df:91:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "ordered.df:92:29: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "ordered.df:93:28: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "ordered.df:90:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:91:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "ordered.df:91:73: lookup", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "ordered.df:92:29: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Timed: true},
+		4: {Site: "ordered.df:93:28: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 8, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2409,6 +2771,48 @@ var staticGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Static"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:90:10: input", Role: "input", Call: "input(rows)", Type: "Event"},
+				{Site: "ordered.df:90:24: key", Role: "stateless", Stream: "table", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:91:10: input", Role: "input", Call: "input(in, time: it.When(), lateness: disorder)", Type: "Event"},
+				{Site: "ordered.df:91:59: key", Role: "stateless", Call: "key(it.Key)", Type: "Event, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:91:73: lookup", Role: "stateful", Stream: "pairs", Call: "lookup(table)", Type: "flow.Joined[int, Event, Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:92:10: map", Role: "stateless", Call: "map(it.Right.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:92:29: sink", Role: "sink", Call: "sink(found)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:93:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:93:28: sink", Role: "sink", Call: "sink(missed)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 5, Label: ".rest: Event"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // SlowScan has a scan that blocks.
@@ -2418,7 +2822,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:98:2: input")
 //line ordered.df:98
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2422
+//line ordered_df.go:2826
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2442,7 +2846,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:98
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2446
+//line ordered_df.go:2850
 				})
 				return result, nil
 			}
@@ -2469,7 +2873,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 					// sink(out)
 //line ordered.df:98
 					out(record)
-//line ordered_df.go:2473
+//line ordered_df.go:2877
 				}
 			}
 		})
@@ -2479,12 +2883,13 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 // slowScanGraph has the nodes of SlowScan, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var slowScanGraph = engine.Graph{
 	Name: "SlowScan",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:98:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:98:27: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "ordered.df:98:14: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "ordered.df:98:27: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2504,6 +2909,29 @@ var slowScanGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow SlowScan"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:98:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:98:14: scan", Role: "stateful", Call: "scan(step)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:98:27: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // InOrder numbers the records, of any disorder, with those of one time by descending key.
@@ -2513,12 +2941,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "ordered.df:103:2: input")
 //line ordered.df:103
 		for _, split := range in {
-//line ordered_df.go:2517
+//line ordered_df.go:2945
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:103
 		inputLateness := ops.Span(run, "ordered.df:103:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2522
+//line ordered_df.go:2950
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2531,7 +2959,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:103
 					instant := record.When()
-//line ordered_df.go:2535
+//line ordered_df.go:2963
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2555,13 +2983,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:104
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:2559
+//line ordered_df.go:2987
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:104
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:2565
+//line ordered_df.go:2993
 				if order != 0 {
 					return order
 				}
@@ -2601,7 +3029,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					// sink(out)
 //line ordered.df:105
 					out(flow.Time(own.In(1)), record)
-//line ordered_df.go:2605
+//line ordered_df.go:3033
 				}
 			}
 		})
@@ -2611,12 +3039,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 // inOrderGraph has the nodes of InOrder, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var inOrderGraph = engine.Graph{
 	Name: "InOrder",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "ordered.df:103:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "ordered.df:104:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "ordered.df:105:5: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "ordered.df:103:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "ordered.df:104:5: scan", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Timed: true},
+		2: {Site: "ordered.df:105:5: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2643,6 +3072,29 @@ var inOrderGraph = engine.Graph{
 					{From: 0, Keep: 1}, // input@103:2.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow InOrder"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "ordered.df:103:2: input", Role: "input", Call: "input(in, time: it.When(), lateness: flow.Unsorted)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:104:5: scan", Role: "stateful", Call: "scan(func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }, b...)", Type: "seen"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "ordered.df:105:5: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

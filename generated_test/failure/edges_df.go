@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:11:10: input")
 //line edges.df:11
 		for _, split := range ops.Splits(run, "edges.df:11:10: input", in) {
-//line edges_df.go:27
+//line edges_df.go:28
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -46,14 +47,14 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 0)
 //line edges.df:11
 					keep := record > 0
-//line edges_df.go:50
+//line edges_df.go:51
 					if !keep {
 						continue
 					}
 					// flatmap([]int{it})
 //line edges.df:11
 					for _, element := range []int{record} {
-//line edges_df.go:57
+//line edges_df.go:58
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -94,7 +95,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// keyed = key(it)
 //line edges.df:11
 					key := record.Key
-//line edges_df.go:98
+//line edges_df.go:99
 					// join(keyed)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -118,7 +119,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sort(it.Key)
 //line edges.df:12
 					by := pair.Key
-//line edges_df.go:122
+//line edges_df.go:123
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -144,7 +145,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Key)
 //line edges.df:12
 					mapped := record.Key
-//line edges_df.go:148
+//line edges_df.go:149
 					// start = Relay()
 					toStart.Local().Push(mapped)
 				}
@@ -179,7 +180,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// merge(start, next)
 //line edges.df:14
 		nextLimit := uint64(2)
-//line edges_df.go:183
+//line edges_df.go:184
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 12)
@@ -201,7 +202,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line edges.df:15
 					value := record
-//line edges_df.go:205
+//line edges_df.go:206
 					total += value
 					started = true
 				}
@@ -212,7 +213,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line edges.df:17
 		topN := uint64(1)
-//line edges_df.go:216
+//line edges_df.go:217
 		run.Define(7, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -238,7 +239,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// top(1, it)
 //line edges.df:17
 					by := record.Value
-//line edges_df.go:242
+//line edges_df.go:243
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -271,7 +272,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:17
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:275
+//line edges_df.go:276
 				}
 			}
 		})
@@ -281,19 +282,20 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // everythingGraph has the nodes of Everything, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var everythingGraph = engine.Graph{
 	Name: "Everything",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:11:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:11:60: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "edges.df:11:71: distinct", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "edges.df:12:18: join", Depth: 1, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		4: {Site: "edges.df:12:32: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		5: {Site: "edges.df:12:61: Relay", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10, 11}},
-		6: {Site: "edges.df:14:10: merge", Depth: 2, Inputs: []progress.Location{12}},
-		7: {Site: "edges.df:15:18: sum", Depth: 2, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14, 16}},
-		8: {Site: "edges.df:17:16: top", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}},
-		9: {Site: "edges.df:17:29: sink", Depth: 1, Inputs: []progress.Location{19}},
+		0: {Site: "edges.df:11:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:11:60: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 3},
+		2: {Site: "edges.df:11:71: distinct", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4},
+		3: {Site: "edges.df:12:18: join", Depth: 1, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 6},
+		4: {Site: "edges.df:12:32: sort", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 7},
+		5: {Site: "edges.df:12:61: Relay", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10, 11}, Step: 9},
+		6: {Site: "edges.df:14:10: merge", Depth: 2, Inputs: []progress.Location{12}, Step: 10},
+		7: {Site: "edges.df:15:18: sum", Depth: 2, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14, 16}, Step: 12},
+		8: {Site: "edges.df:17:16: top", Depth: 1, Inputs: []progress.Location{17}, Outputs: []progress.Location{18}, Step: 13},
+		9: {Site: "edges.df:17:29: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 14},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -400,6 +402,68 @@ var everythingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 2}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 15, Keep: 2}}, Frontiers: []progress.Path{{From: 12, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 19, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Everything"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:11:10: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "edges.df:11:22: filter", Role: "stateless", Call: "filter(it > 0)"},
+				{Site: "edges.df:11:39: flatmap", Role: "stateless", Call: "flatmap([]int{it})"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:11:60: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:11:71: distinct", Role: "stateful", Call: "distinct()"},
+				{Site: "edges.df:11:84: key", Role: "stateless", Stream: "keyed", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:12:18: join", Role: "stateful", Call: "join(keyed)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:12:32: sort", Role: "stateful", Call: "sort(it.Key)"},
+				{Site: "edges.df:12:47: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:12:61: Relay", Role: "stateful", Stream: "start", Call: "Relay()", Type: "int", Summaries: []string{"data → passed"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "edges.df:14:10: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "edges.df:14:31: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "edges.df:15:18: sum", Role: "stateful", Stream: "total", Call: "sum(it, over: epoch)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:17:16: top", Role: "stateful", Call: "top(1, it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:17:29: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true},
+			{From: 6, To: 6, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // PastTheLastEpoch advances each record by an epoch.
@@ -409,7 +473,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:22:2: input")
 //line edges.df:22
 		for _, split := range ops.Splits(run, "edges.df:22:2: input", in) {
-//line edges_df.go:413
+//line edges_df.go:477
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -437,7 +501,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:22
 					value := record
-//line edges_df.go:441
+//line edges_df.go:505
 					total += value
 					started = true
 				}
@@ -479,7 +543,7 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:22
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:483
+//line edges_df.go:547
 				}
 			}
 		})
@@ -489,12 +553,13 @@ func PastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // pastTheLastEpochGraph has the nodes of PastTheLastEpoch, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var pastTheLastEpochGraph = engine.Graph{
 	Name: "PastTheLastEpoch",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:22:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:22:27: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:22:37: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "edges.df:22:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:22:27: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "edges.df:22:37: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -516,6 +581,31 @@ var pastTheLastEpochGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1, Add: lattice.Of(1)}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow PastTheLastEpoch"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:22:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "edges.df:22:14: feedback", Role: "stateless", Call: "feedback()", Summaries: []string{"time + 1"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:22:27: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:22:37: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // CutPastTheLastEpoch advances an input by count.
@@ -525,7 +615,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:27:2: input")
 //line edges.df:27
 		inputBody := in.OneSplit()
-//line edges_df.go:529
+//line edges_df.go:619
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -538,7 +628,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		})
 //line edges.df:27
 		inputEvery := uint64(1)
-//line edges_df.go:542
+//line edges_df.go:632
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -561,7 +651,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:565
+//line edges_df.go:655
 				}
 			}
 		})
@@ -571,11 +661,12 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // cutPastTheLastEpochGraph has the nodes of CutPastTheLastEpoch, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var cutPastTheLastEpochGraph = engine.Graph{
 	Name: "CutPastTheLastEpoch",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:27:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:27:35: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "edges.df:27:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:27:35: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -583,6 +674,25 @@ var cutPastTheLastEpochGraph = engine.Graph{
 			1: {Name: "sink@27:35.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow CutPastTheLastEpoch"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:27:2: input", Role: "input", Call: "input(in.OneSplit(), every: 1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:27:35: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -593,11 +703,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:597
+//line edges_df.go:707
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:601
+//line edges_df.go:711
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -611,7 +721,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:615
+//line edges_df.go:725
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
@@ -622,7 +732,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:626
+//line edges_df.go:736
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -661,7 +771,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:665
+//line edges_df.go:775
 					total += value
 					started = true
 				}
@@ -677,7 +787,7 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:681
+//line edges_df.go:791
 				}
 			}
 		})
@@ -687,12 +797,13 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 // pastTheLastRoundGraph has the nodes of PastTheLastRound, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var pastTheLastRoundGraph = engine.Graph{
 	Name: "PastTheLastRound",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:32:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:38:17: sum", Depth: 3, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:37:10: sink", Depth: 3, Inputs: []progress.Location{4}},
+		0: {Site: "edges.df:32:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:38:17: sum", Depth: 3, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "edges.df:37:10: sink", Depth: 3, Inputs: []progress.Location{4}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -715,6 +826,42 @@ var pastTheLastRoundGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 3, Add: lattice.Of(0, 0, 1)}, {From: 3, Keep: 3}}, Frontiers: []progress.Path{{From: 1, Keep: 3, Add: lattice.Of(0, 0, 1)}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 3, Add: lattice.Of(0, 0, 1)}, {From: 4, Keep: 3}}, Frontiers: []progress.Path{{From: 1, Keep: 3, Add: lattice.Of(0, 0, 1)}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow PastTheLastRound"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "loop", Label: "loop", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:32:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "edges.df:35:19: delay", Role: "stateless", Stream: "late", Call: "delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "edges.df:36:10: merge", Role: "stateless", Stream: "all", Call: "merge(late, next)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "edges.df:38:17: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "edges.df:38:27: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "edges.df:37:10: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 3, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0; pre-aggregated, then to worker 0"},
+			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Meeting waits in each run for the others, and sums a body of its own.
@@ -724,7 +871,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:728
+//line edges_df.go:875
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -747,7 +894,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:751
+//line edges_df.go:898
 				}
 			}
 		})
@@ -756,7 +903,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:760
+//line edges_df.go:907
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -795,7 +942,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:799
+//line edges_df.go:946
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -846,7 +993,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:850
+//line edges_df.go:997
 					total += value
 					started = true
 				}
@@ -888,7 +1035,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:892
+//line edges_df.go:1039
 				}
 			}
 		})
@@ -898,16 +1045,17 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 // meetingGraph has the nodes of Meeting, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var meetingGraph = engine.Graph{
 	Name: "Meeting",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:45:20: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "edges.df:46:2: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "edges.df:46:22: spread", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "edges.df:46:47: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		5: {Site: "edges.df:46:57: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		6: {Site: "edges.df:46:73: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "edges.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:45:20: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "edges.df:46:2: input", Depth: 1, Outputs: []progress.Location{2}, Step: 2},
+		3: {Site: "edges.df:46:22: spread", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4: {Site: "edges.df:46:47: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5},
+		5: {Site: "edges.df:46:57: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 6},
+		6: {Site: "edges.df:46:73: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -948,6 +1096,49 @@ var meetingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Meeting"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:45:2: input", Role: "input", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:45:20: sink", Role: "sink", Call: "sink(meet)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:46:2: input", Role: "input", Call: "input(upto(1000))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:46:22: spread", Role: "stateless", Call: "spread()"},
+				{Site: "edges.df:46:33: key", Role: "stateless", Call: "key(it % 7)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:46:47: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:46:57: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:46:73: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to each worker in turn"},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // WorkerCount counts the copies that a broadcast makes.
@@ -957,7 +1148,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:961
+//line edges_df.go:1152
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -983,7 +1174,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:987
+//line edges_df.go:1178
 					total += value
 					started = true
 				}
@@ -1025,7 +1216,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1029
+//line edges_df.go:1220
 				}
 			}
 		})
@@ -1035,13 +1226,14 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 // workerCountGraph has the nodes of WorkerCount, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var workerCountGraph = engine.Graph{
 	Name: "WorkerCount",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:51:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:51:20: broadcast", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "edges.df:51:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "edges.df:51:44: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "edges.df:51:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:51:20: broadcast", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "edges.df:51:34: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "edges.df:51:44: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1065,6 +1257,35 @@ var workerCountGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow WorkerCount"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:51:2: input", Role: "input", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:51:20: broadcast", Role: "stateless", Call: "broadcast()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:51:34: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:51:44: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to every worker"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FailsToStart has an input that goes wrong before any worker starts, ahead of a body and a sink.
@@ -1074,7 +1295,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1078
+//line edges_df.go:1299
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1088,7 +1309,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1092
+//line edges_df.go:1313
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1110,10 +1331,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1114
+//line edges_df.go:1335
 			return record
 		})
-//line edges_df.go:1117
+//line edges_df.go:1338
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1139,12 +1360,13 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 // failsToStartGraph has the nodes of FailsToStart, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var failsToStartGraph = engine.Graph{
 	Name: "FailsToStart",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:56:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:57:2: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "edges.df:57:31: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "edges.df:56:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "edges.df:57:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "edges.df:57:31: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1163,6 +1385,30 @@ var failsToStartGraph = engine.Graph{
 					{From: 2, Keep: 1}, // sink@57:31.in
 				},
 			},
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FailsToStart"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:56:10: input", Role: "input", Stream: "first", Call: "input(faultySource{f, \"source\"})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:57:2: input", Role: "input", Call: "input(body)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:57:16: merge", Role: "stateless", Call: "merge(first)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:57:31: sink", Role: "sink", Call: "sink(writer)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 0, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -25,10 +26,10 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line faults.df:13
 			record := body.Next(ctx, c)
-//line faults_df.go:29
+//line faults_df.go:30
 			return record
 		})
-//line faults_df.go:32
+//line faults_df.go:33
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -44,11 +45,11 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "faults.df:14:2: input")
 //line faults.df:14
 		inputBody := []int{0}
-//line faults_df.go:48
+//line faults_df.go:49
 		ops.AddSlice[int](inputSource2, inputBody)
 //line faults.df:14
 		sinkWriter := ops.OpenWriter[int](run, "faults.df:14:20: sink", writer)
-//line faults_df.go:52
+//line faults_df.go:53
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -72,7 +73,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "faults.df:15:2: input")
 //line faults.df:15
 		inputBody2 := make(chan int)
-//line faults_df.go:76
+//line faults_df.go:77
 		ops.AddChannel[int](inputSource3, inputBody2)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -89,11 +90,11 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "faults.df:16:2: input")
 //line faults.df:16
 		inputBody3 := []int{0}
-//line faults_df.go:93
+//line faults_df.go:94
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line faults.df:16
 		sinkWriter2 := ops.OpenChannel[int](run, "faults.df:16:20: sink", make(chan int))
-//line faults_df.go:97
+//line faults_df.go:98
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -117,7 +118,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "faults.df:18:2: input")
 //line faults.df:18
 		inputBody4 := f.argument("argument")
-//line faults_df.go:121
+//line faults_df.go:122
 		ops.AddSlice[int](inputSource5, inputBody4)
 		run.Define(6, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5)
@@ -134,7 +135,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "faults.df:19:2: input")
 //line faults.df:19
 		for _, split := range f.bodies("body") {
-//line faults_df.go:138
+//line faults_df.go:139
 			ops.AddBody(inputSource6, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -161,7 +162,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "faults.df:20:2: input")
 //line faults.df:20
 		inputBody5 := f.blockingBody("blocking body")
-//line faults_df.go:165
+//line faults_df.go:166
 		ops.AddBlocking(inputSource7, inputBody5, func(ctx context.Context, c *flow.Control) int {
 			record, err := inputBody5(ctx, c)
 			if err != nil {
@@ -184,7 +185,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "faults.df:21:2: input")
 //line faults.df:21
 		inputBody6 := f.sequence("sequence", 0)
-//line faults_df.go:188
+//line faults_df.go:189
 		ops.AddSeq[int](inputSource8, inputBody6)
 		run.Define(9, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8)
@@ -201,7 +202,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "faults.df:22:2: input")
 //line faults.df:22
 		for _, split := range (ops.Splits(run, "faults.df:22:2: input", faultySource{f, "source"})) {
-//line faults_df.go:205
+//line faults_df.go:206
 			ops.AddBody(inputSource9, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -228,7 +229,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "faults.df:24:8: input")
 //line faults.df:24
 		inputBody7 := fixture.Upto(records)
-//line faults_df.go:232
+//line faults_df.go:233
 		ops.AddSlice[int](inputSource10, inputBody7)
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -241,7 +242,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// all = exchange(it)
 //line faults.df:24
 					target := record
-//line faults_df.go:245
+//line faults_df.go:246
 					toAll.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -264,7 +265,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		foldFunc2 := f.merger("merge")
 //line faults.df:52
 		sinkWriter3 := ops.OpenWriter[int](run, "faults.df:52:8: sink", faultyWriter{f, "writer"})
-//line faults_df.go:268
+//line faults_df.go:269
 		run.Define(12, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toMap := engine.NewSender[int](node, 15)
@@ -302,21 +303,21 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// map(f.same("map", it))
 //line faults.df:26
 					mapped, err := f.same("map", record)
-//line faults_df.go:306
+//line faults_df.go:307
 					if err != nil {
 						run.Fail("faults.df:26:5: map", err)
 					} else {
 						// map(f.function("function value"))
 //line faults.df:27
 						mapped2, err2 := mapFunc(mapped)
-//line faults_df.go:313
+//line faults_df.go:314
 						if err2 != nil {
 							run.Fail("faults.df:27:5: map", err2)
 						} else {
 							// map(func(n int) (int, error) { return f.same("literal", n) })
 //line faults.df:28
 							mapped3, err3 := func(n int) (int, error) { return f.same("literal", n) }(mapped2)
-//line faults_df.go:320
+//line faults_df.go:321
 							if err3 != nil {
 								run.Fail("faults.df:28:5: map", err3)
 							} else {
@@ -327,14 +328,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// flatmap(f.sequence("flatmap's sequence", it))
 //line faults.df:36
 					for range f.sequence("flatmap's sequence", record) {
-//line faults_df.go:331
+//line faults_df.go:332
 						node.Tick()
 						// discard()
 					}
 					// key(f.same("key", it))
 //line faults.df:37
 					key, err2 := f.same("key", record)
-//line faults_df.go:338
+//line faults_df.go:339
 					if err2 != nil {
 						run.Fail("faults.df:37:8: key", err2)
 					} else if uint64(key) < toCount.Groups.Postponed {
@@ -358,7 +359,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sum(f.same("sum", it))
 //line faults.df:39
 					value, err3 := f.same("sum", record)
-//line faults_df.go:362
+//line faults_df.go:363
 					if err3 != nil {
 						run.Fail("faults.df:39:8: sum", err3)
 					} else {
@@ -368,7 +369,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// min(f.function("min"))
 //line faults.df:40
 					value2, err4 := minFunc(record)
-//line faults_df.go:372
+//line faults_df.go:373
 					if err4 != nil {
 						run.Fail("faults.df:40:8: min", err4)
 					} else {
@@ -382,7 +383,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// top(1, f.function("top"))
 //line faults.df:41
 					by2, err5 := topFunc(record)
-//line faults_df.go:386
+//line faults_df.go:387
 					if err5 != nil {
 						run.Fail("faults.df:41:8: top", err5)
 					} else {
@@ -395,7 +396,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sort(f.same("sort", it))
 //line faults.df:42
 					by3, err6 := f.same("sort", record)
-//line faults_df.go:399
+//line faults_df.go:400
 					if err6 != nil {
 						run.Fail("faults.df:42:8: sort", err6)
 					} else {
@@ -408,7 +409,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// delay(it)
 //line faults.df:45
 					until := record
-//line faults_df.go:412
+//line faults_df.go:413
 					delayed, err7 := ops.Delay(at, until)
 					if err7 != nil {
 						run.Fail("faults.df:45:8: delay", err7)
@@ -426,7 +427,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 							}
 //line faults.df:46
 							func(*int, int) {}(total3, record)
-//line faults_df.go:430
+//line faults_df.go:431
 						}
 					}
 					// Faulty(f.operator("operator"))
@@ -445,7 +446,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// map(f.blocking("blocking map"))
 //line faults.df:29
 		mapFunc2 := f.blocking("blocking map")
-//line faults_df.go:449
+//line faults_df.go:450
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFused := engine.NewSender[int](node, 16)
@@ -458,7 +459,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:29
 						mapped, err = mapFunc2(run.Context(), record)
-//line faults_df.go:462
+//line faults_df.go:463
 					})
 					if err != nil {
 						run.Fail("faults.df:29:5: map", err)
@@ -467,7 +468,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// inspect(f.at("inspect", it))
 //line faults.df:30
 					err2 := f.at("inspect", mapped)
-//line faults_df.go:471
+//line faults_df.go:472
 					if err2 != nil {
 						run.Fail("faults.df:30:5: inspect", err2)
 						continue
@@ -475,14 +476,14 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// filter(f.keep("filter", it))
 //line faults.df:31
 					keep, err3 := f.keep("filter", mapped)
-//line faults_df.go:479
+//line faults_df.go:480
 					if err3 != nil {
 						run.Fail("faults.df:31:5: filter", err3)
 					} else if keep {
 						// flatmap(f.list("flatmap", it))
 //line faults.df:32
 						elements, err4 := f.list("flatmap", mapped)
-//line faults_df.go:486
+//line faults_df.go:487
 						if err4 != nil {
 							run.Fail("faults.df:32:5: flatmap", err4)
 						} else {
@@ -491,7 +492,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// delay(f.same("delay", it))
 //line faults.df:33
 								until, err5 := f.same("delay", element)
-//line faults_df.go:495
+//line faults_df.go:496
 								if err5 != nil {
 									run.Fail("faults.df:33:5: delay", err5)
 									continue
@@ -504,7 +505,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 								// fused = exchange(f.same("exchange", it))
 //line faults.df:34
 								target, err7 := f.same("exchange", element)
-//line faults_df.go:508
+//line faults_df.go:509
 								if err7 != nil {
 									run.Fail("faults.df:34:5: exchange", err7)
 								} else {
@@ -645,7 +646,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 						next = *known
 //line faults.df:43
 						next, err = reduceFunc(next, entry.Value)
-//line faults_df.go:649
+//line faults_df.go:650
 					} else {
 						next = entry.Value
 					}
@@ -679,7 +680,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:44
 					err = foldFunc(&next, entry.Value)
-//line faults_df.go:683
+//line faults_df.go:684
 					if err != nil {
 						run.Fail("faults.df:44:8: fold", err)
 						continue
@@ -708,13 +709,13 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 //line faults.df:46
 					func(*int, int) {}(total, entry.Value)
-//line faults_df.go:712
+//line faults_df.go:713
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line faults.df:46
 				foldFunc2(into, from)
-//line faults_df.go:718
+//line faults_df.go:719
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -731,7 +732,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 			faulty := ops.NewOperator[ops.Whole](node, func() *Faulty {
 //line faults.df:48
 				return f.operator("operator")
-//line faults_df.go:735
+//line faults_df.go:736
 			}, "data")
 			faulty.NotifyAfter(0)
 			faulty.NotifiesNoOutput()
@@ -764,7 +765,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.show("sink"))
 //line faults.df:49
 		sinkFunc := f.show("sink")
-//line faults_df.go:768
+//line faults_df.go:769
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -772,7 +773,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:776
+//line faults_df.go:777
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
@@ -788,7 +789,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:792
+//line faults_df.go:793
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
@@ -799,7 +800,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:803
+//line faults_df.go:804
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -809,7 +810,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:813
+//line faults_df.go:814
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -828,37 +829,38 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 // faultsGraph has the nodes of Faults, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var faultsGraph = engine.Graph{
 	Name: "Faults",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "faults.df:13:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "faults.df:14:2: input", Depth: 1, Outputs: []progress.Location{1}},
-		2:  {Site: "faults.df:14:20: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3:  {Site: "faults.df:15:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		4:  {Site: "faults.df:16:2: input", Depth: 1, Outputs: []progress.Location{5}},
-		5:  {Site: "faults.df:16:20: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		6:  {Site: "faults.df:18:2: input", Depth: 1, Outputs: []progress.Location{8}},
-		7:  {Site: "faults.df:19:2: input", Depth: 1, Outputs: []progress.Location{9}},
-		8:  {Site: "faults.df:20:2: input", Depth: 1, Outputs: []progress.Location{10}},
-		9:  {Site: "faults.df:21:2: input", Depth: 1, Outputs: []progress.Location{11}},
-		10: {Site: "faults.df:22:2: input", Depth: 1, Outputs: []progress.Location{12}},
-		11: {Site: "faults.df:24:8: input", Depth: 1, Outputs: []progress.Location{13}},
-		12: {Site: "faults.df:24:39: exchange", Depth: 1, Inputs: []progress.Location{14}},
-		13: {Site: "faults.df:29:5: map", Depth: 1, Inputs: []progress.Location{15}},
-		14: {Site: "faults.df:34:5: exchange", Depth: 1, Inputs: []progress.Location{16}},
-		15: {Site: "faults.df:38:5: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		16: {Site: "faults.df:39:8: sum", Depth: 1, Inputs: []progress.Location{20, 22}, Outputs: []progress.Location{21}},
-		17: {Site: "faults.df:40:8: min", Depth: 1, Inputs: []progress.Location{23, 25}, Outputs: []progress.Location{24}},
-		18: {Site: "faults.df:41:8: top", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}},
-		19: {Site: "faults.df:42:8: sort", Depth: 1, Inputs: []progress.Location{28}, Outputs: []progress.Location{29}},
-		20: {Site: "faults.df:43:8: reduce", Depth: 1, Inputs: []progress.Location{30}, Outputs: []progress.Location{31}},
-		21: {Site: "faults.df:44:8: fold", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}},
-		22: {Site: "faults.df:46:5: fold", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35, 37}},
-		23: {Site: "faults.df:48:8: Faulty", Depth: 1, Inputs: []progress.Location{38}, Outputs: []progress.Location{39}},
-		24: {Site: "faults.df:49:8: sink", Depth: 1, Inputs: []progress.Location{40}},
-		25: {Site: "faults.df:50:8: sink", Depth: 1, Inputs: []progress.Location{41}},
-		26: {Site: "faults.df:51:8: sink", Depth: 1, Inputs: []progress.Location{42}},
-		27: {Site: "faults.df:52:8: sink", Depth: 1, Inputs: []progress.Location{43}, Outputs: []progress.Location{44}},
+		0:  {Site: "faults.df:13:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "faults.df:14:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "faults.df:14:20: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 3},
+		3:  {Site: "faults.df:15:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		4:  {Site: "faults.df:16:2: input", Depth: 1, Outputs: []progress.Location{5}, Step: 6},
+		5:  {Site: "faults.df:16:20: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 7},
+		6:  {Site: "faults.df:18:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 8},
+		7:  {Site: "faults.df:19:2: input", Depth: 1, Outputs: []progress.Location{9}, Step: 10},
+		8:  {Site: "faults.df:20:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 12},
+		9:  {Site: "faults.df:21:2: input", Depth: 1, Outputs: []progress.Location{11}, Step: 14},
+		10: {Site: "faults.df:22:2: input", Depth: 1, Outputs: []progress.Location{12}, Step: 16},
+		11: {Site: "faults.df:24:8: input", Depth: 1, Outputs: []progress.Location{13}, Step: 18},
+		12: {Site: "faults.df:24:39: exchange", Depth: 1, Inputs: []progress.Location{14}, Step: 19},
+		13: {Site: "faults.df:29:5: map", Depth: 1, Inputs: []progress.Location{15}, Step: 23},
+		14: {Site: "faults.df:34:5: exchange", Depth: 1, Inputs: []progress.Location{16}, Step: 28},
+		15: {Site: "faults.df:38:5: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 33},
+		16: {Site: "faults.df:39:8: sum", Depth: 1, Inputs: []progress.Location{20, 22}, Outputs: []progress.Location{21}, Step: 35},
+		17: {Site: "faults.df:40:8: min", Depth: 1, Inputs: []progress.Location{23, 25}, Outputs: []progress.Location{24}, Step: 37},
+		18: {Site: "faults.df:41:8: top", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}, Step: 39},
+		19: {Site: "faults.df:42:8: sort", Depth: 1, Inputs: []progress.Location{28}, Outputs: []progress.Location{29}, Step: 41},
+		20: {Site: "faults.df:43:8: reduce", Depth: 1, Inputs: []progress.Location{30}, Outputs: []progress.Location{31}, Step: 43},
+		21: {Site: "faults.df:44:8: fold", Depth: 1, Inputs: []progress.Location{32}, Outputs: []progress.Location{33}, Step: 45},
+		22: {Site: "faults.df:46:5: fold", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35, 37}, Step: 48},
+		23: {Site: "faults.df:48:8: Faulty", Depth: 1, Inputs: []progress.Location{38}, Outputs: []progress.Location{39}, Step: 50},
+		24: {Site: "faults.df:49:8: sink", Depth: 1, Inputs: []progress.Location{40}, Step: 51},
+		25: {Site: "faults.df:50:8: sink", Depth: 1, Inputs: []progress.Location{41}, Step: 52},
+		26: {Site: "faults.df:51:8: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 53},
+		27: {Site: "faults.df:52:8: sink", Depth: 1, Inputs: []progress.Location{43}, Outputs: []progress.Location{44}, Step: 54},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1021,6 +1023,168 @@ var faultsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 14, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 22, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 25, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 40, Counts: []progress.Path{{From: 40, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Faults"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "faults.df:13:2: input", Role: "input", Call: "input(body)", Type: "int"},
+				{Site: "faults.df:13:16: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:14:2: input", Role: "input", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:14:20: sink", Role: "sink", Call: "sink(writer)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:15:2: input", Role: "input", Call: "input(make(chan int))", Type: "int"},
+				{Site: "faults.df:15:26: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:16:2: input", Role: "input", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:16:20: sink", Role: "sink", Call: "sink(make(chan int))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:18:2: input", Role: "input", Call: "input(f.argument(\"argument\"))", Type: "int"},
+				{Site: "faults.df:18:34: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:19:2: input", Role: "input", Call: "input(f.bodies(\"body\"))", Type: "int"},
+				{Site: "faults.df:19:28: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:20:2: input", Role: "input", Call: "input(f.blockingBody(\"blocking body\"))", Type: "int"},
+				{Site: "faults.df:20:43: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:21:2: input", Role: "input", Call: "input(f.sequence(\"sequence\", 0))", Type: "int"},
+				{Site: "faults.df:21:37: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:22:2: input", Role: "input", Call: "input(faultySource{f, \"source\"})", Type: "int"},
+				{Site: "faults.df:22:37: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:24:8: input", Role: "input", Call: "input(fixture.Upto(records))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:24:39: exchange", Role: "stateless", Stream: "all", Call: "exchange(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:26:5: map", Role: "stateless", Call: "map(f.same(\"map\", it))"},
+				{Site: "faults.df:27:5: map", Role: "stateless", Call: "map(f.function(\"function value\"))"},
+				{Site: "faults.df:28:5: map", Role: "stateless", Call: "map(func(n int) (int, error) { return f.same(\"literal\", n) })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:29:5: map", Role: "stateless", Call: "map(f.blocking(\"blocking map\"))"},
+				{Site: "faults.df:30:5: inspect", Role: "stateless", Call: "inspect(f.at(\"inspect\", it))"},
+				{Site: "faults.df:31:5: filter", Role: "stateless", Call: "filter(f.keep(\"filter\", it))"},
+				{Site: "faults.df:32:5: flatmap", Role: "stateless", Call: "flatmap(f.list(\"flatmap\", it))"},
+				{Site: "faults.df:33:5: delay", Role: "stateless", Call: "delay(f.same(\"delay\", it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:34:5: exchange", Role: "stateless", Stream: "fused", Call: "exchange(f.same(\"exchange\", it))", Type: "int"},
+				{Site: "faults.df:35:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:36:8: flatmap", Role: "stateless", Call: "flatmap(f.sequence(\"flatmap's sequence\", it))"},
+				{Site: "faults.df:36:56: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:37:8: key", Role: "stateless", Call: "key(f.same(\"key\", it))", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:38:5: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+				{Site: "faults.df:38:15: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:39:8: sum", Role: "stateful", Call: "sum(f.same(\"sum\", it))"},
+				{Site: "faults.df:39:33: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:40:8: min", Role: "stateful", Call: "min(f.function(\"min\"))"},
+				{Site: "faults.df:40:33: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:41:8: top", Role: "stateful", Call: "top(1, f.function(\"top\"))"},
+				{Site: "faults.df:41:36: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:42:8: sort", Role: "stateful", Call: "sort(f.same(\"sort\", it))"},
+				{Site: "faults.df:42:35: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:43:8: reduce", Role: "stateful", Call: "reduce(f.reducer(\"reduce\"))"},
+				{Site: "faults.df:43:38: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:44:8: fold", Role: "stateful", Call: "fold(f.folder(\"fold\"))"},
+				{Site: "faults.df:44:33: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:45:8: delay", Role: "stateless", Call: "delay(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:46:5: fold", Role: "stateful", Call: "fold(func(*int, int) {}, merge: f.merger(\"merge\"), over: all)"},
+				{Site: "faults.df:47:5: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:48:8: Faulty", Role: "sink", Call: "Faulty(f.operator(\"operator\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:49:8: sink", Role: "sink", Call: "sink(f.show(\"sink\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:50:8: sink", Role: "sink", Call: "sink(f.at(\"sink expression\", it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:51:8: sink", Role: "sink", Call: "sink(f.showBlocking(\"blocking sink\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "faults.df:52:8: sink", Role: "sink", Call: "sink(faultyWriter{f, \"writer\"})"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "by value"},
+			{From: 12, To: 13},
+			{From: 13, To: 14, Queued: true},
+			{From: 14, To: 15, Queued: true, Exchange: "by value"},
+			{From: 12, To: 16},
+			{From: 12, To: 17},
+			{From: 17, To: 18, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 12, To: 19, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 12, To: 20, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 12, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 23, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 25},
+			{From: 25, To: 26, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 12, To: 27, Queued: true},
+			{From: 12, To: 28, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 29, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 31, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Divides fails in an expression that calls nothing, in the middle of a fused loop.
@@ -1030,7 +1194,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1034
+//line faults_df.go:1198
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1046,7 +1210,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1050
+//line faults_df.go:1214
 					// discard()
 				}
 			}
@@ -1057,16 +1221,32 @@ func Divides(by []int) *flow.Dataflow {
 // dividesGraph has the nodes of Divides, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var dividesGraph = engine.Graph{
 	Name: "Divides",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "faults.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		0: {Site: "faults.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@57:2.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Divides"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "faults.df:57:2: input", Role: "input", Call: "input(by)", Type: "int"},
+				{Site: "faults.df:58:5: map", Role: "stateless", Call: "map(it - 1)"},
+				{Site: "faults.df:59:5: map", Role: "stateless", Call: "map(100 / it)"},
+				{Site: "faults.df:60:5: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "faults.df:61:5: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{},
 	},
 }
 

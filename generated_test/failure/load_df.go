@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -24,7 +25,7 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:32:2: input")
 //line load.df:32
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:28
+//line load_df.go:29
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -63,7 +64,7 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// exchange(it)
 //line load.df:32
 					target := record
-//line load_df.go:67
+//line load_df.go:68
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -72,7 +73,7 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// exchange(it)
 //line load.df:32
 		sinkWriter := ops.OpenChannel[int](run, "load.df:32:55: sink", out)
-//line load_df.go:76
+//line load_df.go:77
 		run.Define(2, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -95,13 +96,14 @@ func FromInput(records iter.Seq[int], out chan int) *flow.Dataflow {
 // fromInputGraph has the nodes of FromInput, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromInputGraph = engine.Graph{
 	Name: "FromInput",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:32:30: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:32:40: exchange", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "load.df:32:55: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "load.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:32:30: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "load.df:32:40: exchange", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		3: {Site: "load.df:32:55: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -136,6 +138,34 @@ var fromInputGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromInput"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:32:2: input", Role: "input", Call: "input(records)", Type: "int"},
+				{Site: "load.df:32:19: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:32:30: Relay", Role: "stateful", Call: "Relay()", Summaries: []string{"data → passed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:32:40: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:32:55: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FromEpochs has an epoch for each record, and an aggregate before the channel.
@@ -147,7 +177,7 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 		ops.AddSeq[int](inputSource, records)
 //line load.df:37
 		inputEvery := uint64(1)
-//line load_df.go:151
+//line load_df.go:181
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -173,7 +203,7 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// sum(it)
 //line load.df:37
 					value := record
-//line load_df.go:177
+//line load_df.go:207
 					total += value
 					started = true
 				}
@@ -184,7 +214,7 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// sum(it)
 //line load.df:37
 		sinkWriter := ops.OpenChannel[int](run, "load.df:37:50: sink", out)
-//line load_df.go:188
+//line load_df.go:218
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -221,13 +251,14 @@ func FromEpochs(records iter.Seq[int], out chan int) *flow.Dataflow {
 // fromEpochsGraph has the nodes of FromEpochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromEpochsGraph = engine.Graph{
 	Name: "FromEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:37:29: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:37:40: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "load.df:37:50: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "load.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:37:29: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:37:40: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "load.df:37:50: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -263,6 +294,34 @@ var fromEpochsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromEpochs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:37:2: input", Role: "input", Call: "input(records, every: 1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:37:29: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:37:40: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:37:50: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FromFlatMap makes all its records out of one.
@@ -272,7 +331,7 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:42:2: input")
 //line load.df:42
 		inputBody := []int{0}
-//line load_df.go:276
+//line load_df.go:335
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -285,7 +344,7 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// flatmap(func(int) iter.Seq[int] { return records })
 //line load.df:42
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:289
+//line load_df.go:348
 						node.Tick()
 						// spread()
 						toSpread.InTurn().Push(element)
@@ -297,7 +356,7 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// spread()
 //line load.df:42
 		sinkWriter := ops.OpenChannel[int](run, "load.df:42:85: sink", out)
-//line load_df.go:301
+//line load_df.go:360
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -320,12 +379,13 @@ func FromFlatMap(records iter.Seq[int], out chan int) *flow.Dataflow {
 // fromFlatMapGraph has the nodes of FromFlatMap, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromFlatMapGraph = engine.Graph{
 	Name: "FromFlatMap",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:42:74: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:42:85: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:42:74: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "load.df:42:85: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -346,6 +406,30 @@ var fromFlatMapGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromFlatMap"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:42:2: input", Role: "input", Call: "input([]int{0})", Type: "int"},
+				{Site: "load.df:42:20: flatmap", Role: "stateless", Call: "flatmap(func(int) iter.Seq[int] { return records })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:42:74: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:42:85: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FromHandler makes all its records in one call of a custom operator.
@@ -355,7 +439,7 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:47:2: input")
 //line load.df:47
 		inputBody := []int{0}
-//line load_df.go:359
+//line load_df.go:443
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -376,7 +460,7 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
 //line load.df:47
 				return Flood{records}
-//line load_df.go:380
+//line load_df.go:464
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -404,7 +488,7 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// broadcast()
 //line load.df:47
 		sinkWriter := ops.OpenChannel[int](run, "load.df:47:58: sink", out)
-//line load_df.go:408
+//line load_df.go:492
 		run.Define(2, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -427,13 +511,14 @@ func FromHandler(records iter.Seq[int], out chan int) *flow.Dataflow {
 // fromHandlerGraph has the nodes of FromHandler, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromHandlerGraph = engine.Graph{
 	Name: "FromHandler",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:47:20: Flood", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:47:44: broadcast", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "load.df:47:58: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "load.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:47:20: Flood", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "load.df:47:44: broadcast", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "load.df:47:58: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -468,6 +553,33 @@ var fromHandlerGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromHandler"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:47:2: input", Role: "input", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:47:20: Flood", Role: "stateful", Call: "Flood(Flood{records})", Summaries: []string{"data → flood"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:47:44: broadcast", Role: "stateless", Call: "broadcast()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:47:58: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to every worker"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // SkewedKey sends every record to one key, whose worker waits for the channel.
@@ -477,7 +589,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:52:2: input")
 //line load.df:52
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:481
+//line load_df.go:593
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -495,7 +607,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 		// spread()
 //line load.df:52
 		keyValue := 0
-//line load_df.go:499
+//line load_df.go:611
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toRelay := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -505,7 +617,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 					// key(0)
 //line load.df:52
 					key := keyValue
-//line load_df.go:509
+//line load_df.go:621
 					// Relay()
 					hash := keyed.Integer(uint64(key))
 					toRelay.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -553,7 +665,7 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 							case <-ctx.Done():
 							}
 						}(run.Context(), record)
-//line load_df.go:557
+//line load_df.go:669
 					})
 					// discard()
 				}
@@ -565,13 +677,14 @@ func SkewedKey(records iter.Seq[int], out chan int) *flow.Dataflow {
 // skewedKeyGraph has the nodes of SkewedKey, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var skewedKeyGraph = engine.Graph{
 	Name: "SkewedKey",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:52:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:52:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:52:39: Relay", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
-		3: {Site: "load.df:52:49: inspect", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "load.df:52:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:52:19: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:52:39: Relay", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		3: {Site: "load.df:52:49: inspect", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -594,6 +707,36 @@ var skewedKeyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow SkewedKey"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:52:2: input", Role: "input", Call: "input(records)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:52:19: spread", Role: "stateless", Call: "spread()"},
+				{Site: "load.df:52:30: key", Role: "stateless", Call: "key(0)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:52:39: Relay", Role: "stateful", Call: "Relay()", Type: "int", Summaries: []string{"data → passed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:52:49: inspect", Role: "stateless", Call: "inspect(func(ctx context.Context, n int) { select { case out <- n: case <-ctx...)"},
+				{Site: "load.df:57:7: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true},
+		},
+	},
 }
 
 // SlowKey sends every record to one key, whose fold is slow.
@@ -603,7 +746,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:62:2: input")
 //line load.df:62
 		ops.AddSeq[int](inputSource, records)
-//line load_df.go:607
+//line load_df.go:750
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -621,7 +764,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 		// spread()
 //line load.df:62
 		keyValue := 0
-//line load_df.go:625
+//line load_df.go:768
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toFold := engine.NewSender[keyed.Entry[int, int]](node, 2)
@@ -631,7 +774,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					// key(0)
 //line load.df:62
 					key := keyValue
-//line load_df.go:635
+//line load_df.go:778
 					// fold(slow)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -647,7 +790,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line load.df:62
 						slow(total, entry.Value)
-//line load_df.go:651
+//line load_df.go:794
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -656,7 +799,7 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 					}
 //line load.df:62
 					slow(total, entry.Value)
-//line load_df.go:660
+//line load_df.go:803
 				}
 			}
 
@@ -673,12 +816,13 @@ func SlowKey(records iter.Seq[int], slow func(*int, int)) *flow.Dataflow {
 // slowKeyGraph has the nodes of SlowKey, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var slowKeyGraph = engine.Graph{
 	Name: "SlowKey",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:62:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:62:39: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:62:19: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:62:39: fold", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -699,6 +843,31 @@ var slowKeyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow SlowKey"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:62:2: input", Role: "input", Call: "input(records)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:62:19: spread", Role: "stateless", Call: "spread()"},
+				{Site: "load.df:62:30: key", Role: "stateless", Call: "key(0)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:62:39: fold", Role: "stateful", Call: "fold(slow)", Type: "flow.Keyed[int, int]"},
+				{Site: "load.df:62:52: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+		},
+	},
 }
 
 // Spinning never ends, and never fills a queue, in the way that a test chooses.
@@ -708,7 +877,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource := ops.NewSource[int](run, "load.df:67:2: input")
 //line load.df:67
 		ops.AddSlice[int](inputSource, fanOut)
-//line load_df.go:712
+//line load_df.go:881
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -720,12 +889,12 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// flatmap(func(int) iter.Seq[int] { return records })
 //line load.df:67
 					for element := range func(int) iter.Seq[int] { return records }(record) {
-//line load_df.go:724
+//line load_df.go:893
 						node.Tick()
 						// filter(it < 0)
 //line load.df:67
 						keep := element < 0
-//line load_df.go:729
+//line load_df.go:898
 						if !keep {
 							continue
 						}
@@ -766,7 +935,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		inputSource2 := ops.NewSource[int](run, "load.df:68:2: input")
 //line load.df:68
 		ops.AddSlice[int](inputSource2, handler)
-//line load_df.go:770
+//line load_df.go:939
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -786,7 +955,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 			flood := ops.NewOperator[ops.Whole](node, func() Flood {
 //line load.df:68
 				return Flood{records}
-//line load_df.go:790
+//line load_df.go:959
 			}, "data")
 			floodPort := ops.NewOutput[int](flood, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -812,7 +981,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 		startSource := ops.NewSource[int](run, "load.df:69:10: input")
 //line load.df:69
 		ops.AddSlice[int](startSource, round)
-//line load_df.go:816
+//line load_df.go:985
 		run.Define(4, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -838,7 +1007,7 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 					// inspect(turn)
 //line load.df:71
 					turn(record)
-//line load_df.go:842
+//line load_df.go:1011
 					// next = feedback()
 					if !advanced {
 						run.Fail("load.df:71:47: feedback", ops.ErrLastRound)
@@ -853,15 +1022,16 @@ func Spinning(fanOut []int, handler []int, round []int, records iter.Seq[int], t
 // spinningGraph has the nodes of Spinning, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var spinningGraph = engine.Graph{
 	Name: "Spinning",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:67:89: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:68:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		3: {Site: "load.df:68:19: Flood", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}},
-		4: {Site: "load.df:69:10: input", Depth: 1, Outputs: []progress.Location{8}},
-		5: {Site: "load.df:71:10: merge", Depth: 2, Inputs: []progress.Location{9}},
+		0: {Site: "load.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:67:89: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "load.df:68:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 5},
+		3: {Site: "load.df:68:19: Flood", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}, Step: 6},
+		4: {Site: "load.df:69:10: input", Depth: 1, Outputs: []progress.Location{8}, Step: 8},
+		5: {Site: "load.df:71:10: merge", Depth: 2, Inputs: []progress.Location{9}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -896,6 +1066,48 @@ var spinningGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Spinning"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:67:2: input", Role: "input", Call: "input(fanOut)", Type: "int"},
+				{Site: "load.df:67:18: flatmap", Role: "stateless", Call: "flatmap(func(int) iter.Seq[int] { return records })"},
+				{Site: "load.df:67:72: filter", Role: "stateless", Call: "filter(it < 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:67:89: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "load.df:67:99: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:68:2: input", Role: "input", Call: "input(handler)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:68:19: Flood", Role: "stateful", Call: "Flood(Flood{records})", Summaries: []string{"data → flood"}},
+				{Site: "load.df:68:43: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:69:10: input", Role: "input", Stream: "start", Call: "input(round)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "load.df:71:10: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "load.df:71:31: inspect", Role: "stateless", Call: "inspect(turn)"},
+				{Site: "load.df:71:47: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true},
+			{From: 4, To: 5, Queued: true},
+			{From: 5, To: 5, Queued: true},
+		},
+	},
 }
 
 // Resting waits in every way that a dataflow can.
@@ -905,7 +1117,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource := ops.NewSource[int](run, "load.df:77:2: input")
 //line load.df:77
 		ops.AddFeed[int](inputSource, feed)
-//line load_df.go:909
+//line load_df.go:1121
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -918,7 +1130,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// key(it)
 //line load.df:77
 					key := record
-//line load_df.go:922
+//line load_df.go:1134
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -945,7 +1157,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// count()
 //line load.df:77
 		sinkProbe := ops.OpenProbe(run, "load.df:77:36: sink", probe)
-//line load_df.go:949
+//line load_df.go:1161
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -982,11 +1194,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource2 := ops.NewSource[int](run, "load.df:78:2: input")
 //line load.df:78
 		inputBody := make(chan int)
-//line load_df.go:986
+//line load_df.go:1198
 		ops.AddChannel[int](inputSource2, inputBody)
 //line load.df:78
 		inputEvery := uint64(time.Hour)
-//line load_df.go:990
+//line load_df.go:1202
 		inputSource2.Period = time.Duration(inputEvery)
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1005,10 +1217,10 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		ops.AddBlocking(inputSource3, stuck, func(ctx2 context.Context, c2 *flow.Control) int {
 //line load.df:79
 			record := stuck.Next(ctx2, c2)
-//line load_df.go:1009
+//line load_df.go:1221
 			return record
 		})
-//line load_df.go:1012
+//line load_df.go:1224
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
 
@@ -1024,7 +1236,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource4 := ops.NewSource[int](run, "load.df:80:2: input")
 //line load.df:80
 		inputBody2 := upto(-1)
-//line load_df.go:1028
+//line load_df.go:1240
 		ops.AddBody(inputSource4, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c2)
@@ -1052,7 +1264,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// spread()
 //line load.df:80
 		sinkWriter := ops.OpenChannel[int](run, "load.df:80:31: sink", make(chan int))
-//line load_df.go:1056
+//line load_df.go:1268
 		run.Define(6, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 9)
@@ -1074,7 +1286,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource5 := ops.NewSource[int](run, "load.df:81:2: input")
 //line load.df:81
 		inputBody3 := upto(-1)
-//line load_df.go:1078
+//line load_df.go:1290
 		ops.AddBody(inputSource5, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -1087,11 +1299,11 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		})
 //line load.df:81
 		inputEvery2 := uint64(1)
-//line load_df.go:1091
+//line load_df.go:1303
 		inputSource5.Every = inputEvery2
 //line load.df:81
 		inputAhead := uint64(2)
-//line load_df.go:1095
+//line load_df.go:1307
 		inputSource5.Ahead = inputAhead
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5, 15)
@@ -1104,7 +1316,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sum(it)
 //line load.df:81
 					value := record
-//line load_df.go:1108
+//line load_df.go:1320
 					total += value
 					started = true
 				}
@@ -1115,7 +1327,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		// sum(it)
 //line load.df:81
 		sinkWriter2 := ops.OpenChannel[int](run, "load.df:81:50: sink", make(chan int))
-//line load_df.go:1119
+//line load_df.go:1331
 		run.Define(9, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1154,7 +1366,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			for i := range into {
 //line load.df:82
 				record := func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 }(c2)
-//line load_df.go:1158
+//line load_df.go:1370
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1162,7 +1374,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			}
 			return ops.Filled
 		})
-//line load_df.go:1166
+//line load_df.go:1378
 		run.Define(11, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
 
@@ -1178,7 +1390,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		inputSource7 := ops.NewSource[int](run, "load.df:83:2: input")
 //line load.df:83
 		inputBody4 := []int{0}
-//line load_df.go:1182
+//line load_df.go:1394
 		ops.AddSlice[int](inputSource7, inputBody4)
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -1201,7 +1413,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 					// sink(ready)
 //line load.df:83
 					ready(record)
-//line load_df.go:1205
+//line load_df.go:1417
 				}
 			}
 		})
@@ -1211,23 +1423,24 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 // restingGraph has the nodes of Resting, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var restingGraph = engine.Graph{
 	Name: "Resting",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "load.df:77:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "load.df:77:26: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "load.df:77:36: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "load.df:78:2: input", Depth: 1, Outputs: []progress.Location{5}},
-		4:  {Site: "load.df:79:2: input", Depth: 1, Outputs: []progress.Location{6}},
-		5:  {Site: "load.df:80:2: input", Depth: 1, Outputs: []progress.Location{7}},
-		6:  {Site: "load.df:80:20: spread", Depth: 1, Inputs: []progress.Location{8}},
-		7:  {Site: "load.df:80:31: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		8:  {Site: "load.df:81:2: input", Depth: 1, Outputs: []progress.Location{11}},
-		9:  {Site: "load.df:81:40: sum", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}},
-		10: {Site: "load.df:81:50: sink", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		11: {Site: "load.df:82:2: input", Depth: 1, Outputs: []progress.Location{17}},
-		12: {Site: "load.df:83:2: input", Depth: 1, Outputs: []progress.Location{18}},
-		13: {Site: "load.df:83:20: sink", Depth: 1, Inputs: []progress.Location{19}},
+		0:  {Site: "load.df:77:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "load.df:77:26: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2:  {Site: "load.df:77:36: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		3:  {Site: "load.df:78:2: input", Depth: 1, Outputs: []progress.Location{5}, Step: 4},
+		4:  {Site: "load.df:79:2: input", Depth: 1, Outputs: []progress.Location{6}, Step: 6},
+		5:  {Site: "load.df:80:2: input", Depth: 1, Outputs: []progress.Location{7}, Step: 8},
+		6:  {Site: "load.df:80:20: spread", Depth: 1, Inputs: []progress.Location{8}, Step: 9},
+		7:  {Site: "load.df:80:31: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 10},
+		8:  {Site: "load.df:81:2: input", Depth: 1, Outputs: []progress.Location{11}, Step: 11},
+		9:  {Site: "load.df:81:40: sum", Depth: 1, Inputs: []progress.Location{12, 14}, Outputs: []progress.Location{13}, Step: 12},
+		10: {Site: "load.df:81:50: sink", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}, Step: 13},
+		11: {Site: "load.df:82:2: input", Depth: 1, Outputs: []progress.Location{17}, Step: 14},
+		12: {Site: "load.df:83:2: input", Depth: 1, Outputs: []progress.Location{18}, Step: 16},
+		13: {Site: "load.df:83:20: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 17},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1304,6 +1517,74 @@ var restingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 19, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Resting"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:77:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+				{Site: "load.df:77:16: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:77:26: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:77:36: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:78:2: input", Role: "input", Call: "input(make(chan int), every: time.Hour)", Type: "int"},
+				{Site: "load.df:78:44: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:79:2: input", Role: "input", Call: "input(stuck)", Type: "int"},
+				{Site: "load.df:79:17: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:80:2: input", Role: "input", Call: "input(upto(-1))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:80:20: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:80:31: sink", Role: "sink", Call: "sink(make(chan int))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:81:2: input", Role: "input", Call: "input(upto(-1), every: 1, ahead: 2)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:81:40: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:81:50: sink", Role: "sink", Call: "sink(make(chan int))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:82:2: input", Role: "input", Call: "input(func(c *flow.Control) int { c.Idle(100 * time.Millisecond); return 0 })", Type: "int"},
+				{Site: "load.df:82:82: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:83:2: input", Role: "input", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:83:20: sink", Role: "sink", Call: "sink(ready)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true},
+			{From: 5, To: 6, Queued: true, Exchange: "to each worker in turn"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // OpenSums has n epochs open at once in an aggregate.
@@ -1313,7 +1594,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
 //line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1317
+//line load_df.go:1598
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1326,7 +1607,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:88
 		sumValue := 1
-//line load_df.go:1330
+//line load_df.go:1611
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1338,7 +1619,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// delay(1 + scramble(it, n))
 //line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1342
+//line load_df.go:1623
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("load.df:88:19: delay", err)
@@ -1347,7 +1628,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:88
 					value := sumValue
-//line load_df.go:1351
+//line load_df.go:1632
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1398,7 +1679,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1402
+//line load_df.go:1683
 				}
 			}
 		})
@@ -1408,12 +1689,13 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 // openSumsGraph has the nodes of OpenSums, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var openSumsGraph = engine.Graph{
 	Name: "OpenSums",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:88:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:88:48: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:88:57: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "load.df:88:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:88:48: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "load.df:88:57: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1435,6 +1717,31 @@ var openSumsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow OpenSums"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:88:2: input", Role: "input", Call: "input(upto(n))", Type: "int"},
+				{Site: "load.df:88:19: delay", Role: "stateless", Call: "delay(1 + scramble(it, n))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:88:48: sum", Role: "stateful", Call: "sum(1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:88:57: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // OpenAlarms has n notifications pending at once.
@@ -1444,7 +1751,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1448
+//line load_df.go:1755
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1466,7 +1773,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1470
+//line load_df.go:1777
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1476,7 +1783,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1480
+//line load_df.go:1787
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1505,7 +1812,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1509
+//line load_df.go:1816
 					total += value
 					started = true
 				}
@@ -1547,7 +1854,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1551
+//line load_df.go:1858
 				}
 			}
 		})
@@ -1557,13 +1864,14 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 // openAlarmsGraph has the nodes of OpenAlarms, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var openAlarmsGraph = engine.Graph{
 	Name: "OpenAlarms",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:93:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:93:46: Alarm", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:93:56: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "load.df:93:65: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "load.df:93:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:93:46: Alarm", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "load.df:93:56: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "load.df:93:65: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1600,6 +1908,35 @@ var openAlarmsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow OpenAlarms"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:93:2: input", Role: "input", Call: "input(upto(n))", Type: "int"},
+				{Site: "load.df:93:19: map", Role: "stateless", Call: "map(1 + scramble(it, n))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:93:46: Alarm", Role: "stateful", Call: "Alarm()", Summaries: []string{"data → rung"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:93:56: sum", Role: "stateful", Call: "sum(1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:93:65: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Epochs has a record in each of n epochs.
@@ -1609,7 +1946,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1613
+//line load_df.go:1950
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1622,7 +1959,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1626
+//line load_df.go:1963
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1635,7 +1972,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:1639
+//line load_df.go:1976
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1651,7 +1988,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:1655
+//line load_df.go:1992
 					total += value
 					started = true
 				}
@@ -1693,7 +2030,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:1697
+//line load_df.go:2034
 				}
 			}
 		})
@@ -1703,13 +2040,14 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 // epochsGraph has the nodes of Epochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var epochsGraph = engine.Graph{
 	Name: "Epochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:98:29: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:98:44: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "load.df:98:54: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "load.df:98:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:98:29: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:98:44: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "load.df:98:54: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1733,6 +2071,35 @@ var epochsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Epochs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:98:2: input", Role: "input", Call: "input(upto(n), every: 1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:98:29: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:98:44: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:98:54: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // StatefulEpochs has state in every kind of operator in each of n epochs.
@@ -1742,7 +2109,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:1746
+//line load_df.go:2113
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1755,7 +2122,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:1759
+//line load_df.go:2126
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1790,7 +2157,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:1794
+//line load_df.go:2161
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1804,7 +2171,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:1808
+//line load_df.go:2175
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
@@ -1818,7 +2185,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// top(1, it.Key)
 //line load.df:104
 					by := pair.Key
-//line load_df.go:1822
+//line load_df.go:2189
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1849,7 +2216,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:1853
+//line load_df.go:2220
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					lane := toForgetter.Owner(hash)
@@ -1923,7 +2290,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:1927
+//line load_df.go:2294
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -1945,7 +2312,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:1949
+//line load_df.go:2316
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -1997,7 +2364,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:2001
+//line load_df.go:2368
 				}
 			}
 		})
@@ -2007,18 +2374,19 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 // statefulEpochsGraph has the nodes of StatefulEpochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var statefulEpochsGraph = engine.Graph{
 	Name: "StatefulEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:103:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:103:39: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:104:20: join", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		3: {Site: "load.df:104:36: top", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		4: {Site: "load.df:104:67: Forgetter", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}},
-		5: {Site: "load.df:104:81: Alarm", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12, 13}},
-		6: {Site: "load.df:106:10: merge", Depth: 2, Inputs: []progress.Location{14}},
-		7: {Site: "load.df:107:17: max", Depth: 2, Inputs: []progress.Location{15, 17}, Outputs: []progress.Location{16, 18}},
-		8: {Site: "load.df:109:15: sink", Depth: 1, Inputs: []progress.Location{19}},
+		0: {Site: "load.df:103:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:103:39: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "load.df:104:20: join", Depth: 1, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "load.df:104:36: top", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 4},
+		4: {Site: "load.df:104:67: Forgetter", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9, 10}, Step: 6},
+		5: {Site: "load.df:104:81: Alarm", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12, 13}, Step: 7},
+		6: {Site: "load.df:106:10: merge", Depth: 2, Inputs: []progress.Location{14}, Step: 8},
+		7: {Site: "load.df:107:17: max", Depth: 2, Inputs: []progress.Location{15, 17}, Outputs: []progress.Location{16, 18}, Step: 10},
+		8: {Site: "load.df:109:15: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2124,6 +2492,61 @@ var statefulEpochsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 14, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}, {From: 14, Keep: 2}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 17, Keep: 2}}, Frontiers: []progress.Path{{From: 14, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 19, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 18, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow StatefulEpochs"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:103:12: input", Role: "input", Call: "input(upto(n), every: 1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:103:39: distinct", Role: "stateful", Call: "distinct()"},
+				{Site: "load.df:103:52: key", Role: "stateless", Stream: "records", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:104:20: join", Role: "stateful", Call: "join(records)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:104:36: top", Role: "stateful", Call: "top(1, it.Key)"},
+				{Site: "load.df:104:53: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Joined[int, int, int], keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:104:67: Forgetter", Role: "stateful", Call: "Forgetter()", Type: "int", Summaries: []string{"data → passed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:104:81: Alarm", Role: "stateful", Stream: "start", Call: "Alarm()", Type: "int", Summaries: []string{"data → rung"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "load.df:106:10: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "load.df:106:31: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "load.df:107:17: max", Role: "stateful", Stream: "last", Call: "max(it, over: epoch)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:109:15: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true},
+			{From: 6, To: 6, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // EmptyEpochs has no record in any of n epochs.
@@ -2133,7 +2556,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2137
+//line load_df.go:2560
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2155,7 +2578,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2159
+//line load_df.go:2582
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2171,7 +2594,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2175
+//line load_df.go:2598
 					total += value
 					started = true
 				}
@@ -2208,12 +2631,13 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 // emptyEpochsGraph has the nodes of EmptyEpochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var emptyEpochsGraph = engine.Graph{
 	Name: "EmptyEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:114:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:114:33: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:114:48: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:114:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:114:33: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:114:48: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2236,6 +2660,31 @@ var emptyEpochsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow EmptyEpochs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:114:2: input", Role: "input", Call: "input(emptyEpochs(n, visit))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:114:33: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:114:48: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "load.df:114:58: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+		},
+	},
 }
 
 // Records has n records in one epoch.
@@ -2245,7 +2694,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2249
+//line load_df.go:2698
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2270,7 +2719,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2274
+//line load_df.go:2723
 					if !keep {
 						continue
 					}
@@ -2284,7 +2733,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2288
+//line load_df.go:2737
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2311,7 +2760,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2315
+//line load_df.go:2764
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2362,7 +2811,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2366
+//line load_df.go:2815
 					total += value
 					started = true
 				}
@@ -2404,7 +2853,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2408
+//line load_df.go:2857
 				}
 			}
 		})
@@ -2414,14 +2863,15 @@ func Records(n int, out func(int)) *flow.Dataflow {
 // recordsGraph has the nodes of Records, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var recordsGraph = engine.Graph{
 	Name: "Records",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:119:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:119:62: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "load.df:119:88: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "load.df:119:97: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4: {Site: "load.df:119:113: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "load.df:119:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:119:62: Relay", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 4},
+		2: {Site: "load.df:119:88: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6},
+		3: {Site: "load.df:119:97: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 7},
+		4: {Site: "load.df:119:113: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2472,6 +2922,43 @@ var recordsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Records"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:119:2: input", Role: "input", Call: "input(upto(n))", Type: "int"},
+				{Site: "load.df:119:19: map", Role: "stateless", Call: "map(it * 3)"},
+				{Site: "load.df:119:33: filter", Role: "stateless", Call: "filter(it >= 0)"},
+				{Site: "load.df:119:51: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:119:62: Relay", Role: "stateful", Call: "Relay()", Summaries: []string{"data → passed"}},
+				{Site: "load.df:119:72: key", Role: "stateless", Call: "key(it % 100)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:119:88: sum", Role: "stateful", Call: "sum(1)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:119:97: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:119:113: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Lockstep starts each of n epochs when the last is complete.
@@ -2481,7 +2968,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2485
+//line load_df.go:2972
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2494,11 +2981,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2498
+//line load_df.go:2985
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2502
+//line load_df.go:2989
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2511,7 +2998,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:2515
+//line load_df.go:3002
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2527,7 +3014,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:2531
+//line load_df.go:3018
 					total += value
 					started = true
 				}
@@ -2569,7 +3056,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:2573
+//line load_df.go:3060
 				}
 			}
 		})
@@ -2579,13 +3066,14 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 // lockstepGraph has the nodes of Lockstep, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var lockstepGraph = engine.Graph{
 	Name: "Lockstep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:124:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:124:39: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:124:54: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "load.df:124:64: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "load.df:124:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:124:39: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "load.df:124:54: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "load.df:124:64: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2620,6 +3108,34 @@ var lockstepGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Lockstep"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:124:2: input", Role: "input", Call: "input(upto(n), every: 1, ahead: 1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:124:39: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:124:54: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:124:64: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Prefixes keeps keys that are the start of long strings, in each operator that keeps keys.
@@ -2629,7 +3145,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:2633
+//line load_df.go:3149
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2656,14 +3172,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:2660
+//line load_df.go:3176
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:2667
+//line load_df.go:3183
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -2680,7 +3196,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:2684
+//line load_df.go:3200
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -2697,7 +3213,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:2701
+//line load_df.go:3217
 					// Keeper()
 					hash4 := keyed.String(key3)
 					lane := toKeeper.Owner(hash4)
@@ -2713,7 +3229,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:2717
+//line load_df.go:3233
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -2734,7 +3250,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:2738
+//line load_df.go:3254
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -2768,7 +3284,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:2772
+//line load_df.go:3288
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -2817,7 +3333,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:2821
+//line load_df.go:3337
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -2851,18 +3367,19 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 // prefixesGraph has the nodes of Prefixes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var prefixesGraph = engine.Graph{
 	Name: "Prefixes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:129:13: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:130:13: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "load.df:130:35: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "load.df:131:23: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5, 7}},
-		4: {Site: "load.df:131:42: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "load.df:132:46: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}},
-		6: {Site: "load.df:132:65: sink", Depth: 1, Inputs: []progress.Location{13}},
-		7: {Site: "load.df:133:23: Keeper", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}},
-		8: {Site: "load.df:133:34: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0: {Site: "load.df:129:13: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:130:13: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "load.df:130:35: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		3: {Site: "load.df:131:23: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5, 7}, Step: 5},
+		4: {Site: "load.df:131:42: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5: {Site: "load.df:132:46: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}, Step: 8},
+		6: {Site: "load.df:132:65: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
+		7: {Site: "load.df:133:23: Keeper", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15, 16}, Step: 11},
+		8: {Site: "load.df:133:34: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 12},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2966,6 +3483,67 @@ var prefixesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Prefixes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:129:13: input", Role: "input", Call: "input(texts)", Type: "string"},
+				{Site: "load.df:129:28: map", Role: "stateless", Stream: "prefixes", Call: "map(it[:8])", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:130:13: distinct", Role: "stateful", Call: "distinct(over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:130:35: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:131:13: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:131:23: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:131:42: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:132:13: key", Role: "stateless", Call: "key(struct{ name string }{it})", Type: "string, keyed by struct{name string}"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:132:46: count", Role: "stateful", Call: "count(over: all)", Type: "flow.Keyed[struct{name string}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:132:65: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:133:13: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:133:23: Keeper", Role: "stateful", Call: "Keeper()", Type: "int", Summaries: []string{"data → none"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "load.df:133:34: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5, Queued: true},
+			{From: 0, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 7, To: 8, Queued: true},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "by key"},
+			{From: 10, To: 11, Queued: true},
+		},
+	},
 }
 
 // FromLoop has a sink that is written before the rest of the cycle that it reads.
@@ -2975,11 +3553,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:2979
+//line load_df.go:3557
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:2983
+//line load_df.go:3561
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -2996,7 +3574,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3000
+//line load_df.go:3578
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3005,7 +3583,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:3009
+//line load_df.go:3587
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3018,7 +3596,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3022
+//line load_df.go:3600
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3032,7 +3610,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3036
+//line load_df.go:3614
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3048,12 +3626,13 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 // fromLoopGraph has the nodes of FromLoop, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromLoopGraph = engine.Graph{
 	Name: "FromLoop",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "load.df:138:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "load.df:142:17: exchange", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "load.df:141:10: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "load.df:138:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "load.df:142:17: exchange", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "load.df:141:10: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -3072,6 +3651,37 @@ var fromLoopGraph = engine.Graph{
 					{From: 2, Keep: 2},                        // sink@141:10.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromLoop"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "load.df:138:10: input", Role: "input", Stream: "start", Call: "input([]int{0})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "load.df:140:10: merge", Role: "stateless", Stream: "each", Call: "merge(start, next)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "load.df:142:17: exchange", Role: "stateless", Call: "exchange(it)"},
+				{Site: "load.df:142:32: inspect", Role: "stateless", Call: "inspect(turn)"},
+				{Site: "load.df:142:48: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 100_000)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "load.df:141:10: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 1, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:13:2: input")
 //line kinds.df:13
 		inputBody := upto(n)
-//line kinds_df.go:27
+//line kinds_df.go:28
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c2)
@@ -50,7 +51,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Next"))
 //line kinds.df:13
 		sinkFunc := out("Next")
-//line kinds_df.go:54
+//line kinds_df.go:55
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -58,7 +59,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Next"))
 //line kinds.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:62
+//line kinds_df.go:63
 				}
 			}
 		})
@@ -67,7 +68,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:14:2: input")
 //line kinds.df:14
 		inputBody2 := nexter(upto(n))
-//line kinds_df.go:71
+//line kinds_df.go:72
 		ops.AddBody(inputSource2, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c2)
@@ -94,7 +95,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("interface"))
 //line kinds.df:14
 		sinkFunc2 := out("interface")
-//line kinds_df.go:98
+//line kinds_df.go:99
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -102,7 +103,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("interface"))
 //line kinds.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:106
+//line kinds_df.go:107
 				}
 			}
 		})
@@ -111,7 +112,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:15:2: input")
 //line kinds.df:15
 		inputBody3 := upto(n).Next
-//line kinds_df.go:115
+//line kinds_df.go:116
 		ops.AddBody(inputSource3, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -138,7 +139,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("function"))
 //line kinds.df:15
 		sinkFunc3 := out("function")
-//line kinds_df.go:142
+//line kinds_df.go:143
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -146,7 +147,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("function"))
 //line kinds.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:150
+//line kinds_df.go:151
 				}
 			}
 		})
@@ -155,7 +156,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:16:2: input")
 //line kinds.df:16
 		inputBody4 := bodyFunc(upto(n).Next)
-//line kinds_df.go:159
+//line kinds_df.go:160
 		ops.AddBody(inputSource4, inputBody4, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody4(c2)
@@ -182,7 +183,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named function"))
 //line kinds.df:16
 		sinkFunc4 := out("named function")
-//line kinds_df.go:186
+//line kinds_df.go:187
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -190,7 +191,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named function"))
 //line kinds.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:194
+//line kinds_df.go:195
 				}
 			}
 		})
@@ -199,7 +200,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:17:2: input")
 //line kinds.df:17
 		inputBody5 := fallible(upto(n))
-//line kinds_df.go:203
+//line kinds_df.go:204
 		ops.AddBody(inputSource5, inputBody5, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record, err := inputBody5(c2)
@@ -229,7 +230,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line kinds.df:17
 		sinkFunc5 := out("fallible")
-//line kinds_df.go:233
+//line kinds_df.go:234
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -237,7 +238,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line kinds.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:241
+//line kinds_df.go:242
 				}
 			}
 		})
@@ -246,7 +247,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:18:2: input")
 //line kinds.df:18
 		inputBody6 := Blocking{upto(n)}
-//line kinds_df.go:250
+//line kinds_df.go:251
 		ops.AddBlocking(inputSource6, inputBody6, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody6.Next(ctx, c2)
 			return record
@@ -267,7 +268,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking Next"))
 //line kinds.df:18
 		sinkFunc6 := out("blocking Next")
-//line kinds_df.go:271
+//line kinds_df.go:272
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -275,7 +276,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking Next"))
 //line kinds.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:279
+//line kinds_df.go:280
 				}
 			}
 		})
@@ -284,7 +285,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:19:2: input")
 //line kinds.df:19
 		inputBody7 := Blocking{upto(n)}.Next
-//line kinds_df.go:288
+//line kinds_df.go:289
 		ops.AddBlocking(inputSource7, inputBody7, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody7(ctx, c2)
 			return record
@@ -305,7 +306,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking function"))
 //line kinds.df:19
 		sinkFunc7 := out("blocking function")
-//line kinds_df.go:309
+//line kinds_df.go:310
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -313,7 +314,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking function"))
 //line kinds.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:317
+//line kinds_df.go:318
 				}
 			}
 		})
@@ -322,7 +323,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:20:2: input")
 //line kinds.df:20
 		inputBody8 := Sized{upto(n)}
-//line kinds_df.go:326
+//line kinds_df.go:327
 		ops.AddBody(inputSource8, inputBody8, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody8.Next(c2)
@@ -349,7 +350,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sized"))
 //line kinds.df:20
 		sinkFunc8 := out("sized")
-//line kinds_df.go:353
+//line kinds_df.go:354
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -357,7 +358,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sized"))
 //line kinds.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:361
+//line kinds_df.go:362
 				}
 			}
 		})
@@ -366,7 +367,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:21:2: input")
 //line kinds.df:21
 		inputBody9 := fixture.Upto(n)
-//line kinds_df.go:370
+//line kinds_df.go:371
 		ops.AddSlice[int](inputSource9, inputBody9)
 		run.Define(16, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource9)
@@ -384,7 +385,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line kinds.df:21
 		sinkFunc9 := out("slice")
-//line kinds_df.go:388
+//line kinds_df.go:389
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -392,7 +393,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice"))
 //line kinds.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:396
+//line kinds_df.go:397
 				}
 			}
 		})
@@ -401,7 +402,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "kinds.df:22:2: input")
 //line kinds.df:22
 		inputBody10 := list(fixture.Upto(n))
-//line kinds_df.go:405
+//line kinds_df.go:406
 		ops.AddSlice[int](inputSource10, inputBody10)
 		run.Define(18, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -419,7 +420,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named slice"))
 //line kinds.df:22
 		sinkFunc10 := out("named slice")
-//line kinds_df.go:423
+//line kinds_df.go:424
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -427,7 +428,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("named slice"))
 //line kinds.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line kinds_df.go:431
+//line kinds_df.go:432
 				}
 			}
 		})
@@ -436,7 +437,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource11 := ops.NewSource[[]int](run, "kinds.df:23:2: input")
 //line kinds.df:23
 		inputBody11 := [][]int{fixture.Upto(n)}
-//line kinds_df.go:440
+//line kinds_df.go:441
 		ops.AddSlice[[]int](inputSource11, inputBody11)
 		run.Define(20, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource11)
@@ -449,7 +450,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// flatmap(it)
 //line kinds.df:23
 					for _, element := range record {
-//line kinds_df.go:453
+//line kinds_df.go:454
 						node.Tick()
 						toSink.First().Push(element)
 					}
@@ -460,7 +461,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice of slices"))
 //line kinds.df:23
 		sinkFunc11 := out("slice of slices")
-//line kinds_df.go:464
+//line kinds_df.go:465
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -468,7 +469,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice of slices"))
 //line kinds.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line kinds_df.go:472
+//line kinds_df.go:473
 				}
 			}
 		})
@@ -477,7 +478,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource12 := ops.NewSource[int](run, "kinds.df:24:2: input")
 //line kinds.df:24
 		inputBody12 := slices.Values(fixture.Upto(n))
-//line kinds_df.go:481
+//line kinds_df.go:482
 		ops.AddSeq[int](inputSource12, inputBody12)
 		run.Define(22, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource12)
@@ -495,7 +496,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line kinds.df:24
 		sinkFunc12 := out("sequence")
-//line kinds_df.go:499
+//line kinds_df.go:500
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -503,7 +504,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequence"))
 //line kinds.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line kinds_df.go:507
+//line kinds_df.go:508
 				}
 			}
 		})
@@ -512,7 +513,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource13 := ops.NewSource[int](run, "kinds.df:25:2: input")
 //line kinds.df:25
 		inputBody13 := (func(func(int) bool))(slices.Values(fixture.Upto(n)))
-//line kinds_df.go:516
+//line kinds_df.go:517
 		ops.AddSeq[int](inputSource13, inputBody13)
 		run.Define(24, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource13)
@@ -530,7 +531,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed sequence"))
 //line kinds.df:25
 		sinkFunc13 := out("unnamed sequence")
-//line kinds_df.go:534
+//line kinds_df.go:535
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -538,7 +539,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("unnamed sequence"))
 //line kinds.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line kinds_df.go:542
+//line kinds_df.go:543
 				}
 			}
 		})
@@ -547,7 +548,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource14 := ops.NewSource[int](run, "kinds.df:26:2: input")
 //line kinds.df:26
 		inputBody14 := filled(n)
-//line kinds_df.go:551
+//line kinds_df.go:552
 		ops.AddChannel[int](inputSource14, inputBody14)
 		run.Define(26, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource14)
@@ -565,7 +566,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line kinds.df:26
 		sinkFunc14 := out("channel")
-//line kinds_df.go:569
+//line kinds_df.go:570
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -573,7 +574,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channel"))
 //line kinds.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line kinds_df.go:577
+//line kinds_df.go:578
 				}
 			}
 		})
@@ -582,7 +583,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource15 := ops.NewSource[int](run, "kinds.df:27:2: input")
 //line kinds.df:27
 		inputBody15 := (<-chan int)(filled(n))
-//line kinds_df.go:586
+//line kinds_df.go:587
 		ops.AddChannel[int](inputSource15, inputBody15)
 		run.Define(28, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource15)
@@ -600,7 +601,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("receive-only channel"))
 //line kinds.df:27
 		sinkFunc15 := out("receive-only channel")
-//line kinds_df.go:604
+//line kinds_df.go:605
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -608,7 +609,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("receive-only channel"))
 //line kinds.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line kinds_df.go:612
+//line kinds_df.go:613
 				}
 			}
 		})
@@ -617,7 +618,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource16 := ops.NewSource[int](run, "kinds.df:28:2: input")
 //line kinds.df:28
 		inputBody16 := fed(n)
-//line kinds_df.go:621
+//line kinds_df.go:622
 		ops.AddFeed[int](inputSource16, inputBody16)
 		run.Define(30, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource16)
@@ -635,7 +636,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line kinds.df:28
 		sinkFunc16 := out("feed")
-//line kinds_df.go:639
+//line kinds_df.go:640
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -643,7 +644,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feed"))
 //line kinds.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line kinds_df.go:647
+//line kinds_df.go:648
 				}
 			}
 		})
@@ -653,41 +654,42 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 // kindsGraph has the nodes of Kinds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var kindsGraph = engine.Graph{
 	Name: "Kinds",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "kinds.df:13:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "kinds.df:13:19: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "kinds.df:14:2: input", Depth: 1, Outputs: []progress.Location{2}},
-		3:  {Site: "kinds.df:14:27: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "kinds.df:15:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		5:  {Site: "kinds.df:15:24: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "kinds.df:16:2: input", Depth: 1, Outputs: []progress.Location{6}},
-		7:  {Site: "kinds.df:16:34: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "kinds.df:17:2: input", Depth: 1, Outputs: []progress.Location{8}},
-		9:  {Site: "kinds.df:17:29: sink", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "kinds.df:18:2: input", Depth: 1, Outputs: []progress.Location{10}},
-		11: {Site: "kinds.df:18:29: sink", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "kinds.df:19:2: input", Depth: 1, Outputs: []progress.Location{12}},
-		13: {Site: "kinds.df:19:34: sink", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "kinds.df:20:2: input", Depth: 1, Outputs: []progress.Location{14}},
-		15: {Site: "kinds.df:20:26: sink", Depth: 1, Inputs: []progress.Location{15}},
-		16: {Site: "kinds.df:21:2: input", Depth: 1, Outputs: []progress.Location{16}},
-		17: {Site: "kinds.df:21:27: sink", Depth: 1, Inputs: []progress.Location{17}},
-		18: {Site: "kinds.df:22:2: input", Depth: 1, Outputs: []progress.Location{18}},
-		19: {Site: "kinds.df:22:33: sink", Depth: 1, Inputs: []progress.Location{19}},
-		20: {Site: "kinds.df:23:2: input", Depth: 1, Outputs: []progress.Location{20}},
-		21: {Site: "kinds.df:23:50: sink", Depth: 1, Inputs: []progress.Location{21}},
-		22: {Site: "kinds.df:24:2: input", Depth: 1, Outputs: []progress.Location{22}},
-		23: {Site: "kinds.df:24:42: sink", Depth: 1, Inputs: []progress.Location{23}},
-		24: {Site: "kinds.df:25:2: input", Depth: 1, Outputs: []progress.Location{24}},
-		25: {Site: "kinds.df:25:66: sink", Depth: 1, Inputs: []progress.Location{25}},
-		26: {Site: "kinds.df:26:2: input", Depth: 1, Outputs: []progress.Location{26}},
-		27: {Site: "kinds.df:26:21: sink", Depth: 1, Inputs: []progress.Location{27}},
-		28: {Site: "kinds.df:27:2: input", Depth: 1, Outputs: []progress.Location{28}},
-		29: {Site: "kinds.df:27:35: sink", Depth: 1, Inputs: []progress.Location{29}},
-		30: {Site: "kinds.df:28:2: input", Depth: 1, Outputs: []progress.Location{30}},
-		31: {Site: "kinds.df:28:18: sink", Depth: 1, Inputs: []progress.Location{31}},
+		0:  {Site: "kinds.df:13:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "kinds.df:13:19: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "kinds.df:14:2: input", Depth: 1, Outputs: []progress.Location{2}, Step: 2},
+		3:  {Site: "kinds.df:14:27: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4:  {Site: "kinds.df:15:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		5:  {Site: "kinds.df:15:24: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		6:  {Site: "kinds.df:16:2: input", Depth: 1, Outputs: []progress.Location{6}, Step: 6},
+		7:  {Site: "kinds.df:16:34: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 7},
+		8:  {Site: "kinds.df:17:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 8},
+		9:  {Site: "kinds.df:17:29: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
+		10: {Site: "kinds.df:18:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 10},
+		11: {Site: "kinds.df:18:29: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 11},
+		12: {Site: "kinds.df:19:2: input", Depth: 1, Outputs: []progress.Location{12}, Step: 12},
+		13: {Site: "kinds.df:19:34: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		14: {Site: "kinds.df:20:2: input", Depth: 1, Outputs: []progress.Location{14}, Step: 14},
+		15: {Site: "kinds.df:20:26: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 15},
+		16: {Site: "kinds.df:21:2: input", Depth: 1, Outputs: []progress.Location{16}, Step: 16},
+		17: {Site: "kinds.df:21:27: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 17},
+		18: {Site: "kinds.df:22:2: input", Depth: 1, Outputs: []progress.Location{18}, Step: 18},
+		19: {Site: "kinds.df:22:33: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 19},
+		20: {Site: "kinds.df:23:2: input", Depth: 1, Outputs: []progress.Location{20}, Step: 20},
+		21: {Site: "kinds.df:23:50: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 22},
+		22: {Site: "kinds.df:24:2: input", Depth: 1, Outputs: []progress.Location{22}, Step: 23},
+		23: {Site: "kinds.df:24:42: sink", Depth: 1, Inputs: []progress.Location{23}, Step: 24},
+		24: {Site: "kinds.df:25:2: input", Depth: 1, Outputs: []progress.Location{24}, Step: 25},
+		25: {Site: "kinds.df:25:66: sink", Depth: 1, Inputs: []progress.Location{25}, Step: 26},
+		26: {Site: "kinds.df:26:2: input", Depth: 1, Outputs: []progress.Location{26}, Step: 27},
+		27: {Site: "kinds.df:26:21: sink", Depth: 1, Inputs: []progress.Location{27}, Step: 28},
+		28: {Site: "kinds.df:27:2: input", Depth: 1, Outputs: []progress.Location{28}, Step: 29},
+		29: {Site: "kinds.df:27:35: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 30},
+		30: {Site: "kinds.df:28:2: input", Depth: 1, Outputs: []progress.Location{30}, Step: 31},
+		31: {Site: "kinds.df:28:18: sink", Depth: 1, Inputs: []progress.Location{31}, Step: 32},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -726,6 +728,146 @@ var kindsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 17, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 23, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 24, Keep: 1}, {From: 25, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 26, Keep: 1}, {From: 27, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 28, Keep: 1}, {From: 29, Keep: 1}}},
+		{At: 31, Counts: []progress.Path{{From: 30, Keep: 1}, {From: 31, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Kinds"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:13:2: input", Role: "input", Call: "input(upto(n))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:13:19: sink", Role: "sink", Call: "sink(out(\"Next\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:14:2: input", Role: "input", Call: "input(nexter(upto(n)))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:14:27: sink", Role: "sink", Call: "sink(out(\"interface\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:15:2: input", Role: "input", Call: "input(upto(n).Next)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:15:24: sink", Role: "sink", Call: "sink(out(\"function\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:16:2: input", Role: "input", Call: "input(bodyFunc(upto(n).Next))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:16:34: sink", Role: "sink", Call: "sink(out(\"named function\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:17:2: input", Role: "input", Call: "input(fallible(upto(n)))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:17:29: sink", Role: "sink", Call: "sink(out(\"fallible\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:18:2: input", Role: "input", Call: "input(Blocking{upto(n)})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:18:29: sink", Role: "sink", Call: "sink(out(\"blocking Next\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:19:2: input", Role: "input", Call: "input(Blocking{upto(n)}.Next)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:19:34: sink", Role: "sink", Call: "sink(out(\"blocking function\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:20:2: input", Role: "input", Call: "input(Sized{upto(n)})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:20:26: sink", Role: "sink", Call: "sink(out(\"sized\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:21:2: input", Role: "input", Call: "input(fixture.Upto(n))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:21:27: sink", Role: "sink", Call: "sink(out(\"slice\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:22:2: input", Role: "input", Call: "input(list(fixture.Upto(n)))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:22:33: sink", Role: "sink", Call: "sink(out(\"named slice\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:23:2: input", Role: "input", Call: "input([][]int{fixture.Upto(n)})", Type: "[]int"},
+				{Site: "kinds.df:23:36: flatmap", Role: "stateless", Call: "flatmap(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:23:50: sink", Role: "sink", Call: "sink(out(\"slice of slices\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:24:2: input", Role: "input", Call: "input(slices.Values(fixture.Upto(n)))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:24:42: sink", Role: "sink", Call: "sink(out(\"sequence\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:25:2: input", Role: "input", Call: "input((func(func(int) bool))(slices.Values(fixture.Upto(n))))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:25:66: sink", Role: "sink", Call: "sink(out(\"unnamed sequence\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:26:2: input", Role: "input", Call: "input(filled(n))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:26:21: sink", Role: "sink", Call: "sink(out(\"channel\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:27:2: input", Role: "input", Call: "input((<-chan int)(filled(n)))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:27:35: sink", Role: "sink", Call: "sink(out(\"receive-only channel\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:28:2: input", Role: "input", Call: "input(fed(n))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:28:18: sink", Role: "sink", Call: "sink(out(\"feed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 22, To: 23, Queued: true, Exchange: "to worker 0"},
+			{From: 24, To: 25, Queued: true, Exchange: "to worker 0"},
+			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 28, To: 29, Queued: true, Exchange: "to worker 0"},
+			{From: 30, To: 31, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // SplitKinds reads the numbers below n twice from every kind of input with several splits.
@@ -735,7 +877,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:33:2: input")
 //line kinds.df:33
 		for _, split := range []*Body{upto(n), upto(0), upto(n)} {
-//line kinds_df.go:739
+//line kinds_df.go:881
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -763,7 +905,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("bodies"))
 //line kinds.df:33
 		sinkFunc := out("bodies")
-//line kinds_df.go:767
+//line kinds_df.go:909
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -771,7 +913,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("bodies"))
 //line kinds.df:33
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:775
+//line kinds_df.go:917
 				}
 			}
 		})
@@ -780,7 +922,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:34:2: input")
 //line kinds.df:34
 		for _, split := range []bodyFunc{upto(n).Next, nothing, upto(n).Next} {
-//line kinds_df.go:784
+//line kinds_df.go:926
 			ops.AddBody(inputSource2, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c2)
@@ -808,7 +950,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("functions"))
 //line kinds.df:34
 		sinkFunc2 := out("functions")
-//line kinds_df.go:812
+//line kinds_df.go:954
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -816,7 +958,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("functions"))
 //line kinds.df:34
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:820
+//line kinds_df.go:962
 				}
 			}
 		})
@@ -825,7 +967,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:35:2: input")
 //line kinds.df:35
 		for _, split := range []Blocking{{upto(n)}, {upto(n)}} {
-//line kinds_df.go:829
+//line kinds_df.go:971
 			ops.AddBlocking(inputSource3, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -847,7 +989,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking bodies"))
 //line kinds.df:35
 		sinkFunc3 := out("blocking bodies")
-//line kinds_df.go:851
+//line kinds_df.go:993
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -855,7 +997,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking bodies"))
 //line kinds.df:35
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:859
+//line kinds_df.go:1001
 				}
 			}
 		})
@@ -864,7 +1006,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:36:2: input")
 //line kinds.df:36
 		for _, split := range []chan int{filled(n), filled(n)} {
-//line kinds_df.go:868
+//line kinds_df.go:1010
 			ops.AddChannel[int](inputSource4, split)
 		}
 		run.Define(6, func(node *engine.Node) {
@@ -883,7 +1025,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channels"))
 //line kinds.df:36
 		sinkFunc4 := out("channels")
-//line kinds_df.go:887
+//line kinds_df.go:1029
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -891,7 +1033,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channels"))
 //line kinds.df:36
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:895
+//line kinds_df.go:1037
 				}
 			}
 		})
@@ -900,7 +1042,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:37:2: input")
 //line kinds.df:37
 		for _, split := range slices.Repeat([]iter.Seq[int]{slices.Values(fixture.Upto(n))}, 2) {
-//line kinds_df.go:904
+//line kinds_df.go:1046
 			ops.AddSeq[int](inputSource5, split)
 		}
 		run.Define(8, func(node *engine.Node) {
@@ -919,7 +1061,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequences"))
 //line kinds.df:37
 		sinkFunc5 := out("sequences")
-//line kinds_df.go:923
+//line kinds_df.go:1065
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -927,7 +1069,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequences"))
 //line kinds.df:37
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:931
+//line kinds_df.go:1073
 				}
 			}
 		})
@@ -936,7 +1078,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:38:2: input")
 //line kinds.df:38
 		for _, split := range []*flow.Feed[int]{fed(n), fed(n)} {
-//line kinds_df.go:940
+//line kinds_df.go:1082
 			ops.AddFeed[int](inputSource6, split)
 		}
 		run.Define(10, func(node *engine.Node) {
@@ -955,7 +1097,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feeds"))
 //line kinds.df:38
 		sinkFunc6 := out("feeds")
-//line kinds_df.go:959
+//line kinds_df.go:1101
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -963,7 +1105,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feeds"))
 //line kinds.df:38
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:967
+//line kinds_df.go:1109
 				}
 			}
 		})
@@ -972,7 +1114,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:39:2: input")
 //line kinds.df:39
 		for _, split := range ops.Splits(run, "kinds.df:39:2: input", &Splitter[*Body]{parts: []*Body{upto(n), upto(n)}}) {
-//line kinds_df.go:976
+//line kinds_df.go:1118
 			ops.AddBody(inputSource7, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -1000,7 +1142,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of bodies"))
 //line kinds.df:39
 		sinkFunc7 := out("Splits of bodies")
-//line kinds_df.go:1004
+//line kinds_df.go:1146
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1008,7 +1150,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of bodies"))
 //line kinds.df:39
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:1012
+//line kinds_df.go:1154
 				}
 			}
 		})
@@ -1017,7 +1159,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:40:2: input")
 //line kinds.df:40
 		for _, split := range ops.Splits(run, "kinds.df:40:2: input", &Splitter[Blocking]{parts: []Blocking{{upto(n)}, {upto(n)}}}) {
-//line kinds_df.go:1021
+//line kinds_df.go:1163
 			ops.AddBlocking(inputSource8, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -1039,7 +1181,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 		sinkFunc8 := out("Splits of blocking bodies")
-//line kinds_df.go:1043
+//line kinds_df.go:1185
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1047,7 +1189,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:1051
+//line kinds_df.go:1193
 				}
 			}
 		})
@@ -1056,7 +1198,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:41:2: input")
 //line kinds.df:41
 		for _, split := range ops.Splits(run, "kinds.df:41:2: input", &Splitter[[]int]{parts: [][]int{fixture.Upto(n), nil, fixture.Upto(n)}}) {
-//line kinds_df.go:1060
+//line kinds_df.go:1202
 			ops.AddSlice[int](inputSource9, split)
 		}
 		run.Define(16, func(node *engine.Node) {
@@ -1075,7 +1217,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of slices"))
 //line kinds.df:41
 		sinkFunc9 := out("Splits of slices")
-//line kinds_df.go:1079
+//line kinds_df.go:1221
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1083,7 +1225,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("Splits of slices"))
 //line kinds.df:41
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:1087
+//line kinds_df.go:1229
 				}
 			}
 		})
@@ -1093,27 +1235,28 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 // splitKindsGraph has the nodes of SplitKinds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var splitKindsGraph = engine.Graph{
 	Name: "SplitKinds",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "kinds.df:33:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "kinds.df:33:46: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "kinds.df:34:2: input", Depth: 1, Outputs: []progress.Location{2}},
-		3:  {Site: "kinds.df:34:59: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "kinds.df:35:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		5:  {Site: "kinds.df:35:44: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "kinds.df:36:2: input", Depth: 1, Outputs: []progress.Location{6}},
-		7:  {Site: "kinds.df:36:44: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "kinds.df:37:2: input", Depth: 1, Outputs: []progress.Location{8}},
-		9:  {Site: "kinds.df:37:77: sink", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "kinds.df:38:2: input", Depth: 1, Outputs: []progress.Location{10}},
-		11: {Site: "kinds.df:38:45: sink", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "kinds.df:39:2: input", Depth: 1, Outputs: []progress.Location{12}},
-		13: {Site: "kinds.df:39:62: sink", Depth: 1, Inputs: []progress.Location{13}},
-		14: {Site: "kinds.df:40:2: input", Depth: 1, Outputs: []progress.Location{14}},
-		15: {Site: "kinds.df:40:72: sink", Depth: 1, Inputs: []progress.Location{15}},
-		16: {Site: "kinds.df:41:2: input", Depth: 1, Outputs: []progress.Location{16}},
-		17: {Site: "kinds.df:41:83: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0:  {Site: "kinds.df:33:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "kinds.df:33:46: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "kinds.df:34:2: input", Depth: 1, Outputs: []progress.Location{2}, Step: 2},
+		3:  {Site: "kinds.df:34:59: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4:  {Site: "kinds.df:35:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		5:  {Site: "kinds.df:35:44: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		6:  {Site: "kinds.df:36:2: input", Depth: 1, Outputs: []progress.Location{6}, Step: 6},
+		7:  {Site: "kinds.df:36:44: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 7},
+		8:  {Site: "kinds.df:37:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 8},
+		9:  {Site: "kinds.df:37:77: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
+		10: {Site: "kinds.df:38:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 10},
+		11: {Site: "kinds.df:38:45: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 11},
+		12: {Site: "kinds.df:39:2: input", Depth: 1, Outputs: []progress.Location{12}, Step: 12},
+		13: {Site: "kinds.df:39:62: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		14: {Site: "kinds.df:40:2: input", Depth: 1, Outputs: []progress.Location{14}, Step: 14},
+		15: {Site: "kinds.df:40:72: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 15},
+		16: {Site: "kinds.df:41:2: input", Depth: 1, Outputs: []progress.Location{16}, Step: 16},
+		17: {Site: "kinds.df:41:83: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 17},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1138,6 +1281,89 @@ var splitKindsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow SplitKinds"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:33:2: input", Role: "input", Call: "input([]*Body{upto(n), upto(0), upto(n)})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:33:46: sink", Role: "sink", Call: "sink(out(\"bodies\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:34:2: input", Role: "input", Call: "input([]bodyFunc{upto(n).Next, nothing, upto(n).Next})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:34:59: sink", Role: "sink", Call: "sink(out(\"functions\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:35:2: input", Role: "input", Call: "input([]Blocking{{upto(n)}, {upto(n)}})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:35:44: sink", Role: "sink", Call: "sink(out(\"blocking bodies\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:36:2: input", Role: "input", Call: "input([]chan int{filled(n), filled(n)})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:36:44: sink", Role: "sink", Call: "sink(out(\"channels\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:37:2: input", Role: "input", Call: "input(slices.Repeat([]iter.Seq[int]{slices.Values(fixture.Upto(n))}, 2))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:37:77: sink", Role: "sink", Call: "sink(out(\"sequences\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:38:2: input", Role: "input", Call: "input([]*flow.Feed[int]{fed(n), fed(n)})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:38:45: sink", Role: "sink", Call: "sink(out(\"feeds\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:39:2: input", Role: "input", Call: "input(&Splitter[*Body]{parts: []*Body{upto(n), upto(n)}})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:39:62: sink", Role: "sink", Call: "sink(out(\"Splits of bodies\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:40:2: input", Role: "input", Call: "input(&Splitter[Blocking]{parts: []Blocking{{upto(n)}, {upto(n)}}})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:40:72: sink", Role: "sink", Call: "sink(out(\"Splits of blocking bodies\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:41:2: input", Role: "input", Call: "input(&Splitter[[]int]{parts: [][]int{fixture.Upto(n), nil, fixture.Upto(n)}})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:41:83: sink", Role: "sink", Call: "sink(out(\"Splits of slices\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Written has bodies that are written in place, or declared.
@@ -1160,7 +1386,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					}
 					return *left
 				}(c2)
-//line kinds_df.go:1164
+//line kinds_df.go:1390
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1168,7 +1394,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1172
+//line kinds_df.go:1398
 		run.Define(0, func(node *engine.Node) {
 			literal := ops.NewInput(node, literalSource)
 
@@ -1190,7 +1416,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:52
 				record := nothing(c2)
-//line kinds_df.go:1194
+//line kinds_df.go:1420
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1198,7 +1424,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1202
+//line kinds_df.go:1428
 		run.Define(1, func(node *engine.Node) {
 			declared := ops.NewInput(node, declaredSource)
 
@@ -1219,10 +1445,10 @@ func Written(left *int, out results) *flow.Dataflow {
 		ops.AddBlocking(blockingSource, func(_ context.Context, c *flow.Control) int { return nothing(c) }, func(ctx context.Context, c2 *flow.Control) int {
 //line kinds.df:53
 			record := func(_ context.Context, c *flow.Control) int { return nothing(c) }(ctx, c2)
-//line kinds_df.go:1223
+//line kinds_df.go:1449
 			return record
 		})
-//line kinds_df.go:1226
+//line kinds_df.go:1452
 		run.Define(2, func(node *engine.Node) {
 			blocking := ops.NewInput(node, blockingSource)
 
@@ -1245,7 +1471,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:54
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1249
+//line kinds_df.go:1475
 				}
 			}
 		})
@@ -1255,13 +1481,14 @@ func Written(left *int, out results) *flow.Dataflow {
 // writtenGraph has the nodes of Written, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var writtenGraph = engine.Graph{
 	Name: "Written",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:46:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:52:13: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "kinds.df:53:13: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "kinds.df:54:39: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "kinds.df:46:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:52:13: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "kinds.df:53:13: input", Depth: 1, Outputs: []progress.Location{2}, Step: 2},
+		3: {Site: "kinds.df:54:39: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1271,6 +1498,37 @@ var writtenGraph = engine.Graph{
 			3: {Name: "sink@54:39.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}, {From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Written"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:46:12: input", Role: "input", Stream: "literal", Call: "input(func(c *flow.Control) int { if *left--; *left < 0 { c.Stop() } return...)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:52:13: input", Role: "input", Stream: "declared", Call: "input(nothing)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:53:13: input", Role: "input", Stream: "blocking", Call: "input(func(_ context.Context, c *flow.Control) int { return nothing(c) })", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:54:2: merge", Role: "stateless", Call: "merge(literal, declared, blocking)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:54:39: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 3},
+			{From: 1, To: 3},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1284,7 +1542,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:59
 				record := body.Next(c2)
-//line kinds_df.go:1288
+//line kinds_df.go:1546
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1292,7 +1550,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1296
+//line kinds_df.go:1554
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1314,7 +1572,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:59
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1318
+//line kinds_df.go:1576
 				}
 			}
 		})
@@ -1324,11 +1582,12 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 // fromBodyGraph has the nodes of FromBody, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromBodyGraph = engine.Graph{
 	Name: "FromBody",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:59:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:59:16: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "kinds.df:59:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:59:16: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1336,6 +1595,25 @@ var fromBodyGraph = engine.Graph{
 			1: {Name: "sink@59:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromBody"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:59:2: input", Role: "input", Call: "input(body)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:59:16: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1346,7 +1624,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:64:2: input")
 //line kinds.df:64
 		inputBody := Blocking{body}
-//line kinds_df.go:1350
+//line kinds_df.go:1628
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody.Next(ctx, c2)
 			return record
@@ -1372,7 +1650,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:64
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1376
+//line kinds_df.go:1654
 				}
 			}
 		})
@@ -1382,11 +1660,12 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 // fromBlockingGraph has the nodes of FromBlocking, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromBlockingGraph = engine.Graph{
 	Name: "FromBlocking",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:64:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:64:26: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "kinds.df:64:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:64:26: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1394,6 +1673,25 @@ var fromBlockingGraph = engine.Graph{
 			1: {Name: "sink@64:26.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromBlocking"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:64:2: input", Role: "input", Call: "input(Blocking{body})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:64:26: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1407,7 +1705,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			for i := range into {
 //line kinds.df:69
 				record, err := body(c2)
-//line kinds_df.go:1411
+//line kinds_df.go:1709
 				if err != nil {
 					c2.Fail(err)
 				}
@@ -1418,7 +1716,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1422
+//line kinds_df.go:1720
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1440,7 +1738,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 					// sink(out)
 //line kinds.df:69
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1444
+//line kinds_df.go:1742
 				}
 			}
 		})
@@ -1450,11 +1748,12 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 // fromFallibleGraph has the nodes of FromFallible, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromFallibleGraph = engine.Graph{
 	Name: "FromFallible",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:69:16: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "kinds.df:69:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:69:16: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1462,6 +1761,25 @@ var fromFallibleGraph = engine.Graph{
 			1: {Name: "sink@69:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromFallible"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:69:2: input", Role: "input", Call: "input(body)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:69:16: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1472,7 +1790,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:74:2: input")
 //line kinds.df:74
 		ops.AddSeq[int](inputSource, records)
-//line kinds_df.go:1476
+//line kinds_df.go:1794
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1494,7 +1812,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:74
 					err := out(record)
-//line kinds_df.go:1498
+//line kinds_df.go:1816
 					if err != nil {
 						run.Fail("kinds.df:74:19: sink", err)
 					}
@@ -1507,11 +1825,12 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 // fromSequenceGraph has the nodes of FromSequence, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromSequenceGraph = engine.Graph{
 	Name: "FromSequence",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:74:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:74:19: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "kinds.df:74:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:74:19: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1519,6 +1838,25 @@ var fromSequenceGraph = engine.Graph{
 			1: {Name: "sink@74:19.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromSequence"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:74:2: input", Role: "input", Call: "input(records)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:74:19: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1529,7 +1867,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:79:2: input")
 //line kinds.df:79
 		ops.AddChannel[int](inputSource, records)
-//line kinds_df.go:1533
+//line kinds_df.go:1871
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1547,7 +1885,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		// spread()
 //line kinds.df:79
 		sinkWriter := ops.OpenChannel[int](run, "kinds.df:79:30: sink", out)
-//line kinds_df.go:1551
+//line kinds_df.go:1889
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -1570,12 +1908,13 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 // fromChannelGraph has the nodes of FromChannel, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromChannelGraph = engine.Graph{
 	Name: "FromChannel",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:79:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:79:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "kinds.df:79:30: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "kinds.df:79:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:79:19: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "kinds.df:79:30: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1596,6 +1935,29 @@ var fromChannelGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromChannel"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:79:2: input", Role: "input", Call: "input(records)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:79:19: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:79:30: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FromFeed reads a feed.
@@ -1605,7 +1967,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:84:2: input")
 //line kinds.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line kinds_df.go:1609
+//line kinds_df.go:1971
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1627,7 +1989,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:84
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1631
+//line kinds_df.go:1993
 				}
 			}
 		})
@@ -1637,11 +1999,12 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 // fromFeedGraph has the nodes of FromFeed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromFeedGraph = engine.Graph{
 	Name: "FromFeed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:84:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:84:16: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "kinds.df:84:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:84:16: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1649,6 +2012,25 @@ var fromFeedGraph = engine.Graph{
 			1: {Name: "sink@84:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromFeed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:84:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:84:16: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1659,7 +2041,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:89:2: input")
 //line kinds.df:89
 		for _, split := range feeds {
-//line kinds_df.go:1663
+//line kinds_df.go:2045
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -1673,7 +2055,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sum(it)
 //line kinds.df:89
 					value := record
-//line kinds_df.go:1677
+//line kinds_df.go:2059
 					total += value
 					started = true
 				}
@@ -1715,7 +2097,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:89
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1719
+//line kinds_df.go:2101
 				}
 			}
 		})
@@ -1725,12 +2107,13 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 // fromFeedsGraph has the nodes of FromFeeds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromFeedsGraph = engine.Graph{
 	Name: "FromFeeds",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:89:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:89:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "kinds.df:89:27: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "kinds.df:89:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:89:17: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "kinds.df:89:27: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1752,6 +2135,30 @@ var fromFeedsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromFeeds"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:89:2: input", Role: "input", Call: "input(feeds)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:89:17: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:89:27: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FromSplitter reads the bodies that a splitter gives.
@@ -1761,7 +2168,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:94:2: input")
 //line kinds.df:94
 		for _, split := range ops.Splits(run, "kinds.df:94:2: input", splitter) {
-//line kinds_df.go:1765
+//line kinds_df.go:2172
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -1794,7 +2201,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:94
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1798
+//line kinds_df.go:2205
 				}
 			}
 		})
@@ -1804,11 +2211,12 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 // fromSplitterGraph has the nodes of FromSplitter, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromSplitterGraph = engine.Graph{
 	Name: "FromSplitter",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:94:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "kinds.df:94:20: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "kinds.df:94:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "kinds.df:94:20: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1816,6 +2224,25 @@ var fromSplitterGraph = engine.Graph{
 			1: {Name: "sink@94:20.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromSplitter"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:94:2: input", Role: "input", Call: "input(splitter)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "kinds.df:94:20: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -1826,7 +2253,7 @@ func FromSized(bodies []Sized) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:99:2: input")
 //line kinds.df:99
 		for _, split := range bodies {
-//line kinds_df.go:1830
+//line kinds_df.go:2257
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -1854,16 +2281,29 @@ func FromSized(bodies []Sized) *flow.Dataflow {
 // fromSizedGraph has the nodes of FromSized, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fromSizedGraph = engine.Graph{
 	Name: "FromSized",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "kinds.df:99:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		0: {Site: "kinds.df:99:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@99:2.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FromSized"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "kinds.df:99:2: input", Role: "input", Call: "input(bodies)", Type: "int"},
+				{Site: "kinds.df:99:18: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{},
 	},
 }
 

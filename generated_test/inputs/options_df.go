@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,7 +24,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:12:2: input")
 //line options.df:12
 		inputBody := upto(n)
-//line options_df.go:27
+//line options_df.go:28
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -36,7 +37,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		})
 //line options.df:12
 		inputEvery := ops.AtLeast(run, "options.df:12:2: input", "every", size, 1)
-//line options_df.go:40
+//line options_df.go:41
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -54,7 +55,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("body"))
 //line options.df:12
 		sinkFunc := out("body")
-//line options_df.go:58
+//line options_df.go:59
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -62,7 +63,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("body"))
 //line options.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line options_df.go:66
+//line options_df.go:67
 				}
 			}
 		})
@@ -71,14 +72,14 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "options.df:13:2: input")
 //line options.df:13
 		inputBody2 := Blocking{upto(n)}
-//line options_df.go:75
+//line options_df.go:76
 		ops.AddBlocking(inputSource2, inputBody2, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody2.Next(ctx, c)
 			return record
 		})
 //line options.df:13
 		inputEvery2 := ops.AtLeast(run, "options.df:13:2: input", "every", size, 1)
-//line options_df.go:82
+//line options_df.go:83
 		inputSource2.Every = inputEvery2
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -96,7 +97,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line options.df:13
 		sinkFunc2 := out("blocking")
-//line options_df.go:100
+//line options_df.go:101
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -104,7 +105,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line options.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line options_df.go:108
+//line options_df.go:109
 				}
 			}
 		})
@@ -113,11 +114,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "options.df:14:2: input")
 //line options.df:14
 		inputBody3 := fixture.Upto(n)
-//line options_df.go:117
+//line options_df.go:118
 		ops.AddSlice[int](inputSource3, inputBody3)
 //line options.df:14
 		inputEvery3 := ops.AtLeast(run, "options.df:14:2: input", "every", size, 1)
-//line options_df.go:121
+//line options_df.go:122
 		inputSource3.Every = inputEvery3
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -135,7 +136,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line options.df:14
 		sinkFunc3 := out("slice")
-//line options_df.go:139
+//line options_df.go:140
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -143,7 +144,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("slice"))
 //line options.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line options_df.go:147
+//line options_df.go:148
 				}
 			}
 		})
@@ -152,11 +153,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "options.df:15:2: input")
 //line options.df:15
 		inputBody4 := slices.Values(fixture.Upto(n))
-//line options_df.go:156
+//line options_df.go:157
 		ops.AddSeq[int](inputSource4, inputBody4)
 //line options.df:15
 		inputEvery4 := ops.AtLeast(run, "options.df:15:2: input", "every", size, 1)
-//line options_df.go:160
+//line options_df.go:161
 		inputSource4.Every = inputEvery4
 		run.Define(6, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
@@ -174,7 +175,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line options.df:15
 		sinkFunc4 := out("sequence")
-//line options_df.go:178
+//line options_df.go:179
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -182,7 +183,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sequence"))
 //line options.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line options_df.go:186
+//line options_df.go:187
 				}
 			}
 		})
@@ -191,11 +192,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "options.df:16:2: input")
 //line options.df:16
 		inputBody5 := filled(n)
-//line options_df.go:195
+//line options_df.go:196
 		ops.AddChannel[int](inputSource5, inputBody5)
 //line options.df:16
 		inputEvery5 := ops.AtLeast(run, "options.df:16:2: input", "every", size, 1)
-//line options_df.go:199
+//line options_df.go:200
 		inputSource5.Every = inputEvery5
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5)
@@ -213,7 +214,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line options.df:16
 		sinkFunc5 := out("channel")
-//line options_df.go:217
+//line options_df.go:218
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -221,7 +222,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("channel"))
 //line options.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line options_df.go:225
+//line options_df.go:226
 				}
 			}
 		})
@@ -230,11 +231,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "options.df:17:2: input")
 //line options.df:17
 		inputBody6 := fed(n)
-//line options_df.go:234
+//line options_df.go:235
 		ops.AddFeed[int](inputSource6, inputBody6)
 //line options.df:17
 		inputEvery6 := ops.AtLeast(run, "options.df:17:2: input", "every", size, 1)
-//line options_df.go:238
+//line options_df.go:239
 		inputSource6.Every = inputEvery6
 		run.Define(10, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
@@ -252,7 +253,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line options.df:17
 		sinkFunc6 := out("feed")
-//line options_df.go:256
+//line options_df.go:257
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -260,7 +261,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("feed"))
 //line options.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line options_df.go:264
+//line options_df.go:265
 				}
 			}
 		})
@@ -269,7 +270,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "options.df:18:2: input")
 //line options.df:18
 		for _, split := range []*Body{upto(n), upto(n)} {
-//line options_df.go:273
+//line options_df.go:274
 			ops.AddBody(inputSource7, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -283,7 +284,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line options.df:18
 		inputEvery7 := ops.AtLeast(run, "options.df:18:2: input", "every", size, 1)
-//line options_df.go:287
+//line options_df.go:288
 		inputSource7.Every = inputEvery7
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -321,7 +322,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("splits"))
 //line options.df:18
 		sinkFunc7 := out("splits")
-//line options_df.go:325
+//line options_df.go:326
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -329,7 +330,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("splits"))
 //line options.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line options_df.go:333
+//line options_df.go:334
 				}
 			}
 		})
@@ -338,18 +339,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "options.df:19:2: input")
 //line options.df:19
 		inputBody7 := Blocking{upto(n)}
-//line options_df.go:342
+//line options_df.go:343
 		ops.AddBlocking(inputSource8, inputBody7, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody7.Next(ctx, c)
 			return record
 		})
 //line options.df:19
 		inputEvery8 := ops.AtLeast(run, "options.df:19:2: input", "every", size, 1)
-//line options_df.go:349
+//line options_df.go:350
 		inputSource8.Every = inputEvery8
 //line options.df:19
 		inputAhead := uint64(1)
-//line options_df.go:353
+//line options_df.go:354
 		inputSource8.Ahead = inputAhead
 		run.Define(15, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8, 17)
@@ -367,7 +368,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("in step"))
 //line options.df:19
 		sinkFunc8 := out("in step")
-//line options_df.go:371
+//line options_df.go:372
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -375,7 +376,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("in step"))
 //line options.df:19
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line options_df.go:379
+//line options_df.go:380
 				}
 			}
 		})
@@ -385,26 +386,27 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 // everyGraph has the nodes of Every, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var everyGraph = engine.Graph{
 	Name: "Every",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "options.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "options.df:12:32: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "options.df:13:2: input", Depth: 1, Outputs: []progress.Location{2}},
-		3:  {Site: "options.df:13:42: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "options.df:14:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		5:  {Site: "options.df:14:40: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6:  {Site: "options.df:15:2: input", Depth: 1, Outputs: []progress.Location{6}},
-		7:  {Site: "options.df:15:55: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8:  {Site: "options.df:16:2: input", Depth: 1, Outputs: []progress.Location{8}},
-		9:  {Site: "options.df:16:34: sink", Depth: 1, Inputs: []progress.Location{9}},
-		10: {Site: "options.df:17:2: input", Depth: 1, Outputs: []progress.Location{10}},
-		11: {Site: "options.df:17:31: sink", Depth: 1, Inputs: []progress.Location{11}},
-		12: {Site: "options.df:18:2: input", Depth: 1, Outputs: []progress.Location{12}},
-		13: {Site: "options.df:18:50: distinct", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		14: {Site: "options.df:18:63: sink", Depth: 1, Inputs: []progress.Location{15}},
-		15: {Site: "options.df:19:2: input", Depth: 1, Outputs: []progress.Location{16}},
-		16: {Site: "options.df:19:52: sink", Depth: 1, Inputs: []progress.Location{17}},
+		0:  {Site: "options.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "options.df:12:32: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "options.df:13:2: input", Depth: 1, Outputs: []progress.Location{2}, Step: 2},
+		3:  {Site: "options.df:13:42: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4:  {Site: "options.df:14:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		5:  {Site: "options.df:14:40: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		6:  {Site: "options.df:15:2: input", Depth: 1, Outputs: []progress.Location{6}, Step: 6},
+		7:  {Site: "options.df:15:55: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 7},
+		8:  {Site: "options.df:16:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 8},
+		9:  {Site: "options.df:16:34: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
+		10: {Site: "options.df:17:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 10},
+		11: {Site: "options.df:17:31: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 11},
+		12: {Site: "options.df:18:2: input", Depth: 1, Outputs: []progress.Location{12}, Step: 12},
+		13: {Site: "options.df:18:50: distinct", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 13},
+		14: {Site: "options.df:18:63: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 14},
+		15: {Site: "options.df:19:2: input", Depth: 1, Outputs: []progress.Location{16}, Step: 15},
+		16: {Site: "options.df:19:52: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 16},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -446,6 +448,84 @@ var everyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Every"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:12:2: input", Role: "input", Call: "input(upto(n), every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:12:32: sink", Role: "sink", Call: "sink(out(\"body\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:13:2: input", Role: "input", Call: "input(Blocking{upto(n)}, every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:13:42: sink", Role: "sink", Call: "sink(out(\"blocking\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:14:2: input", Role: "input", Call: "input(fixture.Upto(n), every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:14:40: sink", Role: "sink", Call: "sink(out(\"slice\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:15:2: input", Role: "input", Call: "input(slices.Values(fixture.Upto(n)), every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:15:55: sink", Role: "sink", Call: "sink(out(\"sequence\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:16:2: input", Role: "input", Call: "input(filled(n), every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:16:34: sink", Role: "sink", Call: "sink(out(\"channel\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:17:2: input", Role: "input", Call: "input(fed(n), every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:17:31: sink", Role: "sink", Call: "sink(out(\"feed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:18:2: input", Role: "input", Call: "input([]*Body{upto(n), upto(n)}, every: size)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:18:50: distinct", Role: "stateful", Call: "distinct()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:18:63: sink", Role: "sink", Call: "sink(out(\"splits\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:19:2: input", Role: "input", Call: "input(Blocking{upto(n)}, every: size, ahead: 1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:19:52: sink", Role: "sink", Call: "sink(out(\"in step\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true, Exchange: "by key"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // EveryAndAdvance has a body that may also advance by itself.
@@ -458,7 +538,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line options.df:24
 				record := body.Next(c)
-//line options_df.go:462
+//line options_df.go:542
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -468,7 +548,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		})
 //line options.df:24
 		inputEvery := uint64(2)
-//line options_df.go:472
+//line options_df.go:552
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -491,7 +571,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:24
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:495
+//line options_df.go:575
 				}
 			}
 		})
@@ -501,11 +581,12 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 // everyAndAdvanceGraph has the nodes of EveryAndAdvance, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var everyAndAdvanceGraph = engine.Graph{
 	Name: "EveryAndAdvance",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:24:26: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "options.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:24:26: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -513,6 +594,25 @@ var everyAndAdvanceGraph = engine.Graph{
 			1: {Name: "sink@24:26.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow EveryAndAdvance"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:24:2: input", Role: "input", Call: "input(body, every: 2)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:24:26: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -525,7 +625,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 		ops.AddChannel[int](inputSource, records)
 //line options.df:29
 		inputEvery := ops.AtLeast(run, "options.df:29:2: input", "every", period, 1)
-//line options_df.go:529
+//line options_df.go:629
 		inputSource.Period = time.Duration(inputEvery)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -538,7 +638,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sum(it)
 //line options.df:29
 					value := record
-//line options_df.go:542
+//line options_df.go:642
 					total2 += value
 					started = true
 				}
@@ -580,7 +680,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sink(out)
 //line options.df:29
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:584
+//line options_df.go:684
 				}
 			}
 		})
@@ -590,12 +690,13 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 // tickingGraph has the nodes of Ticking, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var tickingGraph = engine.Graph{
 	Name: "Ticking",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:29:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:29:34: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "options.df:29:44: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "options.df:29:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:29:34: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "options.df:29:44: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -617,6 +718,30 @@ var tickingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Ticking"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:29:2: input", Role: "input", Call: "input(records, every: period)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:29:34: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:29:44: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Ahead counts epochs of ten records, and keeps pace with the reader of the counts.
@@ -629,7 +754,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			for i := range into {
 //line options.df:34
 				record := body.Next(c)
-//line options_df.go:633
+//line options_df.go:758
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -639,11 +764,11 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		})
 //line options.df:34
 		inputEvery := uint64(10)
-//line options_df.go:643
+//line options_df.go:768
 		inputSource.Every = inputEvery
 //line options.df:34
 		inputAhead := ops.AtLeast(run, "options.df:34:2: input", "ahead", n, 1)
-//line options_df.go:647
+//line options_df.go:772
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -664,7 +789,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:34
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:34:47: sink", counts)
-//line options_df.go:668
+//line options_df.go:793
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -701,12 +826,13 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 // aheadGraph has the nodes of Ahead, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var aheadGraph = engine.Graph{
 	Name: "Ahead",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:34:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:34:37: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "options.df:34:47: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "options.df:34:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:34:37: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "options.df:34:47: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -740,6 +866,29 @@ var aheadGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Ahead"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:34:2: input", Role: "input", Call: "input(body, every: 10, ahead: n)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:34:37: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:34:47: sink", Role: "sink", Call: "sink(counts)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // BlockingAhead is Ahead for a body that may block.
@@ -749,18 +898,18 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:39:2: input")
 //line options.df:39
 		inputBody := Blocking{body}
-//line options_df.go:753
+//line options_df.go:902
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody.Next(ctx, c)
 			return record
 		})
 //line options.df:39
 		inputEvery := uint64(10)
-//line options_df.go:760
+//line options_df.go:909
 		inputSource.Every = inputEvery
 //line options.df:39
 		inputAhead := ops.AtLeast(run, "options.df:39:2: input", "ahead", n, 1)
-//line options_df.go:764
+//line options_df.go:913
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -781,7 +930,7 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:39
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:39:57: sink", counts)
-//line options_df.go:785
+//line options_df.go:934
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -818,12 +967,13 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 // blockingAheadGraph has the nodes of BlockingAhead, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var blockingAheadGraph = engine.Graph{
 	Name: "BlockingAhead",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:39:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:39:47: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "options.df:39:57: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "options.df:39:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:39:47: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "options.df:39:57: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -857,6 +1007,29 @@ var blockingAheadGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow BlockingAhead"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:39:2: input", Role: "input", Call: "input(Blocking{body}, every: 10, ahead: n)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:39:47: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:39:57: sink", Role: "sink", Call: "sink(counts)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // AheadOfTwo has two sinks that its input reaches, and one that it does not.
@@ -869,7 +1042,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 			for i := range into {
 //line options.df:44
 				record := body.Next(c)
-//line options_df.go:873
+//line options_df.go:1046
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -879,15 +1052,15 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		})
 //line options.df:44
 		recordsEvery := uint64(1)
-//line options_df.go:883
+//line options_df.go:1056
 		recordsSource.Every = recordsEvery
 //line options.df:44
 		recordsAhead := uint64(3)
-//line options_df.go:887
+//line options_df.go:1060
 		recordsSource.Ahead = recordsAhead
 //line options.df:46
 		sinkWriter := ops.OpenChannel[int](run, "options.df:46:12: sink", slow)
-//line options_df.go:891
+//line options_df.go:1064
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 1, 2)
 
@@ -913,7 +1086,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 					// sink(quick)
 //line options.df:45
 					quick(flow.Time(at.In(1)), record)
-//line options_df.go:917
+//line options_df.go:1090
 				}
 			}
 		})
@@ -927,11 +1100,11 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		inputSource := ops.NewSource[int](run, "options.df:47:2: input")
 //line options.df:47
 		inputBody := []int{1}
-//line options_df.go:931
+//line options_df.go:1104
 		ops.AddSlice[int](inputSource, inputBody)
 //line options.df:47
 		sinkWriter2 := ops.OpenChannel[int](run, "options.df:47:20: sink", unrelated)
-//line options_df.go:935
+//line options_df.go:1108
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -956,14 +1129,15 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 // aheadOfTwoGraph has the nodes of AheadOfTwo, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var aheadOfTwoGraph = engine.Graph{
 	Name: "AheadOfTwo",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:44:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:45:12: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "options.df:46:12: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "options.df:47:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		4: {Site: "options.df:47:20: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "options.df:44:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:45:12: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "options.df:46:12: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "options.df:47:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 3},
+		4: {Site: "options.df:47:20: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1002,6 +1176,33 @@ var aheadOfTwoGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow AheadOfTwo"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:44:12: input", Role: "input", Stream: "records", Call: "input(body, every: 1, ahead: 3)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:45:12: sink", Role: "sink", Call: "sink(quick)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:46:12: sink", Role: "sink", Call: "sink(slow)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:47:2: input", Role: "input", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:47:20: sink", Role: "sink", Call: "sink(unrelated)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // InStep has splits that jump over epochs, and a loop between them and the sink.
@@ -1011,7 +1212,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		recordsSource := ops.NewSource[int](run, "options.df:52:12: input")
 //line options.df:52
 		for _, split := range ops.Splits(run, "options.df:52:12: input", in) {
-//line options_df.go:1015
+//line options_df.go:1216
 			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1025,7 +1226,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		}
 //line options.df:52
 		recordsAhead := uint64(1)
-//line options_df.go:1029
+//line options_df.go:1230
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 2)
@@ -1045,7 +1246,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		// spread()
 //line options.df:54
 		nextLimit := uint64(3)
-//line options_df.go:1049
+//line options_df.go:1250
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1079,7 +1280,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 					// sink(out)
 //line options.df:56
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:1083
+//line options_df.go:1284
 				}
 			}
 		})
@@ -1089,12 +1290,13 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 // inStepGraph has the nodes of InStep, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var inStepGraph = engine.Graph{
 	Name: "InStep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:52:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:54:33: spread", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "options.df:56:14: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "options.df:52:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:54:33: spread", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "options.df:56:14: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1114,6 +1316,36 @@ var inStepGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow InStep"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:52:12: input", Role: "input", Stream: "records", Call: "input(in, ahead: 1)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:54:10: merge", Role: "stateless", Call: "merge(records, next)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:54:33: spread", Role: "stateless", Call: "spread()"},
+				{Site: "options.df:54:44: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:56:14: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+			{From: 2, To: 3, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Drifting has splits that count their epochs.
@@ -1123,7 +1355,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "options.df:61:2: input")
 //line options.df:61
 		for _, split := range splits {
-//line options_df.go:1127
+//line options_df.go:1359
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -1137,7 +1369,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		}
 //line options.df:61
 		inputEvery := uint64(1000)
-//line options_df.go:1141
+//line options_df.go:1373
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1189,7 +1421,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 					// sink(total)
 //line options.df:61
 					total(record)
-//line options_df.go:1193
+//line options_df.go:1425
 				}
 			}
 		})
@@ -1199,12 +1431,13 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 // driftingGraph has the nodes of Drifting, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var driftingGraph = engine.Graph{
 	Name: "Drifting",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:61:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:61:31: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "options.df:61:41: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "options.df:61:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:61:31: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "options.df:61:41: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1226,6 +1459,30 @@ var driftingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Drifting"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:61:2: input", Role: "input", Call: "input(splits, every: 1000)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:61:31: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:61:41: sink", Role: "sink", Call: "sink(total)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // AheadOfUnmatched paces its input by a sink that can get nothing until the input ends.
@@ -1238,7 +1495,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 			for i := range into {
 //line options.df:66
 				record := body.Next(c)
-//line options_df.go:1242
+//line options_df.go:1499
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1248,11 +1505,11 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		})
 //line options.df:66
 		recordsEvery := uint64(1)
-//line options_df.go:1252
+//line options_df.go:1509
 		recordsSource.Every = recordsEvery
 //line options.df:66
 		recordsAhead := uint64(2)
-//line options_df.go:1256
+//line options_df.go:1513
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 5)
@@ -1267,12 +1524,12 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line options.df:67
 					keep := record%2 == 0
-//line options_df.go:1271
+//line options_df.go:1528
 					if keep {
 						// even = key(it)
 //line options.df:67
 						key := record
-//line options_df.go:1276
+//line options_df.go:1533
 						// pairs = join(even, over: all)
 						hash := keyed.Integer(uint64(key))
 						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1280,7 +1537,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// key(it)
 //line options.df:68
 					key := record
-//line options_df.go:1284
+//line options_df.go:1541
 					// pairs = join(even, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1291,7 +1548,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// pairs = join(even, over: all)
 //line options.df:70
 		sinkWriter := ops.OpenChannel[int](run, "options.df:70:15: sink", out)
-//line options_df.go:1295
+//line options_df.go:1552
 		run.Define(1, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node, 0)
 
@@ -1323,12 +1580,13 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 // aheadOfUnmatchedGraph has the nodes of AheadOfUnmatched, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var aheadOfUnmatchedGraph = engine.Graph{
 	Name: "AheadOfUnmatched",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:66:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:68:30: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}},
-		2: {Site: "options.df:70:15: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "options.df:66:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:68:30: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 4},
+		2: {Site: "options.df:70:15: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1369,6 +1627,40 @@ var aheadOfUnmatchedGraph = engine.Graph{
 					{From: 2, Keep: 1}, // pairs.right
 				},
 			},
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow AheadOfUnmatched"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:66:12: input", Role: "input", Stream: "records", Call: "input(body, every: 1, ahead: 2)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:67:19: filter", Role: "stateless", Call: "filter(it%2 == 0)"},
+				{Site: "options.df:67:39: key", Role: "stateless", Stream: "even", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:68:20: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:68:30: join", Role: "stateful", Stream: "pairs", Call: "join(even, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:69:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:70:15: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2},
+			{From: 2, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4},
+			{From: 3, To: 5, Label: ".left: int", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

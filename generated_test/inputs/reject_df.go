@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -25,7 +26,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 			for i := range into {
 //line reject.df:12
 				record := body.Next(c)
-//line reject_df.go:29
+//line reject_df.go:30
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -35,7 +36,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		})
 //line reject.df:12
 		directEvery := uint64(2)
-//line reject_df.go:39
+//line reject_df.go:40
 		directSource.Every = directEvery
 		run.Define(0, func(node *engine.Node) {
 			direct := ops.NewInput(node, directSource)
@@ -48,7 +49,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// records = map(strconv.Itoa)
 //line reject.df:14
 					records2 := strconv.Itoa(record)
-//line reject_df.go:52
+//line reject_df.go:53
 					// merge(records, errs)
 					toSink.First().Push(records2)
 				}
@@ -59,10 +60,11 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 			direct.Rejected.Read = func(at lattice.Time, records []flow.Failed[int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					// errs = map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:15
 					errs := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:66
+//line reject_df.go:68
 					// merge(records, errs)
 					toSink2.First().Push(errs)
 				}
@@ -72,7 +74,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("direct"))
 //line reject.df:13
 		sinkFunc := out("direct")
-//line reject_df.go:76
+//line reject_df.go:78
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -80,7 +82,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("direct"))
 //line reject.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line reject_df.go:84
+//line reject_df.go:86
 				}
 			}
 		})
@@ -89,14 +91,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		pipedSource := ops.NewSource[int](run, "reject.df:17:10: input")
 //line reject.df:17
 		pipedBody := Blocking{blocking}
-//line reject_df.go:93
+//line reject_df.go:95
 		ops.AddBlocking(pipedSource, pipedBody, func(ctx context.Context, c *flow.Control) int {
 			record := pipedBody.Next(ctx, c)
 			return record
 		})
 //line reject.df:17
 		pipedEvery := uint64(2)
-//line reject_df.go:100
+//line reject_df.go:102
 		pipedSource.Every = pipedEvery
 		run.Define(2, func(node *engine.Node) {
 			piped := ops.NewInput(node, pipedSource)
@@ -108,7 +110,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 				for _, record := range records {
 //line reject.df:17
 					decoded := strconv.Itoa(record)
-//line reject_df.go:112
+//line reject_df.go:114
 					// merge(piped)
 					toSink.First().Push(decoded)
 				}
@@ -119,10 +121,11 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 			piped.Rejected.Read = func(at lattice.Time, records []flow.Failed[int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(5)
 					// map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:18
 					mapped := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:126
+//line reject_df.go:129
 					// merge(piped)
 					toSink2.First().Push(mapped)
 				}
@@ -132,7 +135,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("piped"))
 //line reject.df:18
 		sinkFunc2 := out("piped")
-//line reject_df.go:136
+//line reject_df.go:139
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -140,7 +143,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// sink(out("piped"))
 //line reject.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line reject_df.go:144
+//line reject_df.go:147
 				}
 			}
 		})
@@ -150,13 +153,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 // rejectingGraph has the nodes of Rejecting, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rejectingGraph = engine.Graph{
 	Name: "Rejecting",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "reject.df:12:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "reject.df:13:25: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "reject.df:17:10: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "reject.df:18:86: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "reject.df:12:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "reject.df:13:25: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 4},
+		2: {Site: "reject.df:17:10: input", Depth: 1, Outputs: []progress.Location{2}, Step: 5},
+		3: {Site: "reject.df:18:86: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -166,6 +170,55 @@ var rejectingGraph = engine.Graph{
 			3: {Name: "sink@18:86.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Rejecting"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "reject.df:12:11: input", Role: "input", Stream: "direct", Call: "input(body, every: 2)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:14:21: map", Role: "stateless", Stream: "records", Call: "map(strconv.Itoa)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:15:25: map", Role: "stateless", Stream: "errs", Call: "map(strconv.Itoa(it.Record) + \" \" + it.Err.Error())", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:13:2: merge", Role: "stateless", Call: "merge(records, errs)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:13:25: sink", Role: "sink", Call: "sink(out(\"direct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:17:10: input", Role: "input", Stream: "piped", Call: "input(Blocking{blocking}, every: 2, decode: strconv.Itoa)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:18:17: map", Role: "stateless", Call: "map(strconv.Itoa(it.Record) + \" \" + it.Err.Error())", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:18:71: merge", Role: "stateless", Call: "merge(piped)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:18:86: sink", Role: "sink", Call: "sink(out(\"piped\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[int]"},
+			{From: 1, To: 3},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Label: ".failed: flow.Failed[int]"},
+			{From: 6, To: 7},
+			{From: 5, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -179,7 +232,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			for i := range into {
 //line reject.df:23
 				record := body.Next(c)
-//line reject_df.go:183
+//line reject_df.go:236
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -189,7 +242,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 		})
 //line reject.df:23
 		eventsLateness := ops.Span(run, "reject.df:23:11: input", "lateness", time.Second, 0)
-//line reject_df.go:193
+//line reject_df.go:246
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -203,7 +256,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line reject.df:23
 					instant := time.Unix(int64(record), 0)
-//line reject_df.go:207
+//line reject_df.go:260
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -212,6 +265,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 							continue
 						}
 						failed := flow.Failed[int]{Record: record, Err: ops.OutOfRange(instant)}
+						node.CountFailed(0)
 						toSink.First().At(watermark.Epoch()).Push(failed)
 					}
 				}
@@ -222,6 +276,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			events.Rejected.Read = func(at lattice.Time, records []flow.Failed[int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					toSink2.First().Push(record)
 				}
 			}
@@ -237,7 +292,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					// sink(out(now.Wall().Unix()))
 //line reject.df:25
 					out(flow.Time(own.In(1)).Wall().Unix())
-//line reject_df.go:241
+//line reject_df.go:296
 				}
 			}
 		})
@@ -247,11 +302,12 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 // rejectingInTimeGraph has the nodes of RejectingInTime, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rejectingInTimeGraph = engine.Graph{
 	Name: "RejectingInTime",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "reject.df:23:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "reject.df:25:18: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "reject.df:23:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "reject.df:25:18: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -266,6 +322,29 @@ var rejectingInTimeGraph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RejectingInTime"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "reject.df:23:11: input", Role: "input", Stream: "events", Call: "input(body, time: time.Unix(int64(it), 0), lateness: time.Second)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:24:11: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "reject.df:25:18: sink", Role: "sink", Call: "sink(out(now.Wall().Unix()))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[int]", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dfgen/dfgen/generated_test/eventtime"
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "joins.df:12:10: input")
 //line joins.df:12
 		for _, split := range ops.Splits(run, "joins.df:12:10: input", numbers) {
-//line joins_df.go:26
+//line joins_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -50,7 +51,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:12
 					keep := isLeft(record)
-//line joins_df.go:54
+//line joins_df.go:55
 					if !keep {
 						// pairs = join(sides.rest)
 						hash := keyed.Integer(uint64(key))
@@ -76,7 +77,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it.Left + it.Right)
 //line joins.df:14
 					value := record.Left + record.Right
-//line joins_df.go:80
+//line joins_df.go:81
 					total += value
 					started = true
 				}
@@ -131,7 +132,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("paired"))
 //line joins.df:14
 		sinkFunc := out("paired")
-//line joins_df.go:135
+//line joins_df.go:136
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -139,7 +140,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("paired"))
 //line joins.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:143
+//line joins_df.go:144
 				}
 			}
 		})
@@ -147,7 +148,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("left"))
 //line joins.df:15
 		sinkFunc2 := out("left")
-//line joins_df.go:151
+//line joins_df.go:152
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -155,7 +156,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("left"))
 //line joins.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line joins_df.go:159
+//line joins_df.go:160
 				}
 			}
 		})
@@ -163,7 +164,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:16
 		sinkFunc3 := out("right")
-//line joins_df.go:167
+//line joins_df.go:168
 		run.Define(5, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -171,7 +172,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line joins_df.go:175
+//line joins_df.go:176
 				}
 			}
 		})
@@ -181,15 +182,16 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 // eachTimeGraph has the nodes of EachTime, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var eachTimeGraph = engine.Graph{
 	Name: "EachTime",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:12:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:13:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}},
-		2: {Site: "joins.df:14:10: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		3: {Site: "joins.df:14:36: sink", Depth: 1, Inputs: []progress.Location{8}},
-		4: {Site: "joins.df:15:15: sink", Depth: 1, Inputs: []progress.Location{9}},
-		5: {Site: "joins.df:16:16: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "joins.df:12:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:13:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		2: {Site: "joins.df:14:10: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 4},
+		3: {Site: "joins.df:14:36: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
+		4: {Site: "joins.df:15:15: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		5: {Site: "joins.df:16:16: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -237,6 +239,47 @@ var eachTimeGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow EachTime"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:12:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:12:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:12:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:13:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:14:10: sum", Role: "stateful", Call: "sum(it.Left + it.Right)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:14:36: sink", Role: "sink", Call: "sink(out(\"paired\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:15:15: sink", Role: "sink", Call: "sink(out(\"left\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:16:16: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 1, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Label: ".left: int", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5, Label: ".right: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // AllTimes matches across epochs, and reads one side.
@@ -246,7 +289,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "joins.df:21:10: input")
 //line joins.df:21
 		for _, split := range ops.Splits(run, "joins.df:21:10: input", numbers) {
-//line joins_df.go:250
+//line joins_df.go:293
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -274,7 +317,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:21
 					keep := isLeft(record)
-//line joins_df.go:278
+//line joins_df.go:321
 					if !keep {
 						// pairs = join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -307,7 +350,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it)
 //line joins.df:24
 					value := record
-//line joins_df.go:311
+//line joins_df.go:354
 					total += value
 					started = true
 				}
@@ -344,7 +387,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:24
 		sinkFunc := out("right")
-//line joins_df.go:348
+//line joins_df.go:391
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -352,7 +395,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:356
+//line joins_df.go:399
 				}
 			}
 		})
@@ -362,13 +405,14 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 // allTimesGraph has the nodes of AllTimes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var allTimesGraph = engine.Graph{
 	Name: "AllTimes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:22:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}},
-		2: {Site: "joins.df:24:16: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		3: {Site: "joins.df:24:26: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "joins.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:22:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		2: {Site: "joins.df:24:16: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 5},
+		3: {Site: "joins.df:24:26: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -414,6 +458,41 @@ var allTimesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow AllTimes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:21:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:21:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:21:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:22:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:23:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:24:16: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:24:26: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 1, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2},
+			{From: 1, To: 3, Label: ".right: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Summed has an aggregate, alone, behind its join.
@@ -423,7 +502,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "joins.df:29:10: input")
 //line joins.df:29
 		for _, split := range ops.Splits(run, "joins.df:29:10: input", numbers) {
-//line joins_df.go:427
+//line joins_df.go:506
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -451,7 +530,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sides = filter(isLeft)
 //line joins.df:29
 					keep := isLeft(record)
-//line joins_df.go:455
+//line joins_df.go:534
 					if !keep {
 						// join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -481,7 +560,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Left + it.Right)
 //line joins.df:30
 					value := record.Left + record.Right
-//line joins_df.go:485
+//line joins_df.go:564
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -532,7 +611,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Value)
 //line joins.df:30
 					value := record.Value
-//line joins_df.go:536
+//line joins_df.go:615
 					total += value
 					started = true
 				}
@@ -569,7 +648,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("paired"))
 //line joins.df:30
 		sinkFunc := out("paired")
-//line joins_df.go:573
+//line joins_df.go:652
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -577,7 +656,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("paired"))
 //line joins.df:30
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:581
+//line joins_df.go:660
 				}
 			}
 		})
@@ -587,14 +666,15 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 // summedGraph has the nodes of Summed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var summedGraph = engine.Graph{
 	Name: "Summed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:29:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:30:10: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "joins.df:30:58: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "joins.df:30:84: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4: {Site: "joins.df:30:100: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "joins.df:29:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:30:10: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 3},
+		2: {Site: "joins.df:30:58: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5},
+		3: {Site: "joins.df:30:84: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 6},
+		4: {Site: "joins.df:30:100: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -654,6 +734,43 @@ var summedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Summed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:29:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:29:27: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "joins.df:29:41: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:30:10: join", Role: "stateful", Call: "join(sides.rest, over: all)", Type: "flow.Joined[int, int, int]"},
+				{Site: "joins.df:30:40: key", Role: "stateless", Call: "key(it.Key % 7)", Type: "flow.Joined[int, int, int], keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:30:58: sum", Role: "stateful", Call: "sum(it.Left + it.Right)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:30:84: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:30:100: sink", Role: "sink", Call: "sink(out(\"paired\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 1, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Unreached follows each number to its double, from 1, and gives the numbers that it never comes to.
@@ -663,7 +780,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		allSource := ops.NewSource[int](run, "joins.df:35:8: input")
 //line joins.df:35
 		for _, split := range ops.Splits(run, "joins.df:35:8: input", numbers) {
-//line joins_df.go:667
+//line joins_df.go:784
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -688,13 +805,13 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// start = filter(it == 1)
 //line joins.df:36
 					keep := record == 1
-//line joins_df.go:692
+//line joins_df.go:809
 					if keep {
 						// merge(start, next)
 						// key(it)
 //line joins.df:39
 						key := record
-//line joins_df.go:698
+//line joins_df.go:815
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -702,7 +819,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// known = key(it)
 //line joins.df:38
 					key := record
-//line joins_df.go:706
+//line joins_df.go:823
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -723,7 +840,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// map(2 * it.Key)
 //line joins.df:40
 					mapped := 2 * record.Key
-//line joins_df.go:727
+//line joins_df.go:844
 					// next = feedback()
 					if !advanced {
 						run.Fail("joins.df:40:36: feedback", ops.ErrLastRound)
@@ -732,7 +849,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// key(it)
 //line joins.df:39
 					key := mapped
-//line joins_df.go:736
+//line joins_df.go:853
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -758,7 +875,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// sink(out)
 //line joins.df:42
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:762
+//line joins_df.go:879
 				}
 			}
 		})
@@ -768,12 +885,13 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 // unreachedGraph has the nodes of Unreached, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unreachedGraph = engine.Graph{
 	Name: "Unreached",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:39:42: join", Depth: 2, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}},
-		2: {Site: "joins.df:42:16: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "joins.df:35:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:39:42: join", Depth: 2, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 3},
+		2: {Site: "joins.df:42:16: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -805,6 +923,50 @@ var unreachedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unreached"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:35:8: input", Role: "input", Stream: "all", Call: "input(numbers)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:36:16: filter", Role: "stateless", Stream: "start", Call: "filter(it == 1)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:38:17: key", Role: "stateless", Stream: "known", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:39:42: join", Role: "stateful", Stream: "steps", Call: "join(known, over: epoch)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:40:18: map", Role: "stateless", Call: "map(2 * it.Key)", Type: "int"},
+				{Site: "joins.df:40:36: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:39:11: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "joins.df:39:32: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:42:16: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2},
+			{From: 5, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4},
+			{From: 1, To: 5},
+			{From: 4, To: 5},
+			{From: 3, To: 6, Label: ".right: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Raised raises each even number until it has a partner, which takes a round for each step.
@@ -814,7 +976,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "joins.df:47:10: input")
 //line joins.df:47
 		for _, split := range ops.Splits(run, "joins.df:47:10: input", numbers) {
-//line joins_df.go:818
+//line joins_df.go:980
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -839,7 +1001,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sides = filter(isLeft)
 //line joins.df:47
 					keep := isLeft(record)
-//line joins_df.go:843
+//line joins_df.go:1005
 					if !keep {
 						toOdd.Local().Push(record)
 						continue
@@ -848,7 +1010,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := record / 2
-//line joins_df.go:852
+//line joins_df.go:1014
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -859,7 +1021,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// odd = merge(sides.rest, oddAgain)
 //line joins.df:50
 		oddAgainLimit := uint64(3)
-//line joins_df.go:863
+//line joins_df.go:1025
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toOdd := engine.NewSender[int](node2, 1)
@@ -880,7 +1042,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// partners = key(it / 2)
 //line joins.df:51
 					key := record / 2
-//line joins_df.go:884
+//line joins_df.go:1046
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -891,7 +1053,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// pairs = join(partners)
 //line joins.df:53
 		raisedLimit := uint64(3)
-//line joins_df.go:895
+//line joins_df.go:1057
 		run.Define(2, func(node2 *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node2, 2)
 
@@ -904,7 +1066,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Left)
 //line joins.df:55
 					mapped := record.Left
-//line joins_df.go:908
+//line joins_df.go:1070
 					toSink.First().Push(mapped)
 				}
 			}
@@ -918,7 +1080,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it + 2)
 //line joins.df:53
 					mapped := record + 2
-//line joins_df.go:922
+//line joins_df.go:1084
 					// raised = feedback(limit: 3)
 					if next.Coord(1) >= raisedLimit {
 						continue
@@ -930,7 +1092,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := mapped / 2
-//line joins_df.go:934
+//line joins_df.go:1096
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -946,7 +1108,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:55
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:950
+//line joins_df.go:1112
 				}
 			}
 		})
@@ -956,13 +1118,14 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 // raisedGraph has the nodes of Raised, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var raisedGraph = engine.Graph{
 	Name: "Raised",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:49:9: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "joins.df:52:48: join", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}},
-		3: {Site: "joins.df:55:25: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "joins.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:49:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "joins.df:52:48: join", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5}, Step: 5},
+		3: {Site: "joins.df:55:25: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -997,6 +1160,61 @@ var raisedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Raised"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:47:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "joins.df:47:27: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:49:9: merge", Role: "stateless", Stream: "odd", Call: "merge(sides.rest, oddAgain)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:50:20: feedback", Role: "stateless", Stream: "oddAgain", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:51:20: key", Role: "stateless", Stream: "partners", Call: "key(it / 2)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:52:48: join", Role: "stateful", Stream: "pairs", Call: "join(partners)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:53:25: map", Role: "stateless", Call: "map(it + 2)"},
+				{Site: "joins.df:53:39: feedback", Role: "stateless", Stream: "raised", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:52:11: merge", Role: "stateless", Call: "merge(sides, raised)"},
+				{Site: "joins.df:52:34: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:55:10: map", Role: "stateless", Call: "map(it.Left)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:55:25: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: ".rest: int", Queued: true},
+			{From: 2, To: 1, Queued: true},
+			{From: 1, To: 2},
+			{From: 1, To: 3},
+			{From: 6, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Label: ".left: int"},
+			{From: 0, To: 6},
+			{From: 5, To: 6},
+			{From: 4, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Windowed matches the events of each window.
@@ -1006,18 +1224,18 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:60:10: input")
 //line joins.df:60
 		for _, split := range events {
-//line joins_df.go:1010
+//line joins_df.go:1228
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line joins.df:60
 		inputLateness := ops.Span(run, "joins.df:60:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
-//line joins_df.go:1015
+//line joins_df.go:1233
 		inputSource.EventTime(inputLateness, 0)
 //line joins.df:60
 		windowSize := ops.Span(run, "joins.df:60:103: window", "size", size, 1)
 //line joins.df:60
 		windowSlide := ops.Span(run, "joins.df:60:103: window", "slide", slide, 1)
-//line joins_df.go:1021
+//line joins_df.go:1239
 		windows := ops.NewWindows(run, "joins.df:60:103: window", windowSize, windowSlide)
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -1032,7 +1250,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for _, record := range records {
 //line joins.df:60
 					instant := record.When()
-//line joins_df.go:1036
+//line joins_df.go:1254
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1051,7 +1269,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sides = filter(isLeft(it.ID))
 //line joins.df:60
 					keep := isLeft(record.ID)
-//line joins_df.go:1055
+//line joins_df.go:1273
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
@@ -1098,7 +1316,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:63
 					mapped := record.ID
-//line joins_df.go:1102
+//line joins_df.go:1320
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1111,7 +1329,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:64
 					mapped := record.ID
-//line joins_df.go:1115
+//line joins_df.go:1333
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1120,7 +1338,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:63
 		sinkFunc := out("left")
-//line joins_df.go:1124
+//line joins_df.go:1342
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1130,7 +1348,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("left"))
 //line joins.df:63
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1134
+//line joins_df.go:1352
 				}
 			}
 		})
@@ -1138,7 +1356,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("right"))
 //line joins.df:64
 		sinkFunc2 := out("right")
-//line joins_df.go:1142
+//line joins_df.go:1360
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
@@ -1148,7 +1366,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sink(out("right"))
 //line joins.df:64
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1152
+//line joins_df.go:1370
 				}
 			}
 		})
@@ -1158,13 +1376,14 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 // windowedGraph has the nodes of Windowed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var windowedGraph = engine.Graph{
 	Name: "Windowed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:60:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:61:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}},
-		2: {Site: "joins.df:63:28: sink", Depth: 1, Inputs: []progress.Location{5}},
-		3: {Site: "joins.df:64:29: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "joins.df:60:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "joins.df:61:18: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4}, Step: 4, Timed: true},
+		2: {Site: "joins.df:63:28: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Timed: true},
+		3: {Site: "joins.df:64:29: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 9, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1206,6 +1425,50 @@ var windowedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Windowed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:60:10: input", Role: "input", Call: "input(events, time: it.When(), lateness: eventtime.Disorder*time.Nanosecond)", Type: "eventtime.Event"},
+				{Site: "joins.df:60:89: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int"},
+				{Site: "joins.df:60:103: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "eventtime.Event, keyed by int, in windows"},
+				{Site: "joins.df:60:132: filter", Role: "stateless", Stream: "sides", Call: "filter(isLeft(it.ID))", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:61:18: join", Role: "stateful", Stream: "pairs", Call: "join(sides.rest)", Type: "flow.Joined[int, eventtime.Event, eventtime.Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:62:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:63:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:63:28: sink", Role: "sink", Call: "sink(out(\"left\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:64:16: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:64:29: sink", Role: "sink", Call: "sink(out(\"right\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 1, Label: ".rest: eventtime.Event, keyed by int, in windows, to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2},
+			{From: 1, To: 3, Label: ".left: eventtime.Event"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5, Label: ".right: eventtime.Event"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Spread sends each node's links a number in every round, and once outside the loop, and sums what each node gets.
@@ -1215,7 +1478,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[node](run, "joins.df:69:8: input")
 //line joins.df:69
 		ops.AddSlice[node](allSource, nodes)
-//line joins_df.go:1219
+//line joins_df.go:1482
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
 
@@ -1232,7 +1495,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it.id)
 //line joins.df:70
 					key := record.id
-//line joins_df.go:1236
+//line joins_df.go:1499
 					// fold(addLinks)
 					hash := keyed.Integer(uint64(key))
 					lane := toFold.Owner(hash)
@@ -1244,12 +1507,12 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// start = map(it.id)
 //line joins.df:71
 					start := record.id
-//line joins_df.go:1248
+//line joins_df.go:1511
 					toIds.Local().Push(start)
 					// flatmap(it.links)
 //line joins.df:78
 					for _, element := range record.links {
-//line joins_df.go:1253
+//line joins_df.go:1516
 						node2.Tick()
 						// key(it.to)
 //line joins.df:78
@@ -1257,7 +1520,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:78
 						value := int(element.weight)
-//line joins_df.go:1261
+//line joins_df.go:1524
 						if uint64(key2) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key2), value)
 						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
@@ -1289,7 +1552,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line joins.df:70
 						addLinks(total, entry.Value)
-//line joins_df.go:1293
+//line joins_df.go:1556
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1298,7 +1561,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					}
 //line joins.df:70
 					addLinks(total, entry.Value)
-//line joins_df.go:1302
+//line joins_df.go:1565
 				}
 			}
 
@@ -1310,7 +1573,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// links = key(it.Key)
 //line joins.df:70
 					key := record.Key
-//line joins_df.go:1314
+//line joins_df.go:1577
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -1326,7 +1589,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:74
 		againLimit := uint64(4)
-//line joins_df.go:1330
+//line joins_df.go:1593
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 3)
@@ -1347,7 +1610,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it)
 //line joins.df:75
 					key := record
-//line joins_df.go:1351
+//line joins_df.go:1614
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1370,7 +1633,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// flatmap(it.Right.Value)
 //line joins.df:75
 					for _, element := range pair.Right.Value {
-//line joins_df.go:1374
+//line joins_df.go:1637
 						node2.Tick()
 						// key(it.to)
 //line joins.df:75
@@ -1378,7 +1641,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:75
 						value := int(element.weight)
-//line joins_df.go:1382
+//line joins_df.go:1645
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1430,7 +1693,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// totals = sum(it.Key * it.Value * it.Value)
 //line joins.df:75
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1434
+//line joins_df.go:1697
 					total += value
 					started = true
 				}
@@ -1473,7 +1736,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:77
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1477
+//line joins_df.go:1740
 				}
 			}
 		})
@@ -1506,7 +1769,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it.Key * it.Value * it.Value)
 //line joins.df:78
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1510
+//line joins_df.go:1773
 					total += value
 					started = true
 				}
@@ -1548,7 +1811,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:78
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1552
+//line joins_df.go:1815
 				}
 			}
 		})
@@ -1558,19 +1821,20 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 // spreadGraph has the nodes of Spread, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var spreadGraph = engine.Graph{
 	Name: "Spread",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:70:29: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "joins.df:73:9: merge", Depth: 2, Inputs: []progress.Location{3}},
-		3: {Site: "joins.df:75:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}},
-		4: {Site: "joins.df:75:94: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		5: {Site: "joins.df:75:116: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
-		6: {Site: "joins.df:77:11: sink", Depth: 1, Inputs: []progress.Location{13}},
-		7: {Site: "joins.df:78:41: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}},
-		8: {Site: "joins.df:78:63: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		9: {Site: "joins.df:78:99: sink", Depth: 1, Inputs: []progress.Location{20}},
+		0: {Site: "joins.df:69:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:70:29: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "joins.df:73:9: merge", Depth: 2, Inputs: []progress.Location{3}, Step: 5},
+		3: {Site: "joins.df:75:28: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 8},
+		4: {Site: "joins.df:75:94: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 11},
+		5: {Site: "joins.df:75:116: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 12},
+		6: {Site: "joins.df:77:11: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		7: {Site: "joins.df:78:41: sum", Depth: 1, Inputs: []progress.Location{14, 16}, Outputs: []progress.Location{15}, Step: 16},
+		8: {Site: "joins.df:78:63: sum", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 17},
+		9: {Site: "joins.df:78:99: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 18},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1673,6 +1937,90 @@ var spreadGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 2}}},
+		{At: 9, Counts: []progress.Path{{From: 6, Keep: 2}, {From: 9, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}, {From: 5, Keep: 2}}},
+		{At: 12, Counts: []progress.Path{{From: 8, Keep: 2}, {From: 12, Keep: 2}}, Frontiers: []progress.Path{{From: 7, Keep: 2}}},
+		{At: 13, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 16, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Spread"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:69:8: input", Role: "input", Stream: "all", Call: "input(nodes)", Type: "node"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:70:16: key", Role: "stateless", Call: "key(it.id)", Type: "node, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:70:29: fold", Role: "stateful", Call: "fold(addLinks)", Type: "flow.Keyed[int, []link]"},
+				{Site: "joins.df:70:46: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[int, []link], keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:71:16: map", Role: "stateless", Stream: "start", Call: "map(it.id)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:73:9: merge", Role: "stateless", Stream: "ids", Call: "merge(start, again)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:74:17: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:75:18: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:75:28: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[int, int, flow.Keyed[int, []link]]"},
+				{Site: "joins.df:75:55: flatmap", Role: "stateless", Call: "flatmap(it.Right.Value)", Type: "link"},
+				{Site: "joins.df:75:81: key", Role: "stateless", Call: "key(it.to)", Type: "link, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:75:94: sum", Role: "stateful", Call: "sum(int(it.weight))", Type: "flow.Keyed[int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:75:116: sum", Role: "stateful", Stream: "totals", Call: "sum(it.Key * it.Value * it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:77:11: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:78:8: flatmap", Role: "stateless", Call: "flatmap(it.links)", Type: "link"},
+				{Site: "joins.df:78:28: key", Role: "stateless", Call: "key(it.to)", Type: "link, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:78:41: sum", Role: "stateful", Call: "sum(int(it.weight))", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:78:63: sum", Role: "stateful", Call: "sum(it.Key * it.Value * it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:78:99: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true},
+			{From: 5, To: 4, Queued: true},
+			{From: 4, To: 5},
+			{From: 4, To: 6},
+			{From: 6, To: 7, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 7, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 12, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Unmoved counts the pairs, in four rounds, whose row is still the caller's own slice.
@@ -1682,7 +2030,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "joins.df:83:10: input")
 //line joins.df:83
 		startBody := fixture.Upto(len(rows))
-//line joins_df.go:1686
+//line joins_df.go:2034
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node2 *engine.Node) {
 			start := ops.NewInput(node2, startSource)
@@ -1700,7 +2048,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:87
 		againLimit := uint64(4)
-//line joins_df.go:1704
+//line joins_df.go:2052
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 1)
@@ -1721,7 +2069,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// key(it)
 //line joins.df:88
 					key := record
-//line joins_df.go:1725
+//line joins_df.go:2073
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1733,7 +2081,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[[]int](run, "joins.df:84:10: input")
 //line joins.df:84
 		ops.AddSlice[[]int](inputSource, rows)
-//line joins_df.go:1737
+//line joins_df.go:2085
 		run.Define(2, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -1745,7 +2093,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(it[0])
 //line joins.df:84
 					key := record[0]
-//line joins_df.go:1749
+//line joins_df.go:2097
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -1772,7 +2120,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// same = filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))
 //line joins.df:88
 					keep := &pair.Right[0] == &rows[pair.Key][0] && cap(pair.Right) == cap(rows[pair.Key])
-//line joins_df.go:1776
+//line joins_df.go:2124
 					if !keep {
 						continue
 					}
@@ -1818,7 +2166,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:90
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1822
+//line joins_df.go:2170
 				}
 			}
 		})
@@ -1828,15 +2176,16 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 // unmovedGraph has the nodes of Unmoved, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unmovedGraph = engine.Graph{
 	Name: "Unmoved",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "joins.df:83:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "joins.df:86:9: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "joins.df:84:10: input", Depth: 1, Outputs: []progress.Location{2}},
-		3: {Site: "joins.df:88:26: join", Depth: 2, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}},
-		4: {Site: "joins.df:90:9: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-		5: {Site: "joins.df:90:19: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "joins.df:83:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "joins.df:86:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "joins.df:84:10: input", Depth: 1, Outputs: []progress.Location{2}, Step: 4},
+		3: {Site: "joins.df:88:26: join", Depth: 2, Inputs: []progress.Location{3, 4}, Outputs: []progress.Location{5}, Step: 6},
+		4: {Site: "joins.df:90:9: count", Depth: 1, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 8},
+		5: {Site: "joins.df:90:19: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1882,6 +2231,55 @@ var unmovedGraph = engine.Graph{
 					{From: 4, Keep: 1}, // join@88:26.right, out of its loop
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 8, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unmoved"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "joins.df:83:10: input", Role: "input", Stream: "start", Call: "input(fixture.Upto(len(rows)))", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:86:9: merge", Role: "stateless", Stream: "ids", Call: "merge(start, again)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:87:17: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:88:16: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:84:10: input", Role: "input", Call: "input(rows)", Type: "[]int"},
+				{Site: "joins.df:84:24: key", Role: "stateless", Stream: "table", Call: "key(it[0])", Type: "[]int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "joins.df:88:26: join", Role: "stateful", Call: "join(table, over: epoch)", Type: "flow.Joined[int, int, []int]"},
+				{Site: "joins.df:88:53: filter", Role: "stateless", Stream: "same", Call: "filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))", Type: "flow.Joined[int, int, []int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:90:9: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "joins.df:90:19: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 1, Queued: true},
+			{From: 1, To: 2},
+			{From: 1, To: 3},
+			{From: 3, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "unsent.df:7:10: input")
 //line unsent.df:7
 		for _, split := range ops.Splits(run, "unsent.df:7:10: input", numbers) {
-//line unsent_df.go:25
+//line unsent_df.go:26
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -71,7 +72,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// items = key(it.id)
 //line unsent.df:7
 					key := mapped.id
-//line unsent_df.go:75
+//line unsent_df.go:76
 					// join(items)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -150,7 +151,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Key)
 //line unsent.df:8
 					mapped := pair.Key
-//line unsent_df.go:154
+//line unsent_df.go:155
 					toSink.First().Push(mapped)
 				}
 			}
@@ -159,7 +160,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("key"))
 //line unsent.df:8
 		sinkFunc := out("key")
-//line unsent_df.go:163
+//line unsent_df.go:164
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -167,7 +168,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("key"))
 //line unsent.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:171
+//line unsent_df.go:172
 				}
 			}
 		})
@@ -185,7 +186,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.id + it.Right.y)
 //line unsent.df:9
 					mapped := pair.Left.id + pair.Right.y
-//line unsent_df.go:189
+//line unsent_df.go:190
 					toSink.First().Push(mapped)
 				}
 			}
@@ -194,7 +195,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("promoted"))
 //line unsent.df:9
 		sinkFunc2 := out("promoted")
-//line unsent_df.go:198
+//line unsent_df.go:199
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -202,7 +203,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("promoted"))
 //line unsent.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:206
+//line unsent_df.go:207
 				}
 			}
 		})
@@ -226,7 +227,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.total() + len(it.Right.name)*it.Right.price)
 //line unsent.df:10
 					mapped := pair.Left.total() + len(pair.Right.name)*pair.Right.price
-//line unsent_df.go:230
+//line unsent_df.go:231
 					toSink.First().Push(mapped)
 				}
 			}
@@ -235,7 +236,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method"))
 //line unsent.df:10
 		sinkFunc3 := out("method")
-//line unsent_df.go:239
+//line unsent_df.go:240
 		run.Define(6, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -243,7 +244,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("method"))
 //line unsent.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line unsent_df.go:247
+//line unsent_df.go:248
 				}
 			}
 		})
@@ -269,7 +270,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// cheap = filter(it.Left.price%3 == 0)
 //line unsent.df:11
 					keep := pair.Left.price%3 == 0
-//line unsent_df.go:273
+//line unsent_df.go:274
 					if !keep {
 						// key(it.Right.name)
 //line unsent.df:13
@@ -277,7 +278,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 						// max(it.Left.y)
 //line unsent.df:13
 						value := pair.Left.y
-//line unsent_df.go:281
+//line unsent_df.go:282
 						hash := keyed.String(key)
 						if !toMax.On {
 							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -300,7 +301,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.x)
 //line unsent.df:12
 					mapped := pair.Left.x
-//line unsent_df.go:304
+//line unsent_df.go:305
 					toSink.First().Push(mapped)
 				}
 			}
@@ -309,7 +310,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("filtered"))
 //line unsent.df:12
 		sinkFunc4 := out("filtered")
-//line unsent_df.go:313
+//line unsent_df.go:314
 		run.Define(8, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -317,7 +318,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("filtered"))
 //line unsent.df:12
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line unsent_df.go:321
+//line unsent_df.go:322
 				}
 			}
 		})
@@ -352,7 +353,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Value)
 //line unsent.df:13
 					mapped := record.Value
-//line unsent_df.go:356
+//line unsent_df.go:357
 					toSink.First().Push(mapped)
 				}
 			}
@@ -361,7 +362,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("rest"))
 //line unsent.df:13
 		sinkFunc5 := out("rest")
-//line unsent_df.go:365
+//line unsent_df.go:366
 		run.Define(10, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -369,7 +370,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("rest"))
 //line unsent.df:13
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line unsent_df.go:373
+//line unsent_df.go:374
 				}
 			}
 		})
@@ -386,13 +387,14 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// refused = map(refuse(it.Left.x))
 //line unsent.df:14
 					_, err := refuse(record.Left.x)
-//line unsent_df.go:390
+//line unsent_df.go:391
 					if err != nil {
 						failed := flow.Failed[flow.Joined[int, item, item]]{Record: record, Err: err}
+						node2.CountFailed(21)
 						// map(it.Record.Right.price)
 //line unsent.df:16
 						mapped := failed.Record.Right.price
-//line unsent_df.go:396
+//line unsent_df.go:398
 						toSink.First().Push(mapped)
 					}
 				}
@@ -402,7 +404,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("failed"))
 //line unsent.df:16
 		sinkFunc6 := out("failed")
-//line unsent_df.go:406
+//line unsent_df.go:408
 		run.Define(12, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -410,7 +412,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("failed"))
 //line unsent.df:16
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line unsent_df.go:414
+//line unsent_df.go:416
 				}
 			}
 		})
@@ -420,22 +422,23 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 // narrowedGraph has the nodes of Narrowed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var narrowedGraph = engine.Graph{
 	Name: "Narrowed",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "unsent.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "unsent.df:8:10: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2:  {Site: "unsent.df:8:38: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "unsent.df:9:10: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		4:  {Site: "unsent.df:9:55: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "unsent.df:10:10: join", Depth: 1, Inputs: []progress.Location{9, 10}, Outputs: []progress.Location{11}},
-		6:  {Site: "unsent.df:10:83: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "unsent.df:11:18: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}},
-		8:  {Site: "unsent.df:12:27: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "unsent.df:13:36: max", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "unsent.df:13:69: sink", Depth: 1, Inputs: []progress.Location{20}},
-		11: {Site: "unsent.df:14:20: join", Depth: 1, Inputs: []progress.Location{21, 22}, Outputs: []progress.Location{23}},
-		12: {Site: "unsent.df:16:48: sink", Depth: 1, Inputs: []progress.Location{24}},
+		0:  {Site: "unsent.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "unsent.df:8:10: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 3},
+		2:  {Site: "unsent.df:8:38: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 5},
+		3:  {Site: "unsent.df:9:10: join", Depth: 1, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 6},
+		4:  {Site: "unsent.df:9:55: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 8},
+		5:  {Site: "unsent.df:10:10: join", Depth: 1, Inputs: []progress.Location{9, 10}, Outputs: []progress.Location{11}, Step: 9},
+		6:  {Site: "unsent.df:10:83: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 11},
+		7:  {Site: "unsent.df:11:18: join", Depth: 1, Inputs: []progress.Location{13, 14}, Outputs: []progress.Location{15}, Step: 12},
+		8:  {Site: "unsent.df:12:27: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 15},
+		9:  {Site: "unsent.df:13:36: max", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 17},
+		10: {Site: "unsent.df:13:69: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 19},
+		11: {Site: "unsent.df:14:20: join", Depth: 1, Inputs: []progress.Location{21, 22}, Outputs: []progress.Location{23}, Step: 20},
+		12: {Site: "unsent.df:16:48: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 24},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -561,6 +564,104 @@ var narrowedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}, {From: 10, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}, {From: 22, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Narrowed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "unsent.df:7:10: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "unsent.df:7:27: map", Role: "stateless", Call: "map(itemOf)", Type: "item"},
+				{Site: "unsent.df:7:41: key", Role: "stateless", Stream: "items", Call: "key(it.id)", Type: "item, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:8:10: join", Role: "stateful", Call: "join(items)", Type: "flow.Joined[int, item, item]"},
+				{Site: "unsent.df:8:24: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:8:38: sink", Role: "sink", Call: "sink(out(\"key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:9:10: join", Role: "stateful", Call: "join(items)", Type: "flow.Joined[int, item, item]"},
+				{Site: "unsent.df:9:24: map", Role: "stateless", Call: "map(it.Left.id + it.Right.y)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:9:55: sink", Role: "sink", Call: "sink(out(\"promoted\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:10:10: join", Role: "stateful", Call: "join(items)", Type: "flow.Joined[int, item, item]"},
+				{Site: "unsent.df:10:24: map", Role: "stateless", Call: "map(it.Left.total() + len(it.Right.name)*it.Right.price)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:10:83: sink", Role: "sink", Call: "sink(out(\"method\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:11:18: join", Role: "stateful", Call: "join(items)", Type: "flow.Joined[int, item, item]"},
+				{Site: "unsent.df:11:32: filter", Role: "stateless", Stream: "cheap", Call: "filter(it.Left.price%3 == 0)", Type: "flow.Joined[int, item, item]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:12:10: map", Role: "stateless", Call: "map(it.Left.x)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:12:27: sink", Role: "sink", Call: "sink(out(\"filtered\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:13:15: key", Role: "stateless", Call: "key(it.Right.name)", Type: "flow.Joined[int, item, item], keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:13:36: max", Role: "stateful", Call: "max(it.Left.y)", Type: "flow.Keyed[string, int]"},
+				{Site: "unsent.df:13:53: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:13:69: sink", Role: "sink", Call: "sink(out(\"rest\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:14:20: join", Role: "stateful", Call: "join(items)", Type: "flow.Joined[int, item, item]"},
+				{Site: "unsent.df:14:34: map", Role: "stateless", Stream: "refused", Call: "map(refuse(it.Left.x))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:15:12: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:16:19: map", Role: "stateless", Call: "map(it.Record.Right.price)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:16:48: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 1, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 7, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 7, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 10, Label: ".rest: flow.Joined[int, item, item]"},
+			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 13, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 13, To: 14},
+			{From: 13, To: 15, Label: ".failed: flow.Failed[flow.Joined[int, item, item]]"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sifted takes the first of each number, in several scopes.
@@ -570,7 +671,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "unsent.df:21:8: input")
 //line unsent.df:21
 		for _, split := range ops.Splits(run, "unsent.df:21:8: input", numbers) {
-//line unsent_df.go:574
+//line unsent_df.go:675
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -599,7 +700,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// all = map(it%300 - 10)
 //line unsent.df:21
 					all := record%300 - 10
-//line unsent_df.go:603
+//line unsent_df.go:704
 					// distinct()
 					if distinctSieve.Passes(uint64(all)) {
 						hash := keyed.Integer(uint64(all))
@@ -631,7 +732,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("each"))
 //line unsent.df:22
 		sinkFunc := out("each")
-//line unsent_df.go:635
+//line unsent_df.go:736
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -639,7 +740,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("each"))
 //line unsent.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:643
+//line unsent_df.go:744
 				}
 			}
 		})
@@ -661,7 +762,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("all"))
 //line unsent.df:23
 		sinkFunc2 := out("all")
-//line unsent_df.go:665
+//line unsent_df.go:766
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -669,7 +770,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("all"))
 //line unsent.df:23
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:673
+//line unsent_df.go:774
 				}
 			}
 		})
@@ -679,14 +780,15 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 // siftedGraph has the nodes of Sifted, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var siftedGraph = engine.Graph{
 	Name: "Sifted",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "unsent.df:21:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "unsent.df:22:8: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "unsent.df:22:21: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "unsent.df:23:8: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4: {Site: "unsent.df:23:30: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "unsent.df:21:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "unsent.df:22:8: distinct", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "unsent.df:22:21: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		3: {Site: "unsent.df:23:8: distinct", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4},
+		4: {Site: "unsent.df:23:30: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -715,6 +817,39 @@ var siftedGraph = engine.Graph{
 					{From: 4, Keep: 1}, // distinct@23:8.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sifted"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "unsent.df:21:8: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "unsent.df:21:25: map", Role: "stateless", Stream: "all", Call: "map(it%300 - 10)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:22:8: distinct", Role: "stateful", Call: "distinct()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:22:21: sink", Role: "sink", Call: "sink(out(\"each\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:23:8: distinct", Role: "stateful", Call: "distinct(over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "unsent.df:23:30: sink", Role: "sink", Call: "sink(out(\"all\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -4,6 +4,7 @@ package loops
 
 import (
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		recordsSource := ops.NewSource[int](run, "declared.df:7:12: input")
 //line declared.df:7
 		for _, split := range ops.Splits(run, "declared.df:7:12: input", in) {
-//line declared_df.go:23
+//line declared_df.go:24
 			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,7 +36,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		delayValue := 5
 //line declared.df:14
 		movedValue := flow.At(1, 1)
-//line declared_df.go:39
+//line declared_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			records := ops.NewInput(node, recordsSource)
 
@@ -70,19 +71,19 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sum(it)
 //line declared.df:8
 					value := record
-//line declared_df.go:74
+//line declared_df.go:75
 					total += value
 					started = true
 					// sum(it, over: epoch)
 //line declared.df:9
 					value2 := record
-//line declared_df.go:80
+//line declared_df.go:81
 					total2 += value2
 					started2 = true
 					// sum(it, over: all)
 //line declared.df:10
 					value3 := record
-//line declared_df.go:86
+//line declared_df.go:87
 					total3 += value3
 					started3 = true
 					// distinct(over: all)
@@ -98,7 +99,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// delay(5)
 //line declared.df:13
 					until := delayValue
-//line declared_df.go:102
+//line declared_df.go:103
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("declared.df:13:12: delay", err)
@@ -106,20 +107,21 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 						// sum(it)
 //line declared.df:13
 						value4 := record
-//line declared_df.go:110
+//line declared_df.go:111
 						toSum4.First().PushAt(delayed, ops.Ungrouped(value4))
 					}
 					// moved = delay(flow.At(1, 1))
 //line declared.df:14
 					until2 := movedValue
-//line declared_df.go:116
+//line declared_df.go:117
 					delayed2, err2 := ops.DelayTo(at, 2, until2)
 					if err2 != nil {
 						failed := flow.Failed[int]{Record: record, Err: err2}
+						node.CountFailed(14)
 						// map(it.Record)
 //line declared.df:16
 						mapped := failed.Record
-//line declared_df.go:123
+//line declared_df.go:125
 						toSink2.First().Push(mapped)
 					} else {
 						toSink3.First().PushAt(delayed2, record)
@@ -127,7 +129,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// keyed = key(it)
 //line declared.df:17
 					key := record
-//line declared_df.go:131
+//line declared_df.go:133
 					// join(keyed, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -171,7 +173,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum"))
 //line declared.df:8
 		sinkFunc := out("sum")
-//line declared_df.go:175
+//line declared_df.go:177
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -179,7 +181,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum"))
 //line declared.df:8
 					sinkFunc(flow.Time(at.In(2)), record)
-//line declared_df.go:183
+//line declared_df.go:185
 				}
 			}
 		})
@@ -214,7 +216,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over epoch"))
 //line declared.df:9
 		sinkFunc2 := out("sum over epoch")
-//line declared_df.go:218
+//line declared_df.go:220
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -222,7 +224,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over epoch"))
 //line declared.df:9
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line declared_df.go:226
+//line declared_df.go:228
 				}
 			}
 		})
@@ -257,7 +259,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over all"))
 //line declared.df:10
 		sinkFunc3 := out("sum over all")
-//line declared_df.go:261
+//line declared_df.go:263
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -265,7 +267,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("sum over all"))
 //line declared.df:10
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line declared_df.go:269
+//line declared_df.go:271
 				}
 			}
 		})
@@ -287,7 +289,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("distinct over all"))
 //line declared.df:11
 		sinkFunc4 := out("distinct over all")
-//line declared_df.go:291
+//line declared_df.go:293
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -295,7 +297,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("distinct over all"))
 //line declared.df:11
 					sinkFunc4(flow.Time(at.In(2)), record)
-//line declared_df.go:299
+//line declared_df.go:301
 				}
 			}
 		})
@@ -303,7 +305,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("feedback"))
 //line declared.df:12
 		sinkFunc5 := out("feedback")
-//line declared_df.go:307
+//line declared_df.go:309
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -311,7 +313,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("feedback"))
 //line declared.df:12
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line declared_df.go:315
+//line declared_df.go:317
 				}
 			}
 		})
@@ -345,7 +347,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to an epoch"))
 //line declared.df:13
 		sinkFunc6 := out("delayed to an epoch")
-//line declared_df.go:349
+//line declared_df.go:351
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -353,7 +355,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to an epoch"))
 //line declared.df:13
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line declared_df.go:357
+//line declared_df.go:359
 				}
 			}
 		})
@@ -361,7 +363,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to a time"))
 //line declared.df:15
 		sinkFunc7 := out("delayed to a time")
-//line declared_df.go:365
+//line declared_df.go:367
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -369,7 +371,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("delayed to a time"))
 //line declared.df:15
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line declared_df.go:373
+//line declared_df.go:375
 				}
 			}
 		})
@@ -377,7 +379,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("not before that time"))
 //line declared.df:16
 		sinkFunc8 := out("not before that time")
-//line declared_df.go:381
+//line declared_df.go:383
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -385,7 +387,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("not before that time"))
 //line declared.df:16
 					sinkFunc8(flow.Time(at.In(2)), record)
-//line declared_df.go:389
+//line declared_df.go:391
 				}
 			}
 		})
@@ -413,7 +415,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(pairs)
 //line declared.df:18
 					pairs(flow.Time(at.In(2)), record)
-//line declared_df.go:417
+//line declared_df.go:419
 				}
 			}
 		})
@@ -421,7 +423,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// seen = merge(records, next)
 //line declared.df:21
 		nextLimit := uint64(2)
-//line declared_df.go:425
+//line declared_df.go:427
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSeen := engine.NewSender[int](node, 29)
@@ -442,7 +444,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// total = sum(it, over: epoch)
 //line declared.df:22
 					value := record
-//line declared_df.go:446
+//line declared_df.go:448
 					total += value
 					started = true
 				}
@@ -489,7 +491,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("in a loop"))
 //line declared.df:23
 		sinkFunc9 := out("in a loop")
-//line declared_df.go:493
+//line declared_df.go:495
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -497,7 +499,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("in a loop"))
 //line declared.df:23
 					sinkFunc9(flow.Time(at.In(3)), record)
-//line declared_df.go:501
+//line declared_df.go:503
 				}
 			}
 		})
@@ -505,7 +507,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("after a loop"))
 //line declared.df:25
 		sinkFunc10 := out("after a loop")
-//line declared_df.go:509
+//line declared_df.go:511
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -513,7 +515,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// sink(out("after a loop"))
 //line declared.df:25
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line declared_df.go:517
+//line declared_df.go:519
 				}
 			}
 		})
@@ -523,29 +525,30 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 // bitemporalGraph has the nodes of Bitemporal, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var bitemporalGraph = engine.Graph{
 	Name: "Bitemporal",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "declared.df:7:12: input", Depth: 2, Outputs: []progress.Location{0}},
-		1:  {Site: "declared.df:8:12: sum", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "declared.df:8:22: sink", Depth: 2, Inputs: []progress.Location{4}},
-		3:  {Site: "declared.df:9:12: sum", Depth: 2, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}},
-		4:  {Site: "declared.df:9:35: sink", Depth: 2, Inputs: []progress.Location{9}},
-		5:  {Site: "declared.df:10:12: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11, 13}},
-		6:  {Site: "declared.df:10:33: sink", Depth: 2, Inputs: []progress.Location{14}},
-		7:  {Site: "declared.df:11:12: distinct", Depth: 2, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		8:  {Site: "declared.df:11:34: sink", Depth: 2, Inputs: []progress.Location{17}},
-		9:  {Site: "declared.df:12:25: sink", Depth: 2, Inputs: []progress.Location{18}},
-		10: {Site: "declared.df:13:23: sum", Depth: 2, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}},
-		11: {Site: "declared.df:13:33: sink", Depth: 2, Inputs: []progress.Location{22}},
-		12: {Site: "declared.df:15:10: sink", Depth: 2, Inputs: []progress.Location{23}},
-		13: {Site: "declared.df:16:34: sink", Depth: 2, Inputs: []progress.Location{24}},
-		14: {Site: "declared.df:18:10: join", Depth: 2, Inputs: []progress.Location{25, 26}, Outputs: []progress.Location{27}},
-		15: {Site: "declared.df:18:35: sink", Depth: 2, Inputs: []progress.Location{28}},
-		16: {Site: "declared.df:20:10: merge", Depth: 3, Inputs: []progress.Location{29}},
-		17: {Site: "declared.df:22:18: sum", Depth: 3, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31, 33}},
-		18: {Site: "declared.df:23:11: sink", Depth: 3, Inputs: []progress.Location{34}},
-		19: {Site: "declared.df:25:16: sink", Depth: 2, Inputs: []progress.Location{35}},
+		0:  {Site: "declared.df:7:12: input", Depth: 2, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "declared.df:8:12: sum", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2:  {Site: "declared.df:8:22: sink", Depth: 2, Inputs: []progress.Location{4}, Step: 2},
+		3:  {Site: "declared.df:9:12: sum", Depth: 2, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6, 8}, Step: 3},
+		4:  {Site: "declared.df:9:35: sink", Depth: 2, Inputs: []progress.Location{9}, Step: 4},
+		5:  {Site: "declared.df:10:12: sum", Depth: 2, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11, 13}, Step: 5},
+		6:  {Site: "declared.df:10:33: sink", Depth: 2, Inputs: []progress.Location{14}, Step: 6},
+		7:  {Site: "declared.df:11:12: distinct", Depth: 2, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}, Step: 7},
+		8:  {Site: "declared.df:11:34: sink", Depth: 2, Inputs: []progress.Location{17}, Step: 8},
+		9:  {Site: "declared.df:12:25: sink", Depth: 2, Inputs: []progress.Location{18}, Step: 10},
+		10: {Site: "declared.df:13:23: sum", Depth: 2, Inputs: []progress.Location{19, 21}, Outputs: []progress.Location{20}, Step: 12},
+		11: {Site: "declared.df:13:33: sink", Depth: 2, Inputs: []progress.Location{22}, Step: 13},
+		12: {Site: "declared.df:15:10: sink", Depth: 2, Inputs: []progress.Location{23}, Step: 15},
+		13: {Site: "declared.df:16:34: sink", Depth: 2, Inputs: []progress.Location{24}, Step: 17},
+		14: {Site: "declared.df:18:10: join", Depth: 2, Inputs: []progress.Location{25, 26}, Outputs: []progress.Location{27}, Step: 19},
+		15: {Site: "declared.df:18:35: sink", Depth: 2, Inputs: []progress.Location{28}, Step: 20},
+		16: {Site: "declared.df:20:10: merge", Depth: 3, Inputs: []progress.Location{29}, Step: 21},
+		17: {Site: "declared.df:22:18: sum", Depth: 3, Inputs: []progress.Location{30, 32}, Outputs: []progress.Location{31, 33}, Step: 23},
+		18: {Site: "declared.df:23:11: sink", Depth: 3, Inputs: []progress.Location{34}, Step: 24},
+		19: {Site: "declared.df:25:16: sink", Depth: 2, Inputs: []progress.Location{35}, Step: 25},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -659,6 +662,140 @@ var bitemporalGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 3, Keep: 2}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 2}, {From: 4, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 7, Keep: 2}}},
+		{At: 9, Counts: []progress.Path{{From: 6, Keep: 2}, {From: 9, Keep: 2}}, Frontiers: []progress.Path{{From: 5, Keep: 2}}},
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 12, Keep: 2}}},
+		{At: 14, Counts: []progress.Path{{From: 11, Keep: 2}, {From: 14, Keep: 2}}, Frontiers: []progress.Path{{From: 10, Keep: 2}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 2}, {From: 17, Keep: 2}}, Frontiers: []progress.Path{{From: 15, Keep: 2}}},
+		{At: 18, Counts: []progress.Path{{From: 0, Keep: 2, Add: lattice.Of(0, 1)}, {From: 18, Keep: 2}}},
+		{At: 21, Counts: []progress.Path{{From: 21, Keep: 2}}},
+		{At: 22, Counts: []progress.Path{{From: 20, Keep: 2}, {From: 22, Keep: 2}}, Frontiers: []progress.Path{{From: 19, Keep: 2}}},
+		{At: 23, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 23, Keep: 2}}},
+		{At: 24, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 24, Keep: 2}}},
+		{At: 28, Counts: []progress.Path{{From: 27, Keep: 2}, {From: 28, Keep: 2}}, Frontiers: []progress.Path{{From: 25, Keep: 2}, {From: 26, Keep: 2}}},
+		{At: 29, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 29, Keep: 3}}},
+		{At: 32, Counts: []progress.Path{{From: 32, Keep: 3}}, Frontiers: []progress.Path{{From: 29, Keep: 3}}},
+		{At: 34, Counts: []progress.Path{{From: 31, Keep: 3}, {From: 34, Keep: 3}}, Frontiers: []progress.Path{{From: 30, Keep: 3}}},
+		{At: 35, Counts: []progress.Path{{From: 31, Keep: 2}, {From: 33, Keep: 2}, {From: 35, Keep: 2}}, Frontiers: []progress.Path{{From: 30, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Bitemporal"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "declared.df:7:12: input", Role: "input", Stream: "records", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:8:12: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:8:22: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:9:12: sum", Role: "stateful", Call: "sum(it, over: epoch)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:9:35: sink", Role: "sink", Call: "sink(out(\"sum over epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:10:12: sum", Role: "stateful", Call: "sum(it, over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:10:33: sink", Role: "sink", Call: "sink(out(\"sum over all\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:11:12: distinct", Role: "stateful", Call: "distinct(over: all)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:11:34: sink", Role: "sink", Call: "sink(out(\"distinct over all\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:12:12: feedback", Role: "stateless", Call: "feedback()", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:12:25: sink", Role: "sink", Call: "sink(out(\"feedback\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:13:12: delay", Role: "stateless", Call: "delay(5)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:13:23: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:13:33: sink", Role: "sink", Call: "sink(out(\"delayed to an epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:14:20: delay", Role: "stateless", Stream: "moved", Call: "delay(flow.At(1, 1))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:15:10: sink", Role: "sink", Call: "sink(out(\"delayed to a time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:16:17: map", Role: "stateless", Call: "map(it.Record)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:16:34: sink", Role: "sink", Call: "sink(out(\"not before that time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:17:20: key", Role: "stateless", Stream: "keyed", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:18:10: join", Role: "stateful", Call: "join(keyed, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:18:35: sink", Role: "sink", Call: "sink(pairs)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "declared.df:20:10: merge", Role: "stateless", Stream: "seen", Call: "merge(records, next)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "declared.df:21:17: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "declared.df:22:18: sum", Role: "stateful", Stream: "total", Call: "sum(it, over: epoch)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "declared.df:23:11: sink", Role: "sink", Call: "sink(out(\"in a loop\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:25:16: sink", Role: "sink", Call: "sink(out(\"after a loop\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 14},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 16, Label: ".failed: flow.Failed[int]"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 18},
+			{From: 18, To: 19, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 18, To: 19, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 21, Queued: true},
+			{From: 22, To: 21, Queued: true},
+			{From: 21, To: 22},
+			{From: 21, To: 23, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 25, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Watched sums each time of two feeds.
@@ -668,7 +805,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		aSource := ops.NewSource[int](run, "declared.df:30:6: input")
 //line declared.df:30
 		ops.AddFeed[int](aSource, left)
-//line declared_df.go:672
+//line declared_df.go:809
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
 
@@ -681,7 +818,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:685
+//line declared_df.go:822
 					total += value
 					started = true
 				}
@@ -693,7 +830,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		inputSource := ops.NewSource[int](run, "declared.df:31:9: input")
 //line declared.df:31
 		ops.AddFeed[int](inputSource, right)
-//line declared_df.go:697
+//line declared_df.go:834
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -706,7 +843,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:710
+//line declared_df.go:847
 					total += value
 					started = true
 				}
@@ -717,7 +854,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		// sums = sum(it)
 //line declared.df:33
 		sinkProbe := ops.OpenProbe(run, "declared.df:33:9: sink", probe)
-//line declared_df.go:721
+//line declared_df.go:858
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[ops.Whole, int, int](node)
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -752,7 +889,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sink(out)
 //line declared.df:32
 					out(flow.Time(at.In(2)), record)
-//line declared_df.go:756
+//line declared_df.go:893
 				}
 			}
 		})
@@ -767,14 +904,15 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 // watchedGraph has the nodes of Watched, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var watchedGraph = engine.Graph{
 	Name: "Watched",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "declared.df:30:6: input", Depth: 2, Outputs: []progress.Location{0}},
-		1: {Site: "declared.df:31:9: input", Depth: 2, Outputs: []progress.Location{1}},
-		2: {Site: "declared.df:31:35: sum", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "declared.df:32:9: sink", Depth: 2, Inputs: []progress.Location{5}},
-		4: {Site: "declared.df:33:9: sink", Depth: 2, Inputs: []progress.Location{6}},
+		0: {Site: "declared.df:30:6: input", Depth: 2, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "declared.df:31:9: input", Depth: 2, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "declared.df:31:35: sum", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
+		3: {Site: "declared.df:32:9: sink", Depth: 2, Inputs: []progress.Location{5}, Step: 4},
+		4: {Site: "declared.df:33:9: sink", Depth: 2, Inputs: []progress.Location{6}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -810,6 +948,42 @@ var watchedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 1, Keep: 2}, {From: 4, Keep: 2}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 2}, {From: 5, Keep: 2}}, Frontiers: []progress.Path{{From: 2, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Watched"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "declared.df:30:6: input", Role: "input", Stream: "a", Call: "input(left)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:31:9: input", Role: "input", Call: "input(right)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:31:24: merge", Role: "stateless", Call: "merge(a)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:31:35: sum", Role: "stateful", Stream: "sums", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:32:9: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:33:9: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 0, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 5, Queued: true},
+		},
+	},
 }
 
 // AcrossEpochs has a cycle with no loop, so each turn takes an epoch.
@@ -819,7 +993,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "declared.df:38:10: input")
 //line declared.df:38
 		for _, split := range ops.Splits(run, "declared.df:38:10: input", in) {
-//line declared_df.go:823
+//line declared_df.go:997
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -843,7 +1017,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it)
 //line declared.df:39
 					value := record
-//line declared_df.go:847
+//line declared_df.go:1021
 					total += value
 					started = true
 				}
@@ -854,7 +1028,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it)
 //line declared.df:40
 		carriedLimit := uint64(4)
-//line declared_df.go:858
+//line declared_df.go:1032
 		run.Define(1, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -887,7 +1061,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 						// total = sum(it)
 //line declared.df:39
 						value := record.Value
-//line declared_df.go:891
+//line declared_df.go:1065
 						total2 += value
 						started = true
 					}
@@ -905,7 +1079,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line declared.df:41
 					out(flow.Time(at.In(1)), record)
-//line declared_df.go:909
+//line declared_df.go:1083
 				}
 			}
 		})
@@ -915,12 +1089,13 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // acrossEpochsGraph has the nodes of AcrossEpochs, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var acrossEpochsGraph = engine.Graph{
 	Name: "AcrossEpochs",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "declared.df:38:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "declared.df:39:34: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "declared.df:41:10: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "declared.df:38:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "declared.df:39:34: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "declared.df:41:10: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -941,6 +1116,39 @@ var acrossEpochsGraph = engine.Graph{
 					{From: 3, Keep: 1},                     // total.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1, Add: lattice.Of(1)}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1, Add: lattice.Of(1)}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow AcrossEpochs"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "declared.df:38:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:39:10: merge", Role: "stateless", Call: "merge(start, carried)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:39:34: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:40:20: feedback", Role: "stateless", Stream: "carried", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + 1"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "declared.df:41:10: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -4,6 +4,7 @@ package loops
 
 import (
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:7:10: input")
 //line rounds.df:7
 		for _, split := range ops.Splits(run, "rounds.df:7:10: input", in) {
-//line rounds_df.go:23
+//line rounds_df.go:24
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -54,7 +55,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// filter(it > 0)
 //line rounds.df:10
 					keep := record > 0
-//line rounds_df.go:58
+//line rounds_df.go:59
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
@@ -62,25 +63,25 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
-//line rounds_df.go:66
+//line rounds_df.go:67
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
 					toSink.First().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
-//line rounds_df.go:73
+//line rounds_df.go:74
 					if keep2 {
 						// rounds = map(int(now.Round()))
 //line rounds.df:12
 						rounds2 := int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:78
+//line rounds_df.go:79
 						toSink2.First().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
 					value := record
-//line rounds_df.go:84
+//line rounds_df.go:85
 					total += value
 					started = true
 					toSink3.First().Push(record)
@@ -90,7 +91,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// max(it)
 //line rounds.df:19
 					value2 := mapped
-//line rounds_df.go:94
+//line rounds_df.go:95
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -130,7 +131,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// filter(it > 0)
 //line rounds.df:10
 					keep := record > 0
-//line rounds_df.go:134
+//line rounds_df.go:135
 					if keep {
 						// map(it - 1)
 //line rounds.df:10
@@ -138,25 +139,25 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 						// exchange(it)
 //line rounds.df:10
 						target := mapped
-//line rounds_df.go:142
+//line rounds_df.go:143
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
 					toSink.First().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
-//line rounds_df.go:149
+//line rounds_df.go:150
 					if keep2 {
 						// rounds = map(int(now.Round()))
 //line rounds.df:12
 						rounds2 := int(flow.Time(next.In(2)).Round())
-//line rounds_df.go:154
+//line rounds_df.go:155
 						toSink2.First().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
 					value := record
-//line rounds_df.go:160
+//line rounds_df.go:161
 					total += value
 					started = true
 					toSink3.First().Push(record)
@@ -166,7 +167,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// max(it)
 //line rounds.df:19
 					value2 := mapped
-//line rounds_df.go:170
+//line rounds_df.go:171
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -182,7 +183,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("inside"))
 //line rounds.df:11
 		sinkFunc := out("inside")
-//line rounds_df.go:186
+//line rounds_df.go:187
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -190,7 +191,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("inside"))
 //line rounds.df:11
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:194
+//line rounds_df.go:195
 				}
 			}
 		})
@@ -198,7 +199,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("rounds"))
 //line rounds.df:17
 		sinkFunc2 := out("rounds")
-//line rounds_df.go:202
+//line rounds_df.go:203
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -206,7 +207,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("rounds"))
 //line rounds.df:17
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line rounds_df.go:210
+//line rounds_df.go:211
 				}
 			}
 		})
@@ -239,7 +240,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line rounds.df:18
 					value := record.Value
-//line rounds_df.go:243
+//line rounds_df.go:244
 					total += value
 					started = true
 				}
@@ -250,7 +251,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of a round"))
 //line rounds.df:14
 		sinkFunc3 := out("sum of a round")
-//line rounds_df.go:254
+//line rounds_df.go:255
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -258,7 +259,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of a round"))
 //line rounds.df:14
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:262
+//line rounds_df.go:263
 				}
 			}
 		})
@@ -292,7 +293,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:18
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:296
+//line rounds_df.go:297
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -300,7 +301,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an epoch"))
 //line rounds.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:304
+//line rounds_df.go:305
 				}
 			}
 		})
@@ -308,7 +309,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("outside"))
 //line rounds.df:16
 		sinkFunc5 := out("outside")
-//line rounds_df.go:312
+//line rounds_df.go:313
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -316,7 +317,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("outside"))
 //line rounds.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:320
+//line rounds_df.go:321
 				}
 			}
 		})
@@ -355,7 +356,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("coordinates outside"))
 //line rounds.df:19
 		sinkFunc6 := out("coordinates outside")
-//line rounds_df.go:359
+//line rounds_df.go:360
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -363,7 +364,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 					// sink(out("coordinates outside"))
 //line rounds.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line rounds_df.go:367
+//line rounds_df.go:368
 				}
 			}
 		})
@@ -373,20 +374,21 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 // countdownGraph has the nodes of Countdown, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var countdownGraph = engine.Graph{
 	Name: "Countdown",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "rounds.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "rounds.df:10:47: exchange", Depth: 2, Inputs: []progress.Location{1}},
-		2:  {Site: "rounds.df:11:9: sink", Depth: 2, Inputs: []progress.Location{2}},
-		3:  {Site: "rounds.df:17:11: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4:  {Site: "rounds.df:13:20: sum", Depth: 2, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		5:  {Site: "rounds.df:14:14: sink", Depth: 2, Inputs: []progress.Location{7}},
-		6:  {Site: "rounds.df:18:13: sum", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}},
-		7:  {Site: "rounds.df:18:23: sink", Depth: 1, Inputs: []progress.Location{11}},
-		8:  {Site: "rounds.df:16:8: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "rounds.df:19:25: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		10: {Site: "rounds.df:19:35: sink", Depth: 1, Inputs: []progress.Location{16}},
+		0:  {Site: "rounds.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "rounds.df:10:47: exchange", Depth: 2, Inputs: []progress.Location{1}, Step: 4},
+		2:  {Site: "rounds.df:11:9: sink", Depth: 2, Inputs: []progress.Location{2}, Step: 6},
+		3:  {Site: "rounds.df:17:11: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 9},
+		4:  {Site: "rounds.df:13:20: sum", Depth: 2, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 10},
+		5:  {Site: "rounds.df:14:14: sink", Depth: 2, Inputs: []progress.Location{7}, Step: 11},
+		6:  {Site: "rounds.df:18:13: sum", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9}, Step: 12},
+		7:  {Site: "rounds.df:18:23: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 13},
+		8:  {Site: "rounds.df:16:8: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 14},
+		9:  {Site: "rounds.df:19:25: max", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 16},
+		10: {Site: "rounds.df:19:35: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 17},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -443,6 +445,91 @@ var countdownGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 2}, {From: 7, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}}},
+		{At: 10, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Countdown"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:7:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:9:9: merge", Role: "stateless", Stream: "all", Call: "merge(start, next)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:10:16: filter", Role: "stateless", Call: "filter(it > 0)"},
+				{Site: "rounds.df:10:33: map", Role: "stateless", Call: "map(it - 1)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:10:47: exchange", Role: "stateless", Call: "exchange(it)"},
+				{Site: "rounds.df:10:62: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:11:9: sink", Role: "sink", Call: "sink(out(\"inside\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:12:18: filter", Role: "stateless", Call: "filter(it == 0)"},
+				{Site: "rounds.df:12:36: map", Role: "stateless", Stream: "rounds", Call: "map(int(now.Round()))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:17:11: sink", Role: "sink", Call: "sink(out(\"rounds\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:13:20: sum", Role: "stateful", Stream: "perRound", Call: "sum(it)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:14:14: sink", Role: "sink", Call: "sink(out(\"sum of a round\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:18:13: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:18:23: sink", Role: "sink", Call: "sink(out(\"sum of an epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:16:8: sink", Role: "sink", Call: "sink(out(\"outside\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:19:8: map", Role: "stateless", Call: "map(now.Len())"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:19:25: max", Role: "stateful", Call: "max(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:19:35: sink", Role: "sink", Call: "sink(out(\"coordinates outside\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "by value"},
+			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 12},
+			{From: 12, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Limited would go round for ever without its limits.
@@ -452,7 +539,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:24:10: input")
 //line rounds.df:24
 		for _, split := range ops.Splits(run, "rounds.df:24:10: input", in) {
-//line rounds_df.go:456
+//line rounds_df.go:543
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -483,7 +570,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// all = merge(start, next)
 //line rounds.df:27
 		nextLimit := ops.AtLeast(run, "rounds.df:27:30: feedback", "limit", limit, 0)
-//line rounds_df.go:487
+//line rounds_df.go:574
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toAll := engine.NewSender[int](node, 1)
@@ -499,7 +586,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:27
 					mapped := record + 1
-//line rounds_df.go:503
+//line rounds_df.go:590
 					// next = feedback(limit: limit)
 					if next.Coord(1) >= nextLimit {
 						toSink.First().Push(mapped)
@@ -517,7 +604,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("rest"))
 //line rounds.df:29
 		sinkFunc := out("rest")
-//line rounds_df.go:521
+//line rounds_df.go:608
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -525,7 +612,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("rest"))
 //line rounds.df:29
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:529
+//line rounds_df.go:616
 				}
 			}
 		})
@@ -533,7 +620,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen"))
 //line rounds.df:28
 		sinkFunc2 := out("seen")
-//line rounds_df.go:537
+//line rounds_df.go:624
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -541,7 +628,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("seen"))
 //line rounds.df:28
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line rounds_df.go:545
+//line rounds_df.go:632
 				}
 			}
 		})
@@ -549,7 +636,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// unread = merge(start, again)
 //line rounds.df:33
 		againLimit := ops.AtLeast(run, "rounds.df:33:34: feedback", "limit", limit, 0)
-//line rounds_df.go:553
+//line rounds_df.go:640
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toUnread := engine.NewSender[int](node, 4)
@@ -563,7 +650,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:33
 					mapped := record + 1
-//line rounds_df.go:567
+//line rounds_df.go:654
 					// again = feedback(limit: limit)
 					if next.Coord(1) < againLimit {
 						if !advanced {
@@ -579,7 +666,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen with the rest unread"))
 //line rounds.df:34
 		sinkFunc3 := out("seen with the rest unread")
-//line rounds_df.go:583
+//line rounds_df.go:670
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -587,7 +674,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// sink(out("seen with the rest unread"))
 //line rounds.df:34
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:591
+//line rounds_df.go:678
 				}
 			}
 		})
@@ -597,15 +684,16 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 // limitedGraph has the nodes of Limited, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var limitedGraph = engine.Graph{
 	Name: "Limited",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "rounds.df:24:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "rounds.df:26:9: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "rounds.df:29:15: sink", Depth: 2, Inputs: []progress.Location{2}},
-		3: {Site: "rounds.df:28:9: sink", Depth: 2, Inputs: []progress.Location{3}},
-		4: {Site: "rounds.df:32:12: merge", Depth: 2, Inputs: []progress.Location{4}},
-		5: {Site: "rounds.df:34:12: sink", Depth: 2, Inputs: []progress.Location{5}},
+		0: {Site: "rounds.df:24:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "rounds.df:26:9: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "rounds.df:29:15: sink", Depth: 2, Inputs: []progress.Location{2}, Step: 4},
+		3: {Site: "rounds.df:28:9: sink", Depth: 2, Inputs: []progress.Location{3}, Step: 5},
+		4: {Site: "rounds.df:32:12: merge", Depth: 2, Inputs: []progress.Location{4}, Step: 6},
+		5: {Site: "rounds.df:34:12: sink", Depth: 2, Inputs: []progress.Location{5}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -618,6 +706,59 @@ var limitedGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 2}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Limited"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:24:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:26:9: merge", Role: "stateless", Stream: "all", Call: "merge(start, next)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:27:16: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "rounds.df:27:30: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: limit)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:29:15: sink", Role: "sink", Call: "sink(out(\"rest\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:28:9: sink", Role: "sink", Call: "sink(out(\"seen\"))"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:32:12: merge", Role: "stateless", Stream: "unread", Call: "merge(start, again)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:33:20: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "rounds.df:33:34: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: limit)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:34:12: sink", Role: "sink", Call: "sink(out(\"seen with the rest unread\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 1, Queued: true},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true},
+			{From: 6, To: 5, Queued: true},
+			{From: 5, To: 6},
+			{From: 5, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Relay reads one loop from the next, and has two ways round the second.
@@ -627,7 +768,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:40:10: input")
 //line rounds.df:40
 		for _, split := range ops.Splits(run, "rounds.df:40:10: input", in) {
-//line rounds_df.go:631
+//line rounds_df.go:772
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -655,7 +796,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// first = merge(start, doubled)
 //line rounds.df:43
 		doubledLimit := uint64(3)
-//line rounds_df.go:659
+//line rounds_df.go:800
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFirst := engine.NewSender[int](node, 1)
@@ -670,7 +811,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it * 2)
 //line rounds.df:43
 					mapped := record * 2
-//line rounds_df.go:674
+//line rounds_df.go:815
 					// doubled = feedback(limit: 3)
 					if next.Coord(1) >= doubledLimit {
 						toMerge.Local().Push(mapped)
@@ -702,19 +843,19 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// second = filter(now.Round() < 4)
 //line rounds.df:46
 					keep := flow.Time(at.In(2)).Round() < 4
-//line rounds_df.go:706
+//line rounds_df.go:847
 					if !keep {
 						// last = map(it + int(now.Round()))
 //line rounds.df:49
 						last := record + int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:711
+//line rounds_df.go:852
 						toSink.First().Push(last)
 						continue
 					}
 					// filter(now.Round() == 0)
 //line rounds.df:47
 					keep2 := flow.Time(at.In(2)).Round() == 0
-//line rounds_df.go:718
+//line rounds_df.go:859
 					if keep2 {
 						// quick = feedback()
 						if !advanced {
@@ -725,7 +866,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(now.Round() > 0)
 //line rounds.df:48
 					keep3 := flow.Time(at.In(2)).Round() > 0
-//line rounds_df.go:729
+//line rounds_df.go:870
 					if !keep3 {
 						continue
 					}
@@ -750,7 +891,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:51
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:754
+//line rounds_df.go:895
 				}
 			}
 		})
@@ -760,13 +901,14 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // relayGraph has the nodes of Relay, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var relayGraph = engine.Graph{
 	Name: "Relay",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "rounds.df:40:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "rounds.df:42:11: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "rounds.df:46:12: merge", Depth: 2, Inputs: []progress.Location{2}},
-		3: {Site: "rounds.df:51:9: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "rounds.df:40:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "rounds.df:42:11: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "rounds.df:46:12: merge", Depth: 2, Inputs: []progress.Location{2}, Step: 4},
+		3: {Site: "rounds.df:51:9: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 12},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -777,6 +919,58 @@ var relayGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Relay"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:40:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:42:11: merge", Role: "stateless", Stream: "first", Call: "merge(start, doubled)", Type: "int"},
+				{Site: "rounds.df:43:21: map", Role: "stateless", Call: "map(it * 2)"},
+				{Site: "rounds.df:43:35: feedback", Role: "stateless", Stream: "doubled", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:46:12: merge", Role: "stateless", Call: "merge(doubled.rest, quick, slow)"},
+				{Site: "rounds.df:46:47: filter", Role: "stateless", Stream: "second", Call: "filter(now.Round() < 4)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:47:20: filter", Role: "stateless", Call: "filter(now.Round() == 0)"},
+				{Site: "rounds.df:47:47: feedback", Role: "stateless", Stream: "quick", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:48:19: filter", Role: "stateless", Call: "filter(now.Round() > 0)"},
+				{Site: "rounds.df:48:45: feedback", Role: "stateless", Call: "feedback()", Summaries: []string{"time + (0, 1)"}},
+				{Site: "rounds.df:48:58: feedback", Role: "stateless", Stream: "slow", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:49:24: map", Role: "stateless", Stream: "last", Call: "map(it + int(now.Round()))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:51:9: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 1, Queued: true},
+			{From: 1, To: 2, Label: ".rest: int", Queued: true},
+			{From: 3, To: 2, Queued: true},
+			{From: 4, To: 2, Queued: true},
+			{From: 2, To: 3},
+			{From: 2, To: 4},
+			{From: 2, To: 5, Label: ".rest: int"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Nested has a loop of three rounds in each round of a loop of two.
@@ -786,7 +980,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:56:10: input")
 //line rounds.df:56
 		for _, split := range ops.Splits(run, "rounds.df:56:10: input", in) {
-//line rounds_df.go:790
+//line rounds_df.go:984
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -820,14 +1014,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:824
+//line rounds_df.go:1018
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					toSink.First().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:831
+//line rounds_df.go:1025
 					total += value
 					started = true
 					toSink2.First().Push(record)
@@ -842,7 +1036,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		nextLimit := uint64(3)
 //line rounds.df:68
 		againLimit := uint64(2)
-//line rounds_df.go:846
+//line rounds_df.go:1040
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -873,7 +1067,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 						// map(it * 10)
 //line rounds.df:68
 						mapped := record * 10
-//line rounds_df.go:877
+//line rounds_df.go:1071
 						// again = feedback(limit: 2)
 						if next2.Coord(1) < againLimit {
 							if !advanced2 {
@@ -884,14 +1078,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 							// map(it + 1)
 //line rounds.df:61
 							mapped2 := mapped + 1
-//line rounds_df.go:888
+//line rounds_df.go:1082
 							// spread()
 							toSpread2.InTurn().Push(mapped2)
 							toSink3.First().Push(mapped)
 							// soFar = sum(it, over: epoch)
 //line rounds.df:64
 							value := mapped
-//line rounds_df.go:895
+//line rounds_df.go:1089
 							total2 += value
 							started2 = true
 							toSink4.First().Push(mapped)
@@ -905,14 +1099,14 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:909
+//line rounds_df.go:1103
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					toSink.First().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:916
+//line rounds_df.go:1110
 					total += value
 					started = true
 					toSink2.First().Push(record)
@@ -925,7 +1119,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("inner"))
 //line rounds.df:62
 		sinkFunc := out("inner")
-//line rounds_df.go:929
+//line rounds_df.go:1123
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -933,7 +1127,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("inner"))
 //line rounds.df:62
 					sinkFunc(flow.Time(at.In(3)), record)
-//line rounds_df.go:937
+//line rounds_df.go:1131
 				}
 			}
 		})
@@ -966,7 +1160,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// overall = sum(it, over: epoch)
 //line rounds.df:69
 					value := record.Value
-//line rounds_df.go:970
+//line rounds_df.go:1164
 					total += value
 					started = true
 				}
@@ -986,7 +1180,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum so far"))
 //line rounds.df:65
 		sinkFunc2 := out("sum so far")
-//line rounds_df.go:990
+//line rounds_df.go:1184
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -994,7 +1188,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum so far"))
 //line rounds.df:65
 					sinkFunc2(flow.Time(at.In(3)), record)
-//line rounds_df.go:998
+//line rounds_df.go:1192
 				}
 			}
 		})
@@ -1002,7 +1196,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an outer round"))
 //line rounds.df:67
 		sinkFunc3 := out("sum of an outer round")
-//line rounds_df.go:1006
+//line rounds_df.go:1200
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1010,7 +1204,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an outer round"))
 //line rounds.df:67
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:1014
+//line rounds_df.go:1208
 				}
 			}
 		})
@@ -1045,7 +1239,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:71
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:1049
+//line rounds_df.go:1243
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1053,7 +1247,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("sum of an epoch"))
 //line rounds.df:71
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:1057
+//line rounds_df.go:1251
 				}
 			}
 		})
@@ -1061,7 +1255,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("leaving both"))
 //line rounds.df:72
 		sinkFunc5 := out("leaving both")
-//line rounds_df.go:1065
+//line rounds_df.go:1259
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1069,7 +1263,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("leaving both"))
 //line rounds.df:72
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:1073
+//line rounds_df.go:1267
 				}
 			}
 		})
@@ -1077,7 +1271,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("entering both"))
 //line rounds.df:63
 		sinkFunc6 := out("entering both")
-//line rounds_df.go:1081
+//line rounds_df.go:1275
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1085,7 +1279,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// sink(out("entering both"))
 //line rounds.df:63
 					sinkFunc6(flow.Time(at.In(3)), record)
-//line rounds_df.go:1089
+//line rounds_df.go:1283
 				}
 			}
 		})
@@ -1095,19 +1289,20 @@ func Nested(in numbers, out results) *flow.Dataflow {
 // nestedGraph has the nodes of Nested, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var nestedGraph = engine.Graph{
 	Name: "Nested",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "rounds.df:56:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "rounds.df:61:33: spread", Depth: 3, Inputs: []progress.Location{1}},
-		2: {Site: "rounds.df:62:12: sink", Depth: 3, Inputs: []progress.Location{2}},
-		3: {Site: "rounds.df:64:20: sum", Depth: 3, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4, 6}},
-		4: {Site: "rounds.df:65:12: sink", Depth: 3, Inputs: []progress.Location{7}},
-		5: {Site: "rounds.df:67:17: sink", Depth: 2, Inputs: []progress.Location{8}},
-		6: {Site: "rounds.df:69:27: sum", Depth: 2, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}},
-		7: {Site: "rounds.df:71:18: sink", Depth: 1, Inputs: []progress.Location{13}},
-		8: {Site: "rounds.df:72:10: sink", Depth: 1, Inputs: []progress.Location{14}},
-		9: {Site: "rounds.df:63:12: sink", Depth: 3, Inputs: []progress.Location{15}},
+		0: {Site: "rounds.df:56:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "rounds.df:61:33: spread", Depth: 3, Inputs: []progress.Location{1}, Step: 4},
+		2: {Site: "rounds.df:62:12: sink", Depth: 3, Inputs: []progress.Location{2}, Step: 8},
+		3: {Site: "rounds.df:64:20: sum", Depth: 3, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4, 6}, Step: 9},
+		4: {Site: "rounds.df:65:12: sink", Depth: 3, Inputs: []progress.Location{7}, Step: 10},
+		5: {Site: "rounds.df:67:17: sink", Depth: 2, Inputs: []progress.Location{8}, Step: 11},
+		6: {Site: "rounds.df:69:27: sum", Depth: 2, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10, 12}, Step: 12},
+		7: {Site: "rounds.df:71:18: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 13},
+		8: {Site: "rounds.df:72:10: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 14},
+		9: {Site: "rounds.df:63:12: sink", Depth: 3, Inputs: []progress.Location{15}, Step: 15},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1155,6 +1350,87 @@ var nestedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 3}, {From: 1, Keep: 2, Add: lattice.Of(0, 1, 0)}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 3}}, Frontiers: []progress.Path{{From: 1, Keep: 3, Add: lattice.Of(0, 0, 1)}, {From: 1, Keep: 2, Add: lattice.Of(0, 1, 0)}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 3}}, Frontiers: []progress.Path{{From: 1, Keep: 3, Add: lattice.Of(0, 0, 1)}, {From: 1, Keep: 2, Add: lattice.Of(0, 1, 0)}}},
+		{At: 7, Counts: []progress.Path{{From: 4, Keep: 3}, {From: 7, Keep: 3}}, Frontiers: []progress.Path{{From: 3, Keep: 3}}},
+		{At: 8, Counts: []progress.Path{{From: 4, Keep: 2}, {From: 6, Keep: 2}, {From: 8, Keep: 2}}, Frontiers: []progress.Path{{From: 3, Keep: 2}}},
+		{At: 11, Counts: []progress.Path{{From: 4, Keep: 2}, {From: 6, Keep: 2}, {From: 11, Keep: 2}}, Frontiers: []progress.Path{{From: 3, Keep: 2}}},
+		{At: 13, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 3}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Nested"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "loop", Label: "loop", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:56:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:58:11: merge", Role: "stateless", Stream: "outer", Call: "merge(start, again)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:60:12: merge", Role: "stateless", Stream: "inner", Call: "merge(outer, next)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:61:19: map", Role: "stateless", Call: "map(it + 1)"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:61:33: spread", Role: "stateless", Call: "spread()"},
+				{Site: "rounds.df:61:44: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:68:23: map", Role: "stateless", Call: "map(it * 10)"},
+				{Site: "rounds.df:68:38: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:62:12: sink", Role: "sink", Call: "sink(out(\"inner\"))"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:64:20: sum", Role: "stateful", Stream: "soFar", Call: "sum(it, over: epoch)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:65:12: sink", Role: "sink", Call: "sink(out(\"sum so far\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:67:17: sink", Role: "sink", Call: "sink(out(\"sum of an outer round\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:69:27: sum", Role: "stateful", Stream: "overall", Call: "sum(it, over: epoch)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:71:18: sink", Role: "sink", Call: "sink(out(\"sum of an epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:72:10: sink", Role: "sink", Call: "sink(out(\"leaving both\"))"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:63:12: sink", Role: "sink", Call: "sink(out(\"entering both\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 5, To: 1},
+			{From: 1, To: 2},
+			{From: 4, To: 2},
+			{From: 2, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to each worker in turn"},
+			{From: 4, To: 5, Label: ".rest: int"},
+			{From: 2, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 9, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 10, Label: ".final: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 10, To: 11, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Deepest has as many coordinates as a time can.
@@ -1164,7 +1440,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:77:10: input")
 //line rounds.df:77
 		for _, split := range ops.Splits(run, "rounds.df:77:10: input", in) {
-//line rounds_df.go:1168
+//line rounds_df.go:1444
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1192,7 +1468,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// a = merge(start, nextA)
 //line rounds.df:80
 		nextALimit := uint64(2)
-//line rounds_df.go:1196
+//line rounds_df.go:1472
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toA := engine.NewSender[int](node, 1)
@@ -1218,7 +1494,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// b = merge(a, nextB)
 //line rounds.df:83
 		nextBLimit := uint64(2)
-//line rounds_df.go:1222
+//line rounds_df.go:1498
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toB := engine.NewSender[int](node, 2)
@@ -1244,7 +1520,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// c = merge(b, nextC)
 //line rounds.df:86
 		nextCLimit := uint64(2)
-//line rounds_df.go:1248
+//line rounds_df.go:1524
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toC := engine.NewSender[int](node, 3)
@@ -1270,7 +1546,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// d = merge(c, nextD)
 //line rounds.df:89
 		nextDLimit := uint64(2)
-//line rounds_df.go:1274
+//line rounds_df.go:1550
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toD := engine.NewSender[int](node, 4)
@@ -1304,7 +1580,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// spread()
 //line rounds.df:92
 		nextELimit := uint64(2)
-//line rounds_df.go:1308
+//line rounds_df.go:1584
 		run.Define(5, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 5)
@@ -1366,7 +1642,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:93
 					out(flow.Time(at.In(6)), record)
-//line rounds_df.go:1370
+//line rounds_df.go:1646
 				}
 			}
 		})
@@ -1376,17 +1652,18 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 // deepestGraph has the nodes of Deepest, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var deepestGraph = engine.Graph{
 	Name: "Deepest",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "rounds.df:77:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "rounds.df:79:7: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "rounds.df:82:8: merge", Depth: 3, Inputs: []progress.Location{2}},
-		3: {Site: "rounds.df:85:9: merge", Depth: 4, Inputs: []progress.Location{3}},
-		4: {Site: "rounds.df:88:10: merge", Depth: 5, Inputs: []progress.Location{4}},
-		5: {Site: "rounds.df:92:19: spread", Depth: 6, Inputs: []progress.Location{5}},
-		6: {Site: "rounds.df:93:11: count", Depth: 6, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-		7: {Site: "rounds.df:93:21: sink", Depth: 6, Inputs: []progress.Location{9}},
+		0: {Site: "rounds.df:77:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "rounds.df:79:7: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "rounds.df:82:8: merge", Depth: 3, Inputs: []progress.Location{2}, Step: 3},
+		3: {Site: "rounds.df:85:9: merge", Depth: 4, Inputs: []progress.Location{3}, Step: 5},
+		4: {Site: "rounds.df:88:10: merge", Depth: 5, Inputs: []progress.Location{4}, Step: 7},
+		5: {Site: "rounds.df:92:19: spread", Depth: 6, Inputs: []progress.Location{5}, Step: 10},
+		6: {Site: "rounds.df:93:11: count", Depth: 6, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 12},
+		7: {Site: "rounds.df:93:21: sink", Depth: 6, Inputs: []progress.Location{9}, Step: 13},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1432,6 +1709,85 @@ var deepestGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 3}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 4}}, Frontiers: []progress.Path{{From: 2, Keep: 3}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 5}}, Frontiers: []progress.Path{{From: 3, Keep: 4}}},
+		{At: 8, Counts: []progress.Path{{From: 8, Keep: 6}}, Frontiers: []progress.Path{{From: 4, Keep: 5}, {From: 5, Keep: 6, Add: lattice.Of(0, 0, 0, 0, 0, 1)}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 6}, {From: 9, Keep: 6}}, Frontiers: []progress.Path{{From: 6, Keep: 6}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Deepest"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "loop", Label: "loop", Parent: 1},
+			{Kind: "loop", Label: "loop", Parent: 2},
+			{Kind: "loop", Label: "loop", Parent: 3},
+			{Kind: "loop", Label: "loop", Parent: 4},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:77:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:79:7: merge", Role: "stateless", Stream: "a", Call: "merge(start, nextA)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:80:15: feedback", Role: "stateless", Stream: "nextA", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:82:8: merge", Role: "stateless", Stream: "b", Call: "merge(a, nextB)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "rounds.df:83:16: feedback", Role: "stateless", Stream: "nextB", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 0, 1)"}},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "rounds.df:85:9: merge", Role: "stateless", Stream: "c", Call: "merge(b, nextC)", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "rounds.df:86:17: feedback", Role: "stateless", Stream: "nextC", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 0, 0, 1)"}},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "rounds.df:88:10: merge", Role: "stateless", Stream: "d", Call: "merge(c, nextD)", Type: "int"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "rounds.df:89:18: feedback", Role: "stateless", Stream: "nextD", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 0, 0, 0, 1)"}},
+			}},
+			{Group: 5, Steps: []picture.Step{
+				{Site: "rounds.df:91:11: merge", Role: "stateless", Stream: "e", Call: "merge(d, nextE)", Type: "int"},
+			}},
+			{Group: 5, Steps: []picture.Step{
+				{Site: "rounds.df:92:19: spread", Role: "stateless", Call: "spread()"},
+				{Site: "rounds.df:92:30: feedback", Role: "stateless", Stream: "nextE", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 0, 0, 0, 0, 1)"}},
+			}},
+			{Group: 5, Steps: []picture.Step{
+				{Site: "rounds.df:93:11: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Group: 5, Steps: []picture.Step{
+				{Site: "rounds.df:93:21: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 1, Queued: true},
+			{From: 1, To: 2},
+			{From: 1, To: 3, Queued: true},
+			{From: 4, To: 3, Queued: true},
+			{From: 3, To: 4},
+			{From: 3, To: 5, Queued: true},
+			{From: 6, To: 5, Queued: true},
+			{From: 5, To: 6},
+			{From: 5, To: 7, Queued: true},
+			{From: 8, To: 7, Queued: true},
+			{From: 7, To: 8},
+			{From: 7, To: 9},
+			{From: 10, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to each worker in turn"},
+			{From: 9, To: 11, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Doubling multiplies its records, so a bounded cycle of queues would deadlock.
@@ -1441,7 +1797,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:103:10: input")
 //line rounds.df:103
 		startBody := []int{1}
-//line rounds_df.go:1445
+//line rounds_df.go:1801
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1455,12 +1811,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1459
+//line rounds_df.go:1815
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1464
+//line rounds_df.go:1820
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1470,7 +1826,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		// exchange(it)
 //line rounds.df:105
 		nextLimit := ops.AtLeast(run, "rounds.df:105:81: feedback", "limit", rounds, 0)
-//line rounds_df.go:1474
+//line rounds_df.go:1830
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toExchange := engine.NewSender[int](node, 1)
@@ -1495,12 +1851,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1499
+//line rounds_df.go:1855
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1504
+//line rounds_df.go:1860
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1542,7 +1898,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:107
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:1546
+//line rounds_df.go:1902
 				}
 			}
 		})
@@ -1552,13 +1908,14 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 // doublingGraph has the nodes of Doubling, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var doublingGraph = engine.Graph{
 	Name: "Doubling",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "rounds.df:103:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "rounds.df:105:66: exchange", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "rounds.df:107:14: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "rounds.df:107:24: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "rounds.df:103:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "rounds.df:105:66: exchange", Depth: 2, Inputs: []progress.Location{1}, Step: 3},
+		2: {Site: "rounds.df:107:14: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 5},
+		3: {Site: "rounds.df:107:24: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1582,6 +1939,43 @@ var doublingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Doubling"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:103:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:105:10: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "rounds.df:105:31: flatmap", Role: "stateless", Call: "flatmap([]int{2 * it, 2*it + 1})"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:105:66: exchange", Role: "stateless", Call: "exchange(it)"},
+				{Site: "rounds.df:105:81: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: rounds)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:107:14: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:107:24: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Label: ".rest: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Overlapping keeps epoch 1 going round until the test says. Epoch 2 takes three rounds.
@@ -1591,7 +1985,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 		startSource := ops.NewSource[int](run, "rounds.df:112:10: input")
 //line rounds.df:112
 		for _, split := range ops.Splits(run, "rounds.df:112:10: input", in) {
-//line rounds_df.go:1595
+//line rounds_df.go:1989
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1643,7 +2037,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// filter(now.Epoch() == 2)
 //line rounds.df:115
 					keep := flow.Time(at.In(2)).Epoch() == 2
-//line rounds_df.go:1647
+//line rounds_df.go:2041
 					if keep {
 						// count()
 						total++
@@ -1652,7 +2046,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// more = filter(now.Epoch() == 1 && going() || now.Round() < 2)
 //line rounds.df:116
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
-//line rounds_df.go:1656
+//line rounds_df.go:2050
 					if !keep2 {
 						toSink.First().Push(record.Key)
 						continue
@@ -1660,7 +2054,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// map(it + 1)
 //line rounds.df:117
 					mapped := record.Key + 1
-//line rounds_df.go:1664
+//line rounds_df.go:2058
 					// next = feedback()
 					if !advanced {
 						run.Fail("rounds.df:117:31: feedback", ops.ErrLastRound)
@@ -1710,7 +2104,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(counted)
 //line rounds.df:115
 					counted(flow.Time(at.In(2)), record)
-//line rounds_df.go:1714
+//line rounds_df.go:2108
 				}
 			}
 		})
@@ -1723,7 +2117,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// sink(left)
 //line rounds.df:119
 					left(flow.Time(at.In(1)), record)
-//line rounds_df.go:1727
+//line rounds_df.go:2121
 				}
 			}
 		})
@@ -1733,14 +2127,15 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 // overlappingGraph has the nodes of Overlapping, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var overlappingGraph = engine.Graph{
 	Name: "Overlapping",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "rounds.df:112:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "rounds.df:114:32: distinct", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "rounds.df:115:38: count", Depth: 2, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4}},
-		3: {Site: "rounds.df:115:48: sink", Depth: 2, Inputs: []progress.Location{6}},
-		4: {Site: "rounds.df:119:14: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "rounds.df:112:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "rounds.df:114:32: distinct", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "rounds.df:115:38: count", Depth: 2, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4}, Step: 7},
+		3: {Site: "rounds.df:115:48: sink", Depth: 2, Inputs: []progress.Location{6}, Step: 8},
+		4: {Site: "rounds.df:119:14: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1775,6 +2170,58 @@ var overlappingGraph = engine.Graph{
 					{From: 1, Keep: 2}, // fresh.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 2, Keep: 2}, {From: 5, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 6, Counts: []progress.Path{{From: 4, Keep: 2}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 3, Keep: 2}}},
+		{At: 7, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Overlapping"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "rounds.df:112:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:114:11: merge", Role: "stateless", Call: "merge(start, next)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:114:32: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: epoch)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:116:18: filter", Role: "stateless", Stream: "more", Call: "filter(now.Epoch() == 1 && going() || now.Round() < 2)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:117:17: map", Role: "stateless", Call: "map(it + 1)"},
+				{Site: "rounds.df:117:31: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:115:11: filter", Role: "stateless", Call: "filter(now.Epoch() == 2)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:115:38: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "rounds.df:115:48: sink", Role: "sink", Call: "sink(counted)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "rounds.df:119:14: sink", Role: "sink", Call: "sink(left)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 4, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3},
+			{From: 3, To: 4},
+			{From: 2, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 8, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

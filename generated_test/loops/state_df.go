@@ -4,6 +4,7 @@ package loops
 
 import (
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 		edgesSource := ops.NewSource[Edge](run, "state.df:7:10: input")
 //line state.df:7
 		for _, split := range ops.Splits(run, "state.df:7:10: input", in) {
-//line state_df.go:23
+//line state_df.go:24
 			ops.AddBody(edgesSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -44,7 +45,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// graph = key(it.From)
 //line state.df:8
 					key := record.From
-//line state_df.go:48
+//line state_df.go:49
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record.To))
@@ -59,7 +60,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 		// count()
 //line state.df:9
 		startValue := byNode{}
-//line state_df.go:63
+//line state_df.go:64
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -89,7 +90,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := start.Key
-//line state_df.go:93
+//line state_df.go:94
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -114,7 +115,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:12
 					key := record.Value.Key
-//line state_df.go:118
+//line state_df.go:119
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Value))
@@ -139,7 +140,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value + 1})
 //line state.df:13
 					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value + 1}
-//line state_df.go:143
+//line state_df.go:144
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:13:64: feedback", ops.ErrLastRound)
@@ -148,7 +149,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := mapped.Key
-//line state_df.go:152
+//line state_df.go:153
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -166,7 +167,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// sink(out)
 //line state.df:15
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:170
+//line state_df.go:171
 				}
 			}
 		})
@@ -176,14 +177,15 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 // hopsGraph has the nodes of Hops, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var hopsGraph = engine.Graph{
 	Name: "Hops",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "state.df:9:18: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "state.df:11:46: distinct", Depth: 2, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "state.df:12:32: join", Depth: 2, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}},
-		4: {Site: "state.df:15:10: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "state.df:7:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "state.df:9:18: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "state.df:11:46: distinct", Depth: 2, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 6},
+		3: {Site: "state.df:12:32: join", Depth: 2, Inputs: []progress.Location{6, 7}, Outputs: []progress.Location{8}, Step: 8},
+		4: {Site: "state.df:15:10: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -245,6 +247,57 @@ var hopsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Hops"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:7:10: input", Role: "input", Stream: "edges", Call: "input(in)", Type: "Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:8:18: key", Role: "stateless", Stream: "graph", Call: "key(it.From)", Type: "Edge, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:9:18: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "state.df:9:28: map", Role: "stateless", Stream: "start", Call: "map(byNode{})", Type: "byNode"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:11:11: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "state.df:11:32: key", Role: "stateless", Call: "key(it.Key)", Type: "byNode, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:11:46: distinct", Role: "stateful", Stream: "fresh", Call: "distinct(over: epoch)", Type: "byNode"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:12:18: key", Role: "stateless", Call: "key(it.Key)", Type: "byNode, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:12:32: join", Role: "stateful", Call: "join(graph, over: epoch)", Type: "flow.Joined[int, byNode, Edge]"},
+				{Site: "state.df:13:6: map", Role: "stateless", Call: "map(byNode{Key: it.Right.To, Value: it.Left.Value + 1})", Type: "byNode"},
+				{Site: "state.df:13:64: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "byNode", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:15:10: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3},
+			{From: 6, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 7, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Components labels each node with the least that it is connected to, in each epoch's graph.
@@ -254,7 +307,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 		inputSource := ops.NewSource[Edge](run, "state.df:20:10: input")
 //line state.df:20
 		for _, split := range ops.Splits(run, "state.df:20:10: input", in) {
-//line state_df.go:258
+//line state_df.go:311
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -279,12 +332,12 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:20
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:283
+//line state_df.go:336
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:21
 						key := edges.From
-//line state_df.go:288
+//line state_df.go:341
 						// join(graph, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -298,7 +351,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 						// labels = min(it.Value, over: epoch)
 //line state.df:24
 						value := own.Value
-//line state_df.go:302
+//line state_df.go:355
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -368,7 +421,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:372
+//line state_df.go:425
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -390,7 +443,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:26
 					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
-//line state_df.go:394
+//line state_df.go:447
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:26:60: feedback", ops.ErrLastRound)
@@ -402,7 +455,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// labels = min(it.Value, over: epoch)
 //line state.df:24
 					value := mapped.Value
-//line state_df.go:406
+//line state_df.go:459
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -436,7 +489,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// sink(out)
 //line state.df:28
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:440
+//line state_df.go:493
 				}
 			}
 		})
@@ -446,13 +499,14 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 // componentsGraph has the nodes of Components, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var componentsGraph = engine.Graph{
 	Name: "Components",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:20:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "state.df:24:47: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "state.df:25:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		3: {Site: "state.df:28:17: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "state.df:20:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "state.df:24:47: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 6},
+		2: {Site: "state.df:25:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 8},
+		3: {Site: "state.df:28:17: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -501,6 +555,57 @@ var componentsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 2}, {From: 7, Keep: 2, Add: lattice.Of(0, 1)}}, Frontiers: []progress.Path{{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, {From: 6, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 8, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Components"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:20:10: input", Role: "input", Call: "input(in)", Type: "Edge"},
+				{Site: "state.df:20:22: flatmap", Role: "stateless", Stream: "edges", Call: "flatmap([]Edge{it, {it.To, it.From}})", Type: "Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:21:18: key", Role: "stateless", Stream: "graph", Call: "key(it.From)", Type: "Edge, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:22:16: map", Role: "stateless", Stream: "own", Call: "map(byNode{Key: it.From, Value: it.From})", Type: "byNode"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:24:12: merge", Role: "stateless", Call: "merge(own, offers)"},
+				{Site: "state.df:24:33: key", Role: "stateless", Call: "key(it.Key)", Type: "byNode, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:24:47: min", Role: "stateful", Stream: "labels", Call: "min(it.Value, over: epoch)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:25:21: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Keyed[int, int], keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:25:35: join", Role: "stateful", Call: "join(graph, over: epoch)", Type: "flow.Joined[int, flow.Keyed[int, int], Edge]"},
+				{Site: "state.df:26:6: map", Role: "stateless", Call: "map(byNode{Key: it.Right.To, Value: it.Left.Value})", Type: "byNode"},
+				{Site: "state.df:26:60: feedback", Role: "stateless", Stream: "offers", Call: "feedback()", Type: "byNode", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:28:17: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2},
+			{From: 2, To: 3},
+			{From: 6, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 7, Label: ".final: flow.Keyed[int, int]", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Scopes counts down as Countdown does, and keeps state over the rounds or over everything.
@@ -510,7 +615,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		startSource := ops.NewSource[int](run, "state.df:33:10: input")
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
-//line state_df.go:514
+//line state_df.go:619
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -577,12 +682,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:581
+//line state_df.go:686
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:586
+//line state_df.go:691
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -595,7 +700,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:599
+//line state_df.go:704
 					if uint64(key) < toRunning.Groups.Postponed {
 						toRunning.Groups.Postpone(uint32(key), value)
 					} else if total := toRunning.Groups.Index(uint64(key)); total != nil {
@@ -617,7 +722,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:621
+//line state_df.go:726
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -640,7 +745,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:644
+//line state_df.go:749
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toOnlyFinal.On {
@@ -658,7 +763,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 							} else {
 //line state.df:42
 								*total2 = func(a, b int) int { return a + b }(*total2, record)
-//line state_df.go:662
+//line state_df.go:767
 							}
 						}
 					}
@@ -677,7 +782,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:681
+//line state_df.go:786
 					// join(values)
 					hash := keyed.Integer(uint64(key2))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key2, struct{}{}))
@@ -743,7 +848,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:747
+//line state_df.go:852
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -751,7 +856,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:755
+//line state_df.go:860
 				}
 			}
 		})
@@ -759,7 +864,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:763
+//line state_df.go:868
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -767,7 +872,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:771
+//line state_df.go:876
 				}
 			}
 		})
@@ -806,7 +911,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:810
+//line state_df.go:915
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -814,7 +919,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:818
+//line state_df.go:923
 				}
 			}
 		})
@@ -827,7 +932,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:831
+//line state_df.go:936
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -840,14 +945,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:844
+//line state_df.go:949
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:851
+//line state_df.go:956
 			}
 			ops.Over(onlyFinal, 1, keyed.Same[int], nil)
 
@@ -864,7 +969,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:868
+//line state_df.go:973
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
@@ -872,7 +977,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:876
+//line state_df.go:981
 				}
 			}
 		})
@@ -894,7 +999,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:898
+//line state_df.go:1003
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -902,7 +1007,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:906
+//line state_df.go:1011
 				}
 			}
 		})
@@ -924,7 +1029,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:928
+//line state_df.go:1033
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -932,7 +1037,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:936
+//line state_df.go:1041
 				}
 			}
 		})
@@ -948,7 +1053,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:952
+//line state_df.go:1057
 				}
 			}
 			ops.Over(sorted, 1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -975,7 +1080,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:979
+//line state_df.go:1084
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -983,7 +1088,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:987
+//line state_df.go:1092
 				}
 			}
 		})
@@ -991,7 +1096,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:995
+//line state_df.go:1100
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
@@ -999,7 +1104,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:1003
+//line state_df.go:1108
 				}
 			}
 		})
@@ -1022,7 +1127,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:1026
+//line state_df.go:1131
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1030,7 +1135,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:1034
+//line state_df.go:1139
 				}
 			}
 		})
@@ -1053,7 +1158,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:1057
+//line state_df.go:1162
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1061,7 +1166,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:1065
+//line state_df.go:1170
 				}
 			}
 		})
@@ -1084,7 +1189,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1088
+//line state_df.go:1193
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
@@ -1092,7 +1197,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1096
+//line state_df.go:1201
 				}
 			}
 		})
@@ -1102,31 +1207,32 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 // scopesGraph has the nodes of Scopes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var scopesGraph = engine.Graph{
 	Name: "Scopes",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "state.df:33:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "state.df:35:10: merge", Depth: 2, Inputs: []progress.Location{1}},
-		2:  {Site: "state.df:39:21: sum", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
-		3:  {Site: "state.df:40:13: sink", Depth: 2, Inputs: []progress.Location{6}},
-		4:  {Site: "state.df:55:18: sink", Depth: 1, Inputs: []progress.Location{7}},
-		5:  {Site: "state.df:41:11: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9, 11}},
-		6:  {Site: "state.df:41:32: sink", Depth: 2, Inputs: []progress.Location{12}},
-		7:  {Site: "state.df:42:23: reduce", Depth: 2, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14, 16}},
-		8:  {Site: "state.df:56:20: sink", Depth: 1, Inputs: []progress.Location{17}},
-		9:  {Site: "state.df:44:10: distinct", Depth: 2, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}},
-		10: {Site: "state.df:44:34: sink", Depth: 2, Inputs: []progress.Location{20}},
-		11: {Site: "state.df:45:10: distinct", Depth: 2, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}},
-		12: {Site: "state.df:45:32: sink", Depth: 2, Inputs: []progress.Location{23}},
-		13: {Site: "state.df:47:19: fold", Depth: 2, Inputs: []progress.Location{24}, Outputs: []progress.Location{25, 26}},
-		14: {Site: "state.df:48:12: sink", Depth: 2, Inputs: []progress.Location{27}},
-		15: {Site: "state.df:57:17: sink", Depth: 1, Inputs: []progress.Location{28}},
-		16: {Site: "state.df:51:12: join", Depth: 2, Inputs: []progress.Location{29, 30}, Outputs: []progress.Location{31}},
-		17: {Site: "state.df:51:27: sink", Depth: 2, Inputs: []progress.Location{32}},
-		18: {Site: "state.df:52:12: join", Depth: 2, Inputs: []progress.Location{33, 34}, Outputs: []progress.Location{35}},
-		19: {Site: "state.df:52:40: sink", Depth: 2, Inputs: []progress.Location{36}},
-		20: {Site: "state.df:53:12: join", Depth: 2, Inputs: []progress.Location{37, 38}, Outputs: []progress.Location{39}},
-		21: {Site: "state.df:53:38: sink", Depth: 2, Inputs: []progress.Location{40}},
+		0:  {Site: "state.df:33:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "state.df:35:10: merge", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "state.df:39:21: sum", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 6},
+		3:  {Site: "state.df:40:13: sink", Depth: 2, Inputs: []progress.Location{6}, Step: 7},
+		4:  {Site: "state.df:55:18: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 8},
+		5:  {Site: "state.df:41:11: sum", Depth: 2, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9, 11}, Step: 9},
+		6:  {Site: "state.df:41:32: sink", Depth: 2, Inputs: []progress.Location{12}, Step: 10},
+		7:  {Site: "state.df:42:23: reduce", Depth: 2, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14, 16}, Step: 11},
+		8:  {Site: "state.df:56:20: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 12},
+		9:  {Site: "state.df:44:10: distinct", Depth: 2, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}, Step: 13},
+		10: {Site: "state.df:44:34: sink", Depth: 2, Inputs: []progress.Location{20}, Step: 14},
+		11: {Site: "state.df:45:10: distinct", Depth: 2, Inputs: []progress.Location{21}, Outputs: []progress.Location{22}, Step: 15},
+		12: {Site: "state.df:45:32: sink", Depth: 2, Inputs: []progress.Location{23}, Step: 16},
+		13: {Site: "state.df:47:19: fold", Depth: 2, Inputs: []progress.Location{24}, Outputs: []progress.Location{25, 26}, Step: 17},
+		14: {Site: "state.df:48:12: sink", Depth: 2, Inputs: []progress.Location{27}, Step: 18},
+		15: {Site: "state.df:57:17: sink", Depth: 1, Inputs: []progress.Location{28}, Step: 19},
+		16: {Site: "state.df:51:12: join", Depth: 2, Inputs: []progress.Location{29, 30}, Outputs: []progress.Location{31}, Step: 21},
+		17: {Site: "state.df:51:27: sink", Depth: 2, Inputs: []progress.Location{32}, Step: 22},
+		18: {Site: "state.df:52:12: join", Depth: 2, Inputs: []progress.Location{33, 34}, Outputs: []progress.Location{35}, Step: 23},
+		19: {Site: "state.df:52:40: sink", Depth: 2, Inputs: []progress.Location{36}, Step: 24},
+		20: {Site: "state.df:53:12: join", Depth: 2, Inputs: []progress.Location{37, 38}, Outputs: []progress.Location{39}, Step: 25},
+		21: {Site: "state.df:53:38: sink", Depth: 2, Inputs: []progress.Location{40}, Step: 26},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1286,6 +1392,138 @@ var scopesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 6, Counts: []progress.Path{{From: 3, Keep: 2}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 2, Keep: 2}}},
+		{At: 7, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 10, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 12, Counts: []progress.Path{{From: 9, Keep: 2}, {From: 12, Keep: 2}}, Frontiers: []progress.Path{{From: 8, Keep: 2}}},
+		{At: 15, Counts: []progress.Path{{From: 15, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 17, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 19, Keep: 2}, {From: 20, Keep: 2}}, Frontiers: []progress.Path{{From: 18, Keep: 2}}},
+		{At: 23, Counts: []progress.Path{{From: 22, Keep: 2}, {From: 23, Keep: 2}}, Frontiers: []progress.Path{{From: 21, Keep: 2}}},
+		{At: 27, Counts: []progress.Path{{From: 25, Keep: 2}, {From: 27, Keep: 2}}, Frontiers: []progress.Path{{From: 24, Keep: 2}}},
+		{At: 28, Counts: []progress.Path{{From: 25, Keep: 1}, {From: 26, Keep: 1}, {From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 24, Keep: 1}}},
+		{At: 32, Counts: []progress.Path{{From: 31, Keep: 2}, {From: 32, Keep: 2}}, Frontiers: []progress.Path{{From: 29, Keep: 2}, {From: 30, Keep: 2}}},
+		{At: 36, Counts: []progress.Path{{From: 35, Keep: 2}, {From: 36, Keep: 2}}, Frontiers: []progress.Path{{From: 33, Keep: 2}, {From: 34, Keep: 2}}},
+		{At: 40, Counts: []progress.Path{{From: 39, Keep: 2}, {From: 40, Keep: 2}}, Frontiers: []progress.Path{{From: 37, Keep: 2}, {From: 38, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Scopes"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:33:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:35:10: merge", Role: "stateless", Stream: "seen", Call: "merge(start, next)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:36:17: filter", Role: "stateless", Call: "filter(it > 0)"},
+				{Site: "state.df:36:34: map", Role: "stateless", Call: "map(it - 1)"},
+				{Site: "state.df:36:48: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:38:18: key", Role: "stateless", Stream: "keyed", Call: "key(parity)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:39:21: sum", Role: "stateful", Stream: "running", Call: "sum(it, over: epoch)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:40:13: sink", Role: "sink", Call: "sink(sums(\"over epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:55:18: sink", Role: "sink", Call: "sink(sums(\"final\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:41:11: sum", Role: "stateful", Call: "sum(it, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:41:32: sink", Role: "sink", Call: "sink(sums(\"over all\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:42:23: reduce", Role: "stateful", Stream: "onlyFinal", Call: "reduce(func(a, b int) int { return a + b }, over: epoch)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:56:20: sink", Role: "sink", Call: "sink(sums(\"only final\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:44:10: distinct", Role: "stateful", Call: "distinct(over: epoch)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:44:34: sink", Role: "sink", Call: "sink(first(\"over epoch\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:45:10: distinct", Role: "stateful", Call: "distinct(over: all)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:45:32: sink", Role: "sink", Call: "sink(first(\"over all\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:47:19: fold", Role: "stateful", Stream: "sorted", Call: "fold(insert, over: epoch)", Type: "[]int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:48:12: sink", Role: "sink", Call: "sink(lists(\"so far\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:57:17: sink", Role: "sink", Call: "sink(lists(\"final\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:50:19: key", Role: "stateless", Stream: "values", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:51:12: join", Role: "stateful", Call: "join(values)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:51:27: sink", Role: "sink", Call: "sink(pairs(\"each round\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:52:12: join", Role: "stateful", Call: "join(values, over: epoch)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:52:40: sink", Role: "sink", Call: "sink(pairs(\"over epoch\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:53:12: join", Role: "stateful", Call: "join(values, over: all)", Type: "flow.Joined[int, int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:53:38: sink", Role: "sink", Call: "sink(pairs(\"over all\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 1, Queued: true},
+			{From: 1, To: 2},
+			{From: 1, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 6, Label: ".final: flow.Keyed[int, int]", Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 9, To: 10, Label: ".final: flow.Keyed[int, int]", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 11, Queued: true, Exchange: "by key"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 13, Queued: true, Exchange: "by key"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 17, Label: ".final: []int", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 18},
+			{From: 18, To: 19, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 18, To: 19, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 21, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 18, To: 21, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 23, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 18, To: 23, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // GrowingComponents is Components for one graph that each epoch adds to.
@@ -1295,7 +1533,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
 //line state.df:62
 		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
-//line state_df.go:1299
+//line state_df.go:1537
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1320,12 +1558,12 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:62
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:1324
+//line state_df.go:1562
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:63
 						key := edges.From
-//line state_df.go:1329
+//line state_df.go:1567
 						// join(graph, over: all)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -1339,7 +1577,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 						// labels = min(it.Value, over: all)
 //line state.df:66
 						value := own.Value
-//line state_df.go:1343
+//line state_df.go:1581
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -1403,7 +1641,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// key(it.Key)
 //line state.df:67
 					key := record.Key
-//line state_df.go:1407
+//line state_df.go:1645
 					// join(graph, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -1413,7 +1651,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// min(it.Value, over: all)
 //line state.df:70
 					value := record.Value
-//line state_df.go:1417
+//line state_df.go:1655
 					if total := toMin.Groups.Index(uint64(key2)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1453,7 +1691,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:68
 					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
-//line state_df.go:1457
+//line state_df.go:1695
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
@@ -1465,7 +1703,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// labels = min(it.Value, over: all)
 //line state.df:66
 					value := mapped.Value
-//line state_df.go:1469
+//line state_df.go:1707
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1535,7 +1773,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// sink(out)
 //line state.df:70
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1539
+//line state_df.go:1777
 				}
 			}
 		})
@@ -1545,14 +1783,15 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 // growingComponentsGraph has the nodes of GrowingComponents, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var growingComponentsGraph = engine.Graph{
 	Name: "GrowingComponents",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "state.df:66:47: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}},
-		2: {Site: "state.df:67:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}},
-		3: {Site: "state.df:70:25: min", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9, 11}},
-		4: {Site: "state.df:70:52: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "state.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "state.df:66:47: min", Depth: 2, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2, 4}, Step: 6},
+		2: {Site: "state.df:67:35: join", Depth: 2, Inputs: []progress.Location{5, 6}, Outputs: []progress.Location{7}, Step: 8},
+		3: {Site: "state.df:70:25: min", Depth: 1, Inputs: []progress.Location{8, 10}, Outputs: []progress.Location{9, 11}, Step: 12},
+		4: {Site: "state.df:70:52: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 13},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1617,6 +1856,66 @@ var growingComponentsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 2}, {From: 7, Keep: 2, Add: lattice.Of(0, 1)}}, Frontiers: []progress.Path{{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, {From: 6, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 10, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 9, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow GrowingComponents"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:62:10: input", Role: "input", Call: "input(in)", Type: "Edge"},
+				{Site: "state.df:62:22: flatmap", Role: "stateless", Stream: "edges", Call: "flatmap([]Edge{it, {it.To, it.From}})", Type: "Edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:63:18: key", Role: "stateless", Stream: "graph", Call: "key(it.From)", Type: "Edge, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:64:16: map", Role: "stateless", Stream: "own", Call: "map(byNode{Key: it.From, Value: it.From})", Type: "byNode"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:66:12: merge", Role: "stateless", Call: "merge(own, offers)"},
+				{Site: "state.df:66:33: key", Role: "stateless", Call: "key(it.Key)", Type: "byNode, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:66:47: min", Role: "stateful", Stream: "labels", Call: "min(it.Value, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:67:21: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Keyed[int, int], keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:67:35: join", Role: "stateful", Call: "join(graph, over: all)", Type: "flow.Joined[int, flow.Keyed[int, int], Edge]"},
+				{Site: "state.df:68:6: map", Role: "stateless", Call: "map(byNode{Key: it.Right.To, Value: it.Left.Value})", Type: "byNode"},
+				{Site: "state.df:68:60: feedback", Role: "stateless", Stream: "offers", Call: "feedback()", Type: "byNode", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:70:11: key", Role: "stateless", Call: "key(it.Key)", Type: "flow.Keyed[int, int], keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:70:25: min", Role: "stateful", Call: "min(it.Value, over: all)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:70:52: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2},
+			{From: 2, To: 3},
+			{From: 6, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 4, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Triangles feeds an inner loop's final sum, 1 + 2 + ... + n, round an outer loop as the next n.
@@ -1626,7 +1925,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "state.df:75:10: input")
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
-//line state_df.go:1630
+//line state_df.go:1929
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1666,12 +1965,12 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 1)
 //line state.df:80
 					keep := record > 1
-//line state_df.go:1670
+//line state_df.go:1969
 					if keep {
 						// map(it - 1)
 //line state.df:80
 						mapped := record - 1
-//line state_df.go:1675
+//line state_df.go:1974
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
@@ -1681,7 +1980,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line state.df:81
 					value := record
-//line state_df.go:1685
+//line state_df.go:1984
 					total += value
 					started = true
 				}
@@ -1692,7 +1991,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line state.df:83
 		againLimit := uint64(3)
-//line state_df.go:1696
+//line state_df.go:1995
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1740,7 +2039,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line state.df:85
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1744
+//line state_df.go:2043
 				}
 			}
 		})
@@ -1750,13 +2049,14 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // trianglesGraph has the nodes of Triangles, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var trianglesGraph = engine.Graph{
 	Name: "Triangles",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "state.df:75:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "state.df:79:11: merge", Depth: 3, Inputs: []progress.Location{1}},
-		2: {Site: "state.df:81:19: sum", Depth: 3, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
-		3: {Site: "state.df:85:15: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "state.df:75:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "state.df:79:11: merge", Depth: 3, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "state.df:81:19: sum", Depth: 3, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 6},
+		3: {Site: "state.df:85:15: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1784,6 +2084,53 @@ var trianglesGraph = engine.Graph{
 					{From: 5, Keep: 2, Add: lattice.Of(0, 1, 0)}, // total.final + (0, 1, 0)
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 3}, {From: 3, Keep: 2, Add: lattice.Of(0, 1, 0)}, {From: 5, Keep: 2, Add: lattice.Of(0, 1, 0)}}, Frontiers: []progress.Path{{From: 2, Keep: 2, Add: lattice.Of(0, 1, 0)}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 3}}, Frontiers: []progress.Path{{From: 1, Keep: 3}}},
+		{At: 6, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Triangles"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "loop", Label: "loop", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "state.df:75:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:77:7: merge", Role: "stateless", Stream: "n", Call: "merge(start, again)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "state.df:79:11: merge", Role: "stateless", Stream: "term", Call: "merge(n, next)", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "state.df:80:18: filter", Role: "stateless", Call: "filter(it > 1)"},
+				{Site: "state.df:80:35: map", Role: "stateless", Call: "map(it - 1)"},
+				{Site: "state.df:80:49: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 0, 1)"}},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "state.df:81:19: sum", Role: "stateful", Stream: "total", Call: "sum(it, over: epoch)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "state.df:83:25: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "state.df:85:15: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 5, To: 1},
+			{From: 1, To: 2, Queued: true},
+			{From: 3, To: 2, Queued: true},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Label: ".final: int"},
+			{From: 5, To: 6, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		allSource := ops.NewSource[int](run, "uses.df:7:8: input")
 //line uses.df:7
 		for _, split := range ops.Splits(run, "uses.df:7:8: input", numbers2) {
-//line uses_df.go:26
+//line uses_df.go:27
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -38,7 +39,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		commonestN := ops.Argument[int](1)
 //line uses.df:9
 		commonestN2 := ops.Argument[int](2)
-//line uses_df.go:42
+//line uses_df.go:43
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -54,7 +55,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// key(it)
 //line library.df:11
 					key := record
-//line uses_df.go:58
+//line uses_df.go:59
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -81,7 +82,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// key(it)
 //line library.df:11
 					key2 := mapped
-//line uses_df.go:85
+//line uses_df.go:86
 					// count()
 					hash := keyed.Hash(0, keyed.Bool(key2))
 					if !toCount2.On {
@@ -102,7 +103,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN, 0)
-//line uses_df.go:106
+//line uses_df.go:107
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -131,7 +132,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:135
+//line uses_df.go:136
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -144,7 +145,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:8
 		labelledLabel := ops.Argument[string](label)
-//line uses_df.go:148
+//line uses_df.go:149
 		run.Define(2, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[int, int64], b flow.Keyed[int, int64]) int {
 				if order := cmp.Compare(a.Key, b.Key); order != 0 {
@@ -167,7 +168,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel, out2)
-//line uses_df.go:171
+//line uses_df.go:172
 					// labelled(label)
 					toSink.First().Push(out3)
 				}
@@ -177,7 +178,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("numbers"))
 //line uses.df:8
 		sinkFunc := out("numbers")
-//line uses_df.go:181
+//line uses_df.go:182
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -185,7 +186,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("numbers"))
 //line uses.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:189
+//line uses_df.go:190
 				}
 			}
 		})
@@ -193,7 +194,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// count()
 //line library.df:11
 		topN2 := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN2, 0)
-//line uses_df.go:197
+//line uses_df.go:198
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[bool, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[bool, int64], entries []keyed.Entry[bool, int64]) {
@@ -218,7 +219,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:222
+//line uses_df.go:223
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -231,7 +232,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:9
 		labelledLabel2 := ops.Argument[string](label + "big ")
-//line uses_df.go:235
+//line uses_df.go:236
 		run.Define(5, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[bool, int64], b flow.Keyed[bool, int64]) int {
 				if order := cmp.Compare(keyed.Bool(a.Key), keyed.Bool(b.Key)); order != 0 {
@@ -254,7 +255,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel2, out2)
-//line uses_df.go:258
+//line uses_df.go:259
 					// labelled(label + "big ")
 					toSink.First().Push(out3)
 				}
@@ -264,7 +265,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("booleans"))
 //line uses.df:9
 		sinkFunc2 := out("booleans")
-//line uses_df.go:268
+//line uses_df.go:269
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
@@ -272,7 +273,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// sink(out("booleans"))
 //line uses.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:276
+//line uses_df.go:277
 				}
 			}
 		})
@@ -282,16 +283,17 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 // typesGraph has the nodes of Types, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var typesGraph = engine.Graph{
 	Name: "Types",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "uses.df:7:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "library.df:11:23: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "library.df:11:33: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "uses.df:8:41: sink", Depth: 1, Inputs: []progress.Location{6}},
-		4: {Site: "library.df:11:23: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		5: {Site: "library.df:11:33: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		6: {Site: "uses.df:9:64: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "uses.df:7:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "library.df:11:23: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "library.df:11:33: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4},
+		3: {Site: "uses.df:8:41: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 10},
+		4: {Site: "library.df:11:23: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 14},
+		5: {Site: "library.df:11:33: top", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 15},
+		6: {Site: "uses.df:9:64: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 21},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -352,6 +354,82 @@ var typesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Types"},
+			{Kind: "pipeline", Label: "pipeline commonest"},
+			{Kind: "pipeline", Label: "pipeline labelled"},
+			{Kind: "pipeline", Label: "pipeline commonest"},
+			{Kind: "pipeline", Label: "pipeline labelled"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "uses.df:7:8: input", Role: "input", Stream: "all", Call: "input(numbers)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "uses.df:8:8: commonest", Role: "stateless", Call: "commonest(1)"},
+				{Site: "library.df:11:13: key", Role: "stateless", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "library.df:11:23: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[int, int64]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "library.df:11:33: top", Role: "stateful", Call: "top(n, it.Value)"},
+				{Site: "library.df:11:52: map", Role: "stateless", Stream: "out", Call: "map(it.Key)", Type: "int"},
+				{Site: "uses.df:8:8: commonest", Role: "stateless", Call: "end of commonest"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "uses.df:8:23: labelled", Role: "stateless", Call: "labelled(label)"},
+				{Site: "library.df:7:13: map", Role: "stateless", Stream: "out", Call: "map(text.Sprint(label, it))", Type: "string"},
+				{Site: "uses.df:8:23: labelled", Role: "stateless", Call: "end of labelled"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:8:41: sink", Role: "sink", Call: "sink(out(\"numbers\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:9:8: map", Role: "stateless", Call: "map(it > 2)", Type: "bool"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "uses.df:9:22: commonest", Role: "stateless", Call: "commonest(2)"},
+				{Site: "library.df:11:13: key", Role: "stateless", Call: "key(it)", Type: "bool, keyed by bool"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "library.df:11:23: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[bool, int64]"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "library.df:11:33: top", Role: "stateful", Call: "top(n, it.Value)"},
+				{Site: "library.df:11:52: map", Role: "stateless", Stream: "out", Call: "map(it.Key)", Type: "bool"},
+				{Site: "uses.df:9:22: commonest", Role: "stateless", Call: "end of commonest"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "uses.df:9:37: labelled", Role: "stateless", Call: "labelled(label + \"big \")"},
+				{Site: "library.df:7:13: map", Role: "stateless", Stream: "out", Call: "map(text.Sprint(label, it))", Type: "string"},
+				{Site: "uses.df:9:37: labelled", Role: "stateless", Call: "end of labelled"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:9:64: sink", Role: "sink", Call: "sink(out(\"booleans\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Shapes nests pipelines, loops and keys.
@@ -361,7 +439,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "uses.df:14:8: input")
 //line uses.df:14
 		for _, split := range ops.Splits(run, "uses.df:14:8: input", numbers2) {
-//line uses_df.go:365
+//line uses_df.go:443
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -389,7 +467,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		halvedBelowLimit := ops.Argument[int](100)
 //line uses.df:19
 		groupedBy := ops.Argument[func(int) int](func(n int) int { return n % 3 })
-//line uses_df.go:393
+//line uses_df.go:471
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -432,7 +510,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = map(it * factor)
 //line library.df:15
 					out5 := out4 * scaledFactor4
-//line uses_df.go:436
+//line uses_df.go:514
 					// out = scaled(factor)
 					// scaledTwice(-3)
 					toSink.First().Push(out5)
@@ -442,7 +520,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := record
-//line uses_df.go:446
+//line uses_df.go:524
 					total += value
 					started = true
 					// key(it % 3)
@@ -452,7 +530,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value2 := record
-//line uses_df.go:456
+//line uses_df.go:534
 					if uint64(key) < toOut2.Groups.Postponed {
 						toOut2.Groups.Postpone(uint32(key), value2)
 					} else if total2 := toOut2.Groups.Index(uint64(key)); total2 != nil {
@@ -479,7 +557,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line uses.df:19
 					value3 := record
-//line uses_df.go:483
+//line uses_df.go:561
 					if uint64(key2) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key2), value3)
 					} else if total2 := toSum.Groups.Index(uint64(key2)); total2 != nil {
@@ -507,7 +585,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("nested"))
 //line uses.df:15
 		sinkFunc := sinks("nested")
-//line uses_df.go:511
+//line uses_df.go:589
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -515,7 +593,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("nested"))
 //line uses.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:519
+//line uses_df.go:597
 				}
 			}
 		})
@@ -525,7 +603,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor5 := ops.Argument[int](7)
 //line uses.df:16
 		halvedBelowLimit2 := ops.Argument[int](10)
-//line uses_df.go:529
+//line uses_df.go:607
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 3)
@@ -540,7 +618,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit
-//line uses_df.go:544
+//line uses_df.go:622
 					if !keep {
 						// out = merge()
 						// halvedBelow(100)
@@ -548,7 +626,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor5
-//line uses_df.go:552
+//line uses_df.go:630
 						// scaled(7)
 						// halvedBelow(10)
 						toMerge.Local().Push(out2)
@@ -557,7 +635,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:561
+//line uses_df.go:639
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -582,7 +660,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit2
-//line uses_df.go:586
+//line uses_df.go:664
 					if !keep {
 						// out = merge()
 						// halvedBelow(10)
@@ -592,7 +670,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:596
+//line uses_df.go:674
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -605,7 +683,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("two loops"))
 //line uses.df:16
 		sinkFunc2 := sinks("two loops")
-//line uses_df.go:609
+//line uses_df.go:687
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -613,7 +691,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("two loops"))
 //line uses.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:617
+//line uses_df.go:695
 				}
 			}
 		})
@@ -648,7 +726,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("no key"))
 //line uses.df:17
 		sinkFunc3 := sinks("no key")
-//line uses_df.go:652
+//line uses_df.go:730
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -656,7 +734,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("no key"))
 //line uses.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line uses_df.go:660
+//line uses_df.go:738
 				}
 			}
 		})
@@ -690,7 +768,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:18
 					mapped := record.Value
-//line uses_df.go:694
+//line uses_df.go:772
 					toSink.First().Push(mapped)
 				}
 			}
@@ -699,7 +777,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key in"))
 //line uses.df:18
 		sinkFunc4 := sinks("key in")
-//line uses_df.go:703
+//line uses_df.go:781
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -707,7 +785,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key in"))
 //line uses.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line uses_df.go:711
+//line uses_df.go:789
 				}
 			}
 		})
@@ -740,7 +818,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:19
 					mapped := record.Value
-//line uses_df.go:744
+//line uses_df.go:822
 					toSink.First().Push(mapped)
 				}
 			}
@@ -749,7 +827,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key out"))
 //line uses.df:19
 		sinkFunc5 := sinks("key out")
-//line uses_df.go:753
+//line uses_df.go:831
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -757,7 +835,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("key out"))
 //line uses.df:19
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line uses_df.go:761
+//line uses_df.go:839
 				}
 			}
 		})
@@ -765,7 +843,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// merge(all, again)
 //line uses.df:21
 		halvedBelowLimit3 := ops.Argument[int](50)
-//line uses_df.go:769
+//line uses_df.go:847
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 18)
@@ -784,7 +862,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor6 := ops.Argument[int](3)
 //line uses.df:21
 		againLimit := uint64(2)
-//line uses_df.go:788
+//line uses_df.go:866
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 17)
@@ -803,7 +881,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit3
-//line uses_df.go:807
+//line uses_df.go:885
 					if !keep {
 						// out = merge()
 						// halvedBelow(50)
@@ -811,7 +889,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor6
-//line uses_df.go:815
+//line uses_df.go:893
 						// scaled(3)
 						// again = feedback(limit: 2)
 						if next2.Coord(1) >= againLimit {
@@ -827,7 +905,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:831
+//line uses_df.go:909
 					// again = feedback()
 					if !advanced2 {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -840,7 +918,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("in a loop"))
 //line uses.df:23
 		sinkFunc6 := sinks("in a loop")
-//line uses_df.go:844
+//line uses_df.go:922
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -848,7 +926,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sink(sinks("in a loop"))
 //line uses.df:23
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line uses_df.go:852
+//line uses_df.go:930
 				}
 			}
 		})
@@ -858,23 +936,24 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 // shapesGraph has the nodes of Shapes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var shapesGraph = engine.Graph{
 	Name: "Shapes",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "uses.df:14:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "uses.df:15:43: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "library.df:26:11: merge", Depth: 2, Inputs: []progress.Location{2}},
-		3:  {Site: "library.df:26:11: merge", Depth: 2, Inputs: []progress.Location{3}},
-		4:  {Site: "uses.df:16:57: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5:  {Site: "library.df:33:13: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		6:  {Site: "uses.df:17:18: sink", Depth: 1, Inputs: []progress.Location{8}},
-		7:  {Site: "library.df:33:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		8:  {Site: "uses.df:18:48: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9:  {Site: "uses.df:19:52: sum", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		10: {Site: "uses.df:19:78: sink", Depth: 1, Inputs: []progress.Location{16}},
-		11: {Site: "uses.df:21:11: merge", Depth: 2, Inputs: []progress.Location{17}},
-		12: {Site: "library.df:26:11: merge", Depth: 3, Inputs: []progress.Location{18}},
-		13: {Site: "uses.df:23:15: sink", Depth: 1, Inputs: []progress.Location{19}},
+		0:  {Site: "uses.df:14:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "uses.df:15:43: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 17},
+		2:  {Site: "library.df:26:11: merge", Depth: 2, Inputs: []progress.Location{2}, Step: 19},
+		3:  {Site: "library.df:26:11: merge", Depth: 2, Inputs: []progress.Location{3}, Step: 29},
+		4:  {Site: "uses.df:16:57: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 35},
+		5:  {Site: "library.df:33:13: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 37},
+		6:  {Site: "uses.df:17:18: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 39},
+		7:  {Site: "library.df:33:13: sum", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 42},
+		8:  {Site: "uses.df:18:48: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 45},
+		9:  {Site: "uses.df:19:52: sum", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 49},
+		10: {Site: "uses.df:19:78: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 51},
+		11: {Site: "uses.df:21:11: merge", Depth: 2, Inputs: []progress.Location{17}, Step: 52},
+		12: {Site: "library.df:26:11: merge", Depth: 3, Inputs: []progress.Location{18}, Step: 54},
+		13: {Site: "uses.df:23:15: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 64},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -929,6 +1008,233 @@ var shapesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 2}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 2}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 17, Keep: 2}, {From: 18, Keep: 2, Add: lattice.Of(0, 1)}}},
+		{At: 18, Counts: []progress.Path{{From: 18, Keep: 3}}, Frontiers: []progress.Path{{From: 17, Keep: 2}}},
+		{At: 19, Counts: []progress.Path{{From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 18, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Shapes"},
+			{Kind: "pipeline", Label: "pipeline scaledTwice"},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 1},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 1},
+			{Kind: "pipeline", Label: "pipeline scaledTwice"},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 4},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 4},
+			{Kind: "pipeline", Label: "pipeline halvedBelow"},
+			{Kind: "loop", Label: "loop", Parent: 7},
+			{Kind: "pipeline", Label: "pipeline scaled"},
+			{Kind: "pipeline", Label: "pipeline halvedBelow"},
+			{Kind: "loop", Label: "loop", Parent: 10},
+			{Kind: "pipeline", Label: "pipeline total"},
+			{Kind: "pipeline", Label: "pipeline total"},
+			{Kind: "pipeline", Label: "pipeline grouped"},
+			{Kind: "loop", Label: "loop"},
+			{Kind: "pipeline", Label: "pipeline halvedBelow", Parent: 15},
+			{Kind: "loop", Label: "loop", Parent: 16},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 15},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "uses.df:14:8: input", Role: "input", Stream: "all", Call: "input(numbers)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "uses.df:15:8: scaledTwice", Role: "stateless", Call: "scaledTwice(2)"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "library.df:20:13: scaled", Role: "stateless", Call: "scaled(factor + 1)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "library.df:20:13: scaled", Role: "stateless", Call: "end of scaled"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "library.df:20:34: scaled", Role: "stateless", Call: "scaled(factor)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "library.df:20:34: scaled", Role: "stateless", Stream: "out", Call: "end of scaled", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "uses.df:15:8: scaledTwice", Role: "stateless", Call: "end of scaledTwice"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "uses.df:15:25: scaledTwice", Role: "stateless", Call: "scaledTwice(-3)"},
+			}},
+			{Group: 5, Steps: []picture.Step{
+				{Site: "library.df:20:13: scaled", Role: "stateless", Call: "scaled(factor + 1)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "library.df:20:13: scaled", Role: "stateless", Call: "end of scaled"},
+			}},
+			{Group: 6, Steps: []picture.Step{
+				{Site: "library.df:20:34: scaled", Role: "stateless", Call: "scaled(factor)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "library.df:20:34: scaled", Role: "stateless", Stream: "out", Call: "end of scaled", Type: "int"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "uses.df:15:25: scaledTwice", Role: "stateless", Call: "end of scaledTwice"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:15:43: sink", Role: "sink", Call: "sink(sinks(\"nested\"))"},
+			}},
+			{Group: 7, Steps: []picture.Step{
+				{Site: "uses.df:16:8: halvedBelow", Role: "stateless", Call: "halvedBelow(100)"},
+			}},
+			{Group: 8, Steps: []picture.Step{
+				{Site: "library.df:26:11: merge", Role: "stateless", Call: "merge(in, again)"},
+				{Site: "library.df:26:30: filter", Role: "stateless", Stream: "large", Call: "filter(it >= limit)", Type: "int"},
+			}},
+			{Group: 8, Steps: []picture.Step{
+				{Site: "library.df:27:19: map", Role: "stateless", Call: "map(it / 2)"},
+				{Site: "library.df:27:33: feedback", Role: "stateless", Stream: "again", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 7, Steps: []picture.Step{
+				{Site: "library.df:29:8: merge", Role: "stateless", Stream: "out", Call: "halvedBelow@16:8/large.rest", Type: "int"},
+				{Site: "uses.df:16:8: halvedBelow", Role: "stateless", Call: "end of halvedBelow"},
+			}},
+			{Group: 9, Steps: []picture.Step{
+				{Site: "uses.df:16:27: scaled", Role: "stateless", Call: "scaled(7)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "uses.df:16:27: scaled", Role: "stateless", Call: "end of scaled"},
+			}},
+			{Group: 10, Steps: []picture.Step{
+				{Site: "uses.df:16:39: halvedBelow", Role: "stateless", Call: "halvedBelow(10)"},
+			}},
+			{Group: 11, Steps: []picture.Step{
+				{Site: "library.df:26:11: merge", Role: "stateless", Call: "merge(in, again)"},
+				{Site: "library.df:26:30: filter", Role: "stateless", Stream: "large", Call: "filter(it >= limit)", Type: "int"},
+			}},
+			{Group: 11, Steps: []picture.Step{
+				{Site: "library.df:27:19: map", Role: "stateless", Call: "map(it / 2)"},
+				{Site: "library.df:27:33: feedback", Role: "stateless", Stream: "again", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 10, Steps: []picture.Step{
+				{Site: "library.df:29:8: merge", Role: "stateless", Stream: "out", Call: "halvedBelow@16:39/large.rest", Type: "int"},
+				{Site: "uses.df:16:39: halvedBelow", Role: "stateless", Call: "end of halvedBelow"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:16:57: sink", Role: "sink", Call: "sink(sinks(\"two loops\"))"},
+			}},
+			{Group: 12, Steps: []picture.Step{
+				{Site: "uses.df:17:8: total", Role: "stateless", Call: "total()"},
+			}},
+			{Group: 12, Steps: []picture.Step{
+				{Site: "library.df:33:13: sum", Role: "stateful", Stream: "out", Call: "sum(it)", Type: "int"},
+				{Site: "uses.df:17:8: total", Role: "stateless", Call: "end of total"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:17:18: sink", Role: "sink", Call: "sink(sinks(\"no key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:18:8: key", Role: "stateless", Call: "key(it % 3)", Type: "int, keyed by int"},
+			}},
+			{Group: 13, Steps: []picture.Step{
+				{Site: "uses.df:18:22: total", Role: "stateless", Call: "total()"},
+			}},
+			{Group: 13, Steps: []picture.Step{
+				{Site: "library.df:33:13: sum", Role: "stateful", Stream: "out", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+				{Site: "uses.df:18:22: total", Role: "stateless", Call: "end of total"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:18:32: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:18:48: sink", Role: "sink", Call: "sink(sinks(\"key in\"))"},
+			}},
+			{Group: 14, Steps: []picture.Step{
+				{Site: "uses.df:19:8: grouped", Role: "stateless", Call: "grouped(func(n int) int { return n % 3 })"},
+				{Site: "library.df:37:13: key", Role: "stateless", Stream: "out", Call: "key(by)", Type: "int, keyed by int"},
+				{Site: "uses.df:19:8: grouped", Role: "stateless", Call: "end of grouped"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:19:52: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+				{Site: "uses.df:19:62: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:19:78: sink", Role: "sink", Call: "sink(sinks(\"key out\"))"},
+			}},
+			{Group: 15, Steps: []picture.Step{
+				{Site: "uses.df:21:11: merge", Role: "stateless", Call: "merge(all, again)"},
+			}},
+			{Group: 16, Steps: []picture.Step{
+				{Site: "uses.df:21:31: halvedBelow", Role: "stateless", Call: "halvedBelow(50)"},
+			}},
+			{Group: 17, Steps: []picture.Step{
+				{Site: "library.df:26:11: merge", Role: "stateless", Call: "merge(in, again)"},
+				{Site: "library.df:26:30: filter", Role: "stateless", Stream: "large", Call: "filter(it >= limit)", Type: "int"},
+			}},
+			{Group: 17, Steps: []picture.Step{
+				{Site: "library.df:27:19: map", Role: "stateless", Call: "map(it / 2)"},
+				{Site: "library.df:27:33: feedback", Role: "stateless", Stream: "again", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 0, 1)"}},
+			}},
+			{Group: 16, Steps: []picture.Step{
+				{Site: "library.df:29:8: merge", Role: "stateless", Stream: "out", Call: "halvedBelow@21:31/large.rest", Type: "int"},
+				{Site: "uses.df:21:31: halvedBelow", Role: "stateless", Call: "end of halvedBelow"},
+			}},
+			{Group: 18, Steps: []picture.Step{
+				{Site: "uses.df:21:49: scaled", Role: "stateless", Call: "scaled(3)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "uses.df:21:49: scaled", Role: "stateless", Call: "end of scaled"},
+			}},
+			{Group: 15, Steps: []picture.Step{
+				{Site: "uses.df:21:61: feedback", Role: "stateless", Stream: "again", Call: "feedback(limit: 2)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:23:15: sink", Role: "sink", Call: "sink(sinks(\"in a loop\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3},
+			{From: 3, To: 4},
+			{From: 4, To: 5},
+			{From: 5, To: 6},
+			{From: 6, To: 7},
+			{From: 7, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10},
+			{From: 10, To: 11, Queued: true},
+			{From: 12, To: 11, Queued: true},
+			{From: 11, To: 12},
+			{From: 11, To: 13, Label: ".rest: int"},
+			{From: 13, To: 14},
+			{From: 14, To: 15},
+			{From: 15, To: 16, Queued: true},
+			{From: 17, To: 16, Queued: true},
+			{From: 16, To: 17},
+			{From: 16, To: 18, Label: ".rest: int"},
+			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 20},
+			{From: 20, To: 21, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 23},
+			{From: 23, To: 24},
+			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 25, To: 26},
+			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 28},
+			{From: 28, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 31, Queued: true},
+			{From: 37, To: 31, Queued: true},
+			{From: 31, To: 32},
+			{From: 32, To: 33, Queued: true},
+			{From: 34, To: 33, Queued: true},
+			{From: 33, To: 34},
+			{From: 33, To: 35, Label: ".rest: int"},
+			{From: 35, To: 36},
+			{From: 36, To: 37},
+			{From: 37, To: 38, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Once has an argument with an effect.
@@ -938,7 +1244,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:28:2: input")
 //line uses.df:28
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:942
+//line uses_df.go:1248
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -960,7 +1266,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		scaledFactor := ops.Argument[int](scaledTwiceFactor + 1)
 //line library.df:20
 		scaledFactor2 := ops.Argument[int](scaledTwiceFactor)
-//line uses_df.go:964
+//line uses_df.go:1270
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toOut := ops.NewTotal[int](node, 4)
@@ -983,7 +1289,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := out3
-//line uses_df.go:987
+//line uses_df.go:1293
 					total += value
 					started = true
 				}
@@ -1026,7 +1332,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line uses.df:28
 					out(record)
-//line uses_df.go:1030
+//line uses_df.go:1336
 				}
 			}
 		})
@@ -1036,13 +1342,14 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 // onceGraph has the nodes of Once, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var onceGraph = engine.Graph{
 	Name: "Once",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "uses.df:28:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "uses.df:28:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "library.df:33:13: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "uses.df:28:62: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "uses.df:28:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "uses.df:28:19: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "library.df:33:13: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 11},
+		3: {Site: "uses.df:28:62: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 13},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1066,6 +1373,64 @@ var onceGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Once"},
+			{Kind: "pipeline", Label: "pipeline scaledTwice"},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 1},
+			{Kind: "pipeline", Label: "pipeline scaled", Parent: 1},
+			{Kind: "pipeline", Label: "pipeline total"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "uses.df:28:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:28:19: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "uses.df:28:30: scaledTwice", Role: "stateless", Call: "scaledTwice(next())"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "library.df:20:13: scaled", Role: "stateless", Call: "scaled(factor + 1)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "library.df:20:13: scaled", Role: "stateless", Call: "end of scaled"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "library.df:20:34: scaled", Role: "stateless", Call: "scaled(factor)"},
+				{Site: "library.df:15:13: map", Role: "stateless", Stream: "out", Call: "map(it * factor)", Type: "int"},
+				{Site: "library.df:20:34: scaled", Role: "stateless", Stream: "out", Call: "end of scaled", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "uses.df:28:30: scaledTwice", Role: "stateless", Call: "end of scaledTwice"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "uses.df:28:52: total", Role: "stateless", Call: "total()"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "library.df:33:13: sum", Role: "stateful", Stream: "out", Call: "sum(it)", Type: "int"},
+				{Site: "uses.df:28:52: total", Role: "stateless", Call: "end of total"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:28:62: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2},
+			{From: 2, To: 3},
+			{From: 3, To: 4},
+			{From: 4, To: 5},
+			{From: 5, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Dividing fails inside a pipeline.
@@ -1075,7 +1440,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:37:2: input")
 //line uses.df:37
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1079
+//line uses_df.go:1444
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1086,7 +1451,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 					// out = map(100 / it)
 //line uses.df:32
 					_ = 100 / record
-//line uses_df.go:1090
+//line uses_df.go:1455
 					// inverted()
 					// discard()
 				}
@@ -1098,16 +1463,40 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 // dividingGraph has the nodes of Dividing, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var dividingGraph = engine.Graph{
 	Name: "Dividing",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "uses.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		0: {Site: "uses.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@37:2.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Dividing"},
+			{Kind: "pipeline", Label: "pipeline inverted"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "uses.df:37:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "uses.df:37:19: inverted", Role: "stateless", Call: "inverted()"},
+				{Site: "uses.df:32:13: map", Role: "stateless", Stream: "out", Call: "map(100 / it)", Type: "int"},
+				{Site: "uses.df:37:19: inverted", Role: "stateless", Call: "end of inverted"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "uses.df:37:32: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+		},
 	},
 }
 

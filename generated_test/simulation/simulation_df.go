@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:7:2: input")
 //line simulation.df:7
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:25
+//line simulation_df.go:26
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -46,7 +47,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					// sum(it)
 //line simulation.df:7
 					value := record
-//line simulation_df.go:50
+//line simulation_df.go:51
 					total += value
 					started = true
 				}
@@ -88,7 +89,7 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:7
 					show(record)
-//line simulation_df.go:92
+//line simulation_df.go:93
 				}
 			}
 		})
@@ -98,13 +99,14 @@ func Totals(numbers []int, show func(int)) *flow.Dataflow {
 // totalsGraph has the nodes of Totals, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var totalsGraph = engine.Graph{
 	Name: "Totals",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:7:19: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:7:30: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "simulation.df:7:40: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "simulation.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:7:19: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:7:30: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "simulation.df:7:40: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -128,6 +130,35 @@ var totalsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Totals"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:7:2: input", Role: "input", Call: "input(numbers)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:7:19: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:7:30: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:7:40: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Stages passes records through two exchanges to an aggregate, and its results to another.
@@ -137,7 +168,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:12:2: input")
 //line simulation.df:12
 		for _, split := range counters() {
-//line simulation_df.go:141
+//line simulation_df.go:172
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -151,7 +182,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 		}
 //line simulation.df:12
 		inputEvery := uint64(perEpoch)
-//line simulation_df.go:155
+//line simulation_df.go:186
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -164,7 +195,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// exchange(it)
 //line simulation.df:13
 					target := record
-//line simulation_df.go:168
+//line simulation_df.go:199
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -180,7 +211,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// exchange(it / 2)
 //line simulation.df:13
 					target := record / 2
-//line simulation_df.go:184
+//line simulation_df.go:215
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -196,7 +227,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// key(it % 3)
 //line simulation.df:14
 					key := record % 3
-//line simulation_df.go:200
+//line simulation_df.go:231
 					// fold(add)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -212,7 +243,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line simulation.df:14
 						add(total, entry.Value)
-//line simulation_df.go:216
+//line simulation_df.go:247
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -221,7 +252,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					}
 //line simulation.df:14
 					add(total, entry.Value)
-//line simulation_df.go:225
+//line simulation_df.go:256
 				}
 			}
 
@@ -233,7 +264,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sum(it.Value * it.Value)
 //line simulation.df:15
 					value := record.Value * record.Value
-//line simulation_df.go:237
+//line simulation_df.go:268
 					total += value
 					started = true
 				}
@@ -275,7 +306,7 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:16
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:279
+//line simulation_df.go:310
 				}
 			}
 		})
@@ -285,15 +316,16 @@ func Stages(show func(flow.Time, int)) *flow.Dataflow {
 // stagesGraph has the nodes of Stages, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var stagesGraph = engine.Graph{
 	Name: "Stages",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:13:5: exchange", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:13:20: exchange", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "simulation.df:14:19: fold", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		4: {Site: "simulation.df:15:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		5: {Site: "simulation.df:16:5: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "simulation.df:12:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:13:5: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:13:20: exchange", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		3: {Site: "simulation.df:14:19: fold", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 4},
+		4: {Site: "simulation.df:15:5: sum", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 5},
+		5: {Site: "simulation.df:16:5: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -332,6 +364,45 @@ var stagesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Stages"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:12:2: input", Role: "input", Call: "input(counters(), every: perEpoch)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:13:5: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:13:20: exchange", Role: "stateless", Call: "exchange(it / 2)"},
+				{Site: "simulation.df:14:5: key", Role: "stateless", Call: "key(it % 3)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:14:19: fold", Role: "stateful", Call: "fold(add)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:15:5: sum", Role: "stateful", Call: "sum(it.Value * it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:16:5: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Queued: true, Exchange: "by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Steps counts, for each epoch, the halvings that take all its numbers to zero.
@@ -341,7 +412,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "simulation.df:21:10: input")
 //line simulation.df:21
 		for _, split := range counters() {
-//line simulation_df.go:345
+//line simulation_df.go:416
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -355,7 +426,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 		}
 //line simulation.df:21
 		startEvery := uint64(perEpoch)
-//line simulation_df.go:359
+//line simulation_df.go:430
 		startSource.Every = startEvery
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -369,14 +440,14 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := record > 0
-//line simulation_df.go:373
+//line simulation_df.go:444
 					if !keep {
 						continue
 					}
 					// exchange(it)
 //line simulation.df:23
 					target := record
-//line simulation_df.go:380
+//line simulation_df.go:451
 					// live = Barrier(&Barrier{})
 					toLive.Modulo(uint64(target)).Push(record)
 				}
@@ -388,7 +459,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 			live := ops.NewOperator[ops.Whole](node, func() *Barrier {
 //line simulation.df:23
 				return &Barrier{}
-//line simulation_df.go:392
+//line simulation_df.go:463
 			}, "data")
 			live.NotifyAfter(0)
 			outPort := ops.NewOutput[int](live, 0)
@@ -426,7 +497,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// map(it / 2)
 //line simulation.df:24
 					mapped := record / 2
-//line simulation_df.go:430
+//line simulation_df.go:501
 					// halved = feedback()
 					if !advanced {
 						run.Fail("simulation.df:24:33: feedback", ops.ErrLastRound)
@@ -435,12 +506,12 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// filter(it > 0)
 //line simulation.df:23
 					keep := mapped > 0
-//line simulation_df.go:439
+//line simulation_df.go:510
 					if keep {
 						// exchange(it)
 //line simulation.df:23
 						target := mapped
-//line simulation_df.go:444
+//line simulation_df.go:515
 						// live = Barrier(&Barrier{})
 						toLive.Modulo(uint64(target)).Push(mapped)
 					}
@@ -486,7 +557,7 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 					// sink(show)
 //line simulation.df:26
 					show(flow.Time(at.In(1)), record)
-//line simulation_df.go:490
+//line simulation_df.go:561
 				}
 			}
 		})
@@ -496,13 +567,14 @@ func Steps(show func(flow.Time, int64)) *flow.Dataflow {
 // stepsGraph has the nodes of Steps, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var stepsGraph = engine.Graph{
 	Name: "Steps",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:23:65: Barrier", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "simulation.df:26:9: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "simulation.df:26:19: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "simulation.df:21:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:23:65: Barrier", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 4},
+		2: {Site: "simulation.df:26:9: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 7},
+		3: {Site: "simulation.df:26:19: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -541,6 +613,47 @@ var stepsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Steps"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:21:10: input", Role: "input", Stream: "start", Call: "input(counters(), every: perEpoch)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "simulation.df:23:10: merge", Role: "stateless", Call: "merge(start, halved)"},
+				{Site: "simulation.df:23:33: filter", Role: "stateless", Call: "filter(it > 0)"},
+				{Site: "simulation.df:23:50: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "simulation.df:23:65: Barrier", Role: "stateful", Stream: "live", Call: "Barrier(&Barrier{})", Type: "int", Summaries: []string{"data → out"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "simulation.df:24:19: map", Role: "stateless", Call: "map(it / 2)"},
+				{Site: "simulation.df:24:33: feedback", Role: "stateless", Stream: "halved", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:26:9: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:26:19: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 3, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3},
+			{From: 2, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Served waits on other goroutines and on the clock at both of its ends.
@@ -552,7 +665,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddFeed[int](fedSource, feed)
 //line simulation.df:36
 		fedAhead := uint64(2)
-//line simulation_df.go:556
+//line simulation_df.go:669
 		fedSource.Ahead = fedAhead
 		run.Define(0, func(node *engine.Node) {
 			fed := ops.NewInput(node, fedSource, 5)
@@ -576,7 +689,7 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		ops.AddChannel[int](tickedSource, ticks)
 //line simulation.df:37
 		tickedEvery := uint64(time.Millisecond)
-//line simulation_df.go:580
+//line simulation_df.go:693
 		tickedSource.Period = time.Duration(tickedEvery)
 		run.Define(1, func(node *engine.Node) {
 			ticked := ops.NewInput(node, tickedSource)
@@ -597,12 +710,12 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 		// Witness(Witness{note})
 //line simulation.df:38
 		sinkWriter := ops.OpenChannel[int](run, "simulation.df:38:59: sink", out)
-//line simulation_df.go:601
+//line simulation_df.go:714
 		run.Define(2, func(node *engine.Node) {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:38
 				return Witness{note}
-//line simulation_df.go:606
+//line simulation_df.go:719
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -637,13 +750,14 @@ func Served(feed *flow.Feed[int], ticks <-chan int, note func(worker int, n int)
 // servedGraph has the nodes of Served, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var servedGraph = engine.Graph{
 	Name: "Served",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:36:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:37:11: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "simulation.df:38:34: Witness", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
-		3: {Site: "simulation.df:38:59: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "simulation.df:36:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:37:11: input", Depth: 1, Outputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:38:34: Witness", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}, Step: 4},
+		3: {Site: "simulation.df:38:59: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -678,6 +792,35 @@ var servedGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Served"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:36:8: input", Role: "input", Stream: "fed", Call: "input(feed, ahead: 2)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:37:11: input", Role: "input", Stream: "ticked", Call: "input(ticks, every: time.Millisecond)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:38:2: merge", Role: "stateless", Call: "merge(fed, ticked)"},
+				{Site: "simulation.df:38:23: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:38:34: Witness", Role: "stateful", Call: "Witness(Witness{note})", Summaries: []string{"data → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:38:59: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 2},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to each worker in turn"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Drawn reads a sequence that may block, and so runs on another goroutine.
@@ -687,7 +830,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:43:2: input")
 //line simulation.df:43
 		inputBody := []int{200}
-//line simulation_df.go:691
+//line simulation_df.go:834
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -714,7 +857,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 					node.Await(func() {
 //line simulation.df:43
 						elements = below(run.Context(), record)
-//line simulation_df.go:718
+//line simulation_df.go:861
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
@@ -731,7 +874,7 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 			witness := ops.NewOperator[ops.Whole](node, func() Witness {
 //line simulation.df:43
 				return Witness{note}
-//line simulation_df.go:735
+//line simulation_df.go:878
 			}, "data")
 			outPort := ops.NewOutput[int](witness, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -758,12 +901,13 @@ func Drawn(note func(worker int, n int)) *flow.Dataflow {
 // drawnGraph has the nodes of Drawn, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var drawnGraph = engine.Graph{
 	Name: "Drawn",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:43:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:43:22: flatmap", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:43:50: Witness", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
+		0: {Site: "simulation.df:43:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:43:22: flatmap", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:43:50: Witness", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -785,6 +929,31 @@ var drawnGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Drawn"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:43:2: input", Role: "input", Call: "input([]int{200})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:43:22: flatmap", Role: "stateless", Call: "flatmap(below)"},
+				{Site: "simulation.df:43:39: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:43:50: Witness", Role: "stateful", Call: "Witness(Witness{note})", Summaries: []string{"data → out"}},
+				{Site: "simulation.df:43:75: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+		},
+	},
 }
 
 // Shared has two sinks with one writer.
@@ -794,7 +963,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:52:8: input")
 //line simulation.df:52
 		ops.AddSlice[int](inputSource, numbers)
-//line simulation_df.go:798
+//line simulation_df.go:967
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -814,7 +983,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "simulation.df:53:8: sink", writer)
 //line simulation.df:54
 		sinkWriter2 := ops.OpenWriter[int](run, "simulation.df:54:19: sink", writer)
-//line simulation_df.go:818
+//line simulation_df.go:987
 		run.Define(1, func(node *engine.Node) {
 			all := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -828,7 +997,7 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 					// map(-it)
 //line simulation.df:54
 					mapped := -record
-//line simulation_df.go:832
+//line simulation_df.go:1001
 					// sink(writer)
 					toSink2.First().Push(mapped)
 				}
@@ -850,13 +1019,14 @@ func Shared(numbers []int, writer *SlowWriter) *flow.Dataflow {
 // sharedGraph has the nodes of Shared, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sharedGraph = engine.Graph{
 	Name: "Shared",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:52:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:52:25: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:53:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "simulation.df:54:19: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "simulation.df:52:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:52:25: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:53:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "simulation.df:54:19: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -888,6 +1058,37 @@ var sharedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Shared"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:52:8: input", Role: "input", Call: "input(numbers)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:52:25: spread", Role: "stateless", Stream: "all", Call: "spread()", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:53:8: sink", Role: "sink", Call: "sink(writer)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:54:8: map", Role: "stateless", Call: "map(-it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:54:19: sink", Role: "sink", Call: "sink(writer)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Endless sends a record round a loop for ever.
@@ -897,7 +1098,7 @@ func Endless() *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "simulation.df:59:10: input")
 //line simulation.df:59
 		startBody := []int{1}
-//line simulation_df.go:901
+//line simulation_df.go:1102
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -938,11 +1139,12 @@ func Endless() *flow.Dataflow {
 // endlessGraph has the nodes of Endless, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var endlessGraph = engine.Graph{
 	Name: "Endless",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:59:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:61:33: spread", Depth: 2, Inputs: []progress.Location{1}},
+		0: {Site: "simulation.df:59:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:61:33: spread", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -950,6 +1152,32 @@ var endlessGraph = engine.Graph{
 			1: {Name: "spread@61:33.in", Depth: 2},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Endless"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:59:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "simulation.df:61:11: merge", Role: "stateless", Call: "merge(start, again)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "simulation.df:61:33: spread", Role: "stateless", Call: "spread()"},
+				{Site: "simulation.df:61:44: feedback", Role: "stateless", Stream: "again", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+		},
 	},
 }
 
@@ -960,7 +1188,7 @@ func Leaky() *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "simulation.df:67:2: input")
 //line simulation.df:67
 		inputBody := []int{1}
-//line simulation_df.go:964
+//line simulation_df.go:1192
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1033,12 +1261,13 @@ func Leaky() *flow.Dataflow {
 // leakyGraph has the nodes of Leaky, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var leakyGraph = engine.Graph{
 	Name: "Leaky",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:67:20: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "simulation.df:67:32: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
+		0: {Site: "simulation.df:67:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:67:20: Hoarder", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "simulation.df:67:32: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1073,6 +1302,30 @@ var leakyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Leaky"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:67:2: input", Role: "input", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:67:20: Hoarder", Role: "stateful", Call: "Hoarder()", Summaries: []string{"data → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:67:32: count", Role: "stateful", Call: "count()", Type: "int64"},
+				{Site: "simulation.df:67:42: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+		},
+	},
 }
 
 // RunningCounts has many scopes that end one after another.
@@ -1085,7 +1338,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 			for i := range into {
 //line simulation.df:76
 				record := body(c)
-//line simulation_df.go:1089
+//line simulation_df.go:1342
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1093,7 +1346,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 			}
 			return ops.Filled
 		})
-//line simulation_df.go:1097
+//line simulation_df.go:1350
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1158,7 +1411,7 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 					// sink(see)
 //line simulation.df:76
 					see(flow.Time(at.In(2)), record)
-//line simulation_df.go:1162
+//line simulation_df.go:1415
 				}
 			}
 		})
@@ -1168,13 +1421,14 @@ func RunningCounts(body func(*flow.Control) int, see func(flow.Time, int64)) *fl
 // runningCountsGraph has the nodes of RunningCounts, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var runningCountsGraph = engine.Graph{
 	Name: "RunningCounts",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "simulation.df:76:2: input", Depth: 2, Outputs: []progress.Location{0}},
-		1: {Site: "simulation.df:76:16: spread", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "simulation.df:76:27: count", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}},
-		3: {Site: "simulation.df:76:48: sink", Depth: 2, Inputs: []progress.Location{6}},
+		0: {Site: "simulation.df:76:2: input", Depth: 2, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:76:16: spread", Depth: 2, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:76:27: count", Depth: 2, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3, 5}, Step: 2},
+		3: {Site: "simulation.df:76:48: sink", Depth: 2, Inputs: []progress.Location{6}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1197,6 +1451,35 @@ var runningCountsGraph = engine.Graph{
 					{From: 4, Keep: 2}, // count@76:27.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 2}, {From: 1, Keep: 2}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+		{At: 6, Counts: []progress.Path{{From: 3, Keep: 2}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 2, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RunningCounts"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:76:2: input", Role: "input", Call: "input(body)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:76:16: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:76:27: count", Role: "stateful", Call: "count(over: epoch)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:76:48: sink", Role: "sink", Call: "sink(see)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:11:8: input")
 //line sinks.df:11
 		for _, split := range ops.Splits(run, "sinks.df:11:8: input", in) {
-//line sinks_df.go:26
+//line sinks_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -84,7 +85,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].bare)
 //line sinks.df:12
 		sinkFunc := to[0].bare
-//line sinks_df.go:88
+//line sinks_df.go:89
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -92,7 +93,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].bare)
 //line sinks.df:12
 					sinkFunc(record)
-//line sinks_df.go:96
+//line sinks_df.go:97
 				}
 			}
 		})
@@ -100,7 +101,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].fallible)
 //line sinks.df:13
 		sinkFunc2 := to[1].fallible
-//line sinks_df.go:104
+//line sinks_df.go:105
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -108,7 +109,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].fallible)
 //line sinks.df:13
 					err := sinkFunc2(record)
-//line sinks_df.go:112
+//line sinks_df.go:113
 					if err != nil {
 						run.Fail("sinks.df:13:8: sink", err)
 					}
@@ -119,7 +120,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blocking)
 //line sinks.df:14
 		sinkFunc3 := to[2].blocking
-//line sinks_df.go:123
+//line sinks_df.go:124
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -128,7 +129,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:14
 						sinkFunc3(run.Context(), record)
-//line sinks_df.go:132
+//line sinks_df.go:133
 					})
 				}
 			}
@@ -137,7 +138,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[3].blockingFallible)
 //line sinks.df:15
 		sinkFunc4 := to[3].blockingFallible
-//line sinks_df.go:141
+//line sinks_df.go:142
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -147,7 +148,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:15
 						err = sinkFunc4(run.Context(), record)
-//line sinks_df.go:151
+//line sinks_df.go:152
 					})
 					if err != nil {
 						run.Fail("sinks.df:15:8: sink", err)
@@ -164,7 +165,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[4].bare(it))
 //line sinks.df:16
 					to[4].bare(record)
-//line sinks_df.go:168
+//line sinks_df.go:169
 				}
 			}
 		})
@@ -177,7 +178,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[5].fallible(it))
 //line sinks.df:17
 					err := to[5].fallible(record)
-//line sinks_df.go:181
+//line sinks_df.go:182
 					if err != nil {
 						run.Fail("sinks.df:17:8: sink", err)
 					}
@@ -195,7 +196,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:18
 						err = to[6].blockingFallible(run.Context(), record)
-//line sinks_df.go:199
+//line sinks_df.go:200
 					})
 					if err != nil {
 						run.Fail("sinks.df:18:8: sink", err)
@@ -212,7 +213,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(func(n int) { to[7].bare(n) })
 //line sinks.df:19
 					func(n int) { to[7].bare(n) }(record)
-//line sinks_df.go:216
+//line sinks_df.go:217
 				}
 			}
 		})
@@ -222,19 +223,20 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 // untimedGraph has the nodes of Untimed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var untimedGraph = engine.Graph{
 	Name: "Untimed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:11:20: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:12:8: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "sinks.df:13:8: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "sinks.df:14:8: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "sinks.df:15:8: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6: {Site: "sinks.df:16:8: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7: {Site: "sinks.df:17:8: sink", Depth: 1, Inputs: []progress.Location{7}},
-		8: {Site: "sinks.df:18:8: sink", Depth: 1, Inputs: []progress.Location{8}},
-		9: {Site: "sinks.df:19:8: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "sinks.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:11:20: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:12:8: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		3: {Site: "sinks.df:13:8: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4: {Site: "sinks.df:14:8: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		5: {Site: "sinks.df:15:8: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		6: {Site: "sinks.df:16:8: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
+		7: {Site: "sinks.df:17:8: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 7},
+		8: {Site: "sinks.df:18:8: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 8},
+		9: {Site: "sinks.df:19:8: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -251,6 +253,65 @@ var untimedGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Untimed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:11:8: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:11:20: spread", Role: "stateless", Stream: "all", Call: "spread()", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:12:8: sink", Role: "sink", Call: "sink(to[0].bare)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:13:8: sink", Role: "sink", Call: "sink(to[1].fallible)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:14:8: sink", Role: "sink", Call: "sink(to[2].blocking)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:15:8: sink", Role: "sink", Call: "sink(to[3].blockingFallible)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:16:8: sink", Role: "sink", Call: "sink(to[4].bare(it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:17:8: sink", Role: "sink", Call: "sink(to[5].fallible(it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:18:8: sink", Role: "sink", Call: "sink(to[6].blockingFallible(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:19:8: sink", Role: "sink", Call: "sink(func(n int) { to[7].bare(n) })"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Timed gives one split to each kind of sink that is told the time.
@@ -260,7 +321,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:24:8: input")
 //line sinks.df:24
 		allBody := in.OneSplit()
-//line sinks_df.go:264
+//line sinks_df.go:325
 		ops.AddBody(allSource, allBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := allBody.Next(c)
@@ -275,7 +336,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:279
+//line sinks_df.go:340
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -315,7 +376,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].timed)
 //line sinks.df:25
 		sinkFunc := to[0].timed
-//line sinks_df.go:319
+//line sinks_df.go:380
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -323,7 +384,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[0].timed)
 //line sinks.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sinks_df.go:327
+//line sinks_df.go:388
 				}
 			}
 		})
@@ -331,7 +392,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[1].timedFallible)
 //line sinks.df:26
 		sinkFunc2 := to[1].timedFallible
-//line sinks_df.go:335
+//line sinks_df.go:396
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -339,7 +400,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[1].timedFallible)
 //line sinks.df:26
 					err := sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:343
+//line sinks_df.go:404
 					if err != nil {
 						run.Fail("sinks.df:26:8: sink", err)
 					}
@@ -350,7 +411,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[2].blockingTimed)
 //line sinks.df:27
 		sinkFunc3 := to[2].blockingTimed
-//line sinks_df.go:354
+//line sinks_df.go:415
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -360,7 +421,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:27
 						err = sinkFunc3(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:364
+//line sinks_df.go:425
 					})
 					if err != nil {
 						run.Fail("sinks.df:27:8: sink", err)
@@ -377,7 +438,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[3].timed(now, it))
 //line sinks.df:28
 					to[3].timed(flow.Time(at.In(1)), record)
-//line sinks_df.go:381
+//line sinks_df.go:442
 				}
 			}
 		})
@@ -392,7 +453,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:29
 						err = to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:396
+//line sinks_df.go:457
 					})
 					if err != nil {
 						run.Fail("sinks.df:29:8: sink", err)
@@ -424,7 +485,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:32
 						mapped, err = remoteSame(run.Context(), record)
-//line sinks_df.go:428
+//line sinks_df.go:489
 					})
 					if err != nil {
 						run.Fail("sinks.df:32:8: map", err)
@@ -438,7 +499,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[7].timed)
 //line sinks.df:32
 		sinkFunc4 := to[7].timed
-//line sinks_df.go:442
+//line sinks_df.go:503
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -446,7 +507,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					// sink(to[7].timed)
 //line sinks.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:450
+//line sinks_df.go:511
 				}
 			}
 		})
@@ -456,19 +517,20 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 // timedGraph has the nodes of Timed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var timedGraph = engine.Graph{
 	Name: "Timed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:24:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:25:8: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:26:8: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "sinks.df:27:8: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "sinks.df:28:8: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "sinks.df:29:8: sink", Depth: 1, Inputs: []progress.Location{5}},
-		6: {Site: "sinks.df:30:8: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		7: {Site: "sinks.df:31:8: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		8: {Site: "sinks.df:32:8: map", Depth: 1, Inputs: []progress.Location{10}},
-		9: {Site: "sinks.df:32:35: sink", Depth: 1, Inputs: []progress.Location{11}},
+		0: {Site: "sinks.df:24:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:25:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:26:8: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		3: {Site: "sinks.df:27:8: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4: {Site: "sinks.df:28:8: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		5: {Site: "sinks.df:29:8: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		6: {Site: "sinks.df:30:8: sink", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 6},
+		7: {Site: "sinks.df:31:8: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 7},
+		8: {Site: "sinks.df:32:8: map", Depth: 1, Inputs: []progress.Location{10}, Step: 8},
+		9: {Site: "sinks.df:32:35: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -504,6 +566,63 @@ var timedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 10, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Timed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:24:8: input", Role: "input", Stream: "all", Call: "input(in.OneSplit())", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:25:8: sink", Role: "sink", Call: "sink(to[0].timed)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:26:8: sink", Role: "sink", Call: "sink(to[1].timedFallible)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:27:8: sink", Role: "sink", Call: "sink(to[2].blockingTimed)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:28:8: sink", Role: "sink", Call: "sink(to[3].timed(now, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:29:8: sink", Role: "sink", Call: "sink(to[4].blockingTimed(ctx, now, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:30:8: sink", Role: "sink", Call: "sink(&to[5])"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:31:8: sink", Role: "sink", Call: "sink(writer(&to[6]))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:32:8: map", Role: "stateless", Call: "map(remoteSame(ctx, it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:32:35: sink", Role: "sink", Call: "sink(to[7].timed)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 8, Queued: true},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ToChannel sends one split to a channel.
@@ -515,7 +634,7 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, records)
 //line sinks.df:37
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:37:19: sink", out)
-//line sinks_df.go:519
+//line sinks_df.go:638
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -540,11 +659,12 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 // toChannelGraph has the nodes of ToChannel, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var toChannelGraph = engine.Graph{
 	Name: "ToChannel",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:37:19: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "sinks.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:37:19: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -563,6 +683,22 @@ var toChannelGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ToChannel"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:37:2: input", Role: "input", Call: "input(records)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:37:19: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // ToJournal writes records from every worker.
@@ -572,7 +708,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:42:2: input")
 //line sinks.df:42
 		for _, split := range ops.Splits(run, "sinks.df:42:2: input", in) {
-//line sinks_df.go:576
+//line sinks_df.go:712
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -601,7 +737,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:42
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:42:25: sink", journal)
-//line sinks_df.go:605
+//line sinks_df.go:741
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -624,12 +760,13 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 // toJournalGraph has the nodes of ToJournal, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var toJournalGraph = engine.Graph{
 	Name: "ToJournal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:42:14: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:42:25: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "sinks.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:42:14: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:42:25: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -650,6 +787,29 @@ var toJournalGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow ToJournal"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:42:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:42:14: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:42:25: sink", Role: "sink", Call: "sink(journal)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // RoundsToJournal writes from inside a loop.
@@ -659,7 +819,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "sinks.df:47:10: input")
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:10: input", in) {
-//line sinks_df.go:663
+//line sinks_df.go:823
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -673,7 +833,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		}
 //line sinks.df:51
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:51:9: sink", journal)
-//line sinks_df.go:677
+//line sinks_df.go:837
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -696,7 +856,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:50
 		nextLimit := uint64(3)
-//line sinks_df.go:700
+//line sinks_df.go:860
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -732,12 +892,13 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 // roundsToJournalGraph has the nodes of RoundsToJournal, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var roundsToJournalGraph = engine.Graph{
 	Name: "RoundsToJournal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:50:16: spread", Depth: 2, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:51:9: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
+		0: {Site: "sinks.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:50:16: spread", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "sinks.df:51:9: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -758,6 +919,36 @@ var roundsToJournalGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow RoundsToJournal"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:47:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "sinks.df:49:9: merge", Role: "stateless", Stream: "all", Call: "merge(start, next)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "sinks.df:50:16: spread", Role: "stateless", Call: "spread()"},
+				{Site: "sinks.df:50:27: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "sinks.df:51:9: sink", Role: "sink", Call: "sink(journal)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // FeedToJournal writes what a feed gives.
@@ -769,7 +960,7 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 		ops.AddFeed[int](inputSource, feed)
 //line sinks.df:57
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:57:16: sink", journal)
-//line sinks_df.go:773
+//line sinks_df.go:964
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -794,11 +985,12 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 // feedToJournalGraph has the nodes of FeedToJournal, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var feedToJournalGraph = engine.Graph{
 	Name: "FeedToJournal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:57:16: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "sinks.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:57:16: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -817,6 +1009,22 @@ var feedToJournalGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow FeedToJournal"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:57:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:57:16: sink", Role: "sink", Call: "sink(journal)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Wider has sinks of a type that its records are assignable to.
@@ -826,13 +1034,13 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 		oneSource := ops.NewSource[int](run, "sinks.df:62:8: input")
 //line sinks.df:62
 		oneBody := []int{1}
-//line sinks_df.go:830
+//line sinks_df.go:1038
 		ops.AddSlice[int](oneSource, oneBody)
 //line sinks.df:64
 		sinkWriter := ops.OpenChannel[any](run, "sinks.df:64:8: sink", channel)
 //line sinks.df:65
 		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:65:8: sink", writer2)
-//line sinks_df.go:836
+//line sinks_df.go:1044
 		run.Define(0, func(node *engine.Node) {
 			one := ops.NewInput(node, oneSource)
 
@@ -862,7 +1070,7 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 					// sink(function)
 //line sinks.df:63
 					function(record)
-//line sinks_df.go:866
+//line sinks_df.go:1074
 				}
 			}
 		})
@@ -882,13 +1090,14 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 // widerGraph has the nodes of Wider, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var widerGraph = engine.Graph{
 	Name: "Wider",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:62:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:63:8: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:64:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}},
-		3: {Site: "sinks.df:65:8: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "sinks.df:62:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:63:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:64:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "sinks.df:65:8: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -918,6 +1127,33 @@ var widerGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Wider"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:62:8: input", Role: "input", Stream: "one", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:63:8: sink", Role: "sink", Call: "sink(function)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:64:8: sink", Role: "sink", Call: "sink(channel)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:65:8: sink", Role: "sink", Call: "sink(writer)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Twice gives each writer and function to two sinks.
@@ -927,7 +1163,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		firstSource := ops.NewSource[int](run, "sinks.df:70:10: input")
 //line sinks.df:70
 		for _, split := range ops.Splits(run, "sinks.df:70:10: input", in) {
-//line sinks_df.go:931
+//line sinks_df.go:1167
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -943,7 +1179,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:72:10: sink", shared)
 //line sinks.df:76
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:76:10: sink", handle)
-//line sinks_df.go:947
+//line sinks_df.go:1183
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -981,7 +1217,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:74
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:985
+//line sinks_df.go:1221
 				}
 			}
 		})
@@ -1002,7 +1238,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock.Around(func() {
 //line sinks.df:78
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1006
+//line sinks_df.go:1242
 					}))
 					if err != nil {
 						run.Fail("sinks.df:78:10: sink", err)
@@ -1015,7 +1251,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		secondSource := ops.NewSource[int](run, "sinks.df:71:11: input")
 //line sinks.df:71
 		for _, split := range ops.Splits(run, "sinks.df:71:11: input", in) {
-//line sinks_df.go:1019
+//line sinks_df.go:1255
 			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1031,7 +1267,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:73:11: sink", shared)
 //line sinks.df:77
 		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:77:11: sink", handle)
-//line sinks_df.go:1035
+//line sinks_df.go:1271
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1069,7 +1305,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(out)
 //line sinks.df:75
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1073
+//line sinks_df.go:1309
 				}
 			}
 		})
@@ -1090,7 +1326,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock2.Around(func() {
 //line sinks.df:79
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1094
+//line sinks_df.go:1330
 					}))
 					if err != nil {
 						run.Fail("sinks.df:79:11: sink", err)
@@ -1104,19 +1340,20 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 // twiceGraph has the nodes of Twice, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var twiceGraph = engine.Graph{
 	Name: "Twice",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:70:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:72:10: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "sinks.df:74:10: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3: {Site: "sinks.df:76:10: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4: {Site: "sinks.df:78:10: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "sinks.df:71:11: input", Depth: 1, Outputs: []progress.Location{7}},
-		6: {Site: "sinks.df:73:11: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}},
-		7: {Site: "sinks.df:75:11: sink", Depth: 1, Inputs: []progress.Location{10}},
-		8: {Site: "sinks.df:77:11: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		9: {Site: "sinks.df:79:11: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "sinks.df:70:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:72:10: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "sinks.df:74:10: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3: {Site: "sinks.df:76:10: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4: {Site: "sinks.df:78:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5: {Site: "sinks.df:71:11: input", Depth: 1, Outputs: []progress.Location{7}, Step: 5},
+		6: {Site: "sinks.df:73:11: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 6},
+		7: {Site: "sinks.df:75:11: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
+		8: {Site: "sinks.df:77:11: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
+		9: {Site: "sinks.df:79:11: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1170,6 +1407,59 @@ var twiceGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 10, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 13, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Twice"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:70:10: input", Role: "input", Stream: "first", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:72:10: sink", Role: "sink", Call: "sink(shared)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:74:10: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:76:10: sink", Role: "sink", Call: "sink(handle)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:78:10: sink", Role: "sink", Call: "sink(save)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:71:11: input", Role: "input", Stream: "second", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:73:11: sink", Role: "sink", Call: "sink(shared)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:75:11: sink", Role: "sink", Call: "sink(out)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:77:11: sink", Role: "sink", Call: "sink(handle)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:79:11: sink", Role: "sink", Call: "sink(save)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 9, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Probed has a probe behind a call that blocks, and the same probe behind a second feed.
@@ -1179,7 +1469,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		inputSource := ops.NewSource[int](run, "sinks.df:84:2: input")
 //line sinks.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1183
+//line sinks_df.go:1473
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1211,7 +1501,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		mapFunc := barrier.pass
 //line sinks.df:84
 		sinkProbe := ops.OpenProbe(run, "sinks.df:84:47: sink", probe)
-//line sinks_df.go:1215
+//line sinks_df.go:1505
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -1220,7 +1510,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 					node.Await(func() {
 //line sinks.df:84
 						_ = mapFunc(run.Context(), record)
-//line sinks_df.go:1224
+//line sinks_df.go:1514
 					})
 					// sink(probe)
 				}
@@ -1238,7 +1528,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		ops.AddFeed[int](inputSource2, other)
 //line sinks.df:85
 		sinkProbe2 := ops.OpenProbe(run, "sinks.df:85:17: sink", probe)
-//line sinks_df.go:1242
+//line sinks_df.go:1532
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1260,15 +1550,16 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 // probedGraph has the nodes of Probed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var probedGraph = engine.Graph{
 	Name: "Probed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:84:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:84:16: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:84:27: map", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "sinks.df:84:47: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "sinks.df:85:2: input", Depth: 1, Outputs: []progress.Location{4}},
-		5: {Site: "sinks.df:85:17: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "sinks.df:84:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:84:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:84:27: map", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		3: {Site: "sinks.df:84:47: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4: {Site: "sinks.df:85:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		5: {Site: "sinks.df:85:17: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1300,6 +1591,41 @@ var probedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Probed"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:84:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:84:16: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:84:27: map", Role: "stateless", Call: "map(barrier.pass)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:84:47: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:85:2: input", Role: "input", Call: "input(other)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:85:17: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 4, To: 5, Queued: true},
+		},
+	},
 }
 
 // Lockstep sums each epoch, and tells a probe when the sum is out.
@@ -1309,7 +1635,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		inputSource := ops.NewSource[int](run, "sinks.df:90:2: input")
 //line sinks.df:90
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1313
+//line sinks_df.go:1639
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1334,7 +1660,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// sum(it)
 //line sinks.df:90
 					value := record
-//line sinks_df.go:1338
+//line sinks_df.go:1664
 					total += value
 					started = true
 				}
@@ -1345,7 +1671,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		// sum(it)
 //line sinks.df:90
 		sinkProbe := ops.OpenProbe(run, "sinks.df:90:53: sink", probe)
-//line sinks_df.go:1349
+//line sinks_df.go:1675
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1367,7 +1693,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// inspect(seen)
 //line sinks.df:90
 					seen(record.Value)
-//line sinks_df.go:1371
+//line sinks_df.go:1697
 					// sink(probe)
 				}
 			}
@@ -1383,13 +1709,14 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 // lockstepGraph has the nodes of Lockstep, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var lockstepGraph = engine.Graph{
 	Name: "Lockstep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:90:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:90:16: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:90:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "sinks.df:90:53: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "sinks.df:90:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:90:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:90:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "sinks.df:90:53: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1424,6 +1751,35 @@ var lockstepGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Lockstep"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:90:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:90:16: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:90:27: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:90:37: inspect", Role: "stateless", Call: "inspect(seen)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:90:53: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true},
+		},
+	},
 }
 
 // Blocked has every kind of call that may block on every worker, beside a chain that needs them all.
@@ -1433,7 +1789,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
 //line sinks.df:95
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1437
+//line sinks_df.go:1793
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1458,7 +1814,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:95
 					value := record
-//line sinks_df.go:1462
+//line sinks_df.go:1818
 					total += value
 					started = true
 				}
@@ -1469,7 +1825,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(it)
 //line sinks.df:95
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:95:37: sink", freeSums)
-//line sinks_df.go:1473
+//line sinks_df.go:1829
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1505,7 +1861,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource2 := ops.NewSource[int](run, "sinks.df:97:8: input")
 //line sinks.df:97
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:1509
+//line sinks_df.go:1865
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1526,7 +1882,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource3 := ops.NewSource[int](run, "sinks.df:107:2: input")
 //line sinks.df:107
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:1530
+//line sinks_df.go:1886
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -1544,7 +1900,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(barrier.wait)
 //line sinks.df:107
 		sinkFunc := barrier.wait
-//line sinks_df.go:1548
+//line sinks_df.go:1904
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -1553,7 +1909,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:107
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:1557
+//line sinks_df.go:1913
 					})
 				}
 			}
@@ -1563,11 +1919,11 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource4 := ops.NewSource[int](run, "sinks.df:108:2: input")
 //line sinks.df:108
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:1567
+//line sinks_df.go:1923
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line sinks.df:108
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:108:28: sink", barrier)
-//line sinks_df.go:1571
+//line sinks_df.go:1927
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -1593,10 +1949,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
 //line sinks.df:109
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:1597
+//line sinks_df.go:1953
 			return record
 		})
-//line sinks_df.go:1600
+//line sinks_df.go:1956
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -1652,7 +2008,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// map(barrier.pass)
 //line sinks.df:98
 		mapFunc := barrier.pass
-//line sinks_df.go:1656
+//line sinks_df.go:2012
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 18)
@@ -1664,12 +2020,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:98
 						mapped = mapFunc(run.Context(), record)
-//line sinks_df.go:1668
+//line sinks_df.go:2024
 					})
 					// sum(it)
 //line sinks.df:98
 					value := mapped
-//line sinks_df.go:1673
+//line sinks_df.go:2029
 					total += value
 					started = true
 				}
@@ -1706,7 +2062,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("map"))
 //line sinks.df:98
 		sinkFunc2 := out("map")
-//line sinks_df.go:1710
+//line sinks_df.go:2066
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1714,7 +2070,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("map"))
 //line sinks.df:98
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:1718
+//line sinks_df.go:2074
 				}
 			}
 		})
@@ -1722,7 +2078,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// inspect(barrier.wait)
 //line sinks.df:99
 		inspectFunc := barrier.wait
-//line sinks_df.go:1726
+//line sinks_df.go:2082
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 23)
@@ -1733,12 +2089,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:99
 						inspectFunc(run.Context(), record)
-//line sinks_df.go:1737
+//line sinks_df.go:2093
 					})
 					// sum(it)
 //line sinks.df:99
 					value := record
-//line sinks_df.go:1742
+//line sinks_df.go:2098
 					total += value
 					started = true
 				}
@@ -1775,7 +2131,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("inspect"))
 //line sinks.df:99
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:1779
+//line sinks_df.go:2135
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1783,7 +2139,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("inspect"))
 //line sinks.df:99
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:1787
+//line sinks_df.go:2143
 				}
 			}
 		})
@@ -1800,7 +2156,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:100
 						keep = barrier.pass(run.Context(), record) >= 0
-//line sinks_df.go:1804
+//line sinks_df.go:2160
 					})
 					if !keep {
 						continue
@@ -1808,7 +2164,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:100
 					value := record
-//line sinks_df.go:1812
+//line sinks_df.go:2168
 					total += value
 					started = true
 				}
@@ -1845,7 +2201,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("filter"))
 //line sinks.df:100
 		sinkFunc4 := out("filter")
-//line sinks_df.go:1849
+//line sinks_df.go:2205
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1853,7 +2209,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("filter"))
 //line sinks.df:100
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:1857
+//line sinks_df.go:2213
 				}
 			}
 		})
@@ -1870,14 +2226,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:101
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:1874
+//line sinks_df.go:2230
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
 //line sinks.df:101
 						value := element
-//line sinks_df.go:1881
+//line sinks_df.go:2237
 						total += value
 						started = true
 					}
@@ -1915,7 +2271,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("flatmap"))
 //line sinks.df:101
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:1919
+//line sinks_df.go:2275
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1923,7 +2279,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("flatmap"))
 //line sinks.df:101
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:1927
+//line sinks_df.go:2283
 				}
 			}
 		})
@@ -1931,7 +2287,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// flatmap(barrier.sequence)
 //line sinks.df:102
 		flatmapFunc := barrier.sequence
-//line sinks_df.go:1935
+//line sinks_df.go:2291
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 38)
@@ -1943,14 +2299,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:102
 						elements = flatmapFunc(run.Context(), record)
-//line sinks_df.go:1947
+//line sinks_df.go:2303
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
 						// sum(it)
 //line sinks.df:102
 						value := element
-//line sinks_df.go:1954
+//line sinks_df.go:2310
 						total += value
 						started = true
 					}
@@ -1988,7 +2344,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sequence"))
 //line sinks.df:102
 		sinkFunc6 := out("sequence")
-//line sinks_df.go:1992
+//line sinks_df.go:2348
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -1996,7 +2352,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sequence"))
 //line sinks.df:102
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:2000
+//line sinks_df.go:2356
 				}
 			}
 		})
@@ -2013,12 +2369,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:103
 						mapped = func(n int) int { return barrier.pass(run.Context(), n) }(record)
-//line sinks_df.go:2017
+//line sinks_df.go:2373
 					})
 					// sum(it)
 //line sinks.df:103
 					value := mapped
-//line sinks_df.go:2022
+//line sinks_df.go:2378
 					total += value
 					started = true
 				}
@@ -2055,7 +2411,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("literal"))
 //line sinks.df:103
 		sinkFunc7 := out("literal")
-//line sinks_df.go:2059
+//line sinks_df.go:2415
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2063,7 +2419,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("literal"))
 //line sinks.df:103
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:2067
+//line sinks_df.go:2423
 				}
 			}
 		})
@@ -2071,7 +2427,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// key(barrier.pass)
 //line sinks.df:104
 		keyFunc := barrier.pass
-//line sinks_df.go:2075
+//line sinks_df.go:2431
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
@@ -2084,12 +2440,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:104
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2088
+//line sinks_df.go:2444
 					})
 					// sum(it)
 //line sinks.df:104
 					value := record
-//line sinks_df.go:2093
+//line sinks_df.go:2449
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2140,7 +2496,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it.Value)
 //line sinks.df:104
 					value := record.Value
-//line sinks_df.go:2144
+//line sinks_df.go:2500
 					total += value
 					started = true
 				}
@@ -2177,7 +2533,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("key"))
 //line sinks.df:104
 		sinkFunc8 := out("key")
-//line sinks_df.go:2181
+//line sinks_df.go:2537
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2185,7 +2541,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("key"))
 //line sinks.df:104
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2189
+//line sinks_df.go:2545
 				}
 			}
 		})
@@ -2193,7 +2549,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(barrier.pass)
 //line sinks.df:105
 		sumFunc := barrier.pass
-//line sinks_df.go:2197
+//line sinks_df.go:2553
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2205,7 +2561,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:105
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2209
+//line sinks_df.go:2565
 					})
 					total += value
 					started = true
@@ -2243,7 +2599,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sum"))
 //line sinks.df:105
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2247
+//line sinks_df.go:2603
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2251,7 +2607,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sum"))
 //line sinks.df:105
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2255
+//line sinks_df.go:2611
 				}
 			}
 		})
@@ -2269,7 +2625,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:106
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2273
+//line sinks_df.go:2629
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2289,7 +2645,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("fold"))
 //line sinks.df:106
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2293
+//line sinks_df.go:2649
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2297,7 +2653,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("fold"))
 //line sinks.df:106
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2301
+//line sinks_df.go:2657
 				}
 			}
 		})
@@ -2307,47 +2663,48 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 // blockedGraph has the nodes of Blocked, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var blockedGraph = engine.Graph{
 	Name: "Blocked",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "sinks.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "sinks.df:95:16: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "sinks.df:95:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3:  {Site: "sinks.df:95:37: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		4:  {Site: "sinks.df:97:8: input", Depth: 1, Outputs: []progress.Location{7}},
-		5:  {Site: "sinks.df:107:2: input", Depth: 1, Outputs: []progress.Location{8}},
-		6:  {Site: "sinks.df:107:28: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "sinks.df:108:2: input", Depth: 1, Outputs: []progress.Location{10}},
-		8:  {Site: "sinks.df:108:28: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		9:  {Site: "sinks.df:109:12: input", Depth: 1, Outputs: []progress.Location{13}},
-		10: {Site: "sinks.df:97:51: spread", Depth: 1, Inputs: []progress.Location{14}},
-		11: {Site: "sinks.df:98:8: map", Depth: 1, Inputs: []progress.Location{15}},
-		12: {Site: "sinks.df:98:28: sum", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}},
-		13: {Site: "sinks.df:98:38: sink", Depth: 1, Inputs: []progress.Location{19}},
-		14: {Site: "sinks.df:99:8: inspect", Depth: 1, Inputs: []progress.Location{20}},
-		15: {Site: "sinks.df:99:32: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}},
-		16: {Site: "sinks.df:99:42: sink", Depth: 1, Inputs: []progress.Location{24}},
-		17: {Site: "sinks.df:100:8: filter", Depth: 1, Inputs: []progress.Location{25}},
-		18: {Site: "sinks.df:100:45: sum", Depth: 1, Inputs: []progress.Location{26, 28}, Outputs: []progress.Location{27}},
-		19: {Site: "sinks.df:100:55: sink", Depth: 1, Inputs: []progress.Location{29}},
-		20: {Site: "sinks.df:101:8: flatmap", Depth: 1, Inputs: []progress.Location{30}},
-		21: {Site: "sinks.df:101:48: sum", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}},
-		22: {Site: "sinks.df:101:58: sink", Depth: 1, Inputs: []progress.Location{34}},
-		23: {Site: "sinks.df:102:8: flatmap", Depth: 1, Inputs: []progress.Location{35}},
-		24: {Site: "sinks.df:102:36: sum", Depth: 1, Inputs: []progress.Location{36, 38}, Outputs: []progress.Location{37}},
-		25: {Site: "sinks.df:102:46: sink", Depth: 1, Inputs: []progress.Location{39}},
-		26: {Site: "sinks.df:103:8: map", Depth: 1, Inputs: []progress.Location{40}},
-		27: {Site: "sinks.df:103:63: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}},
-		28: {Site: "sinks.df:103:73: sink", Depth: 1, Inputs: []progress.Location{44}},
-		29: {Site: "sinks.df:104:8: key", Depth: 1, Inputs: []progress.Location{45}},
-		30: {Site: "sinks.df:104:28: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}},
-		31: {Site: "sinks.df:104:38: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}},
-		32: {Site: "sinks.df:104:54: sink", Depth: 1, Inputs: []progress.Location{52}},
-		33: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{53}},
-		34: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{54, 56}, Outputs: []progress.Location{55}},
-		35: {Site: "sinks.df:105:28: sink", Depth: 1, Inputs: []progress.Location{57}},
-		36: {Site: "sinks.df:106:8: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}},
-		37: {Site: "sinks.df:106:92: sink", Depth: 1, Inputs: []progress.Location{60}},
+		0:  {Site: "sinks.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "sinks.df:95:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "sinks.df:95:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "sinks.df:95:37: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3},
+		4:  {Site: "sinks.df:97:8: input", Depth: 1, Outputs: []progress.Location{7}, Step: 4},
+		5:  {Site: "sinks.df:107:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 5},
+		6:  {Site: "sinks.df:107:28: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		7:  {Site: "sinks.df:108:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 7},
+		8:  {Site: "sinks.df:108:28: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
+		9:  {Site: "sinks.df:109:12: input", Depth: 1, Outputs: []progress.Location{13}, Step: 9},
+		10: {Site: "sinks.df:97:51: spread", Depth: 1, Inputs: []progress.Location{14}, Step: 11},
+		11: {Site: "sinks.df:98:8: map", Depth: 1, Inputs: []progress.Location{15}, Step: 12},
+		12: {Site: "sinks.df:98:28: sum", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 13},
+		13: {Site: "sinks.df:98:38: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 14},
+		14: {Site: "sinks.df:99:8: inspect", Depth: 1, Inputs: []progress.Location{20}, Step: 15},
+		15: {Site: "sinks.df:99:32: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 16},
+		16: {Site: "sinks.df:99:42: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 17},
+		17: {Site: "sinks.df:100:8: filter", Depth: 1, Inputs: []progress.Location{25}, Step: 18},
+		18: {Site: "sinks.df:100:45: sum", Depth: 1, Inputs: []progress.Location{26, 28}, Outputs: []progress.Location{27}, Step: 19},
+		19: {Site: "sinks.df:100:55: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 20},
+		20: {Site: "sinks.df:101:8: flatmap", Depth: 1, Inputs: []progress.Location{30}, Step: 21},
+		21: {Site: "sinks.df:101:48: sum", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}, Step: 22},
+		22: {Site: "sinks.df:101:58: sink", Depth: 1, Inputs: []progress.Location{34}, Step: 23},
+		23: {Site: "sinks.df:102:8: flatmap", Depth: 1, Inputs: []progress.Location{35}, Step: 24},
+		24: {Site: "sinks.df:102:36: sum", Depth: 1, Inputs: []progress.Location{36, 38}, Outputs: []progress.Location{37}, Step: 25},
+		25: {Site: "sinks.df:102:46: sink", Depth: 1, Inputs: []progress.Location{39}, Step: 26},
+		26: {Site: "sinks.df:103:8: map", Depth: 1, Inputs: []progress.Location{40}, Step: 27},
+		27: {Site: "sinks.df:103:63: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}, Step: 28},
+		28: {Site: "sinks.df:103:73: sink", Depth: 1, Inputs: []progress.Location{44}, Step: 29},
+		29: {Site: "sinks.df:104:8: key", Depth: 1, Inputs: []progress.Location{45}, Step: 30},
+		30: {Site: "sinks.df:104:28: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}, Step: 31},
+		31: {Site: "sinks.df:104:38: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}, Step: 32},
+		32: {Site: "sinks.df:104:54: sink", Depth: 1, Inputs: []progress.Location{52}, Step: 33},
+		33: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{53}, Step: 34, Passage: true},
+		34: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{54, 56}, Outputs: []progress.Location{55}, Step: 34},
+		35: {Site: "sinks.df:105:28: sink", Depth: 1, Inputs: []progress.Location{57}, Step: 35},
+		36: {Site: "sinks.df:106:8: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}, Step: 36},
+		37: {Site: "sinks.df:106:92: sink", Depth: 1, Inputs: []progress.Location{60}, Step: 37},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2563,6 +2920,195 @@ var blockedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 13, Keep: 1}, {From: 14, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 19, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 23, Counts: []progress.Path{{From: 23, Keep: 1}}, Frontiers: []progress.Path{{From: 20, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 22, Keep: 1}, {From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 21, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 25, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 28, Counts: []progress.Path{{From: 28, Keep: 1}}, Frontiers: []progress.Path{{From: 25, Keep: 1}}},
+		{At: 29, Counts: []progress.Path{{From: 27, Keep: 1}, {From: 29, Keep: 1}}, Frontiers: []progress.Path{{From: 26, Keep: 1}}},
+		{At: 30, Counts: []progress.Path{{From: 30, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 33, Keep: 1}}, Frontiers: []progress.Path{{From: 30, Keep: 1}}},
+		{At: 34, Counts: []progress.Path{{From: 32, Keep: 1}, {From: 34, Keep: 1}}, Frontiers: []progress.Path{{From: 31, Keep: 1}}},
+		{At: 35, Counts: []progress.Path{{From: 35, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 38, Counts: []progress.Path{{From: 38, Keep: 1}}, Frontiers: []progress.Path{{From: 35, Keep: 1}}},
+		{At: 39, Counts: []progress.Path{{From: 37, Keep: 1}, {From: 39, Keep: 1}}, Frontiers: []progress.Path{{From: 36, Keep: 1}}},
+		{At: 40, Counts: []progress.Path{{From: 40, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 43, Counts: []progress.Path{{From: 43, Keep: 1}}, Frontiers: []progress.Path{{From: 40, Keep: 1}}},
+		{At: 44, Counts: []progress.Path{{From: 42, Keep: 1}, {From: 44, Keep: 1}}, Frontiers: []progress.Path{{From: 41, Keep: 1}}},
+		{At: 45, Counts: []progress.Path{{From: 45, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 48, Counts: []progress.Path{{From: 48, Keep: 1}}, Frontiers: []progress.Path{{From: 45, Keep: 1}}},
+		{At: 51, Counts: []progress.Path{{From: 47, Keep: 1}, {From: 51, Keep: 1}}, Frontiers: []progress.Path{{From: 46, Keep: 1}}},
+		{At: 52, Counts: []progress.Path{{From: 50, Keep: 1}, {From: 52, Keep: 1}}, Frontiers: []progress.Path{{From: 49, Keep: 1}}},
+		{At: 53, Counts: []progress.Path{{From: 53, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 56, Counts: []progress.Path{{From: 56, Keep: 1}}, Frontiers: []progress.Path{{From: 53, Keep: 1}}},
+		{At: 57, Counts: []progress.Path{{From: 55, Keep: 1}, {From: 57, Keep: 1}}, Frontiers: []progress.Path{{From: 54, Keep: 1}}},
+		{At: 60, Counts: []progress.Path{{From: 59, Keep: 1}, {From: 60, Keep: 1}}, Frontiers: []progress.Path{{From: 58, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Blocked"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:95:2: input", Role: "input", Call: "input(free)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:95:16: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:95:27: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:95:37: sink", Role: "sink", Call: "sink(freeSums)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:97:8: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:107:2: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:107:28: sink", Role: "sink", Call: "sink(barrier.wait)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:108:2: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:108:28: sink", Role: "sink", Call: "sink(barrier)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:109:12: input", Role: "input", Stream: "nothing", Call: "input(barrier)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:97:34: merge", Role: "stateless", Call: "merge(nothing)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:97:51: spread", Role: "stateless", Stream: "all", Call: "spread()", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:98:8: map", Role: "stateless", Call: "map(barrier.pass)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:98:28: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:98:38: sink", Role: "sink", Call: "sink(out(\"map\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:99:8: inspect", Role: "stateless", Call: "inspect(barrier.wait)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:99:32: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:99:42: sink", Role: "sink", Call: "sink(out(\"inspect\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:100:8: filter", Role: "stateless", Call: "filter(barrier.pass(ctx, it) >= 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:100:45: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:100:55: sink", Role: "sink", Call: "sink(out(\"filter\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:101:8: flatmap", Role: "stateless", Call: "flatmap([]int{barrier.pass(ctx, it)})"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:101:48: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:101:58: sink", Role: "sink", Call: "sink(out(\"flatmap\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:102:8: flatmap", Role: "stateless", Call: "flatmap(barrier.sequence)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:102:36: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:102:46: sink", Role: "sink", Call: "sink(out(\"sequence\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:103:8: map", Role: "stateless", Call: "map(func(n int) int { return barrier.pass(ctx, n) })"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:103:63: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:103:73: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:104:8: key", Role: "stateless", Call: "key(barrier.pass)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:104:28: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:104:38: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:104:54: sink", Role: "sink", Call: "sink(out(\"key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:105:8: sum", Role: "stateful", Call: "sum(barrier.pass)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:105:28: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:106:8: fold", Role: "stateful", Call: "fold(func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx...)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:106:92: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 10},
+			{From: 9, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "to each worker in turn"},
+			{From: 11, To: 12, Queued: true},
+			{From: 12, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 15, Queued: true},
+			{From: 15, To: 16, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 18, Queued: true},
+			{From: 18, To: 19, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 21, Queued: true},
+			{From: 21, To: 22, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 22, To: 23, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 24, Queued: true},
+			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 25, To: 26, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 27, Queued: true},
+			{From: 27, To: 28, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 28, To: 29, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 30, Queued: true},
+			{From: 30, To: 31, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 31, To: 32, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 34, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 34, To: 35, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 36, Queued: true, Exchange: "to worker 0"},
+			{From: 36, To: 37, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Beside has a blocking sink and a plain one on one stream.
@@ -2572,7 +3118,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:114:8: input")
 //line sinks.df:114
 		allBody := fixture.Upto(3)
-//line sinks_df.go:2576
+//line sinks_df.go:3122
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2593,7 +3139,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(barrier.wait)
 //line sinks.df:115
 		sinkFunc := barrier.wait
-//line sinks_df.go:2597
+//line sinks_df.go:3143
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -2602,7 +3148,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:115
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:2606
+//line sinks_df.go:3152
 					})
 				}
 			}
@@ -2616,7 +3162,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line sinks.df:116
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:2620
+//line sinks_df.go:3166
 				}
 			}
 		})
@@ -2626,12 +3172,13 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 // besideGraph has the nodes of Beside, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var besideGraph = engine.Graph{
 	Name: "Beside",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:114:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sinks.df:115:8: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "sinks.df:116:8: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "sinks.df:114:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:115:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:116:8: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -2640,6 +3187,30 @@ var besideGraph = engine.Graph{
 			2: {Name: "sink@116:8.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Beside"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:114:8: input", Role: "input", Stream: "all", Call: "input(fixture.Upto(3))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:115:8: sink", Role: "sink", Call: "sink(barrier.wait)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:116:8: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 

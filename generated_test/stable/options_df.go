@@ -5,6 +5,7 @@ package stable
 import (
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		ops.AddSlice[int](eachSource, numbers)
 //line options.df:7
 		eachEvery := uint64(1)
-//line options_df.go:26
+//line options_df.go:27
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -41,15 +42,15 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		block := run.Stable(0, "options.df:8:2: stable", 1)
 //line options.df:8
 		blockRetries := ops.AtLeast(run, "options.df:8:2: stable", "retries", retries, 0)
-//line options_df.go:45
+//line options_df.go:46
 		block.Retries = blockRetries
 //line options.df:8
 		blockBackoff := ops.Span(run, "options.df:8:2: stable", "backoff", backoff, 1)
-//line options_df.go:49
+//line options_df.go:50
 		block.Backoff = blockBackoff
 //line options.df:8
 		blockTimeout := ops.Span(run, "options.df:8:2: stable", "timeout", timeout, 1)
-//line options_df.go:53
+//line options_df.go:54
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -75,6 +76,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toSink.Begin(at)
 				for _, record := range records {
+					node.CountFailed(1)
 					toSink.First().Push(record)
 				}
 			}
@@ -83,7 +85,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.GaveUp)
 //line options.df:12
 		sinkFunc := s.GaveUp
-//line options_df.go:87
+//line options_df.go:89
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -91,7 +93,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sink(s.GaveUp)
 //line options.df:12
 					sinkFunc(record)
-//line options_df.go:95
+//line options_df.go:97
 				}
 			}
 		})
@@ -109,7 +111,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						_, err = s.Step(node.Context(), "read", record)
-//line options_df.go:113
+//line options_df.go:115
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:19: inspect", err)
@@ -121,7 +123,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sum(it, over: all)
 //line options.df:9
 					value := record
-//line options_df.go:125
+//line options_df.go:127
 					total += value
 					started = true
 				}
@@ -171,7 +173,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						totals, err = s.Step(node.Context(), "total", record)
-//line options_df.go:175
+//line options_df.go:177
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:75: map", err)
@@ -206,7 +208,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.Show)
 //line options.df:11
 		sinkFunc2 := s.Show
-//line options_df.go:210
+//line options_df.go:212
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -214,7 +216,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sink(s.Show)
 //line options.df:11
 					sinkFunc2(record)
-//line options_df.go:218
+//line options_df.go:220
 				}
 			}
 		})
@@ -224,14 +226,15 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 // retriedGraph has the nodes of Retried, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var retriedGraph = engine.Graph{
 	Name: "Retried",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:7:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:8:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}},
-		2: {Site: "options.df:12:17: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "options.df:11:2: stable", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "options.df:11:11: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "options.df:7:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:8:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 1},
+		2: {Site: "options.df:12:17: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+		3: {Site: "options.df:11:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Passage: true},
+		4: {Site: "options.df:11:11: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -255,16 +258,21 @@ var retriedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "options.df:8:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "options.df:9:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "options.df:9:19: inspect", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "options.df:9:54: sum", Depth: 1, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4, 6}},
-				3: {Site: "options.df:9:75: map", Depth: 1, Inputs: []progress.Location{7}},
-				4: {Site: "options.df:11:2: stable", Depth: 1, Inputs: []progress.Location{8}},
+				0: {Site: "options.df:9:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 3, Passage: true},
+				1: {Site: "options.df:9:19: inspect", Depth: 1, Inputs: []progress.Location{2}, Step: 3},
+				2: {Site: "options.df:9:54: sum", Depth: 1, Inputs: []progress.Location{3, 5}, Outputs: []progress.Location{4, 6}, Step: 4},
+				3: {Site: "options.df:9:75: map", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
+				4: {Site: "options.df:11:2: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 6, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -304,6 +312,50 @@ var retriedGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 7, Counts: []progress.Path{{From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Retried"},
+			{Kind: "stable", Label: "block = stable(retries: retries, backoff: backoff, timeout: timeout)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:7:9: input", Role: "input", Stream: "each", Call: "input(numbers, every: 1)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:8:2: stable", Role: "stateful", Stream: "block", Call: "stable"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:12:17: sink", Role: "sink", Call: "sink(s.GaveUp)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:9:19: inspect", Role: "stateless", Call: "inspect(s.Step(ctx, \"read\", it))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:9:54: sum", Role: "stateful", Call: "sum(it, over: all)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:9:75: map", Role: "stateless", Stream: "totals", Call: "map(s.Step(ctx, \"total\", it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:11:11: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: ".failed: flow.Failed[flow.Time]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 4, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -315,7 +367,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:18:3: input")
 //line options.df:18
 		inputBody := []int{1}
-//line options_df.go:319
+//line options_df.go:371
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -334,7 +386,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:17:2: stable", 1)
 //line options.df:17
 		stableRetries := uint64(1)
-//line options_df.go:338
+//line options_df.go:390
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -369,7 +421,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:18
 						mapped, err = s.Step(node.Context(), "step", record)
-//line options_df.go:373
+//line options_df.go:425
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:18:21: map", err)
@@ -404,7 +456,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:18
 		sinkFunc := s.Show
-//line options_df.go:408
+//line options_df.go:460
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -412,7 +464,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:18
 					sinkFunc(record)
-//line options_df.go:416
+//line options_df.go:468
 				}
 			}
 		})
@@ -422,13 +474,14 @@ func Unread(s *Stage) *flow.Dataflow {
 // unreadGraph has the nodes of Unread, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unreadGraph = engine.Graph{
 	Name: "Unread",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:18:3: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:17:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "options.df:18:52: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "options.df:18:52: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "options.df:18:3: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:17:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "options.df:18:52: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 2, Passage: true},
+		3: {Site: "options.df:18:52: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -451,14 +504,18 @@ var unreadGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "options.df:17:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "options.df:18:21: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "options.df:18:21: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "options.df:18:52: stable", Depth: 1, Inputs: []progress.Location{3}},
+				0: {Site: "options.df:18:21: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "options.df:18:21: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "options.df:18:52: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -480,6 +537,33 @@ var unreadGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Unread"},
+			{Kind: "stable", Label: "stable(retries: 1)"},
+		},
+		Chains: []picture.Chain{
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:18:3: input", Role: "input", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:18:21: map", Role: "stateless", Call: "map(s.Step(ctx, \"step\", it))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "options.df:18:52: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -491,7 +575,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:24:2: input")
 //line options.df:24
 		inputBody := []int{1}
-//line options_df.go:495
+//line options_df.go:579
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -519,7 +603,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:24
 						mapped, err = s.Step(run.Context(), "step", record)
-//line options_df.go:523
+//line options_df.go:607
 					})
 					if err != nil {
 						run.Fail("options.df:24:20: map", err)
@@ -533,7 +617,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:24
 		sinkFunc := s.Show
-//line options_df.go:537
+//line options_df.go:621
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -541,7 +625,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:24
 					sinkFunc(record)
-//line options_df.go:545
+//line options_df.go:629
 				}
 			}
 		})
@@ -551,12 +635,13 @@ func Outside(s *Stage) *flow.Dataflow {
 // outsideGraph has the nodes of Outside, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var outsideGraph = engine.Graph{
 	Name: "Outside",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:24:20: map", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "options.df:24:51: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "options.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:24:20: map", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "options.df:24:51: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -565,6 +650,30 @@ var outsideGraph = engine.Graph{
 			2: {Name: "sink@24:51.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Outside"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:24:2: input", Role: "input", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:24:20: map", Role: "stateless", Call: "map(s.Step(ctx, \"step\", it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:24:51: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -575,7 +684,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "options.df:29:10: input")
 //line options.df:29
 		startBody := []int{1}
-//line options_df.go:579
+//line options_df.go:688
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -594,7 +703,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:30:2: stable", 1)
 //line options.df:30
 		stableRetries := uint64(0)
-//line options_df.go:598
+//line options_df.go:707
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -633,7 +742,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("options.df:33:4: stable", 2)
 //line options.df:33
 		stableRetries2 := uint64(1)
-//line options_df.go:637
+//line options_df.go:746
 		block2.Retries = stableRetries2
 		block2.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -664,7 +773,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:34
 						doubled, err = s.Step(node.Context(), "double", 2*record)
-//line options_df.go:668
+//line options_df.go:777
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:34:25: map", err)
@@ -682,7 +791,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// doubled passes to another stable block
 //line options.df:36
 		nextLimit := uint64(4)
-//line options_df.go:686
+//line options_df.go:795
 		block.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -729,7 +838,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:39
 		sinkFunc := s.Show
-//line options_df.go:733
+//line options_df.go:842
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -737,7 +846,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:39
 					sinkFunc(record)
-//line options_df.go:741
+//line options_df.go:850
 				}
 			}
 		})
@@ -747,13 +856,14 @@ func Rounds(s *Stage) *flow.Dataflow {
 // roundsGraph has the nodes of Rounds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var roundsGraph = engine.Graph{
 	Name: "Rounds",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "options.df:29:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "options.df:30:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "options.df:39:2: stable", Depth: 2, Inputs: []progress.Location{4}},
-		3: {Site: "options.df:39:12: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "options.df:29:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "options.df:30:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "options.df:39:2: stable", Depth: 2, Inputs: []progress.Location{4}, Step: 4, Passage: true},
+		3: {Site: "options.df:39:12: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -776,17 +886,21 @@ var roundsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 2}, {From: 6, Keep: 2}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "options.df:30:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "options.df:32:20: stable", Depth: 2, Inputs: []progress.Location{1}},
-				1: {Site: "options.df:32:14: merge", Depth: 2, Inputs: []progress.Location{2}},
-				2: {Site: "options.df:34:15: stable", Depth: 2, Inputs: []progress.Location{3}},
-				3: {Site: "options.df:34:25: map", Depth: 2, Inputs: []progress.Location{4}},
-				4: {Site: "options.df:36:11: stable", Depth: 2, Inputs: []progress.Location{5}},
-				5: {Site: "options.df:39:2: stable", Depth: 2, Inputs: []progress.Location{6}},
+				0: {Site: "options.df:32:20: stable", Depth: 2, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "options.df:32:14: merge", Depth: 2, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "options.df:34:15: stable", Depth: 2, Inputs: []progress.Location{3}, Step: 2, Passage: true},
+				3: {Site: "options.df:34:25: map", Depth: 2, Inputs: []progress.Location{4}, Step: 2},
+				4: {Site: "options.df:36:11: stable", Depth: 2, Inputs: []progress.Location{5}, Step: 3},
+				5: {Site: "options.df:39:2: stable", Depth: 2, Inputs: []progress.Location{6}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -814,6 +928,47 @@ var roundsGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 2}, {From: 3, Keep: 2, Add: lattice.Of(0, 1)}, {From: 4, Keep: 2, Add: lattice.Of(0, 1)}, {From: 5, Keep: 2, Add: lattice.Of(0, 1)}}, Frontiers: []progress.Path{{From: 1, Keep: 2}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 2}}, Frontiers: []progress.Path{{From: 2, Keep: 2}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 2}}, Frontiers: []progress.Path{{From: 3, Keep: 2}}},
+				{At: 5, Counts: []progress.Path{{From: 5, Keep: 2}}, Frontiers: []progress.Path{{From: 4, Keep: 2}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Rounds"},
+			{Kind: "stable", Label: "stable(retries: 0)"},
+			{Kind: "loop", Label: "loop", Parent: 1},
+			{Kind: "stable", Label: "stable(retries: 1)", Parent: 2},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "options.df:29:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "options.df:32:14: merge", Role: "stateless", Stream: "current", Call: "merge(start, next)", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "options.df:34:25: map", Role: "stateless", Stream: "doubled", Call: "map(s.Step(ctx, \"double\", 2*it))", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "options.df:36:21: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 4)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "options.df:39:12: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -3,6 +3,7 @@
 package stable
 
 import (
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -18,7 +19,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:8:10: input")
 //line paper.df:8
 		startBody := []int{1}
-//line paper_df.go:22
+//line paper_df.go:23
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -71,7 +72,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:11
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:75
+//line paper_df.go:76
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:11:20: map", err)
@@ -117,7 +118,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:13
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:121
+//line paper_df.go:122
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:13:22: map", err)
@@ -143,7 +144,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:14
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:147
+//line paper_df.go:148
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:14:14: map", err)
@@ -212,7 +213,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:18
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:216
+//line paper_df.go:217
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:18:33: map", err)
@@ -247,7 +248,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:21
 		sinkFunc := s.Show
-//line paper_df.go:251
+//line paper_df.go:252
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -255,7 +256,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:21
 					sinkFunc(record)
-//line paper_df.go:259
+//line paper_df.go:260
 				}
 			}
 		})
@@ -265,13 +266,14 @@ func Figure1a(s *Stage) *flow.Dataflow {
 // figure1aGraph has the nodes of Figure1a, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var figure1aGraph = engine.Graph{
 	Name: "Figure1a",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "paper.df:8:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "paper.df:9:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "paper.df:21:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "paper.df:21:8: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "paper.df:8:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "paper.df:9:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "paper.df:21:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 7, Passage: true},
+		3: {Site: "paper.df:21:8: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -294,21 +296,25 @@ var figure1aGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "paper.df:9:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "paper.df:11:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "paper.df:11:20: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "paper.df:13:14: stable", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "paper.df:13:22: map", Depth: 1, Inputs: []progress.Location{4}},
-				4: {Site: "paper.df:14:14: map", Depth: 1, Inputs: []progress.Location{5}},
-				5: {Site: "paper.df:18:23: stable", Depth: 1, Inputs: []progress.Location{6}},
-				6: {Site: "paper.df:18:16: stable", Depth: 1, Inputs: []progress.Location{7}},
-				7: {Site: "paper.df:18:10: merge", Depth: 1, Inputs: []progress.Location{8}},
-				8: {Site: "paper.df:18:33: map", Depth: 1, Inputs: []progress.Location{9}},
-				9: {Site: "paper.df:21:2: stable", Depth: 1, Inputs: []progress.Location{10}},
+				0: {Site: "paper.df:11:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "paper.df:11:20: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "paper.df:13:14: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
+				3: {Site: "paper.df:13:22: map", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
+				4: {Site: "paper.df:14:14: map", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+				5: {Site: "paper.df:18:23: stable", Depth: 1, Inputs: []progress.Location{6}, Step: 5, Passage: true},
+				6: {Site: "paper.df:18:16: stable", Depth: 1, Inputs: []progress.Location{7}, Step: 5, Passage: true},
+				7: {Site: "paper.df:18:10: merge", Depth: 1, Inputs: []progress.Location{8}, Step: 5},
+				8: {Site: "paper.df:18:33: map", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+				9: {Site: "paper.df:21:2: stable", Depth: 1, Inputs: []progress.Location{10}, Step: 7, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -343,6 +349,61 @@ var figure1aGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+				{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+				{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+				{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}},
+				{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Figure1a"},
+			{Kind: "stable", Label: "stable"},
+			{Kind: "stable", Label: "stable", Parent: 1},
+			{Kind: "stable", Label: "stable", Parent: 2},
+			{Kind: "stable", Label: "stable", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "paper.df:8:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "paper.df:11:20: map", Role: "stateless", Stream: "first", Call: "map(s.Step(ctx, \"S1\", it))", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "paper.df:13:22: map", Role: "stateless", Stream: "second", Call: "map(s.Step(ctx, \"S2\", it+1))", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "paper.df:14:14: map", Role: "stateless", Call: "map(s.Step(ctx, \"S2 ends\", it))"},
+				{Site: "paper.df:14:48: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:18:10: merge", Role: "stateless", Call: "merge(first, second)"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:18:33: map", Role: "stateless", Stream: "got", Call: "map(s.Step(ctx, \"S3\", it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "paper.df:21:8: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 1, To: 4, Queued: true},
+			{From: 2, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -354,7 +415,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:26:10: input")
 //line paper.df:26
 		startBody := []int{1}
-//line paper_df.go:358
+//line paper_df.go:419
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -407,7 +468,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:29
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:411
+//line paper_df.go:472
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:29:20: map", err)
@@ -434,7 +495,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// closed = sum(it)
 //line paper.df:31
 					value := record
-//line paper_df.go:438
+//line paper_df.go:499
 					total += value
 					started = true
 				}
@@ -500,7 +561,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:33
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:504
+//line paper_df.go:565
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:33:22: map", err)
@@ -526,7 +587,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:34
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:530
+//line paper_df.go:591
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:34:13: map", err)
@@ -595,7 +656,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:37
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:599
+//line paper_df.go:660
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:37:33: map", err)
@@ -630,7 +691,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:40
 		sinkFunc := s.Show
-//line paper_df.go:634
+//line paper_df.go:695
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -638,7 +699,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:40
 					sinkFunc(record)
-//line paper_df.go:642
+//line paper_df.go:703
 				}
 			}
 		})
@@ -648,13 +709,14 @@ func Figure1b(s *Stage) *flow.Dataflow {
 // figure1bGraph has the nodes of Figure1b, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var figure1bGraph = engine.Graph{
 	Name: "Figure1b",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "paper.df:26:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "paper.df:27:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "paper.df:40:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "paper.df:40:8: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "paper.df:26:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "paper.df:27:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "paper.df:40:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 8, Passage: true},
+		3: {Site: "paper.df:40:8: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -677,23 +739,27 @@ var figure1bGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "paper.df:27:2: stable",
 			Nodes: []engine.NodeSpec{
-				0:  {Site: "paper.df:29:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1:  {Site: "paper.df:29:20: map", Depth: 1, Inputs: []progress.Location{2}},
-				2:  {Site: "paper.df:31:12: stable", Depth: 1, Inputs: []progress.Location{3}},
-				3:  {Site: "paper.df:31:20: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-				4:  {Site: "paper.df:33:13: stable", Depth: 1, Inputs: []progress.Location{7}},
-				5:  {Site: "paper.df:33:22: map", Depth: 1, Inputs: []progress.Location{8}},
-				6:  {Site: "paper.df:34:13: map", Depth: 1, Inputs: []progress.Location{9}},
-				7:  {Site: "paper.df:37:23: stable", Depth: 1, Inputs: []progress.Location{10}},
-				8:  {Site: "paper.df:37:16: stable", Depth: 1, Inputs: []progress.Location{11}},
-				9:  {Site: "paper.df:37:10: merge", Depth: 1, Inputs: []progress.Location{12}},
-				10: {Site: "paper.df:37:33: map", Depth: 1, Inputs: []progress.Location{13}},
-				11: {Site: "paper.df:40:2: stable", Depth: 1, Inputs: []progress.Location{14}},
+				0:  {Site: "paper.df:29:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1:  {Site: "paper.df:29:20: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2:  {Site: "paper.df:31:12: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
+				3:  {Site: "paper.df:31:20: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 2},
+				4:  {Site: "paper.df:33:13: stable", Depth: 1, Inputs: []progress.Location{7}, Step: 3, Passage: true},
+				5:  {Site: "paper.df:33:22: map", Depth: 1, Inputs: []progress.Location{8}, Step: 3},
+				6:  {Site: "paper.df:34:13: map", Depth: 1, Inputs: []progress.Location{9}, Step: 4},
+				7:  {Site: "paper.df:37:23: stable", Depth: 1, Inputs: []progress.Location{10}, Step: 6, Passage: true},
+				8:  {Site: "paper.df:37:16: stable", Depth: 1, Inputs: []progress.Location{11}, Step: 6, Passage: true},
+				9:  {Site: "paper.df:37:10: merge", Depth: 1, Inputs: []progress.Location{12}, Step: 6},
+				10: {Site: "paper.df:37:33: map", Depth: 1, Inputs: []progress.Location{13}, Step: 7},
+				11: {Site: "paper.df:40:2: stable", Depth: 1, Inputs: []progress.Location{14}, Step: 8, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -748,6 +814,67 @@ var figure1bGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+				{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+				{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+				{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+				{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+				{At: 11, Counts: []progress.Path{{From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+				{At: 13, Counts: []progress.Path{{From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Figure1b"},
+			{Kind: "stable", Label: "stable"},
+			{Kind: "stable", Label: "stable", Parent: 1},
+			{Kind: "stable", Label: "stable", Parent: 1},
+			{Kind: "stable", Label: "stable", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "paper.df:26:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "paper.df:29:20: map", Role: "stateless", Stream: "first", Call: "map(s.Step(ctx, \"S1\", it))", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "paper.df:31:20: sum", Role: "stateful", Stream: "closed", Call: "sum(it)", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "paper.df:33:22: map", Role: "stateless", Stream: "second", Call: "map(s.Step(ctx, \"S2\", it+1))", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "paper.df:34:13: map", Role: "stateless", Call: "map(s.Step(ctx, \"S2 ends\", it))"},
+				{Site: "paper.df:34:47: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:37:10: merge", Role: "stateless", Call: "merge(first, second)"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:37:33: map", Role: "stateless", Stream: "got", Call: "map(s.Step(ctx, \"S3\", it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "paper.df:40:8: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true},
+			{From: 1, To: 5, Queued: true},
+			{From: 3, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -759,7 +886,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:45:10: input")
 //line paper.df:45
 		startBody := []int{1}
-//line paper_df.go:763
+//line paper_df.go:890
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -807,7 +934,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:48
 						done, err = s.Step(node.Context(), "f", record)
-//line paper_df.go:811
+//line paper_df.go:938
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:48:19: map", err)
@@ -833,7 +960,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// next = map(it)
 //line paper.df:50
 					next := record
-//line paper_df.go:837
+//line paper_df.go:964
 					toStable.Local().Push(next)
 				}
 			}
@@ -892,7 +1019,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:52
 						sent, err = s.Step(node.Context(), "h", record+1)
-//line paper_df.go:896
+//line paper_df.go:1023
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:52:19: map", err)
@@ -918,7 +1045,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:53
 						_, err = s.Step(node.Context(), "h ends", record)
-//line paper_df.go:922
+//line paper_df.go:1049
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:53:11: map", err)
@@ -974,7 +1101,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:56
 						got, err = s.Step(node.Context(), "g", record)
-//line paper_df.go:978
+//line paper_df.go:1105
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:56:30: map", err)
@@ -1030,7 +1157,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:57
 						_, err = s.Step(node.Context(), "g ends", int(record))
-//line paper_df.go:1034
+//line paper_df.go:1161
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:57:20: map", err)
@@ -1063,7 +1190,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:60
 		sinkFunc := s.Show
-//line paper_df.go:1067
+//line paper_df.go:1194
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -1071,7 +1198,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:60
 					sinkFunc(record)
-//line paper_df.go:1075
+//line paper_df.go:1202
 				}
 			}
 		})
@@ -1081,13 +1208,14 @@ func Figure8(s *Stage) *flow.Dataflow {
 // figure8Graph has the nodes of Figure8, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var figure8Graph = engine.Graph{
 	Name: "Figure8",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "paper.df:45:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "paper.df:46:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 7}},
-		2: {Site: "paper.df:60:2: stable", Depth: 1, Inputs: []progress.Location{5}},
-		3: {Site: "paper.df:60:8: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "paper.df:45:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "paper.df:46:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 7}, Step: 1, Passage: true},
+		2: {Site: "paper.df:60:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 11, Passage: true},
+		3: {Site: "paper.df:60:8: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 11},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1119,24 +1247,28 @@ var figure8Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "paper.df:46:2: stable",
 			Nodes: []engine.NodeSpec{
-				0:  {Site: "paper.df:48:11: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1:  {Site: "paper.df:48:19: map", Depth: 1, Inputs: []progress.Location{2}},
-				2:  {Site: "paper.df:50:10: stable", Depth: 1, Inputs: []progress.Location{3}},
-				3:  {Site: "paper.df:56:16: stable", Depth: 1, Inputs: []progress.Location{4}},
-				4:  {Site: "paper.df:52:11: stable", Depth: 1, Inputs: []progress.Location{5}},
-				5:  {Site: "paper.df:52:19: map", Depth: 1, Inputs: []progress.Location{6}},
-				6:  {Site: "paper.df:53:11: map", Depth: 1, Inputs: []progress.Location{7}},
-				7:  {Site: "paper.df:56:22: stable", Depth: 1, Inputs: []progress.Location{8}},
-				8:  {Site: "paper.df:56:10: merge", Depth: 1, Inputs: []progress.Location{9}},
-				9:  {Site: "paper.df:56:30: map", Depth: 1, Inputs: []progress.Location{10}},
-				10: {Site: "paper.df:57:10: count", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
-				11: {Site: "paper.df:57:20: map", Depth: 1, Inputs: []progress.Location{14}},
-				12: {Site: "paper.df:60:2: stable", Depth: 1, Inputs: []progress.Location{15}},
+				0:  {Site: "paper.df:48:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1:  {Site: "paper.df:48:19: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2:  {Site: "paper.df:50:10: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+				3:  {Site: "paper.df:56:16: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 6, Passage: true},
+				4:  {Site: "paper.df:52:11: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 3, Passage: true},
+				5:  {Site: "paper.df:52:19: map", Depth: 1, Inputs: []progress.Location{6}, Step: 3},
+				6:  {Site: "paper.df:53:11: map", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
+				7:  {Site: "paper.df:56:22: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 6, Passage: true},
+				8:  {Site: "paper.df:56:10: merge", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+				9:  {Site: "paper.df:56:30: map", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
+				10: {Site: "paper.df:57:10: count", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Step: 8},
+				11: {Site: "paper.df:57:20: map", Depth: 1, Inputs: []progress.Location{14}, Step: 9},
+				12: {Site: "paper.df:60:2: stable", Depth: 1, Inputs: []progress.Location{15}, Step: 11, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1195,6 +1327,77 @@ var figure8Graph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+				{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+				{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+				{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+				{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+				{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}, {From: 8, Keep: 1}}},
+				{At: 10, Counts: []progress.Path{{From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+				{At: 13, Counts: []progress.Path{{From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+				{At: 14, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Figure8"},
+			{Kind: "stable", Label: "stable"},
+			{Kind: "stable", Label: "stable", Parent: 1},
+			{Kind: "stable", Label: "stable", Parent: 1},
+			{Kind: "stable", Label: "stable", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "paper.df:45:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "paper.df:48:19: map", Role: "stateless", Stream: "done", Call: "map(s.Step(ctx, \"f\", it))", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "paper.df:50:17: map", Role: "stateless", Stream: "next", Call: "map(it)", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "paper.df:52:19: map", Role: "stateless", Stream: "sent", Call: "map(s.Step(ctx, \"h\", it+1))", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "paper.df:53:11: map", Role: "stateless", Call: "map(s.Step(ctx, \"h ends\", it))"},
+				{Site: "paper.df:53:44: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:56:10: merge", Role: "stateless", Call: "merge(next, sent)"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:56:30: map", Role: "stateless", Stream: "got", Call: "map(s.Step(ctx, \"g\", it))", Type: "int"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:57:10: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Group: 4, Steps: []picture.Step{
+				{Site: "paper.df:57:20: map", Role: "stateless", Call: "map(s.Step(ctx, \"g ends\", int(it)))", Type: "int"},
+				{Site: "paper.df:57:58: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "paper.df:60:8: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
+			{From: 2, To: 5, Queued: true},
+			{From: 3, To: 5, Queued: true},
+			{From: 5, To: 6, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true},
+			{From: 6, To: 9, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -5,6 +5,7 @@ package stable
 import (
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -20,7 +21,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		eachSource := ops.NewSource[int](run, "trouble.df:7:9: input")
 //line trouble.df:7
 		ops.AddSlice[int](eachSource, numbers)
-//line trouble_df.go:24
+//line trouble_df.go:25
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
 
@@ -38,7 +39,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:8:2: stable", 1)
 //line trouble.df:8
 		stableRetries := uint64(100)
-//line trouble_df.go:42
+//line trouble_df.go:43
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -87,7 +88,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:9
 						mapped, err = s.Step(node.Context(), "first", record)
-//line trouble_df.go:91
+//line trouble_df.go:92
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:9:28: map", err)
@@ -115,7 +116,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:9
 						done, err = s.Step(node.Context(), "second", record)
-//line trouble_df.go:119
+//line trouble_df.go:120
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:9:60: map", err)
@@ -150,7 +151,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:11
 		sinkFunc := s.Show
-//line trouble_df.go:154
+//line trouble_df.go:155
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -158,7 +159,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:11
 					sinkFunc(record)
-//line trouble_df.go:162
+//line trouble_df.go:163
 				}
 			}
 		})
@@ -168,13 +169,14 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 // crowdedGraph has the nodes of Crowded, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var crowdedGraph = engine.Graph{
 	Name: "Crowded",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:7:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:8:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "trouble.df:11:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "trouble.df:11:9: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "trouble.df:7:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "trouble.df:8:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "trouble.df:11:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Passage: true},
+		3: {Site: "trouble.df:11:9: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -197,16 +199,20 @@ var crowdedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:8:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:9:10: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:9:17: spread", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "trouble.df:9:28: map", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "trouble.df:9:60: map", Depth: 1, Inputs: []progress.Location{4}},
-				4: {Site: "trouble.df:11:2: stable", Depth: 1, Inputs: []progress.Location{5}},
+				0: {Site: "trouble.df:9:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "trouble.df:9:17: spread", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "trouble.df:9:28: map", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+				3: {Site: "trouble.df:9:60: map", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+				4: {Site: "trouble.df:11:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -232,6 +238,43 @@ var crowdedGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Crowded"},
+			{Kind: "stable", Label: "stable(retries: 100)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:7:9: input", Role: "input", Stream: "each", Call: "input(numbers)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:9:17: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:9:28: map", Role: "stateless", Call: "map(s.Step(ctx, \"first\", it))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:9:60: map", Role: "stateless", Stream: "done", Call: "map(s.Step(ctx, \"second\", it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:11:9: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0; to each worker in turn"},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -243,7 +286,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:16:10: input")
 //line trouble.df:16
 		startBody := []int{1}
-//line trouble_df.go:247
+//line trouble_df.go:290
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -290,7 +333,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:18
 						mapped, err = s.Step(node.Context(), "outer", record)
-//line trouble_df.go:294
+//line trouble_df.go:337
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:18:11: map", err)
@@ -313,7 +356,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("trouble.df:19:3: stable", 1)
 //line trouble.df:19
 		stableTimeout := ops.Span(run, "trouble.df:19:3: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:317
+//line trouble_df.go:360
 		block2.Timeout = stableTimeout
 		block2.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -351,7 +394,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:18
 		sinkFunc := s.Show
-//line trouble_df.go:355
+//line trouble_df.go:398
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -359,7 +402,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:18
 					sinkFunc(record)
-//line trouble_df.go:363
+//line trouble_df.go:406
 				}
 			}
 		})
@@ -378,7 +421,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:20
 						mapped, err = s.Step(node.Context(), "inner", record)
-//line trouble_df.go:382
+//line trouble_df.go:425
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:20:12: map", err)
@@ -413,7 +456,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:20
 		sinkFunc2 := s.Show
-//line trouble_df.go:417
+//line trouble_df.go:460
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -421,7 +464,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:20
 					sinkFunc2(record)
-//line trouble_df.go:425
+//line trouble_df.go:468
 				}
 			}
 		})
@@ -431,15 +474,16 @@ func Apart(s *Stage) *flow.Dataflow {
 // apartGraph has the nodes of Apart, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var apartGraph = engine.Graph{
 	Name: "Apart",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:16:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:17:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 9, 10}},
-		2: {Site: "trouble.df:18:43: stable", Depth: 1, Inputs: []progress.Location{5}},
-		3: {Site: "trouble.df:18:43: sink", Depth: 1, Inputs: []progress.Location{6}},
-		4: {Site: "trouble.df:20:44: stable", Depth: 1, Inputs: []progress.Location{7}},
-		5: {Site: "trouble.df:20:44: sink", Depth: 1, Inputs: []progress.Location{8}},
+		0: {Site: "trouble.df:16:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "trouble.df:17:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 9, 10}, Step: 1, Passage: true},
+		2: {Site: "trouble.df:18:43: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 2, Passage: true},
+		3: {Site: "trouble.df:18:43: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 2},
+		4: {Site: "trouble.df:20:44: stable", Depth: 1, Inputs: []progress.Location{7}, Step: 4, Passage: true},
+		5: {Site: "trouble.df:20:44: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -474,17 +518,23 @@ var apartGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 7, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:17:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:18:3: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:18:11: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "trouble.df:18:43: stable", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "trouble.df:20:4: stable", Depth: 1, Inputs: []progress.Location{4}},
-				4: {Site: "trouble.df:20:12: map", Depth: 1, Inputs: []progress.Location{5}},
-				5: {Site: "trouble.df:20:44: stable", Depth: 1, Inputs: []progress.Location{6}},
+				0: {Site: "trouble.df:18:3: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "trouble.df:18:11: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "trouble.df:18:43: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
+				3: {Site: "trouble.df:20:4: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Passage: true},
+				4: {Site: "trouble.df:20:12: map", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+				5: {Site: "trouble.df:20:44: stable", Depth: 1, Inputs: []progress.Location{6}, Step: 4, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -519,6 +569,44 @@ var apartGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+				{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Apart"},
+			{Kind: "stable", Label: "stable"},
+			{Kind: "stable", Label: "stable(timeout: 5*time.Second)", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:16:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:18:11: map", Role: "stateless", Call: "map(s.Step(ctx, \"outer\", it))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:18:43: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "trouble.df:20:12: map", Role: "stateless", Call: "map(s.Step(ctx, \"inner\", it))"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "trouble.df:20:44: sink", Role: "sink", Call: "sink(s.Show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -532,7 +620,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, numbers)
 //line trouble.df:27
 		eachEvery := uint64(1)
-//line trouble_df.go:536
+//line trouble_df.go:624
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -551,15 +639,15 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:28:2: stable", 1)
 //line trouble.df:28
 		stableRetries := uint64(0)
-//line trouble_df.go:555
+//line trouble_df.go:643
 		block.Retries = stableRetries
 //line trouble.df:28
 		stableTimeout := ops.Span(run, "trouble.df:28:2: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:559
+//line trouble_df.go:647
 		block.Timeout = stableTimeout
 //line trouble.df:28
 		stableConcurrency := uint64(2)
-//line trouble_df.go:563
+//line trouble_df.go:651
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -594,7 +682,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:29
 						mapped, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:598
+//line trouble_df.go:686
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:29:17: map", err)
@@ -606,7 +694,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					// many = flatmap(make([]int, it))
 //line trouble.df:29
 					for _, many := range make([]int, mapped) {
-//line trouble_df.go:610
+//line trouble_df.go:698
 						node.Tick()
 						toStable.Local().Push(many)
 					}
@@ -622,7 +710,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		// many leaves a stable block
 //line trouble.df:31
 		sinkWriter := ops.OpenChannel[int](run, "trouble.df:31:9: sink", out)
-//line trouble_df.go:626
+//line trouble_df.go:714
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -646,13 +734,14 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 // stalledGraph has the nodes of Stalled, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var stalledGraph = engine.Graph{
 	Name: "Stalled",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:27:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:28:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}},
-		2: {Site: "trouble.df:31:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "trouble.df:31:9: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
+		0: {Site: "trouble.df:27:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "trouble.df:28:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 7}, Step: 1, Passage: true},
+		2: {Site: "trouble.df:31:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Passage: true},
+		3: {Site: "trouble.df:31:9: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -689,14 +778,17 @@ var stalledGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:28:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:29:10: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:29:17: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "trouble.df:31:2: stable", Depth: 1, Inputs: []progress.Location{3}},
+				0: {Site: "trouble.df:29:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "trouble.df:29:17: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "trouble.df:31:2: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 3, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -718,6 +810,34 @@ var stalledGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Stalled"},
+			{Kind: "stable", Label: "stable(concurrency: 2, retries: 0, timeout: 5*time.Second)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:27:9: input", Role: "input", Stream: "each", Call: "input(numbers, every: 1)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:29:17: map", Role: "stateless", Call: "map(s.Step(ctx, \"step\", it))"},
+				{Site: "trouble.df:29:48: flatmap", Role: "stateless", Stream: "many", Call: "flatmap(make([]int, it))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:31:9: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -731,11 +851,11 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:36
 		eachLateness := ops.Span(run, "trouble.df:36:9: input", "lateness", 0, 0)
-//line trouble_df.go:735
+//line trouble_df.go:855
 		eachSource.EventTime(eachLateness, 0)
 //line trouble.df:41
 		windowSize := ops.Span(run, "trouble.df:41:67: window", "size", time.Minute, 1)
-//line trouble_df.go:739
+//line trouble_df.go:859
 		windows := ops.NewWindows(run, "trouble.df:41:67: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -751,7 +871,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:36
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:755
+//line trouble_df.go:875
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -766,7 +886,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// none = filter(it < 0)
 //line trouble.df:37
 					keep := record < 0
-//line trouble_df.go:770
+//line trouble_df.go:890
 					if keep {
 						// merge(none)
 						// window(time.Minute)
@@ -794,7 +914,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:38:2: stable", 1)
 //line trouble.df:38
 		blockRetries := uint64(0)
-//line trouble_df.go:798
+//line trouble_df.go:918
 		block.Retries = blockRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -823,10 +943,11 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toCount.Open()
 				for _, record := range records {
+					node.CountFailed(2)
 					// map(int(it.Record.Wall().Unix()))
 //line trouble.df:41
 					_ = int(record.Record.Wall().Unix())
-//line trouble_df.go:830
+//line trouble_df.go:951
 					// merge(none)
 					// window(time.Minute)
 					// count()
@@ -884,7 +1005,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it.Value)))
 //line trouble.df:41
 					s.Show(int(record.Value))
-//line trouble_df.go:888
+//line trouble_df.go:1009
 				}
 			}
 		})
@@ -901,7 +1022,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:39
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:905
+//line trouble_df.go:1026
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:39:10: inspect", err)
@@ -918,13 +1039,14 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 // talliedGraph has the nodes of Tallied, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var talliedGraph = engine.Graph{
 	Name: "Tallied",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:36:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:38:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "trouble.df:41:89: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "trouble.df:41:99: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "trouble.df:36:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "trouble.df:38:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2, Timed: true},
+		2: {Site: "trouble.df:41:89: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6, Timed: true},
+		3: {Site: "trouble.df:41:99: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 7, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -971,13 +1093,17 @@ var talliedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:38:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:39:3: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:39:10: inspect", Depth: 1, Inputs: []progress.Location{2}},
+				0: {Site: "trouble.df:39:3: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 8, Passage: true, Timed: true},
+				1: {Site: "trouble.df:39:10: inspect", Depth: 1, Inputs: []progress.Location{2}, Step: 8, Timed: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -987,6 +1113,55 @@ var talliedGraph = engine.Graph{
 				},
 				Rows: []progress.Row{},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Tallied"},
+			{Kind: "stable", Label: "block = stable(retries: 0)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:36:9: input", Role: "input", Stream: "each", Call: "input(seconds, time: time.Unix(int64(it), 0), lateness: 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:37:16: filter", Role: "stateless", Stream: "none", Call: "filter(it < 0)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:38:2: stable", Role: "stateful", Stream: "block", Call: "stable"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:41:17: map", Role: "stateless", Call: "map(int(it.Record.Wall().Unix()))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:41:53: merge", Role: "stateless", Call: "merge(none)"},
+				{Site: "trouble.df:41:67: window", Role: "stateless", Call: "window(time.Minute)", Type: "int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:41:89: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:41:99: sink", Role: "sink", Call: "sink(s.Show(int(it.Value)))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:39:10: inspect", Role: "stateless", Call: "inspect(s.Step(ctx, \"step\", it))"},
+				{Site: "trouble.df:39:45: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 2, To: 3, Label: ".failed: flow.Failed[flow.Time]"},
+			{From: 3, To: 4},
+			{From: 1, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -998,7 +1173,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:51:10: input")
 //line trouble.df:51
 		startBody := []int{1}
-//line trouble_df.go:1002
+//line trouble_df.go:1177
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1017,11 +1192,11 @@ func Endless(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:52:2: stable", 1)
 //line trouble.df:52
 		blockRetries := uint64(1)
-//line trouble_df.go:1021
+//line trouble_df.go:1196
 		block.Retries = blockRetries
 //line trouble.df:52
 		blockTimeout := ops.Span(run, "trouble.df:52:2: stable", "timeout", 10*time.Millisecond, 1)
-//line trouble_df.go:1025
+//line trouble_df.go:1200
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -1048,6 +1223,7 @@ func Endless(s *Stage) *flow.Dataflow {
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toSink.Begin(at)
 				for _, record := range records {
+					node.CountFailed(1)
 					toSink.First().Push(record)
 				}
 			}
@@ -1056,7 +1232,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		// sink(s.GaveUp)
 //line trouble.df:57
 		sinkFunc := s.GaveUp
-//line trouble_df.go:1060
+//line trouble_df.go:1236
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -1064,7 +1240,7 @@ func Endless(s *Stage) *flow.Dataflow {
 					// sink(s.GaveUp)
 //line trouble.df:57
 					sinkFunc(record)
-//line trouble_df.go:1068
+//line trouble_df.go:1244
 				}
 			}
 		})
@@ -1107,12 +1283,13 @@ func Endless(s *Stage) *flow.Dataflow {
 // endlessGraph has the nodes of Endless, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var endlessGraph = engine.Graph{
 	Name: "Endless",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:51:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:52:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "trouble.df:57:17: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "trouble.df:51:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "trouble.df:52:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "trouble.df:57:17: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1133,13 +1310,16 @@ var endlessGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:52:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:54:4: stable", Depth: 2, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:54:12: Restless", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}},
+				0: {Site: "trouble.df:54:4: stable", Depth: 2, Inputs: []progress.Location{1}, Step: 3, Passage: true},
+				1: {Site: "trouble.df:54:12: Restless", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}, Step: 3},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1161,6 +1341,37 @@ var endlessGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 2}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Endless"},
+			{Kind: "stable", Label: "block = stable(retries: 1, timeout: 10*time.Millisecond)"},
+			{Kind: "loop", Label: "loop", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:51:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:52:2: stable", Role: "stateful", Stream: "block", Call: "stable"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:57:17: sink", Role: "sink", Call: "sink(s.GaveUp)"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "trouble.df:54:12: Restless", Role: "stateful", Call: "Restless()", Summaries: []string{"data → out"}},
+				{Site: "trouble.df:54:25: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: ".failed: flow.Failed[flow.Time]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1172,7 +1383,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:62:10: input")
 //line trouble.df:62
 		startBody := []int{1}
-//line trouble_df.go:1176
+//line trouble_df.go:1387
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1222,7 +1433,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:65
 						tried, err = s.Step(node.Context(), "try", record)
-//line trouble_df.go:1226
+//line trouble_df.go:1437
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:65:20: map", err)
@@ -1235,7 +1446,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// second = filter(s.Called("try") > it)
 //line trouble.df:67
 					keep := s.Called("try") > tried
-//line trouble_df.go:1239
+//line trouble_df.go:1450
 					if keep {
 						toStable.Local().Push(tried)
 					}
@@ -1254,7 +1465,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:66
 						_, err = s.Step(node.Context(), "later", record)
-//line trouble_df.go:1258
+//line trouble_df.go:1469
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:66:12: inspect", err)
@@ -1372,7 +1583,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it)))
 //line trouble.df:70
 					s.Show(int(record))
-//line trouble_df.go:1376
+//line trouble_df.go:1587
 				}
 			}
 		})
@@ -1382,13 +1593,14 @@ func Fickle(s *Stage) *flow.Dataflow {
 // fickleGraph has the nodes of Fickle, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var fickleGraph = engine.Graph{
 	Name: "Fickle",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:63:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 7}},
-		2: {Site: "trouble.df:70:37: stable", Depth: 1, Inputs: []progress.Location{5}},
-		3: {Site: "trouble.df:70:37: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "trouble.df:62:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "trouble.df:63:2: stable", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3, 4, 7}, Step: 1, Passage: true},
+		2: {Site: "trouble.df:70:37: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Passage: true},
+		3: {Site: "trouble.df:70:37: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1420,19 +1632,23 @@ var fickleGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:63:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:65:12: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:65:20: map", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "trouble.df:66:12: inspect", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "trouble.df:70:17: stable", Depth: 1, Inputs: []progress.Location{4}},
-				4: {Site: "trouble.df:70:10: stable", Depth: 1, Inputs: []progress.Location{5}},
-				5: {Site: "trouble.df:70:4: merge", Depth: 1, Inputs: []progress.Location{6}},
-				6: {Site: "trouble.df:70:27: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-				7: {Site: "trouble.df:70:37: stable", Depth: 1, Inputs: []progress.Location{10}},
+				0: {Site: "trouble.df:65:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "trouble.df:65:20: map", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "trouble.df:66:12: inspect", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+				3: {Site: "trouble.df:70:17: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Passage: true},
+				4: {Site: "trouble.df:70:10: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 5, Passage: true},
+				5: {Site: "trouble.df:70:4: merge", Depth: 1, Inputs: []progress.Location{6}, Step: 5},
+				6: {Site: "trouble.df:70:27: count", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 6},
+				7: {Site: "trouble.df:70:37: stable", Depth: 1, Inputs: []progress.Location{10}, Step: 7, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1476,6 +1692,58 @@ var fickleGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+				{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+				{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}, {From: 5, Keep: 1}}},
+				{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Fickle"},
+			{Kind: "stable", Label: "stable"},
+			{Kind: "stable", Label: "stable", Parent: 1},
+			{Kind: "stable", Label: "stable", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:62:10: input", Role: "input", Stream: "start", Call: "input([]int{1})", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "trouble.df:65:20: map", Role: "stateless", Stream: "tried", Call: "map(s.Step(ctx, \"try\", it))", Type: "int"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "trouble.df:66:12: inspect", Role: "stateless", Call: "inspect(s.Step(ctx, \"later\", it))"},
+				{Site: "trouble.df:66:48: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "trouble.df:67:21: filter", Role: "stateless", Stream: "second", Call: "filter(s.Called(\"try\") > it)", Type: "int"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "trouble.df:70:4: merge", Role: "stateless", Call: "merge(start, second)"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "trouble.df:70:27: count", Role: "stateful", Call: "count()", Type: "int64"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "trouble.df:70:37: sink", Role: "sink", Call: "sink(s.Show(int(it)))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 1, To: 3},
+			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1489,7 +1757,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:77
 		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
-//line trouble_df.go:1493
+//line trouble_df.go:1761
 		eachSource.EventTime(eachLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -1502,7 +1770,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:77
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:1506
+//line trouble_df.go:1774
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1546,7 +1814,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		// spreading = spread()
 //line trouble.df:81
 		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
-//line trouble_df.go:1550
+//line trouble_df.go:1818
 		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
 		block.Define(1, func(node *engine.Node) {
 			spreading := engine.NewQueue[int](node, 0)
@@ -1581,7 +1849,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:80
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1585
+//line trouble_df.go:1853
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
@@ -1604,7 +1872,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					}
 //line trouble.df:81
 					Tally(total, entry.Value)
-//line trouble_df.go:1608
+//line trouble_df.go:1876
 				}
 			}
 			ops.KeepFold(fold)
@@ -1649,7 +1917,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(it.Value[0]))
 //line trouble.df:81
 					s.Show(record.Value[0])
-//line trouble_df.go:1653
+//line trouble_df.go:1921
 				}
 			}
 		})
@@ -1659,13 +1927,14 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 // windowedGraph has the nodes of Windowed, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var windowedGraph = engine.Graph{
 	Name: "Windowed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "trouble.df:77:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "trouble.df:78:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "trouble.df:81:51: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "trouble.df:81:51: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "trouble.df:77:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "trouble.df:78:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true, Timed: true},
+		2: {Site: "trouble.df:81:51: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 6, Passage: true, Timed: true},
+		3: {Site: "trouble.df:81:51: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1697,16 +1966,20 @@ var windowedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "trouble.df:78:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "trouble.df:79:15: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "trouble.df:79:22: spread", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "trouble.df:80:15: inspect", Depth: 1, Inputs: []progress.Location{3}},
-				3: {Site: "trouble.df:81:37: fold", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-				4: {Site: "trouble.df:81:51: stable", Depth: 1, Inputs: []progress.Location{6}},
+				0: {Site: "trouble.df:79:15: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true, Timed: true},
+				1: {Site: "trouble.df:79:22: spread", Depth: 1, Inputs: []progress.Location{2}, Step: 1, Timed: true},
+				2: {Site: "trouble.df:80:15: inspect", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Timed: true},
+				3: {Site: "trouble.df:81:37: fold", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 5, Timed: true},
+				4: {Site: "trouble.df:81:51: stable", Depth: 1, Inputs: []progress.Location{6}, Step: 6, Passage: true, Timed: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -1742,6 +2015,47 @@ var windowedGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+				{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Windowed"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:77:9: input", Role: "input", Stream: "each", Call: "input(seconds, time: time.Unix(int64(it), 0), lateness: 0)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:79:22: spread", Role: "stateless", Stream: "spreading", Call: "spread()", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:80:15: inspect", Role: "stateless", Call: "inspect(s.Step(ctx, \"step\", it))"},
+				{Site: "trouble.df:80:50: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:81:15: window", Role: "stateless", Call: "window(time.Minute)", Type: "int, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:81:37: fold", Role: "stateful", Call: "fold(Tally)", Type: "flow.Windowed[struct{}, map[int]int]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:81:51: sink", Role: "sink", Call: "sink(s.Show(it.Value[0]))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0; to each worker in turn"},
+			{From: 1, To: 2, Queued: true},
+			{From: 1, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

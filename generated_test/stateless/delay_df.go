@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "delay.df:11:8: input")
 //line delay.df:11
 		for _, split := range ops.Splits(run, "delay.df:11:8: input", in) {
-//line delay_df.go:25
+//line delay_df.go:26
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -35,7 +36,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		}
 //line delay.df:19
 		delayValue := 20
-//line delay_df.go:39
+//line delay_df.go:40
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -62,7 +63,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// later = delay(now.Epoch() + uint64(it%3))
 //line delay.df:12
 					until := flow.Time(at.In(1)).Epoch() + uint64(record%3)
-//line delay_df.go:66
+//line delay_df.go:67
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
@@ -71,7 +72,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:14
 						value := record
-//line delay_df.go:75
+//line delay_df.go:76
 						toSum.At(delayed.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -89,7 +90,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// delay(now.Epoch())
 //line delay.df:16
 						until2 := flow.Time(delayed.In(1)).Epoch()
-//line delay_df.go:93
+//line delay_df.go:94
 						delayed2, err2 := ops.Delay(delayed, until2)
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
@@ -100,7 +101,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(now.Add(uint64(it % 3)))
 //line delay.df:17
 					until2 := flow.Time(at.In(1)).Add(uint64(record % 3))
-//line delay_df.go:104
+//line delay_df.go:105
 					delayed2, err2 := ops.DelayTo(at, 1, until2)
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
@@ -110,7 +111,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
 					until3 := int8(flow.Time(at.In(1)).Epoch()) + int8(record%3)
-//line delay_df.go:114
+//line delay_df.go:115
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
@@ -120,7 +121,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// delay(20)
 //line delay.df:19
 					until4 := delayValue
-//line delay_df.go:124
+//line delay_df.go:125
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("delay.df:19:8: delay", err4)
@@ -128,7 +129,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						// sum(it)
 //line delay.df:19
 						value := record
-//line delay_df.go:132
+//line delay_df.go:133
 						toSum2.At(delayed4.Epoch())
 						if !toSum2.On {
 							toSum2.Raw.First().At(delayed4.Epoch()).Push(ops.Ungrouped(value))
@@ -154,7 +155,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("epoch"))
 //line delay.df:13
 		sinkFunc := out("epoch")
-//line delay_df.go:158
+//line delay_df.go:159
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -162,7 +163,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("epoch"))
 //line delay.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:166
+//line delay_df.go:167
 				}
 			}
 		})
@@ -196,7 +197,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("summed"))
 //line delay.df:14
 		sinkFunc2 := out("summed")
-//line delay_df.go:200
+//line delay_df.go:201
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -204,7 +205,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("summed"))
 //line delay.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:208
+//line delay_df.go:209
 				}
 			}
 		})
@@ -219,7 +220,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// map(int(now.Epoch()))
 //line delay.df:15
 					mapped := int(flow.Time(at.In(1)).Epoch())
-//line delay_df.go:223
+//line delay_df.go:224
 					toSink.First().Push(mapped)
 				}
 			}
@@ -228,7 +229,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("now"))
 //line delay.df:15
 		sinkFunc3 := out("now")
-//line delay_df.go:232
+//line delay_df.go:233
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -236,7 +237,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("now"))
 //line delay.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line delay_df.go:240
+//line delay_df.go:241
 				}
 			}
 		})
@@ -244,7 +245,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("and by nothing"))
 //line delay.df:16
 		sinkFunc4 := out("and by nothing")
-//line delay_df.go:248
+//line delay_df.go:249
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -252,7 +253,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("and by nothing"))
 //line delay.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line delay_df.go:256
+//line delay_df.go:257
 				}
 			}
 		})
@@ -260,7 +261,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("time"))
 //line delay.df:17
 		sinkFunc5 := out("time")
-//line delay_df.go:264
+//line delay_df.go:265
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -268,7 +269,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("time"))
 //line delay.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line delay_df.go:272
+//line delay_df.go:273
 				}
 			}
 		})
@@ -276,7 +277,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("int8"))
 //line delay.df:18
 		sinkFunc6 := out("int8")
-//line delay_df.go:280
+//line delay_df.go:281
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -284,7 +285,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("int8"))
 //line delay.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line delay_df.go:288
+//line delay_df.go:289
 				}
 			}
 		})
@@ -318,7 +319,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("constant"))
 //line delay.df:19
 		sinkFunc7 := out("constant")
-//line delay_df.go:322
+//line delay_df.go:323
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -326,7 +327,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("constant"))
 //line delay.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line delay_df.go:330
+//line delay_df.go:331
 				}
 			}
 		})
@@ -334,7 +335,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("feedback"))
 //line delay.df:20
 		sinkFunc8 := out("feedback")
-//line delay_df.go:338
+//line delay_df.go:339
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -342,7 +343,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// sink(out("feedback"))
 //line delay.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line delay_df.go:346
+//line delay_df.go:347
 				}
 			}
 		})
@@ -352,21 +353,22 @@ func Delays(in numbers, out results) *flow.Dataflow {
 // delaysGraph has the nodes of Delays, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var delaysGraph = engine.Graph{
 	Name: "Delays",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "delay.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "delay.df:13:10: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2:  {Site: "delay.df:14:10: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3:  {Site: "delay.df:14:20: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4:  {Site: "delay.df:15:10: spread", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "delay.df:15:45: sink", Depth: 1, Inputs: []progress.Location{7}},
-		6:  {Site: "delay.df:16:31: sink", Depth: 1, Inputs: []progress.Location{8}},
-		7:  {Site: "delay.df:17:41: sink", Depth: 1, Inputs: []progress.Location{9}},
-		8:  {Site: "delay.df:18:48: sink", Depth: 1, Inputs: []progress.Location{10}},
-		9:  {Site: "delay.df:19:20: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}},
-		10: {Site: "delay.df:19:30: sink", Depth: 1, Inputs: []progress.Location{14}},
-		11: {Site: "delay.df:20:21: sink", Depth: 1, Inputs: []progress.Location{15}},
+		0:  {Site: "delay.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "delay.df:13:10: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2:  {Site: "delay.df:14:10: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
+		3:  {Site: "delay.df:14:20: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
+		4:  {Site: "delay.df:15:10: spread", Depth: 1, Inputs: []progress.Location{6}, Step: 5},
+		5:  {Site: "delay.df:15:45: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 7},
+		6:  {Site: "delay.df:16:31: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 9},
+		7:  {Site: "delay.df:17:41: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 11},
+		8:  {Site: "delay.df:18:48: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 13},
+		9:  {Site: "delay.df:19:20: sum", Depth: 1, Inputs: []progress.Location{11, 13}, Outputs: []progress.Location{12}, Step: 15},
+		10: {Site: "delay.df:19:30: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 16},
+		11: {Site: "delay.df:20:21: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 18},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -408,6 +410,100 @@ var delaysGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 9, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 10, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 11, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1, Add: lattice.Of(1)}, {From: 15, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Delays"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "delay.df:11:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:12:16: delay", Role: "stateless", Stream: "later", Call: "delay(now.Epoch() + uint64(it%3))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:13:10: sink", Role: "sink", Call: "sink(out(\"epoch\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:14:10: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:14:20: sink", Role: "sink", Call: "sink(out(\"summed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:15:10: spread", Role: "stateless", Call: "spread()"},
+				{Site: "delay.df:15:21: map", Role: "stateless", Call: "map(int(now.Epoch()))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:15:45: sink", Role: "sink", Call: "sink(out(\"now\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:16:10: delay", Role: "stateless", Call: "delay(now.Epoch())"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:16:31: sink", Role: "sink", Call: "sink(out(\"and by nothing\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:17:8: delay", Role: "stateless", Call: "delay(now.Add(uint64(it % 3)))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:17:41: sink", Role: "sink", Call: "sink(out(\"time\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:18:8: delay", Role: "stateless", Call: "delay(int8(now.Epoch()) + int8(it%3))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:18:48: sink", Role: "sink", Call: "sink(out(\"int8\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:19:8: delay", Role: "stateless", Call: "delay(20)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:19:20: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:19:30: sink", Role: "sink", Call: "sink(out(\"constant\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:20:8: feedback", Role: "stateless", Call: "feedback()", Summaries: []string{"time + 1"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:20:21: sink", Role: "sink", Call: "sink(out(\"feedback\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5, Queued: true, Exchange: "to each worker in turn"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 16},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Backwards moves each record to the epoch that it names.
@@ -417,7 +513,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:25:10: input")
 //line delay.df:25
 		for _, split := range ops.Splits(run, "delay.df:25:10: input", in) {
-//line delay_df.go:421
+//line delay_df.go:517
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -442,14 +538,15 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// moved = delay(it)
 //line delay.df:25
 					until := record
-//line delay_df.go:446
+//line delay_df.go:542
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						failed2 := flow.Failed[int]{Record: record, Err: err}
+						node.CountFailed(1)
 						// map(it.Record)
 //line delay.df:27
 						mapped := failed2.Record
-//line delay_df.go:453
+//line delay_df.go:550
 						toSink.First().Push(mapped)
 					} else {
 						toSink2.First().At(delayed.Epoch()).Push(record)
@@ -461,7 +558,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("moved"))
 //line delay.df:26
 		sinkFunc := out("moved")
-//line delay_df.go:465
+//line delay_df.go:562
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -469,7 +566,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("moved"))
 //line delay.df:26
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:473
+//line delay_df.go:570
 				}
 			}
 		})
@@ -477,7 +574,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("failed"))
 //line delay.df:27
 		sinkFunc2 := out("failed")
-//line delay_df.go:481
+//line delay_df.go:578
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -485,7 +582,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// sink(out("failed"))
 //line delay.df:27
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:489
+//line delay_df.go:586
 				}
 			}
 		})
@@ -495,12 +592,13 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 // backwardsGraph has the nodes of Backwards, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var backwardsGraph = engine.Graph{
 	Name: "Backwards",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "delay.df:25:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "delay.df:26:10: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "delay.df:27:34: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "delay.df:25:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "delay.df:26:10: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "delay.df:27:34: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -509,6 +607,35 @@ var backwardsGraph = engine.Graph{
 			2: {Name: "sink@27:34.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Backwards"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "delay.df:25:10: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "delay.df:25:22: delay", Role: "stateless", Stream: "moved", Call: "delay(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:26:10: sink", Role: "sink", Call: "sink(out(\"moved\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:27:17: map", Role: "stateless", Call: "map(it.Record)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:27:34: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[int]"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -519,7 +646,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:32:2: input")
 //line delay.df:32
 		for _, split := range ops.Splits(run, "delay.df:32:2: input", in) {
-//line delay_df.go:523
+//line delay_df.go:650
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -540,7 +667,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 					// delay(it)
 //line delay.df:32
 					until := record
-//line delay_df.go:544
+//line delay_df.go:671
 					_, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:32:14: delay", err)
@@ -554,16 +681,30 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 // unreadBackwardsGraph has the nodes of UnreadBackwards, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var unreadBackwardsGraph = engine.Graph{
 	Name: "UnreadBackwards",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "delay.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}},
+		0: {Site: "delay.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "input@32:2.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow UnreadBackwards"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "delay.df:32:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "delay.df:32:14: delay", Role: "stateless", Call: "delay(it)"},
+				{Site: "delay.df:32:26: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{},
 	},
 }
 
@@ -574,7 +715,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 		inputSource := ops.NewSource[time.Time](run, "delay.df:37:10: input")
 //line delay.df:37
 		ops.AddSlice[time.Time](inputSource, instants)
-//line delay_df.go:578
+//line delay_df.go:719
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -588,7 +729,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// later = delay(it)
 //line delay.df:37
 					until := record
-//line delay_df.go:592
+//line delay_df.go:733
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -596,10 +737,11 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					}
 					if err != nil {
 						failed2 := flow.Failed[time.Time]{Record: record, Err: err}
+						node.CountFailed(1)
 						// map(it.Record)
 //line delay.df:39
 						mapped := failed2.Record
-//line delay_df.go:603
+//line delay_df.go:745
 						toSink.First().Push(mapped)
 					} else {
 						toSink2.First().At(delayed.Epoch()).Push(record)
@@ -618,7 +760,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// sink(moved(it, now.Wall()))
 //line delay.df:38
 					moved(record, flow.Time(own.In(1)).Wall())
-//line delay_df.go:622
+//line delay_df.go:764
 				}
 			}
 		})
@@ -633,7 +775,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// sink(failed)
 //line delay.df:39
 					failed(flow.Time(own.In(1)), record)
-//line delay_df.go:637
+//line delay_df.go:779
 				}
 			}
 		})
@@ -643,12 +785,13 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 // instantsGraph has the nodes of Instants, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var instantsGraph = engine.Graph{
 	Name: "Instants",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "delay.df:37:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "delay.df:38:10: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "delay.df:39:34: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "delay.df:37:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "delay.df:38:10: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2, Timed: true},
+		2: {Site: "delay.df:39:34: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 4, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -657,6 +800,35 @@ var instantsGraph = engine.Graph{
 			2: {Name: "sink@39:34.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Instants"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "delay.df:37:10: input", Role: "input", Call: "input(instants)", Type: "time.Time"},
+				{Site: "delay.df:37:28: delay", Role: "stateless", Stream: "later", Call: "delay(it)", Type: "time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:38:10: sink", Role: "sink", Call: "sink(moved(it, now.Wall()))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:39:17: map", Role: "stateless", Call: "map(it.Record)", Type: "time.Time"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "delay.df:39:34: sink", Role: "sink", Call: "sink(failed)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[time.Time]"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 

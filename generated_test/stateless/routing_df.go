@@ -4,6 +4,7 @@ package stateless
 
 import (
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "routing.df:11:8: input")
 //line routing.df:11
 		for _, split := range ops.Splits(run, "routing.df:11:8: input", in) {
-//line routing_df.go:23
+//line routing_df.go:24
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -33,7 +34,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		}
 //line routing.df:15
 		exchangeValue := 1
-//line routing_df.go:37
+//line routing_df.go:38
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -55,31 +56,31 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it)
 //line routing.df:12
 					target := record
-//line routing_df.go:59
+//line routing_df.go:60
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(record)
 					// exchange(uint8(it))
 //line routing.df:13
 					target2 := uint8(record)
-//line routing_df.go:65
+//line routing_df.go:66
 					// Where()
 					toWhere2.Modulo(uint64(target2)).Push(record)
 					// exchange(^uint64(it))
 //line routing.df:14
 					target3 := ^uint64(record)
-//line routing_df.go:71
+//line routing_df.go:72
 					// Where()
 					toWhere3.Modulo(target3).Push(record)
 					// exchange(1)
 //line routing.df:15
 					target4 := exchangeValue
-//line routing_df.go:77
+//line routing_df.go:78
 					// Where()
 					toWhere4.Modulo(uint64(target4)).Push(record)
 					// exchange(it)
 //line routing.df:16
 					target5 := record
-//line routing_df.go:83
+//line routing_df.go:84
 					toExchange.Modulo(uint64(target5)).Push(record)
 					// broadcast()
 					// Where()
@@ -116,7 +117,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("int"))
 //line routing.df:12
 		sinkFunc := out("int")
-//line routing_df.go:120
+//line routing_df.go:121
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -124,7 +125,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("int"))
 //line routing.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:128
+//line routing_df.go:129
 				}
 			}
 		})
@@ -157,7 +158,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint8"))
 //line routing.df:13
 		sinkFunc2 := out("uint8")
-//line routing_df.go:161
+//line routing_df.go:162
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -165,7 +166,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("uint8"))
 //line routing.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:169
+//line routing_df.go:170
 				}
 			}
 		})
@@ -198,7 +199,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line routing.df:14
 		sinkFunc3 := out("uint64")
-//line routing_df.go:202
+//line routing_df.go:203
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -206,7 +207,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("uint64"))
 //line routing.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:210
+//line routing_df.go:211
 				}
 			}
 		})
@@ -239,7 +240,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("constant"))
 //line routing.df:15
 		sinkFunc4 := out("constant")
-//line routing_df.go:243
+//line routing_df.go:244
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -247,7 +248,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("constant"))
 //line routing.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line routing_df.go:251
+//line routing_df.go:252
 				}
 			}
 		})
@@ -262,7 +263,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it + 1)
 //line routing.df:16
 					target := record + 1
-//line routing_df.go:266
+//line routing_df.go:267
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(record)
 				}
@@ -297,7 +298,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("twice"))
 //line routing.df:16
 		sinkFunc5 := out("twice")
-//line routing_df.go:301
+//line routing_df.go:302
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -305,7 +306,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("twice"))
 //line routing.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line routing_df.go:309
+//line routing_df.go:310
 				}
 			}
 		})
@@ -338,7 +339,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("broadcast"))
 //line routing.df:17
 		sinkFunc6 := out("broadcast")
-//line routing_df.go:342
+//line routing_df.go:343
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
@@ -346,7 +347,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// sink(out("broadcast"))
 //line routing.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line routing_df.go:350
+//line routing_df.go:351
 				}
 			}
 		})
@@ -356,23 +357,24 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 // exchangesGraph has the nodes of Exchanges, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var exchangesGraph = engine.Graph{
 	Name: "Exchanges",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "routing.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "routing.df:12:23: Where", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2:  {Site: "routing.df:12:33: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "routing.df:13:30: Where", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}},
-		4:  {Site: "routing.df:13:40: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "routing.df:14:32: Where", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10, 11}},
-		6:  {Site: "routing.df:14:42: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "routing.df:15:22: Where", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14, 15}},
-		8:  {Site: "routing.df:15:32: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "routing.df:16:8: exchange", Depth: 1, Inputs: []progress.Location{17}},
-		10: {Site: "routing.df:16:42: Where", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19, 20}},
-		11: {Site: "routing.df:16:52: sink", Depth: 1, Inputs: []progress.Location{21}},
-		12: {Site: "routing.df:17:22: Where", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24}},
-		13: {Site: "routing.df:17:32: sink", Depth: 1, Inputs: []progress.Location{25}},
+		0:  {Site: "routing.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "routing.df:12:23: Where", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2:  {Site: "routing.df:12:33: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
+		3:  {Site: "routing.df:13:30: Where", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6, 7}, Step: 5},
+		4:  {Site: "routing.df:13:40: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		5:  {Site: "routing.df:14:32: Where", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10, 11}, Step: 8},
+		6:  {Site: "routing.df:14:42: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 9},
+		7:  {Site: "routing.df:15:22: Where", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14, 15}, Step: 11},
+		8:  {Site: "routing.df:15:32: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 12},
+		9:  {Site: "routing.df:16:8: exchange", Depth: 1, Inputs: []progress.Location{17}, Step: 13},
+		10: {Site: "routing.df:16:42: Where", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19, 20}, Step: 15},
+		11: {Site: "routing.df:16:52: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 16},
+		12: {Site: "routing.df:17:22: Where", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23, 24}, Step: 18},
+		13: {Site: "routing.df:17:32: sink", Depth: 1, Inputs: []progress.Location{25}, Step: 19},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -455,6 +457,100 @@ var exchangesGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 17, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 19, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 18, Keep: 1}}},
+		{At: 25, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 25, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Exchanges"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "routing.df:11:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:12:8: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:12:23: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:12:33: sink", Role: "sink", Call: "sink(out(\"int\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:13:8: exchange", Role: "stateless", Call: "exchange(uint8(it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:13:30: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:13:40: sink", Role: "sink", Call: "sink(out(\"uint8\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:14:8: exchange", Role: "stateless", Call: "exchange(^uint64(it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:14:32: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:14:42: sink", Role: "sink", Call: "sink(out(\"uint64\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:15:8: exchange", Role: "stateless", Call: "exchange(1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:15:22: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:15:32: sink", Role: "sink", Call: "sink(out(\"constant\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:16:8: exchange", Role: "stateless", Call: "exchange(it)"},
+				{Site: "routing.df:16:23: exchange", Role: "stateless", Call: "exchange(it + 1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:16:42: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:16:52: sink", Role: "sink", Call: "sink(out(\"twice\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:17:8: broadcast", Role: "stateless", Call: "broadcast()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:17:22: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:17:32: sink", Role: "sink", Call: "sink(out(\"broadcast\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "by value"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "by value"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "by value"},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13, Queued: true, Exchange: "by value"},
+			{From: 13, To: 14, Queued: true, Exchange: "by value"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 16},
+			{From: 16, To: 17, Queued: true, Exchange: "to every worker"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Spread starts with all records on one worker.
@@ -464,7 +560,7 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "routing.df:22:2: input")
 //line routing.df:22
 		inputBody := in.OneSplit()
-//line routing_df.go:468
+//line routing_df.go:564
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -523,7 +619,7 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 					// sink(out)
 //line routing.df:22
 					out(flow.Time(at.In(1)), record)
-//line routing_df.go:527
+//line routing_df.go:623
 				}
 			}
 		})
@@ -533,12 +629,13 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 // spreadGraph has the nodes of Spread, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var spreadGraph = engine.Graph{
 	Name: "Spread",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "routing.df:22:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "routing.df:22:36: Where", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "routing.df:22:46: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "routing.df:22:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "routing.df:22:36: Where", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2},
+		2: {Site: "routing.df:22:46: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -559,6 +656,30 @@ var spreadGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Spread"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "routing.df:22:2: input", Role: "input", Call: "input(in.OneSplit())", Type: "int"},
+				{Site: "routing.df:22:25: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:22:36: Where", Role: "stateful", Call: "Where()", Type: "Placed", Summaries: []string{"data → placed"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:22:46: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Copies counts what a broadcast makes, and routes by a negative number.
@@ -568,7 +689,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "routing.df:27:8: input")
 //line routing.df:27
 		for _, split := range ops.Splits(run, "routing.df:27:8: input", in) {
-//line routing_df.go:572
+//line routing_df.go:693
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -599,7 +720,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// exchange(-it)
 //line routing.df:30
 					target := -record
-//line routing_df.go:603
+//line routing_df.go:724
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -608,7 +729,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// broadcast()
 //line routing.df:28
 		sumValue := 1
-//line routing_df.go:612
+//line routing_df.go:733
 		run.Define(1, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -618,7 +739,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line routing.df:28
 					value := sumValue
-//line routing_df.go:622
+//line routing_df.go:743
 					total += value
 					started = true
 				}
@@ -655,7 +776,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("counted"))
 //line routing.df:28
 		sinkFunc := out("counted")
-//line routing_df.go:659
+//line routing_df.go:780
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -663,7 +784,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("counted"))
 //line routing.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:667
+//line routing_df.go:788
 				}
 			}
 		})
@@ -683,7 +804,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("straight to a sink"))
 //line routing.df:29
 		sinkFunc2 := out("straight to a sink")
-//line routing_df.go:687
+//line routing_df.go:808
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -691,7 +812,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("straight to a sink"))
 //line routing.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:695
+//line routing_df.go:816
 				}
 			}
 		})
@@ -711,7 +832,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("negative"))
 //line routing.df:30
 		sinkFunc3 := out("negative")
-//line routing_df.go:715
+//line routing_df.go:836
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -719,7 +840,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sink(out("negative"))
 //line routing.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:723
+//line routing_df.go:844
 				}
 			}
 		})
@@ -729,17 +850,18 @@ func Copies(in numbers, out results) *flow.Dataflow {
 // copiesGraph has the nodes of Copies, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var copiesGraph = engine.Graph{
 	Name: "Copies",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "routing.df:27:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "routing.df:28:8: broadcast", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "routing.df:28:22: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "routing.df:28:31: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "routing.df:29:8: broadcast", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "routing.df:29:22: sink", Depth: 1, Inputs: []progress.Location{7}},
-		6: {Site: "routing.df:30:8: exchange", Depth: 1, Inputs: []progress.Location{8}},
-		7: {Site: "routing.df:30:24: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "routing.df:27:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "routing.df:28:8: broadcast", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "routing.df:28:22: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "routing.df:28:31: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+		4: {Site: "routing.df:29:8: broadcast", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5: {Site: "routing.df:29:22: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
+		6: {Site: "routing.df:30:8: exchange", Depth: 1, Inputs: []progress.Location{8}, Step: 6},
+		7: {Site: "routing.df:30:24: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -765,6 +887,55 @@ var copiesGraph = engine.Graph{
 					{From: 4, Keep: 1}, // sum@28:22.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 8, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 8, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Copies"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "routing.df:27:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:28:8: broadcast", Role: "stateless", Call: "broadcast()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:28:22: sum", Role: "stateful", Call: "sum(1)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:28:31: sink", Role: "sink", Call: "sink(out(\"counted\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:29:8: broadcast", Role: "stateless", Call: "broadcast()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:29:22: sink", Role: "sink", Call: "sink(out(\"straight to a sink\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:30:8: exchange", Role: "stateless", Call: "exchange(-it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "routing.df:30:24: sink", Role: "sink", Call: "sink(out(\"negative\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to every worker"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true, Exchange: "to every worker"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "by value"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

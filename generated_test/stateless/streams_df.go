@@ -4,6 +4,7 @@ package stateless
 
 import (
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -19,7 +20,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:7:2: input")
 //line streams.df:7
 		inputBody := in.OneSplit()
-//line streams_df.go:23
+//line streams_df.go:24
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -44,14 +45,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line streams.df:9
 					keep := mapped%2 == 0
-//line streams_df.go:48
+//line streams_df.go:49
 					if !keep {
 						continue
 					}
 					// flatmap(digits{it / 10, it % 10})
 //line streams.df:10
 					for _, element := range (digits{mapped / 10, mapped % 10}) {
-//line streams_df.go:55
+//line streams_df.go:56
 						node.Tick()
 						// map(float64(it) / 2)
 //line streams.df:11
@@ -59,14 +60,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 						// filter(it >= 1)
 //line streams.df:12
 						keep2 := mapped2 >= 1
-//line streams_df.go:63
+//line streams_df.go:64
 						if !keep2 {
 							continue
 						}
 						// flatmap(countdown(int(it) % 3))
 //line streams.df:13
 						for element2 := range countdown(int(mapped2) % 3) {
-//line streams_df.go:70
+//line streams_df.go:71
 							node.Tick()
 							toSink.First().Push(element2)
 						}
@@ -78,7 +79,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 		// sink(out("chain"))
 //line streams.df:14
 		sinkFunc := out("chain")
-//line streams_df.go:82
+//line streams_df.go:83
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -86,7 +87,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 					// sink(out("chain"))
 //line streams.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:90
+//line streams_df.go:91
 				}
 			}
 		})
@@ -96,11 +97,12 @@ func Chain(in numbers, out results) *flow.Dataflow {
 // chainGraph has the nodes of Chain, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var chainGraph = engine.Graph{
 	Name: "Chain",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "streams.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "streams.df:14:5: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "streams.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "streams.df:14:5: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -108,6 +110,31 @@ var chainGraph = engine.Graph{
 			1: {Name: "sink@14:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Chain"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "streams.df:7:2: input", Role: "input", Call: "input(in.OneSplit())", Type: "int"},
+				{Site: "streams.df:8:5: map", Role: "stateless", Call: "map(it * 3)"},
+				{Site: "streams.df:9:5: filter", Role: "stateless", Call: "filter(it%2 == 0)"},
+				{Site: "streams.df:10:5: flatmap", Role: "stateless", Call: "flatmap(digits{it / 10, it % 10})"},
+				{Site: "streams.df:11:5: map", Role: "stateless", Call: "map(float64(it) / 2)", Type: "float64"},
+				{Site: "streams.df:12:5: filter", Role: "stateless", Call: "filter(it >= 1)"},
+				{Site: "streams.df:13:5: flatmap", Role: "stateless", Call: "flatmap(countdown(int(it) % 3))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:14:5: sink", Role: "sink", Call: "sink(out(\"chain\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -118,7 +145,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "streams.df:25:8: input")
 //line streams.df:25
 		for _, split := range ops.Splits(run, "streams.df:25:8: input", in) {
-//line streams_df.go:122
+//line streams_df.go:149
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -132,7 +159,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		}
 //line streams.df:28
 		filterValue := false
-//line streams_df.go:136
+//line streams_df.go:163
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -152,13 +179,13 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:24
 					keep := record%2 == 0
-//line streams_df.go:156
+//line streams_df.go:183
 					if !keep {
 						toSink.First().Push(record)
 						// small = filter(it < 500)
 //line streams.df:21
 						keep2 := record < 500
-//line streams_df.go:162
+//line streams_df.go:189
 						if !keep2 {
 							toSink2.First().Push(record)
 						}
@@ -170,7 +197,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// filter(false)
 //line streams.df:28
 					keep2 := filterValue
-//line streams_df.go:174
+//line streams_df.go:201
 					if keep2 {
 						toSink5.First().Push(record)
 					}
@@ -181,7 +208,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("even"))
 //line streams.df:19
 		sinkFunc := out("even")
-//line streams_df.go:185
+//line streams_df.go:212
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -189,7 +216,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("even"))
 //line streams.df:19
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:193
+//line streams_df.go:220
 				}
 			}
 		})
@@ -197,7 +224,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("odd"))
 //line streams.df:20
 		sinkFunc2 := out("odd")
-//line streams_df.go:201
+//line streams_df.go:228
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -205,7 +232,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("odd"))
 //line streams.df:20
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:209
+//line streams_df.go:236
 				}
 			}
 		})
@@ -213,7 +240,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("large and odd"))
 //line streams.df:22
 		sinkFunc3 := out("large and odd")
-//line streams_df.go:217
+//line streams_df.go:244
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -221,7 +248,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("large and odd"))
 //line streams.df:22
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:225
+//line streams_df.go:252
 				}
 			}
 		})
@@ -229,7 +256,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("all"))
 //line streams.df:27
 		sinkFunc4 := out("all")
-//line streams_df.go:233
+//line streams_df.go:260
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -237,7 +264,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("all"))
 //line streams.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:241
+//line streams_df.go:268
 				}
 			}
 		})
@@ -245,7 +272,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("none"))
 //line streams.df:28
 		sinkFunc5 := out("none")
-//line streams_df.go:249
+//line streams_df.go:276
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -253,7 +280,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// sink(out("none"))
 //line streams.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:257
+//line streams_df.go:284
 				}
 			}
 		})
@@ -263,15 +290,16 @@ func Branches(in numbers, out results) *flow.Dataflow {
 // branchesGraph has the nodes of Branches, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var branchesGraph = engine.Graph{
 	Name: "Branches",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "streams.df:25:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "streams.df:19:9: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "streams.df:20:14: sink", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "streams.df:22:15: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "streams.df:27:9: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "streams.df:28:24: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "streams.df:25:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "streams.df:19:9: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "streams.df:20:14: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 3},
+		3: {Site: "streams.df:22:15: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6},
+		4: {Site: "streams.df:27:9: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 8},
+		5: {Site: "streams.df:28:24: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 10},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -284,6 +312,65 @@ var branchesGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Branches"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "streams.df:25:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:24:15: filter", Role: "stateless", Stream: "even", Call: "filter(it%2 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:19:9: sink", Role: "sink", Call: "sink(out(\"even\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:20:14: sink", Role: "sink", Call: "sink(out(\"odd\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:21:22: filter", Role: "stateless", Stream: "small", Call: "filter(it < 500)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:23:10: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:22:15: sink", Role: "sink", Call: "sink(out(\"large and odd\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:26:9: merge", Role: "stateless", Stream: "same", Call: "all", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:27:9: sink", Role: "sink", Call: "sink(out(\"all\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:28:8: filter", Role: "stateless", Call: "filter(false)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:28:24: sink", Role: "sink", Call: "sink(out(\"none\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Label: ".rest: int"},
+			{From: 4, To: 5},
+			{From: 4, To: 6, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Merges unites streams from one loop, and from several nodes.
@@ -293,7 +380,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "streams.df:33:10: input")
 //line streams.df:33
 		for _, split := range ops.Splits(run, "streams.df:33:10: input", in) {
-//line streams_df.go:297
+//line streams_df.go:384
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -326,7 +413,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:35
 					keep := record%2 == 0
-//line streams_df.go:330
+//line streams_df.go:417
 					if !keep {
 						// merge(even, even.rest)
 						toSink.First().Push(record)
@@ -351,13 +438,13 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:355
+//line streams_df.go:442
 					toSink5.First().Push(mapped)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped2 := record
-//line streams_df.go:361
+//line streams_df.go:448
 					toSink5.First().Push(mapped2)
 				}
 			}
@@ -366,7 +453,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("reunited"))
 //line streams.df:40
 		sinkFunc := out("reunited")
-//line streams_df.go:370
+//line streams_df.go:457
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -374,7 +461,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("reunited"))
 //line streams.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:378
+//line streams_df.go:465
 				}
 			}
 		})
@@ -391,7 +478,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:395
+//line streams_df.go:482
 					toSink.First().Push(mapped)
 				}
 			}
@@ -400,7 +487,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("thrice"))
 //line streams.df:39
 		sinkFunc2 := out("thrice")
-//line streams_df.go:404
+//line streams_df.go:491
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -408,7 +495,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("thrice"))
 //line streams.df:39
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:412
+//line streams_df.go:499
 				}
 			}
 		})
@@ -416,7 +503,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("across an exchange"))
 //line streams.df:41
 		sinkFunc3 := out("across an exchange")
-//line streams_df.go:420
+//line streams_df.go:507
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -424,7 +511,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("across an exchange"))
 //line streams.df:41
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:428
+//line streams_df.go:515
 				}
 			}
 		})
@@ -433,7 +520,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:34:11: input")
 //line streams.df:34
 		for _, split := range ops.Splits(run, "streams.df:34:11: input", in) {
-//line streams_df.go:437
+//line streams_df.go:524
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -458,7 +545,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// second = map(-it)
 //line streams.df:34
 					second := -record
-//line streams_df.go:462
+//line streams_df.go:549
 					// merge(first, second)
 					toSink.First().Push(second)
 					// merge(second)
@@ -470,7 +557,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("starts a chain"))
 //line streams.df:37
 		sinkFunc4 := out("starts a chain")
-//line streams_df.go:474
+//line streams_df.go:561
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -478,7 +565,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("starts a chain"))
 //line streams.df:37
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:482
+//line streams_df.go:569
 				}
 			}
 		})
@@ -486,7 +573,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("continues a chain"))
 //line streams.df:38
 		sinkFunc5 := out("continues a chain")
-//line streams_df.go:490
+//line streams_df.go:577
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -494,7 +581,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// sink(out("continues a chain"))
 //line streams.df:38
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:498
+//line streams_df.go:585
 				}
 			}
 		})
@@ -504,17 +591,18 @@ func Merges(in numbers, out results) *flow.Dataflow {
 // mergesGraph has the nodes of Merges, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var mergesGraph = engine.Graph{
 	Name: "Merges",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "streams.df:33:10: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "streams.df:40:27: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "streams.df:36:18: spread", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "streams.df:39:31: sink", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "streams.df:41:49: sink", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "streams.df:34:11: input", Depth: 1, Outputs: []progress.Location{5}},
-		6: {Site: "streams.df:37:25: sink", Depth: 1, Inputs: []progress.Location{6}},
-		7: {Site: "streams.df:38:26: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "streams.df:33:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "streams.df:40:27: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 3},
+		2: {Site: "streams.df:36:18: spread", Depth: 1, Inputs: []progress.Location{2}, Step: 4},
+		3: {Site: "streams.df:39:31: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 6},
+		4: {Site: "streams.df:41:49: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 10},
+		5: {Site: "streams.df:34:11: input", Depth: 1, Outputs: []progress.Location{5}, Step: 11},
+		6: {Site: "streams.df:37:25: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 14},
+		7: {Site: "streams.df:38:26: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 16},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -529,6 +617,90 @@ var mergesGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 5, Keep: 1}, {From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Merges"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "streams.df:33:10: input", Role: "input", Stream: "first", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:35:17: filter", Role: "stateless", Stream: "even", Call: "filter(it%2 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:40:2: merge", Role: "stateless", Call: "merge(even, even.rest)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:40:27: sink", Role: "sink", Call: "sink(out(\"reunited\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:36:18: spread", Role: "stateless", Stream: "moved", Call: "spread()", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:39:2: merge", Role: "stateless", Call: "merge(first, first, first)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:39:31: sink", Role: "sink", Call: "sink(out(\"thrice\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:41:2: merge", Role: "stateless", Call: "merge(first, moved)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:41:24: merge", Role: "stateless", Call: "merge(first)"},
+				{Site: "streams.df:41:39: map", Role: "stateless", Call: "map(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:41:49: sink", Role: "sink", Call: "sink(out(\"across an exchange\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:34:11: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "streams.df:34:23: map", Role: "stateless", Stream: "second", Call: "map(-it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:37:2: merge", Role: "stateless", Call: "merge(first, second)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:37:25: sink", Role: "sink", Call: "sink(out(\"starts a chain\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:38:10: merge", Role: "stateless", Call: "merge(second)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:38:26: sink", Role: "sink", Call: "sink(out(\"continues a chain\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 1, To: 2, Label: ".rest: int"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true, Exchange: "to each worker in turn"},
+			{From: 0, To: 5},
+			{From: 0, To: 5},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 4, To: 7},
+			{From: 7, To: 8},
+			{From: 0, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11},
+			{From: 10, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 13},
+			{From: 10, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Diamonds splits and merges again and again. Pasting each path would take 2¹² copies.
@@ -538,7 +710,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:46:6: input")
 //line streams.df:46
 		for _, split := range ops.Splits(run, "streams.df:46:6: input", in) {
-//line streams_df.go:542
+//line streams_df.go:714
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -561,7 +733,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// a = filter(it&1 == 0)
 //line streams.df:46
 					keep := record&1 == 0
-//line streams_df.go:565
+//line streams_df.go:737
 					if !keep {
 						toMerge.Local().Push(record)
 					} else {
@@ -582,19 +754,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// b = filter(it&2 == 0)
 //line streams.df:47
 					keep := record&2 == 0
-//line streams_df.go:586
+//line streams_df.go:758
 					if !keep {
 						// merge(b, b.rest)
 						// c = filter(it&4 == 0)
 //line streams.df:48
 						keep2 := record&4 == 0
-//line streams_df.go:592
+//line streams_df.go:764
 						if !keep2 {
 							// merge(c, c.rest)
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:598
+//line streams_df.go:770
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -605,7 +777,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:609
+//line streams_df.go:781
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -618,13 +790,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// c = filter(it&4 == 0)
 //line streams.df:48
 					keep2 := record&4 == 0
-//line streams_df.go:622
+//line streams_df.go:794
 					if !keep2 {
 						// merge(c, c.rest)
 						// d = filter(it&8 == 0)
 //line streams.df:49
 						keep3 := record&8 == 0
-//line streams_df.go:628
+//line streams_df.go:800
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -636,7 +808,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// d = filter(it&8 == 0)
 //line streams.df:49
 					keep3 := record&8 == 0
-//line streams_df.go:640
+//line streams_df.go:812
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -657,19 +829,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// e = filter(it&16 == 0)
 //line streams.df:50
 					keep := record&16 == 0
-//line streams_df.go:661
+//line streams_df.go:833
 					if !keep {
 						// merge(e, e.rest)
 						// f = filter(it&32 == 0)
 //line streams.df:51
 						keep2 := record&32 == 0
-//line streams_df.go:667
+//line streams_df.go:839
 						if !keep2 {
 							// merge(f, f.rest)
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:673
+//line streams_df.go:845
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -680,7 +852,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:684
+//line streams_df.go:856
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -693,13 +865,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// f = filter(it&32 == 0)
 //line streams.df:51
 					keep2 := record&32 == 0
-//line streams_df.go:697
+//line streams_df.go:869
 					if !keep2 {
 						// merge(f, f.rest)
 						// g = filter(it&64 == 0)
 //line streams.df:52
 						keep3 := record&64 == 0
-//line streams_df.go:703
+//line streams_df.go:875
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -711,7 +883,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// g = filter(it&64 == 0)
 //line streams.df:52
 					keep3 := record&64 == 0
-//line streams_df.go:715
+//line streams_df.go:887
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -732,19 +904,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// h = filter(it&128 == 0)
 //line streams.df:53
 					keep := record&128 == 0
-//line streams_df.go:736
+//line streams_df.go:908
 					if !keep {
 						// merge(h, h.rest)
 						// i = filter(it&256 == 0)
 //line streams.df:54
 						keep2 := record&256 == 0
-//line streams_df.go:742
+//line streams_df.go:914
 						if !keep2 {
 							// merge(i, i.rest)
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:748
+//line streams_df.go:920
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -755,7 +927,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:759
+//line streams_df.go:931
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -768,13 +940,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// i = filter(it&256 == 0)
 //line streams.df:54
 					keep2 := record&256 == 0
-//line streams_df.go:772
+//line streams_df.go:944
 					if !keep2 {
 						// merge(i, i.rest)
 						// j = filter(it%3 == 0)
 //line streams.df:55
 						keep3 := record%3 == 0
-//line streams_df.go:778
+//line streams_df.go:950
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -786,7 +958,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// j = filter(it%3 == 0)
 //line streams.df:55
 					keep3 := record%3 == 0
-//line streams_df.go:790
+//line streams_df.go:962
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -807,13 +979,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// k = filter(it%5 == 0)
 //line streams.df:56
 					keep := record%5 == 0
-//line streams_df.go:811
+//line streams_df.go:983
 					if !keep {
 						// merge(k, k.rest)
 						// l = filter(it%7 == 0)
 //line streams.df:57
 						keep2 := record%7 == 0
-//line streams_df.go:817
+//line streams_df.go:989
 						if !keep2 {
 							// merge(l, l.rest)
 							toSink.First().Push(record)
@@ -827,7 +999,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// l = filter(it%7 == 0)
 //line streams.df:57
 					keep2 := record%7 == 0
-//line streams_df.go:831
+//line streams_df.go:1003
 					if !keep2 {
 						// merge(l, l.rest)
 						toSink.First().Push(record)
@@ -847,7 +1019,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line streams.df:58
 					out(flow.Time(at.In(1)), record)
-//line streams_df.go:851
+//line streams_df.go:1023
 				}
 			}
 		})
@@ -857,15 +1029,16 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 // diamondsGraph has the nodes of Diamonds, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var diamondsGraph = engine.Graph{
 	Name: "Diamonds",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "streams.df:46:6: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "streams.df:47:6: merge", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "streams.df:50:6: merge", Depth: 1, Inputs: []progress.Location{2}},
-		3: {Site: "streams.df:53:6: merge", Depth: 1, Inputs: []progress.Location{3}},
-		4: {Site: "streams.df:56:6: merge", Depth: 1, Inputs: []progress.Location{4}},
-		5: {Site: "streams.df:58:21: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "streams.df:46:6: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "streams.df:47:6: merge", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "streams.df:50:6: merge", Depth: 1, Inputs: []progress.Location{2}, Step: 8},
+		3: {Site: "streams.df:53:6: merge", Depth: 1, Inputs: []progress.Location{3}, Step: 14},
+		4: {Site: "streams.df:56:6: merge", Depth: 1, Inputs: []progress.Location{4}, Step: 20},
+		5: {Site: "streams.df:58:21: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 25},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -878,6 +1051,101 @@ var diamondsGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 3, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Diamonds"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "streams.df:46:6: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "streams.df:46:18: filter", Role: "stateless", Stream: "a", Call: "filter(it&1 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:47:6: merge", Role: "stateless", Call: "merge(a, a.rest)"},
+				{Site: "streams.df:47:25: filter", Role: "stateless", Stream: "b", Call: "filter(it&2 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:48:6: merge", Role: "stateless", Call: "merge(b, b.rest)"},
+				{Site: "streams.df:48:25: filter", Role: "stateless", Stream: "c", Call: "filter(it&4 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:49:6: merge", Role: "stateless", Call: "merge(c, c.rest)"},
+				{Site: "streams.df:49:25: filter", Role: "stateless", Stream: "d", Call: "filter(it&8 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:50:6: merge", Role: "stateless", Call: "merge(d, d.rest)"},
+				{Site: "streams.df:50:25: filter", Role: "stateless", Stream: "e", Call: "filter(it&16 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:51:6: merge", Role: "stateless", Call: "merge(e, e.rest)"},
+				{Site: "streams.df:51:25: filter", Role: "stateless", Stream: "f", Call: "filter(it&32 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:52:6: merge", Role: "stateless", Call: "merge(f, f.rest)"},
+				{Site: "streams.df:52:25: filter", Role: "stateless", Stream: "g", Call: "filter(it&64 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:53:6: merge", Role: "stateless", Call: "merge(g, g.rest)"},
+				{Site: "streams.df:53:25: filter", Role: "stateless", Stream: "h", Call: "filter(it&128 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:54:6: merge", Role: "stateless", Call: "merge(h, h.rest)"},
+				{Site: "streams.df:54:25: filter", Role: "stateless", Stream: "i", Call: "filter(it&256 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:55:6: merge", Role: "stateless", Call: "merge(i, i.rest)"},
+				{Site: "streams.df:55:25: filter", Role: "stateless", Stream: "j", Call: "filter(it%3 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:56:6: merge", Role: "stateless", Call: "merge(j, j.rest)"},
+				{Site: "streams.df:56:25: filter", Role: "stateless", Stream: "k", Call: "filter(it%5 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:57:6: merge", Role: "stateless", Call: "merge(k, k.rest)"},
+				{Site: "streams.df:57:25: filter", Role: "stateless", Stream: "l", Call: "filter(it%7 == 0)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:58:2: merge", Role: "stateless", Call: "merge(l, l.rest)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:58:21: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 0, To: 1, Label: ".rest: int", Queued: true},
+			{From: 1, To: 2},
+			{From: 1, To: 2, Label: ".rest: int"},
+			{From: 2, To: 3},
+			{From: 2, To: 3, Label: ".rest: int"},
+			{From: 3, To: 4, Queued: true},
+			{From: 3, To: 4, Label: ".rest: int", Queued: true},
+			{From: 4, To: 5},
+			{From: 4, To: 5, Label: ".rest: int"},
+			{From: 5, To: 6},
+			{From: 5, To: 6, Label: ".rest: int"},
+			{From: 6, To: 7, Queued: true},
+			{From: 6, To: 7, Label: ".rest: int", Queued: true},
+			{From: 7, To: 8},
+			{From: 7, To: 8, Label: ".rest: int"},
+			{From: 8, To: 9},
+			{From: 8, To: 9, Label: ".rest: int"},
+			{From: 9, To: 10, Queued: true},
+			{From: 9, To: 10, Label: ".rest: int", Queued: true},
+			{From: 10, To: 11},
+			{From: 10, To: 11, Label: ".rest: int"},
+			{From: 11, To: 12},
+			{From: 11, To: 12, Label: ".rest: int"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sizes sends records of no bytes, and of many, between workers.
@@ -887,7 +1155,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "streams.df:63:8: input")
 //line streams.df:63
 		for _, split := range ops.Splits(run, "streams.df:63:8: input", in) {
-//line streams_df.go:891
+//line streams_df.go:1159
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -912,13 +1180,13 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// map(func(int) struct{} { return struct{}{} })
 //line streams.df:64
 					mapped := func(int) struct{} { return struct{}{} }(record)
-//line streams_df.go:916
+//line streams_df.go:1184
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					// map(wide{n: it})
 //line streams.df:65
 					mapped2 := wide{n: record}
-//line streams_df.go:922
+//line streams_df.go:1190
 					// spread()
 					toSpread2.InTurn().Push(mapped2)
 				}
@@ -928,7 +1196,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// spread()
 //line streams.df:64
 		sumValue := 1
-//line streams_df.go:932
+//line streams_df.go:1200
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[struct{}](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -938,7 +1206,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line streams.df:64
 					value := sumValue
-//line streams_df.go:942
+//line streams_df.go:1210
 					total += value
 					started = true
 				}
@@ -975,7 +1243,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("empty"))
 //line streams.df:64
 		sinkFunc := out("empty")
-//line streams_df.go:979
+//line streams_df.go:1247
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -983,7 +1251,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("empty"))
 //line streams.df:64
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:987
+//line streams_df.go:1255
 				}
 			}
 		})
@@ -998,7 +1266,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1 + it.padding[it.n])
 //line streams.df:65
 					value := 1 + record.padding[record.n]
-//line streams_df.go:1002
+//line streams_df.go:1270
 					total += value
 					started = true
 				}
@@ -1035,7 +1303,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("wide"))
 //line streams.df:65
 		sinkFunc2 := out("wide")
-//line streams_df.go:1039
+//line streams_df.go:1307
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1043,7 +1311,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("wide"))
 //line streams.df:65
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:1047
+//line streams_df.go:1315
 				}
 			}
 		})
@@ -1053,16 +1321,17 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 // sizesGraph has the nodes of Sizes, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sizesGraph = engine.Graph{
 	Name: "Sizes",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "streams.df:63:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "streams.df:64:56: spread", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "streams.df:64:67: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}},
-		3: {Site: "streams.df:64:76: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "streams.df:65:27: spread", Depth: 1, Inputs: []progress.Location{6}},
-		5: {Site: "streams.df:65:38: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		6: {Site: "streams.df:65:66: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "streams.df:63:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "streams.df:64:56: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "streams.df:64:67: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 3},
+		3: {Site: "streams.df:64:76: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
+		4: {Site: "streams.df:65:27: spread", Depth: 1, Inputs: []progress.Location{6}, Step: 6},
+		5: {Site: "streams.df:65:38: sum", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 7},
+		6: {Site: "streams.df:65:66: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 8},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1099,6 +1368,58 @@ var sizesGraph = engine.Graph{
 					{From: 9, Keep: 1}, // sum@65:38.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 6, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sizes"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "streams.df:63:8: input", Role: "input", Stream: "all", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:64:8: map", Role: "stateless", Call: "map(func(int) struct{} { return struct{}{} })", Type: "struct{}"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:64:56: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:64:67: sum", Role: "stateful", Call: "sum(1)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:64:76: sink", Role: "sink", Call: "sink(out(\"empty\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:65:8: map", Role: "stateless", Call: "map(wide{n: it})", Type: "wide"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:65:27: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:65:38: sum", Role: "stateful", Call: "sum(1 + it.padding[it.n])", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "streams.df:65:66: sink", Role: "sink", Call: "sink(out(\"wide\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to each worker in turn"},
+			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -21,7 +22,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		allSource := ops.NewSource[string](run, "text.df:11:8: input")
 //line text.df:11
 		for _, split := range ops.Splits(run, "text.df:11:8: input", lines) {
-//line text_df.go:25
+//line text_df.go:26
 			ops.AddBody(allSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -41,14 +42,14 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			toCount.Rekey = func(text string) (uint64, string) {
 //line text.df:13
 				key := strings.ToLower(text)
-//line text_df.go:45
+//line text_df.go:46
 				return keyed.String(key), key
 			}
 			toMax := ops.NewCombiner[string, int64, int64](node, 5, 7, strings.Clone)
 			toMax.Rekey = func(text string) (uint64, string) {
 //line text.df:15
 				key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:52
+//line text_df.go:53
 				return keyed.String(key), key
 			}
 			toCount2 := ops.NewCombiner[string, int64, int64](node, 9, 11, strings.Clone)
@@ -56,14 +57,14 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			toCount3.Rekey = func(text string) (uint64, string) {
 //line text.df:17
 				key := strings.ToUpper(text)
-//line text_df.go:60
+//line text_df.go:61
 				return keyed.String(key), key
 			}
 			toCount4 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
 			toCount4.Rekey = func(text string) (uint64, string) {
 //line text.df:18
 				key := strings.ToLower(text)
-//line text_df.go:67
+//line text_df.go:68
 				return keyed.String(key), key
 			}
 			toCount5 := ops.NewCombiner[string, int64, int64](node, 13, 15, strings.Clone)
@@ -71,7 +72,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			toCount6.Rekey = func(text string) (uint64, string) {
 //line text.df:14
 				key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:75
+//line text_df.go:76
 				return keyed.String(key), key
 			}
 			all.Read = func(at lattice.Time, records []string) {
@@ -92,7 +93,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount.On {
 //line text.df:13
 							key := strings.ToLower(words2)
-//line text_df.go:96
+//line text_df.go:97
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 						} else {
@@ -110,12 +111,12 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// max(int64(len(it)))
 //line text.df:15
 						value := int64(len(words2))
-//line text_df.go:114
+//line text_df.go:115
 						hash2 := keyed.String(text)
 						if !toMax.On {
 //line text.df:15
 							key := strings.ToLower(strings.Trim(text, marks))
-//line text_df.go:119
+//line text_df.go:120
 							hash3 := keyed.String(key)
 							toMax.Raw.Owner(hash3).Push(keyed.Pair(hash3, key, value))
 						} else {
@@ -138,7 +139,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// key(strings.Trim(strings.ToLower(it[0]), string(rune(len(it)))))
 //line text.df:16
 						key := strings.Trim(strings.ToLower(mapped[0]), string(rune(len(mapped))))
-//line text_df.go:142
+//line text_df.go:143
 						// count()
 						hash3 := keyed.String(key)
 						if !toCount2.On {
@@ -159,7 +160,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount3.On {
 //line text.df:17
 							key2 := strings.ToUpper(words2)
-//line text_df.go:163
+//line text_df.go:164
 							hash5 := keyed.String(key2)
 							toCount3.Raw.Owner(hash5).Push(keyed.Pair(hash5, key2, int64(1)))
 						} else {
@@ -178,7 +179,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount4.On {
 //line text.df:18
 							key2 := strings.ToLower(words2)
-//line text_df.go:182
+//line text_df.go:183
 							hash6 := keyed.String(key2)
 							toCount4.Raw.Owner(hash6).Push(keyed.Pair(hash6, key2, int64(1)))
 						} else {
@@ -193,7 +194,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						// plain = key(it)
 //line text.df:19
 						key2 := words2
-//line text_df.go:197
+//line text_df.go:198
 						// merge(upper, lower, plain)
 						// count()
 						hash6 := keyed.String(key2)
@@ -212,7 +213,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// flatmap(strings.FieldsSeq(it + " "))
 //line text.df:14
 					for element := range ops.Fields(record + " ") {
-//line text_df.go:216
+//line text_df.go:217
 						node.Tick()
 						// map(strings.Trim(it, marks))
 						// map(strings.ToLower)
@@ -222,7 +223,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 						if !toCount6.On {
 //line text.df:14
 							key := strings.ToLower(strings.Trim(element, marks))
-//line text_df.go:226
+//line text_df.go:227
 							hash2 := keyed.String(key)
 							toCount6.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -269,7 +270,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("lower"))
 //line text.df:13
 		sinkFunc := out("lower")
-//line text_df.go:273
+//line text_df.go:274
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -277,7 +278,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("lower"))
 //line text.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line text_df.go:281
+//line text_df.go:282
 				}
 			}
 		})
@@ -317,7 +318,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("longest"))
 //line text.df:15
 		sinkFunc2 := out("longest")
-//line text_df.go:321
+//line text_df.go:322
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -325,7 +326,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("longest"))
 //line text.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line text_df.go:329
+//line text_df.go:330
 				}
 			}
 		})
@@ -360,7 +361,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("sized"))
 //line text.df:16
 		sinkFunc3 := out("sized")
-//line text_df.go:364
+//line text_df.go:365
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -368,7 +369,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("sized"))
 //line text.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line text_df.go:372
+//line text_df.go:373
 				}
 			}
 		})
@@ -403,7 +404,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("merged"))
 //line text.df:20
 		sinkFunc4 := out("merged")
-//line text_df.go:407
+//line text_df.go:408
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -411,7 +412,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("merged"))
 //line text.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line text_df.go:415
+//line text_df.go:416
 				}
 			}
 		})
@@ -446,7 +447,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("bare"))
 //line text.df:14
 		sinkFunc5 := out("bare")
-//line text_df.go:450
+//line text_df.go:451
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
@@ -454,7 +455,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 					// sink(out("bare"))
 //line text.df:14
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line text_df.go:458
+//line text_df.go:459
 				}
 			}
 		})
@@ -464,20 +465,21 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 // countedGraph has the nodes of Counted, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var countedGraph = engine.Graph{
 	Name: "Counted",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "text.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "text.df:13:33: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "text.df:13:43: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3:  {Site: "text.df:15:62: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4:  {Site: "text.df:15:84: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5:  {Site: "text.df:16:98: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}},
-		6:  {Site: "text.df:16:108: sink", Depth: 1, Inputs: []progress.Location{12}},
-		7:  {Site: "text.df:20:31: count", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		8:  {Site: "text.df:20:41: sink", Depth: 1, Inputs: []progress.Location{16}},
-		9:  {Site: "text.df:14:111: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}},
-		10: {Site: "text.df:14:121: sink", Depth: 1, Inputs: []progress.Location{20}},
+		0:  {Site: "text.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "text.df:13:33: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2:  {Site: "text.df:13:43: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4},
+		3:  {Site: "text.df:15:62: max", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 6},
+		4:  {Site: "text.df:15:84: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 7},
+		5:  {Site: "text.df:16:98: count", Depth: 1, Inputs: []progress.Location{9, 11}, Outputs: []progress.Location{10}, Step: 10},
+		6:  {Site: "text.df:16:108: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 11},
+		7:  {Site: "text.df:20:31: count", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 16},
+		8:  {Site: "text.df:20:41: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 17},
+		9:  {Site: "text.df:14:111: count", Depth: 1, Inputs: []progress.Location{17, 19}, Outputs: []progress.Location{18}, Step: 22},
+		10: {Site: "text.df:14:121: sink", Depth: 1, Inputs: []progress.Location{20}, Step: 23},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -551,6 +553,112 @@ var countedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 7, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 15, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 14, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 13, Keep: 1}}},
+		{At: 19, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 19, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 18, Keep: 1}, {From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 17, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Counted"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "text.df:11:8: input", Role: "input", Stream: "all", Call: "input(lines)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:12:16: flatmap", Role: "stateless", Stream: "words", Call: "flatmap(strings.Fields)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:13:10: key", Role: "stateless", Call: "key(strings.ToLower)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:13:33: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:13:43: sink", Role: "sink", Call: "sink(out(\"lower\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:15:10: key", Role: "stateless", Call: "key(strings.ToLower(strings.Trim(it+\".\", marks)))", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:15:62: max", Role: "stateful", Call: "max(int64(len(it)))", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:15:84: sink", Role: "sink", Call: "sink(out(\"longest\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:16:10: map", Role: "stateless", Call: "map([1]string{it})", Type: "[1]string"},
+				{Site: "text.df:16:31: key", Role: "stateless", Call: "key(strings.Trim(strings.ToLower(it[0]), string(rune(len(it)))))", Type: "[1]string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:16:98: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:16:108: sink", Role: "sink", Call: "sink(out(\"sized\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:17:18: key", Role: "stateless", Stream: "upper", Call: "key(strings.ToUpper(it))", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:18:18: key", Role: "stateless", Stream: "lower", Call: "key(strings.ToLower(it))", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:19:18: key", Role: "stateless", Stream: "plain", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:20:2: merge", Role: "stateless", Call: "merge(upper, lower, plain)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:20:31: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:20:41: sink", Role: "sink", Call: "sink(out(\"merged\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:14:8: flatmap", Role: "stateless", Call: "flatmap(strings.FieldsSeq(it + \" \"))"},
+				{Site: "text.df:14:47: map", Role: "stateless", Call: "map(strings.Trim(it, marks))"},
+				{Site: "text.df:14:78: map", Role: "stateless", Call: "map(strings.ToLower)"},
+				{Site: "text.df:14:101: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:14:111: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:14:121: sink", Role: "sink", Call: "sink(out(\"bare\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 11},
+			{From: 1, To: 12},
+			{From: 1, To: 13},
+			{From: 11, To: 14},
+			{From: 12, To: 14},
+			{From: 13, To: 14},
+			{From: 14, To: 15, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 17},
+			{From: 17, To: 18, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Joined folds the spellings of each word in their order.
@@ -560,7 +668,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "text.df:25:2: input")
 //line text.df:25
 		ops.AddSlice[string](inputSource, words)
-//line text_df.go:564
+//line text_df.go:672
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -572,7 +680,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					// key(strings.ToLower(it))
 //line text.df:25
 					key := strings.ToLower(record)
-//line text_df.go:576
+//line text_df.go:684
 					// fold(joinText, merge: joinText)
 					hash := keyed.String(key)
 					if !toFold.On {
@@ -587,7 +695,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					}
 //line text.df:25
 					joinText(total, record)
-//line text_df.go:591
+//line text_df.go:699
 				}
 			}
 		})
@@ -604,13 +712,13 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					}
 //line text.df:25
 					joinText(total, entry.Value)
-//line text_df.go:608
+//line text_df.go:716
 				}
 			}
 			fold.Merge = func(into *string, from string) {
 //line text.df:25
 				joinText(into, from)
-//line text_df.go:614
+//line text_df.go:722
 			}
 
 			// What reads the output of fold.
@@ -631,7 +739,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line text.df:25
 					out(record.Value)
-//line text_df.go:635
+//line text_df.go:743
 				}
 			}
 		})
@@ -641,12 +749,13 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 // joinedGraph has the nodes of Joined, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var joinedGraph = engine.Graph{
 	Name: "Joined",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "text.df:25:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "text.df:25:44: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "text.df:25:78: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "text.df:25:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "text.df:25:44: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "text.df:25:78: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -666,6 +775,31 @@ var joinedGraph = engine.Graph{
 					{From: 3, Keep: 1}, // fold@25:44.partials
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Joined"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "text.df:25:2: input", Role: "input", Call: "input(words)", Type: "string"},
+				{Site: "text.df:25:17: key", Role: "stateless", Call: "key(strings.ToLower(it))", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:25:44: fold", Role: "stateful", Call: "fold(joinText, merge: joinText)", Type: "flow.Keyed[string, string]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "text.df:25:78: sink", Role: "sink", Call: "sink(out(it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dfgen/dfgen/generated_test/eventtime"
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -28,21 +29,21 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		ops.AddFeed[event](allSource, in)
 //line edges.df:14
 		allLateness := ops.Span(run, "edges.df:14:8: input", "lateness", 2*time.Nanosecond, 0)
-//line edges_df.go:32
+//line edges_df.go:33
 		allSource.EventTime(allLateness, 0)
 //line edges.df:15
 		windowSize := ops.Span(run, "edges.df:15:19: window", "size", 10*time.Nanosecond, 1)
-//line edges_df.go:36
+//line edges_df.go:37
 		windows := ops.NewWindows(run, "edges.df:15:19: window", windowSize, windowSize)
 //line edges.df:16
 		windowSize2 := ops.Span(run, "edges.df:16:18: window", "size", 20*time.Nanosecond, 1)
 //line edges.df:16
 		windowSlide := ops.Span(run, "edges.df:16:18: window", "slide", 15*time.Nanosecond, 1)
-//line edges_df.go:42
+//line edges_df.go:43
 		windows2 := ops.NewWindows(run, "edges.df:16:18: window", windowSize2, windowSlide)
 //line edges.df:17
 		windowGap := ops.Span(run, "edges.df:17:18: window", "gap", 30*time.Nanosecond, 1)
-//line edges_df.go:46
+//line edges_df.go:47
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -60,7 +61,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:14
 					instant := record.When()
-//line edges_df.go:64
+//line edges_df.go:65
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -114,7 +115,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		tumblingValue := "tumbling"
 //line edges.df:18
 		sinkWriter := ops.OpenChannel[string](run, "edges.df:18:38: sink", out)
-//line edges_df.go:118
+//line edges_df.go:119
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -138,7 +139,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// tumbling = map("tumbling")
 //line edges.df:15
 					tumbling := tumblingValue
-//line edges_df.go:142
+//line edges_df.go:143
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -149,7 +150,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		// count()
 //line edges.df:16
 		slidingValue := "sliding"
-//line edges_df.go:153
+//line edges_df.go:154
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -174,7 +175,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// sliding = map("sliding")
 //line edges.df:16
 					sliding := slidingValue
-//line edges_df.go:178
+//line edges_df.go:179
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -185,7 +186,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 		// count()
 //line edges.df:17
 		sessionValue := "session"
-//line edges_df.go:189
+//line edges_df.go:190
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewSessions[ops.Whole, int64, int64](node, windowGap)
 			count.Add = func(total *int64, _ bool, value int64) {
@@ -201,7 +202,7 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 					// session = map("session")
 //line edges.df:17
 					session := sessionValue
-//line edges_df.go:205
+//line edges_df.go:206
 					// merge(tumbling, sliding, session)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(session)
@@ -219,14 +220,15 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 // promptGraph has the nodes of Prompt, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var promptGraph = engine.Graph{
 	Name: "Prompt",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:14:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:15:50: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:16:74: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "edges.df:17:52: count", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		4: {Site: "edges.df:18:38: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
+		0: {Site: "edges.df:14:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "edges.df:15:50: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "edges.df:16:74: count", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5, Timed: true},
+		3: {Site: "edges.df:17:52: count", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 8, Timed: true},
+		4: {Site: "edges.df:18:38: sink", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 11, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -299,6 +301,59 @@ var promptGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Prompt"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:14:8: input", Role: "input", Stream: "all", Call: "input(in, time: it.When(), lateness: 2*time.Nanosecond)", Type: "event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:15:19: window", Role: "stateless", Call: "window(10 * time.Nanosecond)", Type: "event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:15:50: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "edges.df:15:60: map", Role: "stateless", Stream: "tumbling", Call: "map(\"tumbling\")", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:16:18: window", Role: "stateless", Call: "window(20*time.Nanosecond, slide: 15*time.Nanosecond)", Type: "event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:16:74: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "edges.df:16:84: map", Role: "stateless", Stream: "sliding", Call: "map(\"sliding\")", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:17:18: window", Role: "stateless", Call: "window(gap: 30*time.Nanosecond)", Type: "event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:17:52: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "edges.df:17:62: map", Role: "stateless", Stream: "session", Call: "map(\"session\")", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:18:2: merge", Role: "stateless", Call: "merge(tumbling, sliding, session)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:18:38: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 0, To: 3},
+			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 0, To: 5},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 7},
+			{From: 4, To: 7},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // NaNKeys has a key that is not equal to itself.
@@ -308,28 +363,28 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:23:8: input")
 //line edges.df:23
 		for _, split := range events {
-//line edges_df.go:312
+//line edges_df.go:367
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:23
 		inputLateness := ops.Span(run, "edges.df:23:8: input", "lateness", disorder, 0)
-//line edges_df.go:317
+//line edges_df.go:372
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:24
 		windowSize := ops.Span(run, "edges.df:24:8: window", "size", 10*time.Nanosecond, 1)
-//line edges_df.go:321
+//line edges_df.go:376
 		windows := ops.NewWindows(run, "edges.df:24:8: window", windowSize, windowSize)
 //line edges.df:25
 		windowSize2 := ops.Span(run, "edges.df:25:8: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:25
 		windowSlide := ops.Span(run, "edges.df:25:8: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:327
+//line edges_df.go:382
 		windows2 := ops.NewWindows(run, "edges.df:25:8: window", windowSize2, windowSlide)
 //line edges.df:26
 		windowGap := ops.Span(run, "edges.df:26:8: window", "gap", 10*time.Nanosecond, 1)
 //line edges.df:27
 		scanTtl := ops.Span(run, "edges.df:27:8: scan", "ttl", time.Second, 1)
-//line edges_df.go:333
+//line edges_df.go:388
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -349,7 +404,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:23
 					instant := record.When()
-//line edges_df.go:353
+//line edges_df.go:408
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -364,7 +419,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// all = key(math.Sqrt(-1 - math.Abs(float64(it.ID))))
 //line edges.df:23
 					key := math.Sqrt(-1 - math.Abs(float64(record.ID)))
-//line edges_df.go:368
+//line edges_df.go:423
 					// window(10 * time.Nanosecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -439,7 +494,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:24
 					mapped := windowed.Value
-//line edges_df.go:443
+//line edges_df.go:498
 					toSink.First().Push(mapped)
 				}
 			}
@@ -448,7 +503,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line edges.df:24
 		sinkFunc := out("tumbling")
-//line edges_df.go:452
+//line edges_df.go:507
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -458,7 +513,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line edges.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:462
+//line edges_df.go:517
 				}
 			}
 		})
@@ -490,7 +545,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:25
 					mapped := windowed.Value
-//line edges_df.go:494
+//line edges_df.go:549
 					toSink.First().Push(mapped)
 				}
 			}
@@ -499,7 +554,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line edges.df:25
 		sinkFunc2 := out("sliding")
-//line edges_df.go:503
+//line edges_df.go:558
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -509,7 +564,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line edges.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:513
+//line edges_df.go:568
 				}
 			}
 		})
@@ -530,7 +585,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:26
 					mapped := record.Record.Value
-//line edges_df.go:534
+//line edges_df.go:589
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -539,7 +594,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sessions"))
 //line edges.df:26
 		sinkFunc3 := out("sessions")
-//line edges_df.go:543
+//line edges_df.go:598
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -549,7 +604,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("sessions"))
 //line edges.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:553
+//line edges_df.go:608
 				}
 			}
 		})
@@ -560,7 +615,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int64, record eventtime.Event) (int64, error) {
 //line edges.df:27
 				result2 := func(n *int64, _ event) int64 { *n++; return *n }(state, record)
-//line edges_df.go:564
+//line edges_df.go:619
 				return result2, nil
 			}
 
@@ -582,7 +637,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("scan"))
 //line edges.df:27
 		sinkFunc4 := out("scan")
-//line edges_df.go:586
+//line edges_df.go:641
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -592,7 +647,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("scan"))
 //line edges.df:27
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:596
+//line edges_df.go:651
 				}
 			}
 		})
@@ -602,18 +657,19 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 // naNKeysGraph has the nodes of NaNKeys, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var naNKeysGraph = engine.Graph{
 	Name: "NaNKeys",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:23:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:24:39: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:24:65: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "edges.df:25:63: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}},
-		4: {Site: "edges.df:25:89: sink", Depth: 1, Inputs: []progress.Location{8}},
-		5: {Site: "edges.df:26:42: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		6: {Site: "edges.df:26:68: sink", Depth: 1, Inputs: []progress.Location{11}},
-		7: {Site: "edges.df:27:8: scan", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}},
-		8: {Site: "edges.df:27:84: sink", Depth: 1, Inputs: []progress.Location{14}},
+		0: {Site: "edges.df:23:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "edges.df:24:39: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2: {Site: "edges.df:24:65: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Timed: true},
+		3: {Site: "edges.df:25:63: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 7, Timed: true},
+		4: {Site: "edges.df:25:89: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 9, Timed: true},
+		5: {Site: "edges.df:26:42: count", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 11, Timed: true},
+		6: {Site: "edges.df:26:68: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 13, Timed: true},
+		7: {Site: "edges.df:27:8: scan", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 14, Timed: true},
+		8: {Site: "edges.df:27:84: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 15, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -685,6 +741,74 @@ var naNKeysGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 13, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 12, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow NaNKeys"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:23:8: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+				{Site: "edges.df:23:61: key", Role: "stateless", Stream: "all", Call: "key(math.Sqrt(-1 - math.Abs(float64(it.ID))))", Type: "eventtime.Event, keyed by float64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:24:8: window", Role: "stateless", Call: "window(10 * time.Nanosecond)", Type: "eventtime.Event, keyed by float64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:24:39: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[float64, int64]"},
+				{Site: "edges.df:24:49: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:24:65: sink", Role: "sink", Call: "sink(out(\"tumbling\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:25:8: window", Role: "stateless", Call: "window(10*time.Nanosecond, slide: 5*time.Nanosecond)", Type: "eventtime.Event, keyed by float64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:25:63: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[float64, int64]"},
+				{Site: "edges.df:25:73: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:25:89: sink", Role: "sink", Call: "sink(out(\"sliding\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:26:8: window", Role: "stateless", Call: "window(gap: 10*time.Nanosecond)", Type: "eventtime.Event, keyed by float64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:26:42: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[float64, int64]"},
+				{Site: "edges.df:26:52: map", Role: "stateless", Call: "map(it.Value)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:26:68: sink", Role: "sink", Call: "sink(out(\"sessions\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:27:8: scan", Role: "stateful", Call: "scan(func(n *int64, _ event) int64 { *n++; return *n }, ttl: time.Second)", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:27:84: sink", Role: "sink", Call: "sink(out(\"scan\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4},
+			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "by key"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 10, Queued: true, Exchange: "by key"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Foreign has string keys, and an accumulator whose slice is another package's own.
@@ -694,18 +818,18 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:32:2: input")
 //line edges.df:32
 		for _, split := range events {
-//line edges_df.go:698
+//line edges_df.go:822
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:32
 		inputLateness := ops.Span(run, "edges.df:32:2: input", "lateness", disorder, 0)
-//line edges_df.go:703
+//line edges_df.go:827
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:32
 		windowSize := ops.Span(run, "edges.df:32:83: window", "size", 40*time.Nanosecond, 1)
 //line edges.df:32
 		windowSlide := ops.Span(run, "edges.df:32:83: window", "slide", 10*time.Nanosecond, 1)
-//line edges_df.go:709
+//line edges_df.go:833
 		windows := ops.NewWindows(run, "edges.df:32:83: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -719,7 +843,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:32
 					instant := record.When()
-//line edges_df.go:723
+//line edges_df.go:847
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -734,7 +858,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// key(strconv.Itoa(it.Key))
 //line edges.df:32
 					key := strconv.Itoa(record.Key)
-//line edges_df.go:738
+//line edges_df.go:862
 					// window(40*time.Nanosecond, slide: 10*time.Nanosecond)
 					// fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -752,7 +876,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, record)
-//line edges_df.go:756
+//line edges_df.go:880
 				}
 			}
 		})
@@ -769,13 +893,13 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entry.Value)
-//line edges_df.go:773
+//line edges_df.go:897
 				}
 			}
 			fold.Merge = func(into *big.Int, from big.Int) {
 //line edges.df:33
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
-//line edges_df.go:779
+//line edges_df.go:903
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[big.Int])
 
@@ -790,7 +914,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					copied := windowed
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: copied.Start, End: copied.End, Key: copied.Key, Value: &copied.Value})
-//line edges_df.go:794
+//line edges_df.go:918
 					toSink.First().Push(mapped)
 				}
 			}
@@ -806,7 +930,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line edges.df:34
 					out(flow.Time(own.In(1)), record)
-//line edges_df.go:810
+//line edges_df.go:934
 				}
 			}
 		})
@@ -816,12 +940,13 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 // foreignGraph has the nodes of Foreign, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var foreignGraph = engine.Graph{
 	Name: "Foreign",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:33:5: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:34:119: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "edges.df:32:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "edges.df:33:5: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2: {Site: "edges.df:34:119: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -852,6 +977,33 @@ var foreignGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Foreign"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:32:2: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+				{Site: "edges.df:32:55: key", Role: "stateless", Call: "key(strconv.Itoa(it.Key))", Type: "eventtime.Event, keyed by string"},
+				{Site: "edges.df:32:83: window", Role: "stateless", Call: "window(40*time.Nanosecond, slide: 10*time.Nanosecond)", Type: "eventtime.Event, keyed by string, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:33:5: fold", Role: "stateful", Call: "fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)", Type: "flow.Windowed[string, big.Int]"},
+				{Site: "edges.df:34:5: map", Role: "stateless", Call: "map(named(\"sum\", flow.Windowed[string, *big.Int]{Start: it.Start, End: it...)", Type: "result"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:34:119: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Chosen reduces to one of its records.
@@ -863,13 +1015,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:867
+//line edges_df.go:1019
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:873
+//line edges_df.go:1025
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -883,7 +1035,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:887
+//line edges_df.go:1039
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -920,7 +1072,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, record)
-//line edges_df.go:924
+//line edges_df.go:1076
 					}
 				}
 			}
@@ -946,7 +1098,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:950
+//line edges_df.go:1102
 					}
 				}
 			}
@@ -958,7 +1110,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:962
+//line edges_df.go:1114
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -983,7 +1135,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					// sink(out(it.Value))
 //line edges.df:45
 					out(record.Value)
-//line edges_df.go:987
+//line edges_df.go:1139
 				}
 			}
 		})
@@ -993,12 +1145,13 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 // chosenGraph has the nodes of Chosen, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var chosenGraph = engine.Graph{
 	Name: "Chosen",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:39:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:40:5: reduce", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:45:8: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "edges.df:39:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "edges.df:40:5: reduce", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "edges.df:45:8: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1029,6 +1182,31 @@ var chosenGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Chosen"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:39:2: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "*event"},
+				{Site: "edges.df:39:55: window", Role: "stateless", Call: "window(10*time.Nanosecond, slide: 5*time.Nanosecond)", Type: "*event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:40:5: reduce", Role: "stateful", Call: "reduce(func(a, b *event) *event { if a.ID > b.ID { return a } return b })", Type: "flow.Windowed[struct{}, *event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:45:8: sink", Role: "sink", Call: "sink(out(it.Value))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Failing has aggregates that refuse odd records.
@@ -1038,18 +1216,18 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:50:8: input")
 //line edges.df:50
 		for _, split := range events {
-//line edges_df.go:1042
+//line edges_df.go:1220
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:50
 		inputLateness := ops.Span(run, "edges.df:50:8: input", "lateness", disorder, 0)
-//line edges_df.go:1047
+//line edges_df.go:1225
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:50
 		allSize := ops.Span(run, "edges.df:50:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:50
 		allSlide := ops.Span(run, "edges.df:50:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1053
+//line edges_df.go:1231
 		windows := ops.NewWindows(run, "edges.df:50:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1069,7 +1247,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:50
 					instant := record.When()
-//line edges_df.go:1073
+//line edges_df.go:1251
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1085,13 +1263,14 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sums = sum(evenID)
 //line edges.df:51
 					value, err := evenID(record)
-//line edges_df.go:1089
+//line edges_df.go:1267
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
+						node.CountFailed(2)
 						// map(it.Record.ID)
 //line edges.df:53
 						mapped := failed.Record.ID
-//line edges_df.go:1095
+//line edges_df.go:1274
 						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1147,7 +1326,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:52
 					mapped := windowed.Value
-//line edges_df.go:1151
+//line edges_df.go:1330
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1156,7 +1335,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:52
 		sinkFunc := out("sum")
-//line edges_df.go:1160
+//line edges_df.go:1339
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1166,7 +1345,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line edges.df:52
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:1170
+//line edges_df.go:1349
 				}
 			}
 		})
@@ -1174,7 +1353,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:53
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1178
+//line edges_df.go:1357
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1184,7 +1363,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum failed"))
 //line edges.df:53
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:1188
+//line edges_df.go:1367
 				}
 			}
 		})
@@ -1202,7 +1381,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:54
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1206
+//line edges_df.go:1385
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1223,7 +1402,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:55
 					mapped := windowed.Value
-//line edges_df.go:1227
+//line edges_df.go:1406
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1233,10 +1412,11 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			folds.Failed.Read = func(at lattice.Time, records []flow.Failed[eventtime.Event]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(7)
 					// map(it.Record.ID)
 //line edges.df:56
 					mapped := record.Record.ID
-//line edges_df.go:1240
+//line edges_df.go:1420
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1245,7 +1425,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:55
 		sinkFunc3 := out("fold")
-//line edges_df.go:1249
+//line edges_df.go:1429
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1255,7 +1435,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line edges.df:55
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:1259
+//line edges_df.go:1439
 				}
 			}
 		})
@@ -1263,7 +1443,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:56
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1267
+//line edges_df.go:1447
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1273,7 +1453,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold failed"))
 //line edges.df:56
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:1277
+//line edges_df.go:1457
 				}
 			}
 		})
@@ -1291,7 +1471,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:57
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1295
+//line edges_df.go:1475
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1312,7 +1492,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line edges.df:58
 					mapped := windowed.Value
-//line edges_df.go:1316
+//line edges_df.go:1496
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1322,10 +1502,11 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			merged.Failed.Read = func(at lattice.Time, records []flow.Failed[eventtime.Event]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(12)
 					// map(it.Record.ID)
 //line edges.df:59
 					mapped := record.Record.ID
-//line edges_df.go:1329
+//line edges_df.go:1510
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1334,7 +1515,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:58
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1338
+//line edges_df.go:1519
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1344,7 +1525,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line edges.df:58
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line edges_df.go:1348
+//line edges_df.go:1529
 				}
 			}
 		})
@@ -1352,7 +1533,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:59
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1356
+//line edges_df.go:1537
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1362,7 +1543,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold failed"))
 //line edges.df:59
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line edges_df.go:1366
+//line edges_df.go:1547
 				}
 			}
 		})
@@ -1372,19 +1553,20 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 // failingGraph has the nodes of Failing, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var failingGraph = engine.Graph{
 	Name: "Failing",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "edges.df:50:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "edges.df:51:15: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "edges.df:52:25: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "edges.df:53:36: sink", Depth: 1, Inputs: []progress.Location{5}},
-		4: {Site: "edges.df:54:16: fold", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}},
-		5: {Site: "edges.df:55:26: sink", Depth: 1, Inputs: []progress.Location{8}},
-		6: {Site: "edges.df:56:37: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7: {Site: "edges.df:57:17: fold", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		8: {Site: "edges.df:58:27: sink", Depth: 1, Inputs: []progress.Location{12}},
-		9: {Site: "edges.df:59:38: sink", Depth: 1, Inputs: []progress.Location{13}},
+		0: {Site: "edges.df:50:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "edges.df:51:15: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "edges.df:52:25: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 4, Timed: true},
+		3: {Site: "edges.df:53:36: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 6, Timed: true},
+		4: {Site: "edges.df:54:16: fold", Depth: 1, Inputs: []progress.Location{6}, Outputs: []progress.Location{7}, Step: 7, Timed: true},
+		5: {Site: "edges.df:55:26: sink", Depth: 1, Inputs: []progress.Location{8}, Step: 9, Timed: true},
+		6: {Site: "edges.df:56:37: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 11, Timed: true},
+		7: {Site: "edges.df:57:17: fold", Depth: 1, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 12, Timed: true},
+		8: {Site: "edges.df:58:27: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 14, Timed: true},
+		9: {Site: "edges.df:59:38: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 16, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1442,6 +1624,88 @@ var failingGraph = engine.Graph{
 					{From: 0, Keep: 1}, // input@50:8.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 8, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Failing"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "edges.df:50:8: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+				{Site: "edges.df:50:61: window", Role: "stateless", Stream: "all", Call: "window(10*time.Nanosecond, slide: 5*time.Nanosecond)", Type: "eventtime.Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:51:15: sum", Role: "stateful", Stream: "sums", Call: "sum(evenID)", Type: "flow.Windowed[struct{}, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:52:9: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:52:25: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:53:16: map", Role: "stateless", Call: "map(it.Record.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:53:36: sink", Role: "sink", Call: "sink(out(\"sum failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:54:16: fold", Role: "stateful", Stream: "folds", Call: "fold(addEvenID)", Type: "flow.Windowed[struct{}, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:55:10: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:55:26: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:56:17: map", Role: "stateless", Call: "map(it.Record.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:56:37: sink", Role: "sink", Call: "sink(out(\"fold failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:57:17: fold", Role: "stateful", Stream: "merged", Call: "fold(addEvenID, merge: func(sum *int, other int) { *sum += other })", Type: "flow.Windowed[struct{}, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:58:11: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:58:27: sink", Role: "sink", Call: "sink(out(\"merging fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:59:18: map", Role: "stateless", Call: "map(it.Record.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "edges.df:59:38: sink", Role: "sink", Call: "sink(out(\"merging fold failed\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Label: ".failed: flow.Failed[eventtime.Event]"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 9, Label: ".failed: flow.Failed[eventtime.Event]"},
+			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 14, Label: ".failed: flow.Failed[eventtime.Event]"},
+			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dfgen/dfgen/generated_test/eventtime"
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,12 +24,12 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		inputSource := ops.NewSource[eventtime.Event](run, "readers.df:11:8: input")
 //line readers.df:11
 		for _, split := range events {
-//line readers_df.go:27
+//line readers_df.go:28
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line readers.df:11
 		inputLateness := ops.Span(run, "readers.df:11:8: input", "lateness", disorder, 0)
-//line readers_df.go:32
+//line readers_df.go:33
 		inputSource.EventTime(inputLateness, 0)
 //line readers.df:11
 		allGap := ops.Span(run, "readers.df:11:61: window", "gap", gap, 1)
@@ -36,7 +37,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		topN := uint64(2)
 //line readers.df:14
 		topN2 := uint64(1)
-//line readers_df.go:40
+//line readers_df.go:41
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -60,7 +61,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				for _, record := range records {
 //line readers.df:11
 					instant := record.When()
-//line readers_df.go:64
+//line readers_df.go:65
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -79,7 +80,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// top(2, it.ID)
 //line readers.df:13
 					by := record.ID
-//line readers_df.go:83
+//line readers_df.go:84
 					hash := keyed.Integer(uint64(key))
 					lane := toTop.Owner(hash).At(stamped.Epoch())
 					entry := lane.Next()
@@ -90,7 +91,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sort(it.ID)
 //line readers.df:15
 					by2 := record.ID
-//line readers_df.go:94
+//line readers_df.go:95
 					hash2 := keyed.Integer(uint64(key))
 					lane2 := toSort.Owner(hash2).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -109,7 +110,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// odd = filter(it.ID%2 == 1)
 //line readers.df:17
 					keep := record.ID%2 == 1
-//line readers_df.go:113
+//line readers_df.go:114
 					if keep {
 						// pairs = join(odd)
 						hash4 := keyed.Integer(uint64(key))
@@ -123,7 +124,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// filter(it.ID%2 == 0)
 //line readers.df:18
 					keep2 := record.ID%2 == 0
-//line readers_df.go:127
+//line readers_df.go:128
 					if keep2 {
 						// pairs = join(odd)
 						hash4 := keyed.Integer(uint64(key))
@@ -145,7 +146,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// top(1, it.ID)
 //line readers.df:14
 					by3 := record.ID
-//line readers_df.go:149
+//line readers_df.go:150
 					toTop2.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by3, record)))
 				}
 			}
@@ -173,7 +174,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:13
 					mapped := record.Record.ID
-//line readers_df.go:177
+//line readers_df.go:178
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -182,7 +183,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("top"))
 //line readers.df:13
 		sinkFunc := out("top")
-//line readers_df.go:186
+//line readers_df.go:187
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -192,7 +193,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("top"))
 //line readers.df:13
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:196
+//line readers_df.go:197
 				}
 			}
 		})
@@ -218,7 +219,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:15
 					mapped := record.Record.ID
-//line readers_df.go:222
+//line readers_df.go:223
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -227,7 +228,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("sort"))
 //line readers.df:15
 		sinkFunc2 := out("sort")
-//line readers_df.go:231
+//line readers_df.go:232
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -237,7 +238,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("sort"))
 //line readers.df:15
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:241
+//line readers_df.go:242
 				}
 			}
 		})
@@ -255,7 +256,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Key)
 //line readers.df:16
 					mapped := record.Record.Value.Key
-//line readers_df.go:259
+//line readers_df.go:260
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -264,7 +265,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("distinct"))
 //line readers.df:16
 		sinkFunc3 := out("distinct")
-//line readers_df.go:268
+//line readers_df.go:269
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -274,7 +275,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("distinct"))
 //line readers.df:16
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:278
+//line readers_df.go:279
 				}
 			}
 		})
@@ -292,7 +293,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(1000*it.Left.ID + it.Right.ID)
 //line readers.df:19
 					mapped := 1000*record.Record.Left.ID + record.Record.Right.ID
-//line readers_df.go:296
+//line readers_df.go:297
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -306,7 +307,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:20
 					mapped := record.Record.ID
-//line readers_df.go:310
+//line readers_df.go:311
 					toSink2.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -315,7 +316,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("join"))
 //line readers.df:19
 		sinkFunc4 := out("join")
-//line readers_df.go:319
+//line readers_df.go:320
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -325,7 +326,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("join"))
 //line readers.df:19
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line readers_df.go:329
+//line readers_df.go:330
 				}
 			}
 		})
@@ -333,7 +334,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("left"))
 //line readers.df:20
 		sinkFunc5 := out("left")
-//line readers_df.go:337
+//line readers_df.go:338
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -343,7 +344,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("left"))
 //line readers.df:20
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line readers_df.go:347
+//line readers_df.go:348
 				}
 			}
 		})
@@ -360,7 +361,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				}
 //line readers.df:21
 				err = addEvenID(&next, value)
-//line readers_df.go:364
+//line readers_df.go:365
 				if err != nil {
 					folds.Failed.Begin(at)
 					folds.Failed.Push(flow.Failed[eventtime.Event]{Record: value, Err: err})
@@ -380,7 +381,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.Value)
 //line readers.df:22
 					mapped := record.Record.Value
-//line readers_df.go:384
+//line readers_df.go:385
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -390,10 +391,11 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			folds.Failed.Read = func(at lattice.Time, records []flow.Failed[eventtime.Event]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(19)
 					// map(it.Record.ID)
 //line readers.df:23
 					mapped := record.Record.ID
-//line readers_df.go:397
+//line readers_df.go:399
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -402,7 +404,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("fold"))
 //line readers.df:22
 		sinkFunc6 := out("fold")
-//line readers_df.go:406
+//line readers_df.go:408
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -412,7 +414,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("fold"))
 //line readers.df:22
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line readers_df.go:416
+//line readers_df.go:418
 				}
 			}
 		})
@@ -420,7 +422,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("failed"))
 //line readers.df:23
 		sinkFunc7 := out("failed")
-//line readers_df.go:424
+//line readers_df.go:426
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -430,7 +432,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("failed"))
 //line readers.df:23
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line readers_df.go:434
+//line readers_df.go:436
 				}
 			}
 		})
@@ -457,7 +459,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// map(it.ID)
 //line readers.df:14
 					mapped := record.Record.ID
-//line readers_df.go:461
+//line readers_df.go:463
 					toSink.First().At(own.Epoch()).Push(mapped)
 				}
 			}
@@ -466,7 +468,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("top of all"))
 //line readers.df:14
 		sinkFunc8 := out("top of all")
-//line readers_df.go:470
+//line readers_df.go:472
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -476,7 +478,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 					// sink(out("top of all"))
 //line readers.df:14
 					sinkFunc8(flow.Time(own.In(1)), record)
-//line readers_df.go:480
+//line readers_df.go:482
 				}
 			}
 		})
@@ -486,24 +488,25 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 // sessionReadersGraph has the nodes of SessionReaders, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sessionReadersGraph = engine.Graph{
 	Name: "SessionReaders",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "readers.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "readers.df:13:10: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "readers.df:13:39: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "readers.df:15:10: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "readers.df:15:37: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "readers.df:16:10: distinct", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "readers.df:16:37: sink", Depth: 1, Inputs: []progress.Location{9}},
-		7:  {Site: "readers.df:18:41: join", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}},
-		8:  {Site: "readers.df:19:47: sink", Depth: 1, Inputs: []progress.Location{13}},
-		9:  {Site: "readers.df:20:28: sink", Depth: 1, Inputs: []progress.Location{14}},
-		10: {Site: "readers.df:21:18: fold", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}},
-		11: {Site: "readers.df:22:26: sink", Depth: 1, Inputs: []progress.Location{17}},
-		12: {Site: "readers.df:23:37: sink", Depth: 1, Inputs: []progress.Location{18}},
-		13: {Site: "readers.df:14:8: top", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}},
-		14: {Site: "readers.df:14:37: sink", Depth: 1, Inputs: []progress.Location{21}},
+		0:  {Site: "readers.df:11:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "readers.df:13:10: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2:  {Site: "readers.df:13:39: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 5, Timed: true},
+		3:  {Site: "readers.df:15:10: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 6, Timed: true},
+		4:  {Site: "readers.df:15:37: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 8, Timed: true},
+		5:  {Site: "readers.df:16:10: distinct", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 9, Timed: true},
+		6:  {Site: "readers.df:16:37: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 11, Timed: true},
+		7:  {Site: "readers.df:18:41: join", Depth: 1, Inputs: []progress.Location{10, 11}, Outputs: []progress.Location{12}, Step: 14, Timed: true},
+		8:  {Site: "readers.df:19:47: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 16, Timed: true},
+		9:  {Site: "readers.df:20:28: sink", Depth: 1, Inputs: []progress.Location{14}, Step: 18, Timed: true},
+		10: {Site: "readers.df:21:18: fold", Depth: 1, Inputs: []progress.Location{15}, Outputs: []progress.Location{16}, Step: 19, Timed: true},
+		11: {Site: "readers.df:22:26: sink", Depth: 1, Inputs: []progress.Location{17}, Step: 21, Timed: true},
+		12: {Site: "readers.df:23:37: sink", Depth: 1, Inputs: []progress.Location{18}, Step: 23, Timed: true},
+		13: {Site: "readers.df:14:8: top", Depth: 1, Inputs: []progress.Location{19}, Outputs: []progress.Location{20}, Step: 24, Timed: true},
+		14: {Site: "readers.df:14:37: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 26, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -610,6 +613,118 @@ var sessionReadersGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+		{At: 13, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 13, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 14, Counts: []progress.Path{{From: 12, Keep: 1}, {From: 14, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}},
+		{At: 17, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 17, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+		{At: 18, Counts: []progress.Path{{From: 16, Keep: 1}, {From: 18, Keep: 1}}, Frontiers: []progress.Path{{From: 15, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 20, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 19, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow SessionReaders"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "readers.df:11:8: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+				{Site: "readers.df:11:61: window", Role: "stateless", Stream: "all", Call: "window(gap: gap)", Type: "eventtime.Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:12:16: key", Role: "stateless", Stream: "keyed", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:13:10: top", Role: "stateful", Call: "top(2, it.ID)", Type: "eventtime.Event"},
+				{Site: "readers.df:13:26: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:13:39: sink", Role: "sink", Call: "sink(out(\"top\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:15:10: sort", Role: "stateful", Call: "sort(it.ID)", Type: "eventtime.Event"},
+				{Site: "readers.df:15:24: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:15:37: sink", Role: "sink", Call: "sink(out(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:16:10: distinct", Role: "stateful", Call: "distinct()", Type: "eventtime.Event"},
+				{Site: "readers.df:16:23: map", Role: "stateless", Call: "map(it.Key)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:16:37: sink", Role: "sink", Call: "sink(out(\"distinct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:17:16: filter", Role: "stateless", Stream: "odd", Call: "filter(it.ID%2 == 1)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:18:18: filter", Role: "stateless", Call: "filter(it.ID%2 == 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:18:41: join", Role: "stateful", Stream: "pairs", Call: "join(odd)", Type: "flow.Joined[int, eventtime.Event, eventtime.Event]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:19:10: map", Role: "stateless", Call: "map(1000*it.Left.ID + it.Right.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:19:47: sink", Role: "sink", Call: "sink(out(\"join\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:20:15: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:20:28: sink", Role: "sink", Call: "sink(out(\"left\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:21:18: fold", Role: "stateful", Stream: "folds", Call: "fold(addEvenID)", Type: "flow.Windowed[int, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:22:10: map", Role: "stateless", Call: "map(it.Value)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:22:26: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:23:17: map", Role: "stateless", Call: "map(it.Record.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:23:37: sink", Role: "sink", Call: "sink(out(\"failed\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:14:8: top", Role: "stateful", Call: "top(1, it.ID)", Type: "eventtime.Event"},
+				{Site: "readers.df:14:24: map", Role: "stateless", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:14:37: sink", Role: "sink", Call: "sink(out(\"top of all\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "by key"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true, Exchange: "by key"},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 8},
+			{From: 1, To: 9},
+			{From: 9, To: 10, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 8, To: 10, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 10, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 13, Label: ".left: eventtime.Event"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 15, Queued: true, Exchange: "by key"},
+			{From: 15, To: 16},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 18, Label: ".failed: flow.Failed[eventtime.Event]"},
+			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // EachRound counts the windows of two rounds, which differ, and shows a custom operator its windows.
@@ -619,18 +734,18 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[eventtime.Event](run, "readers.df:32:8: input")
 //line readers.df:32
 		for _, split := range events {
-//line readers_df.go:623
+//line readers_df.go:738
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line readers.df:32
 		allLateness := ops.Span(run, "readers.df:32:8: input", "lateness", disorder, 0)
-//line readers_df.go:628
+//line readers_df.go:743
 		allSource.EventTime(allLateness, 0)
 //line readers.df:33
 		windowSize := ops.Span(run, "readers.df:33:8: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:33
 		windowSlide := ops.Span(run, "readers.df:33:8: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:634
+//line readers_df.go:749
 		windows := ops.NewWindows(run, "readers.df:33:8: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -645,7 +760,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line readers.df:32
 					instant := record.When()
-//line readers_df.go:649
+//line readers_df.go:764
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -695,7 +810,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("custom"))
 //line readers.df:33
 		sinkFunc := out("custom")
-//line readers_df.go:699
+//line readers_df.go:814
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -705,7 +820,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("custom"))
 //line readers.df:33
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:709
+//line readers_df.go:824
 				}
 			}
 		})
@@ -715,13 +830,13 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		nextLimit := uint64(2)
 //line readers.df:37
 		windowSize2 := ops.Span(run, "readers.df:37:22: window", "size", 10*time.Nanosecond, 1)
-//line readers_df.go:719
+//line readers_df.go:834
 		windows2 := ops.NewWindows(run, "readers.df:37:22: window", windowSize2, windowSize2)
 //line readers.df:38
 		windowSize3 := ops.Span(run, "readers.df:38:21: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:38
 		windowSlide2 := ops.Span(run, "readers.df:38:21: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:725
+//line readers_df.go:840
 		windows3 := ops.NewWindows(run, "readers.df:38:21: window", windowSize3, windowSlide2)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[eventtime.Event](node, 0)
@@ -740,7 +855,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it.ID%2 == 0)
 //line readers.df:36
 					keep := record.ID%2 == 0
-//line readers_df.go:744
+//line readers_df.go:859
 					if keep {
 						// next = feedback(limit: 2)
 						next, advanced := own.Next(1)
@@ -791,7 +906,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it.Value))
 //line readers.df:40
 					mapped := int(windowed.Value)
-//line readers_df.go:795
+//line readers_df.go:910
 					toSink.First().Push(mapped)
 				}
 			}
@@ -800,7 +915,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line readers.df:40
 		sinkFunc2 := out("tumbling")
-//line readers_df.go:804
+//line readers_df.go:919
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -810,7 +925,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("tumbling"))
 //line readers.df:40
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:814
+//line readers_df.go:929
 				}
 			}
 		})
@@ -839,7 +954,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it.Value))
 //line readers.df:41
 					mapped := int(windowed.Value)
-//line readers_df.go:843
+//line readers_df.go:958
 					toSink.First().Push(mapped)
 				}
 			}
@@ -848,7 +963,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line readers.df:41
 		sinkFunc3 := out("sliding")
-//line readers_df.go:852
+//line readers_df.go:967
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -858,7 +973,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sliding"))
 //line readers.df:41
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:862
+//line readers_df.go:977
 				}
 			}
 		})
@@ -868,17 +983,18 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 // eachRoundGraph has the nodes of EachRound, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var eachRoundGraph = engine.Graph{
 	Name: "EachRound",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "readers.df:32:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "readers.df:33:63: Arrivals", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "readers.df:33:76: sink", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "readers.df:35:11: merge", Depth: 2, Inputs: []progress.Location{5}},
-		4: {Site: "readers.df:37:53: count", Depth: 2, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}},
-		5: {Site: "readers.df:40:34: sink", Depth: 1, Inputs: []progress.Location{9}},
-		6: {Site: "readers.df:38:76: count", Depth: 2, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}},
-		7: {Site: "readers.df:41:33: sink", Depth: 1, Inputs: []progress.Location{12}},
+		0: {Site: "readers.df:32:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "readers.df:33:63: Arrivals", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 2, Timed: true},
+		2: {Site: "readers.df:33:76: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
+		3: {Site: "readers.df:35:11: merge", Depth: 2, Inputs: []progress.Location{5}, Step: 4, Timed: true},
+		4: {Site: "readers.df:37:53: count", Depth: 2, Inputs: []progress.Location{6, 8}, Outputs: []progress.Location{7}, Step: 8, Timed: true},
+		5: {Site: "readers.df:40:34: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 10, Timed: true},
+		6: {Site: "readers.df:38:76: count", Depth: 2, Inputs: []progress.Location{10}, Outputs: []progress.Location{11}, Step: 12, Timed: true},
+		7: {Site: "readers.df:41:33: sink", Depth: 1, Inputs: []progress.Location{12}, Step: 14, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -937,6 +1053,80 @@ var eachRoundGraph = engine.Graph{
 					{From: 0, Keep: 1}, // all.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 2}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 8, Counts: []progress.Path{{From: 8, Keep: 2}}},
+		{At: 9, Counts: []progress.Path{{From: 7, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 6, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 11, Keep: 1}, {From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 10, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow EachRound"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "readers.df:32:8: input", Role: "input", Stream: "all", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:33:8: window", Role: "stateless", Call: "window(10*time.Nanosecond, slide: 4*time.Nanosecond)", Type: "eventtime.Event, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:33:63: Arrivals", Role: "stateful", Call: "Arrivals()", Type: "int", Summaries: []string{"in → out"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:33:76: sink", Role: "sink", Call: "sink(out(\"custom\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "readers.df:35:11: merge", Role: "stateless", Stream: "round", Call: "merge(all, next)", Type: "eventtime.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "readers.df:36:18: filter", Role: "stateless", Call: "filter(it.ID%2 == 0)"},
+				{Site: "readers.df:36:41: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 2)", Type: "eventtime.Event", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "readers.df:37:22: window", Role: "stateless", Call: "window(10 * time.Nanosecond)", Type: "eventtime.Event, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "readers.df:37:53: count", Role: "stateful", Stream: "tumbling", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:40:13: map", Role: "stateless", Call: "map(int(it.Value))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:40:34: sink", Role: "sink", Call: "sink(out(\"tumbling\"))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "readers.df:38:21: window", Role: "stateless", Call: "window(10*time.Nanosecond, slide: 4*time.Nanosecond)", Type: "eventtime.Event, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "readers.df:38:76: count", Role: "stateful", Stream: "sliding", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:41:12: map", Role: "stateless", Call: "map(int(it.Value))", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "readers.df:41:33: sink", Role: "sink", Call: "sink(out(\"sliding\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true},
+			{From: 5, To: 4, Queued: true},
+			{From: 4, To: 5},
+			{From: 4, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

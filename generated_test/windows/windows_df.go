@@ -8,6 +8,7 @@ import (
 
 	"github.com/dfgen/dfgen/generated_test/eventtime"
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -23,24 +24,24 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:23:8: input")
 //line windows.df:23
 		for _, split := range events {
-//line windows_df.go:27
+//line windows_df.go:28
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:23
 		allLateness := ops.Span(run, "windows.df:23:8: input", "lateness", disorder, 0)
-//line windows_df.go:32
+//line windows_df.go:33
 		allSource.EventTime(allLateness, 0)
 //line windows.df:24
 		windowSize := ops.Span(run, "windows.df:24:8: window", "size", size, 1)
-//line windows_df.go:36
+//line windows_df.go:37
 		windows := ops.NewWindows(run, "windows.df:24:8: window", windowSize, windowSize)
 //line windows.df:25
 		windowSize2 := ops.Span(run, "windows.df:25:22: window", "size", size, 1)
-//line windows_df.go:40
+//line windows_df.go:41
 		windows2 := ops.NewWindows(run, "windows.df:25:22: window", windowSize2, windowSize2)
 //line windows.df:26
 		windowSize3 := ops.Span(run, "windows.df:26:8: window", "size", size, 1)
-//line windows_df.go:44
+//line windows_df.go:45
 		windows3 := ops.NewWindows(run, "windows.df:26:8: window", windowSize3, windowSize3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -114,7 +115,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 				for _, record := range records {
 //line windows.df:23
 					instant := record.When()
-//line windows_df.go:118
+//line windows_df.go:119
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -145,7 +146,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:149
+//line windows_df.go:150
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -162,7 +163,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:166
+//line windows_df.go:167
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -184,7 +185,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:188
+//line windows_df.go:189
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -221,7 +222,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:225
+//line windows_df.go:226
 						}
 					}
 					// fold(addID)
@@ -241,12 +242,12 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:245
+//line windows_df.go:246
 					}
 					// key(it.Key)
 //line windows.df:25
 					key := record.Key
-//line windows_df.go:250
+//line windows_df.go:251
 					// window(size)
 					// everyAggregate()
 					// count()
@@ -271,7 +272,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:275
+//line windows_df.go:276
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toSum2.At(last9.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -293,7 +294,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:297
+//line windows_df.go:298
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMin2.At(last10.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -320,7 +321,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:324
+//line windows_df.go:325
 					last11 := stamped.WithEpoch(pane11.Last(stamped.Epoch()))
 					toMax2.At(last11.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -350,7 +351,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:354
+//line windows_df.go:355
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
@@ -368,7 +369,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:372
+//line windows_df.go:373
 							}
 						}
 					}
@@ -387,7 +388,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:391
+//line windows_df.go:392
 					} else {
 						hash2 := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -401,14 +402,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:405
+//line windows_df.go:406
 						}
 					}
 					// window(size)
 					// filter(it.ID >= 0)
 //line windows.df:26
 					keep := record.ID >= 0
-//line windows_df.go:412
+//line windows_df.go:413
 					if !keep {
 						continue
 					}
@@ -418,7 +419,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// key(it.Key)
 //line windows.df:26
 					key2 := record.Key
-//line windows_df.go:422
+//line windows_df.go:423
 					// everyAggregate()
 					// count()
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
@@ -442,7 +443,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:446
+//line windows_df.go:447
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toSum3.At(last16.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -464,7 +465,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:468
+//line windows_df.go:469
 					last17 := stamped.WithEpoch(pane17.Last(stamped.Epoch()))
 					toMin3.At(last17.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -491,7 +492,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:495
+//line windows_df.go:496
 					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
 					toMax3.At(last18.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -521,7 +522,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:525
+//line windows_df.go:526
 					} else {
 						hash2 := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -539,7 +540,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:543
+//line windows_df.go:544
 							}
 						}
 					}
@@ -558,7 +559,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:562
+//line windows_df.go:563
 						continue
 					}
 					hash3 := keyed.Integer(uint64(key2))
@@ -574,7 +575,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:578
+//line windows_df.go:579
 				}
 			}
 		})
@@ -605,7 +606,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:609
+//line windows_df.go:610
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -639,7 +640,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:643
+//line windows_df.go:644
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -678,7 +679,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:682
+//line windows_df.go:683
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -717,7 +718,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:721
+//line windows_df.go:722
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -740,14 +741,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:744
+//line windows_df.go:745
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:751
+//line windows_df.go:752
 			}
 
 			// What reads the output of reduce.
@@ -760,7 +761,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:764
+//line windows_df.go:765
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -779,7 +780,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:783
+//line windows_df.go:784
 				}
 			}
 
@@ -793,7 +794,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:797
+//line windows_df.go:798
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -812,13 +813,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:816
+//line windows_df.go:817
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:822
+//line windows_df.go:823
 			}
 
 			// What reads the output of fold.
@@ -831,7 +832,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:835
+//line windows_df.go:836
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -842,7 +843,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("no key"))
 //line windows.df:24
 		sinkFunc := out("no key")
-//line windows_df.go:846
+//line windows_df.go:847
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -852,7 +853,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("no key"))
 //line windows.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:856
+//line windows_df.go:857
 				}
 			}
 		})
@@ -887,7 +888,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:891
+//line windows_df.go:892
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -925,7 +926,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:929
+//line windows_df.go:930
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -968,7 +969,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:972
+//line windows_df.go:973
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -1011,7 +1012,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1015
+//line windows_df.go:1016
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1027,7 +1028,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1031
+//line windows_df.go:1032
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1040,14 +1041,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1044
+//line windows_df.go:1045
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1051
+//line windows_df.go:1052
 			}
 
 			// What reads the output of reduce.
@@ -1060,7 +1061,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1064
+//line windows_df.go:1065
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1076,7 +1077,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1080
+//line windows_df.go:1081
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1085,7 +1086,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1089
+//line windows_df.go:1090
 				}
 			}
 
@@ -1099,7 +1100,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1103
+//line windows_df.go:1104
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1115,7 +1116,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1119
+//line windows_df.go:1120
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1124,13 +1125,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1128
+//line windows_df.go:1129
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1134
+//line windows_df.go:1135
 			}
 
 			// What reads the output of fold.
@@ -1143,7 +1144,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1147
+//line windows_df.go:1148
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1154,7 +1155,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("key first"))
 //line windows.df:25
 		sinkFunc2 := out("key first")
-//line windows_df.go:1158
+//line windows_df.go:1159
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1164,7 +1165,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("key first"))
 //line windows.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:1168
+//line windows_df.go:1169
 				}
 			}
 		})
@@ -1199,7 +1200,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1203
+//line windows_df.go:1204
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -1237,7 +1238,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:1241
+//line windows_df.go:1242
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -1280,7 +1281,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:1284
+//line windows_df.go:1285
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -1323,7 +1324,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1327
+//line windows_df.go:1328
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -1339,7 +1340,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1343
+//line windows_df.go:1344
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1352,14 +1353,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1356
+//line windows_df.go:1357
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1363
+//line windows_df.go:1364
 			}
 
 			// What reads the output of reduce.
@@ -1372,7 +1373,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1376
+//line windows_df.go:1377
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -1388,7 +1389,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:1392
+//line windows_df.go:1393
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1397,7 +1398,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:1401
+//line windows_df.go:1402
 				}
 			}
 
@@ -1411,7 +1412,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1415
+//line windows_df.go:1416
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -1427,7 +1428,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:1431
+//line windows_df.go:1432
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1436,13 +1437,13 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:1440
+//line windows_df.go:1441
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1446
+//line windows_df.go:1447
 			}
 
 			// What reads the output of fold.
@@ -1455,7 +1456,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1459
+//line windows_df.go:1460
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -1466,7 +1467,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("window first"))
 //line windows.df:26
 		sinkFunc3 := out("window first")
-//line windows_df.go:1470
+//line windows_df.go:1471
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -1476,7 +1477,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sink(out("window first"))
 //line windows.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:1480
+//line windows_df.go:1481
 				}
 			}
 		})
@@ -1486,34 +1487,35 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 // tumblingGraph has the nodes of Tumbling, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var tumblingGraph = engine.Graph{
 	Name: "Tumbling",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "windows.df:23:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3:  {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4:  {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
-		5:  {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		6:  {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}},
-		7:  {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{18, 20}, Outputs: []progress.Location{19}},
-		8:  {Site: "windows.df:24:42: sink", Depth: 1, Inputs: []progress.Location{21}},
-		9:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{22, 24}, Outputs: []progress.Location{23}},
-		10: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		11: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}},
-		12: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}},
-		13: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		14: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{37}, Outputs: []progress.Location{38}},
-		15: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		16: {Site: "windows.df:25:56: sink", Depth: 1, Inputs: []progress.Location{42}},
-		17: {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{43, 45}, Outputs: []progress.Location{44}},
-		18: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}},
-		19: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}},
-		20: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{52, 54}, Outputs: []progress.Location{53}},
-		21: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{55, 57}, Outputs: []progress.Location{56}},
-		22: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}},
-		23: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{60, 62}, Outputs: []progress.Location{61}},
-		24: {Site: "windows.df:26:103: sink", Depth: 1, Inputs: []progress.Location{63}},
+		0:  {Site: "windows.df:23:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2:  {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5, Timed: true},
+		3:  {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 7, Timed: true},
+		4:  {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 9, Timed: true},
+		5:  {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 11, Timed: true},
+		6:  {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 13, Timed: true},
+		7:  {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{18, 20}, Outputs: []progress.Location{19}, Step: 15, Timed: true},
+		8:  {Site: "windows.df:24:42: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 19, Timed: true},
+		9:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{22, 24}, Outputs: []progress.Location{23}, Step: 23, Timed: true},
+		10: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 25, Timed: true},
+		11: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}, Step: 27, Timed: true},
+		12: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}, Step: 29, Timed: true},
+		13: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 31, Timed: true},
+		14: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{37}, Outputs: []progress.Location{38}, Step: 33, Timed: true},
+		15: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}, Step: 35, Timed: true},
+		16: {Site: "windows.df:25:56: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 39, Timed: true},
+		17: {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{43, 45}, Outputs: []progress.Location{44}, Step: 45, Timed: true},
+		18: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}, Step: 47, Timed: true},
+		19: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}, Step: 49, Timed: true},
+		20: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{52, 54}, Outputs: []progress.Location{53}, Step: 51, Timed: true},
+		21: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{55, 57}, Outputs: []progress.Location{56}, Step: 53, Timed: true},
+		22: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}, Step: 55, Timed: true},
+		23: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{60, 62}, Outputs: []progress.Location{61}, Step: 57, Timed: true},
+		24: {Site: "windows.df:26:103: sink", Depth: 1, Inputs: []progress.Location{63}, Step: 61, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1820,6 +1822,222 @@ var tumblingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}, {From: 8, Keep: 1}, {From: 11, Keep: 1}, {From: 14, Keep: 1}, {From: 17, Keep: 1}, {From: 19, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}, {From: 10, Keep: 1}, {From: 13, Keep: 1}, {From: 16, Keep: 1}, {From: 18, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 27, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 30, Counts: []progress.Path{{From: 30, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 33, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 26, Keep: 1}, {From: 29, Keep: 1}, {From: 32, Keep: 1}, {From: 35, Keep: 1}, {From: 38, Keep: 1}, {From: 40, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}, {From: 25, Keep: 1}, {From: 28, Keep: 1}, {From: 31, Keep: 1}, {From: 34, Keep: 1}, {From: 37, Keep: 1}, {From: 39, Keep: 1}}},
+		{At: 45, Counts: []progress.Path{{From: 45, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 48, Counts: []progress.Path{{From: 48, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 51, Counts: []progress.Path{{From: 51, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 54, Counts: []progress.Path{{From: 54, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 57, Counts: []progress.Path{{From: 57, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 62, Counts: []progress.Path{{From: 62, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 63, Counts: []progress.Path{{From: 44, Keep: 1}, {From: 47, Keep: 1}, {From: 50, Keep: 1}, {From: 53, Keep: 1}, {From: 56, Keep: 1}, {From: 59, Keep: 1}, {From: 61, Keep: 1}, {From: 63, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}, {From: 46, Keep: 1}, {From: 49, Keep: 1}, {From: 52, Keep: 1}, {From: 55, Keep: 1}, {From: 58, Keep: 1}, {From: 60, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Tumbling"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "windows.df:23:8: input", Role: "input", Stream: "all", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:24:8: window", Role: "stateless", Call: "window(size)", Type: "eventtime.Event, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:24:23: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[struct{}, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[struct{}, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:24:23: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:24:42: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:25:8: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int"},
+				{Site: "windows.df:25:22: window", Role: "stateless", Call: "window(size)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:25:37: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[int, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[int, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:25:37: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:25:56: sink", Role: "sink", Call: "sink(out(\"key first\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:26:8: window", Role: "stateless", Call: "window(size)", Type: "eventtime.Event, in windows"},
+				{Site: "windows.df:26:23: filter", Role: "stateless", Call: "filter(it.ID >= 0)"},
+				{Site: "windows.df:26:44: inspect", Role: "stateless", Call: "inspect(func(event) {})"},
+				{Site: "windows.df:26:70: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:26:84: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[int, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[int, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:26:84: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:26:103: sink", Role: "sink", Call: "sink(out(\"window first\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 10},
+			{From: 4, To: 10},
+			{From: 5, To: 10},
+			{From: 6, To: 10},
+			{From: 7, To: 10},
+			{From: 8, To: 10},
+			{From: 9, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 12},
+			{From: 12, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 15, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 16, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 18, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 19, Queued: true, Exchange: "by key"},
+			{From: 13, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 14, To: 21},
+			{From: 15, To: 21},
+			{From: 16, To: 21},
+			{From: 17, To: 21},
+			{From: 18, To: 21},
+			{From: 19, To: 21},
+			{From: 20, To: 21},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 23},
+			{From: 23, To: 24},
+			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 26, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 27, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 28, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 30, Queued: true, Exchange: "by key"},
+			{From: 24, To: 31, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 25, To: 32},
+			{From: 26, To: 32},
+			{From: 27, To: 32},
+			{From: 28, To: 32},
+			{From: 29, To: 32},
+			{From: 30, To: 32},
+			{From: 31, To: 32},
+			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sliding aggregates windows that overlap.
@@ -1829,30 +2047,30 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:31:8: input")
 //line windows.df:31
 		for _, split := range events {
-//line windows_df.go:1833
+//line windows_df.go:2051
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:31
 		allLateness := ops.Span(run, "windows.df:31:8: input", "lateness", disorder, 0)
-//line windows_df.go:1838
+//line windows_df.go:2056
 		allSource.EventTime(allLateness, 0)
 //line windows.df:32
 		windowSize := ops.Span(run, "windows.df:32:8: window", "size", size, 1)
 //line windows.df:32
 		windowSlide := ops.Span(run, "windows.df:32:8: window", "slide", slide, 1)
-//line windows_df.go:1844
+//line windows_df.go:2062
 		windows := ops.NewWindows(run, "windows.df:32:8: window", windowSize, windowSlide)
 //line windows.df:33
 		windowSize2 := ops.Span(run, "windows.df:33:22: window", "size", size, 1)
 //line windows.df:33
 		windowSlide2 := ops.Span(run, "windows.df:33:22: window", "slide", slide, 1)
-//line windows_df.go:1850
+//line windows_df.go:2068
 		windows2 := ops.NewWindows(run, "windows.df:33:22: window", windowSize2, windowSlide2)
 //line windows.df:34
 		windowSize3 := ops.Span(run, "windows.df:34:8: window", "size", size, 1)
 //line windows.df:34
 		windowSlide3 := ops.Span(run, "windows.df:34:8: window", "slide", slide, 1)
-//line windows_df.go:1856
+//line windows_df.go:2074
 		windows3 := ops.NewWindows(run, "windows.df:34:8: window", windowSize3, windowSlide3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -1923,7 +2141,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:31
 					instant := record.When()
-//line windows_df.go:1927
+//line windows_df.go:2145
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1954,7 +2172,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:1958
+//line windows_df.go:2176
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -1971,7 +2189,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:1975
+//line windows_df.go:2193
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -1993,7 +2211,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:1997
+//line windows_df.go:2215
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -2030,7 +2248,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:2034
+//line windows_df.go:2252
 						}
 					}
 					// fold(addID)
@@ -2051,12 +2269,12 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2055
+//line windows_df.go:2273
 					}
 					// key(it.Key)
 //line windows.df:33
 					key := record.Key
-//line windows_df.go:2060
+//line windows_df.go:2278
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
@@ -2081,7 +2299,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:2085
+//line windows_df.go:2303
 					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
 					toSum2.At(last8.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2103,7 +2321,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:2107
+//line windows_df.go:2325
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toMin2.At(last9.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -2130,7 +2348,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:2134
+//line windows_df.go:2352
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMax2.At(last10.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -2160,7 +2378,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2164
+//line windows_df.go:2382
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
@@ -2178,7 +2396,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2182
+//line windows_df.go:2400
 							}
 						}
 					}
@@ -2198,7 +2416,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2202
+//line windows_df.go:2420
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toFold4.On {
@@ -2212,14 +2430,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:2216
+//line windows_df.go:2434
 						}
 					}
 					// window(size, slide: slide)
 					// key(it.Key)
 //line windows.df:34
 					key2 := record.Key
-//line windows_df.go:2223
+//line windows_df.go:2441
 					// everyAggregate()
 					// count()
 					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
@@ -2243,7 +2461,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:2247
+//line windows_df.go:2465
 					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
 					toSum3.At(last14.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -2265,7 +2483,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:2269
+//line windows_df.go:2487
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
 					toMin3.At(last15.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -2292,7 +2510,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:2296
+//line windows_df.go:2514
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toMax3.At(last16.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -2322,7 +2540,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2326
+//line windows_df.go:2544
 					} else {
 						hash := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
@@ -2340,7 +2558,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2344
+//line windows_df.go:2562
 							}
 						}
 					}
@@ -2360,7 +2578,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2364
+//line windows_df.go:2582
 						continue
 					}
 					hash := keyed.Integer(uint64(key2))
@@ -2376,7 +2594,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:2380
+//line windows_df.go:2598
 				}
 			}
 		})
@@ -2408,7 +2626,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2412
+//line windows_df.go:2630
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2443,7 +2661,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2447
+//line windows_df.go:2665
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2483,7 +2701,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2487
+//line windows_df.go:2705
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2523,7 +2741,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2527
+//line windows_df.go:2745
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2546,14 +2764,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2550
+//line windows_df.go:2768
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2557
+//line windows_df.go:2775
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -2567,7 +2785,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2571
+//line windows_df.go:2789
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2586,7 +2804,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2590
+//line windows_df.go:2808
 				}
 			}
 
@@ -2600,7 +2818,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2604
+//line windows_df.go:2822
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2619,13 +2837,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2623
+//line windows_df.go:2841
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2629
+//line windows_df.go:2847
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[tally])
 
@@ -2639,7 +2857,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2643
+//line windows_df.go:2861
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2650,7 +2868,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("no key"))
 //line windows.df:32
 		sinkFunc := out("no key")
-//line windows_df.go:2654
+//line windows_df.go:2872
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2660,7 +2878,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("no key"))
 //line windows.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:2664
+//line windows_df.go:2882
 				}
 			}
 		})
@@ -2696,7 +2914,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2700
+//line windows_df.go:2918
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -2735,7 +2953,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2739
+//line windows_df.go:2957
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -2779,7 +2997,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2783
+//line windows_df.go:3001
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -2823,7 +3041,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2827
+//line windows_df.go:3045
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -2839,7 +3057,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2843
+//line windows_df.go:3061
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2852,14 +3070,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2856
+//line windows_df.go:3074
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2863
+//line windows_df.go:3081
 			}
 			ops.Slide(reduce, windows2, nil)
 
@@ -2873,7 +3091,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2877
+//line windows_df.go:3095
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -2889,7 +3107,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:2893
+//line windows_df.go:3111
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2898,7 +3116,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:2902
+//line windows_df.go:3120
 				}
 			}
 
@@ -2912,7 +3130,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2916
+//line windows_df.go:3134
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -2928,7 +3146,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:2932
+//line windows_df.go:3150
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2937,13 +3155,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:2941
+//line windows_df.go:3159
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2947
+//line windows_df.go:3165
 			}
 			ops.Slide(fold, windows2, ops.DeepCopy[tally])
 
@@ -2957,7 +3175,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2961
+//line windows_df.go:3179
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -2968,7 +3186,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("key first"))
 //line windows.df:33
 		sinkFunc2 := out("key first")
-//line windows_df.go:2972
+//line windows_df.go:3190
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -2978,7 +3196,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("key first"))
 //line windows.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:2982
+//line windows_df.go:3200
 				}
 			}
 		})
@@ -3014,7 +3232,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:3018
+//line windows_df.go:3236
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(counts)
@@ -3053,7 +3271,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:3057
+//line windows_df.go:3275
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(sums)
@@ -3097,7 +3315,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3101
+//line windows_df.go:3319
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(least)
@@ -3141,7 +3359,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3145
+//line windows_df.go:3363
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(greatest)
@@ -3157,7 +3375,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3161
+//line windows_df.go:3379
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3170,14 +3388,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					} else {
 //line windows.df:15
 						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3174
+//line windows_df.go:3392
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3181
+//line windows_df.go:3399
 			}
 			ops.Slide(reduce, windows3, nil)
 
@@ -3191,7 +3409,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3195
+//line windows_df.go:3413
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(reduced)
@@ -3207,7 +3425,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:16
 						addID(total, entry.Value)
-//line windows_df.go:3211
+//line windows_df.go:3429
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3216,7 +3434,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:16
 					addID(total, entry.Value)
-//line windows_df.go:3220
+//line windows_df.go:3438
 				}
 			}
 
@@ -3230,7 +3448,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3234
+//line windows_df.go:3452
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(folded)
@@ -3246,7 +3464,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, entry.Value)
-//line windows_df.go:3250
+//line windows_df.go:3468
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -3255,13 +3473,13 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, entry.Value)
-//line windows_df.go:3259
+//line windows_df.go:3477
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3265
+//line windows_df.go:3483
 			}
 			ops.Slide(fold, windows3, ops.DeepCopy[tally])
 
@@ -3275,7 +3493,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3279
+//line windows_df.go:3497
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().Push(merged)
@@ -3286,7 +3504,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("window first"))
 //line windows.df:34
 		sinkFunc3 := out("window first")
-//line windows_df.go:3290
+//line windows_df.go:3508
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -3296,7 +3514,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("window first"))
 //line windows.df:34
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:3300
+//line windows_df.go:3518
 				}
 			}
 		})
@@ -3306,34 +3524,35 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 // slidingGraph has the nodes of Sliding, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var slidingGraph = engine.Graph{
 	Name: "Sliding",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "windows.df:31:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2:  {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3:  {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4:  {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}},
-		5:  {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}},
-		6:  {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}},
-		7:  {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{18, 20}, Outputs: []progress.Location{19}},
-		8:  {Site: "windows.df:32:56: sink", Depth: 1, Inputs: []progress.Location{21}},
-		9:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{22, 24}, Outputs: []progress.Location{23}},
-		10: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}},
-		11: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}},
-		12: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}},
-		13: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}},
-		14: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{37}, Outputs: []progress.Location{38}},
-		15: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}},
-		16: {Site: "windows.df:33:70: sink", Depth: 1, Inputs: []progress.Location{42}},
-		17: {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{43, 45}, Outputs: []progress.Location{44}},
-		18: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}},
-		19: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}},
-		20: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{52, 54}, Outputs: []progress.Location{53}},
-		21: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{55, 57}, Outputs: []progress.Location{56}},
-		22: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}},
-		23: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{60, 62}, Outputs: []progress.Location{61}},
-		24: {Site: "windows.df:34:70: sink", Depth: 1, Inputs: []progress.Location{63}},
+		0:  {Site: "windows.df:31:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2:  {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 5, Timed: true},
+		3:  {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 7, Timed: true},
+		4:  {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 9, Timed: true},
+		5:  {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{13, 15}, Outputs: []progress.Location{14}, Step: 11, Timed: true},
+		6:  {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 13, Timed: true},
+		7:  {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{18, 20}, Outputs: []progress.Location{19}, Step: 15, Timed: true},
+		8:  {Site: "windows.df:32:56: sink", Depth: 1, Inputs: []progress.Location{21}, Step: 19, Timed: true},
+		9:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{22, 24}, Outputs: []progress.Location{23}, Step: 23, Timed: true},
+		10: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{25, 27}, Outputs: []progress.Location{26}, Step: 25, Timed: true},
+		11: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{28, 30}, Outputs: []progress.Location{29}, Step: 27, Timed: true},
+		12: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}, Step: 29, Timed: true},
+		13: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{34, 36}, Outputs: []progress.Location{35}, Step: 31, Timed: true},
+		14: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{37}, Outputs: []progress.Location{38}, Step: 33, Timed: true},
+		15: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{39, 41}, Outputs: []progress.Location{40}, Step: 35, Timed: true},
+		16: {Site: "windows.df:33:70: sink", Depth: 1, Inputs: []progress.Location{42}, Step: 39, Timed: true},
+		17: {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{43, 45}, Outputs: []progress.Location{44}, Step: 43, Timed: true},
+		18: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}, Step: 45, Timed: true},
+		19: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}, Step: 47, Timed: true},
+		20: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{52, 54}, Outputs: []progress.Location{53}, Step: 49, Timed: true},
+		21: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{55, 57}, Outputs: []progress.Location{56}, Step: 51, Timed: true},
+		22: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}, Step: 53, Timed: true},
+		23: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{60, 62}, Outputs: []progress.Location{61}, Step: 55, Timed: true},
+		24: {Site: "windows.df:34:70: sink", Depth: 1, Inputs: []progress.Location{63}, Step: 59, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -3640,6 +3859,220 @@ var slidingGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 12, Counts: []progress.Path{{From: 12, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 15, Counts: []progress.Path{{From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 20, Counts: []progress.Path{{From: 20, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 21, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 5, Keep: 1}, {From: 8, Keep: 1}, {From: 11, Keep: 1}, {From: 14, Keep: 1}, {From: 17, Keep: 1}, {From: 19, Keep: 1}, {From: 21, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}, {From: 10, Keep: 1}, {From: 13, Keep: 1}, {From: 16, Keep: 1}, {From: 18, Keep: 1}}},
+		{At: 24, Counts: []progress.Path{{From: 24, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 27, Counts: []progress.Path{{From: 27, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 30, Counts: []progress.Path{{From: 30, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 33, Counts: []progress.Path{{From: 33, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 36, Counts: []progress.Path{{From: 36, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 41, Counts: []progress.Path{{From: 41, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 42, Counts: []progress.Path{{From: 23, Keep: 1}, {From: 26, Keep: 1}, {From: 29, Keep: 1}, {From: 32, Keep: 1}, {From: 35, Keep: 1}, {From: 38, Keep: 1}, {From: 40, Keep: 1}, {From: 42, Keep: 1}}, Frontiers: []progress.Path{{From: 22, Keep: 1}, {From: 25, Keep: 1}, {From: 28, Keep: 1}, {From: 31, Keep: 1}, {From: 34, Keep: 1}, {From: 37, Keep: 1}, {From: 39, Keep: 1}}},
+		{At: 45, Counts: []progress.Path{{From: 45, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 48, Counts: []progress.Path{{From: 48, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 51, Counts: []progress.Path{{From: 51, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 54, Counts: []progress.Path{{From: 54, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 57, Counts: []progress.Path{{From: 57, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 62, Counts: []progress.Path{{From: 62, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 63, Counts: []progress.Path{{From: 44, Keep: 1}, {From: 47, Keep: 1}, {From: 50, Keep: 1}, {From: 53, Keep: 1}, {From: 56, Keep: 1}, {From: 59, Keep: 1}, {From: 61, Keep: 1}, {From: 63, Keep: 1}}, Frontiers: []progress.Path{{From: 43, Keep: 1}, {From: 46, Keep: 1}, {From: 49, Keep: 1}, {From: 52, Keep: 1}, {From: 55, Keep: 1}, {From: 58, Keep: 1}, {From: 60, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sliding"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "windows.df:31:8: input", Role: "input", Stream: "all", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:32:8: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "eventtime.Event, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:32:37: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[struct{}, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[struct{}, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:32:37: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:32:56: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:33:8: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int"},
+				{Site: "windows.df:33:22: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:33:51: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[int, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[int, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:33:51: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:33:70: sink", Role: "sink", Call: "sink(out(\"key first\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:34:8: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "eventtime.Event, in windows"},
+				{Site: "windows.df:34:37: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:34:51: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[int, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[int, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:34:51: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:34:70: sink", Role: "sink", Call: "sink(out(\"window first\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 3, To: 10},
+			{From: 4, To: 10},
+			{From: 5, To: 10},
+			{From: 6, To: 10},
+			{From: 7, To: 10},
+			{From: 8, To: 10},
+			{From: 9, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 12},
+			{From: 12, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 15, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 16, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 18, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 13, To: 19, Queued: true, Exchange: "by key"},
+			{From: 13, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 14, To: 21},
+			{From: 15, To: 21},
+			{From: 16, To: 21},
+			{From: 17, To: 21},
+			{From: 18, To: 21},
+			{From: 19, To: 21},
+			{From: 20, To: 21},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 23},
+			{From: 23, To: 24},
+			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 26, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 27, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 28, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 24, To: 30, Queued: true, Exchange: "by key"},
+			{From: 24, To: 31, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 25, To: 32},
+			{From: 26, To: 32},
+			{From: 27, To: 32},
+			{From: 28, To: 32},
+			{From: 29, To: 32},
+			{From: 30, To: 32},
+			{From: 31, To: 32},
+			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Sessions aggregates runs of records.
@@ -3649,12 +4082,12 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:39:8: input")
 //line windows.df:39
 		for _, split := range events {
-//line windows_df.go:3653
+//line windows_df.go:4086
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:39
 		allLateness := ops.Span(run, "windows.df:39:8: input", "lateness", disorder, 0)
-//line windows_df.go:3658
+//line windows_df.go:4091
 		allSource.EventTime(allLateness, 0)
 //line windows.df:40
 		windowGap := ops.Span(run, "windows.df:40:8: window", "gap", gap, 1)
@@ -3662,7 +4095,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		windowGap2 := ops.Span(run, "windows.df:41:22: window", "gap", gap, 1)
 //line windows.df:42
 		windowGap3 := ops.Span(run, "windows.df:42:8: window", "gap", gap, 1)
-//line windows_df.go:3666
+//line windows_df.go:4099
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -3714,7 +4147,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				for _, record := range records {
 //line windows.df:39
 					instant := record.When()
-//line windows_df.go:3718
+//line windows_df.go:4151
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -3733,17 +4166,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:3737
+//line windows_df.go:4170
 					toSum.First().At(stamped.Epoch()).Push(ops.Ungrouped(value))
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:3742
+//line windows_df.go:4175
 					toMin.First().At(stamped.Epoch()).Push(ops.Ungrouped(value2))
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:3747
+//line windows_df.go:4180
 					toMax.First().At(stamped.Epoch()).Push(ops.Ungrouped(value3))
 					// reduce(addIDs)
 					toReduce.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
@@ -3754,7 +4187,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:41
 					key := record.Key
-//line windows_df.go:3758
+//line windows_df.go:4191
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
@@ -3763,19 +4196,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:3767
+//line windows_df.go:4200
 					hash2 := keyed.Integer(uint64(key))
 					toSum2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value4))
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:3773
+//line windows_df.go:4206
 					hash3 := keyed.Integer(uint64(key))
 					toMin2.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, value5))
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:3779
+//line windows_df.go:4212
 					hash4 := keyed.Integer(uint64(key))
 					toMax2.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, value6))
 					// reduce(addIDs)
@@ -3806,7 +4239,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:42
 					key2 := record.Key
-//line windows_df.go:3810
+//line windows_df.go:4243
 					// everyAggregate()
 					// count()
 					hash8 := keyed.Integer(uint64(key2))
@@ -3814,19 +4247,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:3818
+//line windows_df.go:4251
 					hash9 := keyed.Integer(uint64(key2))
 					toSum3.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key2, value7))
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:3824
+//line windows_df.go:4257
 					hash10 := keyed.Integer(uint64(key2))
 					toMin3.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key2, value8))
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:3830
+//line windows_df.go:4263
 					hash11 := keyed.Integer(uint64(key2))
 					toMax3.Owner(hash11).At(stamped.Epoch()).Push(keyed.Pair(hash11, key2, value9))
 					// reduce(addIDs)
@@ -3873,7 +4306,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:3877
+//line windows_df.go:4310
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -3897,7 +4330,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:3901
+//line windows_df.go:4334
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -3925,7 +4358,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:3929
+//line windows_df.go:4362
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -3953,7 +4386,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:3957
+//line windows_df.go:4390
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -3970,7 +4403,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:3974
+//line windows_df.go:4407
 				}
 			}
 
@@ -3983,7 +4416,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:3987
+//line windows_df.go:4420
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -3997,7 +4430,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4001
+//line windows_df.go:4434
 			}
 
 			// What reads the output of fold.
@@ -4009,7 +4442,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4013
+//line windows_df.go:4446
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4023,7 +4456,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4027
+//line windows_df.go:4460
 			}
 
 			// What reads the output of fold.
@@ -4035,7 +4468,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4039
+//line windows_df.go:4472
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4046,7 +4479,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("no key"))
 //line windows.df:40
 		sinkFunc := out("no key")
-//line windows_df.go:4050
+//line windows_df.go:4483
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4056,7 +4489,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("no key"))
 //line windows.df:40
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:4060
+//line windows_df.go:4493
 				}
 			}
 		})
@@ -4077,7 +4510,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:4081
+//line windows_df.go:4514
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -4101,7 +4534,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:4105
+//line windows_df.go:4538
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -4129,7 +4562,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:4133
+//line windows_df.go:4566
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -4157,7 +4590,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:4161
+//line windows_df.go:4594
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -4174,7 +4607,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4178
+//line windows_df.go:4611
 				}
 			}
 
@@ -4187,7 +4620,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:4191
+//line windows_df.go:4624
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -4201,7 +4634,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4205
+//line windows_df.go:4638
 			}
 
 			// What reads the output of fold.
@@ -4213,7 +4646,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4217
+//line windows_df.go:4650
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4227,7 +4660,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4231
+//line windows_df.go:4664
 			}
 
 			// What reads the output of fold.
@@ -4239,7 +4672,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4243
+//line windows_df.go:4676
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4250,7 +4683,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("key first"))
 //line windows.df:41
 		sinkFunc2 := out("key first")
-//line windows_df.go:4254
+//line windows_df.go:4687
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4260,7 +4693,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("key first"))
 //line windows.df:41
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:4264
+//line windows_df.go:4697
 				}
 			}
 		})
@@ -4281,7 +4714,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", record.Record)
-//line windows_df.go:4285
+//line windows_df.go:4718
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(counts)
@@ -4305,7 +4738,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", record.Record)
-//line windows_df.go:4309
+//line windows_df.go:4742
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(sums)
@@ -4333,7 +4766,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", record.Record)
-//line windows_df.go:4337
+//line windows_df.go:4770
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(least)
@@ -4361,7 +4794,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", record.Record)
-//line windows_df.go:4365
+//line windows_df.go:4798
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(greatest)
@@ -4378,7 +4811,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4382
+//line windows_df.go:4815
 				}
 			}
 
@@ -4391,7 +4824,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", record.Record)
-//line windows_df.go:4395
+//line windows_df.go:4828
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(reduced)
@@ -4405,7 +4838,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4409
+//line windows_df.go:4842
 			}
 
 			// What reads the output of fold.
@@ -4417,7 +4850,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", record.Record)
-//line windows_df.go:4421
+//line windows_df.go:4854
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(folded)
@@ -4431,7 +4864,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4435
+//line windows_df.go:4868
 			}
 
 			// What reads the output of fold.
@@ -4443,7 +4876,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", record.Record)
-//line windows_df.go:4447
+//line windows_df.go:4880
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
 					toSink.First().At(own.Epoch()).Push(merged)
@@ -4454,7 +4887,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("window first"))
 //line windows.df:42
 		sinkFunc3 := out("window first")
-//line windows_df.go:4458
+//line windows_df.go:4891
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
@@ -4464,7 +4897,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sink(out("window first"))
 //line windows.df:42
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:4468
+//line windows_df.go:4901
 				}
 			}
 		})
@@ -4474,34 +4907,35 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 // sessionsGraph has the nodes of Sessions, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sessionsGraph = engine.Graph{
 	Name: "Sessions",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "windows.df:39:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}},
-		3:  {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		4:  {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		5:  {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		6:  {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}},
-		7:  {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}},
-		8:  {Site: "windows.df:40:46: sink", Depth: 1, Inputs: []progress.Location{15}},
-		9:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}},
-		10: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}},
-		11: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}},
-		12: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}},
-		13: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}},
-		14: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}},
-		15: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{28}, Outputs: []progress.Location{29}},
-		16: {Site: "windows.df:41:60: sink", Depth: 1, Inputs: []progress.Location{30}},
-		17: {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{31}, Outputs: []progress.Location{32}},
-		18: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{33}, Outputs: []progress.Location{34}},
-		19: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36}},
-		20: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{37}, Outputs: []progress.Location{38}},
-		21: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40}},
-		22: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{41}, Outputs: []progress.Location{42}},
-		23: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{43}, Outputs: []progress.Location{44}},
-		24: {Site: "windows.df:42:60: sink", Depth: 1, Inputs: []progress.Location{45}},
+		0:  {Site: "windows.df:39:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2:  {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 5, Timed: true},
+		3:  {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 7, Timed: true},
+		4:  {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 9, Timed: true},
+		5:  {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 11, Timed: true},
+		6:  {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 13, Timed: true},
+		7:  {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{13}, Outputs: []progress.Location{14}, Step: 15, Timed: true},
+		8:  {Site: "windows.df:40:46: sink", Depth: 1, Inputs: []progress.Location{15}, Step: 19, Timed: true},
+		9:  {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{16}, Outputs: []progress.Location{17}, Step: 23, Timed: true},
+		10: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{18}, Outputs: []progress.Location{19}, Step: 25, Timed: true},
+		11: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Step: 27, Timed: true},
+		12: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{22}, Outputs: []progress.Location{23}, Step: 29, Timed: true},
+		13: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{24}, Outputs: []progress.Location{25}, Step: 31, Timed: true},
+		14: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{26}, Outputs: []progress.Location{27}, Step: 33, Timed: true},
+		15: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{28}, Outputs: []progress.Location{29}, Step: 35, Timed: true},
+		16: {Site: "windows.df:41:60: sink", Depth: 1, Inputs: []progress.Location{30}, Step: 39, Timed: true},
+		17: {Site: "windows.df:11:16: count", Depth: 1, Inputs: []progress.Location{31}, Outputs: []progress.Location{32}, Step: 43, Timed: true},
+		18: {Site: "windows.df:12:14: sum", Depth: 1, Inputs: []progress.Location{33}, Outputs: []progress.Location{34}, Step: 45, Timed: true},
+		19: {Site: "windows.df:13:15: min", Depth: 1, Inputs: []progress.Location{35}, Outputs: []progress.Location{36}, Step: 47, Timed: true},
+		20: {Site: "windows.df:14:18: max", Depth: 1, Inputs: []progress.Location{37}, Outputs: []progress.Location{38}, Step: 49, Timed: true},
+		21: {Site: "windows.df:15:17: reduce", Depth: 1, Inputs: []progress.Location{39}, Outputs: []progress.Location{40}, Step: 51, Timed: true},
+		22: {Site: "windows.df:16:16: fold", Depth: 1, Inputs: []progress.Location{41}, Outputs: []progress.Location{42}, Step: 53, Timed: true},
+		23: {Site: "windows.df:17:16: fold", Depth: 1, Inputs: []progress.Location{43}, Outputs: []progress.Location{44}, Step: 55, Timed: true},
+		24: {Site: "windows.df:42:60: sink", Depth: 1, Inputs: []progress.Location{45}, Step: 59, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -4772,6 +5206,202 @@ var sessionsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 15, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}, {From: 8, Keep: 1}, {From: 10, Keep: 1}, {From: 12, Keep: 1}, {From: 14, Keep: 1}, {From: 15, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 3, Keep: 1}, {From: 5, Keep: 1}, {From: 7, Keep: 1}, {From: 9, Keep: 1}, {From: 11, Keep: 1}, {From: 13, Keep: 1}}},
+		{At: 30, Counts: []progress.Path{{From: 17, Keep: 1}, {From: 19, Keep: 1}, {From: 21, Keep: 1}, {From: 23, Keep: 1}, {From: 25, Keep: 1}, {From: 27, Keep: 1}, {From: 29, Keep: 1}, {From: 30, Keep: 1}}, Frontiers: []progress.Path{{From: 16, Keep: 1}, {From: 18, Keep: 1}, {From: 20, Keep: 1}, {From: 22, Keep: 1}, {From: 24, Keep: 1}, {From: 26, Keep: 1}, {From: 28, Keep: 1}}},
+		{At: 45, Counts: []progress.Path{{From: 32, Keep: 1}, {From: 34, Keep: 1}, {From: 36, Keep: 1}, {From: 38, Keep: 1}, {From: 40, Keep: 1}, {From: 42, Keep: 1}, {From: 44, Keep: 1}, {From: 45, Keep: 1}}, Frontiers: []progress.Path{{From: 31, Keep: 1}, {From: 33, Keep: 1}, {From: 35, Keep: 1}, {From: 37, Keep: 1}, {From: 39, Keep: 1}, {From: 41, Keep: 1}, {From: 43, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sessions"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+			{Kind: "pipeline", Label: "pipeline everyAggregate"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "windows.df:39:8: input", Role: "input", Stream: "all", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:40:8: window", Role: "stateless", Call: "window(gap: gap)", Type: "eventtime.Event, in windows"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:40:27: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[struct{}, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[struct{}, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[struct{}, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:40:27: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:40:46: sink", Role: "sink", Call: "sink(out(\"no key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:41:8: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int"},
+				{Site: "windows.df:41:22: window", Role: "stateless", Call: "window(gap: gap)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:41:41: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[int, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[int, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:41:41: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:41:60: sink", Role: "sink", Call: "sink(out(\"key first\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:42:8: window", Role: "stateless", Call: "window(gap: gap)", Type: "eventtime.Event, in windows"},
+				{Site: "windows.df:42:27: key", Role: "stateless", Call: "key(it.Key)", Type: "eventtime.Event, keyed by int, in windows"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:42:41: everyAggregate", Role: "stateless", Call: "everyAggregate()"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:11:16: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:11:26: map", Role: "stateless", Stream: "counts", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:12:14: sum", Role: "stateful", Call: "sum(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:12:27: map", Role: "stateless", Stream: "sums", Call: "map(named(\"sum\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:13:15: min", Role: "stateful", Call: "min(it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:13:28: map", Role: "stateless", Stream: "least", Call: "map(named(\"min\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:14:18: max", Role: "stateful", Call: "max(-it.ID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:14:32: map", Role: "stateless", Stream: "greatest", Call: "map(named(\"max\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:15:17: reduce", Role: "stateful", Call: "reduce(addIDs)", Type: "flow.Windowed[int, eventtime.Event]"},
+				{Site: "windows.df:15:34: map", Role: "stateless", Stream: "reduced", Call: "map(named(\"reduce\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:16:16: fold", Role: "stateful", Call: "fold(addID)", Type: "flow.Windowed[int, int]"},
+				{Site: "windows.df:16:30: map", Role: "stateless", Stream: "folded", Call: "map(named(\"fold\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:17:16: fold", Role: "stateful", Call: "fold((*tally).add, merge: (*tally).merge)", Type: "flow.Windowed[int, tally]"},
+				{Site: "windows.df:17:60: map", Role: "stateless", Stream: "merged", Call: "map(named(\"merging fold\", it))", Type: "result"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "windows.df:18:8: merge", Role: "stateless", Stream: "out", Call: "merge(counts, sums, least, greatest, reduced, folded, merged)", Type: "result"},
+				{Site: "windows.df:42:41: everyAggregate", Role: "stateless", Call: "end of everyAggregate"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:42:60: sink", Role: "sink", Call: "sink(out(\"window first\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 10},
+			{From: 4, To: 10},
+			{From: 5, To: 10},
+			{From: 6, To: 10},
+			{From: 7, To: 10},
+			{From: 8, To: 10},
+			{From: 9, To: 10},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 12},
+			{From: 12, To: 13},
+			{From: 13, To: 14, Queued: true, Exchange: "by key"},
+			{From: 13, To: 15, Queued: true, Exchange: "by key"},
+			{From: 13, To: 16, Queued: true, Exchange: "by key"},
+			{From: 13, To: 17, Queued: true, Exchange: "by key"},
+			{From: 13, To: 18, Queued: true, Exchange: "by key"},
+			{From: 13, To: 19, Queued: true, Exchange: "by key"},
+			{From: 13, To: 20, Queued: true, Exchange: "by key"},
+			{From: 14, To: 21},
+			{From: 15, To: 21},
+			{From: 16, To: 21},
+			{From: 17, To: 21},
+			{From: 18, To: 21},
+			{From: 19, To: 21},
+			{From: 20, To: 21},
+			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 23},
+			{From: 23, To: 24},
+			{From: 24, To: 25, Queued: true, Exchange: "by key"},
+			{From: 24, To: 26, Queued: true, Exchange: "by key"},
+			{From: 24, To: 27, Queued: true, Exchange: "by key"},
+			{From: 24, To: 28, Queued: true, Exchange: "by key"},
+			{From: 24, To: 29, Queued: true, Exchange: "by key"},
+			{From: 24, To: 30, Queued: true, Exchange: "by key"},
+			{From: 24, To: 31, Queued: true, Exchange: "by key"},
+			{From: 25, To: 32},
+			{From: 26, To: 32},
+			{From: 27, To: 32},
+			{From: 28, To: 32},
+			{From: 29, To: 32},
+			{From: 30, To: 32},
+			{From: 31, To: 32},
+			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Trails has panes of one instant, so each trail must be in time order.
@@ -4781,18 +5411,18 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:47:2: input")
 //line windows.df:47
 		for _, split := range events {
-//line windows_df.go:4785
+//line windows_df.go:5415
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:47
 		inputLateness := ops.Span(run, "windows.df:47:2: input", "lateness", disorder, 0)
-//line windows_df.go:4790
+//line windows_df.go:5420
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:47
 		windowSize := ops.Span(run, "windows.df:47:68: window", "size", 23*time.Nanosecond, 1)
 //line windows.df:47
 		windowSlide := ops.Span(run, "windows.df:47:68: window", "slide", 4*time.Nanosecond, 1)
-//line windows_df.go:4796
+//line windows_df.go:5426
 		windows := ops.NewWindows(run, "windows.df:47:68: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4806,7 +5436,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line windows.df:47
 					instant := record.When()
-//line windows_df.go:4810
+//line windows_df.go:5440
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4821,7 +5451,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(it.At)
 //line windows.df:47
 					mapped := record.At
-//line windows_df.go:4825
+//line windows_df.go:5455
 					// window(23*time.Nanosecond, slide: 4*time.Nanosecond)
 					// fold((*trail).add, merge: (*trail).merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -4838,7 +5468,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, mapped)
-//line windows_df.go:4842
+//line windows_df.go:5472
 				}
 			}
 		})
@@ -4854,13 +5484,13 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, entry.Value)
-//line windows_df.go:4858
+//line windows_df.go:5488
 				}
 			}
 			fold.Merge = func(into *trail, from trail) {
 //line windows.df:48
 				(*trail).merge(into, from)
-//line windows_df.go:4864
+//line windows_df.go:5494
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[trail])
 
@@ -4874,7 +5504,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("trail", it))
 //line windows.df:48
 					mapped := named("trail", windowed)
-//line windows_df.go:4878
+//line windows_df.go:5508
 					toSink.First().Push(mapped)
 				}
 			}
@@ -4890,7 +5520,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:48
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:4894
+//line windows_df.go:5524
 				}
 			}
 		})
@@ -4900,12 +5530,13 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 // trailsGraph has the nodes of Trails, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var trailsGraph = engine.Graph{
 	Name: "Trails",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "windows.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "windows.df:48:5: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "windows.df:48:75: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "windows.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "windows.df:48:5: fold", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2: {Site: "windows.df:48:75: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 5, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -4936,6 +5567,33 @@ var trailsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Trails"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "windows.df:47:2: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+				{Site: "windows.df:47:55: map", Role: "stateless", Call: "map(it.At)", Type: "time.Duration"},
+				{Site: "windows.df:47:68: window", Role: "stateless", Call: "window(23*time.Nanosecond, slide: 4*time.Nanosecond)", Type: "time.Duration, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:48:5: fold", Role: "stateful", Call: "fold((*trail).add, merge: (*trail).merge)", Type: "flow.Windowed[struct{}, trail]"},
+				{Site: "windows.df:48:49: map", Role: "stateless", Call: "map(named(\"trail\", it))", Type: "result"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:48:75: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Records has the operators that give records, not totals.
@@ -4945,18 +5603,18 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:53:8: input")
 //line windows.df:53
 		for _, split := range events {
-//line windows_df.go:4949
+//line windows_df.go:5607
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:53
 		inputLateness := ops.Span(run, "windows.df:53:8: input", "lateness", disorder, 0)
-//line windows_df.go:4954
+//line windows_df.go:5612
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:54
 		windowedSize := ops.Span(run, "windows.df:54:19: window", "size", size, 1)
 //line windows.df:54
 		windowedSlide := ops.Span(run, "windows.df:54:19: window", "slide", slide, 1)
-//line windows_df.go:4960
+//line windows_df.go:5618
 		windows := ops.NewWindows(run, "windows.df:54:19: window", windowedSize, windowedSlide)
 //line windows.df:56
 		topN := uint64(2)
@@ -4966,13 +5624,13 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		oddSize := ops.Span(run, "windows.df:59:48: window", "size", size, 1)
 //line windows.df:59
 		oddSlide := ops.Span(run, "windows.df:59:48: window", "slide", slide, 1)
-//line windows_df.go:4970
+//line windows_df.go:5628
 		_ = ops.NewWindows(run, "windows.df:59:48: window", oddSize, oddSlide)
 //line windows.df:58
 		windowSize := ops.Span(run, "windows.df:58:22: window", "size", size, 1)
 //line windows.df:58
 		windowSlide := ops.Span(run, "windows.df:58:22: window", "slide", slide, 1)
-//line windows_df.go:4976
+//line windows_df.go:5634
 		windows2 := ops.NewWindows(run, "windows.df:58:22: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -4997,7 +5655,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:53
 					instant := record.When()
-//line windows_df.go:5001
+//line windows_df.go:5659
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -5016,14 +5674,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:55
 					by := ids
-//line windows_df.go:5020
+//line windows_df.go:5678
 					for last := range windows.Each(stamped) {
 						toSort.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, ids)))
 					}
 					// top(2, it)
 //line windows.df:56
 					by2 := ids
-//line windows_df.go:5027
+//line windows_df.go:5685
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
@@ -5038,7 +5696,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// top(1, it)
 //line windows.df:57
 					by3 := ids
-//line windows_df.go:5042
+//line windows_df.go:5700
 					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
 						toTop2.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key, ops.RankBy(by3, ids)))
@@ -5046,12 +5704,12 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 0)
 //line windows.df:60
 					keep := ids%2 == 0
-//line windows_df.go:5050
+//line windows_df.go:5708
 					if keep {
 						// key(it / 2)
 //line windows.df:60
 						key2 := ids / 2
-//line windows_df.go:5055
+//line windows_df.go:5713
 						// pairs = join(odd)
 						for last2 := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key2))
@@ -5061,7 +5719,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// map(it % 7)
 //line windows.df:58
 					mapped := ids % 7
-//line windows_df.go:5065
+//line windows_df.go:5723
 					// window(size, slide: slide)
 					// distinct()
 					for last2 := range windows2.Each(stamped) {
@@ -5071,14 +5729,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 1)
 //line windows.df:59
 					keep2 := ids%2 == 1
-//line windows_df.go:5075
+//line windows_df.go:5733
 					if !keep2 {
 						continue
 					}
 					// key(it / 2)
 //line windows.df:59
 					key2 := ids / 2
-//line windows_df.go:5082
+//line windows_df.go:5740
 					// odd = window(size, slide: slide)
 					// pairs = join(odd)
 					for last2 := range windows.Each(stamped) {
@@ -5106,7 +5764,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("sort"))
 //line windows.df:55
 		sinkFunc := out("sort")
-//line windows_df.go:5110
+//line windows_df.go:5768
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5116,7 +5774,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("sort"))
 //line windows.df:55
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:5120
+//line windows_df.go:5778
 				}
 			}
 		})
@@ -5139,7 +5797,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top"))
 //line windows.df:56
 		sinkFunc2 := out("top")
-//line windows_df.go:5143
+//line windows_df.go:5801
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5149,7 +5807,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top"))
 //line windows.df:56
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:5153
+//line windows_df.go:5811
 				}
 			}
 		})
@@ -5167,7 +5825,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:57
 					by := record
-//line windows_df.go:5171
+//line windows_df.go:5829
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -5190,7 +5848,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top per key"))
 //line windows.df:57
 		sinkFunc3 := out("top per key")
-//line windows_df.go:5194
+//line windows_df.go:5852
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5200,7 +5858,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top per key"))
 //line windows.df:57
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:5204
+//line windows_df.go:5862
 				}
 			}
 		})
@@ -5217,7 +5875,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:58
 					by := record.Key
-//line windows_df.go:5221
+//line windows_df.go:5879
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -5240,7 +5898,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("distinct"))
 //line windows.df:58
 		sinkFunc4 := out("distinct")
-//line windows_df.go:5244
+//line windows_df.go:5902
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5250,7 +5908,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("distinct"))
 //line windows.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line windows_df.go:5254
+//line windows_df.go:5912
 				}
 			}
 		})
@@ -5271,7 +5929,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:5275
+//line windows_df.go:5933
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -5294,7 +5952,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:5298
+//line windows_df.go:5956
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5304,7 +5962,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line windows_df.go:5308
+//line windows_df.go:5966
 				}
 			}
 		})
@@ -5314,23 +5972,24 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 // recordsGraph has the nodes of Records, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var recordsGraph = engine.Graph{
 	Name: "Records",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "windows.df:53:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1:  {Site: "windows.df:55:13: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2:  {Site: "windows.df:55:24: sink", Depth: 1, Inputs: []progress.Location{3}},
-		3:  {Site: "windows.df:56:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		4:  {Site: "windows.df:56:26: sink", Depth: 1, Inputs: []progress.Location{6}},
-		5:  {Site: "windows.df:57:27: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		6:  {Site: "windows.df:57:40: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}},
-		7:  {Site: "windows.df:57:51: sink", Depth: 1, Inputs: []progress.Location{11}},
-		8:  {Site: "windows.df:58:51: distinct", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}},
-		9:  {Site: "windows.df:58:64: sort", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}},
-		10: {Site: "windows.df:58:75: sink", Depth: 1, Inputs: []progress.Location{16}},
-		11: {Site: "windows.df:60:55: join", Depth: 1, Inputs: []progress.Location{17, 18}, Outputs: []progress.Location{19}},
-		12: {Site: "windows.df:61:25: sort", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}},
-		13: {Site: "windows.df:61:36: sink", Depth: 1, Inputs: []progress.Location{22}},
+		0:  {Site: "windows.df:53:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1:  {Site: "windows.df:55:13: sort", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2:  {Site: "windows.df:55:24: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 4, Timed: true},
+		3:  {Site: "windows.df:56:13: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 5, Timed: true},
+		4:  {Site: "windows.df:56:26: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 6, Timed: true},
+		5:  {Site: "windows.df:57:27: top", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 8, Timed: true},
+		6:  {Site: "windows.df:57:40: sort", Depth: 1, Inputs: []progress.Location{9}, Outputs: []progress.Location{10}, Step: 9, Timed: true},
+		7:  {Site: "windows.df:57:51: sink", Depth: 1, Inputs: []progress.Location{11}, Step: 10, Timed: true},
+		8:  {Site: "windows.df:58:51: distinct", Depth: 1, Inputs: []progress.Location{12}, Outputs: []progress.Location{13}, Step: 15, Timed: true},
+		9:  {Site: "windows.df:58:64: sort", Depth: 1, Inputs: []progress.Location{14}, Outputs: []progress.Location{15}, Step: 16, Timed: true},
+		10: {Site: "windows.df:58:75: sink", Depth: 1, Inputs: []progress.Location{16}, Step: 17, Timed: true},
+		11: {Site: "windows.df:60:55: join", Depth: 1, Inputs: []progress.Location{17, 18}, Outputs: []progress.Location{19}, Step: 21, Timed: true},
+		12: {Site: "windows.df:61:25: sort", Depth: 1, Inputs: []progress.Location{20}, Outputs: []progress.Location{21}, Step: 23, Timed: true},
+		13: {Site: "windows.df:61:36: sink", Depth: 1, Inputs: []progress.Location{22}, Step: 24, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -5462,6 +6121,104 @@ var recordsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 11, Counts: []progress.Path{{From: 10, Keep: 1}, {From: 11, Keep: 1}}, Frontiers: []progress.Path{{From: 9, Keep: 1}}},
+		{At: 16, Counts: []progress.Path{{From: 15, Keep: 1}, {From: 16, Keep: 1}}, Frontiers: []progress.Path{{From: 14, Keep: 1}}},
+		{At: 22, Counts: []progress.Path{{From: 21, Keep: 1}, {From: 22, Keep: 1}}, Frontiers: []progress.Path{{From: 20, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Records"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "windows.df:53:8: input", Role: "input", Call: "input(events, time: it.When(), lateness: disorder)", Type: "eventtime.Event"},
+				{Site: "windows.df:53:61: map", Role: "stateless", Stream: "ids", Call: "map(it.ID)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:54:19: window", Role: "stateless", Stream: "windowed", Call: "window(size, slide: slide)", Type: "int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:55:13: sort", Role: "stateful", Call: "sort(it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:55:24: sink", Role: "sink", Call: "sink(out(\"sort\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:56:13: top", Role: "stateful", Call: "top(2, it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:56:26: sink", Role: "sink", Call: "sink(out(\"top\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:57:13: key", Role: "stateless", Call: "key(it % 2)", Type: "int, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:57:27: top", Role: "stateful", Call: "top(1, it)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:57:40: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:57:51: sink", Role: "sink", Call: "sink(out(\"top per key\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:60:21: filter", Role: "stateless", Call: "filter(it%2 == 0)"},
+				{Site: "windows.df:60:41: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:58:8: map", Role: "stateless", Call: "map(it % 7)"},
+				{Site: "windows.df:58:22: window", Role: "stateless", Call: "window(size, slide: slide)", Type: "int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:58:51: distinct", Role: "stateful", Call: "distinct()", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:58:64: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:58:75: sink", Role: "sink", Call: "sink(out(\"distinct\"))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:59:14: filter", Role: "stateless", Call: "filter(it%2 == 1)"},
+				{Site: "windows.df:59:34: key", Role: "stateless", Call: "key(it / 2)", Type: "int, keyed by int"},
+				{Site: "windows.df:59:48: window", Role: "stateless", Stream: "odd", Call: "window(size, slide: slide)", Type: "int, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:60:55: join", Role: "stateful", Stream: "pairs", Call: "join(odd)", Type: "flow.Joined[int, int, int]"},
+				{Site: "windows.df:61:10: map", Role: "stateless", Call: "map(it.Left)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:61:25: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:61:36: sink", Role: "sink", Call: "sink(out(\"join\"))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6},
+			{From: 6, To: 7, Queued: true, Exchange: "by key"},
+			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 10},
+			{From: 0, To: 11},
+			{From: 11, To: 12, Queued: true, Exchange: "by key"},
+			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 15},
+			{From: 10, To: 16, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 15, To: 16, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Rollup windows what a delay has given a time, and then windows the results.
@@ -5473,7 +6230,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:5477
+//line windows_df.go:6234
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5487,7 +6244,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:5491
+//line windows_df.go:6248
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -5500,7 +6257,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:5504
+//line windows_df.go:6261
 					// window(10 * time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
@@ -5528,7 +6285,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:5532
+//line windows_df.go:6289
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -5561,7 +6318,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sum(it.Value)
 //line windows.df:67
 					value := windowed.Value
-//line windows_df.go:5565
+//line windows_df.go:6322
 					last := at.WithEpoch(pane.Last(at.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -5605,7 +6362,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:5609
+//line windows_df.go:6366
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5621,7 +6378,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// sink(out)
 //line windows.df:67
 					out(flow.Time(own.In(1)), record)
-//line windows_df.go:5625
+//line windows_df.go:6382
 				}
 			}
 		})
@@ -5631,13 +6388,14 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 // rollupGraph has the nodes of Rollup, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var rollupGraph = engine.Graph{
 	Name: "Rollup",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "windows.df:66:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "windows.df:66:82: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "windows.df:67:36: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "windows.df:67:78: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "windows.df:66:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "windows.df:66:82: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 4, Timed: true},
+		2: {Site: "windows.df:67:36: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6, Timed: true},
+		3: {Site: "windows.df:67:78: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 8, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -5672,6 +6430,40 @@ var rollupGraph = engine.Graph{
 					{From: 1, Keep: 1}, // count@66:82.in
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Rollup"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "windows.df:66:2: input", Role: "input", Call: "input(events)", Type: "event"},
+				{Site: "windows.df:66:18: delay", Role: "stateless", Call: "delay(it.When())"},
+				{Site: "windows.df:66:37: key", Role: "stateless", Call: "key(it.Key)", Type: "event, keyed by int"},
+				{Site: "windows.df:66:51: window", Role: "stateless", Call: "window(10 * time.Nanosecond)", Type: "event, keyed by int, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:66:82: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[int, int64]"},
+				{Site: "windows.df:67:5: window", Role: "stateless", Call: "window(50 * time.Nanosecond)", Type: "flow.Windowed[int, int64], in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:67:36: sum", Role: "stateful", Call: "sum(it.Value)", Type: "flow.Windowed[struct{}, int64]"},
+				{Site: "windows.df:67:52: map", Role: "stateless", Call: "map(named(\"count\", it))", Type: "result"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "windows.df:67:78: sink", Role: "sink", Call: "sink(out)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

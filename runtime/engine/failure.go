@@ -91,7 +91,7 @@ func innermostLine() string {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for {
 		frame, more := frames.Next()
-		if strings.HasSuffix(frame.File, ".df") {
+		if isSource(frame.File) {
 			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 		}
 		if !more {
@@ -100,6 +100,8 @@ func innermostLine() string {
 	}
 }
 
+func isSource(file string) bool { return strings.HasSuffix(file, ".df") }
+
 // stuck explains why nothing can run although the dataflow is not finished.
 func (w *Worker) stuck() error {
 	return errors.Join(append(w.blames(), fmt.Errorf("%s can never finish: nothing is left to run", w.run.graph.Name))...)
@@ -107,11 +109,16 @@ func (w *Worker) stuck() error {
 
 func (w *Worker) blames() (reasons []error) {
 	for _, n := range w.nodes {
-		if n.Stuck != nil {
-			if err := n.Stuck(); err != nil {
-				reasons = append(reasons, fmt.Errorf("%s: %w", n.Site, err))
-			}
+		if err := n.blame(); err != nil {
+			reasons = append(reasons, fmt.Errorf("%s: %w", n.Site, err))
 		}
 	}
 	return reasons
+}
+
+func (n *Node) blame() error {
+	if n.Stuck == nil {
+		return nil
+	}
+	return n.Stuck()
 }

@@ -30,9 +30,10 @@ type Graph struct {
 
 	// Unwatched has a row for each input that has none in the table.
 	Unwatched []progress.Row
-	// Picture is of the whole dataflow. A block's graph has only its Group in that.
-	Picture picture.Graph
-	Group   int
+	// Picture is of the whole dataflow. A block's graph has instead its Group in
+	// that, and its Host among the outer nodes.
+	Picture     picture.Graph
+	Group, Host int
 }
 
 // NodeSpec describes one node.

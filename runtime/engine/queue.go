@@ -50,6 +50,8 @@ type inbound interface {
 	drain()
 	// abandon finishes with the batch that a step was reading when it was cut short.
 	abandon()
+	claim(*Report)
+	peek() glimpse
 }
 
 // Queue holds the batches that have reached one input of a node.
@@ -74,6 +76,8 @@ type Queue[T any] struct {
 	first, last *batch[T]
 	reading     *batch[T]
 	admit       func(*batch[T]) bool // in a stable block
+
+	arrived, taken uint64 // records
 }
 
 // NewQueue makes a queue at one of a node's inputs.
@@ -92,6 +96,7 @@ func (q *Queue[T]) push(b *batch[T]) {
 		q.last.next = b
 	}
 	q.last = b
+	q.arrived += uint64(len(b.records))
 	q.node.mail = true
 	q.node.Activate()
 }
@@ -106,6 +111,7 @@ func (q *Queue[T]) drain() {
 		}
 		b := q.first
 		q.first = b.next // its lane resets next: a write here would take the cache line
+		q.taken += uint64(len(b.records))
 		if q.reading = b; q.admit == nil || q.admit(b) {
 			q.read(b)
 		}
@@ -164,4 +170,21 @@ func (q *Queue[T]) TimeOf(i int) lattice.Time {
 		return q.Bound.WithEpoch(q.Epochs[i])
 	}
 	return q.Bound
+}
+
+func (q *Queue[T]) claim(r *Report) {
+	if q.reading != nil {
+		r.Claim(Claim{Kind: HeldByMessage, At: q.at, Time: q.reading.at})
+	}
+	for b := q.first; b != nil; b = b.next {
+		r.Claim(Claim{Kind: HeldByMessage, At: q.at, Time: b.at})
+	}
+}
+
+func (q *Queue[T]) peek() glimpse {
+	g := glimpse{at: q.at, taken: peek(&q.taken), arrived: peek(&q.arrived)}
+	if b := peek(&q.reading); b != nil {
+		g.reading = &b.at
+	}
+	return g
 }

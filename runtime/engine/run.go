@@ -17,6 +17,8 @@ const MaxWorkers = 512
 type Config struct {
 	Workers     int
 	Checkpoints Checkpointing
+	// Begin, if set, is called before anything else. An error from it fails the run.
+	Begin func(*Run) error
 }
 
 // Run is one execution of a program.
@@ -43,6 +45,9 @@ type Run struct {
 	cleanups []cleanup
 	shared   map[any]Lock // by the identity of a user's value
 
+	inspector *Inspector   // nil if nothing watches
+	tallies   []blockTally // by outermost stable block
+
 	sleep    sync.Mutex
 	hopeless int // workers asleep that only another worker could wake
 }
@@ -57,6 +62,11 @@ func (p *Program) Run(ctx context.Context, config Config) error {
 	r := p.newRun(ctx, config)
 	connect(r.workers)
 	r.crowded = len(r.workers) > max(runtime.GOMAXPROCS(0), window)
+	if config.Begin != nil {
+		if err := config.Begin(r); err != nil {
+			r.Refuse(p.graph.Name, err)
+		}
+	}
 	if config.Checkpoints.Store != nil {
 		r.startCheckpoints(config.Checkpoints)
 	}
@@ -73,7 +83,7 @@ func (p *Program) newRun(ctx context.Context, config Config) *Run {
 		r.Refuse(p.graph.Name, fmt.Errorf("%d workers asked for; the number must be from 1 to %d", config.Workers, MaxWorkers))
 		return r
 	}
-	r := &Run{graph: p.graph, parent: ctx, workers: make([]*Worker, config.Workers)}
+	r := &Run{graph: p.graph, parent: ctx, workers: make([]*Worker, config.Workers), tallies: make([]blockTally, len(p.graph.Stable))}
 	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0)
 	if config.Checkpoints.Store != nil {
 		ctx = context.WithoutCancel(ctx) // the last checkpoint comes first
@@ -103,6 +113,7 @@ func (r *Run) drive(build func(*Worker)) {
 	var workers sync.WaitGroup
 	for _, w := range r.workers {
 		workers.Go(func() {
+			defer w.leave()
 			defer w.stop()
 			for w.start(build); w.resume(); {
 			}

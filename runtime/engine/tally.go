@@ -13,6 +13,9 @@ import (
 
 // Tally is a node's share.
 type Tally struct {
+	// Drawing is, in an input, the time of the split that it last read.
+	Drawing *lattice.Time
+
 	given     uint64 // records
 	calls     uint64 // that it has awaited
 	reporters []func(*Report)
@@ -34,10 +37,11 @@ type Report struct {
 	// Size is that of the whole input, and Done this worker's part in it.
 	Progress
 
-	claims           []Claim
-	lanes            []laneReport
-	waiting, calling bool
-	advice           error
+	claims  []Claim
+	lanes   []laneReport
+	waiting bool
+	advice  error
+	state   int
 }
 
 // Progress is how much of an input has been read.
@@ -95,6 +99,8 @@ func (r *Report) Claim(c Claim) {
 // watched is a worker's share.
 type watched struct {
 	diverted []Diverted // by step of the picture
+	guests   []*Worker  // those that it runs
+	prompted atomic.Bool
 	answer   atomic.Pointer[answer]
 }
 
@@ -105,6 +111,10 @@ type Diverted struct{ Late, Failed uint64 }
 type blockTally struct {
 	sections, failed   atomic.Uint64
 	rollbacks, resumed atomic.Uint64
+}
+
+func (b *Stable) tally() *blockTally {
+	return &b.run.tallies[slices.Index(b.run.graph.Stable, b.graph)]
 }
 
 func (t *blockTally) countSection(failed bool) {

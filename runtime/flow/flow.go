@@ -5,7 +5,9 @@ package flow
 
 import (
 	"context"
+	"log/slog"
 	"runtime"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
@@ -22,19 +24,32 @@ type Dataflow struct {
 //
 // Each call evaluates the operators' arguments afresh, and calls may overlap.
 func (d *Dataflow) Run(ctx context.Context, options ...Option) error {
-	config := engine.Config{Workers: min(runtime.GOMAXPROCS(0), engine.MaxWorkers)}
+	config := &settings{Config: engine.Config{Workers: min(runtime.GOMAXPROCS(0), engine.MaxWorkers)}, patience: defaultPatience}
 	for _, option := range options {
-		option.apply(&config)
+		option.apply(config)
 	}
-	return handle.Cast[engine.Program](d).Run(ctx, config)
+	program := handle.Cast[engine.Program](d)
+	if config.patience <= 0 && len(config.observers) == 0 {
+		return program.Run(ctx, config.Config)
+	}
+	watch := newWatch(config)
+	return watch.end(program.Run(ctx, config.Config))
+}
+
+// settings are what options set.
+type settings struct {
+	engine.Config
+	observers []observer
+	logger    *slog.Logger // nil for the default
+	patience  time.Duration
 }
 
 // Option changes how a dataflow runs.
 type Option struct {
-	apply func(*engine.Config)
+	apply func(*settings)
 }
 
 // Workers sets the number of workers, from 1 to 512. The default is GOMAXPROCS.
 func Workers(n int) Option {
-	return Option{func(config *engine.Config) { config.Workers = n }}
+	return Option{func(config *settings) { config.Workers = n }}
 }

@@ -1,32 +1,54 @@
 package flow
 
 import (
-	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
-
-	"github.com/dfgen/dfgen/runtime/engine"
 )
 
 // Monitor tells the status of a run. The zero value is ready for [Watch].
-type Monitor struct{}
+type Monitor struct {
+	watch atomic.Pointer[watch]
+	final atomic.Pointer[Status] // of the last run that ended
+}
 
 // Status gives the status of the run that was last given the monitor, which may
 // have finished. Any goroutine may ask. It waits a moment for busy workers, 50 ms at most.
-func (m *Monitor) Status() Status { return Status{} }
-
-// Watch has a monitor follow the run.
-func Watch(m *Monitor) Option { return Option{func(*engine.Config) {}} }
-
-// Observe runs a function beside the dataflow, on a goroutine of its own. Its
-// context ends once the monitor has the final status, and Run then waits for it
-// to return. If it gives an error, the run fails with that. A run may have several.
-func Observe(observer func(ctx context.Context, m *Monitor) error) Option {
-	return Option{func(*engine.Config) {}}
+func (m *Monitor) Status() Status {
+	if w := m.watch.Load(); w != nil {
+		return *w.status()
+	}
+	if final := m.final.Load(); final != nil {
+		return *final
+	}
+	return Status{}
 }
 
-// Stalls says where a stall is logged, and after how long. The defaults are
-// [slog.Default] and 30 seconds. A patience of zero turns that off.
+type observer struct {
+	monitor *Monitor
+	start   func(*Monitor) (stop func() error, err error) // may be nil
+}
+
+// Watch has a monitor follow the run.
+func Watch(m *Monitor) Option {
+	return Option{func(config *settings) { config.observers = append(config.observers, observer{monitor: m}) }}
+}
+
+// Observe lets other code follow the run. It calls start before any input or sink is
+// opened, and stop, if that is not nil, once the monitor has the final status.
+// An error from either fails the run. A run may have several observers.
+func Observe(start func(m *Monitor) (stop func() error, err error)) Option {
+	return Option{func(config *settings) { config.observers = append(config.observers, observer{new(Monitor), start}) }}
+}
+
+const defaultPatience = 30 * time.Second
+
+// Stalls says where a stall is logged, and how long it must have lasted. The defaults
+// are 30 seconds and [slog.Default], which nil stands for. A patience of zero turns that off.
+//
+// A stall is code or a call that does not return, a capability that keeps an operator
+// waiting, or a silent input that does so while records come from elsewhere. A
+// dataflow that only has no input at the moment has not stalled.
 func Stalls(logger *slog.Logger, patience time.Duration) Option {
-	return Option{func(*engine.Config) {}}
+	return Option{func(config *settings) { config.logger, config.patience = logger, patience }}
 }

@@ -33,7 +33,7 @@ func Checkpoints(dir string, interval time.Duration) Option {
 
 // CheckpointsIn is [Checkpoints] for any kind of storage.
 func CheckpointsIn(store checkpoint.Store, interval time.Duration) Option {
-	return Option{func(config *engine.Config) { config.Checkpoints.Store, config.Checkpoints.Interval = store, interval }}
+	return Option{func(config *settings) { config.Checkpoints.Store, config.Checkpoints.Interval = store, interval }}
 }
 
 // Checkpointed reports whether the run that passed ctx, as to a sink's Open, takes checkpoints.
@@ -43,7 +43,7 @@ func Checkpointed(ctx context.Context) bool { return engine.Checkpointed(ctx) }
 // longer has to another. The error of a refused restore says what to pass. It does
 // nothing once checkpoints have the new name.
 func RenameState(from, to string) Option {
-	return Option{func(config *engine.Config) {
+	return Option{func(config *settings) {
 		if config.Checkpoints.Renamed == nil {
 			config.Checkpoints.Renamed = map[string]string{}
 		}
@@ -67,7 +67,7 @@ type Checkpoint struct {
 // OnCheckpoint has a function called after each checkpoint is stored and its
 // output committed. The next one waits for it to return.
 func OnCheckpoint(report func(Checkpoint)) Option {
-	return Option{func(config *engine.Config) {
+	return Option{func(config *settings) {
 		config.Checkpoints.Observe = func(taken engine.Taken) { report(Checkpoint(taken)) }
 	}}
 }

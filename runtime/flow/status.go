@@ -26,6 +26,7 @@ type Status struct {
 
 	Checkpoints    uint64     // how many this run has stored
 	LastCheckpoint Checkpoint // zero before the first
+	CheckpointedAt time.Time  // when that was stored
 
 	// Stall, if not nil, has kept the run waiting for longer than it should. See [Stalls].
 	Stall *Hold

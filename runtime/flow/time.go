@@ -3,6 +3,8 @@ package flow
 import (
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -59,3 +61,12 @@ func (t Time) LessEq(u Time) bool { return t.coords().LessEq(u.coords()) }
 
 // String gives "3" or "(3, 1)".
 func (t Time) String() string { return lattice.Scoped(t).String() }
+
+// Text is String, but with eventTime it shows the epoch as an instant, if it is past the start.
+func (t Time) Text(eventTime bool) string {
+	text := t.String()
+	if !eventTime || t.Epoch() == 0 {
+		return text
+	}
+	return strings.Replace(text, strconv.FormatUint(t.Epoch(), 10), t.Wall().Format(time.RFC3339Nano), 1)
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/examples/nexmark/market"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:11:2: input")
 //line queries.df:11
 		for _, split := range splits {
-//line queries_df.go:26
+//line queries_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,11 +37,11 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:11
 		inputUnit := ops.Span(run, "queries.df:11:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:40
+//line queries_df.go:41
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:11
 		inputLateness := ops.Span(run, "queries.df:11:2: input", "lateness", 0, 0)
-//line queries_df.go:44
+//line queries_df.go:45
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -56,7 +57,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:11
 					instant := decoded.At
-//line queries_df.go:60
+//line queries_df.go:61
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -71,14 +72,14 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:75
+//line queries_df.go:76
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:82
+//line queries_df.go:83
 					// Bids()
 					toSink.First().Push(out)
 				}
@@ -94,7 +95,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:98
+//line queries_df.go:99
 				}
 			}
 		})
@@ -104,11 +105,12 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 // q0Graph has the nodes of Q0, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q0Graph = engine.Graph{
 	Name: "Q0",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:11:109: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "queries.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:11:109: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 5, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -125,6 +127,33 @@ var q0Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q0"},
+			{Kind: "pipeline", Label: "pipeline Bids"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:11:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:11:100: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:11:100: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:11:109: sink", Role: "sink", Call: "sink(emit)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Q1 converts each bid from dollars to euros.
@@ -134,7 +163,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:138
+//line queries_df.go:167
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -148,11 +177,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:152
+//line queries_df.go:181
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:156
+//line queries_df.go:185
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -168,7 +197,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:16
 					instant := decoded.At
-//line queries_df.go:172
+//line queries_df.go:201
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -183,7 +212,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:187
+//line queries_df.go:216
 					if !keep {
 						continue
 					}
@@ -194,7 +223,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:198
+//line queries_df.go:227
 					toSink.First().Push(mapped)
 				}
 			}
@@ -209,7 +238,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:213
+//line queries_df.go:242
 				}
 			}
 		})
@@ -219,11 +248,12 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 // q1Graph has the nodes of Q1, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q1Graph = engine.Graph{
 	Name: "Q1",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:16:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:16:124: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "queries.df:16:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:16:124: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -240,6 +270,37 @@ var q1Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q1"},
+			{Kind: "pipeline", Label: "pipeline Bids"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:16:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:16:100: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:16:100: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:16:109: map", Role: "stateless", Call: "map(inEuros)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:16:124: sink", Role: "sink", Call: "sink(emit)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Q2 selects the bids on one auction in 123.
@@ -249,7 +310,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:253
+//line queries_df.go:314
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -263,11 +324,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:267
+//line queries_df.go:328
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:271
+//line queries_df.go:332
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -283,7 +344,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:21
 					instant := decoded.At
-//line queries_df.go:287
+//line queries_df.go:348
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -298,7 +359,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:302
+//line queries_df.go:363
 					if !keep {
 						continue
 					}
@@ -309,7 +370,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:313
+//line queries_df.go:374
 					if keep2 {
 						toSink.First().Push(out)
 					}
@@ -326,7 +387,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:330
+//line queries_df.go:391
 				}
 			}
 		})
@@ -336,11 +397,12 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 // q2Graph has the nodes of Q2, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q2Graph = engine.Graph{
 	Name: "Q2",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:21:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:23:5: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "queries.df:21:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:23:5: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 6, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -357,6 +419,37 @@ var q2Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q2"},
+			{Kind: "pipeline", Label: "pipeline Bids"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:21:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:21:100: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:21:100: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:22:5: filter", Role: "stateless", Call: "filter(it.Auction%123 == 0)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:23:5: sink", Role: "sink", Call: "sink(emit(Offer{it.Auction, it.Price}))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Q3 finds who is selling in the first category in Oregon, Idaho or California.
@@ -366,7 +459,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:370
+//line queries_df.go:463
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -380,15 +473,15 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:384
+//line queries_df.go:477
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:388
+//line queries_df.go:481
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:392
+//line queries_df.go:485
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -405,7 +498,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:28
 					instant := decoded.At
-//line queries_df.go:409
+//line queries_df.go:502
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -421,19 +514,19 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep := decoded.Kind == market.Joining
-//line queries_df.go:425
+//line queries_df.go:518
 					if keep {
 						// out = map(it.Person)
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := decoded.Person.State == "OR" || decoded.Person.State == "ID" || decoded.Person.State == "CA"
-//line queries_df.go:432
+//line queries_df.go:525
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := decoded.Person.ID
-//line queries_df.go:437
+//line queries_df.go:530
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -448,7 +541,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep2 := decoded.Kind == market.Opening
-//line queries_df.go:452
+//line queries_df.go:545
 					if !keep2 {
 						continue
 					}
@@ -457,14 +550,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := decoded.Auction.Category == market.FirstCategory
-//line queries_df.go:461
+//line queries_df.go:554
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := decoded.Auction.Seller
-//line queries_df.go:468
+//line queries_df.go:561
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
@@ -500,7 +593,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:504
+//line queries_df.go:597
 				}
 			}
 		})
@@ -510,12 +603,13 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 // q3Graph has the nodes of Q3, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q3Graph = engine.Graph{
 	Name: "Q3",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:28:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:31:5: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:32:5: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "queries.df:28:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:31:5: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 13, Timed: true},
+		2: {Site: "queries.df:32:5: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 14, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -555,6 +649,56 @@ var q3Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q3"},
+			{Kind: "pipeline", Label: "pipeline People"},
+			{Kind: "pipeline", Label: "pipeline Auctions"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:28:11: input", Role: "input", Stream: "events", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:29:20: People", Role: "stateless", Call: "People()"},
+				{Site: "queries.df:85:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Joining)"},
+				{Site: "queries.df:85:49: map", Role: "stateless", Stream: "out", Call: "map(it.Person)", Type: "market.Person"},
+				{Site: "queries.df:29:20: People", Role: "stateless", Call: "end of People"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:29:31: filter", Role: "stateless", Call: "filter(it.State == \"OR\" || it.State == \"ID\" || it.State == \"CA\")"},
+				{Site: "queries.df:29:98: key", Role: "stateless", Stream: "locals", Call: "key(it.ID)", Type: "market.Person, keyed by uint64"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "queries.df:30:11: Auctions", Role: "stateless", Call: "Auctions()"},
+				{Site: "queries.df:89:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Opening)"},
+				{Site: "queries.df:89:49: map", Role: "stateless", Stream: "out", Call: "map(it.Auction)", Type: "market.Auction"},
+				{Site: "queries.df:30:11: Auctions", Role: "stateless", Call: "end of Auctions"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:30:24: filter", Role: "stateless", Call: "filter(it.Category == market.FirstCategory)"},
+				{Site: "queries.df:30:70: key", Role: "stateless", Call: "key(it.Seller)", Type: "market.Auction, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:31:5: join", Role: "stateful", Call: "join(locals, within: memory)", Type: "flow.Joined[uint64, market.Auction, market.Person]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:32:5: sink", Role: "sink", Call: "sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 0, To: 3},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Q4 gives each category's average selling price in a sliding window.
@@ -564,7 +708,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:568
+//line queries_df.go:712
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -578,15 +722,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:582
+//line queries_df.go:726
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:586
+//line queries_df.go:730
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:590
+//line queries_df.go:734
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -603,7 +747,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:37
 					instant := decoded.At
-//line queries_df.go:607
+//line queries_df.go:751
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -620,14 +764,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:624
+//line queries_df.go:768
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:631
+//line queries_df.go:775
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -641,7 +785,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:645
+//line queries_df.go:789
 					if !keep2 {
 						continue
 					}
@@ -652,7 +796,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:656
+//line queries_df.go:800
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -668,7 +812,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:672
+//line queries_df.go:816
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -682,14 +826,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:686
+//line queries_df.go:830
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:693
+//line queries_df.go:837
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -705,7 +849,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:709
+//line queries_df.go:853
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -740,7 +884,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:744
+//line queries_df.go:888
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -775,7 +919,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:779
+//line queries_df.go:923
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -783,7 +927,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:787
+//line queries_df.go:931
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -799,7 +943,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:803
+//line queries_df.go:947
 				}
 			}
 		})
@@ -812,7 +956,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entry.Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entry.Value)
-//line queries_df.go:816
+//line queries_df.go:960
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -821,13 +965,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entry.Value)
-//line queries_df.go:825
+//line queries_df.go:969
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:831
+//line queries_df.go:975
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -853,7 +997,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := record
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:857
+//line queries_df.go:1001
 				}
 			}
 		})
@@ -863,14 +1007,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 // q4Graph has the nodes of Q4, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q4Graph = engine.Graph{
 	Name: "Q4",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:76:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:80:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "queries.df:39:5: fold", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}},
-		4: {Site: "queries.df:40:5: sink", Depth: 1, Inputs: []progress.Location{10}},
+		0: {Site: "queries.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:76:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 12, Timed: true},
+		2: {Site: "queries.df:80:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 16, Timed: true},
+		3: {Site: "queries.df:39:5: fold", Depth: 1, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 21, Timed: true},
+		4: {Site: "queries.df:40:5: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 22, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -941,6 +1086,86 @@ var q4Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+		{At: 10, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 10, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q4"},
+			{Kind: "pipeline", Label: "pipeline Sales"},
+			{Kind: "pipeline", Label: "pipeline Auctions", Parent: 1},
+			{Kind: "pipeline", Label: "pipeline Bids", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:37:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:37:100: Sales", Role: "stateless", Call: "Sales()"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "queries.df:75:18: Auctions", Role: "stateless", Call: "Auctions()"},
+				{Site: "queries.df:89:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Opening)"},
+				{Site: "queries.df:89:49: map", Role: "stateless", Stream: "out", Call: "map(it.Auction)", Type: "market.Auction"},
+				{Site: "queries.df:75:18: Auctions", Role: "stateless", Call: "end of Auctions"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:75:31: key", Role: "stateless", Stream: "auctions", Call: "key(it.ID)", Type: "market.Auction, keyed by uint64"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "queries.df:76:16: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:76:16: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:76:25: key", Role: "stateless", Call: "key(it.Auction)", Type: "market.Bid, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:76:43: lookup", Role: "stateful", Stream: "placed", Call: "lookup(auctions, ttl: market.LongestAuction)", Type: "flow.Joined[uint64, market.Bid, market.Auction]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:78:17: filter", Role: "stateless", Call: "filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)"},
+				{Site: "queries.df:79:5: delay", Role: "stateless", Call: "delay(it.Right.Expires, unit: time.Millisecond)"},
+				{Site: "queries.df:80:5: key", Role: "stateless", Call: "key(it.Right)", Type: "flow.Joined[uint64, market.Bid, market.Auction], keyed by market.Auction"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:80:21: max", Role: "stateful", Call: "max(it.Left.Price)", Type: "flow.Keyed[market.Auction, uint64]"},
+				{Site: "queries.df:81:5: map", Role: "stateless", Stream: "out", Call: "map(sale{it.Key, it.Value})", Type: "sale"},
+				{Site: "queries.df:37:100: Sales", Role: "stateless", Call: "end of Sales"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:38:5: key", Role: "stateless", Call: "key(it.Category)", Type: "sale, keyed by uint64"},
+				{Site: "queries.df:38:24: window", Role: "stateless", Call: "window(10*time.Second, slide: 5*time.Second)", Type: "sale, keyed by uint64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:39:5: fold", Role: "stateful", Call: "fold((*mean).add, merge: (*mean).merge)", Type: "flow.Windowed[uint64, mean]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:40:5: sink", Role: "sink", Call: "sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:77:16: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3},
+			{From: 1, To: 4},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 12, Label: ".rest: market.Bid"},
+		},
+	},
 }
 
 // Q5 finds the auctions with the most bids in a sliding window.
@@ -950,7 +1175,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:954
+//line queries_df.go:1179
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -964,17 +1189,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:968
+//line queries_df.go:1193
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:972
+//line queries_df.go:1197
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:978
+//line queries_df.go:1203
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -991,7 +1216,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:995
+//line queries_df.go:1220
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1007,7 +1232,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1011
+//line queries_df.go:1236
 					if !keep {
 						continue
 					}
@@ -1018,7 +1243,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1022
+//line queries_df.go:1247
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1048,7 +1273,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1052
+//line queries_df.go:1277
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1080,7 +1305,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := windowed.Value
-//line queries_df.go:1084
+//line queries_df.go:1309
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1125,7 +1350,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1129
+//line queries_df.go:1354
 				}
 			}
 		})
@@ -1135,13 +1360,14 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 // q5Graph has the nodes of Q5, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q5Graph = engine.Graph{
 	Name: "Q5",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:46:70: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "queries.df:47:5: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "queries.df:48:5: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "queries.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:46:70: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 7, Timed: true},
+		2: {Site: "queries.df:47:5: top", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 8, Timed: true},
+		3: {Site: "queries.df:48:5: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 9, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1185,6 +1411,47 @@ var q5Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q5"},
+			{Kind: "pipeline", Label: "pipeline Bids"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:45:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:45:100: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:45:100: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:46:5: key", Role: "stateless", Call: "key(it.Auction)", Type: "market.Bid, keyed by uint64"},
+				{Site: "queries.df:46:23: window", Role: "stateless", Call: "window(10*time.Second, slide: 5*time.Second)", Type: "market.Bid, keyed by uint64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:46:70: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[uint64, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:47:5: top", Role: "stateful", Call: "top(1, it.Value, ties: true)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:48:5: sink", Role: "sink", Call: "sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Q6 gives the average price of a seller's last ten sales, after each sale.
@@ -1194,7 +1461,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1198
+//line queries_df.go:1465
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1208,15 +1475,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1212
+//line queries_df.go:1479
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1216
+//line queries_df.go:1483
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1220
+//line queries_df.go:1487
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1233,7 +1500,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1237
+//line queries_df.go:1504
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1250,14 +1517,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1254
+//line queries_df.go:1521
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:1261
+//line queries_df.go:1528
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1271,7 +1538,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:1275
+//line queries_df.go:1542
 					if !keep2 {
 						continue
 					}
@@ -1282,7 +1549,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1286
+//line queries_df.go:1553
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
@@ -1298,7 +1565,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1302
+//line queries_df.go:1569
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
@@ -1312,14 +1579,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1316
+//line queries_df.go:1583
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := record.Record.Right.Expires
-//line queries_df.go:1323
+//line queries_df.go:1590
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1335,7 +1602,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := record.Record.Left.Price
-//line queries_df.go:1339
+//line queries_df.go:1606
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
 					if !toMax.On {
@@ -1368,7 +1635,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1372
+//line queries_df.go:1639
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1401,7 +1668,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1405
+//line queries_df.go:1672
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(at.Epoch())
@@ -1420,13 +1687,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1424
+//line queries_df.go:1691
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1430
+//line queries_df.go:1697
 				if order != 0 {
 					return order
 				}
@@ -1476,7 +1743,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1480
+//line queries_df.go:1747
 				}
 			}
 		})
@@ -1486,14 +1753,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 // q6Graph has the nodes of Q6, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q6Graph = engine.Graph{
 	Name: "Q6",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:53:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:76:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:80:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}},
-		3: {Site: "queries.df:54:22: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}},
-		4: {Site: "queries.df:55:5: sink", Depth: 1, Inputs: []progress.Location{9}},
+		0: {Site: "queries.df:53:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:76:43: lookup", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 12, Timed: true},
+		2: {Site: "queries.df:80:21: max", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 16, Timed: true},
+		3: {Site: "queries.df:54:22: scan", Depth: 1, Inputs: []progress.Location{7}, Outputs: []progress.Location{8}, Step: 20, Timed: true},
+		4: {Site: "queries.df:55:5: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 21, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1562,6 +1830,84 @@ var q6Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+		{At: 9, Counts: []progress.Path{{From: 8, Keep: 1}, {From: 9, Keep: 1}}, Frontiers: []progress.Path{{From: 7, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q6"},
+			{Kind: "pipeline", Label: "pipeline Sales"},
+			{Kind: "pipeline", Label: "pipeline Auctions", Parent: 1},
+			{Kind: "pipeline", Label: "pipeline Bids", Parent: 1},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:53:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:53:100: Sales", Role: "stateless", Call: "Sales()"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "queries.df:75:18: Auctions", Role: "stateless", Call: "Auctions()"},
+				{Site: "queries.df:89:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Opening)"},
+				{Site: "queries.df:89:49: map", Role: "stateless", Stream: "out", Call: "map(it.Auction)", Type: "market.Auction"},
+				{Site: "queries.df:75:18: Auctions", Role: "stateless", Call: "end of Auctions"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:75:31: key", Role: "stateless", Stream: "auctions", Call: "key(it.ID)", Type: "market.Auction, keyed by uint64"},
+			}},
+			{Group: 3, Steps: []picture.Step{
+				{Site: "queries.df:76:16: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:76:16: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:76:25: key", Role: "stateless", Call: "key(it.Auction)", Type: "market.Bid, keyed by uint64"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:76:43: lookup", Role: "stateful", Stream: "placed", Call: "lookup(auctions, ttl: market.LongestAuction)", Type: "flow.Joined[uint64, market.Bid, market.Auction]"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:78:17: filter", Role: "stateless", Call: "filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)"},
+				{Site: "queries.df:79:5: delay", Role: "stateless", Call: "delay(it.Right.Expires, unit: time.Millisecond)"},
+				{Site: "queries.df:80:5: key", Role: "stateless", Call: "key(it.Right)", Type: "flow.Joined[uint64, market.Bid, market.Auction], keyed by market.Auction"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:80:21: max", Role: "stateful", Call: "max(it.Left.Price)", Type: "flow.Keyed[market.Auction, uint64]"},
+				{Site: "queries.df:81:5: map", Role: "stateless", Stream: "out", Call: "map(sale{it.Key, it.Value})", Type: "sale"},
+				{Site: "queries.df:53:100: Sales", Role: "stateless", Call: "end of Sales"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:54:5: key", Role: "stateless", Call: "key(it.Seller)", Type: "sale, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:54:22: scan", Role: "stateful", Call: "scan((*lastTen).add, by: it.ID, ttl: memory)", Type: "Average"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:55:5: sink", Role: "sink", Call: "sink(emit)"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:77:16: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3},
+			{From: 1, To: 4},
+			{From: 4, To: 5},
+			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 3, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 6, To: 7},
+			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 8, To: 9},
+			{From: 9, To: 10, Queued: true, Exchange: "by key"},
+			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 12, Label: ".rest: market.Bid"},
+		},
+	},
 }
 
 // Q7 finds the highest bids of each ten seconds.
@@ -1571,7 +1917,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1575
+//line queries_df.go:1921
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1585,21 +1931,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1589
+//line queries_df.go:1935
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1593
+//line queries_df.go:1939
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1597
+//line queries_df.go:1943
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1603
+//line queries_df.go:1949
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1616,7 +1962,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:1620
+//line queries_df.go:1966
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1632,7 +1978,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1636
+//line queries_df.go:1982
 					if !keep {
 						continue
 					}
@@ -1644,7 +1990,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:1648
+//line queries_df.go:1994
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -1690,7 +2036,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:1694
+//line queries_df.go:2040
 				}
 			}
 		})
@@ -1700,12 +2046,13 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 // q7Graph has the nodes of Q7, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q7Graph = engine.Graph{
 	Name: "Q7",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:60:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:61:32: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
-		2: {Site: "queries.df:62:5: sink", Depth: 1, Inputs: []progress.Location{3}},
+		0: {Site: "queries.df:60:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:61:32: top", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 6, Timed: true},
+		2: {Site: "queries.df:62:5: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 7, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1734,6 +2081,41 @@ var q7Graph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q7"},
+			{Kind: "pipeline", Label: "pipeline Bids"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:60:2: input", Role: "input", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:60:100: Bids", Role: "stateless", Call: "Bids()"},
+				{Site: "queries.df:93:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Bidding)"},
+				{Site: "queries.df:93:49: map", Role: "stateless", Stream: "out", Call: "map(it.Bid)", Type: "market.Bid"},
+				{Site: "queries.df:60:100: Bids", Role: "stateless", Call: "end of Bids"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:61:5: window", Role: "stateless", Call: "window(10 * time.Second)", Type: "market.Bid, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:61:32: top", Role: "stateful", Call: "top(1, it.Price, ties: true)", Type: "market.Bid"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:62:5: sink", Role: "sink", Call: "sink(emit)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Q8 finds the people who registered and opened an auction in the same ten seconds.
@@ -1743,7 +2125,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:1747
+//line queries_df.go:2129
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1757,19 +2139,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1761
+//line queries_df.go:2143
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:1765
+//line queries_df.go:2147
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:1769
+//line queries_df.go:2151
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:1773
+//line queries_df.go:2155
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1789,7 +2171,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:1793
+//line queries_df.go:2175
 					epoch := unit.Epoch(int64(instant))
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1805,14 +2187,14 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1809
+//line queries_df.go:2191
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
 						key := decoded.Auction.Seller
-//line queries_df.go:1816
+//line queries_df.go:2198
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1823,7 +2205,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep2 := decoded.Kind == market.Joining
-//line queries_df.go:1827
+//line queries_df.go:2209
 					if !keep2 {
 						continue
 					}
@@ -1832,7 +2214,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := decoded.Person.ID
-//line queries_df.go:1836
+//line queries_df.go:2218
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -1866,7 +2248,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:1870
+//line queries_df.go:2252
 				}
 			}
 		})
@@ -1876,12 +2258,13 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 // q8Graph has the nodes of Q8, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var q8Graph = engine.Graph{
 	Name: "Q8",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "queries.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "queries.df:69:62: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}},
-		2: {Site: "queries.df:70:5: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "queries.df:67:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "queries.df:69:62: join", Depth: 1, Inputs: []progress.Location{1, 2}, Outputs: []progress.Location{3}, Step: 13, Timed: true},
+		2: {Site: "queries.df:70:5: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 14, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1919,6 +2302,56 @@ var q8Graph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Q8"},
+			{Kind: "pipeline", Label: "pipeline Auctions"},
+			{Kind: "pipeline", Label: "pipeline People"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "queries.df:67:11: input", Role: "input", Stream: "events", Call: "input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)", Type: "market.Event"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "queries.df:68:20: Auctions", Role: "stateless", Call: "Auctions()"},
+				{Site: "queries.df:89:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Opening)"},
+				{Site: "queries.df:89:49: map", Role: "stateless", Stream: "out", Call: "map(it.Auction)", Type: "market.Auction"},
+				{Site: "queries.df:68:20: Auctions", Role: "stateless", Call: "end of Auctions"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:68:33: key", Role: "stateless", Call: "key(it.Seller)", Type: "market.Auction, keyed by uint64"},
+				{Site: "queries.df:68:50: window", Role: "stateless", Stream: "opened", Call: "window(10 * time.Second)", Type: "market.Auction, keyed by uint64, in windows"},
+			}},
+			{Group: 2, Steps: []picture.Step{
+				{Site: "queries.df:69:11: People", Role: "stateless", Call: "People()"},
+				{Site: "queries.df:85:13: filter", Role: "stateless", Call: "filter(it.Kind == market.Joining)"},
+				{Site: "queries.df:85:49: map", Role: "stateless", Stream: "out", Call: "map(it.Person)", Type: "market.Person"},
+				{Site: "queries.df:69:11: People", Role: "stateless", Call: "end of People"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:69:22: key", Role: "stateless", Call: "key(it.ID)", Type: "market.Person, keyed by uint64"},
+				{Site: "queries.df:69:35: window", Role: "stateless", Call: "window(10 * time.Second)", Type: "market.Person, keyed by uint64, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:69:62: join", Role: "stateful", Call: "join(opened)", Type: "flow.Joined[uint64, market.Person, market.Auction]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "queries.df:70:5: sink", Role: "sink", Call: "sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 1, To: 2},
+			{From: 0, To: 3},
+			{From: 3, To: 4},
+			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 2, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -18,7 +19,7 @@ func Add(in []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "stale.df:5:2: input")
 //line stale.df:5
 		ops.AddSlice[int](inputSource, in)
-//line stale_df.go:22
+//line stale_df.go:23
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -45,7 +46,7 @@ func Add(in []int) *flow.Dataflow {
 					}
 //line stale.df:5
 					func(t *total, n int) { t.sum += n }(total2, entry.Value)
-//line stale_df.go:49
+//line stale_df.go:50
 				}
 			}
 			ops.KeepFold(fold)
@@ -63,11 +64,12 @@ func Add(in []int) *flow.Dataflow {
 // addGraph has the nodes of Add, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var addGraph = engine.Graph{
 	Name: "Add",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "stale.df:5:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "25609bd4", Shape: "depth 1"},
-		1: {Site: "stale.df:5:14: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Name: "fold", Text: "523e2365", Shape: "depth 1"},
+		0: {Site: "stale.df:5:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "stale.df:5:14: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Name: "fold", Text: "523e2365", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -87,6 +89,23 @@ var addGraph = engine.Graph{
 		},
 	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Add"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "stale.df:5:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "stale.df:5:14: fold", Role: "stateful", Call: "fold(func(t *total, n int) { t.sum += n })", Type: "total"},
+				{Site: "stale.df:5:59: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // If this does not compile, the runtime has changed: run "go generate".

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -25,13 +26,43 @@ type Held struct {
 	At      lattice.Time
 	serial  uint64 // tells it from another for the same time
 	dropped bool
+	listed  bool // by its outlet
 }
 
 // Hold takes a capability on an output.
 func (e *Emitter[T]) Hold(at lattice.Time) *Capability[T] {
 	e.Op.Node.Hold(e.Location, at)
 	e.Op.holds++
-	return &Capability[T]{Held{Outlet: &e.Port, At: at, serial: e.Op.holds}, e}
+	c := &Capability[T]{Held{Outlet: &e.Port, At: at, serial: e.Op.holds}, e}
+	e.note(&c.Held)
+	return c
+}
+
+// note lists a new capability, so that an inspection can tell which worker holds it.
+func (p *Port) note(h *Held) {
+	node := p.Op.Node
+	if p.held == nil {
+		node.OnReport(p.report)
+	}
+	if p.list(h); node.Undoable() {
+		node.OnUndo(func() { h.dropped = true })
+	}
+}
+
+func (p *Port) list(h *Held) {
+	if len(p.held) == cap(p.held) {
+		p.held = slices.DeleteFunc(p.held, func(h *Held) bool { h.listed = !h.dropped; return h.dropped })
+		p.held = slices.Grow(p.held, len(p.held))
+	}
+	p.held, h.listed = append(p.held, h), true
+}
+
+func (p *Port) report(r *engine.Report) {
+	for _, h := range p.held {
+		if !h.dropped {
+			r.Claim(engine.Claim{Kind: engine.HeldByCapability, At: p.Location, Time: h.At})
+		}
+	}
 }
 
 // Require ends the run unless the capability may be used.
@@ -59,8 +90,12 @@ func (h *Held) Drop() {
 func (h *Held) release() {
 	node := h.Outlet.Op.Node
 	if node.Release(h.Outlet.Location, h.At); node.Undoable() {
-		before := *h
-		node.OnUndo(func() { *h = before })
+		at := h.At
+		node.OnUndo(func() {
+			if h.At, h.dropped = at, false; !h.listed {
+				h.Outlet.list(h)
+			}
+		})
 	}
 }
 

@@ -53,6 +53,7 @@ type Emitter[T any] struct {
 type Port struct {
 	Op       *Op
 	Location progress.Location
+	held     []*Held // its capabilities, and some that were dropped
 }
 
 // Name gives the name that the operator's declaration has for the output.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -22,7 +23,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "parquet.df:11:2: input")
 //line parquet.df:11
 		for _, split := range ops.Splits(run, "parquet.df:11:2: input", file.Parquet[Event](from)) {
-//line parquet_df.go:26
+//line parquet_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -36,11 +37,11 @@ func Hourly(from string, to string) *flow.Dataflow {
 		}
 //line parquet.df:11
 		inputLateness := ops.Span(run, "parquet.df:11:2: input", "lateness", 0, 0)
-//line parquet_df.go:40
+//line parquet_df.go:41
 		inputSource.EventTime(inputLateness, 0)
 //line parquet.df:12
 		windowSize := ops.Span(run, "parquet.df:12:20: window", "size", time.Hour, 1)
-//line parquet_df.go:44
+//line parquet_df.go:45
 		windows := ops.NewWindows(run, "parquet.df:12:20: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -54,7 +55,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 				for _, record := range records {
 //line parquet.df:11
 					instant := record.At
-//line parquet_df.go:58
+//line parquet_df.go:59
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -69,7 +70,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 					// key(it.User)
 //line parquet.df:12
 					key := record.User
-//line parquet_df.go:73
+//line parquet_df.go:74
 					// window(time.Hour)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -93,7 +94,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 		// count()
 //line parquet.df:13
 		sinkWriter := ops.OpenWriter[flow.Windowed[string, int64]](run, "parquet.df:13:5: sink", file.WriteParquet[flow.Windowed[string, int64]](to))
-//line parquet_df.go:97
+//line parquet_df.go:98
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -133,12 +134,13 @@ func Hourly(from string, to string) *flow.Dataflow {
 // hourlyGraph has the nodes of Hourly, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var hourlyGraph = engine.Graph{
 	Name: "Hourly",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "parquet.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "parquet.df:12:40: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "parquet.df:13:5: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
+		0: {Site: "parquet.df:11:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "parquet.df:12:40: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3, Timed: true},
+		2: {Site: "parquet.df:13:5: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 4, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -181,6 +183,31 @@ var hourlyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Hourly"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "parquet.df:11:2: input", Role: "input", Call: "input(file.Parquet[Event](from), time: it.At, lateness: 0)", Type: "Event"},
+				{Site: "parquet.df:12:5: key", Role: "stateless", Call: "key(it.User)", Type: "Event, keyed by string"},
+				{Site: "parquet.df:12:20: window", Role: "stateless", Call: "window(time.Hour)", Type: "Event, keyed by string, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "parquet.df:12:40: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "parquet.df:13:5: sink", Role: "sink", Call: "sink(file.WriteParquet[flow.Windowed[string, int64]](to))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Copy writes what it is sent.
@@ -192,7 +219,7 @@ func Copy(events chan Event, to string) *flow.Dataflow {
 		ops.AddChannel[Event](inputSource, events)
 //line parquet.df:18
 		sinkWriter := ops.OpenWriter[Event](run, "parquet.df:18:18: sink", file.WriteParquet[Event](to))
-//line parquet_df.go:196
+//line parquet_df.go:223
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -217,11 +244,12 @@ func Copy(events chan Event, to string) *flow.Dataflow {
 // copyGraph has the nodes of Copy, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var copyGraph = engine.Graph{
 	Name: "Copy",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "parquet.df:18:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "parquet.df:18:18: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "parquet.df:18:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "parquet.df:18:18: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -240,6 +268,22 @@ var copyGraph = engine.Graph{
 			},
 		},
 	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Copy"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "parquet.df:18:2: input", Role: "input", Call: "input(events)", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "parquet.df:18:18: sink", Role: "sink", Call: "sink(file.WriteParquet[Event](to))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Read passes on each row.
@@ -249,7 +293,7 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "parquet.df:23:2: input")
 //line parquet.df:23
 		for _, split := range ops.Splits(run, "parquet.df:23:2: input", file.Parquet[Event](from)) {
-//line parquet_df.go:253
+//line parquet_df.go:297
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -282,7 +326,7 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 					// sink(found)
 //line parquet.df:23
 					found(record)
-//line parquet_df.go:286
+//line parquet_df.go:330
 				}
 			}
 		})
@@ -292,11 +336,12 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 // readGraph has the nodes of Read, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var readGraph = engine.Graph{
 	Name: "Read",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "parquet.df:23:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "parquet.df:23:37: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "parquet.df:23:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "parquet.df:23:37: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -304,6 +349,25 @@ var readGraph = engine.Graph{
 			1: {Name: "sink@23:37.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Read"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "parquet.df:23:2: input", Role: "input", Call: "input(file.Parquet[Event](from))", Type: "Event"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "parquet.df:23:37: sink", Role: "sink", Call: "sink(found)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 

@@ -4,6 +4,7 @@ package readtest
 
 import (
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/lattice"
@@ -18,7 +19,7 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "read.df:7:2: input")
 //line read.df:7
 		for _, split := range ops.Splits(run, "read.df:7:2: input", lines) {
-//line read_df.go:22
+//line read_df.go:23
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -51,7 +52,7 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 					// sink(found)
 //line read.df:7
 					found(record)
-//line read_df.go:55
+//line read_df.go:56
 				}
 			}
 		})
@@ -61,11 +62,12 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 // readGraph has the nodes of Read, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var readGraph = engine.Graph{
 	Name: "Read",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "read.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "read.df:7:17: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "read.df:7:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "read.df:7:17: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -73,6 +75,25 @@ var readGraph = engine.Graph{
 			1: {Name: "sink@7:17.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Read"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "read.df:7:2: input", Role: "input", Call: "input(lines)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "read.df:7:17: sink", Role: "sink", Call: "sink(found)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -83,7 +104,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 		allSource := ops.NewSource[any](run, "read.df:12:8: input")
 //line read.df:12
 		for _, split := range splits {
-//line read_df.go:87
+//line read_df.go:108
 			ops.AddBody(allSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -112,6 +133,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 			all.Rejected.Read = func(at lattice.Time, records []flow.Failed[any]) {
 				toSink2.Begin(at)
 				for _, record := range records {
+					node.CountFailed(0)
 					toSink2.First().Push(record)
 				}
 			}
@@ -125,7 +147,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 					// sink(found(it))
 //line read.df:13
 					found(record)
-//line read_df.go:129
+//line read_df.go:151
 				}
 			}
 		})
@@ -138,7 +160,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 					// sink(rejected(it.Err))
 //line read.df:14
 					rejected(record.Err)
-//line read_df.go:142
+//line read_df.go:164
 				}
 			}
 		})
@@ -148,12 +170,13 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 // recordsGraph has the nodes of Records, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var recordsGraph = engine.Graph{
 	Name: "Records",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "read.df:12:8: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "read.df:13:8: sink", Depth: 1, Inputs: []progress.Location{1}},
-		2: {Site: "read.df:14:15: sink", Depth: 1, Inputs: []progress.Location{2}},
+		0: {Site: "read.df:12:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "read.df:13:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "read.df:14:15: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -162,6 +185,30 @@ var recordsGraph = engine.Graph{
 			2: {Name: "sink@14:15.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 2, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Records"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "read.df:12:8: input", Role: "input", Stream: "all", Call: "input(splits)", Type: "any"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "read.df:13:8: sink", Role: "sink", Call: "sink(found(it))"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "read.df:14:15: sink", Role: "sink", Call: "sink(rejected(it.Err))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[any]", Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -172,7 +219,7 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 		inputSource := ops.NewSource[Sale](run, "read.df:19:2: input")
 //line read.df:19
 		for _, split := range ops.Splits(run, "read.df:19:2: input", file.CSV[Sale](glob)) {
-//line read_df.go:176
+//line read_df.go:223
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -205,7 +252,7 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 					// sink(found)
 //line read.df:19
 					found(record)
-//line read_df.go:209
+//line read_df.go:256
 				}
 			}
 		})
@@ -215,11 +262,12 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 // strictGraph has the nodes of Strict, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var strictGraph = engine.Graph{
 	Name: "Strict",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "read.df:19:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "read.df:19:32: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "read.df:19:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "read.df:19:32: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -227,6 +275,25 @@ var strictGraph = engine.Graph{
 			1: {Name: "sink@19:32.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Strict"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "read.df:19:2: input", Role: "input", Call: "input(file.CSV[Sale](glob))", Type: "Sale"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "read.df:19:32: sink", Role: "sink", Call: "sink(found)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -237,7 +304,7 @@ func Convert(from string, to string) *flow.Dataflow {
 		inputSource := ops.NewSource[Sale](run, "read.df:24:2: input")
 //line read.df:24
 		for _, split := range ops.Splits(run, "read.df:24:2: input", file.JSONL[Sale](from)) {
-//line read_df.go:241
+//line read_df.go:308
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -251,7 +318,7 @@ func Convert(from string, to string) *flow.Dataflow {
 		}
 //line read.df:24
 		sinkWriter := ops.OpenWriter[Sale](run, "read.df:24:34: sink", file.WriteCSV[Sale](to))
-//line read_df.go:255
+//line read_df.go:322
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -276,11 +343,12 @@ func Convert(from string, to string) *flow.Dataflow {
 // convertGraph has the nodes of Convert, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var convertGraph = engine.Graph{
 	Name: "Convert",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "read.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "read.df:24:34: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}},
+		0: {Site: "read.df:24:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "read.df:24:34: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -297,6 +365,22 @@ var convertGraph = engine.Graph{
 					{From: 1, Keep: 1}, // sink@24:34.in
 				},
 			},
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Convert"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "read.df:24:2: input", Role: "input", Call: "input(file.JSONL[Sale](from))", Type: "Sale"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "read.df:24:34: sink", Role: "sink", Call: "sink(file.WriteCSV[Sale](to))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
 	"github.com/dfgen/dfgen/runtime/keyed"
@@ -26,7 +27,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			for i := range into {
 //line sample.df:10
 				record := body(c)
-//line sample_df.go:30
+//line sample_df.go:31
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -34,7 +35,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 			}
 			return ops.Filled
 		})
-//line sample_df.go:38
+//line sample_df.go:39
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -46,7 +47,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 					// sum(it)
 //line sample.df:10
 					value := record
-//line sample_df.go:50
+//line sample_df.go:51
 					total += value
 					started = true
 				}
@@ -88,7 +89,7 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 					// sink(show)
 //line sample.df:10
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:92
+//line sample_df.go:93
 				}
 			}
 		})
@@ -98,12 +99,13 @@ func Sums(body func(*flow.Control) int, show func(flow.Time, int)) *flow.Dataflo
 // sumsGraph has the nodes of Sums, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var sumsGraph = engine.Graph{
 	Name: "Sums",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:10:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:10:26: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "sample.df:10:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:10:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "sample.df:10:26: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -125,6 +127,30 @@ var sumsGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Sums"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:10:2: input", Role: "input", Call: "input(body)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:10:16: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:10:26: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Watched adds up each epoch of a feed, and tells a probe how far it has got.
@@ -134,7 +160,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 		inputSource := ops.NewSource[int](run, "sample.df:15:2: input")
 //line sample.df:15
 		ops.AddFeed[int](inputSource, feed)
-//line sample_df.go:138
+//line sample_df.go:164
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -146,7 +172,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 					// sum(it)
 //line sample.df:15
 					value := record
-//line sample_df.go:150
+//line sample_df.go:176
 					total += value
 					started = true
 				}
@@ -157,7 +183,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 		// sum(it)
 //line sample.df:15
 		sinkProbe := ops.OpenProbe(run, "sample.df:15:42: sink", probe)
-//line sample_df.go:161
+//line sample_df.go:187
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -179,7 +205,7 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 					// inspect(show)
 //line sample.df:15
 					show(record.Value)
-//line sample_df.go:183
+//line sample_df.go:209
 					// sink(probe)
 				}
 			}
@@ -195,12 +221,13 @@ func Watched(feed *flow.Feed[int], show func(int), probe *flow.Probe) *flow.Data
 // watchedGraph has the nodes of Watched, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var watchedGraph = engine.Graph{
 	Name: "Watched",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:15:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:15:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:15:42: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "sample.df:15:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:15:16: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "sample.df:15:42: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -233,6 +260,30 @@ var watchedGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Watched"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:15:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:15:16: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sample.df:15:26: inspect", Role: "stateless", Call: "inspect(show)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:15:42: sink", Role: "sink", Call: "sink(probe)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true},
+		},
+	},
 }
 
 // Count counts words.
@@ -242,7 +293,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "sample.df:20:2: input")
 //line sample.df:20
 		ops.AddSlice[string](inputSource, words)
-//line sample_df.go:246
+//line sample_df.go:297
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -254,7 +305,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// key(it)
 //line sample.df:20
 					key := record
-//line sample_df.go:258
+//line sample_df.go:309
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -297,7 +348,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// sort(it.Key)
 //line sample.df:20
 					by := record.Key
-//line sample_df.go:301
+//line sample_df.go:352
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -330,7 +381,7 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 					// sink(show)
 //line sample.df:20
 					show(record)
-//line sample_df.go:334
+//line sample_df.go:385
 				}
 			}
 		})
@@ -340,13 +391,14 @@ func Count(words []string, show func(flow.Keyed[string, int64])) *flow.Dataflow 
 // countGraph has the nodes of Count, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var countGraph = engine.Graph{
 	Name: "Count",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:20:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:20:27: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:20:37: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "sample.df:20:52: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "sample.df:20:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:20:27: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "sample.df:20:37: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "sample.df:20:52: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -381,6 +433,35 @@ var countGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Count"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:20:2: input", Role: "input", Call: "input(words)", Type: "string"},
+				{Site: "sample.df:20:17: key", Role: "stateless", Call: "key(it)", Type: "string, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:20:27: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:20:37: sort", Role: "stateful", Call: "sort(it.Key)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:20:52: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Match pairs each word with the numbers that equal its length.
@@ -390,7 +471,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		inputSource := ops.NewSource[int](run, "sample.df:25:12: input")
 //line sample.df:25
 		ops.AddSlice[int](inputSource, numbers)
-//line sample_df.go:394
+//line sample_df.go:475
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -402,7 +483,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// lengths = key(it)
 //line sample.df:25
 					key := record
-//line sample_df.go:406
+//line sample_df.go:487
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -414,7 +495,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 		inputSource2 := ops.NewSource[string](run, "sample.df:26:2: input")
 //line sample.df:26
 		ops.AddSlice[string](inputSource2, words)
-//line sample_df.go:418
+//line sample_df.go:499
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -426,7 +507,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// key(len(it))
 //line sample.df:26
 					key := len(record)
-//line sample_df.go:430
+//line sample_df.go:511
 					// join(lengths)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -447,7 +528,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sort(it.Left)
 //line sample.df:26
 					by := pair.Left
-//line sample_df.go:451
+//line sample_df.go:532
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
 			}
@@ -483,7 +564,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					// sink(show)
 //line sample.df:26
 					show(record)
-//line sample_df.go:487
+//line sample_df.go:568
 				}
 			}
 		})
@@ -493,14 +574,15 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 // matchGraph has the nodes of Match, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var matchGraph = engine.Graph{
 	Name: "Match",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:25:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:26:2: input", Depth: 1, Outputs: []progress.Location{1}},
-		2: {Site: "sample.df:26:32: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}},
-		3: {Site: "sample.df:26:48: sort", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}},
-		4: {Site: "sample.df:26:64: sink", Depth: 1, Inputs: []progress.Location{7}},
+		0: {Site: "sample.df:25:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:26:2: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "sample.df:26:32: join", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4}, Step: 4},
+		3: {Site: "sample.df:26:48: sort", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 5},
+		4: {Site: "sample.df:26:64: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -544,6 +626,39 @@ var matchGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 6, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 5, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Match"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:25:12: input", Role: "input", Call: "input(numbers)", Type: "int"},
+				{Site: "sample.df:25:29: key", Role: "stateless", Stream: "lengths", Call: "key(it)", Type: "int, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:26:2: input", Role: "input", Call: "input(words)", Type: "string"},
+				{Site: "sample.df:26:17: key", Role: "stateless", Call: "key(len(it))", Type: "string, keyed by int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:26:32: join", Role: "stateful", Call: "join(lengths)", Type: "flow.Joined[int, string, int]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:26:48: sort", Role: "stateful", Call: "sort(it.Left)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:26:64: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
+			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Parse reports the texts that are not numbers.
@@ -553,7 +668,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:31:12: input")
 //line sample.df:31
 		ops.AddSlice[string](inputSource, texts)
-//line sample_df.go:557
+//line sample_df.go:672
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -565,9 +680,10 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// numbers = map(strconv.Atoi)
 //line sample.df:31
 					_, err := strconv.Atoi(record)
-//line sample_df.go:569
+//line sample_df.go:684
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
+						node.CountFailed(1)
 						toSink.First().Push(failed)
 					}
 				}
@@ -582,7 +698,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					// sink(show)
 //line sample.df:33
 					show(record)
-//line sample_df.go:586
+//line sample_df.go:702
 				}
 			}
 		})
@@ -592,11 +708,12 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 // parseGraph has the nodes of Parse, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var parseGraph = engine.Graph{
 	Name: "Parse",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:31:12: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:33:19: sink", Depth: 1, Inputs: []progress.Location{1}},
+		0: {Site: "sample.df:31:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:33:19: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -604,6 +721,30 @@ var parseGraph = engine.Graph{
 			1: {Name: "sink@33:19.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Parse"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:31:12: input", Role: "input", Call: "input(texts)", Type: "string"},
+				{Site: "sample.df:31:27: map", Role: "stateless", Stream: "numbers", Call: "map(strconv.Atoi)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:32:12: discard", Role: "sink", Call: "discard()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:33:19: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[string]", Queued: true, Exchange: "to worker 0"},
+		},
 	},
 }
 
@@ -616,11 +757,11 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 		ops.AddSlice[time.Time](inputSource, instants)
 //line sample.df:38
 		inputLateness := ops.Span(run, "sample.df:38:2: input", "lateness", 0, 0)
-//line sample_df.go:620
+//line sample_df.go:761
 		inputSource.EventTime(inputLateness, 0)
 //line sample.df:38
 		windowSize := ops.Span(run, "sample.df:38:43: window", "size", time.Minute, 1)
-//line sample_df.go:624
+//line sample_df.go:765
 		windows := ops.NewWindows(run, "sample.df:38:43: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -634,7 +775,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 				for _, record := range records {
 //line sample.df:38
 					instant := record
-//line sample_df.go:638
+//line sample_df.go:779
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -702,7 +843,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 					// sink(show)
 //line sample.df:38
 					show(record)
-//line sample_df.go:706
+//line sample_df.go:847
 				}
 			}
 		})
@@ -712,12 +853,13 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 // minutelyGraph has the nodes of Minutely, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var minutelyGraph = engine.Graph{
 	Name: "Minutely",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:38:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:38:65: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}},
-		2: {Site: "sample.df:38:75: sink", Depth: 1, Inputs: []progress.Location{4}},
+		0: {Site: "sample.df:38:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true},
+		1: {Site: "sample.df:38:65: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2, Timed: true},
+		2: {Site: "sample.df:38:75: sink", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Timed: true},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -748,6 +890,31 @@ var minutelyGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 3, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Minutely"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:38:2: input", Role: "input", Call: "input(instants, time: it, lateness: 0)", Type: "time.Time"},
+				{Site: "sample.df:38:43: window", Role: "stateless", Call: "window(time.Minute)", Type: "time.Time, in windows"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:38:65: count", Role: "stateful", Call: "count()", Type: "flow.Windowed[struct{}, int64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:38:75: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Attempt does some work for each name, and does it again after a transient fault.
@@ -759,7 +926,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 		ops.AddSlice[string](eachSource, names)
 //line sample.df:43
 		eachEvery := uint64(1)
-//line sample_df.go:763
+//line sample_df.go:930
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -808,7 +975,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					node.Await(func() {
 //line sample.df:45
 						err = work(node.Context(), record)
-//line sample_df.go:812
+//line sample_df.go:979
 					})
 					if err != nil {
 						dropped := node.Stabilize("sample.df:45:17: inspect", err)
@@ -848,7 +1015,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:47
 					show(record)
-//line sample_df.go:852
+//line sample_df.go:1019
 				}
 			}
 		})
@@ -858,13 +1025,14 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 // attemptGraph has the nodes of Attempt, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var attemptGraph = engine.Graph{
 	Name: "Attempt",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:43:9: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:44:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}},
-		2: {Site: "sample.df:47:2: stable", Depth: 1, Inputs: []progress.Location{4}},
-		3: {Site: "sample.df:47:9: sink", Depth: 1, Inputs: []progress.Location{5}},
+		0: {Site: "sample.df:43:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:44:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "sample.df:47:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 2, Passage: true},
+		3: {Site: "sample.df:47:9: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -887,14 +1055,18 @@ var attemptGraph = engine.Graph{
 			},
 		},
 	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
 			Name: "sample.df:44:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "sample.df:45:10: stable", Depth: 1, Inputs: []progress.Location{1}},
-				1: {Site: "sample.df:45:17: inspect", Depth: 1, Inputs: []progress.Location{2}},
-				2: {Site: "sample.df:47:2: stable", Depth: 1, Inputs: []progress.Location{3}},
+				0: {Site: "sample.df:45:10: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "sample.df:45:17: inspect", Depth: 1, Inputs: []progress.Location{2}, Step: 1},
+				2: {Site: "sample.df:47:2: stable", Depth: 1, Inputs: []progress.Location{3}, Step: 2, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
@@ -916,6 +1088,33 @@ var attemptGraph = engine.Graph{
 					},
 				},
 			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Attempt"},
+			{Kind: "stable", Label: "stable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:43:9: input", Role: "input", Stream: "each", Call: "input(names, every: 1)", Type: "string"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "sample.df:45:17: inspect", Role: "stateless", Stream: "done", Call: "inspect(work)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:47:9: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -927,7 +1126,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:52:2: input")
 //line sample.df:52
 		ops.AddSlice[string](inputSource, names)
-//line sample_df.go:931
+//line sample_df.go:1130
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -953,7 +1152,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:52
 					show(record)
-//line sample_df.go:957
+//line sample_df.go:1156
 				}
 			}
 		})
@@ -963,11 +1162,12 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 // resumableGraph has the nodes of Resumable, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var resumableGraph = engine.Graph{
 	Name: "Resumable",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:52:2: input", Depth: 1, Outputs: []progress.Location{0}, Name: "input", Text: "1025de39", Shape: "depth 1"},
-		1: {Site: "sample.df:52:17: sink", Depth: 1, Inputs: []progress.Location{1}, Name: "sink", Text: "eb84b486", Shape: "depth 1"},
+		0: {Site: "sample.df:52:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "input", Text: "1025de39", Shape: "depth 1"},
+		1: {Site: "sample.df:52:17: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "sink", Text: "eb84b486", Shape: "depth 1"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -976,7 +1176,26 @@ var resumableGraph = engine.Graph{
 		},
 		Rows: []progress.Row{},
 	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+	},
 	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Resumable"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:52:2: input", Role: "input", Call: "input(names)", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:52:17: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+		},
+	},
 }
 
 // Custom passes numbers through a custom operator, three to an epoch.
@@ -988,7 +1207,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:62
 		inputEvery := uint64(3)
-//line sample_df.go:992
+//line sample_df.go:1211
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1009,7 +1228,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
 //line sample.df:62
 				return build()
-//line sample_df.go:1013
+//line sample_df.go:1232
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -1039,7 +1258,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sort(it)
 //line sample.df:62
 					by := record
-//line sample_df.go:1043
+//line sample_df.go:1262
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1067,7 +1286,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:62
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:1071
+//line sample_df.go:1290
 				}
 			}
 		})
@@ -1077,13 +1296,14 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 // customGraph has the nodes of Custom, and its reachability table. A row
 // lists the ports whose counts, and the earlier rows whose frontiers, can hold
 // back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
 var customGraph = engine.Graph{
 	Name: "Custom",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sample.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}},
-		1: {Site: "sample.df:62:29: Step", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}},
-		2: {Site: "sample.df:62:43: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}},
-		3: {Site: "sample.df:62:54: sink", Depth: 1, Inputs: []progress.Location{6}},
+		0: {Site: "sample.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sample.df:62:29: Step", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3}, Step: 1},
+		2: {Site: "sample.df:62:43: sort", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 2},
+		3: {Site: "sample.df:62:54: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
@@ -1116,6 +1336,33 @@ var customGraph = engine.Graph{
 					{From: 1, Keep: 1}, // Step@62:29.data
 				},
 			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 6, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Custom"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sample.df:62:2: input", Role: "input", Call: "input(numbers, every: 3)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:62:29: Step", Role: "stateful", Call: "Step(build)", Summaries: []string{"data → result"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:62:43: sort", Role: "stateful", Call: "sort(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sample.df:62:54: sink", Role: "sink", Call: "sink(show)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true},
+			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

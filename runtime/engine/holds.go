@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+)
+
+// Who holds each pointstamp, and why. What those hold back is in heldback.go.
+
+// Hold is a pointstamp or running code, with its holder.
+type Hold struct {
+	Kind   HoldKind
+	Node   *NodeSpec
+	Port   string // the name of its location, if it has one
+	Worker int    // -1 if that is not known
+	Time   lattice.Time
+	Depth  int // zero if the time is not known
+	Since  time.Time
+	Cause  *Hold
+	Stack  []Frame
+	Advice error
+
+	node *Node // nil with no worker
+	mark uint64
+}
+
+type holdKey struct {
+	kind HoldKind
+	spec *NodeSpec
+	node *Node
+	time lattice.Time
+	mark uint64
+}
+
+func (h *Hold) key() holdKey { return holdKey{h.Kind, h.Node, h.node, h.Time, h.mark} }
+
+// Root gives the hold's cause, or else itself.
+func (h *Hold) Root() *Hold { return cmp.Or(h.Cause, h) }
+
+// weightier gives the hold that explains more. Either may be nil.
+func weightier(a, b *Hold) *Hold {
+	if a == nil || b != nil && cmp.Or(cmp.Compare(b.Root().Kind, a.Root().Kind), cmp.Compare(b.Kind, a.Kind)) < 0 {
+		return b
+	}
+	return a
+}
+
+// inquiry is one inspection's working.
+type inquiry struct {
+	serial  uint64
+	answers map[*Worker]*answer // of every worker that is built, even if it has none
+	surveys []*survey           // the outer graph, then each block's
+	busy    map[*Worker]*Hold
+	causes  map[*Node]*Hold
+	holds   []*Hold
+}
+
+func newInquiry(r *Run, enrolled []*Worker, serial uint64) *inquiry {
+	q := &inquiry{serial: serial, answers: map[*Worker]*answer{}, busy: map[*Worker]*Hold{}, causes: map[*Node]*Hold{}}
+	for _, graph := range append([]*Graph{r.graph}, r.graph.Stable...) {
+		q.surveys = append(q.surveys, newSurvey(graph, len(r.workers)))
+	}
+	slices.SortStableFunc(enrolled, func(a, b *Worker) int { return a.index - b.index })
+	for _, w := range enrolled {
+		v := q.surveyOf(w)
+		q.answers[w], v.workers = w.answer.Load(), append(v.workers, w)
+	}
+	return q
+}
+
+func (q *inquiry) surveyOf(w *Worker) *survey {
+	return q.surveys[slices.IndexFunc(q.surveys, func(v *survey) bool { return v.graph == w.run.graph })]
+}
+
+// fresh gives a worker's answer to this inspection, or nil.
+func (q *inquiry) fresh(w *Worker) *answer {
+	if a := q.answers[w]; a != nil && a.serial >= q.serial {
+		return a
+	}
+	return nil
+}
+
+func (q *inquiry) newHold(kind HoldKind, n *Node) *Hold {
+	h := &Hold{Kind: kind, Node: n.NodeSpec, Worker: n.Worker.index, node: n}
+	if kind < HeldBySilence {
+		h.mark = n.peekMark()
+	}
+	q.holds = append(q.holds, h)
+	return h
+}
+
+// working gives a hold for what a node is in the middle of, and puts it at its location.
+func (q *inquiry) working(kind HoldKind, n *Node) *Hold {
+	h, v := q.newHold(kind, n), q.surveyOf(n.Worker)
+	if at, t, seen := n.peekWork(); seen {
+		v.place(at, v.stamp(h, at, t), t)
+	}
+	return h
+}
+
+func (q *inquiry) findHolds(restoring bool) {
+	outer := q.surveys[0]
+	for _, w := range outer.workers {
+		if n := q.running(w); n != nil && !restoring {
+			q.busy[w] = q.working(HeldByCode, n)
+			if last := q.answers[w]; last != nil {
+				q.busy[w].mark += last.serial
+			}
+		}
+	}
+	for _, v := range slices.Backward(q.surveys) {
+		for _, w := range v.workers {
+			for _, n := range w.nodes {
+				q.placeClaims(v, n)
+			}
+		}
+	}
+	q.placeUnclaimed(outer)
+	q.propagate()
+}
+
+// running gives the node whose code keeps a worker from answering, or nil.
+func (q *inquiry) running(w *Worker) *Node {
+	n := peek(&w.current)
+	if n == nil || q.fresh(w) != nil {
+		return nil
+	}
+	if inside := q.hosted(n.NodeSpec); inside != nil {
+		for _, g := range inside.workers {
+			// A guest's pass is over when its cursor is back at the start.
+			if current := peek(&g.current); g.host == n && current != nil && peek(&g.cursor) > 0 {
+				return current
+			}
+		}
+	}
+	return n
+}
+
+// hosted gives the survey of the block that a node is the host of, or nil.
+func (q *inquiry) hosted(spec *NodeSpec) *survey {
+	for _, v := range q.surveys[1:] {
+		if spec == &q.surveys[0].graph.Nodes[v.graph.Host] {
+			return v
+		}
+	}
+	return nil
+}
+
+func (q *inquiry) placeClaims(v *survey, n *Node) {
+	report, cause := q.fresh(n.Worker).of(n), q.cause(n)
+	for _, c := range report.claims {
+		if cause != nil && cause.node == n && cause.Kind == HeldByCall && cause.Depth > 0 {
+			v.place(c.At, cause, c.Time)
+			continue
+		}
+		h := v.stamp(q.newHold(c.Kind, n), c.At, c.Time)
+		if h.mark, h.Advice = h.mark+c.Mark, report.advice; c.Kind == HeldByInput || c.Kind == HeldByMessage || c.Kind == HeldByState {
+			h.Cause = cause
+		}
+		v.place(c.At, h, c.Time)
+	}
+}
+
+// cause gives what keeps a node from its next step, or nil if nothing does.
+func (q *inquiry) cause(n *Node) *Hold {
+	cause, known := q.causes[n]
+	if known {
+		return cause
+	}
+	q.causes[n] = nil
+	w, v := n.Worker, q.surveyOf(n.Worker)
+	if w.guest != nil {
+		cause = q.busy[w.host.Worker]
+	} else {
+		cause = q.busy[w]
+	}
+	if n.away.Load() {
+		cause = q.working(HeldByCall, n)
+	}
+	if inside := q.hosted(n.NodeSpec); inside != nil {
+		for _, s := range q.sectionsOf(inside) {
+			if within := q.inside(inside, s.at); within != nil {
+				cause = weightier(cause, within.Root())
+			}
+		}
+	}
+	for _, lane := range q.fresh(w).of(n).lanes {
+		to := w.run.workers[lane.worker]
+		if _, built := q.answers[to]; lane.full && built {
+			reader := to.nodes[v.owners[lane.to]]
+			further := q.cause(reader)
+			if further == nil {
+				further = q.newHold(HeldByMessage, reader)
+			}
+			cause = weightier(cause, further.Root())
+		}
+	}
+	q.causes[n] = cause
+	return cause
+}
+
+func (q *inquiry) sectionsOf(block *survey) (open []openSection) {
+	if workers := q.surveys[0].workers; len(workers) > 0 && q.fresh(workers[0]) != nil {
+		for _, s := range q.fresh(workers[0]).sections {
+			if s.crew.run.graph == block.graph {
+				open = append(open, s)
+			}
+		}
+	}
+	return open
+}
+
+// inside gives what keeps a stable block at a time, or nil if it only waits for input.
+func (q *inquiry) inside(block *survey, t lattice.Time) *Hold {
+	if known, found := block.inside[t]; found {
+		return known
+	}
+	var best *Hold
+	depth := block.graph.Table.Ports[gate].Depth
+	for _, reaches := range block.placed {
+		for _, r := range reaches {
+			if r.hold.Root().Kind != HeldByState && r.time.Prefix(depth).LessEq(t) {
+				best = weightier(best, r.hold.Root())
+			}
+		}
+	}
+	for _, w := range block.workers {
+		if code := q.busy[w.host.Worker]; code != nil && code.node.Worker == w {
+			best = weightier(best, code)
+		}
+	}
+	for _, s := range q.sectionsOf(block) {
+		if s.rollingBack && s.at == t {
+			rollback := q.newHold(HeldByRollback, s.crew.leader)
+			rollback.Time, rollback.Depth, rollback.Cause = t, depth, best
+			best = rollback
+		}
+	}
+	block.inside[t] = best
+	return best
+}
