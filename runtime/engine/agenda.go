@@ -45,8 +45,7 @@ func NewAgenda[S any](n *Node, at progress.Location) *Agenda[S] {
 func (a *Agenda[S]) Add(t lattice.Time) (state *S, added bool) {
 	switch {
 	case a.Empty():
-		a.alone, a.only[0] = true, t
-		a.changed()
+		a.addFirst(t)
 		return &a.state, true
 	case a.alone && a.only[0] == t:
 		return &a.state, false
@@ -59,6 +58,11 @@ func (a *Agenda[S]) Add(t lattice.Time) (state *S, added bool) {
 		a.changed()
 	}
 	return state, added
+}
+
+func (a *Agenda[S]) addFirst(t lattice.Time) {
+	a.alone, a.only[0] = true, t
+	a.changed()
 }
 
 // Find gives the state for t, or nil.
@@ -119,7 +123,10 @@ func (a *Agenda[S]) changed() {
 
 func (a *Agenda[S]) settle() {
 	a.listed = false
-	w, wanted := a.node.Worker, a.Earliest()
+	w, wanted := a.node.Worker, lattice.Antichain(a.only[:])
+	if !a.alone {
+		wanted = a.times.Minimal()
+	}
 	if len(wanted) == 1 && len(a.held) == 1 { // by far the commonest
 		if from, to := a.held[0], wanted[0]; from != to {
 			w.move(a.at, from, to)

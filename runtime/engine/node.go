@@ -79,18 +79,15 @@ type Buffer interface {
 // A holder works out its capabilities when a step commits.
 type holder interface{ settle() }
 
+// visit steps the node, if it can go on.
 func (n *Node) visit() {
-	switch {
-	case n.full > 0 || n.awaiting && n.away.Load():
-		// Returning credit or the errand's end activates it again.
-	case n.suspended != nil:
-		n.carryOn()
-	default:
-		n.step()
+	if n.full > 0 || n.awaiting && n.away.Load() {
+		return // returning credit or the errand's end activates it again
 	}
-}
-
-func (n *Node) step() {
+	if n.suspended != nil {
+		n.carryOn()
+		return
+	}
 	n.burnt = 0
 	if start := n.Start; start != nil {
 		n.Start = nil
@@ -244,28 +241,6 @@ func (n *Node) Frontier(at progress.Location) lattice.Antichain {
 		n.thread.observe(at, frontier)
 	}
 	return frontier
-}
-
-// FirstComplete gives the index of the first of some times that none of some inputs can still receive.
-func (n *Node) FirstComplete(times lattice.Antichain, inputs []progress.Location) (first int, found bool) {
-	if len(times) > 0 {
-		n.Worker.propagate()
-	}
-	tracker := n.Worker.tracker
-candidates:
-	for i := range times {
-		for _, input := range inputs {
-			frontier := tracker.Frontier(input)
-			if n.thread != nil {
-				n.thread.observe(input, frontier)
-			}
-			if frontier.LessEq(times[i]) {
-				continue candidates
-			}
-		}
-		return i, true
-	}
-	return 0, false
 }
 
 // Hold takes a capability. Something that the step holds must cover it.

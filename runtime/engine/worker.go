@@ -36,6 +36,7 @@ type Worker struct {
 
 	active   bitset.Set // nodes with something to do
 	cursor   int        // the next node of this pass
+	steps    uint       // so far in it
 	current  *Node
 	finished bool
 	stepwise bool // resume returns after every step, for a simulation
@@ -117,6 +118,9 @@ func (w *Worker) work() {
 			} else {
 				w.current.visit()
 			}
+			if w.steps++; w.steps%longPass == 0 && !w.unsent.Empty() && !w.run.crowded {
+				w.net.broadcast(w.unsent.Take())
+			}
 		}
 		if w.stepwise {
 			w.pause()
@@ -124,8 +128,12 @@ func (w *Worker) work() {
 	}
 }
 
+// longPass is how many steps may go by before the other workers hear of them.
+// Otherwise, in a large graph, workers that wait for each other would take turns.
+const longPass = 16
+
 func (w *Worker) endPass() {
-	w.cursor = 0
+	w.cursor, w.steps = 0, 0
 	if w.net != nil {
 		w.exchange()
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/internal/handle"
 )
 
@@ -42,7 +43,11 @@ func (op *Op) NotifyAt(t Time) {
 	if t.Len() > s.Node.Depth || !s.At.LessEq(t.coords()) {
 		s.Check("NotifyAt", handle.CheckAdvance(s.At, t.coords(), s.Node.Depth))
 	}
-	s.Instances.NotifyAt(t.coords())
+	if s.Requests != nil {
+		engine.Request(s.Requests, t.coords())
+	} else {
+		s.Instances.NotifyAt(t.coords())
+	}
 }
 
 // Frontier gives the least times that the named input can still receive, on any

@@ -40,16 +40,10 @@ func (t Time) Coord(i int) uint64 {
 func (t Time) Epoch() uint64 { return t.coords().Epoch() }
 
 // Round gives the innermost coordinate.
-func (t Time) Round() uint64 { return t.coords().Coord(t.Len() - 1) }
+func (t Time) Round() uint64 { return lattice.Scoped(t).Innermost() }
 
 // Add gives t with n added to its innermost coordinate. It panics if that overflows.
-func (t Time) Add(n uint64) Time {
-	sum, ok := lattice.Scoped(t).Add(n)
-	if !ok {
-		panic(fmt.Sprintf("time %v cannot advance by %d", t, n))
-	}
-	return Time(sum)
-}
+func (t Time) Add(n uint64) Time { return Time(lattice.Scoped(t).Add(n)) }
 
 // Wall gives the epoch as an instant, in UTC. It has a meaning only where the
 // epoch was set from a [time.Time].

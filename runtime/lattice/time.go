@@ -221,22 +221,28 @@ func (s Scoped) Depth() int {
 	return int(s.marked.middle>>63|s.marked.middle>>30&2|s.marked.last>>29&4) + 1
 }
 
-// Add adds to the innermost coordinate, unless that overflows.
-func (s Scoped) Add(n uint64) (Scoped, bool) {
-	switch inner := s.Depth() - 1; inner {
-	case 0:
+// Innermost gives the last coordinate in use.
+func (s Scoped) Innermost() uint64 { return s.marked.Coord(s.Depth() - 1) }
+
+// Add adds to the innermost coordinate. It panics if that overflows.
+func (s Scoped) Add(n uint64) Scoped {
+	switch inner := s.Depth() - 1; {
+	case inner == 0 && s.marked.epoch+n >= n:
 		s.marked.epoch += n
-		return s, s.marked.epoch >= n
-	case 1:
+	case inner == 1 && s.marked.second+n >= n:
 		s.marked.second += n
-		return s, s.marked.second >= n
 	default:
-		round := s.marked.Coord(inner)
-		if n > narrowMax-round {
-			return s, false
-		}
-		return s.Time().with(inner, round+n).In(inner + 1), true
+		return s.addDeep(n)
 	}
+	return s
+}
+
+func (s Scoped) addDeep(n uint64) Scoped {
+	inner, round := s.Depth()-1, s.Innermost()
+	if n > Max(inner)-round {
+		panic("time " + s.String() + " cannot advance by " + strconv.FormatUint(n, 10))
+	}
+	return s.Time().with(inner, round+n).In(inner + 1)
 }
 
 // String gives "3" or "(3, 1)".

@@ -66,11 +66,17 @@ func NewOperator[K comparable, S any](n *engine.Node, build func() S, inputs ...
 	if o.current = &o.Own; n.Checkpointed() {
 		o.outputs = map[string]func(lattice.Time, bool) unsafe.Pointer{}
 	}
-	n.OnBuilt(o.auditNotifications)
+	n.OnBuilt(o.finish)
 	o.requests.init(n, n.Outputs[len(n.Outputs)-1], new(Keys[*Instance[K, S]]))
 	n.OnRevert(o.Leave)
 	n.Start, n.Advance, n.Stuck = o.start, o.advance, o.stuck
 	return o
+}
+
+func (o *Operator[K, S]) finish() {
+	if o.auditNotifications(); o.instances == nil && o.requests.history == nil {
+		o.op.Requests = o.requests.times
+	}
 }
 
 // PerKey gives each key an instance of its own. own is as in [Keys].
@@ -132,8 +138,8 @@ func (o *Operator[K, S]) For(hash uint64, key K) *Instance[K, S] {
 
 // NotifyAt serves [flow.Op.NotifyAt].
 func (o *Operator[K, S]) NotifyAt(t lattice.Time) {
-	if o.instances == nil && o.requests.history == nil {
-		o.requests.times.Add(t) // the one instance needs no table
+	if o.op.Requests != nil {
+		engine.Request(o.op.Requests, t)
 		return
 	}
 	askers, hash := o.requests.at(t), keyed.Hash(0, o.current.hash)
@@ -188,23 +194,16 @@ func (o *Operator[K, S]) hasOwn() bool { return o.instances == nil || o.Start !=
 
 func (o *Operator[K, S]) advance() {
 	for range timesPerStep {
-		asked := o.requests.times.Earliest()
-		first, found := o.node.FirstComplete(asked, o.awaited)
+		at, found := engine.FirstComplete(o.requests.times, o.awaited)
 		if !found {
-			o.node.Waiting = len(asked) > 0
 			return
 		}
-		at := asked[first]
-		if o.instances == nil && o.requests.history == nil {
+		if o.op.Requests != nil {
 			o.requests.times.Take(at)
 			o.Notify(at, &o.Own)
 			continue
 		}
 		askers := o.requests.take(at)
-		if askers == nil {
-			o.Notify(at, &o.Own)
-			continue
-		}
 		for asker := range askers.Drain() {
 			if o.current = asker.Key; o.touch != nil {
 				o.touch(o.current)

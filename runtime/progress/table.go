@@ -106,7 +106,7 @@ func (t *Table) indexRows() {
 			terms = append(terms, termOf(path, int(path.From)))
 		}
 		for _, path := range row.Frontiers {
-			terms = append(terms, termOf(path, len(t.Ports)+t.index[path.From].row))
+			terms = append(terms, termOf(path, len(t.Ports)+int(path.From)))
 		}
 		t.rows[r] = rowIndex{row.At, terms[start:], t.index[row.At].readersOfRow}
 	}

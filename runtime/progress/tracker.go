@@ -13,7 +13,7 @@ type Tracker struct {
 	table     *Table
 	rows      []rowIndex
 	ports     []portState
-	corners   []corner            // of each location's counts, and then of each row's frontier
+	corners   []corner            // by location: of the counts, and then of the frontiers
 	frontiers []lattice.Antichain // by location
 	occupied  int                 // pointstamps with a positive count
 	stale     bitset.Set          // rows to work out again
@@ -26,7 +26,7 @@ func NewTracker(table *Table, workers int) *Tracker {
 	index := table.indexed()
 	t := &Tracker{
 		table: table, rows: table.rows, ports: make([]portState, len(table.Ports)), stale: bitset.New(len(table.Rows)),
-		corners: make([]corner, len(table.Ports)+len(table.Rows)), frontiers: make([]lattice.Antichain, len(table.Ports)),
+		corners: make([]corner, 2*len(table.Ports)), frontiers: make([]lattice.Antichain, len(table.Ports)),
 	}
 	times := make([]lattice.Time, len(table.Rows))
 	for r, row := range table.Rows {
@@ -55,7 +55,8 @@ func (t *Tracker) Dirty() bool { return t.dirty }
 // Propagate brings the frontiers up to date, and calls moved for each that changed.
 func (t *Tracker) Propagate(moved func(Location)) {
 	for r := t.stale.Take(0); r >= 0; r = t.stale.Take(r) {
-		row, own := &t.rows[r], &t.corners[len(t.ports)+r]
+		row := &t.rows[r]
+		own := &t.corners[len(t.ports)+int(row.at)]
 		switch least, frontier := meet(row.terms, t.corners), &t.frontiers[row.at]; {
 		case least.shape == intricate:
 			if !t.moveAntichain(&t.table.Rows[r], frontier) {
@@ -111,6 +112,12 @@ func (p *Path) extend(frontier, times lattice.Antichain) lattice.Antichain {
 // Frontier gives the frontier at a location that has a row. The result is good
 // until the next Propagate.
 func (t *Tracker) Frontier(at Location) lattice.Antichain { return t.frontiers[at] }
+
+// Allows is a short cut for whether that frontier is at or before a time. It may not know.
+func (t *Tracker) Allows(at Location, time lattice.Time) (allowed, known bool) {
+	frontier := &t.corners[len(t.ports)+int(at)]
+	return frontier.covers(time), frontier.shape != intricate
+}
 
 // Held gives the minimal times with a positive count at a location.
 func (t *Tracker) Held(at Location) lattice.Antichain { return t.ports[at].positive.Minimal() }

@@ -15,6 +15,7 @@ type Op struct {
 	At        lattice.Time
 	InCall    bool
 	MayNotify bool
+	Requests  *engine.Requests // if set, takes them directly: a lone instance needs no table
 	Inputs    []string
 	holds     uint64 // capabilities taken so far
 	Instances interface {

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"unsafe"
+
+	"github.com/dfgen/dfgen/runtime/lattice"
+	"github.com/dfgen/dfgen/runtime/progress"
+)
+
+// Requests is an agenda of the times that a custom operator has asked to be notified of.
+// A round of a loop may do little else, so what follows is not generic, and inlines more.
+type Requests = Agenda[unsafe.Pointer]
+
+// Request is Add.
+func Request(r *Requests, t lattice.Time) {
+	if r.Empty() {
+		r.addFirst(t)
+	} else {
+		r.Add(t)
+	}
+}
+
+// FirstComplete gives the first of the times that none of some inputs can still receive.
+// If there is none, it sees to it that the node is stepped when there may be.
+func FirstComplete(r *Requests, inputs []progress.Location) (lattice.Time, bool) {
+	n := r.node
+	if n.Waiting = !r.Empty(); !n.Waiting {
+		return lattice.Time{}, false
+	}
+	if tracker := n.Worker.tracker; r.alone && len(inputs) == 1 && n.thread == nil && !tracker.Dirty() {
+		if allowed, known := tracker.Allows(inputs[0], r.only[0]); known {
+			return r.only[0], !allowed
+		}
+	}
+candidates:
+	for _, t := range r.Earliest() {
+		for _, input := range inputs {
+			if n.Frontier(input).LessEq(t) {
+				continue candidates
+			}
+		}
+		return t, true
+	}
+	return lattice.Time{}, false
+}
