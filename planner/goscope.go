@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dfgen/dfgen/dsl"
 	"github.com/dfgen/dfgen/planner/code"
@@ -60,7 +61,10 @@ func parseGo(fset *token.FileSet, text dsl.Text, problems *dsl.Diagnostics) (*go
 	e := &goExpr{Text: text, syntax: syntax}
 	if err != nil {
 		offset, message := firstSyntaxError(err)
-		problems.Add(e.position(offset), "%s", strings.ReplaceAll(message, "'EOF'", "the argument's end"))
+		d := problems.Add(e.position(offset), "%s", strings.ReplaceAll(message, "'EOF'", "the argument's end"))
+		if _, err := time.ParseDuration(text.Value); err == nil {
+			d.Note("write a duration as in Go: 5*time.Second")
+		}
 		return nil, false
 	}
 	e.file = fset.File(syntax.Pos())

@@ -16,7 +16,7 @@ import (
 var synonyms = map[string]string{
 	"groupby": "key", "keyby": "key", "union": "merge", "concat": "merge", "foreach": "sink", "output": "sink",
 	"where": "filter", "aggregate": "fold", "orderby": "sort", "unique": "distinct", "peek": "inspect", "source": "input",
-	"print": "sink", "println": "sink", "branch": "filter", "key_on": "key", "stateful_map": "scan",
+	"print": "sink", "println": "sink", "branch": "filter", "key_on": "key", "stateful_map": "scan", "limit": "top", "take": "top",
 }
 
 func (r *resolver) reportUnknownOperator(written dsl.Text) {

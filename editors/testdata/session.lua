@@ -36,6 +36,7 @@ go_to('^dataflow')
 expect('highlighting', function() return vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), 1, 1), 'name') == 'Keyword' end)
 
 expect_hover('count()', 'gives flow.Keyed[string, int64]')
+expect_hover('top(', 'adds the records whose')
 expect_hover([[ToLower(\zsit]], 'var it string')
 
 go_to('ToLower')
