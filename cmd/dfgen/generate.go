@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/dfgen/dfgen/dsl"
@@ -84,6 +85,11 @@ func checkOutputs(folders []folder) error {
 
 // plan compiles the folders' sources, or gives the mistakes in all of them.
 func plan(ctx context.Context, folders []folder) ([]*planner.File, error) {
+	// Most of what loading allocates stays in use, so collecting often takes a third of the time and frees little.
+	const lazyCollection = 400
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(lazyCollection)
+	}
 	units := map[string][]string{}
 	for _, f := range folders {
 		if len(f.sources) > 0 {
