@@ -5,12 +5,10 @@ package disk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -25,10 +23,8 @@ const (
 
 // Dir is a checkpoint.Store in a directory.
 type Dir struct {
-	Path string
-	// Before, if set, is called ahead of each file operation, from any goroutine.
-	// An error fails the operation, which is then not done.
-	Before func(op Op, path string) error
+	Path   string
+	Before Hook
 }
 
 func (d *Dir) String() string { return d.Path }
@@ -60,10 +56,10 @@ func (d *Dir) make(path string) error {
 	if err := d.make(parent); err != nil {
 		return err
 	}
-	if err := d.do(Create, path, func() error { return os.MkdirAll(path, 0o700) }); err != nil {
+	if err := d.Before.Do(Create, path, func() error { return os.MkdirAll(path, 0o700) }); err != nil {
 		return err
 	}
-	return d.syncDir(parent)
+	return d.Before.SyncDir(parent)
 }
 
 func (d *Dir) recover(ctx context.Context) error {
@@ -79,12 +75,12 @@ func (d *Dir) recover(ctx context.Context) error {
 		}
 	}
 	// The last run may have died before it synced a file that this one will rely on.
-	return d.syncDir(d.Path)
+	return d.Before.SyncDir(d.Path)
 }
 
 // List gives the names in the directory.
 func (d *Dir) List(context.Context) (names []string, err error) {
-	err = d.do(List, d.Path, func() error {
+	err = d.Before.Do(List, d.Path, func() error {
 		entries, err := os.ReadDir(d.Path)
 		for _, entry := range entries {
 			names = append(names, entry.Name())
@@ -100,7 +96,7 @@ func (d *Dir) Read(ctx context.Context, name string) (data []byte, err error) {
 		return nil, err
 	}
 	path := filepath.Join(d.Path, name)
-	err = d.do(Read, path, func() error {
+	err = d.Before.Do(Read, path, func() error {
 		data, err = os.ReadFile(path)
 		return err
 	})
@@ -113,18 +109,18 @@ func (d *Dir) Write(ctx context.Context, name string, content io.Reader) error {
 	partial := path + PartialSuffix
 	err := d.writeSynced(ctx, partial, content)
 	if err == nil {
-		err = d.do(Rename, partial, func() error { return atomic.ReplaceFile(partial, path) })
+		err = d.Before.Do(Rename, partial, func() error { return atomic.ReplaceFile(partial, path) })
 	}
 	if err != nil {
 		_ = d.Remove(ctx, name+PartialSuffix) // or else the next Lock does
 		return err
 	}
-	return d.syncDir(d.Path)
+	return d.Before.SyncDir(d.Path)
 }
 
 func (d *Dir) writeSynced(ctx context.Context, path string, content io.Reader) error {
 	var f *os.File
-	if err := d.do(Create, path, func() (err error) {
+	if err := d.Before.Do(Create, path, func() (err error) {
 		f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 		return err
 	}); err != nil {
@@ -132,7 +128,7 @@ func (d *Dir) writeSynced(ctx context.Context, path string, content io.Reader) e
 	}
 	_, err := io.Copy(writer{ctx, d, f}, content)
 	if err == nil {
-		err = d.do(Sync, path, f.Sync)
+		err = d.Before.Do(Sync, path, f.Sync)
 	}
 	return errors.Join(err, f.Close())
 }
@@ -147,7 +143,7 @@ func (w writer) Write(data []byte) (n int, err error) {
 	if err := w.ctx.Err(); err != nil {
 		return 0, err
 	}
-	err = w.dir.do(Write, w.file.Name(), func() error {
+	err = w.dir.Before.Do(Write, w.file.Name(), func() error {
 		n, err = w.file.Write(data)
 		return err
 	})
@@ -157,30 +153,8 @@ func (w writer) Write(data []byte) (n int, err error) {
 // Remove deletes a file, if it is there.
 func (d *Dir) Remove(_ context.Context, name string) error {
 	path := filepath.Join(d.Path, name)
-	if err := d.do(Remove, path, func() error { return os.Remove(path) }); !errors.Is(err, fs.ErrNotExist) {
+	if err := d.Before.Do(Remove, path, func() error { return os.Remove(path) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
-}
-
-func (d *Dir) syncDir(path string) error {
-	return d.do(SyncDir, path, func() error {
-		if runtime.GOOS == "windows" {
-			return nil // it cannot, and ReplaceFile writes through
-		}
-		dir, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		return errors.Join(dir.Sync(), dir.Close())
-	})
-}
-
-func (d *Dir) do(op Op, path string, operation func() error) error {
-	if d.Before != nil {
-		if err := d.Before(op, path); err != nil {
-			return fmt.Errorf("%s %s: %w", op, path, err)
-		}
-	}
-	return operation()
 }

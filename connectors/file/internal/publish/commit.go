@@ -5,8 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/dfgen/dfgen/internal/disk"
 )
 
 // mark says how far output has been committed.
@@ -18,17 +21,19 @@ func (p *Parts) markPath(m mark) string {
 	return hidden(p.path, fmt.Sprintf(markFormat, m.checkpoint, m.last)+markSuffix)
 }
 
-func (p *Parts) setMark(m mark) (err error) {
-	if p.commitMark != nil && exists(p.markPath(*p.commitMark)) {
-		err = os.Rename(p.markPath(*p.commitMark), p.markPath(m))
-	} else {
-		err = os.WriteFile(p.markPath(m), nil, 0o666)
+func (p *Parts) setMark(m mark) error {
+	path, err := p.markPath(m), fs.ErrNotExist
+	if p.commitMark != nil {
+		err = rename(p.markPath(*p.commitMark), path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = Before.Do(disk.Create, path, func() error { return os.WriteFile(path, nil, 0o666) })
 	}
 	if err != nil {
 		return err
 	}
 	p.commitMark = &m
-	return syncDir(filepath.Dir(p.path))
+	return syncName(p.path)
 }
 
 // token covers the parts that follow After, up to Last. The output's path comes after it.
@@ -61,8 +66,12 @@ func (p *Parts) Commit(saved []byte, ext func(path string) string) error {
 		return errors.New("the checkpoint was saved by another kind of sink, or by a newer dfgen")
 	}
 	// The program may have been given another path since, or the directory moved.
-	if earlier := string(saved[size:]); earlier != p.path && exists(filepath.Dir(earlier)) {
-		if err := NewParts(earlier, ext(earlier)).commit(t); err != nil {
+	if earlier := string(saved[size:]); earlier != p.path {
+		remains, err := exists(filepath.Dir(earlier))
+		if remains {
+			err = NewParts(earlier, ext(earlier)).commit(t)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -85,9 +94,8 @@ func (p *Parts) commit(t token) error {
 	// The mark moves first, so that no part is ever seen that it does not cover.
 	if p.commitMark != nil && p.commitMark.checkpoint < t.Checkpoint {
 		for number := t.After + 1; number <= t.Last; number++ {
-			if !exists(p.staged(number)) && !exists(p.visible(number)) {
-				return fmt.Errorf("%s, which has output of checkpoint %d, was removed before it was published; put it back, or start again without the checkpoints",
-					p.staged(number), t.Checkpoint)
+			if err := p.require(number, t.Checkpoint); err != nil {
+				return err
 			}
 		}
 		if err := p.setMark(mark{t.Checkpoint, t.Last}); err != nil {
@@ -95,16 +103,32 @@ func (p *Parts) commit(t token) error {
 		}
 	}
 	for number := t.After + 1; number <= t.Last; number++ {
-		if exists(p.staged(number)) {
-			if err := p.vacant(number); err != nil {
-				return err
-			}
-			if err := os.Rename(p.staged(number), p.visible(number)); err != nil {
-				return err
-			}
+		if err := p.reveal(number); err != nil {
+			return err
 		}
 	}
-	return syncDir(filepath.Dir(p.path))
+	return syncName(p.path)
+}
+
+func (p *Parts) require(number, checkpoint uint64) error {
+	for _, path := range []string{p.staged(number), p.visible(number)} {
+		if found, err := exists(path); found || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s, which has output of checkpoint %d, was removed before it was published; put it back, or start again without the checkpoints",
+		p.staged(number), checkpoint)
+}
+
+// reveal publishes a part, if it is still staged.
+func (p *Parts) reveal(number uint64) error {
+	if staged, err := exists(p.staged(number)); !staged {
+		return err
+	}
+	if err := p.vacant(number); err != nil {
+		return err
+	}
+	return rename(p.staged(number), p.visible(number))
 }
 
 // Abort removes what no checkpoint up to after covers. It refuses if some of that is published.
@@ -123,7 +147,7 @@ func (p *Parts) Abort(after uint64) error {
 		return repeats(after, p.visible(found.newest), p.pattern())
 	}
 	for _, path := range found.unfinished {
-		if err := os.Remove(path); err != nil {
+		if err := remove(path); err != nil {
 			return err
 		}
 	}

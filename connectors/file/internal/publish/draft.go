@@ -9,7 +9,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
+
+	"github.com/dfgen/dfgen/internal/disk"
 )
 
 // Draft is a file that readers cannot see yet.
@@ -26,13 +27,15 @@ func NewDraft(path string) (*Draft, error) {
 	if missing == nil {
 		mode = earlier.Mode().Perm()
 	}
-	d := &Draft{path: path, file: createNameless(filepath.Dir(path), mode)}
-	if d.file == nil {
-		var err error
-		d.name = tempName(path)
-		if d.file, err = os.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
-			return nil, withoutPath("creating a file in "+filepath.Dir(path), err)
+	d := &Draft{path: path}
+	if err := Before.Do(disk.Create, path, func() (err error) {
+		if d.file = createNameless(filepath.Dir(path), mode); d.file == nil {
+			d.name = tempName(path)
+			d.file, err = os.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		}
+		return err
+	}); err != nil {
+		return nil, withoutPath("creating a file in "+filepath.Dir(path), err)
 	}
 	if missing == nil {
 		_ = d.file.Chmod(mode) // it only undoes the umask, and some file systems have no permissions
@@ -59,19 +62,22 @@ func withoutPath(doing string, err error) error {
 	return err
 }
 
-func (d *Draft) Write(data []byte) (int, error) {
-	count, err := d.file.Write(data)
+func (d *Draft) Write(data []byte) (count int, err error) {
+	err = Before.Do(disk.Write, d.path, func() error {
+		count, err = d.file.Write(data)
+		return err
+	})
 	return count, withoutPath("write", err)
 }
 
 // Seal syncs and closes the draft. It stays hidden.
 func (d *Draft) Seal() error {
-	if err := d.file.Sync(); err != nil {
+	if err := Before.Do(disk.Sync, d.path, d.file.Sync); err != nil {
 		return withoutPath("sync", err)
 	}
 	if d.name == "" {
 		name := tempName(d.path)
-		if err := giveName(d.file, name); err != nil {
+		if err := Before.Do(disk.Create, name, func() error { return giveName(d.file, name) }); err != nil {
 			return err
 		}
 		d.name = name
@@ -83,11 +89,11 @@ func (d *Draft) Seal() error {
 
 // Publish durably gives a sealed draft a name, in place of any file that has it.
 func (d *Draft) Publish(name string) error {
-	if err := os.Rename(d.name, name); err != nil {
+	if err := rename(d.name, name); err != nil {
 		return err
 	}
 	d.name = ""
-	return syncDir(filepath.Dir(name))
+	return syncName(name)
 }
 
 // Discard removes the draft, unless it was published.
@@ -98,16 +104,5 @@ func (d *Draft) Discard() error {
 	if d.name == "" {
 		return nil
 	}
-	return os.Remove(d.name)
-}
-
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // it cannot sync a directory
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return remove(d.name)
 }

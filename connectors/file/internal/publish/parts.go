@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/dfgen/dfgen/internal/disk"
 )
 
 // Parts are the numbered files of one output: out-000000001.csv.gz and so on, for
@@ -75,23 +77,17 @@ func (p *Parts) Stage(d *Draft) error {
 }
 
 func (p *Parts) vacant(number uint64) error {
-	if exists(p.visible(number)) {
+	taken, err := exists(p.visible(number))
+	if taken {
 		return fmt.Errorf("%s exists already; another run may be writing the same parts", p.visible(number))
 	}
-	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return err
 }
 
 // DiscardUnprepared removes the staged parts that no token covers.
 func (p *Parts) DiscardUnprepared() (err error) {
 	for ; p.last > p.prepared; p.last-- {
-		if exists(p.staged(p.last)) {
-			err = errors.Join(err, os.Remove(p.staged(p.last)))
-		}
+		err = errors.Join(err, remove(p.staged(p.last)))
 	}
 	return err
 }
@@ -105,7 +101,11 @@ type listing struct {
 
 func (p *Parts) list() (found listing, err error) {
 	dir := filepath.Dir(p.path)
-	entries, err := os.ReadDir(dir)
+	var entries []os.DirEntry
+	err = Before.Do(disk.List, dir, func() error {
+		entries, err = os.ReadDir(dir)
+		return err
+	})
 	prefix := filepath.Base(hidden(p.path, ""))
 	for _, entry := range entries {
 		name := entry.Name()
