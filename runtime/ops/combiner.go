@@ -108,7 +108,15 @@ func (c *Combiner[K, V, A]) Flush() {
 		}
 		c.partials.Owner(group.Hash).Push(group)
 	}
-	c.judge(c.Hits >= hashed, full)
+	c.judge(c.arrayPays() && c.Hits >= hashed, full)
+}
+
+// arrayPays is lenient, since an array is cheap and every key is new at first: it
+// gives up once the new keys lead the repeated ones by as many as there are places.
+func (c *Combiner[K, V, A]) arrayPays() bool {
+	surplus, least := c.Groups.Surplus, -c.Groups.Slots()
+	c.Groups.Surplus = min(max(surplus, least), 0)
+	return surplus >= least
 }
 
 // judge starts a rest unless the records just sent were worth combining.

@@ -33,7 +33,7 @@ type leadBatch struct {
 
 func (l *lead) add(watermark uint64, records int) {
 	l.records, l.added = l.records+records, true
-	if last := len(l.batches) - 1; last >= 0 && (l.batches[last].records < 256 || len(l.batches) > 4096) {
+	if last := len(l.batches) - 1; last >= 0 && (l.batches[last].watermark == watermark || l.batches[last].records < 256 || len(l.batches) > 4096) {
 		l.batches[last] = leadBatch{max(watermark, l.batches[last].watermark), l.batches[last].records + records}
 		return
 	}
@@ -97,9 +97,16 @@ type escort struct {
 	since     time.Time
 }
 
-// countedDoublings gives an input that counts its epochs a longer lead. Its records
-// have usually been aggregated by the time that they wait, and to pause costs more.
-const countedDoublings = 4
+// The records of an input that counts its epochs have usually been aggregated by the
+// time that they wait. What costs is a table for each open epoch, in the cache and in
+// every checkpoint. So its lead is short, but countedDoublings longer within nearEpochs.
+const (
+	countedLead      = 1 << 17
+	countedDoublings = 5
+	nearEpochs       = 2
+	// countedLookAgain is short because such records can take a nanosecond each.
+	countedLookAgain = 50 * time.Microsecond
+)
 
 // noteLead counts a batch, before its split moves on.
 func (in *Input[T]) noteLead(s *split[T], records int) {
@@ -143,7 +150,10 @@ func (in *Input[T]) slowestOf(convoy *Convoy) uint64 {
 }
 
 func (in *Input[T]) allowedLead(s *split[T]) int {
-	if s.piped || !in.source.timed {
+	switch {
+	case in.escort.least > 0:
+		return countedLead
+	case s.piped || !in.source.timed:
 		return mostLead
 	}
 	return min(leastLead+in.longest, mostLead)
@@ -159,7 +169,7 @@ func (in *Input[T]) tooFarAhead(s *split[T]) bool {
 			return true
 		}
 	}
-	return in.escort.records > allowed<<in.escort.doublings && in.awaitsConvoy(s, allowed)
+	return in.escort.records > allowed<<(in.escort.doublings-in.escort.least) && in.awaitsConvoy(s, allowed)
 }
 
 func (in *Input[T]) awaitsConvoy(s *split[T], allowed int) bool {
@@ -168,6 +178,9 @@ func (in *Input[T]) awaitsConvoy(s *split[T], allowed int) bool {
 	lead := e.beyond(slowest)
 	if s.at.Epoch() <= slowest {
 		return false
+	}
+	if s.at.Epoch()-slowest > nearEpochs && !s.piped {
+		allowed >>= e.least
 	}
 	if lead <= allowed<<e.least {
 		e.doublings = e.least
@@ -184,6 +197,10 @@ func (in *Input[T]) awaitsConvoy(s *split[T], allowed int) bool {
 		e.doublings, e.since = e.doublings+1, time.Time{}
 		return false
 	}
-	in.node.ActivateAt(now.Add(lookAgain))
+	wait := lookAgain
+	if e.least > 0 && convoy.silent.Load() == 0 {
+		wait = countedLookAgain
+	}
+	in.node.ActivateAt(now.Add(wait))
 	return true
 }
