@@ -9,7 +9,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,17 +19,12 @@ import (
 )
 
 var (
-	runs = flag.Int("runs", 5, "runs per figure")
-	only = flag.String("only", "", "run just the rows whose names have this text")
+	runs     = flag.Int("runs", 5, "the fewest runs for a figure")
+	duration = flag.Duration("for", 12*time.Second, "how long to go on timing a row; one with checkpoints has four times that")
+	only     = flag.String("only", "", "run just the rows whose names have this text")
 )
 
 var workerCounts = []int{1, 2}
-
-// pair is one program without recovery and with it.
-type pair struct {
-	name          string
-	without, with work
-}
 
 func main() {
 	log.SetFlags(0)
@@ -63,17 +57,17 @@ func measure(dir string) error {
 			}),
 		}
 	}
-	fmt.Println("| Workload | Workers | Without, s | With, s | Cost |\n| --- | ---: | ---: | ---: | ---: |")
-	for _, p := range []pair{
-		{"stable: file serving", serving(path, serve), serving(path, serveStable)},
-		{"stable: file serving, 64 at once", serving(path, serveMany), serving(path, serveManyStable)},
-		{"stable: keyed-large in epochs", summing(workload.KeyedRecords, sums, nil), summing(workload.KeyedRecords, sumsStable, nil)},
-		{"stable: the same, over all", summing(workload.KeyedRecords, running, nil), summing(workload.KeyedRecords, runningStable, nil)},
-		{"durable, with no checkpoints", summing(hotRecords/5, hot, nil), summing(hotRecords/5, hotDurable, nil)},
-		{"a checkpoint every second", summing(hotRecords, hot, nil), summing(hotRecords, hotDurable, checkpoints)},
+	fmt.Println("| Workload | Workers | Pairs | Without, s | With, s | Cost | 95% interval |\n| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+	for _, p := range []comparison{
+		{"stable: file serving", serving(path, serve), serving(path, serveStable), 1},
+		{"stable: file serving, 64 at once", serving(path, serveMany), serving(path, serveManyStable), 1},
+		{"stable: keyed-large in epochs", summing(workload.KeyedRecords, sums, nil), summing(workload.KeyedRecords, sumsStable, nil), 1},
+		{"stable: the same, over all", summing(workload.KeyedRecords, running, nil), summing(workload.KeyedRecords, runningStable, nil), 1},
+		{"durable, with no checkpoints", summing(hotRecords/5, hot, nil), summing(hotRecords/5, hotDurable, nil), 1},
+		{"a checkpoint every second", summing(hotRecords, hot, nil), summing(hotRecords, hotDurable, checkpoints), 4},
 	} {
 		for i := 0; i < len(workerCounts) && chosen(p.name); i++ {
-			if err := p.compare(workerCounts[i]); err != nil {
+			if err := p.print(workerCounts[i]); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
 		}
@@ -90,28 +84,6 @@ func measure(dir string) error {
 
 func chosen(name string) bool { return strings.Contains(name, *only) }
 
-// compare has the two take turns, and go first in turn.
-func (p pair) compare(workers int) error {
-	var times [2][]time.Duration
-	var checksums [2]uint64
-	for turn := range 2 * *runs {
-		side := (turn + 1) / 2 % 2
-		runtime.GC()
-		start := time.Now()
-		checksum, err := [...]work{p.without, p.with}[side](workers)
-		if err != nil {
-			return err
-		}
-		times[side], checksums[side] = append(times[side], time.Since(start)), checksum
-		if turn > 0 && checksums[0] != checksums[1] {
-			return fmt.Errorf("the checksums are %d and %d", checksums[0], checksums[1])
-		}
-	}
-	without, with := median(times[0]).Seconds(), median(times[1]).Seconds()
-	fmt.Printf("| %s | %d | %.3f | %.3f | %+.1f%% |\n", p.name, workers, without, with, 100*(with/without-1))
-	return nil
-}
-
 func measureRollback() error {
 	fmt.Printf("\n| Keys in the state | Workers | A section of %d keys, rolled back once, µs |\n| ---: | ---: | ---: |\n", keysWritten)
 	for _, workers := range workerCounts {
@@ -127,8 +99,4 @@ func measureRollback() error {
 		}
 	}
 	return nil
-}
-
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
 }

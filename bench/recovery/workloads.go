@@ -3,85 +3,18 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"os"
+	"runtime"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/dfgen/dfgen/bench/internal/workload"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
 const (
-	fileBytes   = 64 << 10
-	clients     = 4
-	requestsPer = 2500
-	perEpoch    = 100_000
-	hotRecords  = 500_000_000
+	perEpoch   = 100_000
+	hotRecords = 500_000_000
 )
-
-// work runs a workload and gives its checksum.
-type work func(workers int) (uint64, error)
-
-type request struct {
-	path  string
-	reply chan []byte
-}
-
-type page struct {
-	request
-	body []byte
-}
-
-func read(_ context.Context, r request) (page, error) {
-	body, err := os.ReadFile(r.path)
-	return page{r, body}, err
-}
-
-func reply(p page) { p.reply <- p.body }
-
-// serving has some clients fetch a file over HTTP, and counts the bytes that they get.
-func serving(path string, server func(chan request) *flow.Dataflow) work {
-	return func(workers int) (uint64, error) {
-		requests := make(chan request)
-		listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			r := request{path, make(chan []byte, 1)}
-			requests <- r
-			_, _ = w.Write(<-r.reply) // a client would miss the bytes
-		}))
-		defer listener.Close()
-		var dataflow, fetching errgroup.Group
-		dataflow.Go(func() error { return server(requests).Run(context.Background(), flow.Workers(workers)) })
-		var total atomic.Uint64
-		for range clients {
-			fetching.Go(func() error { return fetch(listener.URL, &total) })
-		}
-		err := fetching.Wait()
-		close(requests)
-		return total.Load(), errors.Join(err, dataflow.Wait())
-	}
-}
-
-func fetch(url string, total *atomic.Uint64) error {
-	client := &http.Client{Transport: new(http.Transport)}
-	defer client.CloseIdleConnections()
-	for range requestsPer {
-		response, err := client.Get(url)
-		if err != nil {
-			return err
-		}
-		size, err := io.Copy(io.Discard, response.Body)
-		if err := errors.Join(err, response.Body.Close()); err != nil {
-			return err
-		}
-		total.Add(uint64(size))
-	}
-	return nil
-}
 
 // span is an input body that counts in steps.
 type span struct {
@@ -99,17 +32,21 @@ func (s *span) Next(c *flow.Control) uint64 {
 
 // summing deals the numbers below a bound to the workers in turn.
 func summing(below uint64, dataflow func([]*span, func(uint64)) *flow.Dataflow, options func() []flow.Option) work {
-	return func(workers int) (checksum uint64, err error) {
-		spans := make([]*span, workers)
-		for i := range spans {
-			spans[i] = &span{next: uint64(i), step: uint64(workers), end: below}
-		}
-		all := []flow.Option{flow.Workers(workers)}
-		if options != nil {
-			all = append(all, options()...)
-		}
-		err = dataflow(spans, func(term uint64) { checksum += term }).Run(context.Background(), all...)
-		return checksum, err
+	return func(workers int) (trial, func() error) {
+		return func() (took time.Duration, checksum uint64, err error) {
+			spans := make([]*span, workers)
+			for i := range spans {
+				spans[i] = &span{next: uint64(i), step: uint64(workers), end: below}
+			}
+			all := []flow.Option{flow.Workers(workers)}
+			if options != nil {
+				all = append(all, options()...)
+			}
+			runtime.GC()
+			start := time.Now()
+			err = dataflow(spans, func(term uint64) { checksum += term }).Run(context.Background(), all...)
+			return time.Since(start), checksum, err
+		}, func() error { return nil }
 	}
 }
 
