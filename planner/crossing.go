@@ -115,7 +115,21 @@ func (p *planning) linkBlocks() {
 // sendToHost is how a record enters an outermost block.
 func (l *loop) sendToHost(entry *operator, r record, value code.Expr) code.Step {
 	b := entry.block.outermost()
-	return l.send(b.op.node, slices.Index(b.entries, entry), l.relayed(entry), toFirst, r, value)
+	host, input := b.op.node, slices.Index(b.entries, entry)
+	if !r.perRecord {
+		l.hostLane = toFirst.from(l.sender(host, input, l.relayed(entry), toFirst, r))
+	}
+	return l.send(host, input, l.relayed(entry), toFirst, r, value)
+}
+
+// enterWhole gives one copy in place of a loop that only sends its records to a block.
+func (l *loop) enterWhole(each code.Range) code.Step {
+	if l.hostLane != nil && len(each.Body) == 1 {
+		if push, sends := each.Body[0].(code.Do); sends && push.Call.(code.Call).Args[0] == code.Expr(each.Value) {
+			return code.Do{Call: l.runtime.engine.call("PushAll", l.hostLane, each.Over)}
+		}
+	}
+	return each
 }
 
 func (p *planning) wireExit(n *node) {

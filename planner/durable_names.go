@@ -47,6 +47,7 @@ func (p *planning) describeState(op *operator, spec *engine.NodeSpec) {
 	if spec.Sides = op.sides(); op.timed {
 		spec.Shape += ", event time"
 	}
+	spec.Copies = op.block == nil && op.holdsCopies(map[*operator]bool{})
 	if over := op.options["over"]; over != nil {
 		spec.Shape += ", over: " + over.Text.Value
 	}
@@ -60,6 +61,21 @@ func (p *planning) describeState(op *operator, spec *engine.NodeSpec) {
 	if op.kind.name == "join" && op.node != nil && len(op.node.outputs) > 1 {
 		spec.Shape += ", .left or .right"
 	}
+}
+
+// holdsCopies reports whether records can come to an operator from a broadcast, and
+// stay on their workers.
+func (op *operator) holdsCopies(seen map[*operator]bool) bool {
+	switch name := op.kind.name; {
+	case name == "broadcast":
+		return true
+	case seen[op], op.sink, name == "key", name == "exchange", name == "spread":
+		return false
+	case op.node != nil && !op.kind.custom && op.opens == nil && slices.ContainsFunc(op.node.inputs, op.node.observes):
+		return false // its records meet on one worker
+	}
+	seen[op] = true
+	return slices.ContainsFunc(op.timeSources(), func(in *input) bool { return in.from.op.holdsCopies(seen) })
 }
 
 // fingerprint tells an operator from others of its name: by its own text, and by what starts its chain.

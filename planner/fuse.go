@@ -74,6 +74,7 @@ type loop struct {
 	senders    map[senderKey]*code.Var
 	moments    map[momentKey]*moment
 	totals     map[*code.Var][2]*code.Var // by sender: a total, and whether it has a value
+	hostLane   code.Expr                  // to a stable block, for records at their batch's time
 	recipes    map[*code.Var]recipe
 	operators  []*operator // for explain, with the next
 	exchanges  []exchange
@@ -110,10 +111,10 @@ func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Typ
 	records, each := typed("records", types.NewSlice(element)), variable("record")
 	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
 	inner := body(l, record{value: each, moment: start})
+	all := l.enterWhole(code.Range{Index: l.index, Value: each, Over: records, Body: inner})
 	n.loops = append(n.loops, l)
 	n.body = slices.Concat(n.body, about, l.wiring, steps{
-		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{code.Range{Index: l.index, Value: each, Over: records, Body: inner}}, l.after)...),
-			field(reads, "Read")),
+		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{all}, l.after)...), field(reads, "Read")),
 	})
 }
 

@@ -33,6 +33,9 @@ func (p *printer) graphFields(graph *engine.Graph) *jen.Statement {
 		if node.Sides != "" {
 			fields = append(fields, entry("Sides", jen.Lit(node.Sides)))
 		}
+		if node.Copies {
+			fields = append(fields, entry("Copies", p.predeclared("true")))
+		}
 		nodes = append(nodes, entry(strconv.Itoa(i), jen.Values(fields...)).Op(","))
 	}
 	for i, port := range graph.Table.Ports {

@@ -142,9 +142,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 			toStable := engine.NewSender[request](node, 1)
 			accepted.Read = func(at lattice.Time, records []request) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -152,7 +150,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:16:2: stable", 1)
 //line recovery.df:16
 		stableTimeout := ops.Span(run, "recovery.df:16:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:156
+//line recovery_df.go:154
 		block.Timeout = stableTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -187,7 +185,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:17
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:191
+//line recovery_df.go:189
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:17:22: map", err)
@@ -227,7 +225,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:19
 					reply(record)
-//line recovery_df.go:231
+//line recovery_df.go:229
 				}
 			}
 		})
@@ -340,13 +338,13 @@ func serveMany(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:24
 		inputEvery := uint64(1)
-//line recovery_df.go:344
+//line recovery_df.go:342
 		inputSource.Every = inputEvery
 //line recovery.df:24
 		mapConcurrency := uint64(64)
 //line recovery.df:24
 		mapTimeout := ops.Span(run, "recovery.df:24:30: map", "timeout", time.Second, 1)
-//line recovery_df.go:350
+//line recovery_df.go:348
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		mapPolicy.Timeout = mapTimeout
 		run.Define(0, func(node *engine.Node) {
@@ -368,7 +366,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record request) (page, error) {
 //line recovery.df:24
 				result, err := read(ctx, record)
-//line recovery_df.go:372
+//line recovery_df.go:370
 				return result, err
 			})
 
@@ -394,7 +392,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:24
 					reply(record)
-//line recovery_df.go:398
+//line recovery_df.go:396
 				}
 			}
 		})
@@ -456,7 +454,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:28
 		acceptedEvery := uint64(1)
-//line recovery_df.go:460
+//line recovery_df.go:458
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -465,9 +463,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 			toStable := engine.NewSender[request](node, 1)
 			accepted.Read = func(at lattice.Time, records []request) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -475,11 +471,11 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:29:2: stable", 1)
 //line recovery.df:29
 		stableTimeout := ops.Span(run, "recovery.df:29:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:479
+//line recovery_df.go:475
 		block.Timeout = stableTimeout
 //line recovery.df:29
 		stableConcurrency := uint64(64)
-//line recovery_df.go:483
+//line recovery_df.go:479
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -514,7 +510,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:30
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:518
+//line recovery_df.go:514
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:30:22: map", err)
@@ -554,7 +550,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					// sink(reply)
 //line recovery.df:32
 					reply(record)
-//line recovery_df.go:558
+//line recovery_df.go:554
 				}
 			}
 		})
@@ -665,7 +661,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:37:2: input")
 //line recovery.df:37
 		for _, split := range numbers {
-//line recovery_df.go:669
+//line recovery_df.go:665
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -679,7 +675,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:37
 		inputEvery := ops.AtLeast(run, "recovery.df:37:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:683
+//line recovery_df.go:679
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -696,7 +692,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:39
 					value := record & 255
-//line recovery_df.go:700
+//line recovery_df.go:696
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -747,7 +743,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:40
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:751
+//line recovery_df.go:747
 					total += value
 					started = true
 				}
@@ -789,7 +785,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:41
 					add(record)
-//line recovery_df.go:793
+//line recovery_df.go:789
 				}
 			}
 		})
@@ -882,7 +878,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:45:12: input")
 //line recovery.df:45
 		for _, split := range numbers {
-//line recovery_df.go:886
+//line recovery_df.go:882
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -896,7 +892,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:900
+//line recovery_df.go:896
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -905,9 +901,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -928,7 +922,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:932
+//line recovery_df.go:926
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -986,7 +980,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:990
+//line recovery_df.go:984
 					total += value
 					started = true
 				}
@@ -1047,7 +1041,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1051
+//line recovery_df.go:1045
 				}
 			}
 		})
@@ -1196,7 +1190,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1200
+//line recovery_df.go:1194
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1210,7 +1204,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1214
+//line recovery_df.go:1208
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1227,7 +1221,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := record & 255
-//line recovery_df.go:1231
+//line recovery_df.go:1225
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1279,7 +1273,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1283
+//line recovery_df.go:1277
 					total += value
 					started = true
 				}
@@ -1321,7 +1315,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1325
+//line recovery_df.go:1319
 				}
 			}
 		})
@@ -1415,7 +1409,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1419
+//line recovery_df.go:1413
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1429,7 +1423,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1433
+//line recovery_df.go:1427
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1438,9 +1432,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -1461,7 +1453,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1465
+//line recovery_df.go:1457
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1520,7 +1512,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1524
+//line recovery_df.go:1516
 					total += value
 					started = true
 				}
@@ -1581,7 +1573,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1585
+//line recovery_df.go:1577
 				}
 			}
 		})
@@ -1731,7 +1723,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1735
+//line recovery_df.go:1727
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1745,7 +1737,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1749
+//line recovery_df.go:1741
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1762,7 +1754,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := record & 255
-//line recovery_df.go:1766
+//line recovery_df.go:1758
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1814,7 +1806,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1818
+//line recovery_df.go:1810
 					total += value
 					started = true
 				}
@@ -1856,7 +1848,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1860
+//line recovery_df.go:1852
 				}
 			}
 		})
@@ -1950,7 +1942,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1954
+//line recovery_df.go:1946
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1965,7 +1957,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1969
+//line recovery_df.go:1961
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1983,7 +1975,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:1987
+//line recovery_df.go:1979
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2037,7 +2029,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2041
+//line recovery_df.go:2033
 					total += value
 					started = true
 				}
@@ -2083,7 +2075,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2087
+//line recovery_df.go:2079
 				}
 			}
 		})
@@ -2181,7 +2173,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:2185
+//line recovery_df.go:2177
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -2189,7 +2181,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:2193
+//line recovery_df.go:2185
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -2197,9 +2189,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			toStable := engine.NewSender[uint64](node, 1)
 			entered.Read = func(at lattice.Time, records []uint64) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -2217,7 +2207,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2221
+//line recovery_df.go:2211
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2307,7 +2297,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2311
+//line recovery_df.go:2301
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2346,7 +2336,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2350
+//line recovery_df.go:2340
 				}
 			}
 		})

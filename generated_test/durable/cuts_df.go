@@ -552,9 +552,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 			toStable := engine.NewSender[int](node, 1)
 			numbers.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -562,7 +560,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		block := run.Stable(0, "cuts.df:34:2: stable", 1)
 //line cuts.df:35
 		keyValue := 0
-//line cuts_df.go:566
+//line cuts_df.go:564
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -574,7 +572,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					// key(0)
 //line cuts.df:35
 					key := keyValue
-//line cuts_df.go:578
+//line cuts_df.go:576
 					// scan(func(sum *int, n int) int { *sum += n; return *sum })
 					hash := keyed.Integer(uint64(key))
 					toScan.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -597,7 +595,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line cuts.df:35
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line cuts_df.go:601
+//line cuts_df.go:599
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -632,7 +630,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					node.Await(func() {
 //line cuts.df:35
 						work(node.Context(), record)
-//line cuts_df.go:636
+//line cuts_df.go:634
 					})
 					toStable.Local().Push(record)
 				}
@@ -647,7 +645,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 		// total leaves a stable block
 //line cuts.df:37
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:37:39: sink", out)
-//line cuts_df.go:651
+//line cuts_df.go:649
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -661,7 +659,7 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 					// map(say("total", now, it))
 //line cuts.df:37
 					mapped := say("total", flow.Time(at.In(1)), record)
-//line cuts_df.go:665
+//line cuts_df.go:663
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -820,7 +818,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "cuts.df:42:11: input")
 //line cuts.df:42
 		for _, split := range in {
-//line cuts_df.go:824
+//line cuts_df.go:822
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -835,7 +833,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		}
 //line cuts.df:42
 		eventsEvery := uint64(100)
-//line cuts_df.go:839
+//line cuts_df.go:837
 		eventsSource.Every = eventsEvery
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -853,7 +851,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line cuts.df:44
 					value := record.ID
-//line cuts_df.go:857
+//line cuts_df.go:855
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -887,7 +885,7 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 		// sum(it.ID, over: all)
 //line cuts.df:44
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:44:100: sink", out)
-//line cuts_df.go:891
+//line cuts_df.go:889
 		run.Define(1, func(node *engine.Node) {
 			sum2 := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -920,14 +918,14 @@ func Totals(in []*script, out lines) *flow.Dataflow {
 					// filter(it.Key == 0)
 //line cuts.df:44
 					keep := record.Key == 0
-//line cuts_df.go:924
+//line cuts_df.go:922
 					if !keep {
 						continue
 					}
 					// map(say("total", now, it))
 //line cuts.df:44
 					mapped := say("total", flow.Time(at.In(1)), record)
-//line cuts_df.go:931
+//line cuts_df.go:929
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1032,7 +1030,7 @@ func Metered(in *metered) *flow.Dataflow {
 			for i := range into {
 //line cuts.df:49
 				record := in.Next(c)
-//line cuts_df.go:1036
+//line cuts_df.go:1034
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1044,7 +1042,7 @@ func Metered(in *metered) *flow.Dataflow {
 		ops.KeepCursor(inputSource, in)
 //line cuts.df:49
 		inputEvery := uint64(100)
-//line cuts_df.go:1048
+//line cuts_df.go:1046
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1062,7 +1060,7 @@ func Metered(in *metered) *flow.Dataflow {
 					// sum(it, over: all)
 //line cuts.df:49
 					value := record
-//line cuts_df.go:1066
+//line cuts_df.go:1064
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1181,7 +1179,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "cuts.df:54:11: input")
 //line cuts.df:54
 		for _, split := range in {
-//line cuts_df.go:1185
+//line cuts_df.go:1183
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1196,7 +1194,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 		}
 //line cuts.df:58
 		sinkWriter := ops.OpenWriter[string](run, "cuts.df:58:22: sink", out)
-//line cuts_df.go:1200
+//line cuts_df.go:1198
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -1214,7 +1212,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line cuts.df:56
 					value := record.ID
-//line cuts_df.go:1218
+//line cuts_df.go:1216
 					hash := keyed.Hash(0, uint64(key.UnixNano()))
 					if !toSum.On {
 						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -1230,7 +1228,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// each = map(say("event", now, it))
 //line cuts.df:57
 					each := say("event", flow.Time(at.In(1)), record)
-//line cuts_df.go:1234
+//line cuts_df.go:1232
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(each)
@@ -1274,7 +1272,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line cuts.df:56
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line cuts_df.go:1278
+//line cuts_df.go:1276
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -1374,6 +1372,112 @@ var zonedGraph = engine.Graph{
 			{From: 3, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 6, Label: ".failed: flow.Failed[event]"},
+		},
+	},
+}
+
+// Copied has each worker take a step with each number.
+func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
+	return ops.Dataflow(&copiedGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[int](run, "cuts.df:63:11: input")
+//line cuts.df:63
+		ops.AddSlice[int](inputSource, in)
+//line cuts_df.go:1387
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+			ops.KeepInput(input)
+
+			// What reads the output of input.
+			toBroadcast := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toBroadcast.Begin(at)
+				for _, record := range records {
+					// broadcast()
+					toBroadcast.Push(record)
+				}
+			}
+		})
+
+		// broadcast()
+		run.Define(1, func(node *engine.Node) {
+			broadcast := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			toCopies := engine.NewSender[int](node, 2)
+			broadcast.Read = func(at lattice.Time, records []int) {
+				toCopies.Begin(at)
+				for _, record := range records {
+					node.Next()
+					toCopies.Local().Push(record)
+				}
+			}
+		})
+
+		// copies = inspect(step)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			node.Positioned()
+			engine.KeepQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records []int) {
+				for _, record := range records {
+					node.Next()
+					// copies = inspect(step)
+					node.Await(func() {
+//line cuts.df:63
+						step(run.Context(), record)
+//line cuts_df.go:1430
+					})
+					// discard()
+				}
+			}
+		})
+	})
+}
+
+// copiedGraph has the nodes of Copied, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var copiedGraph = engine.Graph{
+	Name: "Copied",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "cuts.df:63:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Name: "copies.input", Text: "25609bd4", Shape: "depth 1"},
+		1: {Site: "cuts.df:63:23: broadcast", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Name: "copies.broadcast", Text: "fb416264", Shape: "depth 1", Copies: true},
+		2: {Site: "cuts.df:63:37: inspect", Depth: 1, Inputs: []progress.Location{2}, Step: 2, Name: "copies.inspect", Text: "52002b5f", Shape: "depth 1", Copies: true},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@63:11.out", Depth: 1, Initial: true},
+			1: {Name: "broadcast@63:23.in", Depth: 1},
+			2: {Name: "copies.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Durable: true,
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Copied"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "cuts.df:63:11: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:63:23: broadcast", Role: "stateless", Call: "broadcast()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "cuts.df:63:37: inspect", Role: "stateless", Stream: "copies", Call: "inspect(step)", Type: "int"},
+				{Site: "cuts.df:64:11: discard", Role: "sink", Call: "discard()"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to every worker"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

@@ -181,3 +181,19 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	harness.Says(t, j.try(Store(nil, filepath.Join(t.TempDir(), "rows")), 1), `"durable dataflow"`)
 	harness.Says(t, j.try(Totals(nil, j.out), 1, flow.CheckpointsIn(j.store, 0)), "must be positive")
 }
+
+func TestBroadcastRecordsThatWaitKeepTheirWorkers(t *testing.T) {
+	j, later := newJob(t), after(2)
+	var blocked, steps atomic.Int64
+	j.crash(Copied([]int{1}, func(ctx context.Context, _ int) {
+		blocked.Add(1)
+		<-ctx.Done()
+	}), 2, func() bool { return blocked.Load() == 2 && later() })
+	step := func(context.Context, int) { steps.Add(1) }
+	for _, workers := range []int{1, 3} {
+		harness.Says(t, j.try(Copied([]int{1}, step), workers), "copies.inspect has records waiting that were broadcast to 2 workers")
+	}
+	j.finish(Copied([]int{1}, step), 2)
+	j.finish(Copied([]int{1}, step), 3) // now that none waits
+	harness.Equal(t, "the steps", steps.Load(), 2)
+}

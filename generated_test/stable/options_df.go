@@ -32,9 +32,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 			toBlock := engine.NewSender[int](node, 1)
 			each.Read = func(at lattice.Time, records []int) {
 				toBlock.Begin(at)
-				for _, record := range records {
-					toBlock.First().Push(record)
-				}
+				engine.PushAll(toBlock.First(), records)
 			}
 		})
 
@@ -42,15 +40,15 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		block := run.Stable(0, "options.df:8:2: stable", 1)
 //line options.df:8
 		blockRetries := ops.AtLeast(run, "options.df:8:2: stable", "retries", retries, 0)
-//line options_df.go:46
+//line options_df.go:44
 		block.Retries = blockRetries
 //line options.df:8
 		blockBackoff := ops.Span(run, "options.df:8:2: stable", "backoff", backoff, 1)
-//line options_df.go:50
+//line options_df.go:48
 		block.Backoff = blockBackoff
 //line options.df:8
 		blockTimeout := ops.Span(run, "options.df:8:2: stable", "timeout", timeout, 1)
-//line options_df.go:54
+//line options_df.go:52
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -85,7 +83,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.GaveUp)
 //line options.df:12
 		sinkFunc := s.GaveUp
-//line options_df.go:89
+//line options_df.go:87
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -93,7 +91,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sink(s.GaveUp)
 //line options.df:12
 					sinkFunc(record)
-//line options_df.go:97
+//line options_df.go:95
 				}
 			}
 		})
@@ -111,7 +109,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						_, err = s.Step(node.Context(), "read", record)
-//line options_df.go:115
+//line options_df.go:113
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:19: inspect", err)
@@ -123,7 +121,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sum(it, over: all)
 //line options.df:9
 					value := record
-//line options_df.go:127
+//line options_df.go:125
 					total += value
 					started = true
 				}
@@ -173,7 +171,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						totals, err = s.Step(node.Context(), "total", record)
-//line options_df.go:177
+//line options_df.go:175
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:75: map", err)
@@ -208,7 +206,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.Show)
 //line options.df:11
 		sinkFunc2 := s.Show
-//line options_df.go:212
+//line options_df.go:210
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -216,7 +214,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sink(s.Show)
 //line options.df:11
 					sinkFunc2(record)
-//line options_df.go:220
+//line options_df.go:218
 				}
 			}
 		})
@@ -367,7 +365,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:18:3: input")
 //line options.df:18
 		inputBody := []int{1}
-//line options_df.go:371
+//line options_df.go:369
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -376,9 +374,7 @@ func Unread(s *Stage) *flow.Dataflow {
 			toStable := engine.NewSender[int](node, 1)
 			input.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -386,7 +382,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:17:2: stable", 1)
 //line options.df:17
 		stableRetries := uint64(1)
-//line options_df.go:390
+//line options_df.go:386
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -421,7 +417,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:18
 						mapped, err = s.Step(node.Context(), "step", record)
-//line options_df.go:425
+//line options_df.go:421
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:18:21: map", err)
@@ -456,7 +452,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:18
 		sinkFunc := s.Show
-//line options_df.go:460
+//line options_df.go:456
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -464,7 +460,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:18
 					sinkFunc(record)
-//line options_df.go:468
+//line options_df.go:464
 				}
 			}
 		})
@@ -575,7 +571,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:24:2: input")
 //line options.df:24
 		inputBody := []int{1}
-//line options_df.go:579
+//line options_df.go:575
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -603,7 +599,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:24
 						mapped, err = s.Step(run.Context(), "step", record)
-//line options_df.go:607
+//line options_df.go:603
 					})
 					if err != nil {
 						run.Fail("options.df:24:20: map", err)
@@ -617,7 +613,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:24
 		sinkFunc := s.Show
-//line options_df.go:621
+//line options_df.go:617
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -625,7 +621,7 @@ func Outside(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:24
 					sinkFunc(record)
-//line options_df.go:629
+//line options_df.go:625
 				}
 			}
 		})
@@ -684,7 +680,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "options.df:29:10: input")
 //line options.df:29
 		startBody := []int{1}
-//line options_df.go:688
+//line options_df.go:684
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -693,9 +689,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 			toStable := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -703,7 +697,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:30:2: stable", 1)
 //line options.df:30
 		stableRetries := uint64(0)
-//line options_df.go:707
+//line options_df.go:701
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -742,7 +736,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("options.df:33:4: stable", 2)
 //line options.df:33
 		stableRetries2 := uint64(1)
-//line options_df.go:746
+//line options_df.go:740
 		block2.Retries = stableRetries2
 		block2.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -773,7 +767,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:34
 						doubled, err = s.Step(node.Context(), "double", 2*record)
-//line options_df.go:777
+//line options_df.go:771
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:34:25: map", err)
@@ -791,7 +785,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// doubled passes to another stable block
 //line options.df:36
 		nextLimit := uint64(4)
-//line options_df.go:795
+//line options_df.go:789
 		block.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -838,7 +832,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:39
 		sinkFunc := s.Show
-//line options_df.go:842
+//line options_df.go:836
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -846,7 +840,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line options.df:39
 					sinkFunc(record)
-//line options_df.go:850
+//line options_df.go:844
 				}
 			}
 		})

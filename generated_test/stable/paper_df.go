@@ -28,9 +28,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 			toStable := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -72,7 +70,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:11
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:76
+//line paper_df.go:74
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:11:20: map", err)
@@ -118,7 +116,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:13
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:122
+//line paper_df.go:120
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:13:22: map", err)
@@ -144,7 +142,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:14
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:148
+//line paper_df.go:146
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:14:14: map", err)
@@ -213,7 +211,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:18
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:217
+//line paper_df.go:215
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:18:33: map", err)
@@ -248,7 +246,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:21
 		sinkFunc := s.Show
-//line paper_df.go:252
+//line paper_df.go:250
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -256,7 +254,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:21
 					sinkFunc(record)
-//line paper_df.go:260
+//line paper_df.go:258
 				}
 			}
 		})
@@ -415,7 +413,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:26:10: input")
 //line paper.df:26
 		startBody := []int{1}
-//line paper_df.go:419
+//line paper_df.go:417
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -424,9 +422,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 			toStable := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -468,7 +464,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:29
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:472
+//line paper_df.go:468
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:29:20: map", err)
@@ -495,7 +491,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// closed = sum(it)
 //line paper.df:31
 					value := record
-//line paper_df.go:499
+//line paper_df.go:495
 					total += value
 					started = true
 				}
@@ -561,7 +557,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:33
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:565
+//line paper_df.go:561
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:33:22: map", err)
@@ -587,7 +583,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:34
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:591
+//line paper_df.go:587
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:34:13: map", err)
@@ -656,7 +652,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:37
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:660
+//line paper_df.go:656
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:37:33: map", err)
@@ -691,7 +687,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:40
 		sinkFunc := s.Show
-//line paper_df.go:695
+//line paper_df.go:691
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -699,7 +695,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:40
 					sinkFunc(record)
-//line paper_df.go:703
+//line paper_df.go:699
 				}
 			}
 		})
@@ -886,7 +882,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:45:10: input")
 //line paper.df:45
 		startBody := []int{1}
-//line paper_df.go:890
+//line paper_df.go:886
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -934,7 +930,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:48
 						done, err = s.Step(node.Context(), "f", record)
-//line paper_df.go:938
+//line paper_df.go:934
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:48:19: map", err)
@@ -960,7 +956,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// next = map(it)
 //line paper.df:50
 					next := record
-//line paper_df.go:964
+//line paper_df.go:960
 					toStable.Local().Push(next)
 				}
 			}
@@ -1019,7 +1015,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:52
 						sent, err = s.Step(node.Context(), "h", record+1)
-//line paper_df.go:1023
+//line paper_df.go:1019
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:52:19: map", err)
@@ -1045,7 +1041,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:53
 						_, err = s.Step(node.Context(), "h ends", record)
-//line paper_df.go:1049
+//line paper_df.go:1045
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:53:11: map", err)
@@ -1101,7 +1097,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:56
 						got, err = s.Step(node.Context(), "g", record)
-//line paper_df.go:1105
+//line paper_df.go:1101
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:56:30: map", err)
@@ -1157,7 +1153,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:57
 						_, err = s.Step(node.Context(), "g ends", int(record))
-//line paper_df.go:1161
+//line paper_df.go:1157
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:57:20: map", err)
@@ -1190,7 +1186,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:60
 		sinkFunc := s.Show
-//line paper_df.go:1194
+//line paper_df.go:1190
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -1198,7 +1194,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line paper.df:60
 					sinkFunc(record)
-//line paper_df.go:1202
+//line paper_df.go:1198
 				}
 			}
 		})

@@ -58,6 +58,17 @@ func (*Restless) Data(op *flow.Op, _ int, _ *flow.Out[int]) { op.NotifyAt(op.Tim
 // Notify asks again.
 func (*Restless) Notify(op *flow.Op, _ *flow.Out[int]) { op.NotifyAt(op.Time().Add(1)) }
 
+// Acting does as it is told with each record.
+type Acting struct {
+	act func(*flow.Op, *flow.Out[int]) `df:"-"`
+}
+
+// Data does that.
+func (a *Acting) Data(op *flow.Op, _ int, out *flow.Out[int]) { a.act(op, out) }
+
+// Notify emits a record.
+func (*Acting) Notify(_ *flow.Op, out *flow.Out[int]) { out.Emit(0) }
+
 // Tally counts numbers by whether they are odd.
 func Tally(counts *map[int]int, n int) {
 	if *counts == nil {

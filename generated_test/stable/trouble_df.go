@@ -29,9 +29,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 			toStable := engine.NewSender[int](node, 1)
 			each.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -39,7 +37,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:8:2: stable", 1)
 //line trouble.df:8
 		stableRetries := uint64(100)
-//line trouble_df.go:43
+//line trouble_df.go:41
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -88,7 +86,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:9
 						mapped, err = s.Step(node.Context(), "first", record)
-//line trouble_df.go:92
+//line trouble_df.go:90
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:9:28: map", err)
@@ -116,7 +114,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:9
 						done, err = s.Step(node.Context(), "second", record)
-//line trouble_df.go:120
+//line trouble_df.go:118
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:9:60: map", err)
@@ -151,7 +149,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:11
 		sinkFunc := s.Show
-//line trouble_df.go:155
+//line trouble_df.go:153
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -159,7 +157,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:11
 					sinkFunc(record)
-//line trouble_df.go:163
+//line trouble_df.go:161
 				}
 			}
 		})
@@ -286,7 +284,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:16:10: input")
 //line trouble.df:16
 		startBody := []int{1}
-//line trouble_df.go:290
+//line trouble_df.go:288
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -333,7 +331,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:18
 						mapped, err = s.Step(node.Context(), "outer", record)
-//line trouble_df.go:337
+//line trouble_df.go:335
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:18:11: map", err)
@@ -356,7 +354,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("trouble.df:19:3: stable", 1)
 //line trouble.df:19
 		stableTimeout := ops.Span(run, "trouble.df:19:3: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:360
+//line trouble_df.go:358
 		block2.Timeout = stableTimeout
 		block2.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -394,7 +392,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:18
 		sinkFunc := s.Show
-//line trouble_df.go:398
+//line trouble_df.go:396
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -402,7 +400,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:18
 					sinkFunc(record)
-//line trouble_df.go:406
+//line trouble_df.go:404
 				}
 			}
 		})
@@ -421,7 +419,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:20
 						mapped, err = s.Step(node.Context(), "inner", record)
-//line trouble_df.go:425
+//line trouble_df.go:423
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:20:12: map", err)
@@ -456,7 +454,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:20
 		sinkFunc2 := s.Show
-//line trouble_df.go:460
+//line trouble_df.go:458
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
@@ -464,7 +462,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					// sink(s.Show)
 //line trouble.df:20
 					sinkFunc2(record)
-//line trouble_df.go:468
+//line trouble_df.go:466
 				}
 			}
 		})
@@ -620,7 +618,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, numbers)
 //line trouble.df:27
 		eachEvery := uint64(1)
-//line trouble_df.go:624
+//line trouble_df.go:622
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -629,9 +627,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 			toStable := engine.NewSender[int](node, 1)
 			each.Read = func(at lattice.Time, records []int) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -639,15 +635,15 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:28:2: stable", 1)
 //line trouble.df:28
 		stableRetries := uint64(0)
-//line trouble_df.go:643
+//line trouble_df.go:639
 		block.Retries = stableRetries
 //line trouble.df:28
 		stableTimeout := ops.Span(run, "trouble.df:28:2: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:647
+//line trouble_df.go:643
 		block.Timeout = stableTimeout
 //line trouble.df:28
 		stableConcurrency := uint64(2)
-//line trouble_df.go:651
+//line trouble_df.go:647
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -682,7 +678,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:29
 						mapped, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:686
+//line trouble_df.go:682
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:29:17: map", err)
@@ -694,7 +690,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					// many = flatmap(make([]int, it))
 //line trouble.df:29
 					for _, many := range make([]int, mapped) {
-//line trouble_df.go:698
+//line trouble_df.go:694
 						node.Tick()
 						toStable.Local().Push(many)
 					}
@@ -710,7 +706,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		// many leaves a stable block
 //line trouble.df:31
 		sinkWriter := ops.OpenChannel[int](run, "trouble.df:31:9: sink", out)
-//line trouble_df.go:714
+//line trouble_df.go:710
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -851,11 +847,11 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:36
 		eachLateness := ops.Span(run, "trouble.df:36:9: input", "lateness", 0, 0)
-//line trouble_df.go:855
+//line trouble_df.go:851
 		eachSource.EventTime(eachLateness, 0)
 //line trouble.df:41
 		windowSize := ops.Span(run, "trouble.df:41:67: window", "size", time.Minute, 1)
-//line trouble_df.go:859
+//line trouble_df.go:855
 		windows := ops.NewWindows(run, "trouble.df:41:67: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -871,7 +867,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:36
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:875
+//line trouble_df.go:871
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -886,7 +882,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// none = filter(it < 0)
 //line trouble.df:37
 					keep := record < 0
-//line trouble_df.go:890
+//line trouble_df.go:886
 					if keep {
 						// merge(none)
 						// window(time.Minute)
@@ -914,7 +910,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:38:2: stable", 1)
 //line trouble.df:38
 		blockRetries := uint64(0)
-//line trouble_df.go:918
+//line trouble_df.go:914
 		block.Retries = blockRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -947,7 +943,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// map(int(it.Record.Wall().Unix()))
 //line trouble.df:41
 					_ = int(record.Record.Wall().Unix())
-//line trouble_df.go:951
+//line trouble_df.go:947
 					// merge(none)
 					// window(time.Minute)
 					// count()
@@ -1005,7 +1001,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it.Value)))
 //line trouble.df:41
 					s.Show(int(record.Value))
-//line trouble_df.go:1009
+//line trouble_df.go:1005
 				}
 			}
 		})
@@ -1022,7 +1018,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:39
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1026
+//line trouble_df.go:1022
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:39:10: inspect", err)
@@ -1173,7 +1169,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:51:10: input")
 //line trouble.df:51
 		startBody := []int{1}
-//line trouble_df.go:1177
+//line trouble_df.go:1173
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1182,9 +1178,7 @@ func Endless(s *Stage) *flow.Dataflow {
 			toBlock := engine.NewSender[int](node, 1)
 			start.Read = func(at lattice.Time, records []int) {
 				toBlock.Begin(at)
-				for _, record := range records {
-					toBlock.First().Push(record)
-				}
+				engine.PushAll(toBlock.First(), records)
 			}
 		})
 
@@ -1192,11 +1186,11 @@ func Endless(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:52:2: stable", 1)
 //line trouble.df:52
 		blockRetries := uint64(1)
-//line trouble_df.go:1196
+//line trouble_df.go:1190
 		block.Retries = blockRetries
 //line trouble.df:52
 		blockTimeout := ops.Span(run, "trouble.df:52:2: stable", "timeout", 10*time.Millisecond, 1)
-//line trouble_df.go:1200
+//line trouble_df.go:1194
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -1232,7 +1226,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		// sink(s.GaveUp)
 //line trouble.df:57
 		sinkFunc := s.GaveUp
-//line trouble_df.go:1236
+//line trouble_df.go:1230
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
@@ -1240,7 +1234,7 @@ func Endless(s *Stage) *flow.Dataflow {
 					// sink(s.GaveUp)
 //line trouble.df:57
 					sinkFunc(record)
-//line trouble_df.go:1244
+//line trouble_df.go:1238
 				}
 			}
 		})
@@ -1383,7 +1377,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:62:10: input")
 //line trouble.df:62
 		startBody := []int{1}
-//line trouble_df.go:1387
+//line trouble_df.go:1381
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1433,7 +1427,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:65
 						tried, err = s.Step(node.Context(), "try", record)
-//line trouble_df.go:1437
+//line trouble_df.go:1431
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:65:20: map", err)
@@ -1446,7 +1440,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// second = filter(s.Called("try") > it)
 //line trouble.df:67
 					keep := s.Called("try") > tried
-//line trouble_df.go:1450
+//line trouble_df.go:1444
 					if keep {
 						toStable.Local().Push(tried)
 					}
@@ -1465,7 +1459,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:66
 						_, err = s.Step(node.Context(), "later", record)
-//line trouble_df.go:1469
+//line trouble_df.go:1463
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:66:12: inspect", err)
@@ -1583,7 +1577,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// sink(s.Show(int(it)))
 //line trouble.df:70
 					s.Show(int(record))
-//line trouble_df.go:1587
+//line trouble_df.go:1581
 				}
 			}
 		})
@@ -1757,7 +1751,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:77
 		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
-//line trouble_df.go:1761
+//line trouble_df.go:1755
 		eachSource.EventTime(eachLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -1770,7 +1764,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:77
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:1774
+//line trouble_df.go:1768
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1814,7 +1808,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		// spreading = spread()
 //line trouble.df:81
 		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
-//line trouble_df.go:1818
+//line trouble_df.go:1812
 		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
 		block.Define(1, func(node *engine.Node) {
 			spreading := engine.NewQueue[int](node, 0)
@@ -1849,7 +1843,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:80
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1853
+//line trouble_df.go:1847
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
@@ -1872,7 +1866,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					}
 //line trouble.df:81
 					Tally(total, entry.Value)
-//line trouble_df.go:1876
+//line trouble_df.go:1870
 				}
 			}
 			ops.KeepFold(fold)
@@ -1917,7 +1911,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					// sink(s.Show(it.Value[0]))
 //line trouble.df:81
 					s.Show(record.Value[0])
-//line trouble_df.go:1921
+//line trouble_df.go:1915
 				}
 			}
 		})
@@ -2056,6 +2050,288 @@ var windowedGraph = engine.Graph{
 			{From: 1, To: 3},
 			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// Straying has a custom operator in a block whose sections are open at once.
+func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
+	return ops.Dataflow(&strayingGraph, func(run *engine.Run) {
+		// each = input([]int{1, 2}, every: 1)
+		eachSource := ops.NewSource[int](run, "trouble.df:92:9: input")
+//line trouble.df:92
+		eachBody := []int{1, 2}
+//line trouble_df.go:2065
+		ops.AddSlice[int](eachSource, eachBody)
+//line trouble.df:92
+		eachEvery := uint64(1)
+//line trouble_df.go:2069
+		eachSource.Every = eachEvery
+		run.Define(0, func(node *engine.Node) {
+			each := ops.NewInput(node, eachSource)
+
+			// What reads each.
+			toStable := engine.NewSender[int](node, 1)
+			each.Read = func(at lattice.Time, records []int) {
+				toStable.Begin(at)
+				engine.PushAll(toStable.First(), records)
+			}
+		})
+
+		// each enters a stable block
+		block := run.Stable(0, "trouble.df:93:2: stable", 1)
+//line trouble.df:93
+		stableConcurrency := uint64(2)
+//line trouble_df.go:2086
+		block.Concurrency = stableConcurrency
+		block.Define(0, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			engine.KeepQueue[int](node, 0)
+			toActing := engine.NewSender[int](node, 2)
+			queue.Read = func(at lattice.Time, records []int) {
+				toActing.Begin(at)
+				for _, record := range records {
+					// each enters a stable block
+					// Acting(&Acting{act})
+					toActing.Local().Push(record)
+				}
+			}
+		})
+
+		// stable(concurrency: 2)
+		run.Define(1, func(node *engine.Node) {
+			stable := engine.NewHost(node, block)
+			engine.NewEntry[int](stable, 0, 1)
+		})
+
+		// Acting(&Acting{act})
+		block.Define(1, func(node *engine.Node) {
+			acting := ops.NewOperator[ops.Whole](node, func() *Acting {
+//line trouble.df:94
+				return &Acting{act}
+//line trouble_df.go:2113
+			}, "data")
+			acting.NotifyAfter(0)
+			outPort := ops.NewOutput[int](acting, 0)
+			dataQueue := engine.NewQueue[int](node, 0)
+			dataQueue.Read = func(at lattice.Time, records []int) {
+				op := acting.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
+				for _, record := range records {
+					acting.Own.State.Data(op, record, out2)
+				}
+				outPort.Forbid()
+				acting.Leave()
+			}
+			acting.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, *Acting]) {
+				op := acting.Enter(at, true)
+				out2 := outPort.Allow(ops.SameTime)
+				instance.State.Notify(op, out2)
+				outPort.Forbid()
+				acting.Leave()
+			}
+			ops.KeepOperator(acting)
+			engine.KeepQueue[int](node, 0)
+
+			// What reads the output of Acting.
+			toCounts := ops.NewTotal[int64](node, 7)
+			outPort.Read = func(at lattice.Time, records []int) {
+				total, started := toCounts.Begin(at)
+				for range records {
+					// counts = count()
+					total++
+					started = true
+				}
+				toCounts.Value, toCounts.Any = total, started
+			}
+		})
+
+		// counts = count()
+		block.Define(2, func(node *engine.Node) {
+			counts := ops.NewFold[ops.Whole, int64, int64](node)
+			counts.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			counts.Merge = func(into *int64, from int64) {
+				*into += from
+			}
+			ops.KeepFold(counts)
+
+			// What reads counts.
+			toStable := engine.NewSender[int64](node, 8)
+			counts.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
+				toStable.Begin(at)
+				for _, record := range records {
+					toStable.Local().Push(record.Value)
+				}
+			}
+		})
+
+		// counts waits for its section to close
+		block.Define(3, func(node *engine.Node) {
+			engine.NewExit[int64](node, 4)
+		})
+
+		// counts leaves a stable block
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			toSink := engine.NewSender[int64](node, 5)
+			queue.Read = func(at lattice.Time, records []int64) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// counts leaves a stable block
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(s.Show(int(it)))
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[int64](node, 0)
+			queue.Read = func(_ lattice.Time, records []int64) {
+				for _, record := range records {
+					// sink(s.Show(int(it)))
+//line trouble.df:96
+					s.Show(int(record))
+//line trouble_df.go:2203
+				}
+			}
+		})
+	})
+}
+
+// strayingGraph has the nodes of Straying, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var strayingGraph = engine.Graph{
+	Name: "Straying",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "trouble.df:92:9: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "trouble.df:93:2: stable", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2, 3, 6}, Step: 1, Passage: true},
+		2: {Site: "trouble.df:96:2: stable", Depth: 1, Inputs: []progress.Location{4}, Step: 3, Passage: true},
+		3: {Site: "trouble.df:96:11: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "each.out", Depth: 1, Initial: true},
+			1: {Name: "stable@93:2.each out to counts", Depth: 1},
+			2: {Name: "stable@93:2.open", Depth: 1},
+			3: {Name: "stable@93:2.inside", Depth: 1, Initial: true},
+			4: {Name: "stable@96:2.in", Depth: 1},
+			5: {Name: "sink@96:11.in", Depth: 1},
+			6: {Name: "stable@93:2.to counts.out", Depth: 1, Initial: true},
+		},
+		Rows: []progress.Row{
+			// What holds back stable@93:2.each out to counts.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // each.out
+					{From: 1, Keep: 1}, // stable@93:2.each out to counts
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 4, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 4, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 5, Counts: []progress.Path{{From: 5, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	// Inside each stable block. Its gate stands for all that has yet to enter.
+	Stable: []*engine.Graph{
+		{
+			Name: "trouble.df:93:2: stable",
+			Nodes: []engine.NodeSpec{
+				0: {Site: "trouble.df:94:12: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Passage: true},
+				1: {Site: "trouble.df:94:19: Acting", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4}, Step: 1},
+				2: {Site: "trouble.df:94:42: count", Depth: 1, Inputs: []progress.Location{5, 7}, Outputs: []progress.Location{6}, Step: 2},
+				3: {Site: "trouble.df:96:2: stable", Depth: 1, Inputs: []progress.Location{8}, Step: 3, Passage: true},
+			},
+			Table: progress.Table{
+				Ports: []progress.Port{
+					0: {Name: "gate", Depth: 1},
+					1: {Name: "stable@94:12.in", Depth: 1},
+					2: {Name: "Acting@94:19.data", Depth: 1},
+					3: {Name: "Acting@94:19.out", Depth: 1},
+					4: {Name: "Acting@94:19.notify", Depth: 1},
+					5: {Name: "counts.in", Depth: 1},
+					6: {Name: "counts.out", Depth: 1},
+					7: {Name: "counts.partials", Depth: 1},
+					8: {Name: "stable@96:2.in", Depth: 1},
+				},
+				Rows: []progress.Row{
+					// What holds back Acting@94:19.data.
+					{
+						At: 2,
+						Counts: []progress.Path{
+							{From: 0, Keep: 1}, // gate
+							{From: 1, Keep: 1}, // stable@94:12.in
+							{From: 2, Keep: 1}, // Acting@94:19.data
+						},
+					},
+					// What holds back counts.in.
+					{
+						At: 5,
+						Counts: []progress.Path{
+							{From: 3, Keep: 1}, // Acting@94:19.out
+							{From: 4, Keep: 1}, // Acting@94:19.notify
+							{From: 5, Keep: 1}, // counts.in
+							{From: 7, Keep: 1}, // counts.partials
+						},
+						Frontiers: []progress.Path{
+							{From: 2, Keep: 1}, // Acting@94:19.data
+						},
+					},
+					// What holds back stable@96:2.in.
+					{
+						At: 8,
+						Counts: []progress.Path{
+							{From: 6, Keep: 1}, // counts.out
+							{From: 8, Keep: 1}, // stable@96:2.in
+						},
+						Frontiers: []progress.Path{
+							{From: 5, Keep: 1}, // counts.in
+						},
+					},
+				},
+			},
+			Unwatched: []progress.Row{
+				{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+				{At: 7, Counts: []progress.Path{{From: 3, Keep: 1}, {From: 4, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}}},
+			},
+			Group: 1,
+			Host:  1,
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Straying"},
+			{Kind: "stable", Label: "stable(concurrency: 2)"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "trouble.df:92:9: input", Role: "input", Stream: "each", Call: "input([]int{1, 2}, every: 1)", Type: "int"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:94:19: Acting", Role: "stateful", Call: "Acting(&Acting{act})", Summaries: []string{"data → out"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "trouble.df:94:42: count", Role: "stateful", Stream: "counts", Call: "count()", Type: "int64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "trouble.df:96:11: sink", Role: "sink", Call: "sink(s.Show(int(it)))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

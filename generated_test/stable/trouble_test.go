@@ -95,3 +95,27 @@ func TestAMapInAnOpenWindowIsRestored(t *testing.T) {
 		harness.Equal(t, "counts", s.Shown, []int{3})
 	})
 }
+
+func TestSectionsAtOnceKeepToTheirOwnTimes(t *testing.T) {
+	for name, use := range map[string]func(*flow.Op, *flow.Out[int], flow.Time){
+		"EmitAt":   func(_ *flow.Op, out *flow.Out[int], at flow.Time) { out.EmitAt(at, 0) },
+		"NotifyAt": func(op *flow.Op, _ *flow.Out[int], at flow.Time) { op.NotifyAt(at) },
+		"HoldAt": func(_ *flow.Op, out *flow.Out[int], at flow.Time) {
+			held := out.HoldAt(at)
+			held.Emit(0)
+			held.Drop()
+		},
+		"Downgrade": func(_ *flow.Op, out *flow.Out[int], at flow.Time) {
+			held := out.Hold()
+			held.Downgrade(at)
+			held.Emit(0)
+			held.Drop()
+		},
+	} {
+		s, on := new(Stage), harness.With(t, 2)
+		on.Run(Straying(func(op *flow.Op, out *flow.Out[int]) { use(op, out, op.Time()) }, s))
+		harness.Equal(t, "counts", s.Shown, []int{1, 1})
+		err := on.Try(Straying(func(op *flow.Op, out *flow.Out[int]) { use(op, out, flow.At(1)) }, s))
+		harness.Locate(t, "Straying", "Acting(").Failed(t, err, name, "time 1 is after the section at 0", "concurrency:")
+	}
+}

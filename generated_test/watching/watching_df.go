@@ -462,9 +462,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			toBlock := engine.NewSender[int](node, 2)
 			numbers2.Read = func(at lattice.Time, records []int) {
 				toBlock.Begin(at)
-				for _, record := range records {
-					toBlock.First().Push(record)
-				}
+				engine.PushAll(toBlock.First(), records)
 			}
 		})
 
@@ -472,15 +470,15 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 		block := run.Stable(0, "watching.df:32:2: stable", 1)
 //line watching.df:32
 		blockRetries := uint64(1)
-//line watching_df.go:476
+//line watching_df.go:474
 		block.Retries = blockRetries
 //line watching.df:32
 		blockBackoff := ops.Span(run, "watching.df:32:2: stable", "backoff", backoff, 1)
-//line watching_df.go:480
+//line watching_df.go:478
 		block.Backoff = blockBackoff
 //line watching.df:34
 		mapConcurrency := uint64(2)
-//line watching_df.go:484
+//line watching_df.go:482
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -493,7 +491,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 					// map(check)
 //line watching.df:33
 					mapped, err := check(record)
-//line watching_df.go:497
+//line watching_df.go:495
 					if err != nil {
 						dropped := node.Stabilize("watching.df:33:21: map", err)
 						if !dropped {
@@ -527,7 +525,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line watching.df:34
 				result, err := call(ctx, record)
-//line watching_df.go:531
+//line watching_df.go:529
 				return result, err
 			})
 			engine.KeepQueue[int](node, 0)
@@ -548,7 +546,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 					// total = sum(it)
 //line watching.df:34
 					value := record.Record.Value
-//line watching_df.go:552
+//line watching_df.go:550
 					toTotal.At(own.Epoch())
 					if !toTotal.On {
 						toTotal.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -618,7 +616,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 					// sink(out)
 //line watching.df:36
 					out(record)
-//line watching_df.go:622
+//line watching_df.go:620
 				}
 			}
 		})
@@ -771,7 +769,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "watching.df:42:10: input")
 //line watching.df:42
 		ops.AddSlice[int](startSource, numbers)
-//line watching_df.go:775
+//line watching_df.go:773
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -786,7 +784,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:44
 					keep := record > 0
-//line watching_df.go:790
+//line watching_df.go:788
 					if !keep {
 						continue
 					}
@@ -817,7 +815,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// map(step)
 //line watching.df:45
 					mapped := step(record.Key)
-//line watching_df.go:821
+//line watching_df.go:819
 					// next = feedback()
 					if !advanced {
 						run.Fail("watching.df:45:29: feedback", ops.ErrLastRound)
@@ -826,7 +824,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:44
 					keep := mapped > 0
-//line watching_df.go:830
+//line watching_df.go:828
 					if keep {
 						// left = distinct()
 						if leftSieve.Passes(uint64(mapped)) {
@@ -837,7 +835,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:47
 					by := record.Key
-//line watching_df.go:841
+//line watching_df.go:839
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -943,7 +941,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 		ops.AddSlice[int64](eventsSource, seconds)
 //line watching.df:52
 		eventsLateness := ops.Span(run, "watching.df:52:11: input", "lateness", 0, 0)
-//line watching_df.go:947
+//line watching_df.go:945
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -957,7 +955,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 				for _, record := range records {
 //line watching.df:52
 					instant := time.Unix(record, 0)
-//line watching_df.go:961
+//line watching_df.go:959
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -987,7 +985,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 					node.Await(func() {
 //line watching.df:54
 						nap(run.Context(), record)
-//line watching_df.go:991
+//line watching_df.go:989
 					})
 				}
 			}

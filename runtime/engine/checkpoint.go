@@ -161,9 +161,7 @@ func (c *checkpointer) take(last bool) error {
 	taken := Taken{ID: id, Pause: pause}
 	deltas := make([]*journal.Delta, len(savers))
 	for i, s := range savers {
-		if deltas[i], err = s.finish(); err != nil {
-			return err
-		}
+		deltas[i] = s.finish()
 		taken.Bytes += deltas[i].Len()
 	}
 	if err := c.journal.Write(ctx, id, manifest, deltas); err != nil {

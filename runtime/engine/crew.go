@@ -160,9 +160,7 @@ func (w *Worker) takeTurn() {
 	if w.asleep.Load() || c.halted.Load() {
 		return
 	}
-	w.turn.Lock()
-	asleep := !c.halted.Load() && w.pass()
-	w.turn.Unlock()
+	asleep := w.pass()
 	w.host.Worker.CheckRun()
 	switch {
 	case !asleep:
@@ -174,13 +172,34 @@ func (w *Worker) takeTurn() {
 
 // pass reports whether the worker has fallen asleep.
 func (w *Worker) pass() bool {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	if w.crew.halted.Load() {
+		return false
+	}
+	if w.signalled.Load() {
+		w.answerSignal() // or a whole pass would go to noticing it
+	}
+	first := w.running
+	if !w.runToPause() {
+		return false
+	}
+	// A step that was suspended is followed by another, which seldom has anything to do.
+	if w.running != first && !w.active.Empty() && !w.stepwise && !w.crew.halted.Load() && !w.runToPause() {
+		return false
+	}
+	return w.fallAsleep()
+}
+
+// runToPause reports false if the run has ended.
+func (w *Worker) runToPause() bool {
 	// A fiber that hands over to a suspended step has not paused: a rollback could not find that step.
 	for last := (*fiber)(nil); last != w.running; {
 		if last = w.running; !w.resume() {
 			return false
 		}
 	}
-	return w.fallAsleep()
+	return true
 }
 
 // fallAsleep reports whether a guest that is not running had nothing to do.

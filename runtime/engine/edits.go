@@ -95,6 +95,16 @@ func (p *savedPart) wayOut(operator string) string {
 	return wayOut(operator)
 }
 
+// requireCopies refuses waiting records of which not every worker would get one copy.
+// They cannot be broadcast anew, since some workers may have read theirs.
+func (p *Part) requireCopies() {
+	n := p.node
+	if workers, _ := n.Resumed(); n.Copies && p.saved != nil && workers != len(n.Worker.run.workers) {
+		n.Fail(fmt.Errorf("%s has records waiting that were broadcast to %d workers, so they cannot move; "+
+			"run with %[2]d, as the checkpoint did, and cancel that run, which gives them a second to arrive", n.Name, workers))
+	}
+}
+
 func wayOut(operator string) string {
 	return fmt.Sprintf("undo the edit or, to lose that, give its stream another name and pass flow.DiscardState(%q)", operator)
 }

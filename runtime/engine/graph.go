@@ -54,6 +54,8 @@ type NodeSpec struct {
 	Name, Text, Shape string
 	// Sides lists the stateless operators that its records have passed, then "|", then those still to come.
 	Sides string
+	// Copies says that the records which wait at it were broadcast, so each worker has its own.
+	Copies bool
 }
 
 // Program is a dataflow that is ready to run.

@@ -87,13 +87,15 @@ func (h *Host) lead() {
 		}
 		if c.run.workers[0].takeTurn(); c.haltIfDone() {
 			if h.block.alarm.used.Load() && h.opened > 1 && h.stalled.IsZero() {
-				h.stalled = time.Now()
+				h.stalled = h.block.alarm.now()
 			}
 			if h.closeSection(c); !h.stalled.IsZero() {
 				h.commit()
 				h.excuseStall()
 			}
-			h.Activate()
+			if !h.pending.Empty() || len(h.inside) > 0 || h.Depth > 1 {
+				h.Activate() // for the next section
+			}
 		} else if rung {
 			c.watchTimers()
 		}

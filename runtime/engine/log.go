@@ -2,12 +2,10 @@ package engine
 
 import (
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/internal/codec"
-	"github.com/dfgen/dfgen/runtime/internal/journal"
 	"github.com/dfgen/dfgen/runtime/internal/wire"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -121,20 +119,20 @@ func (l *chunkLog) save(s *Saver) {
 	for slot := range unsaved {
 		l.saved[slot] = true
 	}
-	s.later = append(s.later, func(delta *journal.Delta) (err error) {
+	s.Later(func() {
 		for _, slot := range dropped {
-			delta.Drop(l.table(slot))
+			l.Drop(s, slot)
 		}
 		var buf []byte
+		var err error
 		for slot, chunks := range unsaved {
 			for _, encode := range chunks {
 				if buf, err = encode(buf[:0]); err != nil {
-					return fmt.Errorf("%s: %w", l.node.Site, err)
+					l.node.Fail(err)
 				}
-				delta.Append(l.table(slot), buf)
+				s.delta.Append(l.table(slot), buf)
 			}
 		}
-		return nil
 	})
 }
 

@@ -82,18 +82,20 @@ func (n *Node) Inherits(worker int) bool { return worker%len(n.Worker.run.worker
 // Saver gathers one worker's changes for one checkpoint.
 type Saver struct {
 	delta    journal.Delta
-	later    []func(*journal.Delta) error // these run after the workers have gone on
-	inner    []*Saver                     // those of the stable blocks that the worker leads
+	later    []func()
+	inner    []*Saver // those of the stable blocks that the worker leads
 	finished time.Time
 }
 
-func (s *Saver) finish() (*journal.Delta, error) {
-	for _, encode := range s.later {
-		if err := encode(&s.delta); err != nil {
-			return nil, err
-		}
+// Later has more saved once the workers have gone on, and before their next head
+// start. It comes after all that they saved themselves.
+func (s *Saver) Later(save func()) { s.later = append(s.later, save) }
+
+func (s *Saver) finish() *journal.Delta {
+	for _, save := range s.later {
+		save()
 	}
-	return &s.delta, nil
+	return &s.delta
 }
 
 // Part is a named piece of a node's state. On each worker it has a table of

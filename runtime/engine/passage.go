@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dfgen/dfgen/runtime/internal/causal"
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
 )
@@ -23,32 +24,34 @@ type entryOf[T any] struct {
 	inner    progress.Location
 	size     int
 	sections progress.TimeMap[[]*batch[T]]
-	free     []*batch[T]
+	free     [][]*batch[T] // by the worker whose cache last had them
 	log      *Log[T]
 }
 
-// spareBatches is how many an entry keeps for later sections.
+// spareBatches is how many an entry keeps for later sections, over all workers.
 const spareBatches = 256
 
 // NewEntry connects one of a host's inputs to a queue inside its block.
 func NewEntry[T any](h *Host, input int, inner progress.Location) {
 	q := NewQueue[T](h.Node, input)
-	e := &entryOf[T]{host: h, inner: inner, size: BatchSize[T](h.Worker)}
-	q.Read = func(at lattice.Time, records []T) { e.add(q.reading.from, at, records) }
+	e := &entryOf[T]{host: h, inner: inner, size: BatchSize[T](h.Worker), free: make([][]*batch[T], len(h.Worker.run.workers))}
+	q.Read = func(at lattice.Time, records []T) { e.add(q.reading, at, records) }
 	KeepQueue[T](h.Node, input)
 	h.entries = append(h.entries, e)
 	h.OnRestore(func() {
 		e.log = NewLog[T](h.Node, "held at "+h.ShortName(q.at))
+		e.log.part.requireCopies()
 		for chunk, records := range e.log.Restored() {
 			if h.Worker.index == 0 {
-				e.add(chunk.Worker%len(h.Worker.run.workers), chunk.At, records)
+				e.add(&batch[T]{from: chunk.Worker % len(e.free)}, chunk.At, records)
 			}
 		}
 	})
 }
 
-func (e *entryOf[T]) add(from int, at lattice.Time, records []T) {
-	section := at.Prefix(e.host.Depth)
+// add keeps some records of a batch that came.
+func (e *entryOf[T]) add(came *batch[T], at lattice.Time, records []T) {
+	from, section := came.from, at.Prefix(e.host.Depth)
 	e.host.pending.Add(section)
 	e.log.Append(Chunk{Slot: section, At: at, Worker: from}, records)
 	batches, _ := e.sections.Insert(section)
@@ -58,14 +61,27 @@ func (e *entryOf[T]) add(from int, at lattice.Time, records []T) {
 			return
 		}
 	}
-	var b *batch[T]
-	if last := len(e.free) - 1; last >= 0 {
-		b, e.free = e.free[last], e.free[:last]
-	} else {
-		b = &batch[T]{to: e.inner}
+	b := e.blank(from)
+	if b.at, *batches = at, append(*batches, b); !came.canSpare(records) {
+		b.records = append(b.records, records...)
+		return
 	}
-	b.from, b.at, b.records = from, at, append(b.records, records...)
-	*batches = append(*batches, b)
+	// A full batch gives its buffer in exchange, so its records stay in their worker's cache.
+	b.records, came.spare = records, slices.Grow(b.records, came.lane.size)
+}
+
+// canSpare reports whether some records are all of a batch's, and fill most of its own buffer.
+func (b *batch[T]) canSpare(records []T) bool {
+	return b.lane != nil && len(records) == len(b.records) && len(records) > max(b.lane.size/2, len(b.only))
+}
+
+func (e *entryOf[T]) blank(from int) *batch[T] {
+	free := e.free[from]
+	if len(free) == 0 {
+		return &batch[T]{to: e.inner, from: from}
+	}
+	e.free[from] = free[:len(free)-1]
+	return free[len(free)-1]
 }
 
 func (e *entryOf[T]) feed(c *crew, section lattice.Time) {
@@ -86,9 +102,8 @@ func (e *entryOf[T]) retire(section lattice.Time) {
 	}
 	e.log.Drop(section)
 	for _, b := range e.sections.Remove(section) {
-		if len(e.free) < spareBatches {
-			clear(b.records)
-			b.records, e.free = b.records[:0], append(e.free, b)
+		if free := &e.free[b.from]; len(*free)*len(e.free) < spareBatches {
+			b.records, *free = pages.Empty(b.records), append(*free, b)
 		}
 	}
 }
@@ -141,7 +156,7 @@ func (e *exitOf[T]) forward(h *Host) {
 	for _, run := range e.runs {
 		if !run.from.Undone {
 			sender.Begin(run.at)
-			pushAll(lane, e.records[start:run.end])
+			PushAll(lane, e.records[start:run.end])
 		}
 		start = run.end
 	}
@@ -151,7 +166,8 @@ func (e *exitOf[T]) forward(h *Host) {
 	}
 }
 
-func pushAll[T any](l *Lane[T], records []T) {
+// PushAll is Push for each record.
+func PushAll[T any](l *Lane[T], records []T) {
 	for len(records) > 0 {
 		room := min(l.size-len(l.records), len(records))
 		if l.records, records = append(l.records, records[:room]...), records[room:]; len(l.records) == l.size {

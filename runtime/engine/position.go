@@ -81,6 +81,7 @@ func restoreQueue[T any](q *Queue[T]) {
 	n.OnSave(func(*Saver) { saveQueue(q, log) })
 	log = NewLog[T](n, queuePart+n.ShortName(q.at))
 	log.eager = q.Changes
+	log.part.requireCopies()
 	for chunk, records := range log.Inherited(q.Owned) {
 		q.push(&batch[T]{to: q.at, at: chunk.At, epochs: chunk.Epochs, records: records, from: chunk.Worker, skip: chunk.Skip})
 		n.Worker.count(q.at, chunk.At, 1)

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/dfgen/dfgen/runtime/internal/causal"
+	"github.com/dfgen/dfgen/runtime/lattice"
 )
 
 // Stable is a stable block, for one run.
@@ -53,6 +55,7 @@ func (r *Run) Stable(index int, site string, depth int) *Stable {
 	graph := r.graph.Stable[index]
 	b := &Stable{Retries: defaultRetries, site: site, depth: depth}
 	b.interior = &interior{run: r, graph: graph, nodes: make([]definition, len(graph.Nodes))}
+	b.alarm.origin = time.Now()
 	r.blocks = append(r.blocks, b)
 	return b
 }
@@ -79,6 +82,19 @@ func Backoff(first time.Duration, retry uint64) time.Duration {
 		wait = min(2*wait, longestBackoff)
 	}
 	return wait
+}
+
+// Confined reports whether the node's instance lasts for just one section.
+func (n *Node) Confined() bool { return n.thread != nil && n.thread.crew.block.Concurrency > 0 }
+
+// CheckSection refuses a time of a later section, which a Confined node knows nothing of.
+func (n *Node) CheckSection(t lattice.Time) error {
+	c := n.thread.crew
+	if depth := c.block.depth; t.Prefix(depth) != c.at {
+		return fmt.Errorf("time %v is after the section at %v, but with concurrency: each section has instances of its own; "+
+			"move the operator out of the stable block, or leave out concurrency:", t.In(n.Depth), c.at.In(depth))
+	}
+	return nil
 }
 
 // Transient marks an error that a stable block should answer with a rollback.

@@ -24,7 +24,11 @@ type alarm struct {
 	mutex      sync.Mutex
 	timer      *time.Timer
 	at         time.Time // zero while it is not set
+	origin     time.Time
 }
+
+// now reads one clock, where [time.Now] reads two.
+func (a *alarm) now() time.Time { return a.origin.Add(time.Since(a.origin)) }
 
 func (a *alarm) set(at time.Time, leader *Node) {
 	a.mutex.Lock()
@@ -75,7 +79,7 @@ func (c *crew) startTimer(b *Stable, at lattice.Time) {
 	} else if !c.timers[i].at.Before(at) {
 		return
 	}
-	c.timers[i] = timer{sectionOf{b, at}, time.Now().Add(b.Timeout)}
+	c.timers[i] = timer{sectionOf{b, at}, b.alarm.now().Add(b.Timeout)}
 	b.alarm.set(c.timers[i].deadline, c.leader)
 }
 

@@ -40,8 +40,8 @@ func (op *Op) NotifyAt(t Time) {
 		s.RequireCall("NotifyAt")
 		s.Check("NotifyAt", errors.New("only Start, Notify and the inputs of the operator's notify line may ask"))
 	}
-	if t.Len() > s.Node.Depth || !s.At.LessEq(t.coords()) {
-		s.Check("NotifyAt", handle.CheckAdvance(s.At, t.coords(), s.Node.Depth))
+	if t.Len() > s.Node.Depth || !s.At.LessEq(t.coords()) || s.Node.Confined() {
+		s.Check("NotifyAt", s.CheckAdvance(s.At, t.coords()))
 	}
 	if s.Requests != nil {
 		engine.Request(s.Requests, t.coords())

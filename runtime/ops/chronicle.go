@@ -6,6 +6,7 @@ import (
 
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/internal/codec"
+	"github.com/dfgen/dfgen/runtime/internal/pages"
 	"github.com/dfgen/dfgen/runtime/keyed"
 	"github.com/dfgen/dfgen/runtime/lattice"
 )
@@ -132,14 +133,22 @@ func (c *chronicle[K, V]) write(table *keyed.Table[K, V], hash uint64, key K) *l
 		c.list(l)
 		l.dirty.Insert(hash, key)
 	}
-	switch mark := c.node.Mark(); mark {
-	case 0, l.born:
+	if !c.logs(l) {
 		return nil
+	}
+	return l
+}
+
+// logs reports whether a rollback needs a table's old values, and readies its ledger for them.
+func (c *chronicle[K, V]) logs(l *ledger[K, V]) bool {
+	switch c.node.Mark() {
+	case 0, l.born:
+		return false
 	case l.opened:
 	default:
 		c.beginLog(l)
 	}
-	return l
+	return true
 }
 
 func (c *chronicle[K, V]) Touch(table *keyed.Table[K, V], hash uint64, key K) {
@@ -161,6 +170,34 @@ func (c *chronicle[K, V]) Touch(table *keyed.Table[K, V], hash uint64, key K) {
 func (c *chronicle[K, V]) Replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool) {
 	if l := c.write(table, hash, key); l != nil {
 		l.before = append(l.before, previous[K, V]{keyed.Pair(hash, key, *value), !added})
+	}
+}
+
+func (c *chronicle[K, V]) ReplaceAll(table *keyed.Table[K, V], entries []keyed.Entry[K, V]) {
+	l := c.ledger(table)
+	if dirty := l.dirty; dirty != nil && len(entries) > 0 {
+		c.list(l)
+		for i := range entries {
+			if e := &entries[i]; dirty.Index(keyed.Small(e.Hash)) == nil && dirty.Find(e.Hash, e.Key) == nil {
+				dirty.Insert(e.Hash, e.Key)
+			}
+		}
+	}
+	if !c.logs(l) {
+		return
+	}
+	start := len(l.before)
+	l.before = pages.Grow(l.before, len(entries))[:start+len(entries)]
+	before := l.before[start:]
+	for i := range entries {
+		e, old := &entries[i], &before[i]
+		value := table.Index(keyed.Small(e.Hash))
+		if value == nil {
+			value = table.Lookup(e.Hash, e.Key)
+		}
+		if old.entry.Hash, old.entry.Key, old.existed = e.Hash, e.Key, value != nil; value != nil {
+			old.entry.Value = *value
+		}
 	}
 }
 
@@ -206,8 +243,7 @@ func (c *chronicle[K, V]) revert(table *keyed.Table[K, V], old *previous[K, V]) 
 
 func (c *chronicle[K, V]) forgetUndo() {
 	for _, l := range c.logged {
-		clear(l.before)
-		l.before = l.before[:0]
+		l.before = pages.Empty(l.before)
 	}
 	c.logged = slices.Delete(c.logged, 0, len(c.logged))
 }

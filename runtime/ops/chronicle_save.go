@@ -21,6 +21,8 @@ type saving[K comparable, V any] struct {
 	begun      bool // a head start has
 	sweeps     []sweep[K, V]
 	scratch    K // somewhere to point that costs no allocation
+	// copies says that a cut need only copy the changes, and can encode them once the workers go on.
+	copies bool
 }
 
 // saveAs has checkpoints save a shelf, as a part of its node's state.
@@ -28,6 +30,8 @@ func saveAs[K comparable, V any](c *chronicle[K, V], name string) {
 	c.node.OnRestore(func() {
 		values := engine.Must(c.node, codec.For[V])
 		decoder := engine.ValueDecoder(c.declare(name, values.Schema(), values.Append), values)
+		// A stable block saves after each section, so copies would pile up.
+		c.saving.copies = values.Flat() && !c.node.InStable()
 		c.restore(func(_ uint64, _ K, data []byte, into *V) error {
 			_, err := decoder.Decode(data, into, nil)
 			return err
@@ -111,7 +115,7 @@ func (c *chronicle[K, V]) headStart(to *engine.Saver) (done bool) {
 			}
 		}
 	}
-	if len(s.sweeps) > 0 && c.sweepOn(to, &s.sweeps[0], placesAtOnce) {
+	if len(s.sweeps) > 0 && s.sweeps[0].advance(placesAtOnce, c.saveNow(to, s.sweeps[0].ledger.at)) {
 		s.sweeps = slices.Delete(s.sweeps, 0, 1)
 	}
 	return len(s.sweeps) == 0
@@ -125,12 +129,16 @@ func (c *chronicle[K, V]) beginSweep(to *engine.Saver, l *ledger[K, V]) {
 	l.dirty = c.newSet(c.shelf.keys.Own)
 }
 
-func (c *chronicle[K, V]) sweepOn(to *engine.Saver, s *sweep[K, V], places int) (done bool) {
-	visit := func(hash uint64, key K) { c.saveKey(to, s.ledger, hash, key) }
+// changeSaver takes a key's value, or nil if it has none.
+type changeSaver[K comparable, V any] func(key K, value *V)
+
+func (s *sweep[K, V]) advance(places int, save changeSaver[K, V]) (done bool) {
+	table := s.ledger.table
+	visit := func(hash uint64, key K) { save(key, table.Lookup(hash, key)) }
 	if s.keys != nil {
 		return keyed.Visit(&s.Sweep, s.keys, places, visit)
 	}
-	return keyed.Visit(&s.Sweep, s.ledger.table, places, visit)
+	return keyed.Visit(&s.Sweep, table, places, visit)
 }
 
 func (c *chronicle[K, V]) saveDrops(to *engine.Saver) {
@@ -147,28 +155,66 @@ func (c *chronicle[K, V]) save(to *engine.Saver) {
 		if l.listed = false; l.dirty == nil {
 			c.beginSweep(to, l)
 		}
+		if l.dirty.Len() == 0 {
+			continue
+		}
+		save := c.saveAtCut(to, l.at, l.dirty.Len())
 		for changed := range l.dirty.Drain() {
-			c.saveKey(to, l, changed.Hash, changed.Key)
+			save(changed.Key, l.table.Lookup(changed.Hash, changed.Key))
 		}
 	}
 	for i := range s.sweeps {
-		c.sweepOn(to, &s.sweeps[i], math.MaxInt)
+		l := s.sweeps[i].ledger
+		keys := l.table.Len()
+		if dirty := s.sweeps[i].keys; dirty != nil {
+			keys = dirty.Len()
+		}
+		s.sweeps[i].advance(math.MaxInt, c.saveAtCut(to, l.at, keys))
 	}
 	s.sweeps, s.begun = nil, false
 	clear(s.changed)
 }
 
-// saveKey saves a key's value, or that it has none.
-func (c *chronicle[K, V]) saveKey(to *engine.Saver, l *ledger[K, V], hash uint64, key K) {
-	s, value := c.saving, l.table.Lookup(hash, key)
-	s.scratch = key
-	var err error
-	if s.key, err = s.keys.Append(s.key[:0], &s.scratch); err == nil && value != nil {
-		s.value, err = s.encode(s.value[:0], value)
+// saveAtCut is saveNow for about so many keys, while the workers wait.
+func (c *chronicle[K, V]) saveAtCut(to *engine.Saver, at lattice.Time, keys int) changeSaver[K, V] {
+	save := c.saveNow(to, at)
+	if !c.saving.copies {
+		return save
 	}
-	if check(c.node, err); value == nil {
-		s.part.Delete(to, l.at, s.key)
-	} else {
-		s.part.Put(to, l.at, s.key, s.value)
+	type change struct {
+		key   K
+		value V
+	}
+	puts, deletions := make([]change, 0, keys), []K(nil)
+	to.Later(func() {
+		for i := range puts {
+			save(puts[i].key, &puts[i].value)
+		}
+		for _, key := range deletions {
+			save(key, nil)
+		}
+	})
+	return func(key K, value *V) {
+		if value == nil {
+			deletions = append(deletions, key)
+		} else {
+			puts = append(puts, change{key, *value})
+		}
+	}
+}
+
+func (c *chronicle[K, V]) saveNow(to *engine.Saver, at lattice.Time) changeSaver[K, V] {
+	s := c.saving
+	return func(key K, value *V) {
+		s.scratch = key
+		var err error
+		if s.key, err = s.keys.Append(s.key[:0], &s.scratch); err == nil && value != nil {
+			s.value, err = s.encode(s.value[:0], value)
+		}
+		if check(c.node, err); value == nil {
+			s.part.Delete(to, at, s.key)
+		} else {
+			s.part.Put(to, at, s.key, s.value)
+		}
 	}
 }

@@ -13,6 +13,7 @@ type Running[K comparable, V, A any] struct {
 	totals shelf[K, A] // by scope
 	// backlog has the values that must wait for the accumulators of earlier times.
 	backlog lists[keyed.Entry[K, V]]
+	batch   []keyed.Entry[K, A] // for carry to reuse
 	same    func(a, b A) bool
 	copy    func(A) A
 }
@@ -51,10 +52,31 @@ func (r *Running[K, V, A]) carry(at lattice.Time, groups *keyed.Table[K, A]) {
 		f.Add(at, groups, backlog)
 	}
 	f.Out.Begin(at)
+	batch := r.batch[:0]
 	for group := range groups.Drain() {
-		total, added := totals.Insert(group.Hash, group.Key)
-		if r.totals.history != nil {
-			r.totals.history.Replace(totals, group.Hash, group.Key, total, added)
+		if batch = append(batch, group); len(batch) == carriedAtOnce {
+			r.update(totals, batch)
+			batch = batch[:0]
+		}
+	}
+	r.update(totals, batch)
+	r.batch = batch
+}
+
+// carriedAtOnce is enough keys for their cache misses to overlap.
+const carriedAtOnce = 256
+
+// update puts some groups into the totals, emits those that change, and clears the groups.
+func (r *Running[K, V, A]) update(totals *keyed.Table[K, A], groups []keyed.Entry[K, A]) {
+	f := r.fold
+	if keyed.Prefetch(totals, groups); r.totals.history != nil {
+		r.totals.history.ReplaceAll(totals, groups)
+	}
+	for i := range groups {
+		group, added := &groups[i], false
+		total := totals.Index(keyed.Small(group.Hash))
+		if total == nil {
+			total, added = totals.Insert(group.Hash, group.Key)
 		}
 		last := *total
 		if added || f.Merge == nil {
@@ -67,6 +89,7 @@ func (r *Running[K, V, A]) carry(at lattice.Time, groups *keyed.Table[K, A]) {
 			f.Out.Push(flow.Keyed[K, A]{Key: group.Key, Value: *total})
 		}
 	}
+	clear(groups)
 }
 
 // resume starts each key of a backlog from its total so far.

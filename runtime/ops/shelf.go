@@ -44,6 +44,8 @@ type history[K comparable, V any] interface {
 	// Replace is a cheaper Touch, for a key that is written about once a section and
 	// whose old value is not changed in place. It takes what Insert gave.
 	Replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool)
+	// ReplaceAll is Replace for the keys of some entries, before they are inserted.
+	ReplaceAll(table *keyed.Table[K, V], entries []keyed.Entry[K, V])
 }
 
 // A shelf keeps up to spareTables empty tables for later times, and more while

@@ -75,7 +75,7 @@ func (h *Held) Require(what string) {
 
 // Downgrade moves it to a later time.
 func (h *Held) Downgrade(t lattice.Time) {
-	h.Outlet.Check("Downgrade", CheckAdvance(h.At, t, h.Outlet.Op.Node.Depth))
+	h.Outlet.Check("Downgrade", h.Outlet.Op.CheckAdvance(h.At, t))
 	h.Outlet.Op.Node.Hold(h.Outlet.Location, t)
 	h.release()
 	h.At = t

@@ -31,6 +31,15 @@ func (op *Op) Check(what string, err error) {
 	}
 }
 
+// CheckAdvance reports why the operator, having one time, cannot use another.
+func (op *Op) CheckAdvance(from, to lattice.Time) error {
+	err := CheckAdvance(from, to, op.Node.Depth)
+	if err == nil && op.Node.Confined() {
+		return op.Node.CheckSection(to)
+	}
+	return err
+}
+
 // RequireCall guards against an argument that was kept beyond its call. It
 // panics, because it may be on a goroutine of the user's.
 func (op *Op) RequireCall(what string) {
@@ -94,7 +103,7 @@ func (e *Emitter[T]) RequireLater(what string, t lattice.Time) {
 	depth := e.Op.Node.Depth
 	for _, advance := range e.Advances {
 		if earliest, ok := e.Op.At.Plus(advance); ok && earliest.LessEq(t) {
-			e.Check(what, CheckAdvance(earliest, t, depth))
+			e.Check(what, e.Op.CheckAdvance(earliest, t))
 			return
 		}
 	}

@@ -1,7 +1,10 @@
 // Package pages allocates the large arrays that state is kept in.
 package pages
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // hugePage is the usual size of one. A smaller array cannot use it.
 const hugePage = 2 << 20
@@ -30,3 +33,12 @@ func Grow[T any](list []T, more int) []T {
 
 // Extend lengthens a slice whose spare capacity holds zeros.
 func Extend[T any](list []T, length int) []T { return Grow(list, length-len(list))[:length] }
+
+// Empty gives a list's memory for reuse. It clears the elements only if they could
+// keep something else alive, or are so few that to ask would cost more.
+func Empty[T any](list []T) []T {
+	if len(list) < 256 || !isFlat(reflect.TypeFor[T]()) {
+		clear(list)
+	}
+	return list[:0]
+}

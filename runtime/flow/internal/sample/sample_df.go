@@ -935,9 +935,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 			toStable := engine.NewSender[string](node, 1)
 			each.Read = func(at lattice.Time, records []string) {
 				toStable.Begin(at)
-				for _, record := range records {
-					toStable.First().Push(record)
-				}
+				engine.PushAll(toStable.First(), records)
 			}
 		})
 
@@ -975,7 +973,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					node.Await(func() {
 //line sample.df:45
 						err = work(node.Context(), record)
-//line sample_df.go:979
+//line sample_df.go:977
 					})
 					if err != nil {
 						dropped := node.Stabilize("sample.df:45:17: inspect", err)
@@ -1015,7 +1013,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:47
 					show(record)
-//line sample_df.go:1019
+//line sample_df.go:1017
 				}
 			}
 		})
@@ -1126,7 +1124,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:52:2: input")
 //line sample.df:52
 		ops.AddSlice[string](inputSource, names)
-//line sample_df.go:1130
+//line sample_df.go:1128
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1152,7 +1150,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:52
 					show(record)
-//line sample_df.go:1156
+//line sample_df.go:1154
 				}
 			}
 		})
@@ -1207,7 +1205,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:62
 		inputEvery := uint64(3)
-//line sample_df.go:1211
+//line sample_df.go:1209
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1228,7 +1226,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
 //line sample.df:62
 				return build()
-//line sample_df.go:1232
+//line sample_df.go:1230
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -1258,7 +1256,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sort(it)
 //line sample.df:62
 					by := record
-//line sample_df.go:1262
+//line sample_df.go:1260
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1286,7 +1284,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:62
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:1290
+//line sample_df.go:1288
 				}
 			}
 		})
