@@ -62,7 +62,8 @@ var keyedKinds = []*kind{
 		},
 		entry: entry{
 			gives: "flow.Joined[K, T, U]{Key, Left, Right}",
-			details: "Both streams must be keyed. Pairs come as early as they can, and records with no partner go to `.left` and " +
+			details: "Both streams must be keyed, and each record meets every one of `other` that has its key. " +
+				"Pairs come as early as they can, and records with no partner go to `.left` and " +
 				"`.right`.\n\n" +
 				"Such a record keeps its time, or comes once for each window that it has no partner in, at that window's time. It " +
 				"comes out once no partner can arrive: when that time is complete or, with `over:`, when all the times that share " +

@@ -48,6 +48,7 @@ even.rest | sink(fmt.Println("odd", it))`,
 		inputs: piped, args: 1, outputs: fallible, check: checkFlatmap,
 		entry: entry{
 			gives:   "E",
+			details: "That is a `[]E` or an `iter.Seq[E]`.",
 			example: `input([]string{"to be", "or"}) | flatmap(strings.FieldsSeq) | sink(fmt.Println)`,
 			prints:  "to, be, or",
 		},
