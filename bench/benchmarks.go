@@ -21,15 +21,28 @@ type benchmark struct {
 	writeFile func(context.Context) (path string, _ error) // Nil unless it reads a FILE.
 }
 
+// Parts of workloads, for peers that would take too long over the whole.
+const (
+	chainPart     = workload.Chain + "/50"
+	wordCountPart = workload.WordCount + "/10"
+	hotItemsPart  = "nexmark-q5/50"
+)
+
 var benchmarks = []benchmark{
 	{name: workload.Barrier, checksum: new(uint64(workload.BarrierRounds))},
 	{name: workload.Epochs, checksum: new(uint64(workload.EpochCount))},
 	{name: workload.Wide, checksum: new(uint64(workload.WideEpochs))},
 	{name: workload.Chain, data: true, checksum: new(uint64(7551623231657205070))},
+	{name: chainPart},
 	{name: workload.KeyedSmall, data: true, checksum: new(uint64(4415474295963273067))},
 	{name: workload.KeyedLarge, data: true, checksum: new(uint64(17425522554123872778))},
-	{name: workload.WordCount, data: true, writeFile: writeText}, // The text comes with the Go release.
+	{name: workload.KeyedInt},
+	{name: workload.KeyedString},
+	{name: workload.KeyedStruct},
+	{name: workload.WordCount, data: true, writeFile: text(textBytes)}, // The text comes with the Go release.
+	{name: wordCountPart, writeFile: text(textBytes / 10)},
 	{name: workload.BFS, data: true, checksum: new(uint64(13395963))},
+	{name: workload.BFSCustom, checksum: new(uint64(13395963))},
 	{name: workload.PageRank, data: true, checksum: new(uint64(14802888764843006217))},
 	{name: workload.CSV, writeFile: writeCSV, checksum: new(uint64(5275160492092788563))},
 	{name: workload.JSONL, writeFile: writeJSONL, checksum: new(uint64(5275160492092788563))},
@@ -39,9 +52,11 @@ var benchmarks = []benchmark{
 	{name: workload.Nexmark(3), data: true, checksum: new(uint64(4588269247524919382))},
 	{name: workload.Nexmark(4), data: true, checksum: new(uint64(16800155520235354368))},
 	{name: workload.Nexmark(5), data: true, checksum: new(uint64(16475376031791504183))},
+	{name: hotItemsPart},
 	{name: workload.Nexmark(6), data: true, checksum: new(uint64(1596502129043581920))},
 	{name: workload.Nexmark(7), data: true, checksum: new(uint64(14966938507381215980))},
 	{name: workload.Nexmark(8), data: true, checksum: new(uint64(6220966729308667362))},
+	{name: workload.Paced},
 }
 
 func benchmarkNames() []string {
@@ -63,9 +78,13 @@ func findBenchmark(name string) (benchmark, error) {
 
 const textBytes = 500_000_000
 
+func text(bytes int) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) { return writeText(ctx, bytes) }
+}
+
 // writeText fills a temporary file with whole copies of the book in Go's test
-// data, up to textBytes or just past it.
-func writeText(ctx context.Context) (path string, err error) {
+// data, up to a size or just past it.
+func writeText(ctx context.Context, bytes int) (path string, err error) {
 	goroot, err := output(ctx, ".", "go", "env", "GOROOT")
 	if err != nil {
 		return "", err
@@ -75,7 +94,7 @@ func writeText(ctx context.Context) (path string, err error) {
 		return "", fmt.Errorf("reading the text for wordcount: %w", err)
 	}
 	return writeTemporary(func(to io.Writer) (err error) {
-		for size := 0; size < textBytes && err == nil; size += len(book) {
+		for size := 0; size < bytes && err == nil; size += len(book) {
 			_, err = to.Write(book)
 		}
 		return err

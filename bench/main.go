@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -24,12 +25,18 @@ type options struct {
 	workers    []int
 	runs       int
 	timeout    time.Duration
+	save, from string // Files of figures.
+	publish    string // A Markdown page.
 }
 
 func main() {
 	log.SetFlags(0)
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		log.Fatalf("bench: %v", err)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, os.Args[1:], contenders, os.Stdout)
+	err = run(ctx, os.Args[1:], allContenders(filepath.Join(cache, "dfgen", "peers")), os.Stdout)
 	stop()
 	if err != nil {
 		log.Fatalf("bench: %v", err)
@@ -42,24 +49,55 @@ func run(ctx context.Context, args []string, contenders []contender, out io.Writ
 	if err != nil {
 		return err
 	}
-	machine, err := describeMachine()
-	if err != nil {
-		return err
-	}
-	entrants, tools, err := buildAll(ctx, contenders)
-	if err != nil {
-		return err
-	}
-	var rows []row
-	for _, b := range opts.benchmarks {
-		measured, err := measure(ctx, b, entrants, opts)
-		if err != nil {
+	if opts.publish != "" { // Before the long run, not after it.
+		if _, _, err := splitPage(opts.publish); err != nil {
 			return err
 		}
-		rows = append(rows, measured...)
 	}
-	_, err = io.WriteString(out, report{machine, tools, opts, entrants, rows}.markdown())
+	var found results
+	if opts.from != "" {
+		found, err = loadResults(opts.from)
+	} else {
+		found, err = compare(ctx, contenders, opts)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, found.markdown(""))
+	if opts.save != "" {
+		err = errors.Join(err, found.save(opts.save))
+	}
+	if opts.publish != "" {
+		err = errors.Join(err, found.publish(opts.publish))
+	}
 	return err
+}
+
+func compare(ctx context.Context, contenders []contender, opts options) (found results, err error) {
+	found.Runs = opts.runs
+	if found.Machine, err = describeMachine(); err != nil {
+		return found, err
+	}
+	var entrants []entrant
+	if entrants, found.Tools, err = buildAll(ctx, contenders, opts.benchmarks); err != nil {
+		return found, err
+	}
+	for _, e := range entrants {
+		if e.workloads == nil {
+			found.Columns = append(found.Columns, e.label())
+		}
+		if e.missing != nil {
+			found.Absences = append(found.Absences, fmt.Sprintf("%s is missing: %v", e.label(), e.missing))
+		}
+	}
+	for _, b := range opts.benchmarks {
+		rows, err := measure(ctx, b, entrants, opts)
+		if err != nil {
+			return found, err
+		}
+		found.Rows = append(found.Rows, rows...)
+	}
+	return found, nil
 }
 
 func parseOptions(args []string) (options, error) {
@@ -69,6 +107,9 @@ func parseOptions(args []string) (options, error) {
 	counts := flags.String("workers", "1,2", "the worker counts")
 	flags.IntVar(&opts.runs, "runs", 5, "runs per figure")
 	flags.DurationVar(&opts.timeout, "timeout", 2*time.Minute, "the limit on one run")
+	flags.StringVar(&opts.save, "save", "", "keep the figures in this JSON `file`")
+	flags.StringVar(&opts.from, "from", "", "run nothing, and report the figures in this `file` from -save")
+	flags.StringVar(&opts.publish, "publish", "", "put the report in this Markdown `page`, and its chart beside it")
 	if err := flags.Parse(args); err != nil {
 		return opts, err
 	}

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -44,8 +48,8 @@ func wantReport(t *testing.T, args string, contenders []contender, wantLines ...
 		t.Fatal(err)
 	}
 	for _, line := range wantLines {
-		if !strings.Contains(out.String(), "\n"+line+"\n") {
-			t.Errorf("no line %q in:\n%s", line, &out)
+		if !strings.Contains(out.String(), "\n"+line) {
+			t.Errorf("no line starts with %q in:\n%s", line, &out)
 		}
 	}
 }
@@ -64,9 +68,9 @@ func wantFailure(t *testing.T, args string, contenders []contender, want string)
 
 func TestMediansAndRatios(t *testing.T) {
 	for runs, want := range map[int]string{
-		1: "| wide | 1 | 9 | 6 (0.67x) |",
-		3: "| wide | 1 | 2 | 6 (3.00x) |",
-		4: "| wide | 1 | 3 | 6 (2.00x) |",
+		1: "| wide | 1 | 9.00 s | 6.00 s **(0.67x)** |",
+		3: "| wide | 1 | 2.00 s | 6.00 s (3.00x) |",
+		4: "| wide | 1 | 3.00 s | 6.00 s (2.00x) |",
 	} {
 		wantReport(t, fmt.Sprintf("-workloads wide -workers 1 -runs %d", runs), []contender{
 			fake(t, "a", `set -- 9 1 2 4; shift $run; say 2000 $1`),
@@ -75,20 +79,45 @@ func TestMediansAndRatios(t *testing.T) {
 	}
 }
 
-func TestGeometricMeanCoversOnlyDataWorkloads(t *testing.T) {
-	const script = `case $1 in wide) say 2000 %s;; chain) say 7551623231657205070 %s;; bfs) say 13395963 %s;; esac`
-	wantReport(t, "-workloads wide,chain,bfs -runs 1", []contender{
-		fake(t, "a", fmt.Sprintf(script, "1", "1", "1")),
-		fake(t, "b", fmt.Sprintf(script, "100", "$((2*$3))", "$((8*$3))")),
-		fake(t, "partial", `[ $1 = bfs ] || exit 3; say 13395963 1`),
-	}, "| data, geometric mean | 1 | – | (4.00x) | – |", "| data, geometric mean | 2 | – | (8.00x) | – |")
+func TestOtherPeersRunOnlyTheirWorkloads(t *testing.T) {
+	few, unbuilt := fake(t, "few", `say 2000 0.004`), fake(t, "unbuilt", "")
+	few.workloads, unbuilt.workloads, unbuilt.build = []string{"wide"}, []string{"chain"}, []string{"false"}
+	wantReport(t, "-workloads wide,epochs -workers 1 -runs 1", []contender{
+		fake(t, "a", `[ $1 = wide ] && say 2000 0.002 || say 500000 0.00002`), few, unbuilt,
+	}, "| wide | 1 | 2.00 ms | few v 4.00 ms (2.00x) |", "| epochs | 1 | 20.0 µs | – |")
 }
 
-func TestAllocationsAreOptional(t *testing.T) {
-	wantReport(t, "-workloads wide -workers 1 -runs 1", []contender{
-		fake(t, "a", `echo '{"checksum": 2000, "seconds": 1, "allocations": 77}'`),
-		fake(t, "b", `say 2000 1`),
-	}, "| wide | 1 | 77 | – |")
+// The slower contender takes 2 s for 2·10^7 records, and each gives its rate as its checksum.
+func TestLatencyIsMeasuredAtTheSameRates(t *testing.T) {
+	const script = `echo "{\"checksum\": ${4:-1}, \"seconds\": %d, \"median\": %d, \"p99\": $((${4:-0}/100000*%[2]d))}"`
+	wantReport(t, "-workloads latency -workers 1 -runs 1", []contender{
+		fake(t, "a", fmt.Sprintf(script, 1, 1)), fake(t, "b", fmt.Sprintf(script, 2, 3)),
+	}, "| latency at 10%, median (1.00 M/s) | 1 | 1.00 s | 3.00 s (3.00x) |", "| latency at 80%, p99 (8.00 M/s) | 1 | 80.0 s | 240 s (3.00x) |")
+}
+
+func TestSavedRunIsPublished(t *testing.T) {
+	dir := t.TempDir()
+	saved, page := filepath.Join(dir, "run.json"), filepath.Join(dir, "speed.md")
+	wantReport(t, "-workloads wide -runs 1 -save "+saved, []contender{
+		fake(t, "a", `echo '{"checksum": 2000, "seconds": 1, "allocations": 77}'`), fake(t, "<b>", `say 2000 3`),
+	})
+	if err := os.WriteFile(page, []byte("Head\n"+reportBegins+"stale\n"+reportEnds+"Foot\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantReport(t, "-from "+saved+" -publish "+page, nil)
+	text, err := os.ReadFile(page)
+	published := regexp.MustCompile(`(?s)^Head\n<!--.*\(speed.svg\).*\| wide \| 2 \| 1.00 s \| 3.00 s \(3.00x\) [^\n]* 77 \|.*-->\nFoot\n$`)
+	if err != nil || !published.Match(text) || strings.Contains(string(text), "stale") {
+		t.Errorf("got the error %v and the page:\n%s", err, text)
+	}
+	var chart struct {
+		Texts []string `xml:"text"`
+	}
+	svg, err := os.ReadFile(filepath.Join(dir, "speed.svg"))
+	if err := errors.Join(err, xml.Unmarshal(svg, &chart)); err != nil || !slices.Contains(chart.Texts, "3.00x") || !slices.Contains(chart.Texts, "Against <b> v") {
+		t.Errorf("got the error %v and a chart with %q", err, chart.Texts)
+	}
+	wantFailure(t, "-publish "+saved, nil, "needs these lines")
 }
 
 func TestContendersTakeTurns(t *testing.T) {
@@ -105,14 +134,14 @@ func TestContendersTakeTurns(t *testing.T) {
 
 func TestUnsupportedAndMissing(t *testing.T) {
 	absent := fake(t, "c", "exit 1")
-	absent.build = []string{"no-such-compiler"}
+	absent.needs = []string{"no-such-compiler"}
 	wantReport(t, "-workloads wide -runs 1", []contender{
 		fake(t, "a", `say 2000 1`),
 		fake(t, "b", `[ $3 = 1 ] || exit 3; say 2000 2`),
 		absent,
-	}, "| wide | 1 | 1 | 2 (2.00x) | missing |", "| wide | 2 | 1 | – | missing |",
+	}, "| wide | 1 | 1.00 s | 2.00 s (2.00x) | missing |", "| wide | 2 | 1.00 s | – | missing |",
 		"- c v is missing: no-such-compiler is not installed")
-	wantFailure(t, "", []contender{absent}, "no contender can be built")
+	wantFailure(t, "", []contender{absent}, "c cannot be built")
 }
 
 func TestContendersMustAgreeWithoutAKnownChecksum(t *testing.T) {
@@ -121,7 +150,7 @@ func TestContendersMustAgreeWithoutAKnownChecksum(t *testing.T) {
 	benchmarks = []benchmark{{name: "open"}}
 
 	wantReport(t, "-runs 2", []contender{fake(t, "a", "say 7 1"), fake(t, "b", "say 7 1")},
-		"| open | 2 | 1 | 1 (1.00x) |")
+		"| open | 2 | 1.00 s | 1.00 s (1.00x) |")
 	// These two are the same float64.
 	wantFailure(t, "-runs 1", []contender{
 		fake(t, "a", "say 18446744073709551615 1"),

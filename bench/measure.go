@@ -7,64 +7,103 @@ import (
 	"fmt"
 	"log"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/dfgen/dfgen/bench/internal/workload"
 )
 
-// row is one workload at one worker count.
-type row struct {
-	benchmark benchmark
-	workers   int
-	samples   []samples // One for each entrant.
+// sample is one run of an entrant.
+type sample struct {
+	workload.Report
+	peakMiB float64
 }
 
-// samples holds one entrant's figures, a value per run. What it did not report is empty.
-type samples struct {
-	seconds, peakMiB, allocations []float64
+// heat is one workload at one worker count, for all entrants.
+type heat struct {
+	benchmark
+	workers  int
+	argument []string // A FILE or a RATE, if it has one.
+	agreed   *agreement
 }
 
-// measure runs a workload at each worker count. The entrants take turns, so
-// that a slow spell of the machine falls on them all.
-func measure(ctx context.Context, b benchmark, entrants []entrant, opts options) ([]row, error) {
-	var file []string
+// measure runs a workload at each worker count.
+func measure(ctx context.Context, b benchmark, entrants []entrant, opts options) (rows []row, _ error) {
+	h := heat{benchmark: b, agreed: &agreement{checksum: b.checksum, source: "the known checksum"}}
 	if b.writeFile != nil {
 		path, err := b.writeFile(ctx)
 		if err != nil {
 			return nil, err
 		}
 		defer removeText(path)
-		file = []string{path}
+		h.argument = []string{path}
 	}
-	agreed := agreement{checksum: b.checksum, source: "the known checksum"}
-	var rows []row
-	for _, workers := range opts.workers {
-		r := row{b, workers, make([]samples, len(entrants))}
-		for range opts.runs {
-			for i, e := range entrants {
-				if e.missing != nil {
-					continue
-				}
-				what := fmt.Sprintf("%s, %s, workers=%d", b.name, e.label, workers)
-				command := append([]string{e.program, b.name, e.variant, strconv.Itoa(workers)}, file...)
-				result, peak, err := runOnce(ctx, command, opts)
-				if errors.Is(err, workload.ErrUnsupported) {
-					continue
-				}
-				if err == nil {
-					err = agreed.check(result.Checksum, what)
-				}
-				if err != nil {
-					return nil, fmt.Errorf("%s: %w", what, err)
-				}
-				log.Printf("%s: %.3f s", what, result.Seconds)
-				r.samples[i].add(result, peak)
-			}
+	entrants = slices.DeleteFunc(slices.Clone(entrants), func(e entrant) bool { return !e.has(b) })
+	for _, h.workers = range opts.workers {
+		samples, err := h.run(ctx, entrants, opts)
+		if err != nil {
+			return nil, err
 		}
-		rows = append(rows, r)
+		whole := h.row(b.name, entrants, samples, func(runs []sample) figure {
+			return figure{
+				Seconds:     medianOf(runs, func(s sample) float64 { return s.Seconds }),
+				PeakMiB:     medianOf(runs, func(s sample) float64 { return s.peakMiB }),
+				Allocations: medianOf(runs, sample.allocations),
+			}
+		})
+		rows = append(rows, whole)
+		if b.name == workload.Paced {
+			paced, err := h.underLoads(ctx, whole, entrants, opts)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, paced...)
+		}
 	}
 	return rows, nil
+}
+
+// run gives each entrant's samples. They take turns, so that a slow spell of the machine falls on them all.
+func (h heat) run(ctx context.Context, entrants []entrant, opts options) ([][]sample, error) {
+	samples := make([][]sample, len(entrants))
+	for run := range opts.runs {
+		for i, e := range entrants {
+			if e.missing != nil || run > 0 && samples[i] == nil {
+				continue
+			}
+			what := fmt.Sprintf("%s, %s, workers=%d", h.name, e.label(), h.workers)
+			command := append([]string{filepath.Join(e.dir, e.program), h.name, e.variant, strconv.Itoa(h.workers)}, h.argument...)
+			result, peak, err := runOnce(ctx, command, opts)
+			if errors.Is(err, workload.ErrUnsupported) {
+				continue
+			}
+			if err == nil {
+				err = h.agreed.check(result.Checksum, what)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", what, err)
+			}
+			log.Printf("%s: %.3f s", what, result.Seconds)
+			samples[i] = append(samples[i], sample{result, peak})
+		}
+	}
+	return samples, nil
+}
+
+func (h heat) row(name string, entrants []entrant, samples [][]sample, summary func([]sample) figure) row {
+	r := row{Name: name, Workers: h.workers}
+	for i, e := range entrants {
+		f := figure{Missing: e.missing != nil}
+		if samples[i] != nil {
+			f = summary(samples[i])
+		} else if !f.Missing {
+			continue
+		}
+		f.Entrant = e.label()
+		r.Figures = append(r.Figures, f)
+	}
+	return r
 }
 
 func runOnce(ctx context.Context, command []string, opts options) (result workload.Report, peak float64, _ error) {
@@ -87,12 +126,12 @@ func runOnce(ctx context.Context, command []string, opts options) (result worklo
 	return result, peakMiB(state), nil
 }
 
-func (s *samples) add(result workload.Report, peak float64) {
-	s.seconds = append(s.seconds, result.Seconds)
-	s.peakMiB = append(s.peakMiB, peak)
-	if result.Allocations != nil {
-		s.allocations = append(s.allocations, float64(*result.Allocations))
+// allocations is 0 if the contender does not count them.
+func (s sample) allocations() float64 {
+	if s.Allocations == nil {
+		return 0
 	}
+	return float64(*s.Allocations)
 }
 
 // agreement holds every run of a workload to one checksum: the known one, or else the first.
@@ -111,8 +150,12 @@ func (a *agreement) check(checksum uint64, what string) error {
 	return nil
 }
 
-// median needs at least one value.
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+// medianOf needs at least one sample.
+func medianOf(samples []sample, field func(sample) float64) float64 {
+	values := make([]float64, len(samples))
+	for i, s := range samples {
+		values[i] = field(s)
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

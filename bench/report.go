@@ -3,126 +3,154 @@ package main
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-const dash = "–"
-
-// report is everything that one run of the harness found.
-type report struct {
-	machine  string
-	tools    []string
-	opts     options
-	entrants []entrant // Ratios are to the first.
-	rows     []row
-}
-
-// metric is one table of the report.
-type metric struct {
-	title  string
-	format string
-	values func(samples) []float64
-}
-
-var (
-	timeMetric       = metric{"Time in seconds", "%.4g", func(s samples) []float64 { return s.seconds }}
-	memoryMetric     = metric{"Peak resident memory in MiB", "%.1f", func(s samples) []float64 { return s.peakMiB }}
-	allocationMetric = metric{"Allocations", "%.0f", func(s samples) []float64 { return s.allocations }}
+const (
+	dash     = "–"
+	meanName = "data, geometric mean"
+	// The lines of a page between which the report goes.
+	reportBegins = "<!-- bench: begin -->\n"
+	reportEnds   = "<!-- bench: end -->\n"
 )
 
-func (r report) markdown() string {
+// markdown shows the chart too, if it has a file.
+func (r results) markdown(chartFile string) string {
 	lines := []string{
-		"- Machine: " + r.machine,
-		"- Tools: " + strings.Join(r.tools, "; "),
-		fmt.Sprintf("- Runs per median: %d, interleaved, with equal checksums", r.opts.runs),
-		fmt.Sprintf("- In brackets: the figure divided by that of %s", r.entrants[0].label),
+		"- Machine: " + r.Machine,
+		"- Tools: " + strings.Join(r.Tools, "; "),
+		fmt.Sprintf("- Runs per median: %d, interleaved, with equal checksums", r.Runs),
 	}
-	for _, e := range r.entrants {
-		if e.missing != nil {
-			lines = append(lines, fmt.Sprintf("- %s is missing: %v", e.label, e.missing))
+	for _, absence := range r.Absences {
+		lines = append(lines, "- "+absence)
+	}
+	if chartFile != "" {
+		lines = append(lines, "", fmt.Sprintf("![Each peer's time divided by dfgen's, as in the table below](%s)", chartFile))
+	}
+	return strings.Join(slices.Concat(lines, r.goalTable(), r.figureTable()), "\n") + "\n"
+}
+
+func (r results) figureTable() []string {
+	head := slices.Concat([]string{"Workload", "Workers"}, r.Columns, []string{"Other peers", "Peak MiB", "Allocations"})
+	lines := []string{
+		"", "### Figures", "",
+		"In brackets is a peer's figure divided by dfgen's, so above 1 favours dfgen. **Bold** is a loss. The last two columns",
+		"are dfgen's, and the memory's ratio is to stock timely.", "",
+		line(head...),
+		line(slices.Concat([]string{"---"}, slices.Repeat([]string{"---:"}, len(r.Columns)+1), []string{"---", "---:", "---:"})...),
+	}
+	for _, row := range r.Rows {
+		lines = append(lines, r.figureLine(row))
+	}
+	for _, workers := range r.workerCounts() {
+		cells := []string{meanName, strconv.Itoa(workers), dash}
+		for _, peer := range r.Columns[1:] {
+			cells = append(cells, orDash(strings.TrimSpace(bracket(r.meanSpeedUp(workers, peer)))))
 		}
-	}
-	lines = slices.Concat(lines, r.table(timeMetric), r.geometricMeans(), r.table(memoryMetric), r.table(allocationMetric))
-	return strings.Join(lines, "\n") + "\n"
-}
-
-func (r report) table(m metric) []string {
-	lines := []string{
-		"", "### " + m.title, "",
-		r.line("Workload", "Workers", func(i int) string { return r.entrants[i].label }),
-		r.line("---", "---:", func(int) string { return "---:" }),
-	}
-	for _, row := range r.rows {
-		lines = append(lines, r.line(row.benchmark.name, strconv.Itoa(row.workers), func(i int) string {
-			if r.entrants[i].missing != nil {
-				return "missing"
-			}
-			return row.cell(m, i)
-		}))
-	}
-	return lines
-}
-
-// geometricMeans gives the time table's last lines, over the data workloads that were run.
-func (r report) geometricMeans() []string {
-	var lines []string
-	for _, workers := range r.opts.workers {
-		data := slices.DeleteFunc(slices.Clone(r.rows), func(row row) bool {
-			return !row.benchmark.data || row.workers != workers
-		})
-		if len(data) > 1 {
-			lines = append(lines, r.line("data, geometric mean", strconv.Itoa(workers), func(i int) string {
-				return meanRatio(data, i)
-			}))
+		if slices.ContainsFunc(cells[2:], func(cell string) bool { return cell != dash }) {
+			lines = append(lines, line(append(cells, dash, dash, dash)...))
 		}
 	}
 	return lines
 }
 
-// meanRatio is a dash unless the entrant has every row, as means of different rows do not compare.
-func meanRatio(rows []row, entrant int) string {
-	product := 1.0
-	for _, row := range rows {
-		ratio, ok := row.ratio(timeMetric, entrant)
-		if !ok {
-			return dash
+func (r results) figureLine(row row) string {
+	name, base := row.Name, r.base(row.Name, row.Workers)
+	if row.Rate > 0 {
+		name += fmt.Sprintf(" (%s M/s)", digits(float64(row.Rate)/1e6))
+	}
+	columns := slices.Repeat([]string{dash}, len(r.Columns))
+	var others []string
+	for _, f := range row.Figures {
+		text := duration(f.Seconds)
+		if f.Missing {
+			text = "missing"
+		} else if f != base {
+			text += bracket(quotient(f.Seconds, base.Seconds))
 		}
-		product *= ratio
+		if i := slices.Index(r.Columns, f.Entrant); i >= 0 {
+			columns[i] = text
+		} else {
+			others = append(others, f.Entrant+" "+text)
+		}
 	}
-	return formatRatio(math.Pow(product, 1/float64(len(rows))))
+	var memory, allocations string
+	if base.PeakMiB > 0 {
+		memory = digits(base.PeakMiB) + bracket(quotient(r.figure(row.Name, row.Workers, stock).PeakMiB, base.PeakMiB))
+	}
+	if base.Allocations > 0 {
+		allocations = fmt.Sprintf("%.0f", base.Allocations)
+	}
+	return line(slices.Concat([]string{name, strconv.Itoa(row.Workers)}, columns,
+		[]string{orDash(strings.Join(others, "; ")), orDash(memory), orDash(allocations)})...)
 }
 
-func (r report) line(name, workers string, cell func(entrant int) string) string {
-	cells := []string{name, workers}
-	for i := range r.entrants {
-		cells = append(cells, cell(i))
-	}
-	return "| " + strings.Join(cells, " | ") + " |"
-}
+func line(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
-func (r row) cell(m metric, entrant int) string {
-	values := m.values(r.samples[entrant])
-	if len(values) == 0 {
+func orDash(text string) string {
+	if text == "" {
 		return dash
-	}
-	text := fmt.Sprintf(m.format, median(values))
-	if ratio, ok := r.ratio(m, entrant); ok {
-		text += " " + formatRatio(ratio)
 	}
 	return text
 }
 
-// ratio divides a peer's median by the first entrant's, if both have one.
-func (r row) ratio(m metric, entrant int) (float64, bool) {
-	base, peer := m.values(r.samples[0]), m.values(r.samples[entrant])
-	if entrant == 0 || len(base) == 0 || len(peer) == 0 || median(base) == 0 {
-		return 0, false
+// digits gives about three, and never an exponent.
+func digits(x float64) string {
+	switch {
+	case x >= 100:
+		return fmt.Sprintf("%.0f", x)
+	case x >= 10:
+		return fmt.Sprintf("%.1f", x)
 	}
-	return median(peer) / median(base), true
+	return fmt.Sprintf("%.2f", x)
 }
 
-func formatRatio(ratio float64) string {
-	return fmt.Sprintf("(%.2fx)", ratio)
+func duration(seconds float64) string {
+	switch {
+	case seconds >= 1:
+		return digits(seconds) + " s"
+	case seconds >= 1e-3:
+		return digits(seconds*1e3) + " ms"
+	}
+	return digits(seconds*1e6) + " µs"
+}
+
+func bracket(ratio float64) string {
+	switch {
+	case math.IsNaN(ratio):
+		return ""
+	case ratio < 1:
+		return " **(" + digits(ratio) + "x)**"
+	}
+	return " (" + digits(ratio) + "x)"
+}
+
+// publish replaces the report in a page, and writes the chart beside it under the same name.
+func (r results) publish(page string) error {
+	before, after, err := splitPage(page)
+	if err != nil {
+		return err
+	}
+	chart := strings.TrimSuffix(page, filepath.Ext(page)) + ".svg"
+	if err := os.WriteFile(chart, r.chart(), 0o644); err != nil {
+		return err
+	}
+	return os.WriteFile(page, []byte(before+reportBegins+r.markdown(filepath.Base(chart))+"\n"+reportEnds+after), 0o644)
+}
+
+func splitPage(page string) (before, after string, _ error) {
+	text, err := os.ReadFile(page)
+	if err != nil {
+		return "", "", err
+	}
+	before, rest, _ := strings.Cut(string(text), reportBegins)
+	_, after, found := strings.Cut(rest, reportEnds)
+	if !found {
+		return "", "", fmt.Errorf("%s needs these lines where the report goes:\n%s", page, reportBegins+reportEnds)
+	}
+	return before, after, nil
 }

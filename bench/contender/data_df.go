@@ -19,10 +19,10 @@ import (
 // chain sums each epoch of numbers after eight stateless operators.
 func chain(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&chainGraph, func(run *engine.Run) {
-		// input(below(workload.ChainRecords, args.Workers), every: workload.ChainReco...)
+		// input(below(args.Part(workload.ChainRecords), args.Workers), every: workloa...)
 		inputSource := ops.NewSource[uint64](run, "data.df:12:2: input")
 //line data.df:12
-		for _, split := range below(workload.ChainRecords, args.Workers) {
+		for _, split := range below(args.Part(workload.ChainRecords), args.Workers) {
 //line data_df.go:27
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
@@ -172,7 +172,7 @@ var chainGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "data.df:12:2: input", Role: "input", Call: "input(below(workload.ChainRecords, args.Workers), every: workload.ChainReco...)", Type: "uint64"},
+				{Site: "data.df:12:2: input", Role: "input", Call: "input(below(args.Part(workload.ChainRecords), args.Workers), every: workloa...)", Type: "uint64"},
 				{Site: "data.df:13:5: map", Role: "stateless", Call: "map(it*3 + 1)"},
 				{Site: "data.df:14:5: filter", Role: "stateless", Call: "filter(it&7 != 0)"},
 				{Site: "data.df:15:5: map", Role: "stateless", Call: "map(it ^ it>>7)"},
@@ -622,14 +622,632 @@ var keyedLargeGraph = engine.Graph{
 	},
 }
 
+// keyedInt sums by integers that are far apart.
+func keyedInt(args workload.Args, add func(uint64)) *flow.Dataflow {
+	return ops.Dataflow(&keyedIntGraph, func(run *engine.Run) {
+		// input(below(workload.TypedRecords, args.Workers))
+		inputSource := ops.NewSource[uint64](run, "data.df:45:2: input")
+//line data.df:45
+		for _, split := range below(workload.TypedRecords, args.Workers) {
+//line data_df.go:633
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSum := ops.NewCombiner[uint64, uint64, uint64](node, 1, 3, nil)
+			keyed.Summing(&toSum.Groups)
+			input.Read = func(at lattice.Time, records []uint64) {
+				toSum.Begin(at)
+				for _, record := range records {
+					// key(workload.IntKey(it))
+//line data.df:46
+					key := workload.IntKey(record)
+					// sum(it & 255)
+//line data.df:47
+					value := record & 255
+//line data_df.go:660
+					if key < toSum.Groups.Postponed {
+						toSum.Groups.Postpone(uint32(key), value)
+					} else if total := toSum.Groups.Index(key); total != nil {
+						*total += value
+					} else {
+						hash := keyed.Integer(key)
+						if !toSum.On {
+							toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						} else {
+							total2 := toSum.Groups.Find(hash, key)
+							if total2 == nil {
+								total2, _ = toSum.Insert(hash, key)
+							} else {
+								toSum.Hits++
+							}
+							*total2 += value
+						}
+					}
+				}
+			}
+		})
+
+		// sum(it & 255)
+		run.Define(1, func(node *engine.Node) {
+			sum := ops.NewFold[uint64, uint64, uint64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint64, uint64], entries []keyed.Entry[uint64, uint64]) {
+				for _, entry := range entries {
+					if total := groups.Index(entry.Key); total != nil {
+						*total += entry.Value
+						continue
+					}
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *uint64, from uint64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSum := ops.NewTotal[uint64](node, 6)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(workload.KeyTerm(it.Key, it.Value))
+//line data.df:48
+					value := workload.KeyTerm(record.Key, record.Value)
+//line data_df.go:711
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(workload.KeyTerm(it.Key, it.Value))
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, uint64], entries []keyed.Entry[ops.Whole, uint64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *uint64, from uint64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[uint64](node, 7)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, uint64]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(add)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[uint64](node, 0)
+			queue.Read = func(_ lattice.Time, records []uint64) {
+				for _, record := range records {
+					// sink(add)
+//line data.df:49
+					add(record)
+//line data_df.go:753
+				}
+			}
+		})
+	})
+}
+
+// keyedIntGraph has the nodes of keyedInt, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var keyedIntGraph = engine.Graph{
+	Name: "keyedInt",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "data.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:47:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "data.df:48:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "data.df:49:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@45:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@47:5.in", Depth: 1},
+			2: {Name: "sum@47:5.out", Depth: 1},
+			3: {Name: "sum@47:5.partials", Depth: 1},
+			4: {Name: "sum@48:5.in", Depth: 1},
+			5: {Name: "sum@48:5.out", Depth: 1},
+			6: {Name: "sum@48:5.partials", Depth: 1},
+			7: {Name: "sink@49:5.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@47:5.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@45:2.out
+					{From: 1, Keep: 1}, // sum@47:5.in
+					{From: 3, Keep: 1}, // sum@47:5.partials
+				},
+			},
+			// What holds back sum@48:5.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // sum@47:5.out
+					{From: 4, Keep: 1}, // sum@48:5.in
+					{From: 6, Keep: 1}, // sum@48:5.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // sum@47:5.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow keyedInt"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:45:2: input", Role: "input", Call: "input(below(workload.TypedRecords, args.Workers))", Type: "uint64"},
+				{Site: "data.df:46:5: key", Role: "stateless", Call: "key(workload.IntKey(it))", Type: "uint64, keyed by uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:47:5: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[uint64, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:48:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(it.Key, it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:49:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// keyedString sums by strings.
+func keyedString(args workload.Args, add func(uint64), names workload.Names) *flow.Dataflow {
+	return ops.Dataflow(&keyedStringGraph, func(run *engine.Run) {
+		// input(below(workload.TypedRecords, args.Workers))
+		inputSource := ops.NewSource[uint64](run, "data.df:54:2: input")
+//line data.df:54
+		for _, split := range below(workload.TypedRecords, args.Workers) {
+//line data_df.go:846
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSum := ops.NewCombiner[string, uint64, uint64](node, 1, 3, strings.Clone)
+			input.Read = func(at lattice.Time, records []uint64) {
+				toSum.Begin(at)
+				for _, record := range records {
+					// key(names.Key(it))
+//line data.df:55
+					key := names.Key(record)
+					// sum(it & 255)
+//line data.df:56
+					value := record & 255
+//line data_df.go:872
+					hash := keyed.String(key)
+					if !toSum.On {
+						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						continue
+					}
+					total := toSum.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toSum.Insert(hash, key)
+					} else {
+						toSum.Hits++
+					}
+					*total += value
+				}
+			}
+		})
+
+		// sum(it & 255)
+		run.Define(1, func(node *engine.Node) {
+			sum := ops.NewFold[string, uint64, uint64](node)
+			sum.Own = strings.Clone
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[string, uint64], entries []keyed.Entry[string, uint64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *uint64, from uint64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSum := ops.NewTotal[uint64](node, 6)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[string, uint64]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(workload.KeyTerm(workload.FNV(it.Key), it.Value))
+//line data.df:57
+					value := workload.KeyTerm(workload.FNV(record.Key), record.Value)
+//line data_df.go:914
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(workload.KeyTerm(workload.FNV(it.Key), it.Value))
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, uint64], entries []keyed.Entry[ops.Whole, uint64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *uint64, from uint64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[uint64](node, 7)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, uint64]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(add)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[uint64](node, 0)
+			queue.Read = func(_ lattice.Time, records []uint64) {
+				for _, record := range records {
+					// sink(add)
+//line data.df:58
+					add(record)
+//line data_df.go:956
+				}
+			}
+		})
+	})
+}
+
+// keyedStringGraph has the nodes of keyedString, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var keyedStringGraph = engine.Graph{
+	Name: "keyedString",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "data.df:54:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:56:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "data.df:57:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "data.df:58:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@54:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@56:5.in", Depth: 1},
+			2: {Name: "sum@56:5.out", Depth: 1},
+			3: {Name: "sum@56:5.partials", Depth: 1},
+			4: {Name: "sum@57:5.in", Depth: 1},
+			5: {Name: "sum@57:5.out", Depth: 1},
+			6: {Name: "sum@57:5.partials", Depth: 1},
+			7: {Name: "sink@58:5.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@56:5.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@54:2.out
+					{From: 1, Keep: 1}, // sum@56:5.in
+					{From: 3, Keep: 1}, // sum@56:5.partials
+				},
+			},
+			// What holds back sum@57:5.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // sum@56:5.out
+					{From: 4, Keep: 1}, // sum@57:5.in
+					{From: 6, Keep: 1}, // sum@57:5.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // sum@56:5.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow keyedString"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:54:2: input", Role: "input", Call: "input(below(workload.TypedRecords, args.Workers))", Type: "uint64"},
+				{Site: "data.df:55:5: key", Role: "stateless", Call: "key(names.Key(it))", Type: "uint64, keyed by string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:56:5: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[string, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:57:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(workload.FNV(it.Key), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:58:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
+// keyedStruct sums by structs.
+func keyedStruct(args workload.Args, add func(uint64)) *flow.Dataflow {
+	return ops.Dataflow(&keyedStructGraph, func(run *engine.Run) {
+		// input(below(workload.TypedRecords, args.Workers))
+		inputSource := ops.NewSource[uint64](run, "data.df:63:2: input")
+//line data.df:63
+		for _, split := range below(workload.TypedRecords, args.Workers) {
+//line data_df.go:1049
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSum := ops.NewCombiner[workload.Shelf, uint64, uint64](node, 1, 3, nil)
+			input.Read = func(at lattice.Time, records []uint64) {
+				toSum.Begin(at)
+				for _, record := range records {
+					// key(workload.StructKey(it))
+//line data.df:64
+					key := workload.StructKey(record)
+					// sum(it & 255)
+//line data.df:65
+					value := record & 255
+//line data_df.go:1075
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, key.Shop), uint64(key.Aisle)), uint64(key.Level))
+					if !toSum.On {
+						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						continue
+					}
+					total := toSum.Groups.Find(hash, key)
+					if total == nil {
+						total, _ = toSum.Insert(hash, key)
+					} else {
+						toSum.Hits++
+					}
+					*total += value
+				}
+			}
+		})
+
+		// sum(it & 255)
+		run.Define(1, func(node *engine.Node) {
+			sum := ops.NewFold[workload.Shelf, uint64, uint64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[workload.Shelf, uint64], entries []keyed.Entry[workload.Shelf, uint64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *uint64, from uint64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSum := ops.NewTotal[uint64](node, 6)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[workload.Shelf, uint64]) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(workload.KeyTerm(it.Key.Number(), it.Value))
+//line data.df:66
+					value := workload.KeyTerm(record.Key.Number(), record.Value)
+//line data_df.go:1116
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(workload.KeyTerm(it.Key.Number(), it.Value))
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, uint64], entries []keyed.Entry[ops.Whole, uint64]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *uint64, from uint64) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			toSink := engine.NewSender[uint64](node, 7)
+			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, uint64]) {
+				toSink.Begin(at)
+				for _, record := range records {
+					toSink.First().Push(record.Value)
+				}
+			}
+		})
+
+		// sink(add)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[uint64](node, 0)
+			queue.Read = func(_ lattice.Time, records []uint64) {
+				for _, record := range records {
+					// sink(add)
+//line data.df:67
+					add(record)
+//line data_df.go:1158
+				}
+			}
+		})
+	})
+}
+
+// keyedStructGraph has the nodes of keyedStruct, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var keyedStructGraph = engine.Graph{
+	Name: "keyedStruct",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "data.df:63:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:65:5: sum", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 2},
+		2: {Site: "data.df:66:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 3},
+		3: {Site: "data.df:67:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@63:2.out", Depth: 1, Initial: true},
+			1: {Name: "sum@65:5.in", Depth: 1},
+			2: {Name: "sum@65:5.out", Depth: 1},
+			3: {Name: "sum@65:5.partials", Depth: 1},
+			4: {Name: "sum@66:5.in", Depth: 1},
+			5: {Name: "sum@66:5.out", Depth: 1},
+			6: {Name: "sum@66:5.partials", Depth: 1},
+			7: {Name: "sink@67:5.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@65:5.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@63:2.out
+					{From: 1, Keep: 1}, // sum@65:5.in
+					{From: 3, Keep: 1}, // sum@65:5.partials
+				},
+			},
+			// What holds back sum@66:5.in.
+			{
+				At: 4,
+				Counts: []progress.Path{
+					{From: 2, Keep: 1}, // sum@65:5.out
+					{From: 4, Keep: 1}, // sum@66:5.in
+					{From: 6, Keep: 1}, // sum@66:5.partials
+				},
+				Frontiers: []progress.Path{
+					{From: 1, Keep: 1}, // sum@65:5.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 3, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 3, Keep: 1}}},
+		{At: 6, Counts: []progress.Path{{From: 2, Keep: 1}, {From: 6, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 4, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow keyedStruct"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "data.df:63:2: input", Role: "input", Call: "input(below(workload.TypedRecords, args.Workers))", Type: "uint64"},
+				{Site: "data.df:64:5: key", Role: "stateless", Call: "key(workload.StructKey(it))", Type: "uint64, keyed by workload.Shelf"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:65:5: sum", Role: "stateful", Call: "sum(it & 255)", Type: "flow.Keyed[workload.Shelf, uint64]"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:66:5: sum", Role: "stateful", Call: "sum(workload.KeyTerm(it.Key.Number(), it.Value))", Type: "uint64"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "data.df:67:5: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
 // wordCount counts the words of a file.
 func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&wordCountGraph, func(run *engine.Run) {
 		// input(file.Lines(args.File))
-		inputSource := ops.NewSource[string](run, "data.df:45:2: input")
-//line data.df:45
-		for _, split := range ops.Splits(run, "data.df:45:2: input", file.Lines(args.File)) {
-//line data_df.go:633
+		inputSource := ops.NewSource[string](run, "data.df:72:2: input")
+//line data.df:72
+		for _, split := range ops.Splits(run, "data.df:72:2: input", file.Lines(args.File)) {
+//line data_df.go:1251
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -647,9 +1265,9 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 			// What reads the output of input.
 			toCount := ops.NewCombiner[string, int64, int64](node, 1, 3, strings.Clone)
 			toCount.Rekey = func(text string) (uint64, string) {
-//line data.df:47
+//line data.df:74
 				key := strings.ToLower(text)
-//line data_df.go:653
+//line data_df.go:1271
 				return keyed.String(key), key
 			}
 			input.Read = func(at lattice.Time, records []string) {
@@ -662,9 +1280,9 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 						// count()
 						hash := keyed.String(element)
 						if !toCount.On {
-//line data.df:47
+//line data.df:74
 							key := strings.ToLower(element)
-//line data_df.go:668
+//line data_df.go:1286
 							hash2 := keyed.String(key)
 							toCount.Raw.Owner(hash2).Push(keyed.Pair(hash2, key, int64(1)))
 							continue
@@ -704,9 +1322,9 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 				total, started := toSum.Begin(at)
 				for _, record := range records {
 					// sum(workload.WordTerm(it.Key, it.Value))
-//line data.df:49
+//line data.df:76
 					value := workload.WordTerm(record.Key, record.Value)
-//line data_df.go:710
+//line data_df.go:1328
 					total += value
 					started = true
 				}
@@ -746,9 +1364,9 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []uint64) {
 				for _, record := range records {
 					// sink(add)
-//line data.df:50
+//line data.df:77
 					add(record)
-//line data_df.go:752
+//line data_df.go:1370
 				}
 			}
 		})
@@ -762,42 +1380,42 @@ func wordCount(args workload.Args, add func(uint64)) *flow.Dataflow {
 var wordCountGraph = engine.Graph{
 	Name: "wordCount",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "data.df:45:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "data.df:48:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
-		2: {Site: "data.df:49:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 4},
-		3: {Site: "data.df:50:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
+		0: {Site: "data.df:72:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "data.df:75:5: count", Depth: 1, Inputs: []progress.Location{1, 3}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "data.df:76:5: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 4},
+		3: {Site: "data.df:77:5: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@45:2.out", Depth: 1, Initial: true},
-			1: {Name: "count@48:5.in", Depth: 1},
-			2: {Name: "count@48:5.out", Depth: 1},
-			3: {Name: "count@48:5.partials", Depth: 1},
-			4: {Name: "sum@49:5.in", Depth: 1},
-			5: {Name: "sum@49:5.out", Depth: 1},
-			6: {Name: "sum@49:5.partials", Depth: 1},
-			7: {Name: "sink@50:5.in", Depth: 1},
+			0: {Name: "input@72:2.out", Depth: 1, Initial: true},
+			1: {Name: "count@75:5.in", Depth: 1},
+			2: {Name: "count@75:5.out", Depth: 1},
+			3: {Name: "count@75:5.partials", Depth: 1},
+			4: {Name: "sum@76:5.in", Depth: 1},
+			5: {Name: "sum@76:5.out", Depth: 1},
+			6: {Name: "sum@76:5.partials", Depth: 1},
+			7: {Name: "sink@77:5.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back count@48:5.in.
+			// What holds back count@75:5.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@45:2.out
-					{From: 1, Keep: 1}, // count@48:5.in
-					{From: 3, Keep: 1}, // count@48:5.partials
+					{From: 0, Keep: 1}, // input@72:2.out
+					{From: 1, Keep: 1}, // count@75:5.in
+					{From: 3, Keep: 1}, // count@75:5.partials
 				},
 			},
-			// What holds back sum@49:5.in.
+			// What holds back sum@76:5.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // count@48:5.out
-					{From: 4, Keep: 1}, // sum@49:5.in
-					{From: 6, Keep: 1}, // sum@49:5.partials
+					{From: 2, Keep: 1}, // count@75:5.out
+					{From: 4, Keep: 1}, // sum@76:5.in
+					{From: 6, Keep: 1}, // sum@76:5.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // count@48:5.in
+					{From: 1, Keep: 1}, // count@75:5.in
 				},
 			},
 		},
@@ -813,18 +1431,18 @@ var wordCountGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "data.df:45:2: input", Role: "input", Call: "input(file.Lines(args.File))", Type: "string"},
-				{Site: "data.df:46:5: flatmap", Role: "stateless", Call: "flatmap(strings.FieldsSeq)"},
-				{Site: "data.df:47:5: key", Role: "stateless", Call: "key(strings.ToLower(it))", Type: "string, keyed by string"},
+				{Site: "data.df:72:2: input", Role: "input", Call: "input(file.Lines(args.File))", Type: "string"},
+				{Site: "data.df:73:5: flatmap", Role: "stateless", Call: "flatmap(strings.FieldsSeq)"},
+				{Site: "data.df:74:5: key", Role: "stateless", Call: "key(strings.ToLower(it))", Type: "string, keyed by string"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "data.df:48:5: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
+				{Site: "data.df:75:5: count", Role: "stateful", Call: "count()", Type: "flow.Keyed[string, int64]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "data.df:49:5: sum", Role: "stateful", Call: "sum(workload.WordTerm(it.Key, it.Value))", Type: "uint64"},
+				{Site: "data.df:76:5: sum", Role: "stateful", Call: "sum(workload.WordTerm(it.Key, it.Value))", Type: "uint64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "data.df:50:5: sink", Role: "sink", Call: "sink(add)"},
+				{Site: "data.df:77:5: sink", Role: "sink", Call: "sink(add)"},
 			}},
 		},
 		Edges: []picture.Edge{

@@ -309,14 +309,246 @@ var bfsGraph = engine.Graph{
 	},
 }
 
+// bfsCustom is bfs with a custom operator in place of the join and the distinct.
+func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
+	return ops.Dataflow(&bfsCustomGraph, func(run *engine.Run) {
+		// input(below(workload.Edges, args.Workers))
+		inputSource := ops.NewSource[uint64](run, "graph.df:25:10: input")
+//line graph.df:25
+		for _, split := range below(workload.Edges, args.Workers) {
+//line graph_df.go:320
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSearchEdges := engine.NewSender[edge](node, 2)
+			input.Read = func(at lattice.Time, records []uint64) {
+				toSearchEdges.Begin(at)
+				for _, record := range records {
+					// map(edgeAt)
+//line graph.df:25
+					mapped := edgeAt(record)
+					// graph = exchange(it.from / blockNodes)
+//line graph.df:25
+					target := mapped.from / blockNodes
+//line graph_df.go:346
+					// search = Search(newSearch(), nodes: arriving)
+					toSearchEdges.Modulo(uint64(target)).Push(mapped)
+				}
+			}
+		})
+
+		// root = input([]uint32{0})
+		rootSource := ops.NewSource[uint32](run, "graph.df:26:9: input")
+//line graph.df:26
+		rootBody := []uint32{0}
+//line graph_df.go:357
+		ops.AddSlice[uint32](rootSource, rootBody)
+		run.Define(1, func(node *engine.Node) {
+			root := ops.NewInput(node, rootSource)
+
+			// What reads root.
+			toSearchNodes := engine.NewSender[uint32](node, 3)
+			root.Read = func(at lattice.Time, records []uint32) {
+				toSearchNodes.Begin(at)
+				for _, record := range records {
+					// merge(root, next)
+					// arriving = exchange(it / blockNodes)
+//line graph.df:28
+					target := record / blockNodes
+//line graph_df.go:371
+					// search = Search(newSearch(), nodes: arriving)
+					toSearchNodes.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// search = Search(newSearch(), nodes: arriving)
+		run.Define(2, func(node *engine.Node) {
+			search := ops.NewOperator[ops.Whole](node, func() *Search {
+//line graph.df:29
+				return newSearch()
+//line graph_df.go:383
+			}, "edges", "nodes")
+			search.NotifyAfter(0, 1)
+			reachedPort := ops.NewOutput[uint32](search, 0)
+			distancesPort := ops.NewOutput[uint64](search, 1)
+			edgesQueue := engine.NewQueue[edge](node, 0)
+			edgesQueue.Read = func(at lattice.Time, records []edge) {
+				op := search.Enter(at, true)
+				search.Own.State.Edges(op, records)
+				search.Leave()
+			}
+			nodesQueue := engine.NewQueue[uint32](node, 1)
+			nodesQueue.Read = func(at lattice.Time, records []uint32) {
+				op := search.Enter(at, true)
+				search.Own.State.Nodes(op, records)
+				search.Leave()
+			}
+			search.Notify = func(at lattice.Time, instance *ops.Instance[ops.Whole, *Search]) {
+				op := search.Enter(at, true)
+				reached := reachedPort.Allow(ops.SameTime)
+				distances := distancesPort.Allow(ops.SameTime)
+				instance.State.Notify(op, reached, distances)
+				reachedPort.Forbid()
+				distancesPort.Forbid()
+				search.Leave()
+			}
+
+			// What reads search.reached.
+			toSearchNodes := engine.NewSender[uint32](node, 3)
+			reachedPort.Read = func(at lattice.Time, records []uint32) {
+				next, advanced := at.Next(1)
+				toSearchNodes.Begin(next)
+				for _, record := range records {
+					// next = feedback()
+					if !advanced {
+						run.Fail("graph.df:30:19: feedback", ops.ErrLastRound)
+					}
+					// merge(root, next)
+					// arriving = exchange(it / blockNodes)
+//line graph.df:28
+					target := record / blockNodes
+//line graph_df.go:424
+					// search = Search(newSearch(), nodes: arriving)
+					toSearchNodes.Modulo(uint64(target)).Push(record)
+				}
+			}
+
+			// What reads search.distances.
+			toSink := engine.NewSender[uint64](node, 7)
+			distancesPort.Read = func(at lattice.Time, records []uint64) {
+				outer := at.Prefix(1)
+				toSink.Begin(outer)
+				for _, record := range records {
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(add)
+		run.Define(3, func(node *engine.Node) {
+			queue := engine.NewQueue[uint64](node, 0)
+			queue.Read = func(_ lattice.Time, records []uint64) {
+				for _, record := range records {
+					// sink(add)
+//line graph.df:32
+					add(record)
+//line graph_df.go:449
+				}
+			}
+		})
+	})
+}
+
+// bfsCustomGraph has the nodes of bfsCustom, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var bfsCustomGraph = engine.Graph{
+	Name: "bfsCustom",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "graph.df:25:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "graph.df:26:9: input", Depth: 1, Outputs: []progress.Location{1}, Step: 3},
+		2: {Site: "graph.df:29:20: Search", Depth: 2, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}, Step: 6},
+		3: {Site: "graph.df:32:21: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 8},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@25:10.out", Depth: 1, Initial: true},
+			1: {Name: "root.out", Depth: 1, Initial: true},
+			2: {Name: "search.edges", Depth: 2},
+			3: {Name: "search.nodes", Depth: 2},
+			4: {Name: "search.reached", Depth: 2},
+			5: {Name: "search.distances", Depth: 2},
+			6: {Name: "search.notify", Depth: 2},
+			7: {Name: "sink@32:21.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back search.edges.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@25:10.out
+					{From: 2, Keep: 2}, // search.edges
+				},
+			},
+			// What holds back search.nodes.
+			{
+				At: 3,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1},                        // root.out
+					{From: 3, Keep: 2},                        // search.nodes
+					{From: 4, Keep: 2, Add: lattice.Of(0, 1)}, // search.reached + (0, 1)
+					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // search.notify + (0, 1)
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // search.edges + (0, 1)
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 7, Counts: []progress.Path{{From: 5, Keep: 1}, {From: 6, Keep: 1}, {From: 7, Keep: 1}}, Frontiers: []progress.Path{{From: 2, Keep: 1}, {From: 3, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow bfsCustom"},
+			{Kind: "loop", Label: "loop"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "graph.df:25:10: input", Role: "input", Call: "input(below(workload.Edges, args.Workers))", Type: "uint64"},
+				{Site: "graph.df:25:55: map", Role: "stateless", Call: "map(edgeAt)", Type: "edge"},
+				{Site: "graph.df:25:69: exchange", Role: "stateless", Stream: "graph", Call: "exchange(it.from / blockNodes)", Type: "edge"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:26:9: input", Role: "input", Stream: "root", Call: "input([]uint32{0})", Type: "uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:28:14: merge", Role: "stateless", Call: "merge(root, next)"},
+				{Site: "graph.df:28:34: exchange", Role: "stateless", Stream: "arriving", Call: "exchange(it / blockNodes)", Type: "uint32"},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:29:20: Search", Role: "stateful", Stream: "search", Call: "Search(newSearch(), nodes: arriving)", Summaries: []string{"edges → reached", "edges → distances", "nodes → reached", "nodes → distances"}},
+			}},
+			{Group: 1, Steps: []picture.Step{
+				{Site: "graph.df:30:19: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "uint32", Summaries: []string{"time + (0, 1)"}},
+			}},
+			{Steps: []picture.Step{
+				{Site: "graph.df:32:21: sink", Role: "sink", Call: "sink(add)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 1, To: 2},
+			{From: 4, To: 2},
+			{From: 0, To: 3, Label: "to edges", Queued: true, Exchange: "by value"},
+			{From: 2, To: 3, Label: "to nodes", Queued: true, Exchange: "by value"},
+			{From: 3, To: 4, Label: ".reached: uint32"},
+			{From: 3, To: 5, Label: ".distances: uint64", Queued: true, Exchange: "to worker 0"},
+		},
+	},
+}
+
 // pageRank sends a record along every edge in every round.
 func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 	return ops.Dataflow(&pageRankGraph, func(run *engine.Run) {
 		// input(below(workload.Edges, args.Workers))
-		inputSource := ops.NewSource[uint64](run, "graph.df:19:10: input")
-//line graph.df:19
+		inputSource := ops.NewSource[uint64](run, "graph.df:37:10: input")
+//line graph.df:37
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:320
+//line graph_df.go:552
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -337,12 +569,12 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 				toFold.Begin(at)
 				for _, record := range records {
 					// map(edgeAt)
-//line graph.df:19
+//line graph.df:37
 					mapped := edgeAt(record)
 					// key(it.from)
-//line graph.df:19
+//line graph.df:37
 					key := mapped.from
-//line graph_df.go:346
+//line graph_df.go:578
 					// fold(addTarget)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -356,18 +588,18 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint32, []uint32], entries []keyed.Entry[uint32, edge]) {
 				for _, entry := range entries {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
-//line graph.df:19
+//line graph.df:37
 						addTarget(total, entry.Value)
-//line graph_df.go:362
+//line graph_df.go:594
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
 					if total == nil {
 						total, _ = groups.Insert(entry.Hash, entry.Key)
 					}
-//line graph.df:19
+//line graph.df:37
 					addTarget(total, entry.Value)
-//line graph_df.go:371
+//line graph_df.go:603
 				}
 			}
 
@@ -377,9 +609,9 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 				toJoinRight.Begin(at)
 				for _, record := range records {
 					// links = key(it.Key)
-//line graph.df:19
+//line graph.df:37
 					key := record.Key
-//line graph_df.go:383
+//line graph_df.go:615
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -393,10 +625,10 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		})
 
 		// input(below(workload.Nodes, args.Workers))
-		inputSource2 := ops.NewSource[uint64](run, "graph.df:20:12: input")
-//line graph.df:20
+		inputSource2 := ops.NewSource[uint64](run, "graph.df:38:12: input")
+//line graph.df:38
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:400
+//line graph_df.go:632
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -420,20 +652,20 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 				toJoinLeft.Begin(at)
 				for _, record := range records {
 					// initial = map(rank{Key: uint32(it), Value: workload.InitialRank})
-//line graph.df:20
+//line graph.df:38
 					initial := rank{Key: uint32(record), Value: workload.InitialRank}
 					// ranks = merge(initial, next)
 					// base = map(rank{Key: it.Key, Value: workload.BaseRank})
-//line graph.df:23
+//line graph.df:41
 					base := rank{Key: initial.Key, Value: workload.BaseRank}
 					// merge(base, sent)
 					// key(it.Key)
-//line graph.df:25
+//line graph.df:43
 					key := base.Key
 					// sum(it.Value)
-//line graph.df:25
+//line graph.df:43
 					value := base.Value
-//line graph_df.go:437
+//line graph_df.go:669
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -453,9 +685,9 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						}
 					}
 					// key(it.Key)
-//line graph.df:24
+//line graph.df:42
 					key2 := initial.Key
-//line graph_df.go:459
+//line graph_df.go:691
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -476,18 +708,18 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 				for _, record := range records {
 					pair := flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]{Key: record.Key, Left: rank{Value: record.Left}, Right: flow.Keyed[uint32, []uint32]{Value: record.Right}}
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
-//line graph.df:24
+//line graph.df:42
 					for sent := range shares(pair.Left.Value, pair.Right.Value) {
-//line graph_df.go:482
+//line graph_df.go:714
 						node.Tick()
 						// merge(base, sent)
 						// key(it.Key)
-//line graph.df:25
+//line graph.df:43
 						key := sent.Key
 						// sum(it.Value)
-//line graph.df:25
+//line graph.df:43
 						value := sent.Value
-//line graph_df.go:491
+//line graph_df.go:723
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(key, value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -512,9 +744,9 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		})
 
 		// sum(it.Value)
-//line graph.df:25
+//line graph.df:43
 		nextLimit := uint64(workload.RankRounds)
-//line graph_df.go:518
+//line graph_df.go:750
 		run.Define(4, func(node *engine.Node) {
 			sum := ops.NewFold[uint32, uint32, uint32](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[uint32, uint32], entries []keyed.Entry[uint32, uint32]) {
@@ -549,28 +781,28 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// next = feedback(limit: workload.RankRounds)
 					if next.Coord(1) >= nextLimit {
 						// sum(workload.RankTerm(it.Key, it.Value))
-//line graph.df:27
+//line graph.df:45
 						value := workload.RankTerm(record.Key, record.Value)
-//line graph_df.go:555
+//line graph_df.go:787
 						total += value
 						started = true
 						continue
 					}
 					if !advanced {
-						run.Fail("graph.df:25:60: feedback", ops.ErrLastRound)
+						run.Fail("graph.df:43:60: feedback", ops.ErrLastRound)
 					}
 					// ranks = merge(initial, next)
 					// base = map(rank{Key: it.Key, Value: workload.BaseRank})
-//line graph.df:23
+//line graph.df:41
 					base := rank{Key: record.Key, Value: workload.BaseRank}
 					// merge(base, sent)
 					// key(it.Key)
-//line graph.df:25
+//line graph.df:43
 					key := base.Key
 					// sum(it.Value)
-//line graph.df:25
+//line graph.df:43
 					value := base.Value
-//line graph_df.go:574
+//line graph_df.go:806
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total2 := toSum.Groups.Index(uint64(key)); total2 != nil {
@@ -590,9 +822,9 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 						}
 					}
 					// key(it.Key)
-//line graph.df:24
+//line graph.df:42
 					key2 := record.Key
-//line graph_df.go:596
+//line graph_df.go:828
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, record.Value))
@@ -633,9 +865,9 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 			queue.Read = func(_ lattice.Time, records []uint64) {
 				for _, record := range records {
 					// sink(add)
-//line graph.df:27
+//line graph.df:45
 					add(record)
-//line graph_df.go:639
+//line graph_df.go:871
 				}
 			}
 		})
@@ -649,93 +881,93 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 var pageRankGraph = engine.Graph{
 	Name: "pageRank",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "graph.df:19:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "graph.df:19:84: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3},
-		2: {Site: "graph.df:20:12: input", Depth: 1, Outputs: []progress.Location{3}, Step: 5},
-		3: {Site: "graph.df:24:32: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 10},
-		4: {Site: "graph.df:25:44: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 14},
-		5: {Site: "graph.df:27:14: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 16},
-		6: {Site: "graph.df:27:57: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 17},
+		0: {Site: "graph.df:37:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "graph.df:37:84: fold", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "graph.df:38:12: input", Depth: 1, Outputs: []progress.Location{3}, Step: 5},
+		3: {Site: "graph.df:42:32: join", Depth: 2, Inputs: []progress.Location{4, 5}, Outputs: []progress.Location{6}, Step: 10},
+		4: {Site: "graph.df:43:44: sum", Depth: 2, Inputs: []progress.Location{7, 9}, Outputs: []progress.Location{8}, Step: 14},
+		5: {Site: "graph.df:45:14: sum", Depth: 1, Inputs: []progress.Location{10, 12}, Outputs: []progress.Location{11}, Step: 16},
+		6: {Site: "graph.df:45:57: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 17},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@19:10.out", Depth: 1, Initial: true},
-			1:  {Name: "fold@19:84.in", Depth: 1},
-			2:  {Name: "fold@19:84.out", Depth: 1},
-			3:  {Name: "input@20:12.out", Depth: 1, Initial: true},
-			4:  {Name: "join@24:32.left", Depth: 2},
-			5:  {Name: "join@24:32.right", Depth: 2},
-			6:  {Name: "join@24:32.out", Depth: 2},
-			7:  {Name: "sum@25:44.in", Depth: 2},
-			8:  {Name: "sum@25:44.out", Depth: 2},
-			9:  {Name: "sum@25:44.partials", Depth: 2},
-			10: {Name: "sum@27:14.in", Depth: 1},
-			11: {Name: "sum@27:14.out", Depth: 1},
-			12: {Name: "sum@27:14.partials", Depth: 1},
-			13: {Name: "sink@27:57.in", Depth: 1},
+			0:  {Name: "input@37:10.out", Depth: 1, Initial: true},
+			1:  {Name: "fold@37:84.in", Depth: 1},
+			2:  {Name: "fold@37:84.out", Depth: 1},
+			3:  {Name: "input@38:12.out", Depth: 1, Initial: true},
+			4:  {Name: "join@42:32.left", Depth: 2},
+			5:  {Name: "join@42:32.right", Depth: 2},
+			6:  {Name: "join@42:32.out", Depth: 2},
+			7:  {Name: "sum@43:44.in", Depth: 2},
+			8:  {Name: "sum@43:44.out", Depth: 2},
+			9:  {Name: "sum@43:44.partials", Depth: 2},
+			10: {Name: "sum@45:14.in", Depth: 1},
+			11: {Name: "sum@45:14.out", Depth: 1},
+			12: {Name: "sum@45:14.partials", Depth: 1},
+			13: {Name: "sink@45:57.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back fold@19:84.in.
+			// What holds back fold@37:84.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@19:10.out
-					{From: 1, Keep: 1}, // fold@19:84.in
+					{From: 0, Keep: 1}, // input@37:10.out
+					{From: 1, Keep: 1}, // fold@37:84.in
 				},
 			},
-			// What holds back join@24:32.left.
+			// What holds back join@42:32.left.
 			{
 				At: 4,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1, Add: lattice.Of(0, 1)}, // fold@19:84.out + (0, 1)
-					{From: 3, Keep: 1},                        // input@20:12.out
-					{From: 4, Keep: 2},                        // join@24:32.left
-					{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, // join@24:32.right + (0, 1)
-					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // join@24:32.out + (0, 1)
-					{From: 7, Keep: 2, Add: lattice.Of(0, 1)}, // sum@25:44.in + (0, 1)
-					{From: 8, Keep: 2, Add: lattice.Of(0, 1)}, // sum@25:44.out + (0, 1)
-					{From: 9, Keep: 2, Add: lattice.Of(0, 1)}, // sum@25:44.partials + (0, 1)
+					{From: 2, Keep: 1, Add: lattice.Of(0, 1)}, // fold@37:84.out + (0, 1)
+					{From: 3, Keep: 1},                        // input@38:12.out
+					{From: 4, Keep: 2},                        // join@42:32.left
+					{From: 5, Keep: 2, Add: lattice.Of(0, 1)}, // join@42:32.right + (0, 1)
+					{From: 6, Keep: 2, Add: lattice.Of(0, 1)}, // join@42:32.out + (0, 1)
+					{From: 7, Keep: 2, Add: lattice.Of(0, 1)}, // sum@43:44.in + (0, 1)
+					{From: 8, Keep: 2, Add: lattice.Of(0, 1)}, // sum@43:44.out + (0, 1)
+					{From: 9, Keep: 2, Add: lattice.Of(0, 1)}, // sum@43:44.partials + (0, 1)
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1, Add: lattice.Of(0, 1)}, // fold@19:84.in + (0, 1)
+					{From: 1, Keep: 1, Add: lattice.Of(0, 1)}, // fold@37:84.in + (0, 1)
 				},
 			},
-			// What holds back join@24:32.right.
+			// What holds back join@42:32.right.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 2, Keep: 1}, // fold@19:84.out
-					{From: 5, Keep: 2}, // join@24:32.right
+					{From: 2, Keep: 1}, // fold@37:84.out
+					{From: 5, Keep: 2}, // join@42:32.right
 				},
 				Frontiers: []progress.Path{
-					{From: 1, Keep: 1}, // fold@19:84.in
+					{From: 1, Keep: 1}, // fold@37:84.in
 				},
 			},
-			// What holds back sum@25:44.in.
+			// What holds back sum@43:44.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1},                        // input@20:12.out
-					{From: 6, Keep: 2},                        // join@24:32.out
-					{From: 7, Keep: 2},                        // sum@25:44.in
-					{From: 8, Keep: 2, Add: lattice.Of(0, 1)}, // sum@25:44.out + (0, 1)
-					{From: 9, Keep: 2},                        // sum@25:44.partials
+					{From: 3, Keep: 1},                        // input@38:12.out
+					{From: 6, Keep: 2},                        // join@42:32.out
+					{From: 7, Keep: 2},                        // sum@43:44.in
+					{From: 8, Keep: 2, Add: lattice.Of(0, 1)}, // sum@43:44.out + (0, 1)
+					{From: 9, Keep: 2},                        // sum@43:44.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 4, Keep: 2}, // join@24:32.left
-					{From: 5, Keep: 2}, // join@24:32.right
+					{From: 4, Keep: 2}, // join@42:32.left
+					{From: 5, Keep: 2}, // join@42:32.right
 				},
 			},
-			// What holds back sum@27:14.in.
+			// What holds back sum@45:14.in.
 			{
 				At: 10,
 				Counts: []progress.Path{
-					{From: 8, Keep: 1},  // sum@25:44.out, out of its loop
-					{From: 10, Keep: 1}, // sum@27:14.in
-					{From: 12, Keep: 1}, // sum@27:14.partials
+					{From: 8, Keep: 1},  // sum@43:44.out, out of its loop
+					{From: 10, Keep: 1}, // sum@45:14.in
+					{From: 12, Keep: 1}, // sum@45:14.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 7, Keep: 1}, // sum@25:44.in, out of its loop
+					{From: 7, Keep: 1}, // sum@43:44.in, out of its loop
 				},
 			},
 		},
@@ -752,44 +984,44 @@ var pageRankGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "graph.df:19:10: input", Role: "input", Call: "input(below(workload.Edges, args.Workers))", Type: "uint64"},
-				{Site: "graph.df:19:55: map", Role: "stateless", Call: "map(edgeAt)", Type: "edge"},
-				{Site: "graph.df:19:69: key", Role: "stateless", Call: "key(it.from)", Type: "edge, keyed by uint32"},
+				{Site: "graph.df:37:10: input", Role: "input", Call: "input(below(workload.Edges, args.Workers))", Type: "uint64"},
+				{Site: "graph.df:37:55: map", Role: "stateless", Call: "map(edgeAt)", Type: "edge"},
+				{Site: "graph.df:37:69: key", Role: "stateless", Call: "key(it.from)", Type: "edge, keyed by uint32"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "graph.df:19:84: fold", Role: "stateful", Call: "fold(addTarget)", Type: "flow.Keyed[uint32, []uint32]"},
-				{Site: "graph.df:19:102: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[uint32, []uint32], keyed by uint32"},
+				{Site: "graph.df:37:84: fold", Role: "stateful", Call: "fold(addTarget)", Type: "flow.Keyed[uint32, []uint32]"},
+				{Site: "graph.df:37:102: key", Role: "stateless", Stream: "links", Call: "key(it.Key)", Type: "flow.Keyed[uint32, []uint32], keyed by uint32"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "graph.df:20:12: input", Role: "input", Call: "input(below(workload.Nodes, args.Workers))", Type: "uint64"},
-				{Site: "graph.df:20:57: map", Role: "stateless", Stream: "initial", Call: "map(rank{Key: uint32(it), Value: workload.InitialRank})", Type: "rank"},
+				{Site: "graph.df:38:12: input", Role: "input", Call: "input(below(workload.Nodes, args.Workers))", Type: "uint64"},
+				{Site: "graph.df:38:57: map", Role: "stateless", Stream: "initial", Call: "map(rank{Key: uint32(it), Value: workload.InitialRank})", Type: "rank"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:22:11: merge", Role: "stateless", Stream: "ranks", Call: "merge(initial, next)", Type: "rank"},
+				{Site: "graph.df:40:11: merge", Role: "stateless", Stream: "ranks", Call: "merge(initial, next)", Type: "rank"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:23:18: map", Role: "stateless", Stream: "base", Call: "map(rank{Key: it.Key, Value: workload.BaseRank})", Type: "rank"},
+				{Site: "graph.df:41:18: map", Role: "stateless", Stream: "base", Call: "map(rank{Key: it.Key, Value: workload.BaseRank})", Type: "rank"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:24:18: key", Role: "stateless", Call: "key(it.Key)", Type: "rank, keyed by uint32"},
+				{Site: "graph.df:42:18: key", Role: "stateless", Call: "key(it.Key)", Type: "rank, keyed by uint32"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:24:32: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]"},
-				{Site: "graph.df:24:59: flatmap", Role: "stateless", Stream: "sent", Call: "flatmap(shares(it.Left.Value, it.Right.Value))", Type: "rank"},
+				{Site: "graph.df:42:32: join", Role: "stateful", Call: "join(links, over: epoch)", Type: "flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]"},
+				{Site: "graph.df:42:59: flatmap", Role: "stateless", Stream: "sent", Call: "flatmap(shares(it.Left.Value, it.Right.Value))", Type: "rank"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:25:10: merge", Role: "stateless", Call: "merge(base, sent)"},
-				{Site: "graph.df:25:30: key", Role: "stateless", Call: "key(it.Key)", Type: "rank, keyed by uint32"},
+				{Site: "graph.df:43:10: merge", Role: "stateless", Call: "merge(base, sent)"},
+				{Site: "graph.df:43:30: key", Role: "stateless", Call: "key(it.Key)", Type: "rank, keyed by uint32"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:25:44: sum", Role: "stateful", Call: "sum(it.Value)", Type: "flow.Keyed[uint32, uint32]"},
-				{Site: "graph.df:25:60: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: workload.RankRounds)", Type: "flow.Keyed[uint32, uint32]", Summaries: []string{"time + (0, 1)"}},
+				{Site: "graph.df:43:44: sum", Role: "stateful", Call: "sum(it.Value)", Type: "flow.Keyed[uint32, uint32]"},
+				{Site: "graph.df:43:60: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: workload.RankRounds)", Type: "flow.Keyed[uint32, uint32]", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Steps: []picture.Step{
-				{Site: "graph.df:27:14: sum", Role: "stateful", Call: "sum(workload.RankTerm(it.Key, it.Value))", Type: "uint64"},
+				{Site: "graph.df:45:14: sum", Role: "stateful", Call: "sum(workload.RankTerm(it.Key, it.Value))", Type: "uint64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "graph.df:27:57: sink", Role: "sink", Call: "sink(add)"},
+				{Site: "graph.df:45:57: sink", Role: "sink", Call: "sink(add)"},
 			}},
 		},
 		Edges: []picture.Edge{

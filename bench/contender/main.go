@@ -20,11 +20,18 @@ func main() {
 		workload.Chain:      summing(chain),
 		workload.KeyedSmall: summing(keyedSmall),
 		workload.KeyedLarge: summing(keyedLarge),
-		workload.WordCount:  summing(wordCount),
-		workload.BFS:        summing(bfs),
-		workload.PageRank:   summing(pageRank),
-		workload.CSV:        summing(readCSV),
-		workload.JSONL:      summing(readJSONL),
+		workload.KeyedInt:   summing(keyedInt),
+		workload.KeyedString: summing(func(args workload.Args, add func(uint64)) *flow.Dataflow {
+			return keyedString(args, add, workload.NewNames())
+		}),
+		workload.KeyedStruct: summing(keyedStruct),
+		workload.WordCount:   summing(wordCount),
+		workload.BFS:         summing(bfs),
+		workload.BFSCustom:   summing(bfsCustom),
+		workload.Paced:       latency,
+		workload.PageRank:    summing(pageRank),
+		workload.CSV:         summing(readCSV),
+		workload.JSONL:       summing(readJSONL),
 
 		workload.Nexmark(0): nexmark(queries.Q0, sumBids),
 		workload.Nexmark(1): nexmark(queries.Q1, sumBids),

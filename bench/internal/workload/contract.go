@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -21,13 +22,20 @@ type Report struct {
 	Checksum    uint64  `json:"checksum"`
 	Seconds     float64 `json:"seconds"`
 	Allocations *uint64 `json:"allocations,omitempty"`
+	Latency
 }
 
 // Args is what the command line gives a workload.
 type Args struct {
 	Workers int
-	File    string // Only wordcount, csv and jsonl have one.
+	Divisor uint64   // The 50 of "chain/50", and otherwise 1.
+	File    string   // Only wordcount, csv and jsonl have one.
+	Rate    uint64   // Records a second for latency, or 0 for no limit.
+	Latency *Latency // Where latency puts its figures.
 }
+
+// Part gives how many of a workload's records are to be run.
+func (a Args) Part(records uint64) uint64 { return records / a.Divisor }
 
 // Func runs a whole workload and gives its checksum.
 type Func func(Args) (checksum uint64, err error)
@@ -51,22 +59,15 @@ func Main(variants Variants) {
 
 func run(variants Variants, words []string) error {
 	if len(words) != 3 && len(words) != 4 {
-		return errors.New("usage: PROGRAM WORKLOAD VARIANT WORKERS [FILE]")
+		return errors.New("usage: PROGRAM WORKLOAD VARIANT WORKERS [FILE | RATE]")
 	}
-	name, variant := words[0], words[1]
-	workers, err := ParseWorkers(words[2])
+	name, args, err := parseArgs(words)
 	if err != nil {
 		return err
 	}
-	work, ok := variants[variant][name]
+	work, ok := variants[words[1]][name]
 	if !ok {
-		return fmt.Errorf("%s %s: %w", variant, name, ErrUnsupported)
-	}
-	args := Args{Workers: workers}
-	if len(words) == 4 {
-		args.File = words[3]
-	} else if name == WordCount {
-		return errors.New("wordcount needs a FILE")
+		return fmt.Errorf("%s %s: %w", words[1], name, ErrUnsupported)
 	}
 
 	var before, after runtime.MemStats
@@ -82,7 +83,30 @@ func run(variants Variants, words []string) error {
 		Checksum:    checksum,
 		Seconds:     elapsed.Seconds(),
 		Allocations: new(after.Mallocs - before.Mallocs),
+		Latency:     *args.Latency,
 	})
+}
+
+func parseArgs(words []string) (name string, args Args, err error) {
+	args = Args{Divisor: 1, Latency: new(Latency)}
+	if args.Workers, err = ParseWorkers(words[2]); err != nil {
+		return "", args, err
+	}
+	name, divisor, partial := strings.Cut(words[0], "/")
+	if partial {
+		if args.Divisor, err = strconv.ParseUint(divisor, 10, 64); err != nil || args.Divisor == 0 {
+			return "", args, fmt.Errorf("a divisor must be a positive number, not %q", divisor)
+		}
+	}
+	switch {
+	case len(words) == 4 && name == Paced:
+		args.Rate, err = strconv.ParseUint(words[3], 10, 64)
+	case len(words) == 4:
+		args.File = words[3]
+	case name == WordCount:
+		err = errors.New("wordcount needs a FILE")
+	}
+	return name, args, err
 }
 
 // ParseWorkers reads a worker count.

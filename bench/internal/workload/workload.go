@@ -10,15 +10,20 @@ import (
 
 // The workloads' names.
 const (
-	Barrier    = "barrier"
-	Epochs     = "epochs"
-	Wide       = "wide"
-	Chain      = "chain"
-	KeyedSmall = "keyed-small"
-	KeyedLarge = "keyed-large"
-	WordCount  = "wordcount"
-	BFS        = "bfs"
-	PageRank   = "pagerank"
+	Barrier     = "barrier"
+	Epochs      = "epochs"
+	Wide        = "wide"
+	Chain       = "chain"
+	KeyedSmall  = "keyed-small"
+	KeyedLarge  = "keyed-large"
+	KeyedInt    = "keyed-int"
+	KeyedString = "keyed-string"
+	KeyedStruct = "keyed-struct"
+	WordCount   = "wordcount"
+	BFS         = "bfs"
+	BFSCustom   = "bfs-custom"
+	PageRank    = "pagerank"
+	Paced       = "latency"
 )
 
 // Nexmark names the workload of a NEXMark query.

@@ -13,14 +13,16 @@ import (
 
 func main() {
 	workload.Main(workload.Variants{"loop": {
-		workload.Chain:      oneWorker(chain),
-		workload.KeyedSmall: oneWorker(keyed(workload.SmallKeys)),
-		workload.KeyedLarge: oneWorker(keyed(workload.LargeKeys)),
-		workload.WordCount:  oneWorker(wordCount),
-		workload.BFS:        oneWorker(bfs),
-		// These run at every worker count, to stand beside dfgen at each.
-		workload.CSV:   reading(readCSV),
-		workload.JSONL: reading(readJSONL),
+		workload.Chain:       oneWorker(chain),
+		workload.KeyedSmall:  oneWorker(keyedSmall),
+		workload.KeyedLarge:  oneWorker(keyedLarge),
+		workload.KeyedInt:    oneWorker(keyedInt),
+		workload.KeyedString: oneWorker(keyedString),
+		workload.KeyedStruct: oneWorker(keyedStruct),
+		workload.WordCount:   oneWorker(wordCount),
+		workload.BFS:         oneWorker(bfs),
+		workload.CSV:         oneWorker(reading(readCSV)),
+		workload.JSONL:       oneWorker(reading(readJSONL)),
 	}})
 }
 
@@ -47,19 +49,6 @@ func chain(workload.Args) (sum uint64, _ error) {
 		sum += (x ^ x>>11) >> 3
 	}
 	return sum, nil
-}
-
-func keyed(keys uint64) workload.Func {
-	return func(workload.Args) (checksum uint64, _ error) {
-		sums := map[uint64]uint64{}
-		for i := range uint64(workload.KeyedRecords) {
-			sums[workload.Mix(i)%keys] += i & 255
-		}
-		for key, sum := range sums {
-			checksum += workload.KeyTerm(key, sum)
-		}
-		return checksum, nil
-	}
 }
 
 func wordCount(args workload.Args) (checksum uint64, _ error) {

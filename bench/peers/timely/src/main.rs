@@ -5,6 +5,7 @@ mod coordination;
 mod dataflow;
 mod graph;
 mod keyed;
+mod latency;
 mod nexmark;
 mod wordcount;
 
@@ -21,7 +22,7 @@ use timely::worker::Worker;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const USAGE: &str = "usage: timely-peer WORKLOAD VARIANT WORKERS [FILE]";
+const USAGE: &str = "usage: timely-peer WORKLOAD VARIANT WORKERS [FILE | RATE]";
 const EXIT_USAGE: u8 = 2;
 const EXIT_UNSUPPORTED: u8 = 3;
 
@@ -32,13 +33,20 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let (workload, variant, workers, file) = match args.as_slice() {
         [workload, variant, workers] => (workload, variant, workers, None),
-        [workload, variant, workers, file] => (workload, variant, workers, Some(file.into())),
+        [workload, variant, workers, file] => (workload, variant, workers, Some(file)),
         _ => return refuse(EXIT_USAGE, USAGE),
     };
     let Ok(workers) = workers.parse::<NonZeroUsize>() else {
         return refuse(EXIT_USAGE, "WORKERS must be a positive number");
     };
+    let delays = latency::Delays::default();
     let job: Job = match (workload.as_str(), variant.as_str(), file) {
+        ("latency", "stock" | "tuned", rate) => {
+            let Ok(rate) = rate.map_or(Ok(0), |rate| rate.parse()) else {
+                return refuse(EXIT_USAGE, "RATE must be a number");
+            };
+            Box::new(latency::job(rate, variant == "tuned", delays.clone()))
+        }
         ("barrier", "stock", _) => Box::new(coordination::barrier),
         ("epochs", "stock", _) => Box::new(coordination::epochs),
         ("wide", "stock", _) => Box::new(coordination::wide),
@@ -49,11 +57,11 @@ fn main() -> ExitCode {
         ("keyed-large", "stock", _) => Box::new(keyed::stock::<{ keyed::LARGE }>),
         ("keyed-large", "tuned", _) => Box::new(keyed::tuned::<{ keyed::LARGE }>),
         ("bfs", "stock", _) => Box::new(graph::bfs_stock),
-        ("bfs", "tuned", _) => Box::new(graph::bfs_tuned),
+        ("bfs" | "bfs-custom", "tuned", _) => Box::new(graph::bfs_tuned),
         ("pagerank", "stock", _) => Box::new(graph::pagerank_stock),
         ("pagerank", "tuned", _) => Box::new(graph::pagerank_tuned),
-        ("wordcount", "stock", Some(file)) => reading(file, wordcount::stock),
-        ("wordcount", "tuned", Some(file)) => reading(file, wordcount::tuned),
+        ("wordcount", "stock", Some(file)) => reading(file.into(), wordcount::stock),
+        ("wordcount", "tuned", Some(file)) => reading(file.into(), wordcount::tuned),
         ("wordcount", "stock" | "tuned", None) => {
             return refuse(EXIT_USAGE, "wordcount needs a FILE");
         }
@@ -66,7 +74,8 @@ fn main() -> ExitCode {
     let start = Instant::now();
     let checksum = execute(workers.get(), job);
     let seconds = start.elapsed().as_secs_f64();
-    println!(r#"{{"checksum": {checksum}, "seconds": {seconds}}}"#);
+    let percentiles = delays.fields();
+    println!(r#"{{"checksum": {checksum}, "seconds": {seconds}{percentiles}}}"#);
     ExitCode::SUCCESS
 }
 
