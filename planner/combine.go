@@ -39,7 +39,7 @@ func (l *loop) contribute(in *input, f *folding, r record, value code.Expr) step
 	hit := code.Assign{Targets: []code.Expr{field(combiner, "Hits")}, Op: token.INC}
 	folding := f.indexFirst(field(combiner, "Groups"), h.key, value, append(early.steps, code.Branch{
 		If:   unary(token.NOT, field(combiner, "On")),
-		Then: append(early.raw.steps, push(field(combiner, "Raw"), fold, early.raw.via, r, early.raw.entry)),
+		Then: append(early.raw.steps, pushEntry(field(combiner, "Raw"), fold, l.runtime.keyed.typ("Entry", f.key, f.value), early.raw, r, value)...),
 		Else: f.upsert(field(combiner, "Groups"), combiner, early.hash, early.key, value, hit),
 	}))
 	if r.perRecord {

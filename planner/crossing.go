@@ -123,9 +123,9 @@ func (l *loop) sendToHost(entry *operator, r record, value code.Expr) code.Step 
 }
 
 // enterWhole gives one copy in place of a loop that only sends its records to a block.
-func (l *loop) enterWhole(each code.Range) code.Step {
+func (l *loop) enterWhole(each code.Range, record code.Expr) code.Step {
 	if l.hostLane != nil && len(each.Body) == 1 {
-		if push, sends := each.Body[0].(code.Do); sends && push.Call.(code.Call).Args[0] == code.Expr(each.Value) {
+		if push, sends := each.Body[0].(code.Do); sends && push.Call.(code.Call).Args[0] == record {
 			return code.Do{Call: l.runtime.engine.call("PushAll", l.hostLane, each.Over)}
 		}
 	}

@@ -204,13 +204,12 @@ func (r *reading) read(l *loop, op *operator, raw record) steps {
 		return apply(r.stamps, decoded, "instant", func(instant code.Expr) steps {
 			stamped, refused := raw.with(decoded), failing.with(decoded)
 			stamped.moment = &moment{at: variable("stamped"), summary: raw.summary, perRecord: true}
-			epoch, admitted := variable("epoch"), variable("admitted")
+			epoch, admitted, admitting := r.instants.admit(l, clock, instant)
 			late := l.emit(op.output("late"), refused)
 			if len(op.output("late").readers) == 0 {
 				late = steps{do(l.fused.run, "Fail", op.site(), method(clock, "Late", epoch))}
 			}
-			return steps{
-				bind(r.instants.epoch(instant), epoch), bind(method(clock, "Admit", epoch), admitted),
+			return append(admitting,
 				code.Branch{
 					If: unary(token.NOT, admitted),
 					Then: steps{code.Branch{
@@ -218,7 +217,7 @@ func (r *reading) read(l *loop, op *operator, raw record) steps {
 					}},
 					Else: append(steps{let(method(raw.at, "WithEpoch", epoch), stamped.at)}, l.emit(op.outputs[0], stamped)...),
 				},
-			}
+			)
 		})
 	})...)
 }

@@ -189,12 +189,17 @@ func (f *folding) indexFirst(table, key, value code.Expr, otherwise steps) steps
 
 // foldKernel gives the function with which a key's owner folds a batch.
 func (p *planning) foldKernel(op *operator, f *folding) code.Expr {
-	at, entry := op.foldTime, variable("entry")
+	at, i, element := op.foldTime, variable("i"), p.runtime.keyed.typ("Entry", f.key, f.value)
 	groups := typed("groups", p.runtime.keyed.pointer("Table", f.key, f.total))
-	entries := typed("entries", types.NewSlice(p.runtime.keyed.typ("Entry", f.key, f.value)))
+	entries := typed("entries", types.NewSlice(element))
+	entry, copied := elementOf(entries, i, element, "entry")
+	if !f.isPlain() { // a call that blocks may outlast its batch
+		copied = variable("entry")
+		entry = copied
+	}
 	hash, key, value := field(entry, "Hash"), field(entry, "Key"), field(entry, "Value")
 	each := func(body steps) code.Expr {
-		return lambda(vars(at, groups, entries), nil, code.Range{Value: entry, Over: entries, Body: body})
+		return lambda(vars(at, groups, entries), nil, code.Range{Index: i, Value: copied, Over: entries, Body: body})
 	}
 	if f.isPlain() {
 		return each(f.indexFirst(groups, key, value, f.upsert(groups, groups, hash, key, value)))

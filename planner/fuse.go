@@ -55,7 +55,7 @@ func (p *planning) fuse() {
 		body = append(body, do(owner, "Define", number(n.index), lambda(vars(n.handle), nil, slices.Concat(n.build, n.body)...)))
 	}
 	p.plan.Body = code.Prune(steps{code.Return{
-		Value: p.runtime.ops.call("Dataflow", address(p.plan.GraphVar), lambda(vars(p.fused.run), nil, body...)),
+		Value: p.runtime.ops.call("Dataflow", address(p.plan.GraphVar), lambda(vars(p.fused.run), nil, append(p.aliases, body...)...)),
 	}})
 	p.plan.Declared = slices.Sorted(maps.Keys(p.declared))
 }
@@ -108,10 +108,11 @@ func (p *planning) addLoop(n *node, from int, reads code.Expr, element types.Typ
 		senders: map[senderKey]*code.Var{}, moments: map[momentKey]*moment{}, totals: map[*code.Var][2]*code.Var{},
 	}
 	l.index = variable("i")
-	records, each := typed("records", types.NewSlice(element)), variable("record")
+	records := typed("records", types.NewSlice(element))
+	value, each := elementOf(records, l.index, element, "record")
 	start := &moment{at: l.at, summary: advancing(lattice.Time{})}
-	inner := body(l, record{value: each, moment: start})
-	all := l.enterWhole(code.Range{Index: l.index, Value: each, Over: records, Body: inner})
+	inner := body(l, record{value: value, moment: start})
+	all := l.enterWhole(code.Range{Index: l.index, Value: each, Over: records, Body: inner}, value)
 	n.loops = append(n.loops, l)
 	n.body = slices.Concat(n.body, about, l.wiring, steps{
 		assign(lambda(vars(l.at, records), nil, slices.Concat(l.before, steps{all}, l.after)...), field(reads, "Read")),
@@ -196,12 +197,14 @@ func (p *planning) relayed(op *operator) types.Type {
 
 func (l *loop) enterRelay(op *operator, r record) steps {
 	via := local
-	if op.gathers {
+	if op.gathers && !l.roams(op) {
 		via = toFirst
 	}
 	value, carried := r.value, l.relayed(op)
 	if carried != op.record() {
 		value = structOf(carried, r.key, r.value)
+	} else if c := op.parcel; c != nil {
+		value, carried = l.pack(c, r.value), c.typ
 	}
 	if op.crossing == enters {
 		return steps{l.sendToHost(op, r, value)}
@@ -210,8 +213,17 @@ func (l *loop) enterRelay(op *operator, r record) steps {
 }
 
 func (p *planning) wireRelay(n *node) {
-	op, carried := n.op, p.relayed(n.op)
+	op, carried, c := n.op, p.relayed(n.op), n.op.parcel
+	if c != nil {
+		carried = c.typ
+	}
 	p.addQueue(n, carried, func(l *loop, r record) steps {
+		if p.roams(op) {
+			l.before, l.after = append(l.before, do(n.handle, "TakeTurn")), append(l.after, do(n.handle, "EndTurn"))
+		}
+		if c != nil {
+			return p.unpack(c, r.value, func(whole code.Expr) steps { return l.apply(op.inputs[0], r.with(whole)) })
+		}
 		if carried != op.record() {
 			r.key, r.value = field(r.value, "Key"), field(r.value, "Value")
 		}
@@ -246,7 +258,7 @@ func (l *loop) evaluate(op *operator, f *function, r record, hint string, then f
 // evaluateFor is evaluate, with another record to blame.
 func (l *loop) evaluateFor(op *operator, f *function, r, blamed record, hint string, then func(result code.Expr) steps) steps {
 	results := f.resultVars(hint)
-	it, all := f.ownRecord(r)
+	it, all := l.ownRecord(f, r)
 	args, returned := []code.Expr{it}, results
 	if f.fills {
 		all, args, returned = append(all, code.Declare{Var: results[0]}), []code.Expr{address(results[0]), it}, results[1:]

@@ -164,6 +164,10 @@ func (p *planning) paste(e *goExpr, special map[string]code.Expr) code.Expr {
 	ast.Inspect(e.syntax, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.SelectorExpr:
+			if value := p.source(special["it"], e.fieldNames(n)); value != nil {
+				hole(n, value)
+				return false
+			}
 			qualifier, _ := n.X.(*ast.Ident)
 			if name, ok := e.info.Uses[qualifier].(*types.PkgName); ok {
 				hole(n, code.Symbol{Package: name.Imported(), Name: n.Sel.Name})

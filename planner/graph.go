@@ -61,22 +61,24 @@ type operator struct {
 	lowering
 	setup    steps // runs once a run
 	blocks   bool
-	timed    bool        // its epochs are instants
-	reads    types.Type  // in an input, what "it" is
-	function *function   // the one that gives a value for each record, if any
-	source   *code.Var   // in an input, its splits
-	timeless bool        // it is a sink that never asks for a record's time
-	needs    []*operator // whose setup it uses
-	lock     *code.Var   // held while its function blocks, if another operator has that function too
-	foldTime *code.Var   // in the function with which an aggregate folds a batch
+	timed    bool                // its epochs are instants
+	reads    types.Type          // in an input, what "it" is
+	function *function           // the one that gives a value for each record, if any
+	source   *code.Var           // in an input, its splits
+	timeless bool                // it is a sink that never asks for a record's time
+	needs    []*operator         // whose setup it uses
+	lock     *code.Var           // held while its function blocks, if another operator has that function too
+	foldTime *code.Var           // in the function with which an aggregate folds a batch
+	stores   func() [2]narrowing // how one that pairs two streams stores them
 	keeps    []kept
 	keyUsed  bool // something downstream uses the key that it passes on
 
 	// Set when it is placed.
 	relay   *node // a queue before it, which ends the loops that feed it
 	node    *node
-	savedAs string // in a durable dataflow
-	step    int    // in the picture, if it is drawn
+	parcel  *parcel // what its relay is sent, if not whole records
+	savedAs string  // in a durable dataflow
+	step    int     // in the picture, if it is drawn
 }
 
 type input struct {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"go/token"
 	"go/types"
 
 	"github.com/dfgen/dfgen/planner/code"
@@ -40,6 +41,21 @@ func (i *instants) epoch(instant code.Expr) code.Expr {
 		return i.ops.call("Epoch", method(instant, "Unix"), method(instant, "Nanosecond"))
 	}
 	return method(i.unit, "Epoch", i.count(instant))
+}
+
+// admit gives the steps that find an instant's epoch and ask a clock about it. Counts are
+// often coarser than the records are frequent, so one that repeats is spared both.
+func (i *instants) admit(l *loop, clock, instant code.Expr) (epoch, admitted *code.Var, all steps) {
+	epoch, admitted = typed("epoch", uint64Type), typed("admitted", boolType)
+	if i.unit == nil {
+		return epoch, admitted, steps{bind(i.epoch(instant), epoch), bind(method(clock, "Admit", epoch), admitted)}
+	}
+	previous := typed("previous", int64Type)
+	for _, v := range vars(previous, epoch, admitted) {
+		v.Used, l.before = true, append(l.before, code.Declare{Var: v}) // by the next record, which Prune cannot see
+	}
+	return epoch, admitted, steps{when(binary(binary(i.count(instant), token.NEQ, previous), token.LOR, unary(token.NOT, admitted)),
+		assign(i.count(instant), previous), assign(i.epoch(instant), epoch), assign(method(clock, "Admit", epoch), admitted))}
 }
 
 func (i *instants) outOfRange(instant code.Expr) code.Expr {

@@ -2,13 +2,14 @@ package planner
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/dfgen/dfgen/planner/code"
 )
 
-// A join is sent, and keeps, only the fields that something reads from its pairs.
+// A join or lookup is sent, and keeps, only the fields that something reads from its pairs.
 
 // fieldPath leads from a record to a part of it, by the index of each field. An empty one is the whole.
 type fieldPath []int
@@ -35,7 +36,7 @@ func fieldsRead(out *output) []fieldPath {
 				return []fieldPath{nil}
 			}
 			paths = append(paths, op.function.fieldsRead()...)
-		case "filter", "key":
+		case "filter", "key", "delay":
 			paths, queue = append(paths, op.function.fieldsRead()...), append(queue, op.readers()...)
 		case "merge", "window", "feedback":
 			queue = append(queue, op.readers()...)
@@ -75,26 +76,6 @@ func (f *function) pathOf(syntax ast.Node) (fieldPath, bool) {
 	return nil, false
 }
 
-// widePart gives the field of a record that a function picks, if that is all it does and the
-// field is too wide for registers. A loop reads it where it is, since a copy would stall.
-func (f *function) widePart(record code.Expr) code.Expr {
-	var names []string
-	for syntax := f.syntax; ; {
-		s, selects := syntax.(*ast.SelectorExpr)
-		if !selects {
-			break
-		}
-		if selection := f.info.Selections[s]; selection == nil || selection.Indirect() {
-			return nil
-		}
-		names, syntax = slices.Insert(names, 0, s.Sel.Name), s.X
-	}
-	if _, isPart := f.pathOf(f.syntax); !isPart || len(names) == 0 || !isWide(f.result()) {
-		return nil
-	}
-	return field(record, names...)
-}
-
 // keyPath gives the part of a stream's records that is their key, if one is.
 func keyPath(out *output) (fieldPath, bool) {
 	for out.op.kind.name == "filter" || out.op.kind.name == "window" {
@@ -119,11 +100,23 @@ func unchanged(record types.Type) narrowing {
 	return narrowing{record, func(record code.Expr) code.Expr { return record }, func(stored, _ code.Expr) code.Expr { return stored }}
 }
 
+// isDiscardedRest reports whether a lookup's misses are read only because they must be.
+func isDiscardedRest(out *output) bool {
+	return out.name == "rest" && !slices.ContainsFunc(out.readers, func(in *input) bool { return in.op.kind.name != "discard" })
+}
+
+// alias names a type for the generated code.
+func (p *planning) alias(hint string, t types.Type) types.Type {
+	named := types.NewAlias(types.NewTypeName(token.NoPos, p.Types, hint, nil), t)
+	p.aliases = append(p.aliases, code.Alias{Type: named})
+	return named
+}
+
 // narrow gives the narrowing for an input of a join.
 func (p *planning) narrow(in *input) narrowing {
 	record := in.from.record
 	// Saved state must keep its layout when what reads it is edited.
-	if p.decl.Durable || len(in.op.readers()) > len(in.op.outputs[0].readers) {
+	if p.decl.Durable || slices.ContainsFunc(in.op.outputs[1:], func(out *output) bool { return len(out.readers) > 0 && !isDiscardedRest(out) }) {
 		return unchanged(record)
 	}
 	var read []fieldPath
@@ -142,10 +135,11 @@ func (p *planning) narrow(in *input) narrowing {
 	case !isStruct(record):
 		return unchanged(record)
 	}
-	return p.narrowStruct(record, read, key, isKey && len(key) == 1)
+	return p.narrowStruct(in, read, key, isKey && len(key) == 1)
 }
 
-func (p *planning) narrowStruct(record types.Type, read []fieldPath, key fieldPath, hasKey bool) narrowing {
+func (p *planning) narrowStruct(in *input, read []fieldPath, key fieldPath, hasKey bool) narrowing {
+	record := in.from.record
 	fields := slices.Collect(record.Underlying().(*types.Struct).Fields())
 	var kept []*types.Var
 	var places []int
@@ -162,10 +156,13 @@ func (p *planning) narrowStruct(record types.Type, read []fieldPath, key fieldPa
 		}
 	}
 	var stored types.Type = types.NewStruct(kept, nil)
-	if len(kept) == 1 {
+	switch {
+	case len(kept) == 1:
 		stored = kept[0].Type()
-	} else if len(kept) >= len(fields)-1 && restoresKey || len(kept) == len(fields) {
-		return unchanged(record) // the gain is not worth a type with no name
+	case len(kept) >= len(fields)-1 && restoresKey || len(kept) == len(fields):
+		return unchanged(record) // the gain is not worth another type
+	case len(kept) > 1:
+		stored = p.alias(in.op.hint()+title(in.name), stored)
 	}
 	return narrowing{stored, func(whole code.Expr) code.Expr {
 		var values []code.Expr

@@ -42,20 +42,14 @@ func checkJoin(p *planning, op *operator) bool {
 			n.addOutput("unmatched", op.scope.depth, n.inputs...)
 		}
 	}
-	// What is read from the pairs is known only when every operator is typed.
-	key, sides := op.key(), sync.OnceValue(func() [2]narrowing { return [2]narrowing{p.narrow(op.inputs[0]), p.narrow(op.inputs[1])} })
-	op.lower = func(l *loop, in *input, r record) steps {
-		side := sides()[in.index]
-		return l.spread(left, r, false, func(r record) steps { return l.sendKeyed(in, key, side.stored, r, side.pack(r.value)) })
-	}
 	op.wire = func(n *node) {
-		p.buildKeyed(n, key, p.runtime.ops.name("NewJoin", key, sides()[0].stored, sides()[1].stored), number(scope))
+		p.buildPairing(n, "NewJoin", number(scope))
 		for _, in := range op.inputs {
 			if holdsAccumulators(in.from) {
 				n.build = append(n.build, assign(code.True, field(n.self, "Pack"+title(in.name))))
 			}
 		}
-		p.readPairs(n, key, sides()[0], sides()[1])
+		p.readPairs(n, false)
 		for _, out := range unmatched {
 			p.readOutput(out, n.outputs[len(n.outputs)-1], field(n.self, title(out.name)), out.record)
 		}
@@ -79,16 +73,25 @@ func holdsAccumulators(out *output) bool {
 	return out.op.kind.name == "fold" && out.name != "failed"
 }
 
-// readPairs adds the loop for a join's pairs, which starts by giving them their declared type.
-func (p *planning) readPairs(n *node, key types.Type, left, right narrowing) {
-	out, stored := n.op.outputs[0], p.runtime.flow.typ("Joined", key, left.stored, right.stored)
-	p.readWith(out, n.outputs[0], field(n.self, "Out"), stored, func(l *loop, r record) steps {
+// readPairs adds the loop for an operator's pairs, which starts by giving them their declared type.
+// timed says that each has a time of its own.
+func (p *planning) readPairs(n *node, timed bool) {
+	out, left, right := n.op.outputs[0], n.op.stores()[0], n.op.stores()[1]
+	stored := p.runtime.flow.typ("Joined", n.op.key(), left.stored, right.stored)
+	body := func(l *loop, r record) steps {
 		if types.Identical(stored, out.record) {
 			return l.emit(out, r)
 		}
-		pair, key := variable("pair"), field(r.value, "Key")
+		key := field(r.value, "Key")
 		whole := structOf(out.record, key, left.unpack(field(r.value, "Left"), key), right.unpack(field(r.value, "Right"), key))
-		return append(steps{let(whole, pair)}, l.emit(out, r.with(pair))...)
+		return p.assemble(whole, "pair", func(pair code.Expr) steps { return l.emit(out, r.with(pair)) })
+	}
+	if !timed {
+		p.readWith(out, n.outputs[0], field(n.self, "Out"), stored, body)
+		return
+	}
+	p.readWith(out, n.outputs[0], field(n.self, "Out"), p.runtime.ops.typ("Timed", stored), func(l *loop, r record) steps {
+		return ownTime(r, func(r record) steps { return body(l, r) })
 	})
 }
 
@@ -135,13 +138,16 @@ func (p *planning) pairUp(op *operator, w *window) bool {
 		return false
 	}
 	op.outputs[0].record, op.place = p.runtime.flow.typ("Joined", left.key, left.record, right.record), placeStateful
+	// What is read from the pairs is known only when every operator is typed.
+	op.stores = sync.OnceValue(func() [2]narrowing { return [2]narrowing{p.narrow(op.inputs[0]), p.narrow(op.inputs[1])} })
 	op.lower = func(l *loop, in *input, r record) steps {
-		return l.spread(w, r, false, func(r record) steps { return l.sendKeyed(in, left.key, in.from.record, r, r.value) })
+		side := op.stores()[in.index]
+		return l.spread(w, r, false, func(r record) steps { return l.sendKeyed(in, left.key, side.stored, r, side.pack(r.value)) })
 	}
 	return true
 }
 
 func (p *planning) buildPairing(n *node, constructor string, arg code.Expr) {
-	left, right := n.op.inputs[0].from, n.op.inputs[1].from
-	p.buildKeyed(n, left.key, p.runtime.ops.name(constructor, left.key, left.record, right.record), arg)
+	key, sides := n.op.key(), n.op.stores()
+	p.buildKeyed(n, key, p.runtime.ops.name(constructor, key, sides[0].stored, sides[1].stored), arg)
 }

@@ -110,8 +110,9 @@ func checkLookup(p *planning, op *operator) bool {
 	op.output("rest").record = op.record()
 	op.wire = func(n *node) {
 		p.buildPairing(n, "NewLookup", ttl)
-		p.readTimed(op.outputs[0], field(n.self, "Out"))
-		p.readTimed(op.output("rest"), field(n.self, "Rest"))
+		if p.readPairs(n, true); !isDiscardedRest(op.output("rest")) {
+			p.readTimed(op.output("rest"), field(n.self, "Rest"))
+		}
 	}
 	return true
 }
@@ -137,7 +138,8 @@ func (p *planning) wireTimedJoin(op *operator, constructor string, span code.Exp
 	op.output("left").record, op.output("right").record = op.record(), op.inputs[1].from.record
 	op.wire = func(n *node) {
 		p.buildPairing(n, constructor, span)
-		for _, out := range op.outputs {
+		p.readPairs(n, true)
+		for _, out := range op.outputs[1:] {
 			p.readTimed(out, field(n.self, title(out.name)))
 		}
 	}

@@ -100,9 +100,6 @@ func checkMap(p *planning, op *operator) bool {
 	}
 	op.outputs[0].record = f.result()
 	op.lower = func(l *loop, _ *input, r record) steps {
-		if part := f.widePart(r.value); part != nil {
-			return l.emit(op.outputs[0], r.with(part))
-		}
 		return l.compute(op, f, r, op.recordHint("mapped"), func(result code.Expr) steps { return l.emit(op.outputs[0], r.with(result)) })
 	}
 	return !op.makesSlowCalls() || p.checkCalls(op, f, false)
@@ -195,7 +192,7 @@ func checkFlatmap(p *planning, op *operator) bool {
 		}
 		if !f.fallible && !f.blocks {
 			// Ranged over where it is made, an iterator inlines and allocates nothing.
-			it, first := f.ownRecord(r)
+			it, first := l.ownRecord(f, r)
 			return append(first, each(p.expr(f, r.at, op.scope.depth, it))...)
 		}
 		return l.evaluate(op, f, r, "elements", each)

@@ -65,7 +65,7 @@ func checkSink(p *planning, op *operator) bool {
 	op.function, op.gathers = f, true
 	op.timeless = f != nil && !f.mentions["now"] && !slices.Contains(f.leads, "now") && len(op.output("failed").readers) == 0
 	if f != nil && f.blocks && p.sinksWritten(e.Value()) > 1 {
-		// Sinks that do not block take turns on worker zero.
+		// Sinks that do not block take turns anyway.
 		op.lock = variable(op.hint() + "Lock")
 		op.setup = append(op.setup, bind(p.runtime.ops.call("SinkLock", p.fused.run, code.Text(e.Value())), op.lock))
 	}
@@ -73,6 +73,33 @@ func checkSink(p *planning, op *operator) bool {
 		return l.evaluate(op, f, r, "result", func(code.Expr) steps { return nil })
 	}
 	return p.asEffect(op, f)
+}
+
+// placeSinks decides where the functions that do not block are called: on worker zero or, to
+// spare it all the calls and their records the journey, on each worker in turn. Such a
+// function has the turn for a whole batch, so it must not have to wait for a reader or a checkpoint.
+func (p *planning) placeSinks() {
+	for _, op := range p.operators {
+		if !op.gathers || op.blocks {
+			continue
+		}
+		if p.decl.Durable || len(op.output("failed").readers) > 0 {
+			p.sinksRoam = false
+			return
+		}
+		p.sinksRoam = p.sinksRoam || !isOnFirstWorker(op.inputs[0].from)
+	}
+}
+
+func (p *planning) roams(op *operator) bool { return p.sinksRoam && op.gathers && !op.blocks }
+
+// isOnFirstWorker recognises the results for a whole stream.
+func isOnFirstWorker(out *output) bool {
+	for len(out.op.inputs) == 1 && slices.Contains([]string{"map", "filter", "flatmap", "inspect", "merge"}, out.op.kind.name) {
+		out = out.op.inputs[0].from
+	}
+	name := out.op.kind.name
+	return (out.op.foldTime != nil || name == "top" || name == "sort") && out.op.key() == nil
 }
 
 // sinksWritten counts the sinks whose argument is some text.

@@ -153,10 +153,10 @@ func (p *planning) windowedFold(n *node, w *window, f *folding, result types.Typ
 		n.build = append(n.build, p.extend(n, "KeepSliding", p.runtime.ops.call("Slide", n.self, w.value, clone)))
 	}
 	p.readWith(n.op.outputs[0], n.outputs[0], field(n.self, "Out"), result, func(l *loop, r record) steps {
-		out, start, end, windowed := n.op.outputs[0], variable("start"), variable("end"), variable("windowed")
+		out, start, end := n.op.outputs[0], variable("start"), variable("end")
 		l.before = append(l.before, let(method(w.value, "Bounds", l.at), start, end))
 		labelled := structOf(out.record, start, end, field(r.value, "Key"), field(r.value, "Value"))
-		return append(steps{let(labelled, windowed)}, l.emit(out, r.with(windowed))...)
+		return p.assemble(labelled, "windowed", func(windowed code.Expr) steps { return l.emit(out, r.with(windowed)) })
 	})
 }
 

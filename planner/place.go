@@ -133,9 +133,10 @@ func (p *planning) place() {
 	for _, op := range p.operators {
 		measure(op)
 	}
+	p.placeSinks()
 	for _, op := range p.operators {
 		if relayed[op] || op.blocks {
-			op.relay = p.addNode(op, "queue")
+			op.relay, op.parcel = p.addNode(op, "queue"), p.parcelFor(op)
 			op.relay.addInput(op.inputs[0], false)
 			if op.place != nil {
 				op.relay.locations[op.relay.inputs[0]].Name = op.label() + ".queue"

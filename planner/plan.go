@@ -73,6 +73,9 @@ type planning struct {
 	nodes     []*node                  // of those too, upstream first
 	writing   *node                    // whose code is being written
 	drawing   *drawing
+	assembled map[*code.Var]code.Expr // the literal that each of some records is
+	aliases   steps                   // for the types that the planner makes up
+	sinksRoam bool                    // those that do not block run on any worker
 	plan      *Plan
 }
 

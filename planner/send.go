@@ -117,12 +117,6 @@ func (via route) from(sender code.Expr) code.Expr {
 	return sender
 }
 
-// widestInRegisters is the size beyond which Go builds a struct in memory. To copy
-// one straight afterwards stalls the processor.
-const widestInRegisters = 32
-
-func isWide(t types.Type) bool { return types.SizesFor("gc", "amd64").Sizeof(t) > widestInRegisters }
-
 // pushEntry is push for a keyed.Entry. A wide one is built in its batch.
 func pushEntry(sender code.Expr, to *node, element types.Type, h hashing, r record, value code.Expr) steps {
 	via := laneFor(sender, to, h.via, r)

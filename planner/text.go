@@ -38,7 +38,7 @@ func (p *planning) isOneOf(names []string, f *function, syntax ast.Expr) bool {
 // textOf gives the first argument, if some syntax is a call of one of those functions whose others are constants.
 func (p *planning) textOf(names []string, f *function, syntax ast.Expr) ast.Expr {
 	call, ok := ast.Unparen(syntax).(*ast.CallExpr)
-	if !ok || f.called || f.once != nil || f.blocks || !p.isOneOf(names, f, call.Fun) || f.changesRecord() ||
+	if !ok || f.called || f.once != nil || f.blocks || !p.isOneOf(names, f, call.Fun) || f.changesRecord() || f.capturesRecord() ||
 		!types.Identical(f.info.TypeOf(call.Args[0]), stringType) || slices.ContainsFunc(call.Args[1:], f.needsLoop) {
 		return nil
 	}
@@ -47,12 +47,7 @@ func (p *planning) textOf(names []string, f *function, syntax ast.Expr) ast.Expr
 
 // needsLoop is false for a constant, unless that names the record, as the length of an array can.
 func (f *function) needsLoop(syntax ast.Expr) bool {
-	for node := range ast.Preorder(syntax) {
-		if ident, ok := node.(*ast.Ident); ok && f.isSpecial(ident) {
-			return true
-		}
-	}
-	return f.info.Types[syntax].Value == nil
+	return f.mentionedIn(syntax) || f.info.Types[syntax].Value == nil
 }
 
 // cut gives a part of a pasted argument, and a function that puts something else in its place.
@@ -92,6 +87,9 @@ func (l *loop) fieldsOf(op *operator, f *function, r record) code.Expr {
 // compute is evaluate, but notes the recipe of a result that is normalised
 // text, and leaves it out if nothing needs it for each record.
 func (l *loop) compute(op *operator, f *function, r record, hint string, then func(result code.Expr) steps) steps {
+	if part := l.widePart(f, r.value); part != nil {
+		return then(part)
+	}
 	own, first := l.recipeOf(op, f, r)
 	if own == nil {
 		return l.evaluate(op, f, r, hint, then)

@@ -31,10 +31,32 @@ func (e *goExpr) changesRecord() bool {
 	return false
 }
 
+// capturesRecord reports whether a function literal in an argument may hold on to "it".
+func (f *function) capturesRecord() bool {
+	for node := range ast.Preorder(f.syntax) {
+		if literal, ok := node.(*ast.FuncLit); ok && f.mentionedIn(literal) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionedIn reports whether a part of an argument has "it", "now" or "ctx".
+func (f *function) mentionedIn(syntax ast.Node) bool {
+	for node := range ast.Preorder(syntax) {
+		if ident, ok := node.(*ast.Ident); ok && f.isSpecial(ident) {
+			return true
+		}
+	}
+	return false
+}
+
 // ownRecord gives the value for "it" in a loop. A function that may change it
-// gets a copy, since keys and other readers depend on the same variable.
-func (f *function) ownRecord(r record) (code.Expr, steps) {
-	if !f.changesRecord() {
+// gets a copy, since keys and other readers depend on the same variable. So does
+// one that may look at it later, if it lies in a batch that will be reused.
+func (l *loop) ownRecord(f *function, r record) (code.Expr, steps) {
+	v, isVariable := r.value.(*code.Var)
+	if inBatch := !isVariable || l.assembled[v] != nil; !f.changesRecord() && (!inBatch || !f.blocks && !f.capturesRecord()) {
 		return r.value, nil
 	}
 	own := variable("copied")

@@ -23,6 +23,7 @@ type names struct {
 	order    []string // of the visible ones, so that a scope can end
 	hints    []string // that they came from
 	of       map[*code.Var]string
+	aliases  map[*types.Alias]string
 	next     map[string]int // for each hint, a suffix below which all are taken
 }
 
@@ -30,6 +31,7 @@ func newNames(file *planner.File) *names {
 	n := &names{
 		outer: file.Package.Scope(), unloaded: file.OtherNames, reserved: map[string]bool{}, imports: map[string]string{}, imported: map[string]bool{},
 		ever: map[string]bool{}, visible: map[string]bool{}, of: map[*code.Var]string{}, next: map[string]int{},
+		aliases: map[*types.Alias]string{},
 	}
 	for _, plan := range file.Plans {
 		n.of[plan.GraphVar], n.visible[plan.GraphVar.Hint], n.ever[plan.GraphVar.Hint] = plan.GraphVar.Hint, true, true

@@ -44,6 +44,9 @@ func (p *printer) simple(step code.Step) jen.Code {
 			}
 		}
 		return jen.List(names...).Op(op).List(values...)
+	case code.Alias:
+		p.aliases[s.Type] = p.define(&code.Var{Hint: s.Type.Obj().Name(), Used: true})
+		return jen.Type().Id(p.aliases[s.Type]).Op("=").Add(p.typ(s.Type.Rhs()))
 	case code.Declare:
 		return jen.Var().Id(p.define(s.Var)).Add(p.typ(s.Var.Type))
 	case code.Assign:

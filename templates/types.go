@@ -18,6 +18,9 @@ func (p *printer) typ(t types.Type) *jen.Statement {
 		}
 		return p.predeclared(t.Name())
 	case *types.Alias:
+		if name := p.aliases[t]; name != "" {
+			return jen.Id(name)
+		}
 		if !planner.Visible(t.Obj(), p.pkg) {
 			return p.typ(t.Rhs())
 		}

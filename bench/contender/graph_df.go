@@ -121,11 +121,10 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 				toFresh.Begin(next)
 				freshSieve.Begin(next, 1)
 				for _, record := range records {
-					pair := flow.Joined[uint32, uint32, edge]{Key: record.Key, Right: edge{to: record.Right}}
 					// map(it.Right.to)
 //line graph.df:11
-					mapped := pair.Right.to
-//line graph_df.go:129
+					mapped := record.Right
+//line graph_df.go:128
 					// next = feedback()
 					if !advanced {
 						run.Fail("graph.df:11:74: feedback", ops.ErrLastRound)
@@ -175,7 +174,7 @@ func bfs(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line graph.df:14
 					add(record)
-//line graph_df.go:179
+//line graph_df.go:178
 				}
 			}
 		})
@@ -316,7 +315,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:25:10: input")
 //line graph.df:25
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:320
+//line graph_df.go:319
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -342,7 +341,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// graph = exchange(it.from / blockNodes)
 //line graph.df:25
 					target := mapped.from / blockNodes
-//line graph_df.go:346
+//line graph_df.go:345
 					// search = Search(newSearch(), nodes: arriving)
 					toSearchEdges.Modulo(uint64(target)).Push(mapped)
 				}
@@ -353,7 +352,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 		rootSource := ops.NewSource[uint32](run, "graph.df:26:9: input")
 //line graph.df:26
 		rootBody := []uint32{0}
-//line graph_df.go:357
+//line graph_df.go:356
 		ops.AddSlice[uint32](rootSource, rootBody)
 		run.Define(1, func(node *engine.Node) {
 			root := ops.NewInput(node, rootSource)
@@ -367,7 +366,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// arriving = exchange(it / blockNodes)
 //line graph.df:28
 					target := record / blockNodes
-//line graph_df.go:371
+//line graph_df.go:370
 					// search = Search(newSearch(), nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
@@ -379,7 +378,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 			search := ops.NewOperator[ops.Whole](node, func() *Search {
 //line graph.df:29
 				return newSearch()
-//line graph_df.go:383
+//line graph_df.go:382
 			}, "edges", "nodes")
 			search.NotifyAfter(0, 1)
 			reachedPort := ops.NewOutput[uint32](search, 0)
@@ -420,7 +419,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// arriving = exchange(it / blockNodes)
 //line graph.df:28
 					target := record / blockNodes
-//line graph_df.go:424
+//line graph_df.go:423
 					// search = Search(newSearch(), nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
@@ -432,7 +431,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -441,12 +440,14 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line graph.df:32
 					add(record)
 //line graph_df.go:449
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -536,7 +537,7 @@ var bfsCustomGraph = engine.Graph{
 			{From: 0, To: 3, Label: "to edges", Queued: true, Exchange: "by value"},
 			{From: 2, To: 3, Label: "to nodes", Queued: true, Exchange: "by value"},
 			{From: 3, To: 4, Label: ".reached: uint32"},
-			{From: 3, To: 5, Label: ".distances: uint64", Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 5, Label: ".distances: uint64", Queued: true},
 		},
 	},
 }
@@ -548,7 +549,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "graph.df:37:10: input")
 //line graph.df:37
 		for _, split := range below(workload.Edges, args.Workers) {
-//line graph_df.go:552
+//line graph_df.go:553
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -574,7 +575,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.from)
 //line graph.df:37
 					key := mapped.from
-//line graph_df.go:578
+//line graph_df.go:579
 					// fold(addTarget)
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -590,7 +591,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line graph.df:37
 						addTarget(total, entry.Value)
-//line graph_df.go:594
+//line graph_df.go:595
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -599,7 +600,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					}
 //line graph.df:37
 					addTarget(total, entry.Value)
-//line graph_df.go:603
+//line graph_df.go:604
 				}
 			}
 
@@ -611,7 +612,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// links = key(it.Key)
 //line graph.df:37
 					key := record.Key
-//line graph_df.go:615
+//line graph_df.go:616
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -628,7 +629,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[uint64](run, "graph.df:38:12: input")
 //line graph.df:38
 		for _, split := range below(workload.Nodes, args.Workers) {
-//line graph_df.go:632
+//line graph_df.go:633
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -665,7 +666,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value)
 //line graph.df:43
 					value := base.Value
-//line graph_df.go:669
+//line graph_df.go:670
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -687,7 +688,7 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line graph.df:42
 					key2 := initial.Key
-//line graph_df.go:691
+//line graph_df.go:692
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key2))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key2, initial.Value))
@@ -706,10 +707,9 @@ func pageRank(args workload.Args, add func(uint64)) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint32, uint32, []uint32]) {
 				toSum.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[uint32, rank, flow.Keyed[uint32, []uint32]]{Key: record.Key, Left: rank{Value: record.Left}, Right: flow.Keyed[uint32, []uint32]{Value: record.Right}}
 					// sent = flatmap(shares(it.Left.Value, it.Right.Value))
 //line graph.df:42
-					for sent := range shares(pair.Left.Value, pair.Right.Value) {
+					for sent := range shares(record.Left, record.Right) {
 //line graph_df.go:714
 						node.Tick()
 						// merge(base, sent)

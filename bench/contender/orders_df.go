@@ -40,10 +40,10 @@ func readCSV(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewTotal[uint64](node, 3)
 			input.Read = func(at lattice.Time, records []workload.Order) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(workload.OrderTerm(it))
 //line orders.df:10
-					value := workload.OrderTerm(record)
+					value := workload.OrderTerm(records[i])
 //line orders_df.go:48
 					total += value
 					started = true
@@ -176,10 +176,10 @@ func readJSONL(args workload.Args, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewTotal[uint64](node, 3)
 			input.Read = func(at lattice.Time, records []workload.Order) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(workload.OrderTerm(it))
 //line orders.df:15
-					value := workload.OrderTerm(record)
+					value := workload.OrderTerm(records[i])
 //line orders_df.go:184
 					total += value
 					started = true

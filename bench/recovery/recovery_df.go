@@ -58,7 +58,7 @@ func serve(requests chan request) *flow.Dataflow {
 					if err != nil {
 						run.Fail("recovery.df:11:30: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -68,12 +68,14 @@ func serve(requests chan request) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[page](node, 0)
 			queue.Read = func(_ lattice.Time, records []page) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(reply)
 //line recovery.df:11
-					reply(record)
-//line recovery_df.go:76
+					reply(records[i])
+//line recovery_df.go:77
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -119,7 +121,7 @@ var serveGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -133,7 +135,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:15
 		acceptedEvery := uint64(1)
-//line recovery_df.go:137
+//line recovery_df.go:139
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -150,7 +152,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:16:2: stable", 1)
 //line recovery.df:16
 		stableTimeout := ops.Span(run, "recovery.df:16:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:154
+//line recovery_df.go:156
 		block.Timeout = stableTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -185,7 +187,7 @@ func serveStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:17
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:189
+//line recovery_df.go:191
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:17:22: map", err)
@@ -210,9 +212,9 @@ func serveStable(requests chan request) *flow.Dataflow {
 			toSink := engine.NewSender[page](node, 5)
 			queue.Read = func(at lattice.Time, records []page) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// pages leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -221,12 +223,14 @@ func serveStable(requests chan request) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[page](node, 0)
 			queue.Read = func(_ lattice.Time, records []page) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(reply)
 //line recovery.df:19
-					reply(record)
-//line recovery_df.go:229
+					reply(records[i])
+//line recovery_df.go:232
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -324,7 +328,7 @@ var serveStableGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -338,13 +342,13 @@ func serveMany(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](inputSource, requests)
 //line recovery.df:24
 		inputEvery := uint64(1)
-//line recovery_df.go:342
+//line recovery_df.go:346
 		inputSource.Every = inputEvery
 //line recovery.df:24
 		mapConcurrency := uint64(64)
 //line recovery.df:24
 		mapTimeout := ops.Span(run, "recovery.df:24:30: map", "timeout", time.Second, 1)
-//line recovery_df.go:348
+//line recovery_df.go:352
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		mapPolicy.Timeout = mapTimeout
 		run.Define(0, func(node *engine.Node) {
@@ -366,7 +370,7 @@ func serveMany(requests chan request) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record request) (page, error) {
 //line recovery.df:24
 				result, err := read(ctx, record)
-//line recovery_df.go:370
+//line recovery_df.go:374
 				return result, err
 			})
 
@@ -374,11 +378,11 @@ func serveMany(requests chan request) *flow.Dataflow {
 			toSink := engine.NewSender[page](node, 3)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[request, page]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("recovery.df:24:30: map", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("recovery.df:24:30: map", records[i].Record.Err)
 					} else {
-						toSink.First().Push(record.Record.Value)
+						toSink.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -388,12 +392,14 @@ func serveMany(requests chan request) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[page](node, 0)
 			queue.Read = func(_ lattice.Time, records []page) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(reply)
 //line recovery.df:24
-					reply(record)
-//line recovery_df.go:396
+					reply(records[i])
+//line recovery_df.go:401
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -440,7 +446,7 @@ var serveManyGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -454,7 +460,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		ops.AddChannel[request](acceptedSource, requests)
 //line recovery.df:28
 		acceptedEvery := uint64(1)
-//line recovery_df.go:458
+//line recovery_df.go:464
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -471,11 +477,11 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		block := run.Stable(0, "recovery.df:29:2: stable", 1)
 //line recovery.df:29
 		stableTimeout := ops.Span(run, "recovery.df:29:2: stable", "timeout", time.Second, 1)
-//line recovery_df.go:475
+//line recovery_df.go:481
 		block.Timeout = stableTimeout
 //line recovery.df:29
 		stableConcurrency := uint64(64)
-//line recovery_df.go:479
+//line recovery_df.go:485
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[request](node, 0)
@@ -510,7 +516,7 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 					node.Await(func() {
 //line recovery.df:30
 						pages, err = read(node.Context(), record)
-//line recovery_df.go:514
+//line recovery_df.go:520
 					})
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:30:22: map", err)
@@ -535,9 +541,9 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 			toSink := engine.NewSender[page](node, 5)
 			queue.Read = func(at lattice.Time, records []page) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// pages leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -546,12 +552,14 @@ func serveManyStable(requests chan request) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[page](node, 0)
 			queue.Read = func(_ lattice.Time, records []page) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(reply)
 //line recovery.df:32
-					reply(record)
-//line recovery_df.go:554
+					reply(records[i])
+//line recovery_df.go:561
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -649,7 +657,7 @@ var serveManyStableGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -661,7 +669,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:37:2: input")
 //line recovery.df:37
 		for _, split := range numbers {
-//line recovery_df.go:665
+//line recovery_df.go:673
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -675,7 +683,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:37
 		inputEvery := ops.AtLeast(run, "recovery.df:37:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:679
+//line recovery_df.go:687
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -692,7 +700,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:39
 					value := record & 255
-//line recovery_df.go:696
+//line recovery_df.go:704
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -743,7 +751,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:40
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:747
+//line recovery_df.go:755
 					total += value
 					started = true
 				}
@@ -785,7 +793,7 @@ func sums(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:41
 					add(record)
-//line recovery_df.go:789
+//line recovery_df.go:797
 				}
 			}
 		})
@@ -878,7 +886,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:45:12: input")
 //line recovery.df:45
 		for _, split := range numbers {
-//line recovery_df.go:882
+//line recovery_df.go:890
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -892,7 +900,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:45
 		enteredEvery := ops.AtLeast(run, "recovery.df:45:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:896
+//line recovery_df.go:904
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -922,7 +930,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it & 255)
 //line recovery.df:49
 					value := record & 255
-//line recovery_df.go:926
+//line recovery_df.go:934
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -980,7 +988,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:50
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:984
+//line recovery_df.go:992
 					total += value
 					started = true
 				}
@@ -1028,7 +1036,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// totals leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1037,12 +1045,14 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1045
+//line recovery_df.go:1054
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1178,7 +1188,7 @@ var sumsStableGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -1190,7 +1200,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1194
+//line recovery_df.go:1204
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1204,7 +1214,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1208
+//line recovery_df.go:1218
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1221,7 +1231,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := record & 255
-//line recovery_df.go:1225
+//line recovery_df.go:1235
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1273,7 +1283,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1277
+//line recovery_df.go:1287
 					total += value
 					started = true
 				}
@@ -1315,7 +1325,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1319
+//line recovery_df.go:1329
 				}
 			}
 		})
@@ -1409,7 +1419,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1413
+//line recovery_df.go:1423
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1423,7 +1433,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1427
+//line recovery_df.go:1437
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1453,7 +1463,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1457
+//line recovery_df.go:1467
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1512,7 +1522,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1516
+//line recovery_df.go:1526
 					total += value
 					started = true
 				}
@@ -1560,7 +1570,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// totals leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1569,12 +1579,14 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1577
+//line recovery_df.go:1588
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1711,7 +1723,7 @@ var runningStableGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -1723,7 +1735,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1727
+//line recovery_df.go:1739
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1737,7 +1749,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1741
+//line recovery_df.go:1753
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1754,7 +1766,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := record & 255
-//line recovery_df.go:1758
+//line recovery_df.go:1770
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1806,7 +1818,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1810
+//line recovery_df.go:1822
 					total += value
 					started = true
 				}
@@ -1848,7 +1860,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1852
+//line recovery_df.go:1864
 				}
 			}
 		})
@@ -1942,7 +1954,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1946
+//line recovery_df.go:1958
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1957,7 +1969,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1961
+//line recovery_df.go:1973
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1975,7 +1987,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:1979
+//line recovery_df.go:1991
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2029,7 +2041,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2033
+//line recovery_df.go:2045
 					total += value
 					started = true
 				}
@@ -2075,7 +2087,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2079
+//line recovery_df.go:2091
 				}
 			}
 		})
@@ -2173,7 +2185,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:2177
+//line recovery_df.go:2189
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -2181,7 +2193,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:2185
+//line recovery_df.go:2197
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -2207,7 +2219,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2211
+//line recovery_df.go:2223
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2297,7 +2309,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2301
+//line recovery_df.go:2313
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2323,7 +2335,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 				toSink.Begin(at)
 				for _, record := range records {
 					// written leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2332,12 +2344,14 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2340
+//line recovery_df.go:2353
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2475,7 +2489,7 @@ var rollbacksGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }

@@ -16,13 +16,17 @@ import (
 // once, where others can see it, and registers what cancels it.
 func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, error)) *flow.Dataflow {
 	return ops.Dataflow(&bookGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Left     Trip
+			RightErr error
+		}
 		// wanted = input(trips, every: 1)
 		wantedSource := ops.NewSource[Trip](run, "booking.df:6:11: input")
 //line booking.df:6
 		ops.AddSlice[Trip](wantedSource, trips)
 //line booking.df:6
 		wantedEvery := uint64(1)
-//line booking_df.go:26
+//line booking_df.go:30
 		wantedSource.Every = wantedEvery
 		run.Define(0, func(node *engine.Node) {
 			wanted := ops.NewInput(node, wantedSource)
@@ -33,20 +37,20 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			wanted.Read = func(at lattice.Time, records []Trip) {
 				toJoinLeft.Begin(at)
 				toTrip.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// key(now)
 //line booking.df:19
 					key := flow.Time(at.In(1))
-//line booking_df.go:41
+//line booking_df.go:45
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinLeft.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = records[i]
 					lane.Filled()
-					toTrip.First().Push(record)
+					toTrip.First().Push(records[i])
 				}
 			}
 		})
@@ -55,7 +59,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		trip := run.Stable(0, "booking.df:7:2: stable", 1)
 //line booking.df:7
 		tripRetries := uint64(1)
-//line booking_df.go:59
+//line booking_df.go:63
 		trip.Retries = tripRetries
 		trip.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -63,9 +67,9 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			toFlying := engine.NewSender[Trip](node, 2)
 			queue.Read = func(at lattice.Time, records []Trip) {
 				toFlying.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// wanted enters a stable block
-					toFlying.Local().Push(record)
+					toFlying.Local().Push(records[i])
 				}
 			}
 		})
@@ -80,19 +84,19 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			toJoinRight := engine.NewSender[keyed.Entry[flow.Time, error]](node, 5)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toJoinRight.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(2)
 					// givenUp = key(now)
 //line booking.df:18
 					key := flow.Time(at.In(1))
-//line booking_df.go:89
+//line booking_df.go:93
 					// join(givenUp)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinRight.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Err
+					entry.Value = records[i].Err
 					lane.Filled()
 				}
 			}
@@ -103,26 +107,27 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			join := ops.NewJoin[flow.Time, Trip, error](node, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]](node, 7)
+			toSink := engine.NewSender[sinkPart](node, 7)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Trip, error]) {
 				toSink.Begin(at)
-				for _, record := range records {
-					pair := flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]{Key: record.Key, Left: record.Left, Right: flow.Failed[flow.Time]{Err: record.Right}}
-					toSink.First().Push(pair)
+				for i := range records {
+					toSink.Local().Push(sinkPart{Left: records[i].Left, RightErr: records[i].Right})
 				}
 			}
 		})
 
 		// sink(decline(it.Left, it.Right.Err))
 		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]](node, 0)
-			queue.Read = func(_ lattice.Time, records []flow.Joined[flow.Time, Trip, flow.Failed[flow.Time]]) {
-				for _, record := range records {
+			queue := engine.NewQueue[sinkPart](node, 0)
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
+				node.TakeTurn()
+				for i := range records {
 					// sink(decline(it.Left, it.Right.Err))
 //line booking.df:19
-					decline(record.Left, record.Right.Err)
-//line booking_df.go:125
+					decline(records[i].Left, records[i].RightErr)
+//line booking_df.go:129
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -133,13 +138,14 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			toStable := engine.NewSender[Trip](node, 3)
 			queue.Read = func(at lattice.Time, records []Trip) {
 				toStable.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// flying = inspect(agency.Reserve(ctx, it.Flight, it.Traveller))
+					copied := records[i]
 					var err error
 					node.Await(func() {
 //line booking.df:8
-						err = agency.Reserve(node.Context(), record.Flight, record.Traveller)
-//line booking_df.go:143
+						err = agency.Reserve(node.Context(), copied.Flight, copied.Traveller)
+//line booking_df.go:149
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:8:21: inspect", err)
@@ -147,7 +153,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 							run.Fail("booking.df:8:21: inspect", err)
 						}
 					} else {
-						toStable.Local().Push(record)
+						toStable.Local().Push(records[i])
 					}
 				}
 			}
@@ -157,7 +163,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		block := trip.Nest("booking.df:12:3: stable", 1)
 //line booking.df:12
 		stableRetries := uint64(2)
-//line booking_df.go:161
+//line booking_df.go:167
 		block.Retries = stableRetries
 		block.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
@@ -165,9 +171,9 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			toBooked := engine.NewSender[Trip](node, 4)
 			queue.Read = func(at lattice.Time, records []Trip) {
 				toBooked.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// flying passes to another stable block
-					toBooked.Local().Push(record)
+					toBooked.Local().Push(records[i])
 				}
 			}
 		})
@@ -179,13 +185,14 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			toStable := engine.NewSender[Trip](node, 5)
 			queue.Read = func(at lattice.Time, records []Trip) {
 				toStable.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// booked = inspect(agency.Reserve(ctx, it.Hotel, it.Traveller))
+					copied := records[i]
 					var err error
 					node.Await(func() {
 //line booking.df:13
-						err = agency.Reserve(node.Context(), record.Hotel, record.Traveller)
-//line booking_df.go:189
+						err = agency.Reserve(node.Context(), copied.Hotel, copied.Traveller)
+//line booking_df.go:196
 					})
 					if err != nil {
 						dropped := node.Stabilize("booking.df:13:22: inspect", err)
@@ -193,7 +200,7 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 							run.Fail("booking.df:13:22: inspect", err)
 						}
 					} else {
-						toStable.Local().Push(record)
+						toStable.Local().Push(records[i])
 					}
 				}
 			}
@@ -210,9 +217,9 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 			toSink := engine.NewSender[Trip](node, 9)
 			queue.Read = func(at lattice.Time, records []Trip) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// booked leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -221,12 +228,14 @@ func Book(trips []Trip, agency *Agency, confirm func(Trip), decline func(Trip, e
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Trip](node, 0)
 			queue.Read = func(_ lattice.Time, records []Trip) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(confirm)
 //line booking.df:16
-					confirm(record)
-//line booking_df.go:229
+					confirm(records[i])
+//line booking_df.go:237
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -381,10 +390,10 @@ var bookGraph = engine.Graph{
 			{From: 2, To: 3, Label: ".failed: flow.Failed[flow.Time]"},
 			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
 			{From: 6, To: 7, Queued: true},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 		},
 	},
 }

@@ -212,11 +212,10 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 				next, advanced := at.Next(1)
 				toLabels.Begin(next)
 				for _, record := range records {
-					pair := flow.Joined[uint64, flow.Keyed[uint64, uint64], edgelist.Edge]{Key: record.Key, Left: flow.Keyed[uint64, uint64]{Value: record.Left}, Right: edgelist.Edge{To: record.Right}}
 					// map(Offer{Node: it.Right.To, Label: it.Left.Value})
 //line components.df:19
-					mapped := Offer{Node: pair.Right.To, Label: pair.Left.Value}
-//line components_df.go:220
+					mapped := Offer{Node: record.Right, Label: record.Left}
+//line components_df.go:219
 					// offers = feedback()
 					if !advanced {
 						run.Fail("components.df:19:60: feedback", ops.ErrLastRound)
@@ -228,7 +227,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// labels = min(it.Label, over: epoch)
 //line components.df:17
 					value := mapped.Label
-//line components_df.go:232
+//line components_df.go:231
 					if total := toLabels.Groups.Index(key); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -281,7 +280,7 @@ func Components(glob string, found func(node uint64, least uint64)) *flow.Datafl
 					// sink(found(it.Key, it.Value))
 //line components.df:21
 					found(record.Key, record.Value)
-//line components_df.go:285
+//line components_df.go:284
 				}
 			}
 		})

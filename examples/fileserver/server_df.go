@@ -20,13 +20,17 @@ import (
 // and a request that takes too long is rolled back and done again.
 func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&serveGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Left     Request
+			RightErr error
+		}
 		// accepted = input(requests, every: 1)
 		acceptedSource := ops.NewSource[Request](run, "server.df:12:13: input")
 //line server.df:12
 		ops.AddChannel[Request](acceptedSource, requests)
 //line server.df:12
 		acceptedEvery := uint64(1)
-//line server_df.go:30
+//line server_df.go:34
 		acceptedSource.Every = acceptedEvery
 		run.Define(0, func(node *engine.Node) {
 			accepted := ops.NewInput(node, acceptedSource)
@@ -41,7 +45,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					// key(now)
 //line server.df:23
 					key := flow.Time(at.In(1))
-//line server_df.go:45
+//line server_df.go:49
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinLeft.Owner(hash)
@@ -59,15 +63,15 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		serve := run.Stable(0, "server.df:15:2: stable", 1)
 //line server.df:15
 		serveRetries := uint64(2)
-//line server_df.go:63
+//line server_df.go:67
 		serve.Retries = serveRetries
 //line server.df:15
 		serveTimeout := ops.Span(run, "server.df:15:2: stable", "timeout", limit, 1)
-//line server_df.go:67
+//line server_df.go:71
 		serve.Timeout = serveTimeout
 //line server.df:15
 		serveConcurrency := uint64(64)
-//line server_df.go:71
+//line server_df.go:75
 		serve.Concurrency = serveConcurrency
 		serve.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
@@ -92,19 +96,19 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			toJoinRight := engine.NewSender[keyed.Entry[flow.Time, error]](node, 5)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toJoinRight.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(2)
 					// abandoned = key(now)
 //line server.df:22
 					key := flow.Time(at.In(1))
-//line server_df.go:101
+//line server_df.go:105
 					// join(abandoned)
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					lane := toJoinRight.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Err
+					entry.Value = records[i].Err
 					lane.Filled()
 				}
 			}
@@ -115,26 +119,27 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			join := ops.NewJoin[flow.Time, Request, error](node, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]](node, 7)
+			toSink := engine.NewSender[sinkPart](node, 7)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[flow.Time, Request, error]) {
 				toSink.Begin(at)
-				for _, record := range records {
-					pair := flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]{Key: record.Key, Left: record.Left, Right: flow.Failed[flow.Time]{Err: record.Right}}
-					toSink.First().Push(pair)
+				for i := range records {
+					toSink.Local().Push(sinkPart{Left: records[i].Left, RightErr: records[i].Right})
 				}
 			}
 		})
 
 		// sink(it.Left.Refuse(it.Right.Err))
 		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]](node, 0)
-			queue.Read = func(_ lattice.Time, records []flow.Joined[flow.Time, Request, flow.Failed[flow.Time]]) {
-				for _, record := range records {
+			queue := engine.NewQueue[sinkPart](node, 0)
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
+				node.TakeTurn()
+				for i := range records {
 					// sink(it.Left.Refuse(it.Right.Err))
 //line server.df:23
-					record.Left.Refuse(record.Right.Err)
-//line server_df.go:137
+					records[i].Left.Refuse(records[i].RightErr)
+//line server_df.go:141
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -154,7 +159,7 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 					node.Await(func() {
 //line server.df:16
 						pages, err = Read(node.Context(), files, record)
-//line server_df.go:158
+//line server_df.go:163
 					})
 					if err != nil {
 						dropped := node.Stabilize("server.df:16:22: map", err)
@@ -182,9 +187,9 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			toSink := engine.NewSender[Page](node, 9)
 			queue.Read = func(at lattice.Time, records []Page) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// pages leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -193,12 +198,14 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Page](node, 0)
 			queue.Read = func(_ lattice.Time, records []Page) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(it.Send())
 //line server.df:18
-					record.Send()
-//line server_df.go:201
+					records[i].Send()
+//line server_df.go:207
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -213,9 +220,9 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 			toSink := engine.NewSender[flow.Failed[Request]](node, 11)
 			queue.Read = func(at lattice.Time, records []flow.Failed[Request]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// pages.failed leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -224,12 +231,14 @@ func Serve(requests chan Request, files fs.FS, limit time.Duration) *flow.Datafl
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[Request]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[Request]) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(it.Record.Refuse(it.Err))
 //line server.df:19
-					record.Record.Refuse(record.Err)
-//line server_df.go:232
+					records[i].Record.Refuse(records[i].Err)
+//line server_df.go:240
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -394,10 +403,10 @@ var serveGraph = engine.Graph{
 			{From: 2, To: 3, Label: ".failed: flow.Failed[flow.Time]"},
 			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 3, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 8, Label: ".failed: flow.Failed[Request]", Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
+			{From: 6, To: 8, Label: ".failed: flow.Failed[Request]", Queued: true},
 		},
 	},
 }

@@ -55,9 +55,9 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			input.Read = func(at lattice.Time, records []Flight) {
 				clock := input.Clock()
 				toFold.Open()
-				for _, record := range records {
+				for i := range records {
 //line flights.df:11
-					instant := record.Date
+					instant := records[i].Date
 //line flights_df.go:62
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
@@ -73,7 +73,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					// DailyDelays(airports)
 					// key(it.Origin)
 //line flights.df:23
-					key := record.Origin
+					key := records[i].Origin
 //line flights_df.go:78
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
@@ -81,7 +81,12 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 					toFold.At(last.Epoch())
 					hash := keyed.String(key)
 					if !toFold.On {
-						toFold.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
+						lane := toFold.Raw.Owner(hash).At(last.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = records[i]
+						lane.Filled()
 						continue
 					}
 					total := toFold.Groups.Find(hash, key)
@@ -91,8 +96,8 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 						toFold.Hits++
 					}
 //line flights.df:23
-					(*Delays).Add(total, record)
-//line flights_df.go:96
+					(*Delays).Add(total, records[i])
+//line flights_df.go:101
 				}
 			}
 		})
@@ -102,20 +107,20 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			fold := ops.NewFold[string, Flight, Delays](node)
 			fold.Own = strings.Clone
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[string, Delays], entries []keyed.Entry[string, Flight]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line flights.df:23
-					(*Delays).Add(total, entry.Value)
-//line flights_df.go:113
+					(*Delays).Add(total, entries[i].Value)
+//line flights_df.go:118
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:119
+//line flights_df.go:124
 			}
 
 			// What reads the output of fold.
@@ -123,12 +128,12 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, Delays]) {
 				start, end := windows.Bounds(at)
 				toDaysLeft.Begin(at)
-				for _, record := range records {
-					windowed := flow.Windowed[string, Delays]{Start: start, End: end, Key: record.Key, Value: record.Value}
+				for i := range records {
+					windowed := flow.Windowed[string, Delays]{Start: start, End: end, Key: records[i].Key, Value: records[i].Value}
 					// key(it.Key)
 //line flights.df:24
-					key := windowed.Key
-//line flights_df.go:132
+					key := records[i].Key
+//line flights_df.go:137
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -145,7 +150,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:149
+//line flights_df.go:154
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -164,18 +169,18 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			toDaysRight := engine.NewSender[keyed.Entry[string, Airport]](node, 6)
 			input.Read = func(at lattice.Time, records []Airport) {
 				toDaysRight.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// airports = key(it.IATA)
 //line flights.df:22
-					key := record.IATA
-//line flights_df.go:172
+					key := records[i].IATA
+//line flights_df.go:177
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = records[i]
 					lane.Filled()
 				}
 			}
@@ -190,16 +195,16 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			toOut := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Row]]](node, 8)
 			days.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[string, flow.Windowed[string, Delays], Airport]]) {
 				toOut.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// known = map(NewRow(it.Left, it.Right))
 //line flights.df:25
-					known := NewRow(record.Record.Left, record.Record.Right)
+					known := NewRow(records[i].Record.Left, records[i].Record.Right)
 					// merge(known, unknown)
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:203
+//line flights_df.go:208
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -208,16 +213,16 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			toOut2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Row]]](node, 8)
 			days.Rest.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[string, Delays]]) {
 				toOut2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// unknown = map(NewRow(it, Airport{IATA: it.Key}))
 //line flights.df:26
-					unknown := NewRow(record.Record, Airport{IATA: record.Record.Key})
+					unknown := NewRow(records[i].Record, Airport{IATA: records[i].Record.Key})
 					// merge(known, unknown)
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:221
+//line flights_df.go:226
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -226,7 +231,7 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 		// out = sort(it.IATA)
 //line flights.df:12
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:12:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:230
+//line flights_df.go:235
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -257,10 +262,10 @@ func FromParquet(flights string, airports string, report string) *flow.Dataflow 
 			toSink := engine.NewSender[Row](node, 10)
 			out.Out.Read = func(at lattice.Time, records []Row) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// DailyDelays(airports)
 					// sink(file.WriteCSV[Row](report))
-					toSink.First().At(at.Epoch()).Push(record)
+					toSink.First().At(at.Epoch()).Push(records[i])
 				}
 			}
 		})
@@ -431,7 +436,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource := ops.NewSource[Flight](run, "flights.df:17:2: input")
 //line flights.df:17
 		for _, split := range ops.Splits(run, "flights.df:17:2: input", file.CSV[Flight](flights)) {
-//line flights_df.go:435
+//line flights_df.go:440
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Flight) int {
 				for i := range into {
 					record := split.Next(c)
@@ -445,13 +450,13 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		}
 //line flights.df:17
 		inputLateness := ops.Span(run, "flights.df:17:2: input", "lateness", 24*time.Hour, 0)
-//line flights_df.go:449
+//line flights_df.go:454
 		inputSource.EventTime(inputLateness, 0)
 //line flights.df:18
 		dailyDelaysPath := ops.Argument[string](airports)
 //line flights.df:23
 		windowSize := ops.Span(run, "flights.df:23:31: window", "size", 24*time.Hour, 1)
-//line flights_df.go:455
+//line flights_df.go:460
 		windows := ops.NewWindows(run, "flights.df:23:31: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -462,10 +467,10 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Flight) {
 				clock := input.Clock()
 				toFold.Open()
-				for _, record := range records {
+				for i := range records {
 //line flights.df:17
-					instant := record.Date
-//line flights_df.go:469
+					instant := records[i].Date
+//line flights_df.go:474
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -480,15 +485,20 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 					// DailyDelays(airports)
 					// key(it.Origin)
 //line flights.df:23
-					key := record.Origin
-//line flights_df.go:485
+					key := records[i].Origin
+//line flights_df.go:490
 					// window(24 * time.Hour)
 					// fold((*Delays).Add, merge: (*Delays).Merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toFold.At(last.Epoch())
 					hash := keyed.String(key)
 					if !toFold.On {
-						toFold.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
+						lane := toFold.Raw.Owner(hash).At(last.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = records[i]
+						lane.Filled()
 						continue
 					}
 					total := toFold.Groups.Find(hash, key)
@@ -498,8 +508,8 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 						toFold.Hits++
 					}
 //line flights.df:23
-					(*Delays).Add(total, record)
-//line flights_df.go:503
+					(*Delays).Add(total, records[i])
+//line flights_df.go:513
 				}
 			}
 		})
@@ -509,20 +519,20 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			fold := ops.NewFold[string, Flight, Delays](node)
 			fold.Own = strings.Clone
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[string, Delays], entries []keyed.Entry[string, Flight]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line flights.df:23
-					(*Delays).Add(total, entry.Value)
-//line flights_df.go:520
+					(*Delays).Add(total, entries[i].Value)
+//line flights_df.go:530
 				}
 			}
 			fold.Merge = func(into *Delays, from Delays) {
 //line flights.df:23
 				(*Delays).Merge(into, from)
-//line flights_df.go:526
+//line flights_df.go:536
 			}
 
 			// What reads the output of fold.
@@ -530,12 +540,12 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, Delays]) {
 				start, end := windows.Bounds(at)
 				toDaysLeft.Begin(at)
-				for _, record := range records {
-					windowed := flow.Windowed[string, Delays]{Start: start, End: end, Key: record.Key, Value: record.Value}
+				for i := range records {
+					windowed := flow.Windowed[string, Delays]{Start: start, End: end, Key: records[i].Key, Value: records[i].Value}
 					// key(it.Key)
 //line flights.df:24
-					key := windowed.Key
-//line flights_df.go:539
+					key := records[i].Key
+//line flights_df.go:549
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysLeft.Owner(hash)
@@ -552,7 +562,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		inputSource2 := ops.NewSource[Airport](run, "flights.df:22:13: input")
 //line flights.df:22
 		for _, split := range ops.Splits(run, "flights.df:22:13: input", file.CSV[Airport](dailyDelaysPath)) {
-//line flights_df.go:556
+//line flights_df.go:566
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []Airport) int {
 				for i := range into {
 					record := split.Next(c)
@@ -571,18 +581,18 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			toDaysRight := engine.NewSender[keyed.Entry[string, Airport]](node, 6)
 			input.Read = func(at lattice.Time, records []Airport) {
 				toDaysRight.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// airports = key(it.IATA)
 //line flights.df:22
-					key := record.IATA
-//line flights_df.go:579
+					key := records[i].IATA
+//line flights_df.go:589
 					// days = lookup(airports)
 					hash := keyed.String(key)
 					lane := toDaysRight.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = records[i]
 					lane.Filled()
 				}
 			}
@@ -597,16 +607,16 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			toOut := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Row]]](node, 8)
 			days.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[string, flow.Windowed[string, Delays], Airport]]) {
 				toOut.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// known = map(NewRow(it.Left, it.Right))
 //line flights.df:25
-					known := NewRow(record.Record.Left, record.Record.Right)
+					known := NewRow(records[i].Record.Left, records[i].Record.Right)
 					// merge(known, unknown)
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := known.IATA
-//line flights_df.go:610
+//line flights_df.go:620
 					toOut.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, known)))
 				}
 			}
@@ -615,16 +625,16 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			toOut2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[string, Row]]](node, 8)
 			days.Rest.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[string, Delays]]) {
 				toOut2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// unknown = map(NewRow(it, Airport{IATA: it.Key}))
 //line flights.df:26
-					unknown := NewRow(record.Record, Airport{IATA: record.Record.Key})
+					unknown := NewRow(records[i].Record, Airport{IATA: records[i].Record.Key})
 					// merge(known, unknown)
 					// out = sort(it.IATA)
 //line flights.df:27
 					by := unknown.IATA
-//line flights_df.go:628
+//line flights_df.go:638
 					toOut2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, unknown)))
 				}
 			}
@@ -633,7 +643,7 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 		// out = sort(it.IATA)
 //line flights.df:18
 		sinkWriter := ops.OpenWriter[Row](run, "flights.df:18:29: sink", file.WriteCSV[Row](report))
-//line flights_df.go:637
+//line flights_df.go:647
 		run.Define(4, func(node *engine.Node) {
 			out := ops.NewRank[ops.Whole](node, cmp.Compare[string], func(a Row, b Row) int {
 				if order := cmp.Compare(a.Day, b.Day); order != 0 {
@@ -664,10 +674,10 @@ func FromCSV(flights string, airports string, report string) *flow.Dataflow {
 			toSink := engine.NewSender[Row](node, 10)
 			out.Out.Read = func(at lattice.Time, records []Row) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// DailyDelays(airports)
 					// sink(file.WriteCSV[Row](report))
-					toSink.First().At(at.Epoch()).Push(record)
+					toSink.First().At(at.Epoch()).Push(records[i])
 				}
 			}
 		})

@@ -139,11 +139,10 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 				toFresh.Begin(next)
 				freshSieve.Begin(next, 1)
 				for _, record := range records {
-					pair := flow.Joined[uint64, Visit, edgelist.Edge]{Key: record.Key, Left: Visit{Hops: record.Left}, Right: edgelist.Edge{To: record.Right}}
 					// map(Visit{it.Right.To, it.Left.Hops + 1})
 //line hops.df:16
-					mapped := Visit{pair.Right.To, pair.Left.Hops + 1}
-//line hops_df.go:147
+					mapped := Visit{record.Right, record.Left + 1}
+//line hops_df.go:146
 					// next = feedback()
 					if !advanced {
 						run.Fail("hops.df:16:50: feedback", ops.ErrLastRound)
@@ -152,7 +151,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// key(it.Node)
 //line hops.df:14
 					key := mapped.Node
-//line hops_df.go:156
+//line hops_df.go:155
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(key) {
 						hash := keyed.Integer(key)
@@ -189,7 +188,7 @@ func Hops(glob string, root uint64, found func(Visit)) *flow.Dataflow {
 					// sink(found)
 //line hops.df:18
 					found(record)
-//line hops_df.go:193
+//line hops_df.go:192
 				}
 			}
 		})

@@ -53,9 +53,9 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Payment) {
 				clock := input.Clock()
 				toMatchedRight.Cover(at)
-				for _, record := range records {
+				for i := range records {
 //line orders.df:12
-					instant := record.Paid
+					instant := records[i].Paid
 //line orders_df.go:60
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
@@ -70,7 +70,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// paid = key(it.Order)
 //line orders.df:12
-					key := record.Order
+					key := records[i].Order
 //line orders_df.go:75
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
@@ -78,7 +78,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = records[i]
 					lane.Filled()
 				}
 			}
@@ -113,9 +113,9 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Order) {
 				clock := input.Clock()
 				toMatchedLeft.Cover(at)
-				for _, record := range records {
+				for i := range records {
 //line orders.df:13
-					instant := record.Placed
+					instant := records[i].Placed
 //line orders_df.go:120
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
@@ -130,7 +130,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// key(it.ID)
 //line orders.df:14
-					key := record.ID
+					key := records[i].ID
 //line orders_df.go:135
 					// matched = join(paid, within: 15*time.Minute)
 					hash := keyed.String(key)
@@ -138,7 +138,7 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = records[i]
 					lane.Filled()
 				}
 			}
@@ -163,10 +163,10 @@ func Unpaid(orders string, payments string, report string) *flow.Dataflow {
 			toSink := engine.NewSender[Order](node, 5)
 			matched.Left.Read = func(at lattice.Time, records []ops.Timed[Order]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sink(file.WriteCSV[Order](report))
-					toSink.First().At(own.Epoch()).Push(record.Record)
+					toSink.First().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 		})

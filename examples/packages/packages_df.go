@@ -131,12 +131,11 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 			toOut := engine.NewSender[keyed.Entry[Link, struct{}]](node, 4)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, string, string]) {
 				toOut.Begin(at)
-				for _, record := range records {
-					pair := flow.Joined[string, Mention, Mention]{Key: record.Key, Left: Mention{By: record.Left}, Right: Mention{By: record.Right}}
+				for i := range records {
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
-					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:140
+					mapped := Link{User: records[i].Left, Used: records[i].Right}
+//line packages_df.go:139
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -162,19 +161,19 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 			toJoinRight := engine.NewSender[keyed.Entry[string, string]](node, 9)
 			out.Out.Read = func(at lattice.Time, records []keyed.Entry[Link, struct{}]) {
 				toJoinRight.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// Links()
 					// users = key(it.Used)
 //line packages.df:15
-					key := record.Key.Used
-//line packages_df.go:171
+					key := records[i].Key.Used
+//line packages_df.go:170
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Key.User
+					entry.Value = records[i].Key.User
 					lane.Filled()
 				}
 			}
@@ -192,19 +191,19 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 				toJoinLeft.Begin(at)
 				outer := at.Prefix(1)
 				toSort.Begin(outer)
-				for _, record := range records {
+				for i := range records {
 					// key(it.Name)
 //line packages.df:19
-					key := record.Value.Name
-//line packages_df.go:200
+					key := records[i].Value.Name
+//line packages_df.go:199
 					// join(users, over: epoch)
 					hash := keyed.String(key)
-					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Links))
+					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, records[i].Value.Links))
 					// sort(it.Links)
 //line packages.df:22
-					by := record.Value.Links
-//line packages_df.go:207
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Value)))
+					by := records[i].Value.Links
+//line packages_df.go:206
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i].Value)))
 				}
 			}
 		})
@@ -219,12 +218,11 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, int, string]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
-				for _, record := range records {
-					pair := flow.Joined[string, Dependent, Link]{Key: record.Key, Left: Dependent{Links: record.Left}, Right: Link{User: record.Right}}
+				for i := range records {
 					// map(Dependent{it.Right.User, it.Left.Links + 1})
 //line packages.df:20
-					mapped := Dependent{pair.Right.User, pair.Left.Links + 1}
-//line packages_df.go:228
+					mapped := Dependent{records[i].Right, records[i].Left + 1}
+//line packages_df.go:226
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:20:57: feedback", ops.ErrLastRound)
@@ -233,7 +231,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// key(it.Name)
 //line packages.df:18
 					key := mapped.Name
-//line packages_df.go:237
+//line packages_df.go:235
 					// fresh = distinct(over: epoch)
 					hash := keyed.String(key)
 					lane := toFresh.Owner(hash)
@@ -273,7 +271,7 @@ func Dependents(index string, name string, found func(Dependent)) *flow.Dataflow
 					// sink(found)
 //line packages.df:22
 					found(record)
-//line packages_df.go:277
+//line packages_df.go:275
 				}
 			}
 		})
@@ -482,7 +480,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		inputSource := ops.NewSource[string](run, "packages.df:27:10: input")
 //line packages.df:27
 		for _, split := range ops.Splits(run, "packages.df:27:10: input", file.Paragraphs(index)) {
-//line packages_df.go:486
+//line packages_df.go:484
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -507,7 +505,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// map(Parse)
 //line packages.df:27
 					mapped, err := Parse(record)
-//line packages_df.go:511
+//line packages_df.go:509
 					if err != nil {
 						run.Fail("packages.df:27:42: map", err)
 						continue
@@ -516,12 +514,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Offers())
 //line packages.df:7
 					for _, element := range mapped.Offers() {
-//line packages_df.go:520
+//line packages_df.go:518
 						node.Tick()
 						// offers = key(it.Name)
 //line packages.df:7
 						key := element.Name
-//line packages_df.go:525
+//line packages_df.go:523
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinRight.Owner(hash)
@@ -534,12 +532,12 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// flatmap(it.Needs())
 //line packages.df:8
 					for _, element := range mapped.Needs() {
-//line packages_df.go:538
+//line packages_df.go:536
 						node.Tick()
 						// key(it.Name)
 //line packages.df:8
 						key := element.Name
-//line packages_df.go:543
+//line packages_df.go:541
 						// join(offers)
 						hash := keyed.String(key)
 						lane := toJoinLeft.Owner(hash)
@@ -562,12 +560,11 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 			toOut := engine.NewSender[keyed.Entry[Link, struct{}]](node, 4)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, string, string]) {
 				toOut.Begin(at)
-				for _, record := range records {
-					pair := flow.Joined[string, Mention, Mention]{Key: record.Key, Left: Mention{By: record.Left}, Right: Mention{By: record.Right}}
+				for i := range records {
 					// map(Link{User: it.Left.By, Used: it.Right.By})
 //line packages.df:9
-					mapped := Link{User: pair.Left.By, Used: pair.Right.By}
-//line packages_df.go:571
+					mapped := Link{User: records[i].Left, Used: records[i].Right}
+//line packages_df.go:568
 					// out = distinct()
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(mapped.User)), keyed.String(mapped.Used))
 					lane := toOut.Owner(hash)
@@ -595,27 +592,27 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 			out.Out.Read = func(at lattice.Time, records []keyed.Entry[Link, struct{}]) {
 				toJoinRight.Begin(at)
 				toFresh.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// links = Links()
 					// users = key(it.Used)
 //line packages.df:28
-					key := record.Key.Used
-//line packages_df.go:604
+					key := records[i].Key.Used
+//line packages_df.go:601
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinRight.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Key.User
+					entry.Value = records[i].Key.User
 					lane.Filled()
 					// merge(links, next)
 					// fresh = distinct(over: epoch)
-					hash2 := keyed.Hash(keyed.Hash(0, keyed.String(record.Key.User)), keyed.String(record.Key.Used))
+					hash2 := keyed.Hash(keyed.Hash(0, keyed.String(records[i].Key.User)), keyed.String(records[i].Key.Used))
 					lane2 := toFresh.Owner(hash2)
 					entry2 := lane2.Next()
 					entry2.Hash = hash2
-					entry2.Key = record.Key
+					entry2.Key = records[i].Key
 					entry2.Value = struct{}{}
 					lane2.Filled()
 				}
@@ -638,30 +635,30 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 				toJoinLeft.Begin(at)
 				outer := at.Prefix(1)
 				toCount.Begin(outer)
-				for _, record := range records {
+				for i := range records {
 					// key(it.User)
 //line packages.df:31
-					key := record.Key.User
-//line packages_df.go:646
+					key := records[i].Key.User
+//line packages_df.go:643
 					// join(users, over: epoch)
 					hash := keyed.String(key)
 					lane := toJoinLeft.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Key.Used
+					entry.Value = records[i].Key.Used
 					lane.Filled()
 					// filter(it.User != it.Used)
 //line packages.df:34
-					keep := record.Key.User != record.Key.Used
-//line packages_df.go:658
+					keep := records[i].Key.User != records[i].Key.Used
+//line packages_df.go:655
 					if !keep {
 						continue
 					}
 					// key(it.Used)
 //line packages.df:34
-					key2 := record.Key.Used
-//line packages_df.go:665
+					key2 := records[i].Key.Used
+//line packages_df.go:662
 					// count()
 					hash2 := keyed.String(key2)
 					if !toCount.On {
@@ -689,12 +686,11 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, string, string]) {
 				next, advanced := at.Next(1)
 				toFresh.Begin(next)
-				for _, record := range records {
-					pair := flow.Joined[string, Link, Link]{Key: record.Key, Left: Link{Used: record.Left}, Right: Link{User: record.Right}}
+				for i := range records {
 					// map(Link{User: it.Right.User, Used: it.Left.Used})
 //line packages.df:32
-					mapped := Link{User: pair.Right.User, Used: pair.Left.Used}
-//line packages_df.go:698
+					mapped := Link{User: records[i].Right, Used: records[i].Left}
+//line packages_df.go:694
 					// next = feedback()
 					if !advanced {
 						run.Fail("packages.df:32:59: feedback", ops.ErrLastRound)
@@ -715,7 +711,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 		// count()
 //line packages.df:34
 		topN := ops.AtLeast(run, "packages.df:34:64: top", "n", n, 0)
-//line packages_df.go:719
+//line packages_df.go:715
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -741,7 +737,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// top(n, it.Value)
 //line packages.df:34
 					by := record.Value
-//line packages_df.go:745
+//line packages_df.go:741
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -779,7 +775,7 @@ func Central(index string, n int, show func(name string, dependents int64)) *flo
 					// sink(show(it.Key, it.Value))
 //line packages.df:34
 					show(record.Key, record.Value)
-//line packages_df.go:783
+//line packages_df.go:779
 				}
 			}
 		})

@@ -72,7 +72,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
-						toSink.First().Push(failed)
+						toSink.Local().Push(failed)
 						continue
 					}
 //line weblog.df:12
@@ -83,11 +83,11 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink2.First().Push(decoded)
+							toSink2.Local().Push(decoded)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
 							node.CountFailed(0)
-							toSink.First().Push(failed)
+							toSink.Local().Push(failed)
 						}
 						continue
 					}
@@ -131,7 +131,7 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 				toSink3.Begin(at)
 				for _, record := range records {
 					node.CountFailed(0)
-					toSink3.First().Push(record)
+					toSink3.Local().Push(record)
 				}
 			}
 		})
@@ -154,8 +154,8 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			toSink := engine.NewSender[flow.Windowed[Visitor, Tally]](node, 3)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[Visitor, Tally]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					toSink.First().Push(record.Record)
+				for i := range records {
+					toSink.Local().Push(records[i].Record)
 				}
 			}
 		})
@@ -165,12 +165,14 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			queue := engine.NewQueue[flow.Windowed[Visitor, Tally]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[Visitor, Tally]) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(report.Visit(it.Key, it.Start, it.End.Add(-limits.Gap), it.Value))
 //line weblog.df:20
-					report.Visit(record.Key, record.Start, record.End.Add(-limits.Gap), record.Value)
-//line weblog_df.go:173
+					report.Visit(records[i].Key, records[i].Start, records[i].End.Add(-limits.Gap), records[i].Value)
+//line weblog_df.go:174
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -178,20 +180,20 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, Request, Tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, Tally], entries []keyed.Entry[ops.Whole, Request]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line weblog.df:24
-					(*Tally).Add(total, entry.Value)
-//line weblog_df.go:189
+					(*Tally).Add(total, entries[i].Value)
+//line weblog_df.go:191
 				}
 			}
 			fold.Merge = func(into *Tally, from Tally) {
 //line weblog.df:24
 				(*Tally).Merge(into, from)
-//line weblog_df.go:195
+//line weblog_df.go:197
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -204,10 +206,10 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 					windowed := flow.Windowed[struct{}, Tally]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// filter(limits.Exceeded(it.Value))
 //line weblog.df:25
-					keep := limits.Exceeded(windowed.Value)
-//line weblog_df.go:209
+					keep := limits.Exceeded(record.Value)
+//line weblog_df.go:211
 					if keep {
-						toSink.First().Push(windowed)
+						toSink.Local().Push(windowed)
 					}
 				}
 			}
@@ -218,29 +220,33 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			queue := engine.NewQueue[flow.Windowed[struct{}, Tally]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, Tally]) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(report.Alert(it.Start, it.End, it.Value))
 //line weblog.df:26
-					report.Alert(record.Start, record.End, record.Value)
-//line weblog_df.go:226
+					report.Alert(records[i].Start, records[i].End, records[i].Value)
+//line weblog_df.go:229
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(report.Late)
 //line weblog.df:14
 		sinkFunc := report.Late
-//line weblog_df.go:234
+//line weblog_df.go:238
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Request](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Request) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(report.Late)
 //line weblog.df:14
-					sinkFunc(record)
-//line weblog_df.go:243
+					sinkFunc(records[i])
+//line weblog_df.go:248
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -249,12 +255,14 @@ func Watch(log file.LineInput, limits Limits, report *Report) *flow.Dataflow {
 			queue := engine.NewQueue[flow.Failed[string]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Failed[string]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(report.Unreadable(it.Record, it.Err))
 //line weblog.df:13
 					report.Unreadable(record.Record, record.Err)
-//line weblog_df.go:257
+//line weblog_df.go:264
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -364,12 +372,12 @@ var watchGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 7, Label: ".late: Request", Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 8, Label: ".failed: flow.Failed[string]", Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
+			{From: 0, To: 7, Label: ".late: Request", Queued: true},
+			{From: 0, To: 8, Label: ".failed: flow.Failed[string]", Queued: true},
 		},
 	},
 }

@@ -954,7 +954,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line aggregates.df:27
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
 //line aggregates_df.go:957
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -966,12 +966,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records2 []byKey) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("count"))
 //line aggregates.df:27
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:974
+//line aggregates_df.go:975
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1000,7 +1002,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1008,16 +1010,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line aggregates.df:28
 		sinkFunc2 := out("sum")
-//line aggregates_df.go:1012
+//line aggregates_df.go:1014
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("sum"))
 //line aggregates.df:28
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1020
+//line aggregates_df.go:1023
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1051,7 +1055,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1059,16 +1063,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line aggregates.df:29
 		sinkFunc3 := out("min")
-//line aggregates_df.go:1063
+//line aggregates_df.go:1067
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("min"))
 //line aggregates.df:29
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1071
+//line aggregates_df.go:1076
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1102,7 +1108,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1110,16 +1116,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line aggregates.df:30
 		sinkFunc4 := out("max")
-//line aggregates_df.go:1114
+//line aggregates_df.go:1120
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("max"))
 //line aggregates.df:30
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1122
+//line aggregates_df.go:1129
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1131,7 +1139,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1135
+//line aggregates_df.go:1143
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1144,14 +1152,14 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line aggregates.df:31
 						*total = plus(*total, entry.Value)
-//line aggregates_df.go:1148
+//line aggregates_df.go:1156
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line aggregates.df:31
 				*into = plus(*into, from)
-//line aggregates_df.go:1155
+//line aggregates_df.go:1163
 			}
 
 			// What reads the output of reduce.
@@ -1159,7 +1167,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			reduce.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1167,16 +1175,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line aggregates.df:31
 		sinkFunc5 := out("reduce")
-//line aggregates_df.go:1171
+//line aggregates_df.go:1179
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("reduce"))
 //line aggregates.df:31
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1179
+//line aggregates_df.go:1188
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1188,7 +1198,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:32
 						addTo(total, entry.Value)
-//line aggregates_df.go:1192
+//line aggregates_df.go:1202
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1197,7 +1207,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:32
 					addTo(total, entry.Value)
-//line aggregates_df.go:1201
+//line aggregates_df.go:1211
 				}
 			}
 
@@ -1206,7 +1216,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1214,16 +1224,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line aggregates.df:32
 		sinkFunc6 := out("fold")
-//line aggregates_df.go:1218
+//line aggregates_df.go:1228
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("fold"))
 //line aggregates.df:32
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1226
+//line aggregates_df.go:1237
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1235,7 +1247,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:33
 						addTo(total, entry.Value)
-//line aggregates_df.go:1239
+//line aggregates_df.go:1251
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -1244,13 +1256,13 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line aggregates.df:33
 					addTo(total, entry.Value)
-//line aggregates_df.go:1248
+//line aggregates_df.go:1260
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line aggregates.df:33
 				addTo(into, from)
-//line aggregates_df.go:1254
+//line aggregates_df.go:1266
 			}
 
 			// What reads the output of fold.
@@ -1258,7 +1270,7 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1266,16 +1278,18 @@ func PerKey(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line aggregates.df:33
 		sinkFunc7 := out("merging fold")
-//line aggregates_df.go:1270
+//line aggregates_df.go:1282
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("merging fold"))
 //line aggregates.df:33
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1278
+//line aggregates_df.go:1291
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1470,19 +1484,19 @@ var perKeyGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11, Queued: true, Exchange: "by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 		},
 	},
 }
@@ -1494,7 +1508,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "aggregates.df:38:8: input")
 //line aggregates.df:38
 		for _, split := range ops.Splits(run, "aggregates.df:38:8: input", in) {
-//line aggregates_df.go:1498
+//line aggregates_df.go:1512
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1535,12 +1549,12 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// small = filter(it < 500)
 //line aggregates.df:39
 					keep := record < 500
-//line aggregates_df.go:1539
+//line aggregates_df.go:1553
 					if !keep {
 						// sum(it)
 //line aggregates.df:42
 						value := record
-//line aggregates_df.go:1544
+//line aggregates_df.go:1558
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1563,7 +1577,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:41
 						value := record
-//line aggregates_df.go:1567
+//line aggregates_df.go:1581
 						if uint64(key) < toSum2.Groups.Postponed {
 							toSum2.Groups.Postpone(uint32(key), value)
 						} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -1586,7 +1600,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 						// sum(it)
 //line aggregates.df:43
 						value2 := record
-//line aggregates_df.go:1590
+//line aggregates_df.go:1604
 						if uint64(key) < toSum3.Groups.Postponed {
 							toSum3.Groups.Postpone(uint32(key), value2)
 						} else if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -1609,7 +1623,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// filter(it >= 500)
 //line aggregates.df:40
 					keep2 := record >= 500
-//line aggregates_df.go:1613
+//line aggregates_df.go:1627
 					if keep2 {
 						// spread()
 						toSpread.InTurn().Push(record)
@@ -1620,7 +1634,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:44
 					value := record
-//line aggregates_df.go:1624
+//line aggregates_df.go:1638
 					if uint64(key2) < toSum4.Groups.Postponed {
 						toSum4.Groups.Postpone(uint32(key2), value)
 					} else if total := toSum4.Groups.Index(uint64(key2)); total != nil {
@@ -1668,7 +1682,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1676,16 +1690,18 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("filter"))
 //line aggregates.df:41
 		sinkFunc := out("filter")
-//line aggregates_df.go:1680
+//line aggregates_df.go:1694
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("filter"))
 //line aggregates.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1688
+//line aggregates_df.go:1703
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1714,7 +1730,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1722,16 +1738,18 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("rest"))
 //line aggregates.df:42
 		sinkFunc2 := out("rest")
-//line aggregates_df.go:1726
+//line aggregates_df.go:1742
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("rest"))
 //line aggregates.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1734
+//line aggregates_df.go:1751
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1750,7 +1768,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:43
 					value := record
-//line aggregates_df.go:1754
+//line aggregates_df.go:1772
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1798,7 +1816,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1806,16 +1824,18 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merge"))
 //line aggregates.df:43
 		sinkFunc3 := out("merge")
-//line aggregates_df.go:1810
+//line aggregates_df.go:1828
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("merge"))
 //line aggregates.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1818
+//line aggregates_df.go:1837
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1851,7 +1871,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					// sum(it.Value)
 //line aggregates.df:44
 					value := record.Value
-//line aggregates_df.go:1855
+//line aggregates_df.go:1875
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1899,7 +1919,7 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1907,16 +1927,18 @@ func LastingKeys(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("keyed again"))
 //line aggregates.df:44
 		sinkFunc4 := out("keyed again")
-//line aggregates_df.go:1911
+//line aggregates_df.go:1931
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("keyed again"))
 //line aggregates.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line aggregates_df.go:1919
+//line aggregates_df.go:1940
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2087,19 +2109,19 @@ var lastingKeysGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Label: ".rest: int, keyed by int", Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6},
 			{From: 6, To: 7, Queued: true, Exchange: "to each worker in turn"},
 			{From: 1, To: 8},
 			{From: 7, To: 8},
 			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
 			{From: 11, To: 12, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 12, To: 13, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 		},
 	},
 }
@@ -2111,7 +2133,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 		allSource := ops.NewSource[int](run, "aggregates.df:50:8: input")
 //line aggregates.df:50
 		for _, split := range ops.Splits(run, "aggregates.df:50:8: input", in) {
-//line aggregates_df.go:2115
+//line aggregates_df.go:2137
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2145,19 +2167,19 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sum(uint8(it))
 //line aggregates.df:52
 					value := uint8(record)
-//line aggregates_df.go:2149
+//line aggregates_df.go:2171
 					total2 += value
 					started2 = true
 					// sum(float64(it) / 2)
 //line aggregates.df:53
 					value2 := float64(record) / 2
-//line aggregates_df.go:2155
+//line aggregates_df.go:2177
 					total3 += value2
 					started3 = true
 					// max(time.Duration(it))
 //line aggregates.df:54
 					value3 := time.Duration(record)
-//line aggregates_df.go:2161
+//line aggregates_df.go:2183
 					if started4 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -2167,7 +2189,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// min(strconv.Itoa)
 //line aggregates.df:55
 					value4 := strconv.Itoa(record)
-//line aggregates_df.go:2171
+//line aggregates_df.go:2193
 					if started5 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -2217,7 +2239,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(count)
 //line aggregates.df:51
 					count(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2221
+//line aggregates_df.go:2243
 				}
 			}
 		})
@@ -2256,7 +2278,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(wrapped)
 //line aggregates.df:52
 					wrapped(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2260
+//line aggregates_df.go:2282
 				}
 			}
 		})
@@ -2295,7 +2317,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(half)
 //line aggregates.df:53
 					half(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2299
+//line aggregates_df.go:2321
 				}
 			}
 		})
@@ -2339,7 +2361,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(longest)
 //line aggregates.df:54
 					longest(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2343
+//line aggregates_df.go:2365
 				}
 			}
 		})
@@ -2383,7 +2405,7 @@ func ValueTypes(in numbers, count fixture.Sink[int64], wrapped fixture.Sink[uint
 					// sink(first)
 //line aggregates.df:55
 					first(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2387
+//line aggregates_df.go:2409
 				}
 			}
 		})
@@ -2554,7 +2576,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		allSource := ops.NewSource[float64](run, "aggregates.df:60:8: input")
 //line aggregates.df:60
 		for _, split := range ops.Splits(run, "aggregates.df:60:8: input", in) {
-//line aggregates_df.go:2558
+//line aggregates_df.go:2580
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2581,7 +2603,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// min(it)
 //line aggregates.df:61
 					value := record
-//line aggregates_df.go:2585
+//line aggregates_df.go:2607
 					if started {
 						total = ops.Min(total, value)
 					} else {
@@ -2591,7 +2613,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it)
 //line aggregates.df:62
 					value2 := record
-//line aggregates_df.go:2595
+//line aggregates_df.go:2617
 					if started2 {
 						total2 = ops.Max(total2, value2)
 					} else {
@@ -2601,7 +2623,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// max(it, over: all)
 //line aggregates.df:63
 					value3 := record
-//line aggregates_df.go:2605
+//line aggregates_df.go:2627
 					if started3 {
 						total3 = ops.Max(total3, value3)
 					} else {
@@ -2649,7 +2671,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("min"))
 //line aggregates.df:61
 		sinkFunc := out("min")
-//line aggregates_df.go:2653
+//line aggregates_df.go:2675
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2657,7 +2679,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("min"))
 //line aggregates.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2661
+//line aggregates_df.go:2683
 				}
 			}
 		})
@@ -2696,7 +2718,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max"))
 //line aggregates.df:62
 		sinkFunc2 := out("max")
-//line aggregates_df.go:2700
+//line aggregates_df.go:2722
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2704,7 +2726,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max"))
 //line aggregates.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2708
+//line aggregates_df.go:2730
 				}
 			}
 		})
@@ -2744,7 +2766,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 		// sink(out("max so far"))
 //line aggregates.df:63
 		sinkFunc3 := out("max so far")
-//line aggregates_df.go:2748
+//line aggregates_df.go:2770
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records2 []float64) {
@@ -2752,7 +2774,7 @@ func FloatExtremes(in fixture.Script[float64], out fixture.Sinks[float64]) *flow
 					// sink(out("max so far"))
 //line aggregates.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2756
+//line aggregates_df.go:2778
 				}
 			}
 		})
@@ -2874,7 +2896,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		inputSource := ops.NewSource[int](run, "aggregates.df:68:2: input")
 //line aggregates.df:68
 		inputBody := in.OneSplit()
-//line aggregates_df.go:2878
+//line aggregates_df.go:2900
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -2896,7 +2918,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					// key(lastDigit)
 //line aggregates.df:68
 					key := lastDigit(record)
-//line aggregates_df.go:2900
+//line aggregates_df.go:2922
 					// fold(func(list *[]int, n int) { *list = append(*list, n) })
 					hash := keyed.Integer(uint64(key))
 					toFold.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2912,7 +2934,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line aggregates.df:68
 						func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2916
+//line aggregates_df.go:2938
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -2921,7 +2943,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 					}
 //line aggregates.df:68
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line aggregates_df.go:2925
+//line aggregates_df.go:2947
 				}
 			}
 
@@ -2930,7 +2952,7 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 			fold.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, []int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2939,12 +2961,14 @@ func Appended(in numbers, out fixture.Sink[flow.Keyed[int, []int]]) *flow.Datafl
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, []int]](node, 0)
 			queue.Read = func(at lattice.Time, records2 []flow.Keyed[int, []int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line aggregates.df:68
 					out(flow.Time(at.In(1)), record)
-//line aggregates_df.go:2947
+//line aggregates_df.go:2970
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -3000,7 +3024,7 @@ var appendedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -3012,12 +3036,12 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "aggregates.df:73:2: input")
 //line aggregates.df:73
 		for _, split := range records {
-//line aggregates_df.go:3016
+//line aggregates_df.go:3040
 			ops.AddSeq[int](inputSource, split)
 		}
 //line aggregates.df:73
 		sumValue := 1
-//line aggregates_df.go:3021
+//line aggregates_df.go:3045
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3033,7 +3057,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 					// sum(1)
 //line aggregates.df:73
 					value := sumValue
-//line aggregates_df.go:3037
+//line aggregates_df.go:3061
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3081,7 +3105,7 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records2 []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -3090,12 +3114,14 @@ func Phases(records []iter.Seq[int], out func(byKey)) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line aggregates.df:73
 					out(record)
-//line aggregates_df.go:3098
+//line aggregates_df.go:3123
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -3154,7 +3180,7 @@ var phasesGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -3166,7 +3192,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		allSource := ops.NewSource[time.Time](run, "aggregates.df:78:8: input")
 //line aggregates.df:78
 		for _, split := range ops.Splits(run, "aggregates.df:78:8: input", in) {
-//line aggregates_df.go:3170
+//line aggregates_df.go:3196
 			ops.AddBody(allSource, split, func(c *flow.Control, into []time.Time) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3191,7 +3217,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// min(it)
 //line aggregates.df:79
 					value := record
-//line aggregates_df.go:3195
+//line aggregates_df.go:3221
 					if started {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -3205,7 +3231,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// max(it)
 //line aggregates.df:80
 					value2 := record
-//line aggregates_df.go:3209
+//line aggregates_df.go:3235
 					if started2 {
 						if func(a time.Time, b time.Time) int {
 							return a.Compare(b)
@@ -3226,18 +3252,18 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		run.Define(1, func(node *engine.Node) {
 			minNode := ops.NewFold[ops.Whole, time.Time, time.Time](node)
 			minNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries []keyed.Entry[ops.Whole, time.Time]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first2 := false
 					if total == nil {
-						total, first2 = groups.Insert(entry.Hash, entry.Key)
+						total, first2 = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first2 {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else if func(a time.Time, b time.Time) int {
 						return a.Compare(b)
-					}(entry.Value, *total) < 0 {
-						*total = entry.Value
+					}(entries[i].Value, *total) < 0 {
+						*total = entries[i].Value
 					}
 				}
 			}
@@ -3262,7 +3288,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("min"))
 //line aggregates.df:79
 		sinkFunc := out("min")
-//line aggregates_df.go:3266
+//line aggregates_df.go:3292
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -3270,7 +3296,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("min"))
 //line aggregates.df:79
 					sinkFunc(flow.Time(at.In(1)), record)
-//line aggregates_df.go:3274
+//line aggregates_df.go:3300
 				}
 			}
 		})
@@ -3279,18 +3305,18 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		run.Define(3, func(node *engine.Node) {
 			maxNode := ops.NewFold[ops.Whole, time.Time, time.Time](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, time.Time], entries []keyed.Entry[ops.Whole, time.Time]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first2 := false
 					if total == nil {
-						total, first2 = groups.Insert(entry.Hash, entry.Key)
+						total, first2 = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first2 {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else if func(a time.Time, b time.Time) int {
 						return a.Compare(b)
-					}(entry.Value, *total) > 0 {
-						*total = entry.Value
+					}(entries[i].Value, *total) > 0 {
+						*total = entries[i].Value
 					}
 				}
 			}
@@ -3315,7 +3341,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 		// sink(out("max"))
 //line aggregates.df:80
 		sinkFunc2 := out("max")
-//line aggregates_df.go:3319
+//line aggregates_df.go:3345
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Read = func(at lattice.Time, records2 []time.Time) {
@@ -3323,7 +3349,7 @@ func Span(in fixture.Script[time.Time], out fixture.Sinks[time.Time]) *flow.Data
 					// sink(out("max"))
 //line aggregates.df:80
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line aggregates_df.go:3327
+//line aggregates_df.go:3353
 				}
 			}
 		})

@@ -192,7 +192,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 //line keys_df.go:193
 					hash3 := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key5.X)), uint64(key5.y)), keyed.String(key5.name))
 					if !toSum5.On {
-						toSum5.Raw.Owner(hash3).Push(keyed.Pair(hash3, key5, value5))
+						lane := toSum5.Raw.Owner(hash3)
+						entry := lane.Next()
+						entry.Hash = hash3
+						entry.Key = key5
+						entry.Value = value5
+						lane.Filled()
 					} else {
 						total := toSum5.Groups.Find(hash3, key5)
 						if total == nil {
@@ -211,7 +216,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:25
 					value6 := record
-//line keys_df.go:215
+//line keys_df.go:220
 					hash4 := keyed.Hash(keyed.Hash(0, keyed.Bool(key6.Odd)), uint64(key6.Fifth))
 					if !toSum6.On {
 						toSum6.Raw.Owner(hash4).Push(keyed.Pair(hash4, key6, value6))
@@ -230,10 +235,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:26
 					value7 := record
-//line keys_df.go:234
+//line keys_df.go:239
 					hash5 := keyed.Hash(keyed.Hash(0, keyed.String(key7[0])), keyed.String(key7[1]))
 					if !toSum7.On {
-						toSum7.Raw.Owner(hash5).Push(keyed.Pair(hash5, key7, value7))
+						lane := toSum7.Raw.Owner(hash5)
+						entry := lane.Next()
+						entry.Hash = hash5
+						entry.Key = key7
+						entry.Value = value7
+						lane.Filled()
 					} else {
 						total := toSum7.Groups.Find(hash5, key7)
 						if total == nil {
@@ -249,10 +259,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:27
 					value8 := record
-//line keys_df.go:253
+//line keys_df.go:263
 					hash6 := keyed.Hash(0, keyed.Bytes(key8[:]))
 					if !toSum8.On {
-						toSum8.Raw.Owner(hash6).Push(keyed.Pair(hash6, key8, value8))
+						lane := toSum8.Raw.Owner(hash6)
+						entry := lane.Next()
+						entry.Hash = hash6
+						entry.Key = key8
+						entry.Value = value8
+						lane.Filled()
 					} else {
 						total := toSum8.Groups.Find(hash6, key8)
 						if total == nil {
@@ -268,10 +283,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:28
 					value9 := record
-//line keys_df.go:272
+//line keys_df.go:287
 					hash7 := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key9.at.X)), uint64(key9.at.y)), keyed.String(key9.at.name)), keyed.Float(float64(key9.weight[0]))), keyed.Float(float64(key9.weight[1]))), keyed.Opaque(key9.tag))
 					if !toSum9.On {
-						toSum9.Raw.Owner(hash7).Push(keyed.Pair(hash7, key9, value9))
+						lane := toSum9.Raw.Owner(hash7)
+						entry := lane.Next()
+						entry.Hash = hash7
+						entry.Key = key9
+						entry.Value = value9
+						lane.Filled()
 					} else {
 						total := toSum9.Groups.Find(hash7, key9)
 						if total == nil {
@@ -287,7 +307,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:29
 					value10 := record
-//line keys_df.go:291
+//line keys_df.go:311
 					hash8 := keyed.Hash(0, keyed.Opaque(key10))
 					if !toSum10.On {
 						toSum10.Raw.Owner(hash8).Push(keyed.Pair(hash8, key10, value10))
@@ -306,7 +326,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:30
 					value11 := record
-//line keys_df.go:310
+//line keys_df.go:330
 					hash9 := keyed.Hash(0, keyed.Opaque(key11))
 					if !toSum11.On {
 						toSum11.Raw.Owner(hash9).Push(keyed.Pair(hash9, key11, value11))
@@ -325,7 +345,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:31
 					value12 := record
-//line keys_df.go:329
+//line keys_df.go:349
 					hash10 := keyed.Hash(keyed.Hash(0, uint64(key12.X)), uint64(key12.Y))
 					if !toSum12.On {
 						toSum12.Raw.Owner(hash10).Push(keyed.Pair(hash10, key12, value12))
@@ -344,10 +364,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:32
 					value13 := record
-//line keys_df.go:348
+//line keys_df.go:368
 					hash11 := keyed.Hash(0, keyed.Opaque(key13))
 					if !toSum13.On {
-						toSum13.Raw.Owner(hash11).Push(keyed.Pair(hash11, key13, value13))
+						lane := toSum13.Raw.Owner(hash11)
+						entry := lane.Next()
+						entry.Hash = hash11
+						entry.Key = key13
+						entry.Value = value13
+						lane.Filled()
 					} else {
 						total := toSum13.Groups.Find(hash11, key13)
 						if total == nil {
@@ -363,10 +388,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:33
 					value14 := record
-//line keys_df.go:367
+//line keys_df.go:392
 					hash12 := keyed.Hash(0, uint64(key14.UnixNano()))
 					if !toSum14.On {
-						toSum14.Raw.Owner(hash12).Push(keyed.Pair(hash12, key14, value14))
+						lane := toSum14.Raw.Owner(hash12)
+						entry := lane.Next()
+						entry.Hash = hash12
+						entry.Key = key14
+						entry.Value = value14
+						lane.Filled()
 					} else {
 						total := toSum14.Groups.Find(hash12, key14)
 						if total == nil {
@@ -382,10 +412,15 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:34
 					value15 := record
-//line keys_df.go:386
+//line keys_df.go:416
 					hash13 := keyed.Hash(0, keyed.Opaque(key15))
 					if !toSum15.On {
-						toSum15.Raw.Owner(hash13).Push(keyed.Pair(hash13, key15, value15))
+						lane := toSum15.Raw.Owner(hash13)
+						entry := lane.Next()
+						entry.Hash = hash13
+						entry.Key = key15
+						entry.Value = value15
+						lane.Filled()
 					} else {
 						total := toSum15.Groups.Find(hash13, key15)
 						if total == nil {
@@ -401,7 +436,7 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line keys.df:35
 					value16 := record
-//line keys_df.go:405
+//line keys_df.go:440
 					hash14 := keyed.Hash(keyed.Hash(0, uint64(key16.Key)), keyed.Bool(key16.Value))
 					if !toSum16.On {
 						toSum16.Raw.Owner(hash14).Push(keyed.Pair(hash14, key16, value16))
@@ -446,8 +481,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:17
 					mapped := record.Value
-//line keys_df.go:450
-					toSink.First().Push(mapped)
+//line keys_df.go:485
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -455,16 +490,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("int8"))
 //line keys.df:17
 		sinkFunc := out("int8")
-//line keys_df.go:459
+//line keys_df.go:494
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("int8"))
 //line keys.df:17
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:467
+//line keys_df.go:503
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -496,8 +533,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:18
 					mapped := record.Value
-//line keys_df.go:500
-					toSink.First().Push(mapped)
+//line keys_df.go:537
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -505,16 +542,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line keys.df:18
 		sinkFunc2 := out("uint64")
-//line keys_df.go:509
+//line keys_df.go:546
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("uint64"))
 //line keys.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:517
+//line keys_df.go:555
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -543,8 +582,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:19
 					mapped := record.Value
-//line keys_df.go:547
-					toSink.First().Push(mapped)
+//line keys_df.go:586
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -552,16 +591,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("string"))
 //line keys.df:19
 		sinkFunc3 := out("string")
-//line keys_df.go:556
+//line keys_df.go:595
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("string"))
 //line keys.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:564
+//line keys_df.go:604
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -593,8 +634,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:20
 					mapped := record.Value
-//line keys_df.go:597
-					toSink.First().Push(mapped)
+//line keys_df.go:638
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -602,16 +643,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named string"))
 //line keys.df:20
 		sinkFunc4 := out("named string")
-//line keys_df.go:606
+//line keys_df.go:647
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("named string"))
 //line keys.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:614
+//line keys_df.go:656
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -623,12 +666,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				return key
 			}
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[point, int], entries []keyed.Entry[point, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -643,8 +686,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:21
 					mapped := record.Value
-//line keys_df.go:647
-					toSink.First().Push(mapped)
+//line keys_df.go:690
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -652,16 +695,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("struct"))
 //line keys.df:21
 		sinkFunc5 := out("struct")
-//line keys_df.go:656
+//line keys_df.go:699
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("struct"))
 //line keys.df:21
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:664
+//line keys_df.go:708
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -701,8 +746,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:25
 					mapped := record.Value
-//line keys_df.go:705
-					toSink.First().Push(mapped)
+//line keys_df.go:750
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -710,16 +755,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed struct"))
 //line keys.df:25
 		sinkFunc6 := out("unnamed struct")
-//line keys_df.go:714
+//line keys_df.go:759
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("unnamed struct"))
 //line keys.df:25
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:722
+//line keys_df.go:768
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -732,12 +779,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				return key
 			}
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[[2]string, int], entries []keyed.Entry[[2]string, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -748,12 +795,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 28)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[[2]string, int]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(it.Value)
 //line keys.df:26
-					mapped := record.Value
-//line keys_df.go:756
-					toSink.First().Push(mapped)
+					mapped := records[i].Value
+//line keys_df.go:803
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -761,16 +808,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("array"))
 //line keys.df:26
 		sinkFunc7 := out("array")
-//line keys_df.go:765
+//line keys_df.go:812
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("array"))
 //line keys.df:26
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:773
+//line keys_df.go:821
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -778,12 +827,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(15, func(node *engine.Node) {
 			sum := ops.NewFold[[100]byte, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[[100]byte, int], entries []keyed.Entry[[100]byte, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -794,12 +843,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 32)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[[100]byte, int]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(it.Value)
 //line keys.df:27
-					mapped := record.Value
-//line keys_df.go:802
-					toSink.First().Push(mapped)
+					mapped := records[i].Value
+//line keys_df.go:851
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -807,16 +856,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("long array"))
 //line keys.df:27
 		sinkFunc8 := out("long array")
-//line keys_df.go:811
+//line keys_df.go:860
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("long array"))
 //line keys.df:27
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:819
+//line keys_df.go:869
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -828,12 +879,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 				return key
 			}
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[nested, int], entries []keyed.Entry[nested, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -844,12 +895,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 36)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[nested, int]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(it.Value)
 //line keys.df:28
-					mapped := record.Value
-//line keys_df.go:852
-					toSink.First().Push(mapped)
+					mapped := records[i].Value
+//line keys_df.go:903
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -857,16 +908,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("nested"))
 //line keys.df:28
 		sinkFunc9 := out("nested")
-//line keys_df.go:861
+//line keys_df.go:912
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("nested"))
 //line keys.df:28
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line keys_df.go:869
+//line keys_df.go:921
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -894,8 +947,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:29
 					mapped := record.Value
-//line keys_df.go:898
-					toSink.First().Push(mapped)
+//line keys_df.go:951
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -903,16 +956,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("complex"))
 //line keys.df:29
 		sinkFunc10 := out("complex")
-//line keys_df.go:907
+//line keys_df.go:960
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("complex"))
 //line keys.df:29
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line keys_df.go:915
+//line keys_df.go:969
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -940,8 +995,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:30
 					mapped := record.Value
-//line keys_df.go:944
-					toSink.First().Push(mapped)
+//line keys_df.go:999
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -949,16 +1004,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("pointer"))
 //line keys.df:30
 		sinkFunc11 := out("pointer")
-//line keys_df.go:953
+//line keys_df.go:1008
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("pointer"))
 //line keys.df:30
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line keys_df.go:961
+//line keys_df.go:1017
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -986,8 +1043,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:31
 					mapped := record.Value
-//line keys_df.go:990
-					toSink.First().Push(mapped)
+//line keys_df.go:1047
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -995,16 +1052,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("imported struct"))
 //line keys.df:31
 		sinkFunc12 := out("imported struct")
-//line keys_df.go:999
+//line keys_df.go:1056
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("imported struct"))
 //line keys.df:31
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line keys_df.go:1007
+//line keys_df.go:1065
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1012,12 +1071,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(25, func(node *engine.Node) {
 			sum := ops.NewFold[netip.Addr, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[netip.Addr, int], entries []keyed.Entry[netip.Addr, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -1032,8 +1091,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:32
 					mapped := record.Value
-//line keys_df.go:1036
-					toSink.First().Push(mapped)
+//line keys_df.go:1095
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1041,16 +1100,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unexported fields"))
 //line keys.df:32
 		sinkFunc13 := out("unexported fields")
-//line keys_df.go:1045
+//line keys_df.go:1104
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("unexported fields"))
 //line keys.df:32
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line keys_df.go:1053
+//line keys_df.go:1113
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1058,12 +1119,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(27, func(node *engine.Node) {
 			sum := ops.NewFold[time.Time, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[time.Time, int], entries []keyed.Entry[time.Time, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -1078,8 +1139,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:33
 					mapped := record.Value
-//line keys_df.go:1082
-					toSink.First().Push(mapped)
+//line keys_df.go:1143
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1087,16 +1148,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("time.Time"))
 //line keys.df:33
 		sinkFunc14 := out("time.Time")
-//line keys_df.go:1091
+//line keys_df.go:1152
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("time.Time"))
 //line keys.df:33
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line keys_df.go:1099
+//line keys_df.go:1161
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1104,12 +1167,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(29, func(node *engine.Node) {
 			sum := ops.NewFold[flow.Time, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[flow.Time, int], entries []keyed.Entry[flow.Time, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum.Merge = func(into *int, from int) {
@@ -1120,12 +1183,12 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 60)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[flow.Time, int]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(it.Value)
 //line keys.df:34
-					mapped := record.Value
-//line keys_df.go:1128
-					toSink.First().Push(mapped)
+					mapped := records[i].Value
+//line keys_df.go:1191
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1133,16 +1196,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("flow.Time"))
 //line keys.df:34
 		sinkFunc15 := out("flow.Time")
-//line keys_df.go:1137
+//line keys_df.go:1200
 		run.Define(30, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("flow.Time"))
 //line keys.df:34
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line keys_df.go:1145
+//line keys_df.go:1209
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1170,8 +1235,8 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line keys.df:35
 					mapped := record.Value
-//line keys_df.go:1174
-					toSink.First().Push(mapped)
+//line keys_df.go:1239
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1179,16 +1244,18 @@ func KeyTypes(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic struct"))
 //line keys.df:35
 		sinkFunc16 := out("generic struct")
-//line keys_df.go:1183
+//line keys_df.go:1248
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic struct"))
 //line keys.df:35
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line keys_df.go:1191
+//line keys_df.go:1257
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1656,52 +1723,52 @@ var keyTypesGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10},
 			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 			{From: 0, To: 16},
 			{From: 16, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19},
 			{From: 19, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true},
 			{From: 0, To: 22},
 			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 24, Queued: true},
 			{From: 0, To: 25},
 			{From: 25, To: 26, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 26, To: 27, Queued: true},
 			{From: 0, To: 28},
 			{From: 28, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 29, To: 30, Queued: true},
 			{From: 0, To: 31},
 			{From: 31, To: 32, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 32, To: 33, Queued: true},
 			{From: 0, To: 34},
 			{From: 34, To: 35, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 35, To: 36, Queued: true, Exchange: "to worker 0"},
+			{From: 35, To: 36, Queued: true},
 			{From: 0, To: 37},
 			{From: 37, To: 38, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 38, To: 39, Queued: true, Exchange: "to worker 0"},
+			{From: 38, To: 39, Queued: true},
 			{From: 0, To: 40},
 			{From: 40, To: 41, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 41, To: 42, Queued: true, Exchange: "to worker 0"},
+			{From: 41, To: 42, Queued: true},
 			{From: 0, To: 43},
 			{From: 43, To: 44, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 44, To: 45, Queued: true, Exchange: "to worker 0"},
+			{From: 44, To: 45, Queued: true},
 			{From: 0, To: 46},
 			{From: 46, To: 47, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 47, To: 48, Queued: true, Exchange: "to worker 0"},
+			{From: 47, To: 48, Queued: true},
 		},
 	},
 }
@@ -1713,7 +1780,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		allSource := ops.NewSource[float64](run, "keys.df:40:8: input")
 //line keys.df:40
 		for _, split := range ops.Splits(run, "keys.df:40:8: input", in) {
-//line keys_df.go:1717
+//line keys_df.go:1784
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1754,7 +1821,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// floats = key(it)
 //line keys.df:41
 					key := record
-//line keys_df.go:1758
+//line keys_df.go:1825
 					// count()
 					hash := keyed.Hash(0, keyed.Float(key))
 					if !toCount.On {
@@ -1777,7 +1844,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(float32(it))
 //line keys.df:43
 					key2 := float32(record)
-//line keys_df.go:1781
+//line keys_df.go:1848
 					// count()
 					hash4 := keyed.Hash(0, keyed.Float(float64(key2)))
 					if !toCount2.On {
@@ -1794,7 +1861,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(struct{ f float64 }{it})
 //line keys.df:44
 					key3 := struct{ f float64 }{record}
-//line keys_df.go:1798
+//line keys_df.go:1865
 					// count()
 					hash5 := keyed.Hash(0, keyed.Float(key3.f))
 					if !toCount3.On {
@@ -1811,7 +1878,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key([1]float64{it})
 //line keys.df:45
 					key4 := [1]float64{record}
-//line keys_df.go:1815
+//line keys_df.go:1882
 					// count()
 					hash6 := keyed.Hash(0, keyed.Float(key4[0]))
 					if !toCount4.On {
@@ -1828,7 +1895,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(any(it))
 //line keys.df:46
 					key5 := any(record)
-//line keys_df.go:1832
+//line keys_df.go:1899
 					// count()
 					hash7 := keyed.Hash(0, keyed.Opaque(key5))
 					if !toCount5.On {
@@ -1845,7 +1912,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// key(complex(0, it))
 //line keys.df:47
 					key6 := complex(0, record)
-//line keys_df.go:1849
+//line keys_df.go:1916
 					// count()
 					hash8 := keyed.Hash(0, keyed.Opaque(key6))
 					if !toCount6.On {
@@ -1890,8 +1957,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:42
 					mapped := record.Value
-//line keys_df.go:1894
-					toSink.First().Push(mapped)
+//line keys_df.go:1961
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1899,16 +1966,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float64"))
 //line keys.df:42
 		sinkFunc := out("float64")
-//line keys_df.go:1903
+//line keys_df.go:1970
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("float64"))
 //line keys.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line keys_df.go:1911
+//line keys_df.go:1979
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1950,7 +2019,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1958,16 +2027,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("join"))
 //line keys.df:49
 		sinkFunc2 := out("join")
-//line keys_df.go:1962
+//line keys_df.go:2031
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("join"))
 //line keys.df:49
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line keys_df.go:1970
+//line keys_df.go:2040
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1995,8 +2066,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:43
 					mapped := record.Value
-//line keys_df.go:1999
-					toSink.First().Push(mapped)
+//line keys_df.go:2070
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -2004,16 +2075,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("float32"))
 //line keys.df:43
 		sinkFunc3 := out("float32")
-//line keys_df.go:2008
+//line keys_df.go:2079
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("float32"))
 //line keys.df:43
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line keys_df.go:2016
+//line keys_df.go:2088
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2049,8 +2122,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:44
 					mapped := record.Value
-//line keys_df.go:2053
-					toSink.First().Push(mapped)
+//line keys_df.go:2126
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -2058,16 +2131,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("field"))
 //line keys.df:44
 		sinkFunc4 := out("field")
-//line keys_df.go:2062
+//line keys_df.go:2135
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("field"))
 //line keys.df:44
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line keys_df.go:2070
+//line keys_df.go:2144
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2095,8 +2170,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:45
 					mapped := record.Value
-//line keys_df.go:2099
-					toSink.First().Push(mapped)
+//line keys_df.go:2174
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -2104,16 +2179,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("element"))
 //line keys.df:45
 		sinkFunc5 := out("element")
-//line keys_df.go:2108
+//line keys_df.go:2183
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("element"))
 //line keys.df:45
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line keys_df.go:2116
+//line keys_df.go:2192
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2141,8 +2218,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:46
 					mapped := record.Value
-//line keys_df.go:2145
-					toSink.First().Push(mapped)
+//line keys_df.go:2222
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -2150,16 +2227,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("interface"))
 //line keys.df:46
 		sinkFunc6 := out("interface")
-//line keys_df.go:2154
+//line keys_df.go:2231
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("interface"))
 //line keys.df:46
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line keys_df.go:2162
+//line keys_df.go:2240
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2187,8 +2266,8 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 					// map(it.Value)
 //line keys.df:47
 					mapped := record.Value
-//line keys_df.go:2191
-					toSink.First().Push(mapped)
+//line keys_df.go:2270
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -2196,16 +2275,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("complex"))
 //line keys.df:47
 		sinkFunc7 := out("complex")
-//line keys_df.go:2200
+//line keys_df.go:2279
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("complex"))
 //line keys.df:47
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line keys_df.go:2208
+//line keys_df.go:2288
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2247,7 +2328,7 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -2255,16 +2336,18 @@ func FloatKeys(in fixture.Script[float64], out fixture.Sinks[int64]) *flow.Dataf
 		// sink(out("distinct"))
 //line keys.df:48
 		sinkFunc8 := out("distinct")
-//line keys_df.go:2259
+//line keys_df.go:2340
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("distinct"))
 //line keys.df:48
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line keys_df.go:2267
+//line keys_df.go:2349
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2552,29 +2635,29 @@ var floatKeysGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 1, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10},
 			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 			{From: 0, To: 16},
 			{From: 16, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19},
 			{From: 19, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true},
 			{From: 0, To: 22, Queued: true, Exchange: "by key"},
 			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 24, Queued: true},
 		},
 	},
 }
@@ -2586,7 +2669,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 		inputSource := ops.NewSource[any](run, "keys.df:54:2: input")
 //line keys.df:54
 		for _, split := range ops.Splits(run, "keys.df:54:2: input", in) {
-//line keys_df.go:2590
+//line keys_df.go:2673
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2609,7 +2692,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 					// key(it)
 //line keys.df:54
 					key := record
-//line keys_df.go:2613
+//line keys_df.go:2696
 					// count()
 					hash := keyed.Hash(0, keyed.Opaque(key))
 					if !toCount.On {
@@ -2648,7 +2731,7 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[any, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2657,12 +2740,14 @@ func InterfaceKeys(in fixture.Script[any], out fixture.Sink[flow.Keyed[any, int6
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[any, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[any, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line keys.df:54
 					out(flow.Time(at.In(1)), record)
-//line keys_df.go:2665
+//line keys_df.go:2749
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2721,7 +2806,7 @@ var interfaceKeysGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

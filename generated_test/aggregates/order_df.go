@@ -679,7 +679,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 			sort.Out.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -691,12 +691,14 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sort"))
 //line order.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:699
+//line order_df.go:700
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -710,7 +712,7 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 			top.Out.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -718,16 +720,18 @@ func RankingsPerKey(in numbers, n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("top"))
 //line order.df:22
 		sinkFunc2 := out("top")
-//line order_df.go:722
+//line order_df.go:724
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("top"))
 //line order.df:22
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:730
+//line order_df.go:733
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -803,9 +807,9 @@ var rankingsPerKeyGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -817,7 +821,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		allSource := ops.NewSource[Entry](run, "order.df:27:8: input")
 //line order.df:27
 		for _, split := range ops.Splits(run, "order.df:27:8: input", in) {
-//line order_df.go:821
+//line order_df.go:825
 			ops.AddBody(allSource, split, func(c *flow.Control, into []Entry) int {
 				for i := range into {
 					record := split.Next(c)
@@ -831,7 +835,7 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		}
 //line order.df:31
 		topN := uint64(20)
-//line order_df.go:835
+//line order_df.go:839
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -846,30 +850,30 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 				toSort2.Begin(at)
 				toSort3.Begin(at)
 				toTop.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sort(it.Score)
 //line order.df:28
-					by := record.Score
-//line order_df.go:854
-					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
+					by := records[i].Score
+//line order_df.go:858
+					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, records[i])))
 					// sort(it.When)
 //line order.df:29
-					by2 := record.When
-//line order_df.go:859
-					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
+					by2 := records[i].When
+//line order_df.go:863
+					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, records[i])))
 					// sort(it.Team)
 //line order.df:30
-					by3 := record.Team
-//line order_df.go:864
-					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
+					by3 := records[i].Team
+//line order_df.go:868
+					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, records[i])))
 					// top(20, it.Score)
 //line order.df:31
-					by4 := record.Score
-//line order_df.go:869
+					by4 := records[i].Score
+//line order_df.go:873
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by4, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by4)
-						toTop.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
+						toTop.First().Push(ops.Ungrouped(ops.RankBy(by4, records[i])))
 					}
 				}
 			}
@@ -900,8 +904,8 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 			toSink := engine.NewSender[Entry](node, 3)
 			sort.Out.Read = func(at lattice.Time, records []Entry) {
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.First().Push(records[i])
 				}
 			}
 		})
@@ -909,15 +913,15 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by score"))
 //line order.df:28
 		sinkFunc := out("by score")
-//line order_df.go:913
+//line order_df.go:917
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
-				for _, record := range records {
+				for i := range records {
 					// sink(out("by score"))
 //line order.df:28
-					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:921
+					sinkFunc(flow.Time(at.In(1)), records[i])
+//line order_df.go:925
 				}
 			}
 		})
@@ -949,8 +953,8 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 			toSink := engine.NewSender[Entry](node, 6)
 			sort.Out.Read = func(at lattice.Time, records []Entry) {
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.First().Push(records[i])
 				}
 			}
 		})
@@ -958,15 +962,15 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by instant"))
 //line order.df:29
 		sinkFunc2 := out("by instant")
-//line order_df.go:962
+//line order_df.go:966
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
-				for _, record := range records {
+				for i := range records {
 					// sink(out("by instant"))
 //line order.df:29
-					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:970
+					sinkFunc2(flow.Time(at.In(1)), records[i])
+//line order_df.go:974
 				}
 			}
 		})
@@ -996,8 +1000,8 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 			toSink := engine.NewSender[Entry](node, 9)
 			sort.Out.Read = func(at lattice.Time, records []Entry) {
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.First().Push(records[i])
 				}
 			}
 		})
@@ -1005,15 +1009,15 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("by team"))
 //line order.df:30
 		sinkFunc3 := out("by team")
-//line order_df.go:1009
+//line order_df.go:1013
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
-				for _, record := range records {
+				for i := range records {
 					// sink(out("by team"))
 //line order.df:30
-					sinkFunc3(flow.Time(at.In(1)), record)
-//line order_df.go:1017
+					sinkFunc3(flow.Time(at.In(1)), records[i])
+//line order_df.go:1021
 				}
 			}
 		})
@@ -1044,8 +1048,8 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 			toSink := engine.NewSender[Entry](node, 12)
 			top.Out.Read = func(at lattice.Time, records []Entry) {
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.First().Push(records[i])
 				}
 			}
 		})
@@ -1053,15 +1057,15 @@ func TieBreaks(in fixture.Script[Entry], out fixture.Sinks[Entry]) *flow.Dataflo
 		// sink(out("top"))
 //line order.df:31
 		sinkFunc4 := out("top")
-//line order_df.go:1057
+//line order_df.go:1061
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Entry](node, 0)
 			queue.Read = func(at lattice.Time, records []Entry) {
-				for _, record := range records {
+				for i := range records {
 					// sink(out("top"))
 //line order.df:31
-					sinkFunc4(flow.Time(at.In(1)), record)
-//line order_df.go:1065
+					sinkFunc4(flow.Time(at.In(1)), records[i])
+//line order_df.go:1069
 				}
 			}
 		})
@@ -1195,7 +1199,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		inputSource := ops.NewSource[string](run, "order.df:36:2: input")
 //line order.df:36
 		ops.AddSlice[string](inputSource, words)
-//line order_df.go:1199
+//line order_df.go:1203
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1220,7 +1224,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// key(it)
 //line order.df:36
 					key := record
-//line order_df.go:1224
+//line order_df.go:1228
 					// count()
 					hash := keyed.String(key)
 					if !toCount.On {
@@ -1241,7 +1245,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 		// count()
 //line order.df:36
 		topN := uint64(3)
-//line order_df.go:1245
+//line order_df.go:1249
 		run.Define(2, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -1267,7 +1271,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// top(3, it.Value)
 //line order.df:36
 					by := record.Value
-//line order_df.go:1271
+//line order_df.go:1275
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1305,7 +1309,7 @@ func Commonest(words []string, out fixture.Sink[flow.Keyed[string, int64]]) *flo
 					// sink(out)
 //line order.df:36
 					out(flow.Time(at.In(1)), record)
-//line order_df.go:1309
+//line order_df.go:1313
 				}
 			}
 		})
@@ -1403,7 +1407,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		allSource := ops.NewSource[float64](run, "order.df:41:8: input")
 //line order.df:41
 		for _, split := range ops.Splits(run, "order.df:41:8: input", in) {
-//line order_df.go:1407
+//line order_df.go:1411
 			ops.AddBody(allSource, split, func(c *flow.Control, into []float64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1417,7 +1421,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		}
 //line order.df:43
 		topN := uint64(2)
-//line order_df.go:1421
+//line order_df.go:1425
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1432,12 +1436,12 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sort(it)
 //line order.df:42
 					by := record
-//line order_df.go:1436
+//line order_df.go:1440
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// top(2, it)
 //line order.df:43
 					by2 := record
-//line order_df.go:1441
+//line order_df.go:1445
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[float64](by2, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by2)
@@ -1464,7 +1468,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("sort"))
 //line order.df:42
 		sinkFunc := out("sort")
-//line order_df.go:1468
+//line order_df.go:1472
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1472,7 +1476,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("sort"))
 //line order.df:42
 					sinkFunc(flow.Time(at.In(1)), record)
-//line order_df.go:1476
+//line order_df.go:1480
 				}
 			}
 		})
@@ -1495,7 +1499,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 		// sink(out("top"))
 //line order.df:43
 		sinkFunc2 := out("top")
-//line order_df.go:1499
+//line order_df.go:1503
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[float64](node, 0)
 			queue.Read = func(at lattice.Time, records []float64) {
@@ -1503,7 +1507,7 @@ func SortedFloats(in fixture.Script[float64], out fixture.Sinks[float64]) *flow.
 					// sink(out("top"))
 //line order.df:43
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line order_df.go:1507
+//line order_df.go:1511
 				}
 			}
 		})

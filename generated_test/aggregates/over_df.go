@@ -235,7 +235,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 //line over.df:12
 					mapped := byKey{Key: record.Key, Value: int(record.Value)}
 //line over_df.go:238
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -247,12 +247,14 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[byKey](node, 0)
 			queue.Read = func(at lattice.Time, records []byKey) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("count"))
 //line over.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:255
+//line over_df.go:256
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -282,7 +284,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -290,16 +292,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("sum"))
 //line over.df:13
 		sinkFunc2 := out("sum")
-//line over_df.go:294
+//line over_df.go:296
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum"))
 //line over.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:302
+//line over_df.go:305
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -334,7 +338,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -342,16 +346,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("min"))
 //line over.df:14
 		sinkFunc3 := out("min")
-//line over_df.go:346
+//line over_df.go:350
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("min"))
 //line over.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line over_df.go:354
+//line over_df.go:359
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -386,7 +392,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -394,16 +400,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("max"))
 //line over.df:15
 		sinkFunc4 := out("max")
-//line over_df.go:398
+//line over_df.go:404
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("max"))
 //line over.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line over_df.go:406
+//line over_df.go:413
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -415,7 +423,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:419
+//line over_df.go:427
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -428,14 +436,14 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					} else {
 //line over.df:16
 						*total = plus(*total, entry.Value)
-//line over_df.go:432
+//line over_df.go:440
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line over.df:16
 				*into = plus(*into, from)
-//line over_df.go:439
+//line over_df.go:447
 			}
 			ops.Over(reduce, 0, keyed.Same[int], nil)
 
@@ -444,7 +452,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -452,16 +460,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("reduce"))
 //line over.df:16
 		sinkFunc5 := out("reduce")
-//line over_df.go:456
+//line over_df.go:464
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("reduce"))
 //line over.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line over_df.go:464
+//line over_df.go:473
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -473,7 +483,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:17
 						addTo(total, entry.Value)
-//line over_df.go:477
+//line over_df.go:487
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -482,7 +492,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:17
 					addTo(total, entry.Value)
-//line over_df.go:486
+//line over_df.go:496
 				}
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
@@ -492,7 +502,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -500,16 +510,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("fold"))
 //line over.df:17
 		sinkFunc6 := out("fold")
-//line over_df.go:504
+//line over_df.go:514
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fold"))
 //line over.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line over_df.go:512
+//line over_df.go:523
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -521,7 +533,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line over.df:18
 						addTo(total, entry.Value)
-//line over_df.go:525
+//line over_df.go:537
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -530,13 +542,13 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 					}
 //line over.df:18
 					addTo(total, entry.Value)
-//line over_df.go:534
+//line over_df.go:546
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line over.df:18
 				addTo(into, from)
-//line over_df.go:540
+//line over_df.go:552
 			}
 			ops.Over(fold, 0, keyed.Same[int], nil)
 
@@ -545,7 +557,7 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -553,16 +565,18 @@ func Running(in numbers, out fixture.Sinks[byKey]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line over.df:18
 		sinkFunc7 := out("merging fold")
-//line over_df.go:557
+//line over_df.go:569
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("merging fold"))
 //line over.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line over_df.go:565
+//line over_df.go:578
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -764,19 +778,19 @@ var runningGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11, Queued: true, Exchange: "by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 		},
 	},
 }
@@ -788,7 +802,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:23:2: input")
 //line over.df:23
 		for _, split := range ops.Splits(run, "over.df:23:2: input", in) {
-//line over_df.go:792
+//line over_df.go:806
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -811,7 +825,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it, over: all)
 //line over.df:23
 					value := record
-//line over_df.go:815
+//line over_df.go:829
 					total += value
 					started = true
 				}
@@ -854,7 +868,7 @@ func RunningWhole(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:23
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:858
+//line over_df.go:872
 				}
 			}
 		})
@@ -926,7 +940,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "over.df:28:2: input")
 //line over.df:28
 		ops.AddSlice[int](inputSource, epochs)
-//line over_df.go:930
+//line over_df.go:944
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -938,7 +952,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// delay(it)
 //line over.df:28
 					until := record
-//line over_df.go:942
+//line over_df.go:956
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("over.df:28:18: delay", err)
@@ -961,7 +975,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					}
 //line over.df:28
 					func(list *[]int, n int) { *list = append(*list, n) }(total, entry.Value)
-//line over_df.go:965
+//line over_df.go:979
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -984,7 +998,7 @@ func InTimeOrder(epochs []int, out fixture.Sink[[]int]) *flow.Dataflow {
 					// sink(out)
 //line over.df:28
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:988
+//line over_df.go:1002
 				}
 			}
 		})
@@ -1054,7 +1068,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "over.df:33:8: input")
 //line over.df:33
 		for _, split := range ops.Splits(run, "over.df:33:8: input", in) {
-//line over_df.go:1058
+//line over_df.go:1072
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1091,7 +1105,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, record)
-//line over_df.go:1095
+//line over_df.go:1109
 				}
 			}
 		})
@@ -1107,7 +1121,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:34
 					(*set).add(total, entry.Value)
-//line over_df.go:1111
+//line over_df.go:1125
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
@@ -1125,7 +1139,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("plain"))
 //line over.df:34
 		sinkFunc := out("plain")
-//line over_df.go:1129
+//line over_df.go:1143
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1133,7 +1147,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("plain"))
 //line over.df:34
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1137
+//line over_df.go:1151
 				}
 			}
 		})
@@ -1149,13 +1163,13 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					}
 //line over.df:35
 					(*set).add(total, entry.Value)
-//line over_df.go:1153
+//line over_df.go:1167
 				}
 			}
 			fold.Merge = func(into *set, from set) {
 //line over.df:35
 				(*set).union(into, from)
-//line over_df.go:1159
+//line over_df.go:1173
 			}
 			ops.Over(fold, 0, ops.DeepEqual[set], ops.DeepCopy[set])
 
@@ -1172,7 +1186,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 		// sink(out("merging"))
 //line over.df:35
 		sinkFunc2 := out("merging")
-//line over_df.go:1176
+//line over_df.go:1190
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[set](node, 0)
 			queue.Read = func(at lattice.Time, records []set) {
@@ -1180,7 +1194,7 @@ func GrowingSets(in numbers, out fixture.Sinks[set]) *flow.Dataflow {
 					// sink(out("merging"))
 //line over.df:35
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1184
+//line over_df.go:1198
 				}
 			}
 		})
@@ -1275,7 +1289,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		allSource := ops.NewSource[int](run, "over.df:40:8: input")
 //line over.df:40
 		for _, split := range ops.Splits(run, "over.df:40:8: input", in) {
-//line over_df.go:1279
+//line over_df.go:1293
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1312,7 +1326,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, record)
-//line over_df.go:1316
+//line over_df.go:1330
 				}
 			}
 		})
@@ -1328,7 +1342,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:41
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1332
+//line over_df.go:1346
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
@@ -1346,7 +1360,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("plain"))
 //line over.df:41
 		sinkFunc := out("plain")
-//line over_df.go:1350
+//line over_df.go:1364
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1354,7 +1368,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("plain"))
 //line over.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line over_df.go:1358
+//line over_df.go:1372
 				}
 			}
 		})
@@ -1370,13 +1384,13 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					}
 //line over.df:42
 					(*histogram).add(total, entry.Value)
-//line over_df.go:1374
+//line over_df.go:1388
 				}
 			}
 			fold.Merge = func(into *histogram, from histogram) {
 //line over.df:42
 				(*histogram).merge(into, from)
-//line over_df.go:1380
+//line over_df.go:1394
 			}
 			ops.Over(fold, 0, ops.DeepEqual[histogram], ops.DeepCopy[histogram])
 
@@ -1393,7 +1407,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 		// sink(out("merging"))
 //line over.df:42
 		sinkFunc2 := out("merging")
-//line over_df.go:1397
+//line over_df.go:1411
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[histogram](node, 0)
 			queue.Read = func(at lattice.Time, records []histogram) {
@@ -1401,7 +1415,7 @@ func GrowingHistograms(in numbers, out fixture.Sinks[histogram]) *flow.Dataflow 
 					// sink(out("merging"))
 //line over.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line over_df.go:1405
+//line over_df.go:1419
 				}
 			}
 		})
@@ -1496,7 +1510,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 		inputSource := ops.NewSource[netip.Addr](run, "over.df:47:2: input")
 //line over.df:47
 		for _, split := range ops.Splits(run, "over.df:47:2: input", in) {
-//line over_df.go:1500
+//line over_df.go:1514
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []netip.Addr) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1526,14 +1540,14 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, netip.Addr, []netip.Addr](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, []netip.Addr], entries []keyed.Entry[ops.Whole, netip.Addr]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line over.df:47
-					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entry.Value)
-//line over_df.go:1537
+					func(list *[]netip.Addr, a netip.Addr) { *list = append(*list, a) }(total, entries[i].Value)
+//line over_df.go:1551
 				}
 			}
 			ops.Over(fold, 0, ops.DeepEqual[[]netip.Addr], ops.DeepCopy[[]netip.Addr])
@@ -1556,7 +1570,7 @@ func Addresses(in fixture.Script[netip.Addr], out fixture.Sink[[]netip.Addr]) *f
 					// sink(out)
 //line over.df:47
 					out(flow.Time(at.In(1)), record)
-//line over_df.go:1560
+//line over_df.go:1574
 				}
 			}
 		})

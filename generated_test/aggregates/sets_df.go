@@ -116,7 +116,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -128,12 +128,14 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("values"))
 //line sets.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:136
+//line sets_df.go:137
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -146,7 +148,7 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -154,16 +156,18 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("values ever"))
 //line sets.df:9
 		sinkFunc2 := out("values ever")
-//line sets_df.go:158
+//line sets_df.go:160
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("values ever"))
 //line sets.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:166
+//line sets_df.go:169
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -179,8 +183,8 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:10
 					mapped := lastDigit(record.Value)
-//line sets_df.go:183
-					toSink.First().Push(mapped)
+//line sets_df.go:187
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -188,16 +192,18 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys"))
 //line sets.df:10
 		sinkFunc3 := out("keys")
-//line sets_df.go:192
+//line sets_df.go:196
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("keys"))
 //line sets.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:200
+//line sets_df.go:205
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -213,8 +219,8 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 					// map(lastDigit)
 //line sets.df:11
 					mapped := lastDigit(record.Value)
-//line sets_df.go:217
-					toSink.First().Push(mapped)
+//line sets_df.go:223
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -222,16 +228,18 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("keys ever"))
 //line sets.df:11
 		sinkFunc4 := out("keys ever")
-//line sets_df.go:226
+//line sets_df.go:232
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("keys ever"))
 //line sets.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:234
+//line sets_df.go:241
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -243,12 +251,12 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 15)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, []int]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(it[0])
 //line sets.df:12
-					mapped := record.Value[0]
-//line sets_df.go:251
-					toSink.First().Push(mapped)
+					mapped := records[i].Value[0]
+//line sets_df.go:259
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -256,16 +264,18 @@ func Distinct(in numbers, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("records that cannot be compared"))
 //line sets.df:12
 		sinkFunc5 := out("records that cannot be compared")
-//line sets_df.go:260
+//line sets_df.go:268
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("records that cannot be compared"))
 //line sets.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:268
+//line sets_df.go:277
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -413,18 +423,18 @@ var distinctGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5},
 			{From: 5, To: 6, Queued: true, Exchange: "by key"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 0, To: 8},
 			{From: 8, To: 9, Queued: true, Exchange: "by key"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
 			{From: 11, To: 12, Queued: true, Exchange: "by key"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true},
 		},
 	},
 }
@@ -436,7 +446,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sets.df:17:8: input")
 //line sets.df:17
 		for _, split := range ops.Splits(run, "sets.df:17:8: input", in) {
-//line sets_df.go:440
+//line sets_df.go:450
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -474,7 +484,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// low = filter(it < 500)
 //line sets.df:17
 					keep := record < 500
-//line sets_df.go:478
+//line sets_df.go:488
 					if !keep {
 						// join(low.rest)
 						hash := keyed.Integer(uint64(key))
@@ -512,7 +522,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -520,16 +530,18 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with itself"))
 //line sets.df:22
 		sinkFunc := out("with itself")
-//line sets_df.go:524
+//line sets_df.go:534
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("with itself"))
 //line sets.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sets_df.go:532
+//line sets_df.go:543
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -542,7 +554,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -550,16 +562,18 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with a port"))
 //line sets.df:21
 		sinkFunc2 := out("with a port")
-//line sets_df.go:554
+//line sets_df.go:566
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("with a port"))
 //line sets.df:21
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sets_df.go:562
+//line sets_df.go:575
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -567,7 +581,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "sets.df:18:9: input")
 //line sets.df:18
 		for _, split := range ops.Splits(run, "sets.df:18:9: input", in) {
-//line sets_df.go:571
+//line sets_df.go:585
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -594,14 +608,14 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// filter(it >= 500)
 //line sets.df:18
 					keep := record >= 500
-//line sets_df.go:598
+//line sets_df.go:612
 					if !keep {
 						continue
 					}
 					// high = key(it % 50)
 //line sets.df:18
 					key := record % 50
-//line sets_df.go:605
+//line sets_df.go:619
 					// join(high)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -611,7 +625,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 					// none = filter(it < 0)
 //line sets.df:23
 					keep2 := record < 0
-//line sets_df.go:615
+//line sets_df.go:629
 					if !keep2 {
 						continue
 					}
@@ -631,7 +645,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -639,16 +653,18 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("each epoch"))
 //line sets.df:19
 		sinkFunc3 := out("each epoch")
-//line sets_df.go:643
+//line sets_df.go:657
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("each epoch"))
 //line sets.df:19
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sets_df.go:651
+//line sets_df.go:666
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -661,7 +677,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -669,16 +685,18 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("over all"))
 //line sets.df:20
 		sinkFunc4 := out("over all")
-//line sets_df.go:673
+//line sets_df.go:689
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("over all"))
 //line sets.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sets_df.go:681
+//line sets_df.go:698
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -691,7 +709,7 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -699,16 +717,18 @@ func Joins(in numbers, out fixture.Sinks[pair]) *flow.Dataflow {
 		// sink(out("with nothing"))
 //line sets.df:24
 		sinkFunc5 := out("with nothing")
-//line sets_df.go:703
+//line sets_df.go:721
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("with nothing"))
 //line sets.df:24
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sets_df.go:711
+//line sets_df.go:730
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -901,20 +921,20 @@ var joinsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 1, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 3, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 5, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 0, To: 8, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 5, To: 8, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 5, To: 10},
 			{From: 0, To: 11, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 10, To: 11, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 		},
 	},
 }
@@ -926,7 +946,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource := ops.NewSource[int](run, "sets.df:29:11: input")
 //line sets.df:29
 		ops.AddSlice[int](inputSource, lengths)
-//line sets_df.go:930
+//line sets_df.go:950
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -938,7 +958,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// wanted = key(it)
 //line sets.df:29
 					key := record
-//line sets_df.go:942
+//line sets_df.go:962
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -950,7 +970,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		inputSource2 := ops.NewSource[string](run, "sets.df:30:2: input")
 //line sets.df:30
 		ops.AddSlice[string](inputSource2, names)
-//line sets_df.go:954
+//line sets_df.go:974
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -962,7 +982,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 					// key(len(it))
 //line sets.df:30
 					key := len(record)
-//line sets_df.go:966
+//line sets_df.go:986
 					// join(wanted)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -980,7 +1000,7 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 				toSink.Begin(at)
 				for _, record := range records {
 					pair2 := flow.Joined[int, string, int]{Key: record.Key, Left: record.Left, Right: record.Key}
-					toSink.First().Push(pair2)
+					toSink.Local().Push(pair2)
 				}
 			}
 		})
@@ -989,12 +1009,14 @@ func Names(names []string, lengths []int, out fixture.Sink[flow.Joined[int, stri
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, string, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, string, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line sets.df:30
 					out(flow.Time(at.In(1)), record)
-//line sets_df.go:997
+//line sets_df.go:1018
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1066,7 +1088,7 @@ var namesGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -1078,7 +1100,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		allSource := ops.NewSource[int](run, "sets.df:35:8: input")
 //line sets.df:35
 		ops.AddFeed[int](allSource, feed)
-//line sets_df.go:1082
+//line sets_df.go:1104
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -1106,7 +1128,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// odd = filter(it%2 == 1)
 //line sets.df:37
 					keep := record%2 == 1
-//line sets_df.go:1110
+//line sets_df.go:1132
 					if !keep {
 						// join(odd.rest)
 						hash := keyed.Integer(uint64(key))
@@ -1119,7 +1141,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 					// sum(it)
 //line sets.df:39
 					value := record
-//line sets_df.go:1123
+//line sets_df.go:1145
 					total += value
 					started = true
 				}
@@ -1130,7 +1152,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// distinct(over: all)
 //line sets.df:36
 		sinkWriter := ops.OpenChannel[int](run, "sets.df:36:30: sink", first)
-//line sets_df.go:1134
+//line sets_df.go:1156
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[int, struct{}](node, 0)
 
@@ -1153,7 +1175,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// join(odd.rest)
 //line sets.df:38
 		sinkWriter2 := ops.OpenChannel[pair](run, "sets.df:38:25: sink", pairs)
-//line sets_df.go:1157
+//line sets_df.go:1179
 		run.Define(3, func(node *engine.Node) {
 			join := ops.NewJoin[int, int, int](node, 1)
 
@@ -1176,7 +1198,7 @@ func Eager(feed *flow.Feed[int], first chan<- int, pairs chan<- pair, sums chan<
 		// sum(it)
 //line sets.df:39
 		sinkWriter3 := ops.OpenChannel[int](run, "sets.df:39:18: sink", sums)
-//line sets_df.go:1180
+//line sets_df.go:1202
 		run.Define(5, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {

@@ -59,7 +59,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:12
 					mapped := level(record)
 //line changes_df.go:62
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 					// filter(spoil(&it.N))
 					copied2 := record
 //line changes.df:13
@@ -70,7 +70,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:13
 						mapped2 := level(record)
 //line changes_df.go:73
-						toSink2.First().Push(mapped2)
+						toSink2.Local().Push(mapped2)
 					}
 					// filter(func() bool { it.N++; return true }())
 					copied3 := record
@@ -82,14 +82,14 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:14
 						mapped2 := level(record)
 //line changes_df.go:85
-						toSink3.First().Push(mapped2)
+						toSink3.Local().Push(mapped2)
 					}
 					// map(func() int { it.Epoch, it.N = it.Level(), 0; return it.Level() }())
 					copied4 := record
 //line changes.df:15
 					mapped2 := func() int { copied4.Epoch, copied4.N = copied4.Level(), 0; return copied4.Level() }()
 //line changes_df.go:92
-					toSink4.First().Push(mapped2)
+					toSink4.Local().Push(mapped2)
 					// map([1]Reading{it})
 //line changes.df:16
 					mapped3 := [1]Reading{record}
@@ -102,7 +102,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:16
 					mapped4 := level(mapped3[0])
 //line changes_df.go:105
-					toSink5.First().Push(mapped4)
+					toSink5.Local().Push(mapped4)
 					// flatmap(fixture.Upto(it.spoil()))
 					copied6 := record
 //line changes.df:17
@@ -128,7 +128,7 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 //line changes.df:20
 					mapped5 := level(record)
 //line changes_df.go:131
-					toSink6.First().Push(mapped5)
+					toSink6.Local().Push(mapped5)
 				}
 			}
 		})
@@ -140,92 +140,104 @@ func Changes(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow 
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("pointer method"))
 //line changes.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line changes_df.go:148
+//line changes_df.go:149
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("address of a field"))
 //line changes.df:13
 		sinkFunc2 := out("address of a field")
-//line changes_df.go:156
+//line changes_df.go:158
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("address of a field"))
 //line changes.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line changes_df.go:164
+//line changes_df.go:167
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("increment"))
 //line changes.df:14
 		sinkFunc3 := out("increment")
-//line changes_df.go:172
+//line changes_df.go:176
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("increment"))
 //line changes.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line changes_df.go:180
+//line changes_df.go:185
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("seen within the argument"))
 //line changes.df:15
 		sinkFunc4 := out("seen within the argument")
-//line changes_df.go:188
+//line changes_df.go:194
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("seen within the argument"))
 //line changes.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line changes_df.go:196
+//line changes_df.go:203
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("slice of an array"))
 //line changes.df:16
 		sinkFunc5 := out("slice of an array")
-//line changes_df.go:204
+//line changes_df.go:212
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("slice of an array"))
 //line changes.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line changes_df.go:212
+//line changes_df.go:221
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("another reader"))
 //line changes.df:20
 		sinkFunc6 := out("another reader")
-//line changes_df.go:220
+//line changes_df.go:230
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("another reader"))
 //line changes.df:20
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line changes_df.go:228
+//line changes_df.go:239
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -330,20 +342,20 @@ var changesGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
 			{From: 0, To: 12},
 			{From: 0, To: 13},
 			{From: 0, To: 14},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 		},
 	},
 }

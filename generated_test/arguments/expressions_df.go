@@ -100,18 +100,18 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:13
 					mapped := levelOf[Reading](record)
 //line expressions_df.go:103
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 					// map(levelOf(it))
 //line expressions.df:14
 					mapped2 := levelOf(record)
 //line expressions_df.go:108
-					toSink2.First().Push(mapped2)
+					toSink2.Local().Push(mapped2)
 					toMap.Local().Push(record)
 					// map(scale{7}.level)
 //line expressions.df:16
 					mapped3 := mapFunc(record)
 //line expressions_df.go:114
-					toSink3.First().Push(mapped3)
+					toSink3.Local().Push(mapped3)
 					// map(&it)
 					copied := record
 //line expressions.df:17
@@ -120,54 +120,54 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:17
 					mapped5 := (*Reading).Level(mapped4)
 //line expressions_df.go:123
-					toSink4.First().Push(mapped5)
+					toSink4.Local().Push(mapped5)
 					// map(leveller.Level)
 //line expressions.df:18
 					mapped6 := leveller.Level(record)
 //line expressions_df.go:128
-					toSink5.First().Push(mapped6)
+					toSink5.Local().Push(mapped6)
 					// map(levelFunc(level))
 //line expressions.df:19
 					mapped7 := mapFunc2(record)
 //line expressions_df.go:133
-					toSink6.First().Push(mapped7)
+					toSink6.Local().Push(mapped7)
 					// map(levelModulo(7))
 //line expressions.df:20
 					mapped8 := mapFunc3(record)
 //line expressions_df.go:138
-					toSink7.First().Push(mapped8)
+					toSink7.Local().Push(mapped8)
 					// map((level))
 //line expressions.df:21
 					mapped9 := (level)(record)
 //line expressions_df.go:143
-					toSink8.First().Push(mapped9)
+					toSink8.Local().Push(mapped9)
 					// map(sumOfLevels)
 //line expressions.df:22
 					mapped10 := sumOfLevels(record)
 //line expressions_df.go:148
-					toSink9.First().Push(mapped10)
+					toSink9.Local().Push(mapped10)
 					// map(func(it Reading) int { return it.Level() })
 //line expressions.df:23
 					mapped11 := func(it Reading) int { return it.Level() }(record)
 //line expressions_df.go:153
-					toSink10.First().Push(mapped11)
+					toSink10.Local().Push(mapped11)
 					toMap2.Local().Push(record)
 					toMap3.Local().Push(record)
 					// map(func(r Reading) int { return int(now.Epoch()) + r.N%7 })
 //line expressions.df:26
 					mapped12 := func(r Reading) int { return int(flow.Time(at.In(1)).Epoch()) + r.N%7 }(record)
 //line expressions_df.go:160
-					toSink11.First().Push(mapped12)
+					toSink11.Local().Push(mapped12)
 					// map(levelModulo(7 + it.N - it.N)(it))
 //line expressions.df:27
 					mapped13 := levelModulo(7 + record.N - record.N)(record)
 //line expressions_df.go:165
-					toSink12.First().Push(mapped13)
+					toSink12.Local().Push(mapped13)
 					// map(func() int { return level(it) }())
 //line expressions.df:28
 					mapped14 := func() int { return level(record) }()
 //line expressions_df.go:170
-					toSink13.First().Push(mapped14)
+					toSink13.Local().Push(mapped14)
 					// map(func() int { return level(it) })
 //line expressions.df:29
 					mapped15 := func() int { return level(record) }
@@ -175,7 +175,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:29
 					mapped16 := mapped15()
 //line expressions_df.go:178
-					toSink14.First().Push(mapped16)
+					toSink14.Local().Push(mapped16)
 					// map(struct{ it int }{it: it.Level()})
 //line expressions.df:30
 					mapped17 := struct{ it int }{it: record.Level()}
@@ -183,7 +183,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:30
 					mapped18 := mapped17.it
 //line expressions_df.go:186
-					toSink15.First().Push(mapped18)
+					toSink15.Local().Push(mapped18)
 					// map(strconv.Itoa(it.Level()))
 //line expressions.df:31
 					mapped19 := strconv.Itoa(record.Level())
@@ -194,7 +194,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					if err != nil {
 						run.Fail("expressions.df:31:45: map", err)
 					} else {
-						toSink16.First().Push(mapped20)
+						toSink16.Local().Push(mapped20)
 					}
 					// map(strconv.Atoi(strconv.Itoa(it.Level())))
 //line expressions.df:32
@@ -203,7 +203,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					if err2 != nil {
 						run.Fail("expressions.df:32:13: map", err2)
 					} else {
-						toSink17.First().Push(mapped21)
+						toSink17.Local().Push(mapped21)
 					}
 					// map(it.Level()<<1 | 1)
 //line expressions.df:33
@@ -212,7 +212,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:33
 					mapped23 := mapped22 >> 1
 //line expressions_df.go:215
-					toSink18.First().Push(mapped23)
+					toSink18.Local().Push(mapped23)
 					// map(it.Level() - 1)
 //line expressions.df:34
 					mapped24 := record.Level() - 1
@@ -223,7 +223,7 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:34
 					mapped26 := 1 - mapped25
 //line expressions_df.go:226
-					toSink19.First().Push(mapped26)
+					toSink19.Local().Push(mapped26)
 					// map(make([]Reading, it.Level()))
 //line expressions.df:35
 					mapped27 := make([]Reading, record.Level())
@@ -231,13 +231,13 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 //line expressions.df:35
 					mapped28 := len(mapped27)
 //line expressions_df.go:234
-					toSink20.First().Push(mapped28)
+					toSink20.Local().Push(mapped28)
 					// map(it.Epoch + // a comment it.N%7)
 //line expressions.df:37
 					mapped29 := record.Epoch + // a comment
 						record.N%7
 //line expressions_df.go:240
-					toSink21.First().Push(mapped29)
+					toSink21.Local().Push(mapped29)
 				}
 			}
 		})
@@ -249,28 +249,32 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("instantiated"))
 //line expressions.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:257
+//line expressions_df.go:258
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("generic call"))
 //line expressions.df:14
 		sinkFunc2 := out("generic call")
-//line expressions_df.go:265
+//line expressions_df.go:267
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic call"))
 //line expressions.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:273
+//line expressions_df.go:276
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -287,12 +291,12 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:15
 						mapped, err = remoteLevelOf(run.Context(), record)
-//line expressions_df.go:291
+//line expressions_df.go:295
 					})
 					if err != nil {
 						run.Fail("expressions.df:15:13: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -301,144 +305,162 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 		sinkFunc3 := out("generic, blocking and fallible")
-//line expressions_df.go:305
+//line expressions_df.go:309
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic, blocking and fallible"))
 //line expressions.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:313
+//line expressions_df.go:318
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("method value"))
 //line expressions.df:16
 		sinkFunc4 := out("method value")
-//line expressions_df.go:321
+//line expressions_df.go:327
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method value"))
 //line expressions.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line expressions_df.go:329
+//line expressions_df.go:336
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("address of the record"))
 //line expressions.df:17
 		sinkFunc5 := out("address of the record")
-//line expressions_df.go:337
+//line expressions_df.go:345
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("address of the record"))
 //line expressions.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line expressions_df.go:345
+//line expressions_df.go:354
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("interface method"))
 //line expressions.df:18
 		sinkFunc6 := out("interface method")
-//line expressions_df.go:353
+//line expressions_df.go:363
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("interface method"))
 //line expressions.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line expressions_df.go:361
+//line expressions_df.go:372
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("named function type"))
 //line expressions.df:19
 		sinkFunc7 := out("named function type")
-//line expressions_df.go:369
+//line expressions_df.go:381
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("named function type"))
 //line expressions.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line expressions_df.go:377
+//line expressions_df.go:390
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("function from a call"))
 //line expressions.df:20
 		sinkFunc8 := out("function from a call")
-//line expressions_df.go:385
+//line expressions_df.go:399
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("function from a call"))
 //line expressions.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line expressions_df.go:393
+//line expressions_df.go:408
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("parentheses"))
 //line expressions.df:21
 		sinkFunc9 := out("parentheses")
-//line expressions_df.go:401
+//line expressions_df.go:417
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("parentheses"))
 //line expressions.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line expressions_df.go:409
+//line expressions_df.go:426
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("variadic"))
 //line expressions.df:22
 		sinkFunc10 := out("variadic")
-//line expressions_df.go:417
+//line expressions_df.go:435
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("variadic"))
 //line expressions.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line expressions_df.go:425
+//line expressions_df.go:444
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("a literal's own it"))
 //line expressions.df:23
 		sinkFunc11 := out("a literal's own it")
-//line expressions_df.go:433
+//line expressions_df.go:453
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("a literal's own it"))
 //line expressions.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line expressions_df.go:441
+//line expressions_df.go:462
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -455,12 +477,12 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:24
 						mapped, err = func(ctx context.Context, r Reading) (int, error) { return r.Level(), ctx.Err() }(run.Context(), record)
-//line expressions_df.go:459
+//line expressions_df.go:481
 					})
 					if err != nil {
 						run.Fail("expressions.df:24:13: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -469,16 +491,18 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("a literal's own ctx"))
 //line expressions.df:24
 		sinkFunc12 := out("a literal's own ctx")
-//line expressions_df.go:473
+//line expressions_df.go:495
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("a literal's own ctx"))
 //line expressions.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line expressions_df.go:481
+//line expressions_df.go:504
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -494,9 +518,9 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 					node.Await(func() {
 //line expressions.df:25
 						mapped = func(r Reading) int { return blockingLevel(run.Context(), r) }(record)
-//line expressions_df.go:498
+//line expressions_df.go:522
 					})
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -504,192 +528,216 @@ func Spellings(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("ctx in a literal"))
 //line expressions.df:25
 		sinkFunc13 := out("ctx in a literal")
-//line expressions_df.go:508
+//line expressions_df.go:532
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx in a literal"))
 //line expressions.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line expressions_df.go:516
+//line expressions_df.go:541
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("now in a literal"))
 //line expressions.df:26
 		sinkFunc14 := out("now in a literal")
-//line expressions_df.go:524
+//line expressions_df.go:550
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now in a literal"))
 //line expressions.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line expressions_df.go:532
+//line expressions_df.go:559
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("function from the record"))
 //line expressions.df:27
 		sinkFunc15 := out("function from the record")
-//line expressions_df.go:540
+//line expressions_df.go:568
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("function from the record"))
 //line expressions.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line expressions_df.go:548
+//line expressions_df.go:577
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("it in a closure"))
 //line expressions.df:28
 		sinkFunc16 := out("it in a closure")
-//line expressions_df.go:556
+//line expressions_df.go:586
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("it in a closure"))
 //line expressions.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line expressions_df.go:564
+//line expressions_df.go:595
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("closure as a record"))
 //line expressions.df:29
 		sinkFunc17 := out("closure as a record")
-//line expressions_df.go:572
+//line expressions_df.go:604
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("closure as a record"))
 //line expressions.df:29
 					sinkFunc17(flow.Time(at.In(1)), record)
-//line expressions_df.go:580
+//line expressions_df.go:613
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("field named it"))
 //line expressions.df:30
 		sinkFunc18 := out("field named it")
-//line expressions_df.go:588
+//line expressions_df.go:622
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("field named it"))
 //line expressions.df:30
 					sinkFunc18(flow.Time(at.In(1)), record)
-//line expressions_df.go:596
+//line expressions_df.go:631
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("imported"))
 //line expressions.df:31
 		sinkFunc19 := out("imported")
-//line expressions_df.go:604
+//line expressions_df.go:640
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("imported"))
 //line expressions.df:31
 					sinkFunc19(flow.Time(at.In(1)), record)
-//line expressions_df.go:612
+//line expressions_df.go:649
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("fallible expression"))
 //line expressions.df:32
 		sinkFunc20 := out("fallible expression")
-//line expressions_df.go:620
+//line expressions_df.go:658
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible expression"))
 //line expressions.df:32
 					sinkFunc20(flow.Time(at.In(1)), record)
-//line expressions_df.go:628
+//line expressions_df.go:667
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("a bar in the argument"))
 //line expressions.df:33
 		sinkFunc21 := out("a bar in the argument")
-//line expressions_df.go:636
+//line expressions_df.go:676
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("a bar in the argument"))
 //line expressions.df:33
 					sinkFunc21(flow.Time(at.In(1)), record)
-//line expressions_df.go:644
+//line expressions_df.go:685
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("precedence"))
 //line expressions.df:34
 		sinkFunc22 := out("precedence")
-//line expressions_df.go:652
+//line expressions_df.go:694
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("precedence"))
 //line expressions.df:34
 					sinkFunc22(flow.Time(at.In(1)), record)
-//line expressions_df.go:660
+//line expressions_df.go:703
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("built-in call"))
 //line expressions.df:35
 		sinkFunc23 := out("built-in call")
-//line expressions_df.go:668
+//line expressions_df.go:712
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("built-in call"))
 //line expressions.df:35
 					sinkFunc23(flow.Time(at.In(1)), record)
-//line expressions_df.go:676
+//line expressions_df.go:721
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("several lines"))
 //line expressions.df:39
 		sinkFunc24 := out("several lines")
-//line expressions_df.go:684
+//line expressions_df.go:730
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("several lines"))
 //line expressions.df:39
 					sinkFunc24(flow.Time(at.In(1)), record)
-//line expressions_df.go:692
+//line expressions_df.go:739
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -956,53 +1004,53 @@ var spellingsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 0, To: 15},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 			{From: 0, To: 23, Queued: true},
-			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 24, Queued: true},
 			{From: 0, To: 25, Queued: true},
-			{From: 25, To: 26, Queued: true, Exchange: "to worker 0"},
+			{From: 25, To: 26, Queued: true},
 			{From: 0, To: 27},
-			{From: 27, To: 28, Queued: true, Exchange: "to worker 0"},
+			{From: 27, To: 28, Queued: true},
 			{From: 0, To: 29},
-			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 29, To: 30, Queued: true},
 			{From: 0, To: 31},
-			{From: 31, To: 32, Queued: true, Exchange: "to worker 0"},
+			{From: 31, To: 32, Queued: true},
 			{From: 0, To: 33},
-			{From: 33, To: 34, Queued: true, Exchange: "to worker 0"},
+			{From: 33, To: 34, Queued: true},
 			{From: 0, To: 35},
-			{From: 35, To: 36, Queued: true, Exchange: "to worker 0"},
+			{From: 35, To: 36, Queued: true},
 			{From: 0, To: 37},
-			{From: 37, To: 38, Queued: true, Exchange: "to worker 0"},
+			{From: 37, To: 38, Queued: true},
 			{From: 0, To: 39},
-			{From: 39, To: 40, Queued: true, Exchange: "to worker 0"},
+			{From: 39, To: 40, Queued: true},
 			{From: 0, To: 41},
-			{From: 41, To: 42, Queued: true, Exchange: "to worker 0"},
+			{From: 41, To: 42, Queued: true},
 			{From: 0, To: 43},
-			{From: 43, To: 44, Queued: true, Exchange: "to worker 0"},
+			{From: 43, To: 44, Queued: true},
 			{From: 0, To: 45},
-			{From: 45, To: 46, Queued: true, Exchange: "to worker 0"},
+			{From: 45, To: 46, Queued: true},
 			{From: 0, To: 47},
-			{From: 47, To: 48, Queued: true, Exchange: "to worker 0"},
+			{From: 47, To: 48, Queued: true},
 		},
 	},
 }
@@ -1014,7 +1062,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inputSource := ops.NewSource[Reading](run, "expressions.df:44:13: input")
 //line expressions.df:44
 		for _, split := range ops.Splits(run, "expressions.df:44:13: input", in) {
-//line expressions_df.go:1018
+//line expressions_df.go:1066
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1030,7 +1078,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		inspectFunc := tally.add
 //line expressions.df:49
 		inspectFunc2 := tally.fallibleAdd
-//line expressions_df.go:1034
+//line expressions_df.go:1082
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1054,7 +1102,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// inspect(tally.fallibleAdd)
 //line expressions.df:49
 					err := inspectFunc2(record)
-//line expressions_df.go:1058
+//line expressions_df.go:1106
 					if err != nil {
 						run.Fail("expressions.df:49:5: inspect", err)
 					} else {
@@ -1067,7 +1115,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		// inspect(tally.remoteAdd)
 //line expressions.df:50
 		inspectFunc3 := tally.remoteAdd
-//line expressions_df.go:1071
+//line expressions_df.go:1119
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			toReadings := engine.NewSender[Reading](node, 2)
@@ -1079,7 +1127,7 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:50
 						err = inspectFunc3(run.Context(), record)
-//line expressions_df.go:1083
+//line expressions_df.go:1131
 					})
 					if err != nil {
 						run.Fail("expressions.df:50:5: inspect", err)
@@ -1108,13 +1156,13 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					node.Await(func() {
 //line expressions.df:51
 						err = tally.remoteAdd(run.Context(), record)
-//line expressions_df.go:1112
+//line expressions_df.go:1160
 					})
 					if err != nil {
 						run.Fail("expressions.df:51:5: inspect", err)
 						continue
 					}
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// map(entry{tally, it})
 //line expressions.df:53
 					mapped := entry{tally, record}
@@ -1127,10 +1175,10 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 					// entries = inspect(entry.post)
 //line expressions.df:56
 					entry.post(mapped)
-//line expressions_df.go:1131
-					toSink2.First().Push(mapped)
-					toSink3.First().Push(mapped)
-					toSink4.First().Push(mapped)
+//line expressions_df.go:1179
+					toSink2.Local().Push(mapped)
+					toSink3.Local().Push(mapped)
+					toSink4.Local().Push(mapped)
 				}
 			}
 		})
@@ -1139,12 +1187,14 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line expressions.df:52
 					out(flow.Time(at.In(1)), record)
-//line expressions_df.go:1147
+//line expressions_df.go:1196
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1152,12 +1202,14 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[entry](node, 0)
 			queue.Read = func(_ lattice.Time, records []entry) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(post)
 //line expressions.df:57
 					post(record)
-//line expressions_df.go:1160
+//line expressions_df.go:1211
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1165,12 +1217,14 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[entry](node, 0)
 			queue.Read = func(_ lattice.Time, records []entry) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(postAny)
 //line expressions.df:58
 					postAny(record)
-//line expressions_df.go:1173
+//line expressions_df.go:1226
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1178,12 +1232,14 @@ func Inspections(in fixture.Script[Reading], tally *Tally, out fixture.Sink[Read
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[entry](node, 0)
 			queue.Read = func(_ lattice.Time, records []entry) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(entry.post)
 //line expressions.df:59
 					entry.post(record)
-//line expressions_df.go:1186
+//line expressions_df.go:1241
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1265,11 +1321,11 @@ var inspectionsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
 			{From: 1, To: 2, Queued: true},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 2, To: 4},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 6, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
+			{From: 4, To: 6, Queued: true},
+			{From: 4, To: 7, Queued: true},
 		},
 	},
 }
@@ -1281,7 +1337,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		readingsSource := ops.NewSource[Reading](run, "expressions.df:64:13: input")
 //line expressions.df:64
 		for _, split := range ops.Splits(run, "expressions.df:64:13: input", in) {
-//line expressions_df.go:1285
+//line expressions_df.go:1341
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1299,7 +1355,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		keyValue := next()
 //line expressions.df:67
 		sumValue2 := 1
-//line expressions_df.go:1303
+//line expressions_df.go:1359
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1316,13 +1372,13 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(next())
 //line expressions.df:65
 					value := sumValue
-//line expressions_df.go:1320
+//line expressions_df.go:1376
 					total2 += value
 					started = true
 					// key(next())
 //line expressions.df:66
 					key := keyValue
-//line expressions_df.go:1326
+//line expressions_df.go:1382
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -1345,7 +1401,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// sum(1)
 //line expressions.df:67
 					value2 := sumValue2
-//line expressions_df.go:1349
+//line expressions_df.go:1405
 					total3 += value2
 					started2 = true
 				}
@@ -1375,7 +1431,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1383,16 +1439,18 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("sum"))
 //line expressions.df:65
 		sinkFunc := out("sum")
-//line expressions_df.go:1387
+//line expressions_df.go:1443
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum"))
 //line expressions.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line expressions_df.go:1395
+//line expressions_df.go:1452
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1424,8 +1482,8 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 					// map(int(it.Value))
 //line expressions.df:66
 					mapped := int(record.Value)
-//line expressions_df.go:1428
-					toSink.First().Push(mapped)
+//line expressions_df.go:1486
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1433,16 +1491,18 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("key"))
 //line expressions.df:66
 		sinkFunc2 := out("key")
-//line expressions_df.go:1437
+//line expressions_df.go:1495
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("key"))
 //line expressions.df:66
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line expressions_df.go:1445
+//line expressions_df.go:1504
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1467,7 +1527,7 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1475,16 +1535,18 @@ func Constants(in fixture.Script[Reading], next func() int, out fixture.Sinks[in
 		// sink(out("untyped"))
 //line expressions.df:67
 		sinkFunc3 := out("untyped")
-//line expressions_df.go:1479
+//line expressions_df.go:1539
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("untyped"))
 //line expressions.df:67
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line expressions_df.go:1487
+//line expressions_df.go:1548
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1592,12 +1654,12 @@ var constantsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
 			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }

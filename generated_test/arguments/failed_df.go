@@ -1585,7 +1585,7 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 //line failed.df:72
 					mapped := record.Key
 //line failed_df.go:1588
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 				}
 			}
 
@@ -1602,12 +1602,14 @@ func FailedGroups(in fixture.Script[Reading], out fixture.Sink[bool]) *flow.Data
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[bool](node, 0)
 			queue.Read = func(at lattice.Time, records []bool) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line failed.df:72
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1610
+//line failed_df.go:1611
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1670,7 +1672,7 @@ var failedGroupsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
 			{From: 1, To: 2},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Label: ".failed: flow.Failed[Reading]"},
 		},
 	},
@@ -1683,7 +1685,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 		inputSource := ops.NewSource[Reading](run, "failed.df:78:12: input")
 //line failed.df:78
 		for _, split := range ops.Splits(run, "failed.df:78:12: input", in) {
-//line failed_df.go:1687
+//line failed_df.go:1689
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1706,7 +1708,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// map(level)
 //line failed.df:78
 					mapped := level(record)
-//line failed_df.go:1710
+//line failed_df.go:1712
 					// reduced = reduce(cappedPlus)
 					toReduced.First().Push(ops.Ungrouped(mapped))
 				}
@@ -1725,7 +1727,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 						next = *known
 //line failed.df:78
 						next, err = cappedPlus(next, entry2.Value)
-//line failed_df.go:1729
+//line failed_df.go:1731
 					} else {
 						next = entry2.Value
 					}
@@ -1748,7 +1750,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := record.Value
-//line failed_df.go:1752
+//line failed_df.go:1754
 					total2 += value
 					started = true
 				}
@@ -1768,7 +1770,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sum(it)
 //line failed.df:80
 					value := refused
-//line failed_df.go:1772
+//line failed_df.go:1774
 					total2 += value
 					started = true
 				}
@@ -1810,7 +1812,7 @@ func FailedReductions(in fixture.Script[Reading], out fixture.Sink[int]) *flow.D
 					// sink(out)
 //line failed.df:80
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1814
+//line failed_df.go:1816
 				}
 			}
 		})
@@ -1909,7 +1911,7 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "failed.df:85:13: input")
 //line failed.df:85
 		for _, split := range ops.Splits(run, "failed.df:85:13: input", in) {
-//line failed_df.go:1913
+//line failed_df.go:1915
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1949,21 +1951,21 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 					// levels = map(pickyLevel)
 //line failed.df:87
 					levels, err := pickyLevel(record)
-//line failed_df.go:1953
+//line failed_df.go:1955
 					if err != nil {
 						failed2 := flow.Failed[Reading]{Record: record, Err: err}
 						node.CountFailed(2)
 						// map(Reading{it.Record.Epoch, it.Record.N + 7})
 //line failed.df:88
 						mapped := Reading{failed2.Record.Epoch, failed2.Record.N + 7}
-//line failed_df.go:1960
+//line failed_df.go:1962
 						// repaired = feedback()
 						if !advanced {
 							run.Fail("failed.df:88:79: feedback", ops.ErrLastRound)
 						}
 						toMerge.Local().Push(mapped)
 					} else {
-						toSink.First().Push(levels)
+						toSink.Local().Push(levels)
 					}
 				}
 			}
@@ -1973,12 +1975,14 @@ func Repairs(in fixture.Script[Reading], out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line failed.df:90
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:1981
+//line failed_df.go:1984
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2032,7 +2036,7 @@ var repairsGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true},
 			{From: 2, To: 1, Queued: true},
 			{From: 1, To: 2, Label: ".failed: flow.Failed[Reading]"},
-			{From: 1, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 3, Queued: true},
 		},
 	},
 }
@@ -2044,7 +2048,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 		inputSource := ops.NewSource[Reading](run, "failed.df:95:2: input")
 //line failed.df:95
 		for _, split := range ops.Splits(run, "failed.df:95:2: input", in) {
-//line failed_df.go:2048
+//line failed_df.go:2052
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2067,7 +2071,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 					// map(vet)
 //line failed.df:95
 					mapped := vet(record)
-//line failed_df.go:2071
+//line failed_df.go:2075
 					// spread()
 					toSpread.InTurn().Push(mapped)
 				}
@@ -2081,7 +2085,7 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 			spread.Read = func(at lattice.Time, records []error) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2090,12 +2094,14 @@ func Verdicts(in fixture.Script[Reading], out fixture.Sink[error]) *flow.Dataflo
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[error](node, 0)
 			queue.Read = func(at lattice.Time, records []error) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line failed.df:95
 					out(flow.Time(at.In(1)), record)
-//line failed_df.go:2098
+//line failed_df.go:2103
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2142,7 +2148,7 @@ var verdictsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

@@ -290,7 +290,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -302,12 +302,14 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("expression"))
 //line stateful.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:310
+//line stateful_df.go:311
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -336,7 +338,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -344,16 +346,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("now"))
 //line stateful.df:9
 		sinkFunc2 := out("now")
-//line stateful_df.go:348
+//line stateful_df.go:350
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line stateful.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:356
+//line stateful_df.go:359
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -382,7 +386,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -390,16 +394,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("declared"))
 //line stateful.df:10
 		sinkFunc3 := out("declared")
-//line stateful_df.go:394
+//line stateful_df.go:398
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("declared"))
 //line stateful.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:402
+//line stateful_df.go:407
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -428,7 +434,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -436,16 +442,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("generic"))
 //line stateful.df:11
 		sinkFunc4 := out("generic")
-//line stateful_df.go:440
+//line stateful_df.go:446
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic"))
 //line stateful.df:11
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:448
+//line stateful_df.go:455
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -474,7 +482,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -482,16 +490,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("literal"))
 //line stateful.df:12
 		sinkFunc5 := out("literal")
-//line stateful_df.go:486
+//line stateful_df.go:494
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("literal"))
 //line stateful.df:12
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:494
+//line stateful_df.go:503
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -520,7 +530,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -528,16 +538,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("value"))
 //line stateful.df:13
 		sinkFunc6 := out("value")
-//line stateful_df.go:532
+//line stateful_df.go:542
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line stateful.df:13
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:540
+//line stateful_df.go:551
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -566,7 +578,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -574,16 +586,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("method"))
 //line stateful.df:14
 		sinkFunc7 := out("method")
-//line stateful_df.go:578
+//line stateful_df.go:590
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line stateful.df:14
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:586
+//line stateful_df.go:599
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -612,7 +626,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -620,16 +634,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("fallible"))
 //line stateful.df:15
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:624
+//line stateful_df.go:638
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible"))
 //line stateful.df:15
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:632
+//line stateful_df.go:647
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -646,7 +662,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:16
 						key = blockingLevel(run.Context(), record)
-//line stateful_df.go:650
+//line stateful_df.go:666
 					})
 					// count()
 					if uint64(key) < toCount.Groups.Postponed {
@@ -696,7 +712,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -704,16 +720,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking"))
 //line stateful.df:16
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:708
+//line stateful_df.go:724
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking"))
 //line stateful.df:16
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:716
+//line stateful_df.go:733
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -731,7 +749,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:17
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:735
+//line stateful_df.go:753
 					})
 					if err != nil {
 						run.Fail("stateful.df:17:13: key", err)
@@ -785,7 +803,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -793,16 +811,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("blocking and fallible"))
 //line stateful.df:17
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:797
+//line stateful_df.go:815
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking and fallible"))
 //line stateful.df:17
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:805
+//line stateful_df.go:824
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -820,7 +840,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 					node.Await(func() {
 //line stateful.df:18
 						key, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:824
+//line stateful_df.go:844
 					})
 					if err != nil {
 						run.Fail("stateful.df:18:13: key", err)
@@ -874,7 +894,7 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -882,16 +902,18 @@ func Keys(in fixture.Script[Reading], out fixture.Sinks[flow.Keyed[int, int64]])
 		// sink(out("ctx"))
 //line stateful.df:18
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:886
+//line stateful_df.go:906
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx"))
 //line stateful.df:18
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:894
+//line stateful_df.go:915
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1225,37 +1247,37 @@ var keysGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10},
 			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 			{From: 0, To: 16},
 			{From: 16, To: 17, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19},
 			{From: 19, To: 20, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true},
 			{From: 0, To: 22},
 			{From: 22, To: 23, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 24, Queued: true},
 			{From: 0, To: 25, Queued: true},
 			{From: 25, To: 26, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 26, To: 27, Queued: true},
 			{From: 0, To: 28, Queued: true},
 			{From: 28, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 29, To: 30, Queued: true},
 			{From: 0, To: 31, Queued: true},
 			{From: 31, To: 32, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 32, To: 33, Queued: true},
 		},
 	},
 }
@@ -1267,7 +1289,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:23:13: input")
 //line stateful.df:23
 		for _, split := range ops.Splits(run, "stateful.df:23:13: input", in) {
-//line stateful_df.go:1271
+//line stateful_df.go:1293
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1281,7 +1303,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:29
 		sumFunc := levelVariable
-//line stateful_df.go:1285
+//line stateful_df.go:1307
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1313,49 +1335,49 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it.Epoch + it.N%7)
 //line stateful.df:24
 					value := record.Epoch + record.N%7
-//line stateful_df.go:1317
+//line stateful_df.go:1339
 					total2 += value
 					started = true
 					// sum(int(now.Epoch()) + it.N%7)
 //line stateful.df:25
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:1323
+//line stateful_df.go:1345
 					total3 += value2
 					started2 = true
 					// sum(level)
 //line stateful.df:26
 					value3 := level(record)
-//line stateful_df.go:1329
+//line stateful_df.go:1351
 					total4 += value3
 					started3 = true
 					// sum(levelOf)
 //line stateful.df:27
 					value4 := levelOf(record)
-//line stateful_df.go:1335
+//line stateful_df.go:1357
 					total5 += value4
 					started4 = true
 					// sum(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:28
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:1341
+//line stateful_df.go:1363
 					total6 += value5
 					started5 = true
 					// sum(levelVariable)
 //line stateful.df:29
 					value6 := sumFunc(record)
-//line stateful_df.go:1347
+//line stateful_df.go:1369
 					total7 += value6
 					started6 = true
 					// sum(Reading.Level)
 //line stateful.df:30
 					value7 := Reading.Level(record)
-//line stateful_df.go:1353
+//line stateful_df.go:1375
 					total8 += value7
 					started7 = true
 					// sum(fallibleLevel)
 //line stateful.df:31
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:1359
+//line stateful_df.go:1381
 					if err != nil {
 						run.Fail("stateful.df:31:13: sum", err)
 					} else {
@@ -1406,7 +1428,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:24
 		sinkFunc := out("expression")
-//line stateful_df.go:1410
+//line stateful_df.go:1432
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1414,7 +1436,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:1418
+//line stateful_df.go:1440
 				}
 			}
 		})
@@ -1448,7 +1470,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:25
 		sinkFunc2 := out("now")
-//line stateful_df.go:1452
+//line stateful_df.go:1474
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1456,7 +1478,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:1460
+//line stateful_df.go:1482
 				}
 			}
 		})
@@ -1490,7 +1512,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:26
 		sinkFunc3 := out("declared")
-//line stateful_df.go:1494
+//line stateful_df.go:1516
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1498,7 +1520,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:1502
+//line stateful_df.go:1524
 				}
 			}
 		})
@@ -1532,7 +1554,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:27
 		sinkFunc4 := out("generic")
-//line stateful_df.go:1536
+//line stateful_df.go:1558
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1540,7 +1562,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:1544
+//line stateful_df.go:1566
 				}
 			}
 		})
@@ -1574,7 +1596,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:28
 		sinkFunc5 := out("literal")
-//line stateful_df.go:1578
+//line stateful_df.go:1600
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1582,7 +1604,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:1586
+//line stateful_df.go:1608
 				}
 			}
 		})
@@ -1616,7 +1638,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:29
 		sinkFunc6 := out("value")
-//line stateful_df.go:1620
+//line stateful_df.go:1642
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1624,7 +1646,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:29
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:1628
+//line stateful_df.go:1650
 				}
 			}
 		})
@@ -1658,7 +1680,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:30
 		sinkFunc7 := out("method")
-//line stateful_df.go:1662
+//line stateful_df.go:1684
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1666,7 +1688,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:30
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:1670
+//line stateful_df.go:1692
 				}
 			}
 		})
@@ -1700,7 +1722,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:31
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:1704
+//line stateful_df.go:1726
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1708,7 +1730,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:31
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:1712
+//line stateful_df.go:1734
 				}
 			}
 		})
@@ -1725,7 +1747,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:32
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:1729
+//line stateful_df.go:1751
 					})
 					total2 += value
 					started = true
@@ -1763,7 +1785,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:32
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:1767
+//line stateful_df.go:1789
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1771,7 +1793,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:32
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:1775
+//line stateful_df.go:1797
 				}
 			}
 		})
@@ -1789,7 +1811,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:33
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1793
+//line stateful_df.go:1815
 					})
 					if err != nil {
 						run.Fail("stateful.df:33:13: sum", err)
@@ -1831,7 +1853,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:33
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:1835
+//line stateful_df.go:1857
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1839,7 +1861,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:33
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:1843
+//line stateful_df.go:1865
 				}
 			}
 		})
@@ -1857,7 +1879,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:34
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:1861
+//line stateful_df.go:1883
 					})
 					if err != nil {
 						run.Fail("stateful.df:34:13: sum", err)
@@ -1899,7 +1921,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:34
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:1903
+//line stateful_df.go:1925
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1907,7 +1929,7 @@ func Sums(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:34
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:1911
+//line stateful_df.go:1933
 				}
 			}
 		})
@@ -2240,7 +2262,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:39:13: input")
 //line stateful.df:39
 		for _, split := range ops.Splits(run, "stateful.df:39:13: input", in) {
-//line stateful_df.go:2244
+//line stateful_df.go:2266
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2254,7 +2276,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:45
 		minFunc := levelVariable
-//line stateful_df.go:2258
+//line stateful_df.go:2280
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -2286,7 +2308,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(it.Epoch + it.N%7)
 //line stateful.df:40
 					value := record.Epoch + record.N%7
-//line stateful_df.go:2290
+//line stateful_df.go:2312
 					if started {
 						total2 = ops.Min(total2, value)
 					} else {
@@ -2296,7 +2318,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(int(now.Epoch()) + it.N%7)
 //line stateful.df:41
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:2300
+//line stateful_df.go:2322
 					if started2 {
 						total3 = ops.Min(total3, value2)
 					} else {
@@ -2306,7 +2328,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(level)
 //line stateful.df:42
 					value3 := level(record)
-//line stateful_df.go:2310
+//line stateful_df.go:2332
 					if started3 {
 						total4 = ops.Min(total4, value3)
 					} else {
@@ -2316,7 +2338,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelOf)
 //line stateful.df:43
 					value4 := levelOf(record)
-//line stateful_df.go:2320
+//line stateful_df.go:2342
 					if started4 {
 						total5 = ops.Min(total5, value4)
 					} else {
@@ -2326,7 +2348,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:44
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:2330
+//line stateful_df.go:2352
 					if started5 {
 						total6 = ops.Min(total6, value5)
 					} else {
@@ -2336,7 +2358,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(levelVariable)
 //line stateful.df:45
 					value6 := minFunc(record)
-//line stateful_df.go:2340
+//line stateful_df.go:2362
 					if started6 {
 						total7 = ops.Min(total7, value6)
 					} else {
@@ -2346,7 +2368,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(Reading.Level)
 //line stateful.df:46
 					value7 := Reading.Level(record)
-//line stateful_df.go:2350
+//line stateful_df.go:2372
 					if started7 {
 						total8 = ops.Min(total8, value7)
 					} else {
@@ -2356,7 +2378,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// min(fallibleLevel)
 //line stateful.df:47
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:2360
+//line stateful_df.go:2382
 					if err != nil {
 						run.Fail("stateful.df:47:13: min", err)
 					} else {
@@ -2416,7 +2438,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:40
 		sinkFunc := out("expression")
-//line stateful_df.go:2420
+//line stateful_df.go:2442
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2424,7 +2446,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:2428
+//line stateful_df.go:2450
 				}
 			}
 		})
@@ -2463,7 +2485,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:41
 		sinkFunc2 := out("now")
-//line stateful_df.go:2467
+//line stateful_df.go:2489
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2471,7 +2493,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:41
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:2475
+//line stateful_df.go:2497
 				}
 			}
 		})
@@ -2510,7 +2532,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:42
 		sinkFunc3 := out("declared")
-//line stateful_df.go:2514
+//line stateful_df.go:2536
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2518,7 +2540,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:42
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:2522
+//line stateful_df.go:2544
 				}
 			}
 		})
@@ -2557,7 +2579,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:43
 		sinkFunc4 := out("generic")
-//line stateful_df.go:2561
+//line stateful_df.go:2583
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2565,7 +2587,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:43
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:2569
+//line stateful_df.go:2591
 				}
 			}
 		})
@@ -2604,7 +2626,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:44
 		sinkFunc5 := out("literal")
-//line stateful_df.go:2608
+//line stateful_df.go:2630
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2612,7 +2634,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:44
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:2616
+//line stateful_df.go:2638
 				}
 			}
 		})
@@ -2651,7 +2673,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:45
 		sinkFunc6 := out("value")
-//line stateful_df.go:2655
+//line stateful_df.go:2677
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2659,7 +2681,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:45
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:2663
+//line stateful_df.go:2685
 				}
 			}
 		})
@@ -2698,7 +2720,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:46
 		sinkFunc7 := out("method")
-//line stateful_df.go:2702
+//line stateful_df.go:2724
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2706,7 +2728,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:46
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:2710
+//line stateful_df.go:2732
 				}
 			}
 		})
@@ -2745,7 +2767,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:47
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:2749
+//line stateful_df.go:2771
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2753,7 +2775,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:47
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:2757
+//line stateful_df.go:2779
 				}
 			}
 		})
@@ -2770,7 +2792,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:48
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:2774
+//line stateful_df.go:2796
 					})
 					if started {
 						total2 = ops.Min(total2, value)
@@ -2817,7 +2839,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:48
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:2821
+//line stateful_df.go:2843
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2825,7 +2847,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:48
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:2829
+//line stateful_df.go:2851
 				}
 			}
 		})
@@ -2843,7 +2865,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:49
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2847
+//line stateful_df.go:2869
 					})
 					if err != nil {
 						run.Fail("stateful.df:49:13: min", err)
@@ -2894,7 +2916,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:49
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:2898
+//line stateful_df.go:2920
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2902,7 +2924,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:49
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:2906
+//line stateful_df.go:2928
 				}
 			}
 		})
@@ -2920,7 +2942,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:50
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:2924
+//line stateful_df.go:2946
 					})
 					if err != nil {
 						run.Fail("stateful.df:50:13: min", err)
@@ -2971,7 +2993,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:50
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:2975
+//line stateful_df.go:2997
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -2979,7 +3001,7 @@ func Minima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:50
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:2983
+//line stateful_df.go:3005
 				}
 			}
 		})
@@ -3312,7 +3334,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:55:13: input")
 //line stateful.df:55
 		for _, split := range ops.Splits(run, "stateful.df:55:13: input", in) {
-//line stateful_df.go:3316
+//line stateful_df.go:3338
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3326,7 +3348,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line stateful.df:61
 		maxFunc := levelVariable
-//line stateful_df.go:3330
+//line stateful_df.go:3352
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -3358,7 +3380,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(it.Epoch + it.N%7)
 //line stateful.df:56
 					value := record.Epoch + record.N%7
-//line stateful_df.go:3362
+//line stateful_df.go:3384
 					if started {
 						total2 = ops.Max(total2, value)
 					} else {
@@ -3368,7 +3390,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(int(now.Epoch()) + it.N%7)
 //line stateful.df:57
 					value2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:3372
+//line stateful_df.go:3394
 					if started2 {
 						total3 = ops.Max(total3, value2)
 					} else {
@@ -3378,7 +3400,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(level)
 //line stateful.df:58
 					value3 := level(record)
-//line stateful_df.go:3382
+//line stateful_df.go:3404
 					if started3 {
 						total4 = ops.Max(total4, value3)
 					} else {
@@ -3388,7 +3410,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelOf)
 //line stateful.df:59
 					value4 := levelOf(record)
-//line stateful_df.go:3392
+//line stateful_df.go:3414
 					if started4 {
 						total5 = ops.Max(total5, value4)
 					} else {
@@ -3398,7 +3420,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:60
 					value5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:3402
+//line stateful_df.go:3424
 					if started5 {
 						total6 = ops.Max(total6, value5)
 					} else {
@@ -3408,7 +3430,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(levelVariable)
 //line stateful.df:61
 					value6 := maxFunc(record)
-//line stateful_df.go:3412
+//line stateful_df.go:3434
 					if started6 {
 						total7 = ops.Max(total7, value6)
 					} else {
@@ -3418,7 +3440,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(Reading.Level)
 //line stateful.df:62
 					value7 := Reading.Level(record)
-//line stateful_df.go:3422
+//line stateful_df.go:3444
 					if started7 {
 						total8 = ops.Max(total8, value7)
 					} else {
@@ -3428,7 +3450,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// max(fallibleLevel)
 //line stateful.df:63
 					value8, err := fallibleLevel(record)
-//line stateful_df.go:3432
+//line stateful_df.go:3454
 					if err != nil {
 						run.Fail("stateful.df:63:13: max", err)
 					} else {
@@ -3488,7 +3510,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("expression"))
 //line stateful.df:56
 		sinkFunc := out("expression")
-//line stateful_df.go:3492
+//line stateful_df.go:3514
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3496,7 +3518,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("expression"))
 //line stateful.df:56
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:3500
+//line stateful_df.go:3522
 				}
 			}
 		})
@@ -3535,7 +3557,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("now"))
 //line stateful.df:57
 		sinkFunc2 := out("now")
-//line stateful_df.go:3539
+//line stateful_df.go:3561
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3543,7 +3565,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("now"))
 //line stateful.df:57
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:3547
+//line stateful_df.go:3569
 				}
 			}
 		})
@@ -3582,7 +3604,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("declared"))
 //line stateful.df:58
 		sinkFunc3 := out("declared")
-//line stateful_df.go:3586
+//line stateful_df.go:3608
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3590,7 +3612,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("declared"))
 //line stateful.df:58
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:3594
+//line stateful_df.go:3616
 				}
 			}
 		})
@@ -3629,7 +3651,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("generic"))
 //line stateful.df:59
 		sinkFunc4 := out("generic")
-//line stateful_df.go:3633
+//line stateful_df.go:3655
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3637,7 +3659,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("generic"))
 //line stateful.df:59
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:3641
+//line stateful_df.go:3663
 				}
 			}
 		})
@@ -3676,7 +3698,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("literal"))
 //line stateful.df:60
 		sinkFunc5 := out("literal")
-//line stateful_df.go:3680
+//line stateful_df.go:3702
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3684,7 +3706,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("literal"))
 //line stateful.df:60
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:3688
+//line stateful_df.go:3710
 				}
 			}
 		})
@@ -3723,7 +3745,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("value"))
 //line stateful.df:61
 		sinkFunc6 := out("value")
-//line stateful_df.go:3727
+//line stateful_df.go:3749
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3731,7 +3753,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("value"))
 //line stateful.df:61
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:3735
+//line stateful_df.go:3757
 				}
 			}
 		})
@@ -3770,7 +3792,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("method"))
 //line stateful.df:62
 		sinkFunc7 := out("method")
-//line stateful_df.go:3774
+//line stateful_df.go:3796
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3778,7 +3800,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("method"))
 //line stateful.df:62
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:3782
+//line stateful_df.go:3804
 				}
 			}
 		})
@@ -3817,7 +3839,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line stateful.df:63
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:3821
+//line stateful_df.go:3843
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3825,7 +3847,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fallible"))
 //line stateful.df:63
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:3829
+//line stateful_df.go:3851
 				}
 			}
 		})
@@ -3842,7 +3864,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:64
 						value = blockingLevel(run.Context(), record)
-//line stateful_df.go:3846
+//line stateful_df.go:3868
 					})
 					if started {
 						total2 = ops.Max(total2, value)
@@ -3889,7 +3911,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateful.df:64
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:3893
+//line stateful_df.go:3915
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3897,7 +3919,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking"))
 //line stateful.df:64
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:3901
+//line stateful_df.go:3923
 				}
 			}
 		})
@@ -3915,7 +3937,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:65
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3919
+//line stateful_df.go:3941
 					})
 					if err != nil {
 						run.Fail("stateful.df:65:13: max", err)
@@ -3966,7 +3988,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateful.df:65
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:3970
+//line stateful_df.go:3992
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -3974,7 +3996,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("blocking and fallible"))
 //line stateful.df:65
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:3978
+//line stateful_df.go:4000
 				}
 			}
 		})
@@ -3992,7 +4014,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:66
 						value, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:3996
+//line stateful_df.go:4018
 					})
 					if err != nil {
 						run.Fail("stateful.df:66:13: max", err)
@@ -4043,7 +4065,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateful.df:66
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:4047
+//line stateful_df.go:4069
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -4051,7 +4073,7 @@ func Maxima(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("ctx"))
 //line stateful.df:66
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:4055
+//line stateful_df.go:4077
 				}
 			}
 		})
@@ -4384,7 +4406,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:71:13: input")
 //line stateful.df:71
 		for _, split := range ops.Splits(run, "stateful.df:71:13: input", in) {
-//line stateful_df.go:4388
+//line stateful_df.go:4410
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4414,7 +4436,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		topN7 := uint64(5)
 //line stateful.df:79
 		topN8 := uint64(5)
-//line stateful_df.go:4418
+//line stateful_df.go:4440
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -4454,7 +4476,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, it.Epoch+it.N%7)
 //line stateful.df:72
 					by := record.Epoch + record.N%7
-//line stateful_df.go:4458
+//line stateful_df.go:4480
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -4463,7 +4485,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, int(now.Epoch())+it.N%7)
 //line stateful.df:73
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:4467
+//line stateful_df.go:4489
 					floor2 := shortlist2.Floor(at.Epoch())
 					if (floor2 == nil) || (cmp.Compare[int](by2, *floor2) >= 0) {
 						shortlist2.Add(at.Epoch(), by2)
@@ -4472,7 +4494,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, level)
 //line stateful.df:74
 					by3 := level(record)
-//line stateful_df.go:4476
+//line stateful_df.go:4498
 					floor3 := shortlist3.Floor(at.Epoch())
 					if (floor3 == nil) || (cmp.Compare[int](by3, *floor3) >= 0) {
 						shortlist3.Add(at.Epoch(), by3)
@@ -4481,7 +4503,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, levelOf)
 //line stateful.df:75
 					by4 := levelOf(record)
-//line stateful_df.go:4485
+//line stateful_df.go:4507
 					floor4 := shortlist4.Floor(at.Epoch())
 					if (floor4 == nil) || (cmp.Compare[int](by4, *floor4) >= 0) {
 						shortlist4.Add(at.Epoch(), by4)
@@ -4490,7 +4512,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:76
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:4494
+//line stateful_df.go:4516
 					floor5 := shortlist5.Floor(at.Epoch())
 					if (floor5 == nil) || (cmp.Compare[int](by5, *floor5) >= 0) {
 						shortlist5.Add(at.Epoch(), by5)
@@ -4499,7 +4521,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, levelVariable)
 //line stateful.df:77
 					by6 := topFunc(record)
-//line stateful_df.go:4503
+//line stateful_df.go:4525
 					floor6 := shortlist6.Floor(at.Epoch())
 					if (floor6 == nil) || (cmp.Compare[int](by6, *floor6) >= 0) {
 						shortlist6.Add(at.Epoch(), by6)
@@ -4508,7 +4530,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, Reading.Level)
 //line stateful.df:78
 					by7 := Reading.Level(record)
-//line stateful_df.go:4512
+//line stateful_df.go:4534
 					floor7 := shortlist7.Floor(at.Epoch())
 					if (floor7 == nil) || (cmp.Compare[int](by7, *floor7) >= 0) {
 						shortlist7.Add(at.Epoch(), by7)
@@ -4517,7 +4539,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// top(5, fallibleLevel)
 //line stateful.df:79
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:4521
+//line stateful_df.go:4543
 					if err != nil {
 						run.Fail("stateful.df:79:13: top", err)
 					} else {
@@ -4557,7 +4579,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateful.df:72
 		sinkFunc := out("expression")
-//line stateful_df.go:4561
+//line stateful_df.go:4583
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4565,7 +4587,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("expression"))
 //line stateful.df:72
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:4569
+//line stateful_df.go:4591
 				}
 			}
 		})
@@ -4593,7 +4615,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("now"))
 //line stateful.df:73
 		sinkFunc2 := out("now")
-//line stateful_df.go:4597
+//line stateful_df.go:4619
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4601,7 +4623,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("now"))
 //line stateful.df:73
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:4605
+//line stateful_df.go:4627
 				}
 			}
 		})
@@ -4629,7 +4651,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("declared"))
 //line stateful.df:74
 		sinkFunc3 := out("declared")
-//line stateful_df.go:4633
+//line stateful_df.go:4655
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4637,7 +4659,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("declared"))
 //line stateful.df:74
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:4641
+//line stateful_df.go:4663
 				}
 			}
 		})
@@ -4665,7 +4687,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("generic"))
 //line stateful.df:75
 		sinkFunc4 := out("generic")
-//line stateful_df.go:4669
+//line stateful_df.go:4691
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4673,7 +4695,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("generic"))
 //line stateful.df:75
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:4677
+//line stateful_df.go:4699
 				}
 			}
 		})
@@ -4701,7 +4723,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("literal"))
 //line stateful.df:76
 		sinkFunc5 := out("literal")
-//line stateful_df.go:4705
+//line stateful_df.go:4727
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4709,7 +4731,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("literal"))
 //line stateful.df:76
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:4713
+//line stateful_df.go:4735
 				}
 			}
 		})
@@ -4737,7 +4759,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("value"))
 //line stateful.df:77
 		sinkFunc6 := out("value")
-//line stateful_df.go:4741
+//line stateful_df.go:4763
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4745,7 +4767,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("value"))
 //line stateful.df:77
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:4749
+//line stateful_df.go:4771
 				}
 			}
 		})
@@ -4773,7 +4795,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("method"))
 //line stateful.df:78
 		sinkFunc7 := out("method")
-//line stateful_df.go:4777
+//line stateful_df.go:4799
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4781,7 +4803,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("method"))
 //line stateful.df:78
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:4785
+//line stateful_df.go:4807
 				}
 			}
 		})
@@ -4809,7 +4831,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("fallible"))
 //line stateful.df:79
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:4813
+//line stateful_df.go:4835
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4817,7 +4839,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("fallible"))
 //line stateful.df:79
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:4821
+//line stateful_df.go:4843
 				}
 			}
 		})
@@ -4825,7 +4847,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, blockingLevel)
 //line stateful.df:80
 		topN9 := uint64(5)
-//line stateful_df.go:4829
+//line stateful_df.go:4851
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN9, cmp.Compare[int])
@@ -4838,7 +4860,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:80
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:4842
+//line stateful_df.go:4864
 					})
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
@@ -4872,7 +4894,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateful.df:80
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:4876
+//line stateful_df.go:4898
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4880,7 +4902,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking"))
 //line stateful.df:80
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:4884
+//line stateful_df.go:4906
 				}
 			}
 		})
@@ -4888,7 +4910,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel)
 //line stateful.df:81
 		topN10 := uint64(5)
-//line stateful_df.go:4892
+//line stateful_df.go:4914
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN10, cmp.Compare[int])
@@ -4902,7 +4924,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:81
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4906
+//line stateful_df.go:4928
 					})
 					if err != nil {
 						run.Fail("stateful.df:81:13: top", err)
@@ -4940,7 +4962,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateful.df:81
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:4944
+//line stateful_df.go:4966
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -4948,7 +4970,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("blocking and fallible"))
 //line stateful.df:81
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:4952
+//line stateful_df.go:4974
 				}
 			}
 		})
@@ -4956,7 +4978,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// top(5, remoteLevel(ctx, it))
 //line stateful.df:82
 		topN11 := uint64(5)
-//line stateful_df.go:4960
+//line stateful_df.go:4982
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			shortlist := ops.NewShortlist(topN11, cmp.Compare[int])
@@ -4970,7 +4992,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					node.Await(func() {
 //line stateful.df:82
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:4974
+//line stateful_df.go:4996
 					})
 					if err != nil {
 						run.Fail("stateful.df:82:13: top", err)
@@ -5008,7 +5030,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateful.df:82
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5012
+//line stateful_df.go:5034
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5016,7 +5038,7 @@ func Tops(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflow
 					// sink(out("ctx"))
 //line stateful.df:82
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5020
+//line stateful_df.go:5042
 				}
 			}
 		})
@@ -5316,7 +5338,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		readingsSource := ops.NewSource[Reading](run, "stateful.df:87:13: input")
 //line stateful.df:87
 		for _, split := range ops.Splits(run, "stateful.df:87:13: input", in) {
-//line stateful_df.go:5320
+//line stateful_df.go:5342
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -5330,7 +5352,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		}
 //line stateful.df:93
 		sortFunc := levelVariable
-//line stateful_df.go:5334
+//line stateful_df.go:5356
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -5362,42 +5384,42 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sort(it.Epoch + it.N%7)
 //line stateful.df:88
 					by := record.Epoch + record.N%7
-//line stateful_df.go:5366
+//line stateful_df.go:5388
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 					// sort(int(now.Epoch()) + it.N%7)
 //line stateful.df:89
 					by2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateful_df.go:5371
+//line stateful_df.go:5393
 					toSort2.First().Push(ops.Ungrouped(ops.RankBy(by2, record)))
 					// sort(level)
 //line stateful.df:90
 					by3 := level(record)
-//line stateful_df.go:5376
+//line stateful_df.go:5398
 					toSort3.First().Push(ops.Ungrouped(ops.RankBy(by3, record)))
 					// sort(levelOf)
 //line stateful.df:91
 					by4 := levelOf(record)
-//line stateful_df.go:5381
+//line stateful_df.go:5403
 					toSort4.First().Push(ops.Ungrouped(ops.RankBy(by4, record)))
 					// sort(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateful.df:92
 					by5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateful_df.go:5386
+//line stateful_df.go:5408
 					toSort5.First().Push(ops.Ungrouped(ops.RankBy(by5, record)))
 					// sort(levelVariable)
 //line stateful.df:93
 					by6 := sortFunc(record)
-//line stateful_df.go:5391
+//line stateful_df.go:5413
 					toSort6.First().Push(ops.Ungrouped(ops.RankBy(by6, record)))
 					// sort(Reading.Level)
 //line stateful.df:94
 					by7 := Reading.Level(record)
-//line stateful_df.go:5396
+//line stateful_df.go:5418
 					toSort7.First().Push(ops.Ungrouped(ops.RankBy(by7, record)))
 					// sort(fallibleLevel)
 //line stateful.df:95
 					by8, err := fallibleLevel(record)
-//line stateful_df.go:5401
+//line stateful_df.go:5423
 					if err != nil {
 						run.Fail("stateful.df:95:13: sort", err)
 					} else {
@@ -5432,7 +5454,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("expression"))
 //line stateful.df:88
 		sinkFunc := out("expression")
-//line stateful_df.go:5436
+//line stateful_df.go:5458
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5440,7 +5462,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("expression"))
 //line stateful.df:88
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:5444
+//line stateful_df.go:5466
 				}
 			}
 		})
@@ -5467,7 +5489,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("now"))
 //line stateful.df:89
 		sinkFunc2 := out("now")
-//line stateful_df.go:5471
+//line stateful_df.go:5493
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5475,7 +5497,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("now"))
 //line stateful.df:89
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:5479
+//line stateful_df.go:5501
 				}
 			}
 		})
@@ -5502,7 +5524,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("declared"))
 //line stateful.df:90
 		sinkFunc3 := out("declared")
-//line stateful_df.go:5506
+//line stateful_df.go:5528
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5510,7 +5532,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("declared"))
 //line stateful.df:90
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:5514
+//line stateful_df.go:5536
 				}
 			}
 		})
@@ -5537,7 +5559,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("generic"))
 //line stateful.df:91
 		sinkFunc4 := out("generic")
-//line stateful_df.go:5541
+//line stateful_df.go:5563
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5545,7 +5567,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("generic"))
 //line stateful.df:91
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:5549
+//line stateful_df.go:5571
 				}
 			}
 		})
@@ -5572,7 +5594,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("literal"))
 //line stateful.df:92
 		sinkFunc5 := out("literal")
-//line stateful_df.go:5576
+//line stateful_df.go:5598
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5580,7 +5602,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("literal"))
 //line stateful.df:92
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:5584
+//line stateful_df.go:5606
 				}
 			}
 		})
@@ -5607,7 +5629,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("value"))
 //line stateful.df:93
 		sinkFunc6 := out("value")
-//line stateful_df.go:5611
+//line stateful_df.go:5633
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5615,7 +5637,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("value"))
 //line stateful.df:93
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:5619
+//line stateful_df.go:5641
 				}
 			}
 		})
@@ -5642,7 +5664,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("method"))
 //line stateful.df:94
 		sinkFunc7 := out("method")
-//line stateful_df.go:5646
+//line stateful_df.go:5668
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5650,7 +5672,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("method"))
 //line stateful.df:94
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:5654
+//line stateful_df.go:5676
 				}
 			}
 		})
@@ -5677,7 +5699,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("fallible"))
 //line stateful.df:95
 		sinkFunc8 := out("fallible")
-//line stateful_df.go:5681
+//line stateful_df.go:5703
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5685,7 +5707,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("fallible"))
 //line stateful.df:95
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:5689
+//line stateful_df.go:5711
 				}
 			}
 		})
@@ -5702,7 +5724,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:96
 						by = blockingLevel(run.Context(), record)
-//line stateful_df.go:5706
+//line stateful_df.go:5728
 					})
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
@@ -5731,7 +5753,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking"))
 //line stateful.df:96
 		sinkFunc9 := out("blocking")
-//line stateful_df.go:5735
+//line stateful_df.go:5757
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5739,7 +5761,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking"))
 //line stateful.df:96
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:5743
+//line stateful_df.go:5765
 				}
 			}
 		})
@@ -5757,7 +5779,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:97
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5761
+//line stateful_df.go:5783
 					})
 					if err != nil {
 						run.Fail("stateful.df:97:13: sort", err)
@@ -5790,7 +5812,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("blocking and fallible"))
 //line stateful.df:97
 		sinkFunc10 := out("blocking and fallible")
-//line stateful_df.go:5794
+//line stateful_df.go:5816
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5798,7 +5820,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("blocking and fallible"))
 //line stateful.df:97
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:5802
+//line stateful_df.go:5824
 				}
 			}
 		})
@@ -5816,7 +5838,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					node.Await(func() {
 //line stateful.df:98
 						by, err = remoteLevel(run.Context(), record)
-//line stateful_df.go:5820
+//line stateful_df.go:5842
 					})
 					if err != nil {
 						run.Fail("stateful.df:98:13: sort", err)
@@ -5849,7 +5871,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 		// sink(out("ctx"))
 //line stateful.df:98
 		sinkFunc11 := out("ctx")
-//line stateful_df.go:5853
+//line stateful_df.go:5875
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
@@ -5857,7 +5879,7 @@ func Sorts(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataflo
 					// sink(out("ctx"))
 //line stateful.df:98
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:5861
+//line stateful_df.go:5883
 				}
 			}
 		})
@@ -6157,7 +6179,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[Reading](run, "stateful.df:103:11: input")
 //line stateful.df:103
 		for _, split := range ops.Splits(run, "stateful.df:103:11: input", in) {
-//line stateful_df.go:6161
+//line stateful_df.go:6183
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -6175,7 +6197,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		foldFunc := addToVariable
 //line stateful.df:114
 		foldFunc2 := addToVariable
-//line stateful_df.go:6179
+//line stateful_df.go:6201
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -6213,12 +6235,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// levels = map(level)
 //line stateful.df:103
 					levels := level(record)
-//line stateful_df.go:6217
+//line stateful_df.go:6239
 					// reduce(plus)
 					if started {
 //line stateful.df:104
 						total2 = plus(total2, levels)
-//line stateful_df.go:6222
+//line stateful_df.go:6244
 					} else {
 						total2 = levels
 					}
@@ -6227,7 +6249,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started2 {
 //line stateful.df:105
 						total3 = sumOf(total3, levels)
-//line stateful_df.go:6231
+//line stateful_df.go:6253
 					} else {
 						total3 = levels
 					}
@@ -6236,7 +6258,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started3 {
 //line stateful.df:106
 						total4 = func(a, b int) int { return a + b }(total4, levels)
-//line stateful_df.go:6240
+//line stateful_df.go:6262
 					} else {
 						total4 = levels
 					}
@@ -6245,7 +6267,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if started4 {
 //line stateful.df:107
 						total5 = reduceFunc(total5, levels)
-//line stateful_df.go:6249
+//line stateful_df.go:6271
 					} else {
 						total5 = levels
 					}
@@ -6257,12 +6279,12 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(total(it))
 //line stateful.df:110
 					mapped := total(levels)
-//line stateful_df.go:6261
+//line stateful_df.go:6283
 					// reduce(total.plus)
 					if started5 {
 //line stateful.df:110
 						total6 = total.plus(total6, mapped)
-//line stateful_df.go:6266
+//line stateful_df.go:6288
 					} else {
 						total6 = mapped
 					}
@@ -6281,7 +6303,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:112
 						accumulate(total7, levels)
-//line stateful_df.go:6285
+//line stateful_df.go:6307
 					}
 					// fold(func(sum *int, n int) { *sum += n }, merge: func(sum *int, n int) { *...)
 					if !toFold3.On {
@@ -6295,7 +6317,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:113
 						func(sum *int, n int) { *sum += n }(total7, levels)
-//line stateful_df.go:6299
+//line stateful_df.go:6321
 					}
 					// fold(addToVariable, merge: addToVariable)
 					if !toFold4.On {
@@ -6309,7 +6331,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						}
 //line stateful.df:114
 						foldFunc(total7, levels)
-//line stateful_df.go:6313
+//line stateful_df.go:6335
 					}
 					// fold(fallibleAddTo, merge: addTo)
 					toFold5.First().Push(ops.Ungrouped(levels))
@@ -6328,7 +6350,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total7, levels)
-//line stateful_df.go:6332
+//line stateful_df.go:6354
 				}
 				toReduce.Value, toReduce.Any = total2, started
 				toReduce2.Value, toReduce2.Any = total3, started2
@@ -6353,14 +6375,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:104
 						*total2 = plus(*total2, entry2.Value)
-//line stateful_df.go:6357
+//line stateful_df.go:6379
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:104
 				*into = plus(*into, from)
-//line stateful_df.go:6364
+//line stateful_df.go:6386
 			}
 
 			// What reads the output of reduce.
@@ -6376,7 +6398,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce declared"))
 //line stateful.df:104
 		sinkFunc := out("reduce declared")
-//line stateful_df.go:6380
+//line stateful_df.go:6402
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6384,7 +6406,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce declared"))
 //line stateful.df:104
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateful_df.go:6388
+//line stateful_df.go:6410
 				}
 			}
 		})
@@ -6404,14 +6426,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:105
 						*total2 = sumOf(*total2, entry2.Value)
-//line stateful_df.go:6408
+//line stateful_df.go:6430
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:105
 				*into = sumOf(*into, from)
-//line stateful_df.go:6415
+//line stateful_df.go:6437
 			}
 
 			// What reads the output of reduce.
@@ -6427,7 +6449,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce generic"))
 //line stateful.df:105
 		sinkFunc2 := out("reduce generic")
-//line stateful_df.go:6431
+//line stateful_df.go:6453
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6435,7 +6457,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce generic"))
 //line stateful.df:105
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateful_df.go:6439
+//line stateful_df.go:6461
 				}
 			}
 		})
@@ -6455,14 +6477,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:106
 						*total2 = func(a, b int) int { return a + b }(*total2, entry2.Value)
-//line stateful_df.go:6459
+//line stateful_df.go:6481
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:106
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line stateful_df.go:6466
+//line stateful_df.go:6488
 			}
 
 			// What reads the output of reduce.
@@ -6478,7 +6500,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce literal"))
 //line stateful.df:106
 		sinkFunc3 := out("reduce literal")
-//line stateful_df.go:6482
+//line stateful_df.go:6504
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6486,7 +6508,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce literal"))
 //line stateful.df:106
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateful_df.go:6490
+//line stateful_df.go:6512
 				}
 			}
 		})
@@ -6506,14 +6528,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:107
 						*total2 = reduceFunc(*total2, entry2.Value)
-//line stateful_df.go:6510
+//line stateful_df.go:6532
 					}
 				}
 			}
 			reduce.Merge = func(into *int, from int) {
 //line stateful.df:107
 				*into = reduceFunc(*into, from)
-//line stateful_df.go:6517
+//line stateful_df.go:6539
 			}
 
 			// What reads the output of reduce.
@@ -6529,7 +6551,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce value"))
 //line stateful.df:107
 		sinkFunc4 := out("reduce value")
-//line stateful_df.go:6533
+//line stateful_df.go:6555
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6537,7 +6559,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce value"))
 //line stateful.df:107
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateful_df.go:6541
+//line stateful_df.go:6563
 				}
 			}
 		})
@@ -6554,7 +6576,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						next = *known
 //line stateful.df:108
 						next, err = falliblePlus(next, entry2.Value)
-//line stateful_df.go:6558
+//line stateful_df.go:6580
 					} else {
 						next = entry2.Value
 					}
@@ -6580,7 +6602,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce fallible"))
 //line stateful.df:108
 		sinkFunc5 := out("reduce fallible")
-//line stateful_df.go:6584
+//line stateful_df.go:6606
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6588,7 +6610,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce fallible"))
 //line stateful.df:108
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateful_df.go:6592
+//line stateful_df.go:6614
 				}
 			}
 		})
@@ -6606,7 +6628,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 						node.Await(func() {
 //line stateful.df:109
 							next, err = remotePlus(run.Context(), next, entry2.Value)
-//line stateful_df.go:6610
+//line stateful_df.go:6632
 						})
 					} else {
 						next = entry2.Value
@@ -6633,7 +6655,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce blocking"))
 //line stateful.df:109
 		sinkFunc6 := out("reduce blocking")
-//line stateful_df.go:6637
+//line stateful_df.go:6659
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6641,7 +6663,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce blocking"))
 //line stateful.df:109
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateful_df.go:6645
+//line stateful_df.go:6667
 				}
 			}
 		})
@@ -6661,14 +6683,14 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					} else {
 //line stateful.df:110
 						*total2 = total.plus(*total2, entry2.Value)
-//line stateful_df.go:6665
+//line stateful_df.go:6687
 					}
 				}
 			}
 			reduce.Merge = func(into *total, from total) {
 //line stateful.df:110
 				*into = total.plus(*into, from)
-//line stateful_df.go:6672
+//line stateful_df.go:6694
 			}
 
 			// What reads the output of reduce.
@@ -6679,7 +6701,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:110
 					mapped := int(record.Value)
-//line stateful_df.go:6683
+//line stateful_df.go:6705
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6688,7 +6710,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("reduce method"))
 //line stateful.df:110
 		sinkFunc7 := out("reduce method")
-//line stateful_df.go:6692
+//line stateful_df.go:6714
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6696,7 +6718,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("reduce method"))
 //line stateful.df:110
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateful_df.go:6700
+//line stateful_df.go:6722
 				}
 			}
 		})
@@ -6712,7 +6734,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:111
 					addTo(total2, entry2.Value)
-//line stateful_df.go:6716
+//line stateful_df.go:6738
 				}
 			}
 
@@ -6729,7 +6751,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold declared"))
 //line stateful.df:111
 		sinkFunc8 := out("fold declared")
-//line stateful_df.go:6733
+//line stateful_df.go:6755
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6737,7 +6759,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold declared"))
 //line stateful.df:111
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateful_df.go:6741
+//line stateful_df.go:6763
 				}
 			}
 		})
@@ -6753,13 +6775,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:112
 					accumulate(total2, entry2.Value)
-//line stateful_df.go:6757
+//line stateful_df.go:6779
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:112
 				accumulate(into, from)
-//line stateful_df.go:6763
+//line stateful_df.go:6785
 			}
 
 			// What reads the output of fold.
@@ -6775,7 +6797,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold generic"))
 //line stateful.df:112
 		sinkFunc9 := out("fold generic")
-//line stateful_df.go:6779
+//line stateful_df.go:6801
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6783,7 +6805,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold generic"))
 //line stateful.df:112
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateful_df.go:6787
+//line stateful_df.go:6809
 				}
 			}
 		})
@@ -6799,13 +6821,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:113
 					func(sum *int, n int) { *sum += n }(total2, entry2.Value)
-//line stateful_df.go:6803
+//line stateful_df.go:6825
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:113
 				func(sum *int, n int) { *sum += n }(into, from)
-//line stateful_df.go:6809
+//line stateful_df.go:6831
 			}
 
 			// What reads the output of fold.
@@ -6821,7 +6843,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold literal"))
 //line stateful.df:113
 		sinkFunc10 := out("fold literal")
-//line stateful_df.go:6825
+//line stateful_df.go:6847
 		run.Define(20, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6829,7 +6851,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold literal"))
 //line stateful.df:113
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateful_df.go:6833
+//line stateful_df.go:6855
 				}
 			}
 		})
@@ -6845,13 +6867,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:114
 					foldFunc(total2, entry2.Value)
-//line stateful_df.go:6849
+//line stateful_df.go:6871
 				}
 			}
 			fold.Merge = func(into *int, from int) {
 //line stateful.df:114
 				foldFunc2(into, from)
-//line stateful_df.go:6855
+//line stateful_df.go:6877
 			}
 
 			// What reads the output of fold.
@@ -6867,7 +6889,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold value"))
 //line stateful.df:114
 		sinkFunc11 := out("fold value")
-//line stateful_df.go:6871
+//line stateful_df.go:6893
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6875,7 +6897,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold value"))
 //line stateful.df:114
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateful_df.go:6879
+//line stateful_df.go:6901
 				}
 			}
 		})
@@ -6893,7 +6915,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:115
 					err = fallibleAddTo(&next, entry2.Value)
-//line stateful_df.go:6897
+//line stateful_df.go:6919
 					if err != nil {
 						run.Fail("stateful.df:115:11: fold", err)
 						continue
@@ -6916,7 +6938,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold fallible"))
 //line stateful.df:115
 		sinkFunc12 := out("fold fallible")
-//line stateful_df.go:6920
+//line stateful_df.go:6942
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6924,7 +6946,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold fallible"))
 //line stateful.df:115
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line stateful_df.go:6928
+//line stateful_df.go:6950
 				}
 			}
 		})
@@ -6942,7 +6964,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateful.df:116
 						remoteAddTo(run.Context(), &next, entry2.Value)
-//line stateful_df.go:6946
+//line stateful_df.go:6968
 					})
 					total2, _ := groups.Insert(entry2.Hash, entry2.Key)
 					*total2 = next
@@ -6962,7 +6984,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold blocking"))
 //line stateful.df:116
 		sinkFunc13 := out("fold blocking")
-//line stateful_df.go:6966
+//line stateful_df.go:6988
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -6970,7 +6992,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold blocking"))
 //line stateful.df:116
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line stateful_df.go:6974
+//line stateful_df.go:6996
 				}
 			}
 		})
@@ -6986,13 +7008,13 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line stateful.df:117
 					(*total).add(total2, entry2.Value)
-//line stateful_df.go:6990
+//line stateful_df.go:7012
 				}
 			}
 			fold.Merge = func(into *total, from total) {
 //line stateful.df:117
 				(*total).merge(into, from)
-//line stateful_df.go:6996
+//line stateful_df.go:7018
 			}
 
 			// What reads the output of fold.
@@ -7003,7 +7025,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// map(int(it))
 //line stateful.df:117
 					mapped := int(record.Value)
-//line stateful_df.go:7007
+//line stateful_df.go:7029
 					toSink.First().Push(mapped)
 				}
 			}
@@ -7012,7 +7034,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold method"))
 //line stateful.df:117
 		sinkFunc14 := out("fold method")
-//line stateful_df.go:7016
+//line stateful_df.go:7038
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -7020,7 +7042,7 @@ func Folds(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold method"))
 //line stateful.df:117
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line stateful_df.go:7024
+//line stateful_df.go:7046
 				}
 			}
 		})

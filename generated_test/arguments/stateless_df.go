@@ -69,37 +69,37 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 //line stateless.df:13
 					mapped := record.Epoch + record.N%7
 //line stateless_df.go:72
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 					// map(int(now.Epoch()) + it.N%7)
 //line stateless.df:14
 					mapped2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
 //line stateless_df.go:77
-					toSink2.First().Push(mapped2)
+					toSink2.Local().Push(mapped2)
 					// map(level)
 //line stateless.df:15
 					mapped3 := level(record)
 //line stateless_df.go:82
-					toSink3.First().Push(mapped3)
+					toSink3.Local().Push(mapped3)
 					// map(levelOf)
 //line stateless.df:16
 					mapped4 := levelOf(record)
 //line stateless_df.go:87
-					toSink4.First().Push(mapped4)
+					toSink4.Local().Push(mapped4)
 					// map(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:17
 					mapped5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
 //line stateless_df.go:92
-					toSink5.First().Push(mapped5)
+					toSink5.Local().Push(mapped5)
 					// map(levelVariable)
 //line stateless.df:18
 					mapped6 := mapFunc(record)
 //line stateless_df.go:97
-					toSink6.First().Push(mapped6)
+					toSink6.Local().Push(mapped6)
 					// map(Reading.Level)
 //line stateless.df:19
 					mapped7 := Reading.Level(record)
 //line stateless_df.go:102
-					toSink7.First().Push(mapped7)
+					toSink7.Local().Push(mapped7)
 					// map(fallibleLevel)
 //line stateless.df:20
 					mapped8, err := fallibleLevel(record)
@@ -107,7 +107,7 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					if err != nil {
 						run.Fail("stateless.df:20:13: map", err)
 					} else {
-						toSink8.First().Push(mapped8)
+						toSink8.Local().Push(mapped8)
 					}
 					toMap.Local().Push(record)
 					toMap2.Local().Push(record)
@@ -123,124 +123,140 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("expression"))
 //line stateless.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:131
+//line stateless_df.go:132
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("now"))
 //line stateless.df:14
 		sinkFunc2 := out("now")
-//line stateless_df.go:139
+//line stateless_df.go:141
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line stateless.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:147
+//line stateless_df.go:150
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("declared"))
 //line stateless.df:15
 		sinkFunc3 := out("declared")
-//line stateless_df.go:155
+//line stateless_df.go:159
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("declared"))
 //line stateless.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:163
+//line stateless_df.go:168
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("generic"))
 //line stateless.df:16
 		sinkFunc4 := out("generic")
-//line stateless_df.go:171
+//line stateless_df.go:177
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic"))
 //line stateless.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:179
+//line stateless_df.go:186
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("literal"))
 //line stateless.df:17
 		sinkFunc5 := out("literal")
-//line stateless_df.go:187
+//line stateless_df.go:195
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("literal"))
 //line stateless.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:195
+//line stateless_df.go:204
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("value"))
 //line stateless.df:18
 		sinkFunc6 := out("value")
-//line stateless_df.go:203
+//line stateless_df.go:213
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line stateless.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:211
+//line stateless_df.go:222
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("method"))
 //line stateless.df:19
 		sinkFunc7 := out("method")
-//line stateless_df.go:219
+//line stateless_df.go:231
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line stateless.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:227
+//line stateless_df.go:240
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("fallible"))
 //line stateless.df:20
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:235
+//line stateless_df.go:249
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible"))
 //line stateless.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:243
+//line stateless_df.go:258
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -256,9 +272,9 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateless.df:21
 						mapped = blockingLevel(run.Context(), record)
-//line stateless_df.go:260
+//line stateless_df.go:276
 					})
-					toSink.First().Push(mapped)
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -266,16 +282,18 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line stateless.df:21
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:270
+//line stateless_df.go:286
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking"))
 //line stateless.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:278
+//line stateless_df.go:295
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -292,12 +310,12 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateless.df:22
 						mapped, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:296
+//line stateless_df.go:314
 					})
 					if err != nil {
 						run.Fail("stateless.df:22:13: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -306,16 +324,18 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking and fallible"))
 //line stateless.df:22
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:310
+//line stateless_df.go:328
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking and fallible"))
 //line stateless.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:318
+//line stateless_df.go:337
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -332,12 +352,12 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 					node.Await(func() {
 //line stateless.df:23
 						mapped, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:336
+//line stateless_df.go:356
 					})
 					if err != nil {
 						run.Fail("stateless.df:23:13: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -346,16 +366,18 @@ func Maps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("ctx"))
 //line stateless.df:23
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:350
+//line stateless_df.go:370
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx"))
 //line stateless.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:358
+//line stateless_df.go:379
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -497,27 +519,27 @@ var mapsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 0, To: 15},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17, Queued: true},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19, Queued: true},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21, Queued: true},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 		},
 	},
 }
@@ -529,7 +551,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:28:13: input")
 //line stateless.df:28
 		for _, split := range ops.Splits(run, "stateless.df:28:13: input", in) {
-//line stateless_df.go:533
+//line stateless_df.go:555
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -543,7 +565,7 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		}
 //line stateless.df:34
 		filterFunc := oddVariable
-//line stateless_df.go:547
+//line stateless_df.go:569
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -575,60 +597,60 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					// filter(it.N%2 == 1)
 //line stateless.df:29
 					keep := record.N%2 == 1
-//line stateless_df.go:579
+//line stateless_df.go:601
 					if keep {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					}
 					// filter((it.N+it.Epoch-int(now.Epoch()))%2 == 1)
 //line stateless.df:30
 					keep2 := (record.N+record.Epoch-int(flow.Time(at.In(1)).Epoch()))%2 == 1
-//line stateless_df.go:586
+//line stateless_df.go:608
 					if keep2 {
-						toSink2.First().Push(record)
+						toSink2.Local().Push(record)
 					}
 					// filter(odd)
 //line stateless.df:31
 					keep3 := odd(record)
-//line stateless_df.go:593
+//line stateless_df.go:615
 					if keep3 {
-						toSink3.First().Push(record)
+						toSink3.Local().Push(record)
 					}
 					// filter(isOdd)
 //line stateless.df:32
 					keep4 := isOdd(record)
-//line stateless_df.go:600
+//line stateless_df.go:622
 					if keep4 {
-						toSink4.First().Push(record)
+						toSink4.Local().Push(record)
 					}
 					// filter(func(r Reading) bool { return r.N%2 == 1 })
 //line stateless.df:33
 					keep5 := func(r Reading) bool { return r.N%2 == 1 }(record)
-//line stateless_df.go:607
+//line stateless_df.go:629
 					if keep5 {
-						toSink5.First().Push(record)
+						toSink5.Local().Push(record)
 					}
 					// filter(oddVariable)
 //line stateless.df:34
 					keep6 := filterFunc(record)
-//line stateless_df.go:614
+//line stateless_df.go:636
 					if keep6 {
-						toSink6.First().Push(record)
+						toSink6.Local().Push(record)
 					}
 					// filter(Reading.Odd)
 //line stateless.df:35
 					keep7 := Reading.Odd(record)
-//line stateless_df.go:621
+//line stateless_df.go:643
 					if keep7 {
-						toSink7.First().Push(record)
+						toSink7.Local().Push(record)
 					}
 					// filter(fallibleOdd)
 //line stateless.df:36
 					keep8, err := fallibleOdd(record)
-//line stateless_df.go:628
+//line stateless_df.go:650
 					if err != nil {
 						run.Fail("stateless.df:36:13: filter", err)
 					} else if keep8 {
-						toSink8.First().Push(record)
+						toSink8.Local().Push(record)
 					}
 					toFilter.Local().Push(record)
 					toFilter2.Local().Push(record)
@@ -640,128 +662,144 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("expression"))
 //line stateless.df:29
 		sinkFunc := out("expression")
-//line stateless_df.go:644
+//line stateless_df.go:666
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("expression"))
 //line stateless.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:652
+//line stateless_df.go:675
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("now"))
 //line stateless.df:30
 		sinkFunc2 := out("now")
-//line stateless_df.go:660
+//line stateless_df.go:684
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line stateless.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:668
+//line stateless_df.go:693
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("declared"))
 //line stateless.df:31
 		sinkFunc3 := out("declared")
-//line stateless_df.go:676
+//line stateless_df.go:702
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("declared"))
 //line stateless.df:31
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:684
+//line stateless_df.go:711
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("generic"))
 //line stateless.df:32
 		sinkFunc4 := out("generic")
-//line stateless_df.go:692
+//line stateless_df.go:720
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic"))
 //line stateless.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:700
+//line stateless_df.go:729
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("literal"))
 //line stateless.df:33
 		sinkFunc5 := out("literal")
-//line stateless_df.go:708
+//line stateless_df.go:738
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("literal"))
 //line stateless.df:33
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:716
+//line stateless_df.go:747
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("value"))
 //line stateless.df:34
 		sinkFunc6 := out("value")
-//line stateless_df.go:724
+//line stateless_df.go:756
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line stateless.df:34
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:732
+//line stateless_df.go:765
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("method"))
 //line stateless.df:35
 		sinkFunc7 := out("method")
-//line stateless_df.go:740
+//line stateless_df.go:774
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line stateless.df:35
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:748
+//line stateless_df.go:783
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("fallible"))
 //line stateless.df:36
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:756
+//line stateless_df.go:792
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible"))
 //line stateless.df:36
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:764
+//line stateless_df.go:801
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -777,10 +815,10 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:37
 						keep = blockingOdd(run.Context(), record)
-//line stateless_df.go:781
+//line stateless_df.go:819
 					})
 					if keep {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					}
 				}
 			}
@@ -789,16 +827,18 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking"))
 //line stateless.df:37
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:793
+//line stateless_df.go:831
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking"))
 //line stateless.df:37
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:801
+//line stateless_df.go:840
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -815,12 +855,12 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:38
 						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:819
+//line stateless_df.go:859
 					})
 					if err != nil {
 						run.Fail("stateless.df:38:13: filter", err)
 					} else if keep {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					}
 				}
 			}
@@ -829,16 +869,18 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("blocking and fallible"))
 //line stateless.df:38
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:833
+//line stateless_df.go:873
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking and fallible"))
 //line stateless.df:38
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:841
+//line stateless_df.go:882
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -855,12 +897,12 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 					node.Await(func() {
 //line stateless.df:39
 						keep, err = remoteOdd(run.Context(), record)
-//line stateless_df.go:859
+//line stateless_df.go:901
 					})
 					if err != nil {
 						run.Fail("stateless.df:39:13: filter", err)
 					} else if keep {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					}
 				}
 			}
@@ -869,16 +911,18 @@ func Filters(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dataf
 		// sink(out("ctx"))
 //line stateless.df:39
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:873
+//line stateless_df.go:915
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx"))
 //line stateless.df:39
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:881
+//line stateless_df.go:924
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1020,27 +1064,27 @@ var filtersGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 0, To: 15},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17, Queued: true},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19, Queued: true},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21, Queued: true},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 		},
 	},
 }
@@ -1052,7 +1096,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:44:13: input")
 //line stateless.df:44
 		for _, split := range ops.Splits(run, "stateless.df:44:13: input", in) {
-//line stateless_df.go:1056
+//line stateless_df.go:1100
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1066,7 +1110,7 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		}
 //line stateless.df:50
 		flatmapFunc := stepsVariable
-//line stateless_df.go:1070
+//line stateless_df.go:1114
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1098,62 +1142,62 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					// flatmap(fixture.Upto(it.Level()))
 //line stateless.df:45
 					for _, element := range fixture.Upto(record.Level()) {
-//line stateless_df.go:1102
+//line stateless_df.go:1146
 						node.Tick()
-						toSink.First().Push(element)
+						toSink.Local().Push(element)
 					}
 					// flatmap(slices.Values(fixture.Upto(int(now.Epoch()) + it.N%7)))
 //line stateless.df:46
 					for element := range slices.Values(fixture.Upto(int(flow.Time(at.In(1)).Epoch()) + record.N%7)) {
-//line stateless_df.go:1109
+//line stateless_df.go:1153
 						node.Tick()
-						toSink2.First().Push(element)
+						toSink2.Local().Push(element)
 					}
 					// flatmap(steps)
 //line stateless.df:47
 					for element := range steps(record) {
-//line stateless_df.go:1116
+//line stateless_df.go:1160
 						node.Tick()
-						toSink3.First().Push(element)
+						toSink3.Local().Push(element)
 					}
 					// flatmap(stepsOf)
 //line stateless.df:48
 					for _, element := range stepsOf(record) {
-//line stateless_df.go:1123
+//line stateless_df.go:1167
 						node.Tick()
-						toSink4.First().Push(element)
+						toSink4.Local().Push(element)
 					}
 					// flatmap(func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) })
 //line stateless.df:49
 					for element := range func(r Reading) iter.Seq[int] { return slices.Values(r.Steps()) }(record) {
-//line stateless_df.go:1130
+//line stateless_df.go:1174
 						node.Tick()
-						toSink5.First().Push(element)
+						toSink5.Local().Push(element)
 					}
 					// flatmap(stepsVariable)
 //line stateless.df:50
 					for element := range flatmapFunc(record) {
-//line stateless_df.go:1137
+//line stateless_df.go:1181
 						node.Tick()
-						toSink6.First().Push(element)
+						toSink6.Local().Push(element)
 					}
 					// flatmap(Reading.Steps)
 //line stateless.df:51
 					for _, element := range Reading.Steps(record) {
-//line stateless_df.go:1144
+//line stateless_df.go:1188
 						node.Tick()
-						toSink7.First().Push(element)
+						toSink7.Local().Push(element)
 					}
 					// flatmap(fallibleSteps)
 //line stateless.df:52
 					elements, err := fallibleSteps(record)
-//line stateless_df.go:1151
+//line stateless_df.go:1195
 					if err != nil {
 						run.Fail("stateless.df:52:13: flatmap", err)
 					} else {
 						for element := range elements {
 							node.Tick()
-							toSink8.First().Push(element)
+							toSink8.Local().Push(element)
 						}
 					}
 					toFlatmap.Local().Push(record)
@@ -1166,128 +1210,144 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("expression"))
 //line stateless.df:45
 		sinkFunc := out("expression")
-//line stateless_df.go:1170
+//line stateless_df.go:1214
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("expression"))
 //line stateless.df:45
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1178
+//line stateless_df.go:1223
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("now"))
 //line stateless.df:46
 		sinkFunc2 := out("now")
-//line stateless_df.go:1186
+//line stateless_df.go:1232
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line stateless.df:46
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1194
+//line stateless_df.go:1241
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("declared"))
 //line stateless.df:47
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1202
+//line stateless_df.go:1250
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("declared"))
 //line stateless.df:47
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1210
+//line stateless_df.go:1259
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("generic"))
 //line stateless.df:48
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1218
+//line stateless_df.go:1268
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic"))
 //line stateless.df:48
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1226
+//line stateless_df.go:1277
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("literal"))
 //line stateless.df:49
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1234
+//line stateless_df.go:1286
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("literal"))
 //line stateless.df:49
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1242
+//line stateless_df.go:1295
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("value"))
 //line stateless.df:50
 		sinkFunc6 := out("value")
-//line stateless_df.go:1250
+//line stateless_df.go:1304
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line stateless.df:50
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1258
+//line stateless_df.go:1313
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("method"))
 //line stateless.df:51
 		sinkFunc7 := out("method")
-//line stateless_df.go:1266
+//line stateless_df.go:1322
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line stateless.df:51
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1274
+//line stateless_df.go:1331
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("fallible"))
 //line stateless.df:52
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1282
+//line stateless_df.go:1340
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible"))
 //line stateless.df:52
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1290
+//line stateless_df.go:1349
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1303,11 +1363,11 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:53
 						elements = blockingSteps(run.Context(), record)
-//line stateless_df.go:1307
+//line stateless_df.go:1367
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
-						toSink.First().Push(element)
+						toSink.Local().Push(element)
 					}
 				}
 			}
@@ -1316,16 +1376,18 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking"))
 //line stateless.df:53
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1320
+//line stateless_df.go:1380
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking"))
 //line stateless.df:53
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1328
+//line stateless_df.go:1389
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1342,14 +1404,14 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:54
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1346
+//line stateless_df.go:1408
 					})
 					if err != nil {
 						run.Fail("stateless.df:54:13: flatmap", err)
 					} else {
 						for _, element := range elements {
 							node.Tick()
-							toSink.First().Push(element)
+							toSink.Local().Push(element)
 						}
 					}
 				}
@@ -1359,16 +1421,18 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("blocking and fallible"))
 //line stateless.df:54
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1363
+//line stateless_df.go:1425
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking and fallible"))
 //line stateless.df:54
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:1371
+//line stateless_df.go:1434
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1385,14 +1449,14 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 					node.Await(func() {
 //line stateless.df:55
 						elements, err = remoteSteps(run.Context(), record)
-//line stateless_df.go:1389
+//line stateless_df.go:1453
 					})
 					if err != nil {
 						run.Fail("stateless.df:55:13: flatmap", err)
 					} else {
 						for _, element := range elements {
 							node.Tick()
-							toSink.First().Push(element)
+							toSink.Local().Push(element)
 						}
 					}
 				}
@@ -1402,16 +1466,18 @@ func FlatMaps(in fixture.Script[Reading], out fixture.Sinks[int]) *flow.Dataflow
 		// sink(out("ctx"))
 //line stateless.df:55
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:1406
+//line stateless_df.go:1470
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx"))
 //line stateless.df:55
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:1414
+//line stateless_df.go:1479
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1553,27 +1619,27 @@ var flatMapsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 0, To: 15},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17, Queued: true},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19, Queued: true},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21, Queued: true},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 		},
 	},
 }
@@ -1585,7 +1651,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:60:13: input")
 //line stateless.df:60
 		for _, split := range ops.Splits(run, "stateless.df:60:13: input", in) {
-//line stateless_df.go:1589
+//line stateless_df.go:1655
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1599,7 +1665,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		}
 //line stateless.df:66
 		exchangeFunc := levelVariable
-//line stateless_df.go:1603
+//line stateless_df.go:1669
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -1631,42 +1697,42 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					// exchange(it.Epoch + it.N%7)
 //line stateless.df:61
 					target := record.Epoch + record.N%7
-//line stateless_df.go:1635
+//line stateless_df.go:1701
 					toExchange.Modulo(uint64(target)).Push(record)
 					// exchange(int(now.Epoch()) + it.N%7)
 //line stateless.df:62
 					target2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:1640
+//line stateless_df.go:1706
 					toExchange2.Modulo(uint64(target2)).Push(record)
 					// exchange(level)
 //line stateless.df:63
 					target3 := level(record)
-//line stateless_df.go:1645
+//line stateless_df.go:1711
 					toExchange3.Modulo(uint64(target3)).Push(record)
 					// exchange(levelOf)
 //line stateless.df:64
 					target4 := levelOf(record)
-//line stateless_df.go:1650
+//line stateless_df.go:1716
 					toExchange4.Modulo(uint64(target4)).Push(record)
 					// exchange(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:65
 					target5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:1655
+//line stateless_df.go:1721
 					toExchange5.Modulo(uint64(target5)).Push(record)
 					// exchange(levelVariable)
 //line stateless.df:66
 					target6 := exchangeFunc(record)
-//line stateless_df.go:1660
+//line stateless_df.go:1726
 					toExchange6.Modulo(uint64(target6)).Push(record)
 					// exchange(Reading.Level)
 //line stateless.df:67
 					target7 := Reading.Level(record)
-//line stateless_df.go:1665
+//line stateless_df.go:1731
 					toExchange7.Modulo(uint64(target7)).Push(record)
 					// exchange(fallibleLevel)
 //line stateless.df:68
 					target8, err := fallibleLevel(record)
-//line stateless_df.go:1670
+//line stateless_df.go:1736
 					if err != nil {
 						run.Fail("stateless.df:68:13: exchange", err)
 					} else {
@@ -1686,7 +1752,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1694,16 +1760,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("expression"))
 //line stateless.df:61
 		sinkFunc := out("expression")
-//line stateless_df.go:1698
+//line stateless_df.go:1764
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("expression"))
 //line stateless.df:61
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:1706
+//line stateless_df.go:1773
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1714,7 +1782,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1722,16 +1790,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("now"))
 //line stateless.df:62
 		sinkFunc2 := out("now")
-//line stateless_df.go:1726
+//line stateless_df.go:1794
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line stateless.df:62
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:1734
+//line stateless_df.go:1803
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1742,7 +1812,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1750,16 +1820,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("declared"))
 //line stateless.df:63
 		sinkFunc3 := out("declared")
-//line stateless_df.go:1754
+//line stateless_df.go:1824
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("declared"))
 //line stateless.df:63
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:1762
+//line stateless_df.go:1833
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1770,7 +1842,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1778,16 +1850,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("generic"))
 //line stateless.df:64
 		sinkFunc4 := out("generic")
-//line stateless_df.go:1782
+//line stateless_df.go:1854
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic"))
 //line stateless.df:64
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:1790
+//line stateless_df.go:1863
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1798,7 +1872,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1806,16 +1880,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("literal"))
 //line stateless.df:65
 		sinkFunc5 := out("literal")
-//line stateless_df.go:1810
+//line stateless_df.go:1884
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("literal"))
 //line stateless.df:65
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:1818
+//line stateless_df.go:1893
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1826,7 +1902,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1834,16 +1910,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("value"))
 //line stateless.df:66
 		sinkFunc6 := out("value")
-//line stateless_df.go:1838
+//line stateless_df.go:1914
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line stateless.df:66
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:1846
+//line stateless_df.go:1923
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1854,7 +1932,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1862,16 +1940,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("method"))
 //line stateless.df:67
 		sinkFunc7 := out("method")
-//line stateless_df.go:1866
+//line stateless_df.go:1944
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line stateless.df:67
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:1874
+//line stateless_df.go:1953
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1882,7 +1962,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1890,16 +1970,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("fallible"))
 //line stateless.df:68
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:1894
+//line stateless_df.go:1974
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible"))
 //line stateless.df:68
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:1902
+//line stateless_df.go:1983
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1915,7 +1997,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:69
 						target = blockingLevel(run.Context(), record)
-//line stateless_df.go:1919
+//line stateless_df.go:2001
 					})
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
@@ -1929,7 +2011,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1937,16 +2019,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking"))
 //line stateless.df:69
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:1941
+//line stateless_df.go:2023
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking"))
 //line stateless.df:69
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:1949
+//line stateless_df.go:2032
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1963,7 +2047,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:70
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:1967
+//line stateless_df.go:2051
 					})
 					if err != nil {
 						run.Fail("stateless.df:70:13: exchange", err)
@@ -1981,7 +2065,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1989,16 +2073,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("blocking and fallible"))
 //line stateless.df:70
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:1993
+//line stateless_df.go:2077
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking and fallible"))
 //line stateless.df:70
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2001
+//line stateless_df.go:2086
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2015,7 +2101,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 					node.Await(func() {
 //line stateless.df:71
 						target, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2019
+//line stateless_df.go:2105
 					})
 					if err != nil {
 						run.Fail("stateless.df:71:13: exchange", err)
@@ -2033,7 +2119,7 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 			exchange.Read = func(at lattice.Time, records []Reading) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2041,16 +2127,18 @@ func Exchanges(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Dat
 		// sink(out("ctx"))
 //line stateless.df:71
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2045
+//line stateless_df.go:2131
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx"))
 //line stateless.df:71
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2053
+//line stateless_df.go:2140
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2225,27 +2313,27 @@ var exchangesGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by value"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "by value"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true, Exchange: "by value"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7, Queued: true, Exchange: "by value"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9, Queued: true, Exchange: "by value"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11, Queued: true, Exchange: "by value"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13, Queued: true, Exchange: "by value"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 0, To: 15, Queued: true, Exchange: "by value"},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17, Queued: true, Exchange: "by value"},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19, Queued: true, Exchange: "by value"},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21, Queued: true, Exchange: "by value"},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 		},
 	},
 }
@@ -2257,7 +2345,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		readingsSource := ops.NewSource[Reading](run, "stateless.df:76:13: input")
 //line stateless.df:76
 		for _, split := range ops.Splits(run, "stateless.df:76:13: input", in) {
-//line stateless_df.go:2261
+//line stateless_df.go:2349
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []Reading) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2271,7 +2359,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		}
 //line stateless.df:82
 		delayFunc := levelVariable
-//line stateless_df.go:2275
+//line stateless_df.go:2363
 		run.Define(0, func(node *engine.Node) {
 			readings := ops.NewInput(node, readingsSource)
 
@@ -2303,77 +2391,77 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					// delay(it.Epoch + it.N%7)
 //line stateless.df:77
 					until := record.Epoch + record.N%7
-//line stateless_df.go:2307
+//line stateless_df.go:2395
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("stateless.df:77:13: delay", err)
 					} else {
-						toSink.First().At(delayed.Epoch()).Push(record)
+						toSink.Local().At(delayed.Epoch()).Push(record)
 					}
 					// delay(int(now.Epoch()) + it.N%7)
 //line stateless.df:78
 					until2 := int(flow.Time(at.In(1)).Epoch()) + record.N%7
-//line stateless_df.go:2317
+//line stateless_df.go:2405
 					delayed2, err2 := ops.Delay(at, until2)
 					if err2 != nil {
 						run.Fail("stateless.df:78:13: delay", err2)
 					} else {
-						toSink2.First().At(delayed2.Epoch()).Push(record)
+						toSink2.Local().At(delayed2.Epoch()).Push(record)
 					}
 					// delay(level)
 //line stateless.df:79
 					until3 := level(record)
-//line stateless_df.go:2327
+//line stateless_df.go:2415
 					delayed3, err3 := ops.Delay(at, until3)
 					if err3 != nil {
 						run.Fail("stateless.df:79:13: delay", err3)
 					} else {
-						toSink3.First().At(delayed3.Epoch()).Push(record)
+						toSink3.Local().At(delayed3.Epoch()).Push(record)
 					}
 					// delay(levelOf)
 //line stateless.df:80
 					until4 := levelOf(record)
-//line stateless_df.go:2337
+//line stateless_df.go:2425
 					delayed4, err4 := ops.Delay(at, until4)
 					if err4 != nil {
 						run.Fail("stateless.df:80:13: delay", err4)
 					} else {
-						toSink4.First().At(delayed4.Epoch()).Push(record)
+						toSink4.Local().At(delayed4.Epoch()).Push(record)
 					}
 					// delay(func(r Reading) int { return r.Epoch + r.N%7 })
 //line stateless.df:81
 					until5 := func(r Reading) int { return r.Epoch + r.N%7 }(record)
-//line stateless_df.go:2347
+//line stateless_df.go:2435
 					delayed5, err5 := ops.Delay(at, until5)
 					if err5 != nil {
 						run.Fail("stateless.df:81:13: delay", err5)
 					} else {
-						toSink5.First().At(delayed5.Epoch()).Push(record)
+						toSink5.Local().At(delayed5.Epoch()).Push(record)
 					}
 					// delay(levelVariable)
 //line stateless.df:82
 					until6 := delayFunc(record)
-//line stateless_df.go:2357
+//line stateless_df.go:2445
 					delayed6, err6 := ops.Delay(at, until6)
 					if err6 != nil {
 						run.Fail("stateless.df:82:13: delay", err6)
 					} else {
-						toSink6.First().At(delayed6.Epoch()).Push(record)
+						toSink6.Local().At(delayed6.Epoch()).Push(record)
 					}
 					// delay(Reading.Level)
 //line stateless.df:83
 					until7 := Reading.Level(record)
-//line stateless_df.go:2367
+//line stateless_df.go:2455
 					delayed7, err7 := ops.Delay(at, until7)
 					if err7 != nil {
 						run.Fail("stateless.df:83:13: delay", err7)
 					} else {
-						toSink7.First().At(delayed7.Epoch()).Push(record)
+						toSink7.Local().At(delayed7.Epoch()).Push(record)
 					}
 					// delay(fallibleLevel)
 //line stateless.df:84
 					until8, err8 := fallibleLevel(record)
-//line stateless_df.go:2377
+//line stateless_df.go:2465
 					if err8 != nil {
 						run.Fail("stateless.df:84:13: delay", err8)
 					} else {
@@ -2381,7 +2469,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 						if err9 != nil {
 							run.Fail("stateless.df:84:13: delay", err9)
 						} else {
-							toSink8.First().At(delayed8.Epoch()).Push(record)
+							toSink8.Local().At(delayed8.Epoch()).Push(record)
 						}
 					}
 					toDelay.Local().Push(record)
@@ -2394,128 +2482,144 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("expression"))
 //line stateless.df:77
 		sinkFunc := out("expression")
-//line stateless_df.go:2398
+//line stateless_df.go:2486
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("expression"))
 //line stateless.df:77
 					sinkFunc(flow.Time(at.In(1)), record)
-//line stateless_df.go:2406
+//line stateless_df.go:2495
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("now"))
 //line stateless.df:78
 		sinkFunc2 := out("now")
-//line stateless_df.go:2414
+//line stateless_df.go:2504
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line stateless.df:78
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line stateless_df.go:2422
+//line stateless_df.go:2513
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("declared"))
 //line stateless.df:79
 		sinkFunc3 := out("declared")
-//line stateless_df.go:2430
+//line stateless_df.go:2522
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("declared"))
 //line stateless.df:79
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line stateless_df.go:2438
+//line stateless_df.go:2531
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("generic"))
 //line stateless.df:80
 		sinkFunc4 := out("generic")
-//line stateless_df.go:2446
+//line stateless_df.go:2540
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("generic"))
 //line stateless.df:80
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line stateless_df.go:2454
+//line stateless_df.go:2549
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("literal"))
 //line stateless.df:81
 		sinkFunc5 := out("literal")
-//line stateless_df.go:2462
+//line stateless_df.go:2558
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("literal"))
 //line stateless.df:81
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line stateless_df.go:2470
+//line stateless_df.go:2567
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("value"))
 //line stateless.df:82
 		sinkFunc6 := out("value")
-//line stateless_df.go:2478
+//line stateless_df.go:2576
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line stateless.df:82
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line stateless_df.go:2486
+//line stateless_df.go:2585
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("method"))
 //line stateless.df:83
 		sinkFunc7 := out("method")
-//line stateless_df.go:2494
+//line stateless_df.go:2594
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line stateless.df:83
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line stateless_df.go:2502
+//line stateless_df.go:2603
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("fallible"))
 //line stateless.df:84
 		sinkFunc8 := out("fallible")
-//line stateless_df.go:2510
+//line stateless_df.go:2612
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("fallible"))
 //line stateless.df:84
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line stateless_df.go:2518
+//line stateless_df.go:2621
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2531,13 +2635,13 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:85
 						until = blockingLevel(run.Context(), record)
-//line stateless_df.go:2535
+//line stateless_df.go:2639
 					})
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("stateless.df:85:13: delay", err)
 					} else {
-						toSink.First().At(delayed.Epoch()).Push(record)
+						toSink.Local().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2546,16 +2650,18 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking"))
 //line stateless.df:85
 		sinkFunc9 := out("blocking")
-//line stateless_df.go:2550
+//line stateless_df.go:2654
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking"))
 //line stateless.df:85
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line stateless_df.go:2558
+//line stateless_df.go:2663
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2572,7 +2678,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:86
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2576
+//line stateless_df.go:2682
 					})
 					if err != nil {
 						run.Fail("stateless.df:86:13: delay", err)
@@ -2582,7 +2688,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:86:13: delay", err2)
 					} else {
-						toSink.First().At(delayed.Epoch()).Push(record)
+						toSink.Local().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2591,16 +2697,18 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("blocking and fallible"))
 //line stateless.df:86
 		sinkFunc10 := out("blocking and fallible")
-//line stateless_df.go:2595
+//line stateless_df.go:2701
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("blocking and fallible"))
 //line stateless.df:86
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line stateless_df.go:2603
+//line stateless_df.go:2710
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2617,7 +2725,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					node.Await(func() {
 //line stateless.df:87
 						until, err = remoteLevel(run.Context(), record)
-//line stateless_df.go:2621
+//line stateless_df.go:2729
 					})
 					if err != nil {
 						run.Fail("stateless.df:87:13: delay", err)
@@ -2627,7 +2735,7 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 					if err2 != nil {
 						run.Fail("stateless.df:87:13: delay", err2)
 					} else {
-						toSink.First().At(delayed.Epoch()).Push(record)
+						toSink.Local().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -2636,16 +2744,18 @@ func Delays(in fixture.Script[Reading], out fixture.Sinks[Reading]) *flow.Datafl
 		// sink(out("ctx"))
 //line stateless.df:87
 		sinkFunc11 := out("ctx")
-//line stateless_df.go:2640
+//line stateless_df.go:2748
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[Reading](node, 0)
 			queue.Read = func(at lattice.Time, records []Reading) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("ctx"))
 //line stateless.df:87
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line stateless_df.go:2648
+//line stateless_df.go:2757
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2787,27 +2897,27 @@ var delaysGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 0, To: 15},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17, Queued: true},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 			{From: 0, To: 19, Queued: true},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21, Queued: true},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 		},
 	},
 }

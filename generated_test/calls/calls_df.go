@@ -69,11 +69,11 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 4)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("calls.df:12:25: map", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:12:25: map", records[i].Record.Err)
 					} else {
-						toSink.First().Push(record.Record.Value)
+						toSink.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -83,12 +83,14 @@ func Limited(in []int, limit int, call service, out func(int)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line calls.df:12
 					out(record)
-//line calls_df.go:91
+//line calls_df.go:92
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -142,7 +144,7 @@ var limitedGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
 			{From: 1, To: 2, Queued: true},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -156,7 +158,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 		ops.AddSeq[int](inputSource, in)
 //line calls.df:17
 		mapConcurrency := uint64(8)
-//line calls_df.go:160
+//line calls_df.go:162
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -177,7 +179,7 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:17
 				result, err := call(ctx, record)
-//line calls_df.go:181
+//line calls_df.go:183
 				return result, err
 			})
 
@@ -185,11 +187,11 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 3)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("calls.df:17:14: map", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:17:14: map", records[i].Record.Err)
 					} else {
-						toSink.First().Push(record.Record.Value)
+						toSink.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -199,12 +201,14 @@ func Ordered(in iter.Seq[int], call service, out func(int)) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line calls.df:17
 					out(record)
-//line calls_df.go:207
+//line calls_df.go:210
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -251,7 +255,7 @@ var orderedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -263,7 +267,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		allSource := ops.NewSource[int](run, "calls.df:22:8: input")
 //line calls.df:22
 		for _, split := range ops.Splits(run, "calls.df:22:8: input", in) {
-//line calls_df.go:267
+//line calls_df.go:271
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -277,15 +281,15 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		}
 //line calls.df:23
 		calledConcurrency := uint64(3)
-//line calls_df.go:281
+//line calls_df.go:285
 		calledPolicy := ops.NewPolicy(calledConcurrency)
 //line calls.df:27
 		inspectConcurrency := uint64(2)
-//line calls_df.go:285
+//line calls_df.go:289
 		inspectPolicy := ops.NewPolicy(inspectConcurrency)
 //line calls.df:28
 		mapConcurrency := uint64(2)
-//line calls_df.go:289
+//line calls_df.go:293
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -314,7 +318,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:23
 				result, err := call(ctx, record)
-//line calls_df.go:318
+//line calls_df.go:322
 				return result, err
 			})
 
@@ -326,15 +330,15 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 				toSum.Open()
 				toSink.Cover(at)
 				toSum2.Open()
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						failed2 := flow.Failed[int]{Record: record.Record.Record, Err: record.Record.Err}
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						failed2 := flow.Failed[int]{Record: records[i].Record.Record, Err: records[i].Record.Err}
 						node.CountFailed(1)
 						// sum(it.Record)
 //line calls.df:26
 						value := failed2.Record
-//line calls_df.go:338
+//line calls_df.go:342
 						toSum.At(own.Epoch())
 						if !toSum.On {
 							toSum.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -349,11 +353,11 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 						}
 						continue
 					}
-					toSink.First().At(own.Epoch()).Push(record.Record.Value)
+					toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					// sum(it)
 //line calls.df:25
-					value := record.Record.Value
-//line calls_df.go:357
+					value := records[i].Record.Value
+//line calls_df.go:361
 					toSum2.At(own.Epoch())
 					if !toSum2.On {
 						toSum2.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -373,16 +377,18 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("values"))
 //line calls.df:24
 		sinkFunc := out("values")
-//line calls_df.go:377
+//line calls_df.go:381
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("values"))
 //line calls.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line calls_df.go:385
+//line calls_df.go:390
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -407,7 +413,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -415,16 +421,18 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("sums"))
 //line calls.df:25
 		sinkFunc2 := out("sums")
-//line calls_df.go:419
+//line calls_df.go:425
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sums"))
 //line calls.df:25
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line calls_df.go:427
+//line calls_df.go:434
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -449,7 +457,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -457,16 +465,18 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("failed"))
 //line calls.df:26
 		sinkFunc3 := out("failed")
-//line calls_df.go:461
+//line calls_df.go:469
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("failed"))
 //line calls.df:26
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line calls_df.go:469
+//line calls_df.go:478
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -475,7 +485,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			inspect := ops.NewCalls(node, inspectPolicy, func(_ context.Context, _ lattice.Time, record int) (struct{}, error) {
 //line calls.df:27
 				func(int) {}(record)
-//line calls_df.go:479
+//line calls_df.go:489
 				return struct{}{}, nil
 			})
 
@@ -483,12 +493,12 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			toSink := engine.NewSender[int](node, 14)
 			inspect.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, struct{}]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("calls.df:27:8: inspect", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:27:8: inspect", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Record)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Record)
 					}
 				}
 			}
@@ -497,16 +507,18 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("inspected"))
 //line calls.df:27
 		sinkFunc4 := out("inspected")
-//line calls_df.go:501
+//line calls_df.go:511
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("inspected"))
 //line calls.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line calls_df.go:509
+//line calls_df.go:520
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -515,7 +527,7 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, at lattice.Time, _ int) (int, error) {
 //line calls.df:28
 				result := int(flow.Time(at.In(1)).Epoch())
-//line calls_df.go:519
+//line calls_df.go:531
 				return result, nil
 			})
 
@@ -523,12 +535,12 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 			toSink := engine.NewSender[int](node, 17)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("calls.df:28:8: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:28:8: map", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -537,16 +549,18 @@ func Epochs(in fixture.Script[int], call service, out fixture.Sinks[int]) *flow.
 		// sink(out("epochs"))
 //line calls.df:28
 		sinkFunc5 := out("epochs")
-//line calls_df.go:541
+//line calls_df.go:553
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("epochs"))
 //line calls.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line calls_df.go:549
+//line calls_df.go:562
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -670,15 +684,15 @@ var epochsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 1, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 1, To: 5, Label: ".failed: flow.Failed[int]", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7, Queued: true},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9, Queued: true},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 		},
 	},
 }
@@ -690,7 +704,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "calls.df:33:10: input")
 //line calls.df:33
 		for _, split := range ops.Splits(run, "calls.df:33:10: input", in) {
-//line calls_df.go:694
+//line calls_df.go:708
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -704,7 +718,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 		}
 //line calls.df:35
 		halvesConcurrency := uint64(4)
-//line calls_df.go:708
+//line calls_df.go:722
 		halvesPolicy := ops.NewPolicy(halvesConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -726,7 +740,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			halves := ops.NewCalls(node, halvesPolicy, func(_ context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:35
 				result := record / 2
-//line calls_df.go:730
+//line calls_df.go:744
 				return result, nil
 			})
 
@@ -736,16 +750,16 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 			halves.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toHalves.Cover(at)
 				toCount.Open()
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("calls.df:35:34: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:35:34: map", records[i].Record.Err)
 						continue
 					}
 					// filter(it > 0)
 //line calls.df:36
-					keep := record.Record.Value > 0
-//line calls_df.go:749
+					keep := records[i].Record.Value > 0
+//line calls_df.go:763
 					if keep {
 						// again = feedback()
 						next, advanced := own.Next(1)
@@ -754,7 +768,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 						}
 						// merge(start, again)
 						// halves = map(it/2, concurrency: 4)
-						toHalves.Local().PushAt(next, record.Record.Value)
+						toHalves.Local().PushAt(next, records[i].Record.Value)
 					}
 					outer := own.Prefix(1)
 					// count()
@@ -808,7 +822,7 @@ func Halving(in fixture.Script[int], out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line calls.df:38
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:812
+//line calls_df.go:826
 				}
 			}
 		})
@@ -906,7 +920,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		calledBackoff := ops.Span(run, "calls.df:43:23: map", "backoff", backoff, 1)
 //line calls.df:43
 		calledTimeout := ops.Span(run, "calls.df:43:23: map", "timeout", 3*time.Second, 1)
-//line calls_df.go:910
+//line calls_df.go:924
 		calledPolicy := ops.NewPolicy(1)
 		calledPolicy.Retries = calledRetries
 		calledPolicy.Backoff = calledBackoff
@@ -930,7 +944,7 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			called := ops.NewCalls(node, calledPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:43
 				result, err := call(ctx, record)
-//line calls_df.go:934
+//line calls_df.go:948
 				return result, err
 			})
 
@@ -940,13 +954,13 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 			called.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toSink.Cover(at)
 				toSink2.Cover(at)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						failed2 := flow.Failed[int]{Record: record.Record.Record, Err: record.Record.Err}
+				for i := range records {
+					if records[i].Record.Err != nil {
+						failed2 := flow.Failed[int]{Record: records[i].Record.Record, Err: records[i].Record.Err}
 						node.CountFailed(1)
-						toSink.First().Push(failed2)
+						toSink.Local().Push(failed2)
 					} else {
-						toSink2.First().Push(record.Record.Value)
+						toSink2.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -956,12 +970,14 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line calls.df:44
 					out(record)
-//line calls_df.go:964
+//line calls_df.go:979
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -969,12 +985,14 @@ func Retried(in []int, retries int, backoff time.Duration, call service, out fun
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[int]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(failed)
 //line calls.df:45
 					failed(record)
-//line calls_df.go:977
+//line calls_df.go:994
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1027,8 +1045,8 @@ var retriedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 3, Label: ".failed: flow.Failed[int]", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 1, To: 3, Label: ".failed: flow.Failed[int]", Queued: true},
 		},
 	},
 }
@@ -1040,7 +1058,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource := ops.NewSource[int](run, "calls.df:50:2: input")
 //line calls.df:50
 		ops.AddSlice[int](inputSource, in)
-//line calls_df.go:1044
+//line calls_df.go:1062
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1058,7 +1076,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:50
 		mapConcurrency := uint64(2)
-//line calls_df.go:1062
+//line calls_df.go:1080
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
@@ -1077,15 +1095,15 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line calls.df:50
 				result, err := call(ctx, record)
-//line calls_df.go:1081
+//line calls_df.go:1099
 				return result, err
 			})
 
 			// What reads the output of map.
 			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("calls.df:50:25: map", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:50:25: map", records[i].Record.Err)
 					}
 				}
 			}
@@ -1095,7 +1113,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		inputSource2 := ops.NewSource[int](run, "calls.df:51:2: input")
 //line calls.df:51
 		ops.AddChannel[int](inputSource2, others)
-//line calls_df.go:1099
+//line calls_df.go:1117
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1113,7 +1131,7 @@ func Beside(in []int, call service, others <-chan int, out chan<- int) *flow.Dat
 		// spread()
 //line calls.df:51
 		sinkWriter := ops.OpenChannel[int](run, "calls.df:51:29: sink", out)
-//line calls_df.go:1117
+//line calls_df.go:1135
 		run.Define(4, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 6)
@@ -1216,7 +1234,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		inputSource := ops.NewSource[int](run, "calls.df:56:2: input")
 //line calls.df:56
 		for _, split := range ops.Splits(run, "calls.df:56:2: input", in) {
-//line calls_df.go:1220
+//line calls_df.go:1238
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1230,7 +1248,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 		}
 //line calls.df:56
 		mapConcurrency := uint64(64)
-//line calls_df.go:1234
+//line calls_df.go:1252
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1251,7 +1269,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			mapNode := ops.NewCalls(node, mapPolicy, func(_ context.Context, _ lattice.Time, record int) ([1024]int, error) {
 //line calls.df:56
 				result := [1024]int{record}
-//line calls_df.go:1255
+//line calls_df.go:1273
 				return result, nil
 			})
 
@@ -1259,14 +1277,14 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			toSpread := engine.NewSender[[1024]int](node, 3)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, [1024]int]]) {
 				toSpread.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("calls.df:56:14: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("calls.df:56:14: map", records[i].Record.Err)
 						continue
 					}
 					// spread()
-					toSpread.InTurn().At(own.Epoch()).Push(record.Record.Value)
+					toSpread.InTurn().At(own.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -1277,8 +1295,8 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			toMap := engine.NewSender[[1024]int](node, 4)
 			spread.Read = func(at lattice.Time, records [][1024]int) {
 				toMap.Begin(at)
-				for _, record := range records {
-					toMap.Local().Push(record)
+				for i := range records {
+					toMap.Local().Push(records[i])
 				}
 			}
 		})
@@ -1289,13 +1307,14 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 			toCount := ops.NewTotal[int64](node, 7)
 			queue.Read = func(at lattice.Time, records [][1024]int) {
 				total, started := toCount.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(slow(ctx, it[0]))
+					copied := records[i]
 					var err error
 					node.Await(func() {
 //line calls.df:56
-						_, err = slow(run.Context(), record[0])
-//line calls_df.go:1299
+						_, err = slow(run.Context(), copied[0])
+//line calls_df.go:1318
 					})
 					if err != nil {
 						run.Fail("calls.df:56:63: map", err)
@@ -1343,7 +1362,7 @@ func Pressed(in fixture.Script[int], slow service, out fixture.Sink[int64]) *flo
 					// sink(out)
 //line calls.df:56
 					out(flow.Time(at.In(1)), record)
-//line calls_df.go:1347
+//line calls_df.go:1366
 				}
 			}
 		})

@@ -134,7 +134,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 			reportPort.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// sink(reported)
 				}
 			}
@@ -164,7 +164,7 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 			totals.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 					// sink(summed)
 				}
 			}
@@ -174,12 +174,14 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sums)
 //line custom.df:10
 					sums(flow.Time(at.In(1)), record)
-//line custom_df.go:182
+//line custom_df.go:183
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -192,12 +194,14 @@ func Gated(in numbers, queries *flow.Feed[string], sums fixture.Sink[int], repor
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(reports)
 //line custom.df:12
 					reports(flow.Time(at.In(1)), record)
-//line custom_df.go:200
+//line custom_df.go:203
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -336,9 +340,9 @@ var gatedGraph = engine.Graph{
 			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by value"},
 			{From: 0, To: 2, Label: "to diag", Queued: true},
 			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 3, To: 5, Queued: true},
-			{From: 2, To: 6, Label: ".report: string", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 6, Label: ".report: string", Queued: true},
 			{From: 2, To: 7, Label: ".report: string", Queued: true},
 		},
 	},
@@ -351,7 +355,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		readingsSource := ops.NewSource[int](run, "custom.df:18:13: input")
 //line custom.df:18
 		for _, split := range ops.Splits(run, "custom.df:18:13: input", in) {
-//line custom_df.go:355
+//line custom_df.go:359
 			ops.AddBody(readingsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -381,7 +385,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		noneSource := ops.NewSource[string](run, "custom.df:19:9: input")
 //line custom.df:19
 		noneBody := []string{}
-//line custom_df.go:385
+//line custom_df.go:389
 		ops.AddSlice[string](noneSource, noneBody)
 		run.Define(1, func(node *engine.Node) {
 			none := ops.NewInput(node, noneSource)
@@ -402,7 +406,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 			g := ops.NewOperator[ops.Whole](node, func() *Gate {
 //line custom.df:20
 				return &Gate{Limit: 1000}
-//line custom_df.go:406
+//line custom_df.go:410
 			}, "data", "diag")
 			g.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](g, 0)
@@ -445,7 +449,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sum(it)
 //line custom.df:21
 					value := record
-//line custom_df.go:449
+//line custom_df.go:453
 					total += value
 					started = true
 				}
@@ -489,7 +493,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 		// sink(out("sums"))
 //line custom.df:21
 		sinkFunc := out("sums")
-//line custom_df.go:493
+//line custom_df.go:497
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -497,7 +501,7 @@ func NamedInputs(in numbers, out results) *flow.Dataflow {
 					// sink(out("sums"))
 //line custom.df:21
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:501
+//line custom_df.go:505
 				}
 			}
 		})
@@ -608,7 +612,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:27:8: input")
 //line custom.df:27
 		for _, split := range ops.Splits(run, "custom.df:27:8: input", in) {
-//line custom_df.go:612
+//line custom_df.go:616
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -633,13 +637,13 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// exchange(it)
 //line custom.df:28
 					target := record
-//line custom_df.go:637
+//line custom_df.go:641
 					// batches = Batches(newBatches[int])
 					toBatches.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:30
 					key := record % 10
-//line custom_df.go:643
+//line custom_df.go:647
 					// Batches(newBatches[int]())
 					hash := keyed.Integer(uint64(key))
 					toBatches2.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -652,7 +656,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[ops.Whole](node, func() *Batches[int] {
 //line custom.df:28
 				return newBatches[int]()
-//line custom_df.go:656
+//line custom_df.go:660
 			}, "data")
 			batches.NotifyAfter(0)
 			batchPort := ops.NewOutput[[]int](batches, 0)
@@ -680,9 +684,9 @@ func Batched(in numbers, out results) *flow.Dataflow {
 					// flatmap(it)
 //line custom.df:29
 					for _, element := range record {
-//line custom_df.go:684
+//line custom_df.go:688
 						node.Tick()
-						toSink.First().Push(element)
+						toSink.Local().Push(element)
 					}
 				}
 			}
@@ -691,16 +695,18 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("records"))
 //line custom.df:29
 		sinkFunc := out("records")
-//line custom_df.go:695
+//line custom_df.go:699
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("records"))
 //line custom.df:29
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:703
+//line custom_df.go:708
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -709,7 +715,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			batches := ops.NewOperator[int](node, func() *Batches[int] {
 //line custom.df:30
 				return newBatches[int]()
-//line custom_df.go:713
+//line custom_df.go:719
 			}, "data")
 			batches.PerKey(nil)
 			batches.NotifyAfter(0)
@@ -765,7 +771,7 @@ func Batched(in numbers, out results) *flow.Dataflow {
 			lengthPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -773,16 +779,18 @@ func Batched(in numbers, out results) *flow.Dataflow {
 		// sink(out("sizes by key"))
 //line custom.df:30
 		sinkFunc2 := out("sizes by key")
-//line custom_df.go:777
+//line custom_df.go:783
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sizes by key"))
 //line custom.df:30
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:785
+//line custom_df.go:792
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -886,11 +894,11 @@ var batchedGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by value"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "by key"},
 			{From: 5, To: 6, Queued: true},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }
@@ -902,7 +910,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "custom.df:35:8: input")
 //line custom.df:35
 		for _, split := range ops.Splits(run, "custom.df:35:8: input", in) {
-//line custom_df.go:906
+//line custom_df.go:914
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -929,19 +937,19 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 					// spreadOut = exchange(it)
 //line custom.df:36
 					target := record
-//line custom_df.go:933
+//line custom_df.go:941
 					toSpreadOut.Modulo(uint64(target)).Push(record)
 					// key(it % 10)
 //line custom.df:41
 					key := record % 10
-//line custom_df.go:938
+//line custom_df.go:946
 					// Counter()
 					hash := keyed.Integer(uint64(key))
 					toCounter.Owner(hash).Push(keyed.Pair(hash, key, record))
 					// key(it % 10)
 //line custom.df:42
 					key2 := record % 10
-//line custom_df.go:945
+//line custom_df.go:953
 					// Counter(build())
 					hash2 := keyed.Integer(uint64(key2))
 					toCounter2.Owner(hash2).Push(keyed.Pair(hash2, key2, record))
@@ -994,7 +1002,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1002,16 +1010,18 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value"))
 //line custom.df:37
 		sinkFunc := out("zero value")
-//line custom_df.go:1006
+//line custom_df.go:1014
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("zero value"))
 //line custom.df:37
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1014
+//line custom_df.go:1023
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1020,7 +1030,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:38
 				return &Counter{}
-//line custom_df.go:1024
+//line custom_df.go:1034
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1039,7 +1049,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1047,16 +1057,18 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("pointer"))
 //line custom.df:38
 		sinkFunc2 := out("pointer")
-//line custom_df.go:1051
+//line custom_df.go:1061
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("pointer"))
 //line custom.df:38
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1059
+//line custom_df.go:1070
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1065,7 +1077,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() Counter {
 //line custom.df:39
 				return Counter{}
-//line custom_df.go:1069
+//line custom_df.go:1081
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1084,7 +1096,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1092,16 +1104,18 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("value"))
 //line custom.df:39
 		sinkFunc3 := out("value")
-//line custom_df.go:1096
+//line custom_df.go:1108
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("value"))
 //line custom.df:39
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1104
+//line custom_df.go:1117
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1110,7 +1124,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[ops.Whole](node, func() *Counter {
 //line custom.df:40
 				return build()
-//line custom_df.go:1114
+//line custom_df.go:1128
 			}, "data")
 			countPort := ops.NewOutput[int](counter, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -1129,7 +1143,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1137,16 +1151,18 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("function"))
 //line custom.df:40
 		sinkFunc4 := out("function")
-//line custom_df.go:1141
+//line custom_df.go:1155
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("function"))
 //line custom.df:40
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1149
+//line custom_df.go:1164
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1171,7 +1187,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1179,16 +1195,18 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("zero value by key"))
 //line custom.df:41
 		sinkFunc5 := out("zero value by key")
-//line custom_df.go:1183
+//line custom_df.go:1199
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("zero value by key"))
 //line custom.df:41
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line custom_df.go:1191
+//line custom_df.go:1208
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1197,7 +1215,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			counter := ops.NewOperator[int](node, func() *Counter {
 //line custom.df:42
 				return build()
-//line custom_df.go:1201
+//line custom_df.go:1219
 			}, "data")
 			counter.PerKey(nil)
 			countPort := ops.NewOutput[int](counter, 0)
@@ -1217,7 +1235,7 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 			countPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1225,16 +1243,18 @@ func Instances(in numbers, build func() *Counter, out results) *flow.Dataflow {
 		// sink(out("call by key"))
 //line custom.df:42
 		sinkFunc6 := out("call by key")
-//line custom_df.go:1229
+//line custom_df.go:1247
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("call by key"))
 //line custom.df:42
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line custom_df.go:1237
+//line custom_df.go:1256
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1412,19 +1432,19 @@ var instancesGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by value"},
 			{From: 1, To: 2, Queued: true},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Queued: true},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 1, To: 6, Queued: true},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 1, To: 8, Queued: true},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10},
 			{From: 10, To: 11, Queued: true, Exchange: "by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "by key"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 		},
 	},
 }
@@ -1436,7 +1456,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[string](run, "custom.df:47:10: input")
 //line custom.df:47
 		ops.AddSlice[string](inputSource, right)
-//line custom_df.go:1440
+//line custom_df.go:1460
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1448,7 +1468,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// words = key(len(it))
 //line custom.df:47
 					key := len(record)
-//line custom_df.go:1452
+//line custom_df.go:1472
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1460,7 +1480,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:48:2: input")
 //line custom.df:48
 		ops.AddSlice[int](inputSource2, left)
-//line custom_df.go:1464
+//line custom_df.go:1484
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1472,7 +1492,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:48
 					key := record % 10
-//line custom_df.go:1476
+//line custom_df.go:1496
 					// Pairs(right: words)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1516,7 +1536,7 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 			productPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1525,12 +1545,14 @@ func Products(left []int, right []string, out fixture.Sink[int]) *flow.Dataflow 
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line custom.df:48
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:1533
+//line custom_df.go:1554
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1603,7 +1625,7 @@ var productsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -1615,7 +1637,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource := ops.NewSource[int](run, "custom.df:53:10: input")
 //line custom.df:53
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:1619
+//line custom_df.go:1641
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1627,7 +1649,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// aside = exchange(it)
 //line custom.df:53
 					target := record
-//line custom_df.go:1631
+//line custom_df.go:1653
 					// p = Puppet(build, side: aside)
 					toPSide.Modulo(uint64(target)).Push(record)
 				}
@@ -1638,7 +1660,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		inputSource2 := ops.NewSource[int](run, "custom.df:54:6: input")
 //line custom.df:54
 		for _, split := range ops.Splits(run, "custom.df:54:6: input", in) {
-//line custom_df.go:1642
+//line custom_df.go:1664
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1661,7 +1683,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 					// exchange(it)
 //line custom.df:54
 					target := record
-//line custom_df.go:1665
+//line custom_df.go:1687
 					// p = Puppet(build, side: aside)
 					toPData.Modulo(uint64(target)).Push(record)
 				}
@@ -1673,7 +1695,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:54
 				return build()
-//line custom_df.go:1677
+//line custom_df.go:1699
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -1728,11 +1750,11 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 				toSink.Begin(at)
 				total, started := toSum.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// sum(it)
 //line custom.df:56
 					value := record
-//line custom_df.go:1736
+//line custom_df.go:1758
 					total += value
 					started = true
 				}
@@ -1744,7 +1766,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			laterPort.Read = func(at lattice.Time, records []int) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 
@@ -1753,7 +1775,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			notePort.Read = func(at lattice.Time, records []int) {
 				toSink3.Begin(at)
 				for _, record := range records {
-					toSink3.First().Push(record)
+					toSink3.Local().Push(record)
 				}
 			}
 		})
@@ -1761,16 +1783,18 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("result"))
 //line custom.df:55
 		sinkFunc := out("result")
-//line custom_df.go:1765
+//line custom_df.go:1787
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("result"))
 //line custom.df:55
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:1773
+//line custom_df.go:1796
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1795,7 +1819,7 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1803,48 +1827,54 @@ func Puppets(in numbers, side *flow.Feed[int], build func() *Puppet, out results
 		// sink(out("sum"))
 //line custom.df:56
 		sinkFunc2 := out("sum")
-//line custom_df.go:1807
+//line custom_df.go:1831
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum"))
 //line custom.df:56
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line custom_df.go:1815
+//line custom_df.go:1840
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("later"))
 //line custom.df:57
 		sinkFunc3 := out("later")
-//line custom_df.go:1823
+//line custom_df.go:1849
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("later"))
 //line custom.df:57
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line custom_df.go:1831
+//line custom_df.go:1858
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("note"))
 //line custom.df:58
 		sinkFunc4 := out("note")
-//line custom_df.go:1839
+//line custom_df.go:1867
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("note"))
 //line custom.df:58
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line custom_df.go:1847
+//line custom_df.go:1876
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1958,11 +1988,11 @@ var puppetsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by value"},
 			{From: 0, To: 2, Label: "to side", Queued: true, Exchange: "by value"},
-			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Label: ".result: int", Queued: true},
 			{From: 2, To: 4, Label: ".result: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 2, To: 6, Label: ".later: int", Queued: true, Exchange: "to worker 0"},
-			{From: 2, To: 7, Label: ".note: int", Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
+			{From: 2, To: 6, Label: ".later: int", Queued: true},
+			{From: 2, To: 7, Label: ".note: int", Queued: true},
 		},
 	},
 }
@@ -1974,7 +2004,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "custom.df:63:10: input")
 //line custom.df:63
 		inputBody := []int{}
-//line custom_df.go:1978
+//line custom_df.go:2008
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1987,7 +2017,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// aside = key(it % 10)
 //line custom.df:63
 					key := record % 10
-//line custom_df.go:1991
+//line custom_df.go:2021
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPSide.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1999,7 +2029,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		inputSource2 := ops.NewSource[int](run, "custom.df:64:6: input")
 //line custom.df:64
 		inputBody2 := in.OneSplit()
-//line custom_df.go:2003
+//line custom_df.go:2033
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c)
@@ -2021,7 +2051,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 					// key(it % 10)
 //line custom.df:64
 					key := record % 10
-//line custom_df.go:2025
+//line custom_df.go:2055
 					// p = Puppet(build, side: aside)
 					hash := keyed.Integer(uint64(key))
 					toPData.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -2034,7 +2064,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			p := ops.NewOperator[int](node, func() *Puppet {
 //line custom.df:64
 				return build()
-//line custom_df.go:2038
+//line custom_df.go:2068
 			}, "data", "side")
 			p.PerKey(nil)
 			p.NotifyAfter(0)
@@ -2088,7 +2118,7 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 			resultPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 
@@ -2112,16 +2142,18 @@ func KeyedPuppets(in numbers, build func() *Puppet, out results) *flow.Dataflow 
 		// sink(out("result"))
 //line custom.df:65
 		sinkFunc := out("result")
-//line custom_df.go:2116
+//line custom_df.go:2146
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("result"))
 //line custom.df:65
 					sinkFunc(flow.Time(at.In(1)), record)
-//line custom_df.go:2124
+//line custom_df.go:2155
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2200,7 +2232,7 @@ var keyedPuppetsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 1, To: 2, Label: "to data", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to side", Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Label: ".result: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Label: ".result: int", Queued: true},
 			{From: 2, To: 4, Label: ".later: int"},
 			{From: 2, To: 4, Label: ".note: int"},
 		},
@@ -2214,7 +2246,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		startSource := ops.NewSource[int](run, "custom.df:71:10: input")
 //line custom.df:71
 		for _, split := range ops.Splits(run, "custom.df:71:10: input", in) {
-//line custom_df.go:2218
+//line custom_df.go:2250
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2245,7 +2277,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		inputSource := ops.NewSource[int](run, "custom.df:72:10: input")
 //line custom.df:72
 		ops.AddFeed[int](inputSource, side)
-//line custom_df.go:2249
+//line custom_df.go:2281
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2266,7 +2298,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 			p := ops.NewOperator[ops.Whole](node, func() *Puppet {
 //line custom.df:73
 				return build()
-//line custom_df.go:2270
+//line custom_df.go:2302
 			}, "data", "side")
 			p.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](p, 0)
@@ -2346,7 +2378,7 @@ func Ring(in numbers, side *flow.Feed[int], build func() *Puppet, probe *flow.Pr
 		backLimit := uint64(20)
 //line custom.df:75
 		sinkProbe := ops.OpenProbe(run, "custom.df:75:9: sink", probe)
-//line custom_df.go:2350
+//line custom_df.go:2382
 		run.Define(3, func(node *engine.Node) {
 			counter := ops.NewOperator[ops.Whole](node, ops.Zero[Counter], "data")
 			countPort := ops.NewOutput[int](counter, 0)
@@ -2513,7 +2545,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:81:2: input")
 //line custom.df:81
 		for _, split := range ops.Splits(run, "custom.df:81:2: input", in) {
-//line custom_df.go:2517
+//line custom_df.go:2549
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2544,7 +2576,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 			fork2 := ops.NewOperator[ops.Whole](node, func() Fork {
 //line custom.df:81
 				return fork
-//line custom_df.go:2548
+//line custom_df.go:2580
 			}, "data")
 			movedPort := ops.NewOutput[int](fork2, 0)
 			dataQueue := engine.NewQueue[int](node, 0)
@@ -2567,7 +2599,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it)
 //line custom.df:81
 					value := record
-//line custom_df.go:2571
+//line custom_df.go:2603
 					total += value
 					started = true
 				}
@@ -2609,7 +2641,7 @@ func Forked(in numbers, fork Fork, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:81
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2613
+//line custom_df.go:2645
 				}
 			}
 		})
@@ -2719,7 +2751,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 			ticks := ops.NewOperator[ops.Whole](node, func() *Ticker {
 //line custom.df:87
 				return &Ticker{Rounds: rounds}
-//line custom_df.go:2723
+//line custom_df.go:2755
 			}, "back")
 			ticks.NotifyAfter(0)
 			tickPort := ops.NewOutput[int](ticks, 0)
@@ -2797,7 +2829,7 @@ func Ticks(rounds uint64, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line custom.df:88
 					out(flow.Time(at.In(2)), record)
-//line custom_df.go:2801
+//line custom_df.go:2833
 				}
 			}
 		})
@@ -2894,7 +2926,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:94:2: input")
 //line custom.df:94
 		for _, split := range ops.Splits(run, "custom.df:94:2: input", in) {
-//line custom_df.go:2898
+//line custom_df.go:2930
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2908,7 +2940,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:94
 		exchangeValue := 0
-//line custom_df.go:2912
+//line custom_df.go:2944
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2920,7 +2952,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:94
 					target := exchangeValue
-//line custom_df.go:2924
+//line custom_df.go:2956
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -2932,7 +2964,7 @@ func Drained(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:94
 				return Drain{seen}
-//line custom_df.go:2936
+//line custom_df.go:2968
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3006,7 +3038,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:99:2: input")
 //line custom.df:99
 		for _, split := range ops.Splits(run, "custom.df:99:2: input", in) {
-//line custom_df.go:3010
+//line custom_df.go:3042
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3020,7 +3052,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 		}
 //line custom.df:99
 		exchangeValue := 0
-//line custom_df.go:3024
+//line custom_df.go:3056
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3032,7 +3064,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:99
 					target := exchangeValue
-//line custom_df.go:3036
+//line custom_df.go:3068
 					// Drain(Drain{seen})
 					toDrain.Modulo(uint64(target)).Push(record)
 				}
@@ -3044,7 +3076,7 @@ func DrainedInTwoCoordinates(in numbers, seen func(flow.Time)) *flow.Dataflow {
 			drain := ops.NewOperator[ops.Whole](node, func() Drain {
 //line custom.df:99
 				return Drain{seen}
-//line custom_df.go:3048
+//line custom_df.go:3080
 			}, "data")
 			drain.NotifyAfter(0)
 			drain.NotifiesNoOutput()
@@ -3118,7 +3150,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "custom.df:104:2: input")
 //line custom.df:104
 		for _, split := range ops.Splits(run, "custom.df:104:2: input", in) {
-//line custom_df.go:3122
+//line custom_df.go:3154
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3132,7 +3164,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		}
 //line custom.df:104
 		exchangeValue := 0
-//line custom_df.go:3136
+//line custom_df.go:3168
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3144,7 +3176,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 					// exchange(0)
 //line custom.df:104
 					target := exchangeValue
-//line custom_df.go:3148
+//line custom_df.go:3180
 					// Echo()
 					toEcho.Modulo(uint64(target)).Push(record)
 				}
@@ -3198,7 +3230,7 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[string, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -3207,12 +3239,14 @@ func Echoed(in numbers, out fixture.Sink[string]) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line custom.df:104
 					out(flow.Time(at.In(1)), record)
-//line custom_df.go:3215
+//line custom_df.go:3248
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -3288,7 +3322,7 @@ var echoedGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by value"},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }

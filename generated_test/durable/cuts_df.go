@@ -604,15 +604,15 @@ func Section(in []int, work func(context.Context, int), out lines) *flow.Dataflo
 			toTotal := engine.NewSender[int](node, 4)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toTotal.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						dropped := node.Stabilize("cuts.df:35:30: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						dropped := node.Stabilize("cuts.df:35:30: scan", records[i].Record.Err)
 						if !dropped {
-							run.Fail("cuts.df:35:30: scan", record.Record.Err)
+							run.Fail("cuts.df:35:30: scan", records[i].Record.Err)
 						}
 					} else {
-						toTotal.Local().At(own.Epoch()).Push(record.Record.Value)
+						toTotal.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -1215,7 +1215,12 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 //line cuts_df.go:1216
 					hash := keyed.Hash(0, uint64(key.UnixNano()))
 					if !toSum.On {
-						toSum.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
+						lane := toSum.Raw.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = value
+						lane.Filled()
 					} else {
 						total := toSum.Groups.Find(hash, key)
 						if total == nil {
@@ -1228,7 +1233,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// each = map(say("event", now, it))
 //line cuts.df:57
 					each := say("event", flow.Time(at.In(1)), record)
-//line cuts_df.go:1232
+//line cuts_df.go:1237
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(each)
@@ -1251,12 +1256,12 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 				return keyed.Hash(0, uint64(key.UnixNano()))
 			}
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[time.Time, int], entries []keyed.Entry[time.Time, int]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
-					*total += entry.Value
+					*total += entries[i].Value
 				}
 			}
 			sum2.Merge = func(into *int, from int) {
@@ -1272,7 +1277,7 @@ func Zoned(in []*script, when func(event) time.Time, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line cuts.df:56
 					sums := say("sum", flow.Time(at.In(1)), record)
-//line cuts_df.go:1276
+//line cuts_df.go:1281
 					// merge(sums, each)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -1383,7 +1388,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "cuts.df:63:11: input")
 //line cuts.df:63
 		ops.AddSlice[int](inputSource, in)
-//line cuts_df.go:1387
+//line cuts_df.go:1392
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1426,7 +1431,7 @@ func Copied(in []int, step func(context.Context, int)) *flow.Dataflow {
 					node.Await(func() {
 //line cuts.df:63
 						step(run.Context(), record)
-//line cuts_df.go:1430
+//line cuts_df.go:1435
 					})
 					// discard()
 				}

@@ -98,13 +98,13 @@ func Original(in []*script, out lines) *flow.Dataflow {
 				return keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 			}
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[place, summary], entries []keyed.Entry[place, visit]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edits.df:7
-					(*summary).add(total, entry.Value)
+					(*summary).add(total, entries[i].Value)
 //line edits_df.go:109
 				}
 			}
@@ -114,10 +114,10 @@ func Original(in []*script, out lines) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 3)
 			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[place, summary]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:8
-					mapped := say("sum", flow.Time(at.In(1)), [...]any{record.Key.City, record.Key.Zone, record.Value.visits, record.Value.pages})
+					mapped := say("sum", flow.Time(at.In(1)), [...]any{records[i].Key.City, records[i].Key.Zone, records[i].Value.visits, records[i].Value.pages})
 //line edits_df.go:122
 					// sink(out)
 					toSink.First().Push(mapped)
@@ -279,16 +279,14 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 					// map(laterVisitOf)
 //line edits.df:16
 					mapped := laterVisitOf(record)
+//line edits_df.go:283
 					// key(it.Place)
-//line edits.df:16
-					key := mapped.Place
-//line edits_df.go:286
 					// sums = fold((*laterSummary).add)
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key.Zone)), keyed.String(key.Country)), keyed.String(key.City))
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(mapped.Place.Zone)), keyed.String(mapped.Place.Country)), keyed.String(mapped.Place.City))
 					lane := toSums.Owner(hash)
 					entry := lane.Next()
 					entry.Hash = hash
-					entry.Key = key
+					entry.Key = mapped.Place
 					entry.Value = mapped
 					lane.Filled()
 				}
@@ -298,7 +296,7 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*laterSummary).add)
 //line edits.df:17
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:17:131: sink", out)
-//line edits_df.go:302
+//line edits_df.go:300
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[laterPlace, laterVisit, laterSummary](node)
 			sums.Own = func(key laterPlace) laterPlace {
@@ -310,14 +308,14 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 				return keyed.Hash(keyed.Hash(keyed.Hash(0, uint64(key.Zone)), keyed.String(key.Country)), keyed.String(key.City))
 			}
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[laterPlace, laterSummary], entries []keyed.Entry[laterPlace, laterVisit]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edits.df:16
-					(*laterSummary).add(total, entry.Value)
-//line edits_df.go:321
+					(*laterSummary).add(total, entries[i].Value)
+//line edits_df.go:319
 				}
 			}
 			ops.KeepFold(sums)
@@ -326,18 +324,18 @@ func Edited(in []*script, out lines) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 4)
 			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[laterPlace, laterSummary]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// filter(it.Value.visits > 0)
 //line edits.df:17
-					keep := record.Value.visits > 0
-//line edits_df.go:334
+					keep := records[i].Value.visits > 0
+//line edits_df.go:332
 					if !keep {
 						continue
 					}
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:17
-					mapped := say("sum", flow.Time(at.In(1)), [...]any{record.Key.City, record.Key.Zone, record.Value.visits, record.Value.pages})
-//line edits_df.go:341
+					mapped := say("sum", flow.Time(at.In(1)), [...]any{records[i].Key.City, records[i].Key.Zone, records[i].Value.visits, records[i].Value.pages})
+//line edits_df.go:339
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -446,7 +444,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:22:11: input")
 //line edits.df:22
 		for _, split := range in {
-//line edits_df.go:450
+//line edits_df.go:448
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -471,14 +469,14 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// filter(it.ID%5 > 0)
 //line edits.df:24
 					keep := record.ID%5 > 0
-//line edits_df.go:475
+//line edits_df.go:473
 					if !keep {
 						continue
 					}
 					// filter(it.ID%7 > 0)
 //line edits.df:24
 					keep2 := record.ID%7 > 0
-//line edits_df.go:482
+//line edits_df.go:480
 					if !keep2 {
 						continue
 					}
@@ -488,7 +486,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:24
 					key := mapped.Place
-//line edits_df.go:492
+//line edits_df.go:490
 					// totals = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toTotals.Owner(hash)
@@ -512,7 +510,7 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 		// totals = fold((*summary).add)
 //line edits.df:25
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:25:103: sink", out)
-//line edits_df.go:516
+//line edits_df.go:514
 		run.Define(1, func(node *engine.Node) {
 			totals := ops.NewFold[place, visit, summary](node)
 			totals.Own = func(key place) place {
@@ -523,14 +521,14 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 				return keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 			}
 			totals.Add = func(_ lattice.Time, groups *keyed.Table[place, summary], entries []keyed.Entry[place, visit]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edits.df:24
-					(*summary).add(total, entry.Value)
-//line edits_df.go:534
+					(*summary).add(total, entries[i].Value)
+//line edits_df.go:532
 				}
 			}
 			ops.KeepFold(totals)
@@ -539,11 +537,11 @@ func Renamed(in []*script, out lines) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 3)
 			totals.Out.Read = func(at lattice.Time, records []flow.Keyed[place, summary]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(say("sum", now, [...]any{it.Key.City, it.Key.Zone, it.Value.visits, i...)
 //line edits.df:25
-					mapped := say("sum", flow.Time(at.In(1)), [...]any{record.Key.City, record.Key.Zone, record.Value.visits, record.Value.pages})
-//line edits_df.go:547
+					mapped := say("sum", flow.Time(at.In(1)), [...]any{records[i].Key.City, records[i].Key.Zone, records[i].Value.visits, records[i].Value.pages})
+//line edits_df.go:545
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -641,7 +639,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:30:11: input")
 //line edits.df:30
 		for _, split := range in {
-//line edits_df.go:645
+//line edits_df.go:643
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -669,7 +667,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:32
 					key := mapped.Place
-//line edits_df.go:673
+//line edits_df.go:671
 					// sums = fold((*shortSummary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -693,7 +691,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*shortSummary).add)
 //line edits.df:33
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:33:36: sink", out)
-//line edits_df.go:697
+//line edits_df.go:695
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, shortSummary](node)
 			sums.Own = func(key place) place {
@@ -704,14 +702,14 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 				return keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 			}
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[place, shortSummary], entries []keyed.Entry[place, visit]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edits.df:32
-					(*shortSummary).add(total, entry.Value)
-//line edits_df.go:715
+					(*shortSummary).add(total, entries[i].Value)
+//line edits_df.go:713
 				}
 			}
 			ops.KeepFold(sums)
@@ -724,7 +722,7 @@ func Shortened(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:33
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:728
+//line edits_df.go:726
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -820,7 +818,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:38:11: input")
 //line edits.df:38
 		for _, split := range in {
-//line edits_df.go:824
+//line edits_df.go:822
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -848,7 +846,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:40
 					key := mapped.Place
-//line edits_df.go:852
+//line edits_df.go:850
 					// sums = fold((*summary).add, over: all)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -872,7 +870,7 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add, over: all)
 //line edits.df:41
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:41:36: sink", out)
-//line edits_df.go:876
+//line edits_df.go:874
 		run.Define(1, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -883,14 +881,14 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 				return keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 			}
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[place, summary], entries []keyed.Entry[place, visit]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edits.df:40
-					(*summary).add(total, entry.Value)
-//line edits_df.go:894
+					(*summary).add(total, entries[i].Value)
+//line edits_df.go:892
 				}
 			}
 			ops.KeepRunning(ops.Over(sums, 0, keyed.Same[summary], nil))
@@ -900,11 +898,11 @@ func Widened(in []*script, out lines) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 4)
 			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[place, summary]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(say("sum", now, it))
 //line edits.df:41
-					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:908
+					mapped := say("sum", flow.Time(at.In(1)), records[i])
+//line edits_df.go:906
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1001,7 +999,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:46:11: input")
 //line edits.df:46
 		for _, split := range in {
-//line edits_df.go:1005
+//line edits_df.go:1003
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1030,7 +1028,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:49
 					key := mapped.Place
-//line edits_df.go:1034
+//line edits_df.go:1032
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -1055,7 +1053,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		moreSource := ops.NewSource[event](run, "edits.df:48:9: input")
 //line edits.df:48
 		moreBody := []event{{}}
-//line edits_df.go:1059
+//line edits_df.go:1057
 		ops.AddSlice[event](moreSource, moreBody)
 		run.Define(1, func(node *engine.Node) {
 			more := ops.NewInput(node, moreSource)
@@ -1073,7 +1071,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 					// key(it.Place)
 //line edits.df:49
 					key := mapped.Place
-//line edits_df.go:1077
+//line edits_df.go:1075
 					// sums = fold((*summary).add)
 					hash := keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 					lane := toSums.Owner(hash)
@@ -1089,7 +1087,7 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 		// sums = fold((*summary).add)
 //line edits.df:50
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:50:36: sink", out)
-//line edits_df.go:1093
+//line edits_df.go:1091
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[place, visit, summary](node)
 			sums.Own = func(key place) place {
@@ -1100,14 +1098,14 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 				return keyed.Hash(keyed.Hash(0, keyed.String(key.City)), uint64(key.Zone))
 			}
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[place, summary], entries []keyed.Entry[place, visit]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edits.df:49
-					(*summary).add(total, entry.Value)
-//line edits_df.go:1111
+					(*summary).add(total, entries[i].Value)
+//line edits_df.go:1109
 				}
 			}
 			ops.KeepFold(sums)
@@ -1116,11 +1114,11 @@ func Extended(in []*script, out lines) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 4)
 			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[place, summary]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(say("sum", now, it))
 //line edits.df:50
-					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:1124
+					mapped := say("sum", flow.Time(at.In(1)), records[i])
+//line edits_df.go:1122
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1226,7 +1224,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:55
 		inputEvery := uint64(5)
-//line edits_df.go:1230
+//line edits_df.go:1228
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1240,7 +1238,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(2 * it)
 //line edits.df:55
 					mapped := 2 * record
-//line edits_df.go:1244
+//line edits_df.go:1242
 					toPassed.Local().Push(mapped)
 				}
 			}
@@ -1249,7 +1247,7 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 		// passed = inspect(wait)
 //line edits.df:56
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:56:42: sink", out)
-//line edits_df.go:1253
+//line edits_df.go:1251
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1263,12 +1261,12 @@ func Queued(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:55
 						wait(run.Context(), record)
-//line edits_df.go:1267
+//line edits_df.go:1265
 					})
 					// map(say("doubled", now, it))
 //line edits.df:56
 					mapped := say("doubled", flow.Time(at.In(1)), record)
-//line edits_df.go:1272
+//line edits_df.go:1270
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1350,7 +1348,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:61
 		inputEvery := uint64(5)
-//line edits_df.go:1354
+//line edits_df.go:1352
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1369,7 +1367,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 		// inspect(wait)
 //line edits.df:62
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:62:42: sink", out)
-//line edits_df.go:1373
+//line edits_df.go:1371
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -1383,7 +1381,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					node.Await(func() {
 //line edits.df:61
 						wait(run.Context(), record)
-//line edits_df.go:1387
+//line edits_df.go:1385
 					})
 					// passed = map(2 * it)
 //line edits.df:61
@@ -1391,7 +1389,7 @@ func Crossed(in []int, wait gate, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:62
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1395
+//line edits_df.go:1393
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1473,11 +1471,11 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, in)
 //line edits.df:67
 		inputEvery := uint64(5)
-//line edits_df.go:1477
+//line edits_df.go:1475
 		inputSource.Every = inputEvery
 //line edits.df:68
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:68:42: sink", out)
-//line edits_df.go:1481
+//line edits_df.go:1479
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1493,7 +1491,7 @@ func Unqueued(in []int, out lines) *flow.Dataflow {
 					// map(say("doubled", now, it))
 //line edits.df:68
 					mapped := say("doubled", flow.Time(at.In(1)), passed)
-//line edits_df.go:1497
+//line edits_df.go:1495
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1563,7 +1561,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:73:11: input")
 //line edits.df:73
 		for _, split := range in {
-//line edits_df.go:1567
+//line edits_df.go:1565
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1588,7 +1586,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:76
 					key := record.Key
-//line edits_df.go:1592
+//line edits_df.go:1590
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1613,7 +1611,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:75:10: input")
 //line edits.df:75
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1617
+//line edits_df.go:1615
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1627,7 +1625,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:75
 					key := record.Key
-//line edits_df.go:1631
+//line edits_df.go:1629
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1643,7 +1641,7 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:77
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:77:38: sink", out)
-//line edits_df.go:1647
+//line edits_df.go:1645
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1655,11 +1653,11 @@ func Paired(in []*script, out lines) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 5)
 			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, event, event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// map(say("pair", now, it))
 //line edits.df:77
-					mapped := say("pair", flow.Time(at.In(1)), record)
-//line edits_df.go:1663
+					mapped := say("pair", flow.Time(at.In(1)), records[i])
+//line edits_df.go:1661
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1771,7 +1769,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:82:11: input")
 //line edits.df:82
 		for _, split := range in {
-//line edits_df.go:1775
+//line edits_df.go:1773
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1796,7 +1794,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// key(it.Key)
 //line edits.df:85
 					key := record.Key
-//line edits_df.go:1800
+//line edits_df.go:1798
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash)
@@ -1821,7 +1819,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[event](run, "edits.df:84:10: input")
 //line edits.df:84
 		inputBody := []event{{Key: 1}}
-//line edits_df.go:1825
+//line edits_df.go:1823
 		ops.AddSlice[event](inputSource, inputBody)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1835,7 +1833,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// table = key(it.Key)
 //line edits.df:84
 					key := record.Key
-//line edits_df.go:1839
+//line edits_df.go:1837
 					// pairs = join(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -1851,7 +1849,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 		// pairs = join(table)
 //line edits.df:87
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:87:45: sink", out)
-//line edits_df.go:1855
+//line edits_df.go:1853
 		run.Define(2, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, event, event](node, 1)
 			node.Hash = func(key int) uint64 {
@@ -1874,7 +1872,7 @@ func Unpaired(in []*script, out lines) *flow.Dataflow {
 					// map(say("alone", now, it))
 //line edits.df:87
 					mapped := say("alone", flow.Time(at.In(1)), record)
-//line edits_df.go:1878
+//line edits_df.go:1876
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1994,7 +1992,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:92:11: input")
 //line edits.df:92
 		for _, split := range in {
-//line edits_df.go:1998
+//line edits_df.go:1996
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2022,7 +2020,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// doubled = map(it + 1)
 //line edits.df:94
 					doubled := mapped + 1
-//line edits_df.go:2026
+//line edits_df.go:2024
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2049,7 +2047,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:96
 					value := record
-//line edits_df.go:2053
+//line edits_df.go:2051
 					total += value
 					started = true
 				}
@@ -2098,7 +2096,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:98
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:98:36: sink", out)
-//line edits_df.go:2102
+//line edits_df.go:2100
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2112,7 +2110,7 @@ func Held(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:98
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2116
+//line edits_df.go:2114
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2271,7 +2269,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:103:11: input")
 //line edits.df:103
 		for _, split := range in {
-//line edits_df.go:2275
+//line edits_df.go:2273
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2302,7 +2300,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// kept = filter(it > 0)
 //line edits.df:106
 					keep := doubled > 0
-//line edits_df.go:2306
+//line edits_df.go:2304
 					if keep {
 						toStable.First().Push(doubled)
 					}
@@ -2331,7 +2329,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:108
 					value := record
-//line edits_df.go:2335
+//line edits_df.go:2333
 					total += value
 					started = true
 				}
@@ -2380,7 +2378,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:110
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:110:36: sink", out)
-//line edits_df.go:2384
+//line edits_df.go:2382
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2394,7 +2392,7 @@ func Filtered(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:110
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2398
+//line edits_df.go:2396
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -2554,7 +2552,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "edits.df:115:11: input")
 //line edits.df:115
 		for _, split := range in {
-//line edits_df.go:2558
+//line edits_df.go:2556
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2579,7 +2577,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// doubled = map(2 * it.ID)
 //line edits.df:117
 					doubled := 2 * record.ID
-//line edits_df.go:2583
+//line edits_df.go:2581
 					toStable.First().Push(doubled)
 				}
 			}
@@ -2609,7 +2607,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// sums = sum(it)
 //line edits.df:119
 					value := mapped
-//line edits_df.go:2613
+//line edits_df.go:2611
 					total += value
 					started = true
 				}
@@ -2658,7 +2656,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 		// sums leaves a stable block
 //line edits.df:121
 		sinkWriter := ops.OpenWriter[string](run, "edits.df:121:36: sink", out)
-//line edits_df.go:2662
+//line edits_df.go:2660
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			node.Positioned()
@@ -2672,7 +2670,7 @@ func Entered(in []*script, out lines) *flow.Dataflow {
 					// map(say("sum", now, it))
 //line edits.df:121
 					mapped := say("sum", flow.Time(at.In(1)), record)
-//line edits_df.go:2676
+//line edits_df.go:2674
 					// sink(out)
 					toSink.First().Push(mapped)
 				}

@@ -262,12 +262,12 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toSink := engine.NewSender[string](node, 60)
 			lefts.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(0)
 					// merge(lefts.failed, rights.failed)
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
-					rejected := say("rejected", flow.Time(at.In(1)), record)
+					rejected := say("rejected", flow.Time(at.In(1)), records[i])
 //line state_df.go:272
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
@@ -323,19 +323,19 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 				return keyed.Integer(uint64(key))
 			}
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line state.df:29
-						addID(total, entry.Value)
+						addID(total, entries[i].Value)
 //line state_df.go:331
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line state.df:29
-					addID(total, entry.Value)
+					addID(total, entries[i].Value)
 //line state_df.go:340
 				}
 			}
@@ -405,19 +405,19 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 				return keyed.Integer(uint64(key))
 			}
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line state.df:31
-						addID(total, entry.Value)
+						addID(total, entries[i].Value)
 //line state_df.go:413
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line state.df:31
-					addID(total, entry.Value)
+					addID(total, entries[i].Value)
 //line state_df.go:422
 				}
 			}
@@ -570,10 +570,10 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toSink := engine.NewSender[string](node, 60)
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// firsts = map(say("first", now, it))
 //line state.df:32
-					firsts := say("first", flow.Time(at.In(1)), record.Value)
+					firsts := say("first", flow.Time(at.In(1)), records[i].Value)
 //line state_df.go:578
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
@@ -637,15 +637,15 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toSink := engine.NewSender[string](node, 60)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("state.df:34:86: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("state.df:34:86: scan", records[i].Record.Err)
 						continue
 					}
 					// sorted = map(say("sort", now, it))
 //line state.df:34
-					sorted := say("sort", flow.Time(own.In(1)), record.Record.Value)
+					sorted := say("sort", flow.Time(own.In(1)), records[i].Record.Value)
 //line state_df.go:650
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
@@ -747,12 +747,12 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toFilter := engine.NewSender[event](node, 34)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, event]]) {
 				toFilter.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("state.df:44:5: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("state.df:44:5: map", records[i].Record.Err)
 					} else {
-						toFilter.Local().At(own.Epoch()).Push(record.Record.Value)
+						toFilter.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -1109,12 +1109,12 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toSink := engine.NewSender[string](node, 60)
 			rights.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(42)
 					// merge(lefts.failed, rights.failed)
 					// rejected = map(say("rejected", now, it))
 //line state.df:23
-					rejected := say("rejected", flow.Time(at.In(1)), record)
+					rejected := say("rejected", flow.Time(at.In(1)), records[i])
 //line state_df.go:1119
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
@@ -1135,10 +1135,10 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toSink := engine.NewSender[string](node, 60)
 			joined.Out.Read = func(at lattice.Time, records []flow.Joined[int, event, event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// pairs = map(say("pair", now, it))
 //line state.df:37
-					pairs := say("pair", flow.Time(at.In(1)), record)
+					pairs := say("pair", flow.Time(at.In(1)), records[i])
 //line state_df.go:1143
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
@@ -1194,10 +1194,10 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 				next, advanced := at.Next(1)
 				toReached.Begin(next)
 				reachedSieve.Begin(next, 1)
-				for _, record := range records {
+				for i := range records {
 					// map(event{Key: it.Right.ID % 23})
 //line state.df:48
-					mapped := event{Key: record.Right.ID % 23}
+					mapped := event{Key: records[i].Right.ID % 23}
 //line state_df.go:1202
 					// next = feedback()
 					if !advanced {
@@ -1240,10 +1240,10 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			reached.Out.Read = func(at lattice.Time, records []keyed.Entry[int, event]) {
 				toJoinLeft.Begin(at)
 				toSize.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// key(it.Key)
 //line state.df:48
-					key := record.Value.Key
+					key := records[i].Value.Key
 //line state_df.go:1248
 					// join(others, over: epoch)
 					hash := keyed.Integer(uint64(key))
@@ -1251,14 +1251,14 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Value
+					entry.Value = records[i].Value
 					lane.Filled()
 					// key(it.Key % 2)
 //line state.df:49
-					key2 := record.Value.Key % 2
+					key2 := records[i].Value.Key % 2
 					// size = sum(it.Key, over: epoch)
 //line state.df:49
-					value := record.Value.Key
+					value := records[i].Value.Key
 //line state_df.go:1263
 					if uint64(key2) < toSize.Groups.Postponed {
 						toSize.Groups.Postpone(uint32(key2), value)
@@ -1335,10 +1335,10 @@ func ByEpoch(left []*script, right []*script, flake transient, out lines) *flow.
 			toSink := engine.NewSender[string](node, 60)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, event, event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// ever = map(say("pair ever", now, it))
 //line state.df:39
-					ever := say("pair ever", flow.Time(at.In(1)), record)
+					ever := say("pair ever", flow.Time(at.In(1)), records[i])
 //line state_df.go:1343
 					// merge(rejected, sums, whole, folds, running, folding, firsts, best, sorted,...)
 					// sink(out)
@@ -2134,6 +2134,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toStable := engine.NewSender[event](node, 22)
 			lefts.Read = func(at lattice.Time, records []event) {
 				clock := lefts.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSink.Cover(at)
 				toSum.Open()
 				toSum2.Open()
@@ -2153,16 +2156,19 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					watermark := clock.Watermark(at)
 //line state.df:66
 					instant := record.At
-//line state_df.go:2157
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line state_df.go:2160
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
 							// late = map(say("late", now, it))
 //line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:2166
+//line state_df.go:2172
 							// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
@@ -2181,7 +2187,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:73
 					value := record.ID
-//line state_df.go:2185
+//line state_df.go:2191
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2204,7 +2210,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:74
 					value2 := record.ID
-//line state_df.go:2208
+//line state_df.go:2214
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2227,7 +2233,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:75
 					value3 := record.ID
-//line state_df.go:2231
+//line state_df.go:2237
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -2250,7 +2256,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:76
 					value4 := record.ID
-//line state_df.go:2254
+//line state_df.go:2260
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
 					// spells = window(gap: 25*time.Millisecond)
@@ -2265,7 +2271,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// leaders = top(2, it.ID)
 //line state.df:81
 					by := record.ID
-//line state_df.go:2269
+//line state_df.go:2275
 					hash3 := keyed.Integer(uint64(key))
 					lane2 := toLeaders.Owner(hash3).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -2308,7 +2314,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
 //line state.df:92
 					value5 := record.ID
-//line state_df.go:2312
+//line state_df.go:2318
 					hash8 := keyed.Integer(uint64(key))
 					toSum5.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, value5))
 					// distinct(over: all, ttl: 30*time.Millisecond)
@@ -2376,7 +2382,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2380
+//line state_df.go:2386
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -2420,7 +2426,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2424
+//line state_df.go:2430
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -2464,7 +2470,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2468
+//line state_df.go:2474
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
@@ -2487,12 +2493,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sessions = map(say("session", now, it))
 //line state.df:76
-					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2496
+					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:2502
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -2512,13 +2518,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			openers.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merge(openers, leaders)
 					// members = map(say("of a session", now, it))
 //line state.df:82
-					members := say("of a session", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2522
+					members := say("of a session", flow.Time(own.In(1)), records[i].Record.Value)
+//line state_df.go:2528
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2547,13 +2553,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			leaders.Out.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merge(openers, leaders)
 					// members = map(say("of a session", now, it))
 //line state.df:82
-					members := say("of a session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2557
+					members := say("of a session", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:2563
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2570,7 +2576,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:91
 				result := chain(state, record)
-//line state_df.go:2574
+//line state_df.go:2580
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2579,16 +2585,16 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("state.df:91:20: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("state.df:91:20: scan", records[i].Record.Err)
 						continue
 					}
 					// scanned = map(say("scan", now, it))
 //line state.df:91
-					scanned := say("scan", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:2592
+					scanned := say("scan", flow.Time(own.In(1)), records[i].Record.Value)
+//line state_df.go:2598
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
@@ -2621,12 +2627,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// totals = map(say("total", now, it))
 //line state.df:92
-					totals := say("total", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2630
+					totals := say("total", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:2636
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
@@ -2646,12 +2652,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// firsts = map(say("first", now, it.Key))
 //line state.df:93
-					firsts := say("first", flow.Time(own.In(1)), record.Record.Value.Key)
-//line state_df.go:2655
+					firsts := say("first", flow.Time(own.In(1)), records[i].Record.Value.Key)
+//line state_df.go:2661
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
@@ -2663,17 +2669,17 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		block := run.Stable(0, "state.df:96:2: stable", 1)
 //line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2667
+//line state_df.go:2673
 		block.Retries = stableRetries
 //line state.df:98
 		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:98
 		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2673
+//line state_df.go:2679
 		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
 //line state.df:99
 		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2677
+//line state_df.go:2683
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2690,7 +2696,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// inspect(flake)
 //line state.df:97
 					err := flake(record)
-//line state_df.go:2694
+//line state_df.go:2700
 					if err != nil {
 						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
@@ -2705,7 +2711,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes = sum(it.ID)
 //line state.df:98
 					value := record.ID
-//line state_df.go:2709
+//line state_df.go:2715
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2728,7 +2734,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs = sum(it.ID)
 //line state.df:99
 					value2 := record.ID
-//line state_df.go:2732
+//line state_df.go:2738
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2793,15 +2799,15 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			queue.Read = func(at lattice.Time, records []flow.Windowed[int, int]) {
 				toSink.Cover(at)
-				for i, record := range records {
+				for i := range records {
 					node.Next()
 					own := queue.TimeOf(i)
 					// panes leaves a stable block
 					// merge(panes, runs)
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
-					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2805
+					stabilized := say("stable", flow.Time(own.In(1)), records[i])
+//line state_df.go:2811
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2824,9 +2830,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toStable := engine.NewSender[flow.Windowed[int, int]](node, 8)
 			runs.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toStable.Cover(at)
-				for _, record := range records {
-					own := record.At
-					toStable.Local().At(own.Epoch()).Push(record.Record)
+				for i := range records {
+					own := records[i].At
+					toStable.Local().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 		})
@@ -2845,15 +2851,15 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			queue.Read = func(at lattice.Time, records []flow.Windowed[int, int]) {
 				toSink.Cover(at)
-				for i, record := range records {
+				for i := range records {
 					node.Next()
 					own := queue.TimeOf(i)
 					// runs leaves a stable block
 					// merge(panes, runs)
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
-					stabilized := say("stable", flow.Time(own.In(1)), record)
-//line state_df.go:2857
+					stabilized := say("stable", flow.Time(own.In(1)), records[i])
+//line state_df.go:2863
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2865,7 +2871,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2869
+//line state_df.go:2875
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2880,11 +2886,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2884
+//line state_df.go:2890
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2888
+//line state_df.go:2894
 		rightsSource.EventTime(rightsLateness, 0)
 		rightsSource.KeepPace(convoy, 27)
 		run.Define(13, func(node *engine.Node) {
@@ -2898,6 +2904,9 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toJoinRight2 := engine.NewSender[keyed.Entry[int, event]](node, 38)
 			rights.Read = func(at lattice.Time, records []event) {
 				clock := rights.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toJoinRight.Cover(at)
 				toNearRight.Cover(at)
 				toFoundRight.Cover(at)
@@ -2905,9 +2914,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2909
-					epoch := unit2.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line state_df.go:2918
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit2.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("state.df:67:11: input", clock.Late(epoch))
@@ -2922,7 +2934,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2926
+//line state_df.go:2938
 					// otherSpells = window(gap: 25*time.Millisecond)
 					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
@@ -2981,12 +2993,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// met = map(say("in one session", now, it))
 //line state.df:83
-					met := say("in one session", flow.Time(own.In(1)), record.Record)
-//line state_df.go:2990
+					met := say("in one session", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3002
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(met)
@@ -3006,12 +3018,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			near.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// nearby = map(say("near", now, it))
 //line state.df:86
-					nearby := say("near", flow.Time(own.In(1)), record.Record)
-//line state_df.go:3015
+					nearby := say("near", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3027
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
@@ -3022,13 +3034,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink2 := engine.NewSender[string](node, 40)
 			near.Left.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
 //line state.df:89
-					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:3032
+					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3044
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3039,13 +3051,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink3 := engine.NewSender[string](node, 40)
 			near.Right.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink3.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
 //line state.df:89
-					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:3049
+					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3061
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
@@ -3065,12 +3077,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// latest = map(say("latest", now, it))
 //line state.df:88
-					latest := say("latest", flow.Time(own.In(1)), record.Record)
-//line state_df.go:3074
+					latest := say("latest", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3086
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -3081,13 +3093,13 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink2 := engine.NewSender[string](node, 40)
 			found.Rest.Read = func(at lattice.Time, records []ops.Timed[event]) {
 				toSink2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merge(near.left, near.right, found.rest)
 					// alone = map(say("alone", now, it))
 //line state.df:89
-					alone := say("alone", flow.Time(own.In(1)), record.Record)
-//line state_df.go:3091
+					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3103
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3107,12 +3119,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toSink := engine.NewSender[string](node, 40)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// pairs = map(say("pair", now, it))
 //line state.df:94
-					pairs := say("pair", flow.Time(own.In(1)), record.Record)
-//line state_df.go:3116
+					pairs := say("pair", flow.Time(own.In(1)), records[i].Record)
+//line state_df.go:3128
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -3733,7 +3745,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3737
+//line state_df.go:3749
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3767,7 +3779,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3771
+//line state_df.go:3783
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3789,7 +3801,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3793
+//line state_df.go:3805
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3814,7 +3826,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3818
+//line state_df.go:3830
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3867,7 +3879,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3871
+//line state_df.go:3883
 					total += value
 					started = true
 				}
@@ -3878,7 +3890,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3882
+//line state_df.go:3894
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3903,7 +3915,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3907
+//line state_df.go:3919
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3944,7 +3956,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3948
+//line state_df.go:3960
 					total += value
 					started = true
 				}
@@ -3977,7 +3989,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3981
+//line state_df.go:3993
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -4029,7 +4041,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:4033
+//line state_df.go:4045
 					total += value
 					started = true
 				}
@@ -4062,7 +4074,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:4066
+//line state_df.go:4078
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -4279,7 +4291,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:4283
+//line state_df.go:4295
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4288,7 +4300,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:4292
+//line state_df.go:4304
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -4302,7 +4314,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4306
+//line state_df.go:4318
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4313,13 +4325,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			toSink2 := engine.NewSender[string](node, 9)
 			waited.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(0)
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
 //line state.df:124
-					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:4323
+					b := say("rejected", flow.Time(at.In(1)), records[i])
+//line state_df.go:4335
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4331,7 +4343,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:4335
+//line state_df.go:4347
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4340,11 +4352,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:4344
+//line state_df.go:4356
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:4348
+//line state_df.go:4360
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -4359,7 +4371,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4363
+//line state_df.go:4375
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4370,13 +4382,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			toSink2 := engine.NewSender[string](node, 9)
 			batched.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(1)
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
 //line state.df:124
-					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:4380
+					b := say("rejected", flow.Time(at.In(1)), records[i])
+//line state_df.go:4392
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4388,7 +4400,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:4392
+//line state_df.go:4404
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4403,7 +4415,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:4407
+//line state_df.go:4419
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -4422,13 +4434,13 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			toSink := engine.NewSender[string](node, 9)
 			ordered.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(2)
 					// merge(waited.failed, batched.failed, ordered.failed)
 					// b = map(say("rejected", now, it))
 //line state.df:124
-					b := say("rejected", flow.Time(at.In(1)), record)
-//line state_df.go:4432
+					b := say("rejected", flow.Time(at.In(1)), records[i])
+//line state_df.go:4444
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -4439,7 +4451,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:4443
+//line state_df.go:4455
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -4453,7 +4465,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:4457
+//line state_df.go:4469
 						if node.Repeats() {
 							continue
 						}
@@ -4469,7 +4481,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:4473
+//line state_df.go:4485
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -4478,23 +4490,23 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			toScan := engine.NewSender[keyed.Entry[int, event]](node, 6)
 			mapNode.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, event]]) {
 				toScan.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("state.df:125:34: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("state.df:125:34: map", records[i].Record.Err)
 						continue
 					}
 					// key(it.Key)
 //line state.df:125
-					key := record.Record.Value.Key
-//line state_df.go:4491
+					key := records[i].Record.Value.Key
+//line state_df.go:4503
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record.Record.Value
+					entry.Value = records[i].Record.Value
 					lane.Filled()
 				}
 			}
@@ -4509,7 +4521,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:4513
+//line state_df.go:4525
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -4518,16 +4530,16 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			toSink := engine.NewSender[string](node, 9)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[event, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("state.df:125:78: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("state.df:125:78: scan", records[i].Record.Err)
 						continue
 					}
 					// c = map(say("in order", now, it))
 //line state.df:125
-					c := say("in order", flow.Time(own.In(1)), record.Record.Value)
-//line state_df.go:4531
+					c := say("in order", flow.Time(own.In(1)), records[i].Record.Value)
+//line state_df.go:4543
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -4541,7 +4553,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:4545
+//line state_df.go:4557
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4556,7 +4568,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4560
+//line state_df.go:4572
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4704,7 +4716,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4708
+//line state_df.go:4720
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4719,11 +4731,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4723
+//line state_df.go:4735
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4727
+//line state_df.go:4739
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4738,14 +4750,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4742
+//line state_df.go:4754
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4749
+//line state_df.go:4761
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4756,16 +4768,16 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 			toSink2 := engine.NewSender[string](node, 4)
 			events.Rejected.Read = func(at lattice.Time, records []flow.Failed[event]) {
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(0)
 					// rejected = map(it.Record)
 //line state.df:134
-					rejected := record.Record
+					rejected := records[i].Record
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4769
+//line state_df.go:4781
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4813,7 +4825,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4817
+//line state_df.go:4829
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)

@@ -69,15 +69,21 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 7)
 			input.Read = func(at lattice.Time, records []event) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSum.Open()
 				toSum2.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
 //line traffic.df:13
 					instant := record.At
-//line traffic_df.go:79
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line traffic_df.go:82
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("traffic.df:13:11: input", clock.Late(epoch))
@@ -97,7 +103,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:18
 					value := record.ID
-//line traffic_df.go:101
+//line traffic_df.go:107
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -120,7 +126,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:19
 					value2 := record.ID
-//line traffic_df.go:124
+//line traffic_df.go:130
 					hash := keyed.Integer(uint64(key))
 					toSum2.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value2))
 					// join(sold, within: 5*time.Millisecond)
@@ -138,7 +144,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		// sum(it.ID)
 //line traffic.df:32
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:32:43: sink", file.WriteLines(filepath.Join(dir, "out.txt")))
-//line traffic_df.go:142
+//line traffic_df.go:148
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -174,7 +180,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sliding = map(say("sliding", now, it))
 //line traffic.df:18
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line traffic_df.go:178
+//line traffic_df.go:184
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(sliding)
@@ -197,12 +203,12 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 17)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sessions = map(say("session", now, it))
 //line traffic.df:19
-					sessions := say("session", flow.Time(own.In(1)), record.Record)
-//line traffic_df.go:206
+					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
+//line traffic_df.go:212
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -214,7 +220,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource2 := ops.NewSource[event](run, "traffic.df:14:10: input")
 //line traffic.df:14
 		for _, split := range ops.Splits(run, "traffic.df:14:10: input", file.JSONL[event](filepath.Join(dir, "sales.jsonl"))) {
-//line traffic_df.go:218
+//line traffic_df.go:224
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -229,11 +235,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:14
 		inputUnit2 := ops.Span(run, "traffic.df:14:10: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:233
+//line traffic_df.go:239
 		unit2 := ops.NewUnit(inputUnit2)
 //line traffic.df:14
 		inputLateness2 := ops.Span(run, "traffic.df:14:10: input", "lateness", time.Second, 0)
-//line traffic_df.go:237
+//line traffic_df.go:243
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 6)
 		run.Define(3, func(node *engine.Node) {
@@ -244,13 +250,19 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 8)
 			input.Read = func(at lattice.Time, records []event) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toJoinRight.Cover(at)
 				for _, record := range records {
 //line traffic.df:14
 					instant := record.At
-//line traffic_df.go:252
-					epoch := unit2.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line traffic_df.go:261
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit2.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("traffic.df:14:10: input", clock.Late(epoch))
@@ -266,7 +278,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sold = key(it.Key)
 //line traffic.df:20
 					key := record.Key
-//line traffic_df.go:270
+//line traffic_df.go:282
 					// join(sold, within: 5*time.Millisecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -291,12 +303,12 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 17)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, event, event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// near = map(say("near", now, it))
 //line traffic.df:21
-					near := say("near", flow.Time(own.In(1)), record.Record)
-//line traffic_df.go:300
+					near := say("near", flow.Time(own.In(1)), records[i].Record)
+//line traffic_df.go:312
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(near)
@@ -308,7 +320,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource3 := ops.NewSource[string](run, "traffic.df:15:11: input")
 //line traffic.df:15
 		for _, split := range ops.Splits(run, "traffic.df:15:11: input", file.Lines(filepath.Join(dir, "starts.txt"))) {
-//line traffic_df.go:312
+//line traffic_df.go:324
 			ops.AddBody(inputSource3, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -323,7 +335,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:15
 		inputEvery := uint64(40)
-//line traffic_df.go:327
+//line traffic_df.go:339
 		inputSource3.Every = inputEvery
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -339,7 +351,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// map(strconv.Atoi)
 //line traffic.df:15
 					mapped, err := strconv.Atoi(record)
-//line traffic_df.go:343
+//line traffic_df.go:355
 					if err != nil {
 						run.Fail("traffic.df:15:76: map", err)
 						continue
@@ -354,7 +366,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped2.ID
-//line traffic_df.go:358
+//line traffic_df.go:370
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -387,18 +399,18 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 				distinctSieve.Begin(next, 1)
 				outer := at.Prefix(1)
 				toStable.Begin(outer)
-				for _, record := range records {
+				for i := range records {
 					// walking = filter(it.ID > 1)
 //line traffic.df:24
-					keep := record.Value.ID > 1
-//line traffic_df.go:395
+					keep := records[i].Value.ID > 1
+//line traffic_df.go:407
 					if !keep {
 						continue
 					}
 					// map(event{ID: collatz(it.ID)})
 //line traffic.df:25
-					mapped := event{ID: collatz(record.Value.ID)}
-//line traffic_df.go:402
+					mapped := event{ID: collatz(records[i].Value.ID)}
+//line traffic_df.go:414
 					// next = feedback()
 					if !advanced {
 						run.Fail("traffic.df:25:53: feedback", ops.ErrLastRound)
@@ -407,7 +419,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped.ID
-//line traffic_df.go:411
+//line traffic_df.go:423
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -418,7 +430,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 						entry.Value = mapped
 						lane.Filled()
 					}
-					toStable.First().Push(record.Value)
+					toStable.First().Push(records[i].Value)
 				}
 			}
 		})
@@ -427,7 +439,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		block := run.Stable(0, "traffic.df:27:2: stable", 1)
 //line traffic.df:27
 		stableRetries := uint64(1000)
-//line traffic_df.go:431
+//line traffic_df.go:443
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -441,7 +453,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// inspect(flake)
 //line traffic.df:28
 					err := flake(record)
-//line traffic_df.go:445
+//line traffic_df.go:457
 					if err != nil {
 						dropped := node.Stabilize("traffic.df:28:22: inspect", err)
 						if !dropped {
@@ -455,7 +467,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walked = sum(it.ID, over: all)
 //line traffic.df:28
 					value := record.ID
-//line traffic_df.go:459
+//line traffic_df.go:471
 					if uint64(key) < toWalked.Groups.Postponed {
 						toWalked.Groups.Postpone(uint32(key), value)
 					} else if total := toWalked.Groups.Index(uint64(key)); total != nil {
@@ -538,7 +550,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// totals = map(say("walked", now, it))
 //line traffic.df:30
 					totals := say("walked", flow.Time(at.In(1)), record)
-//line traffic_df.go:542
+//line traffic_df.go:554
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(totals)
@@ -849,7 +861,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		rowsSource := ops.NewSource[event](run, "traffic.df:37:9: input")
 //line traffic.df:37
 		for _, split := range ops.Splits(run, "traffic.df:37:9: input", file.Parquet[event](filepath.Join(dir, "rows.parquet"))) {
-//line traffic_df.go:853
+//line traffic_df.go:865
 			ops.AddBody(rowsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -864,7 +876,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		}
 //line traffic.df:39
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:39:65: sink", out)
-//line traffic_df.go:868
+//line traffic_df.go:880
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 			ops.KeepInput(rows)
@@ -881,7 +893,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:885
+//line traffic_df.go:897
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -892,7 +904,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		wideSource := ops.NewSource[event](run, "traffic.df:38:9: input")
 //line traffic.df:38
 		for _, split := range ops.Splits(run, "traffic.df:38:9: input", file.CSV[event](filepath.Join(dir, "wide.csv*"))) {
-//line traffic_df.go:896
+//line traffic_df.go:908
 			ops.AddBody(wideSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -921,7 +933,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:925
+//line traffic_df.go:937
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1004,7 +1016,7 @@ func Store(events []event, path string) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line traffic.df:44
 		sinkWriter := ops.OpenWriter[event](run, "traffic.df:44:18: sink", file.WriteParquet[event](path))
-//line traffic_df.go:1008
+//line traffic_df.go:1020
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1078,7 +1090,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "traffic.df:49:2: input")
 //line traffic.df:49
 		for _, split := range ops.Splits(run, "traffic.df:49:2: input", file.Lines(log, file.Follow())) {
-//line traffic_df.go:1082
+//line traffic_df.go:1094
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1093,7 +1105,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		}
 //line traffic.df:49
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:49:42: sink", out)
-//line traffic_df.go:1097
+//line traffic_df.go:1109
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)

@@ -129,13 +129,13 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			toSink := engine.NewSender[seen](node, 3)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[int, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(seen{it.Key, int(it.Value)})
 //line expiring.df:14
-					mapped := seen{record.Record.Key, int(record.Record.Value)}
+					mapped := seen{records[i].Record.Key, int(records[i].Record.Value)}
 //line expiring_df.go:138
-					toSink.First().At(own.Epoch()).Push(mapped)
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -148,13 +148,15 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("count"))
 //line expiring.df:14
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:157
+//line expiring_df.go:158
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -184,13 +186,13 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			toSink := engine.NewSender[seen](node, 6)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(seen{it.Key, it.Value})
 //line expiring.df:16
-					mapped := seen{record.Record.Key, record.Record.Value}
-//line expiring_df.go:193
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := seen{records[i].Record.Key, records[i].Record.Value}
+//line expiring_df.go:195
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -198,18 +200,20 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("max"))
 //line expiring.df:16
 		sinkFunc2 := out("max")
-//line expiring_df.go:202
+//line expiring_df.go:204
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("max"))
 //line expiring.df:16
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:212
+//line expiring_df.go:215
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -217,20 +221,20 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		run.Define(5, func(node *engine.Node) {
 			fold := ops.NewExpiringFold[int, Event, map[int]bool](node, foldTtl, ops.DeepEqual[map[int]bool], ops.DeepCopy[map[int]bool])
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, map[int]bool], entries []keyed.Entry[int, Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line expiring.df:18
-						gather(total, entry.Value)
-//line expiring_df.go:225
+						gather(total, entries[i].Value)
+//line expiring_df.go:229
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line expiring.df:18
-					gather(total, entry.Value)
-//line expiring_df.go:234
+					gather(total, entries[i].Value)
+//line expiring_df.go:238
 				}
 			}
 
@@ -238,13 +242,13 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, flow.Keyed[int, map[int]bool]]]](node, 9)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[int, map[int]bool]]) {
 				toSort.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sort(it.Key)
 //line expiring.df:18
-					by := record.Record.Key
-//line expiring_df.go:247
-					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
+					by := records[i].Record.Key
+//line expiring_df.go:251
+					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
 		})
@@ -263,8 +267,8 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 					// map(seen{it.Key, len(it.Value)})
 //line expiring.df:18
 					mapped := seen{record.Key, len(record.Value)}
-//line expiring_df.go:267
-					toSink.First().At(at.Epoch()).Push(mapped)
+//line expiring_df.go:271
+					toSink.Local().At(at.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -272,18 +276,20 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("set"))
 //line expiring.df:18
 		sinkFunc3 := out("set")
-//line expiring_df.go:276
+//line expiring_df.go:280
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("set"))
 //line expiring.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:286
+//line expiring_df.go:291
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -305,7 +311,7 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 						}
 						return nil
 					}(&next, entry.Value)
-//line expiring_df.go:309
+//line expiring_df.go:315
 					if err != nil {
 						even.Failed.Begin(at)
 						even.Failed.Push(flow.Failed[Event]{Record: entry.Value, Err: err})
@@ -327,13 +333,13 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			toSink := engine.NewSender[seen](node, 14)
 			even.Failed.Read = func(at lattice.Time, records []flow.Failed[Event]) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(12)
 					// map(seen{Key: it.Record.Key})
 //line expiring.df:26
-					mapped := seen{Key: record.Record.Key}
-//line expiring_df.go:336
-					toSink.First().At(at.Epoch()).Push(mapped)
+					mapped := seen{Key: records[i].Record.Key}
+//line expiring_df.go:342
+					toSink.Local().At(at.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -341,18 +347,20 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("failed"))
 //line expiring.df:26
 		sinkFunc4 := out("failed")
-//line expiring_df.go:345
+//line expiring_df.go:351
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line expiring.df:26
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line expiring_df.go:355
+//line expiring_df.go:362
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -373,13 +381,13 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 			toSink := engine.NewSender[seen](node, 17)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Keyed[ops.Whole, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(seen{0, int(it)})
 //line expiring.df:15
-					mapped := seen{0, int(record.Record.Value)}
-//line expiring_df.go:382
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := seen{0, int(records[i].Record.Value)}
+//line expiring_df.go:390
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -387,18 +395,20 @@ func ExpiringTotals(in Splits, ttl time.Duration, out fixture.Sinks[seen]) *flow
 		// sink(out("no key"))
 //line expiring.df:15
 		sinkFunc5 := out("no key")
-//line expiring_df.go:391
+//line expiring_df.go:399
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line expiring.df:15
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line expiring_df.go:401
+//line expiring_df.go:410
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -581,18 +591,18 @@ var expiringTotalsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Queued: true, Exchange: "by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 1, To: 6, Queued: true, Exchange: "by key"},
 			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 1, To: 9, Queued: true, Exchange: "by key"},
 			{From: 9, To: 10},
 			{From: 9, To: 11, Label: ".failed: flow.Failed[Event]"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 		},
 	},
 }
@@ -604,12 +614,12 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		allSource := ops.NewSource[Event](run, "expiring.df:31:8: input")
 //line expiring.df:31
 		for _, split := range in {
-//line expiring_df.go:608
+//line expiring_df.go:618
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:31
 		allLateness := ops.Span(run, "expiring.df:31:8: input", "lateness", disorder, 0)
-//line expiring_df.go:613
+//line expiring_df.go:623
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:32
 		distinctTtl := ops.Span(run, "expiring.df:32:22: distinct", "ttl", ttl, 1)
@@ -617,7 +627,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		distinctTtl2 := ops.Span(run, "expiring.df:33:22: distinct", "ttl", ttl, 1)
 //line expiring.df:35
 		freshTtl := ops.Span(run, "expiring.df:35:44: distinct", "ttl", ttl, 1)
-//line expiring_df.go:621
+//line expiring_df.go:631
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -633,7 +643,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 				for _, record := range records {
 //line expiring.df:31
 					instant := record.When()
-//line expiring_df.go:637
+//line expiring_df.go:647
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -648,7 +658,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// key(it.Key)
 //line expiring.df:32
 					key := record.Key
-//line expiring_df.go:652
+//line expiring_df.go:662
 					// distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -660,7 +670,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:33
 					mapped := record.Key
-//line expiring_df.go:664
+//line expiring_df.go:674
 					// distinct(over: all, ttl: ttl)
 					hash2 := keyed.Integer(uint64(mapped))
 					toDistinct2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, mapped, struct{}{}))
@@ -668,7 +678,7 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := record.Key
-//line expiring_df.go:672
+//line expiring_df.go:682
 					// fresh = distinct(over: all, ttl: ttl)
 					hash3 := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash3).PushAt(stamped, keyed.Pair(hash3, mapped2, struct{}{}))
@@ -684,13 +694,13 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 			toSink := engine.NewSender[int](node, 3)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Key)
 //line expiring.df:32
-					mapped := record.Record.Value.Key
-//line expiring_df.go:693
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.Value.Key
+//line expiring_df.go:703
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -698,18 +708,20 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by key"))
 //line expiring.df:32
 		sinkFunc := out("by key")
-//line expiring_df.go:702
+//line expiring_df.go:712
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("by key"))
 //line expiring.df:32
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:712
+//line expiring_df.go:723
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -721,9 +733,9 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 			toSink := engine.NewSender[int](node, 6)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, struct{}]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					toSink.First().At(own.Epoch()).Push(record.Record.Key)
+				for i := range records {
+					own := records[i].At
+					toSink.Local().At(own.Epoch()).Push(records[i].Record.Key)
 				}
 			}
 		})
@@ -731,18 +743,20 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("by value"))
 //line expiring.df:33
 		sinkFunc2 := out("by value")
-//line expiring_df.go:735
+//line expiring_df.go:747
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("by value"))
 //line expiring.df:33
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:745
+//line expiring_df.go:758
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -756,12 +770,12 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 			fresh.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, struct{}]]) {
 				toFresh.Cover(at)
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(Event{Key: it})
 //line expiring.df:36
-					mapped := Event{Key: record.Record.Key}
-//line expiring_df.go:765
+					mapped := Event{Key: records[i].Record.Key}
+//line expiring_df.go:779
 					// next = feedback()
 					next, advanced := own.Next(1)
 					if !advanced {
@@ -771,12 +785,12 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 					// map(it.Key)
 //line expiring.df:35
 					mapped2 := mapped.Key
-//line expiring_df.go:775
+//line expiring_df.go:789
 					// fresh = distinct(over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(mapped2))
 					toFresh.Owner(hash).PushAt(next, keyed.Pair(hash, mapped2, struct{}{}))
 					outer := own.Prefix(1)
-					toSink.First().At(outer.Epoch()).Push(record.Record.Key)
+					toSink.Local().At(outer.Epoch()).Push(records[i].Record.Key)
 				}
 			}
 		})
@@ -784,18 +798,20 @@ func ExpiringDistinct(in Splits, ttl time.Duration, out fixture.Sinks[int]) *flo
 		// sink(out("in a loop"))
 //line expiring.df:38
 		sinkFunc3 := out("in a loop")
-//line expiring_df.go:788
+//line expiring_df.go:802
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("in a loop"))
 //line expiring.df:38
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line expiring_df.go:798
+//line expiring_df.go:813
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -921,15 +937,15 @@ var expiringDistinctGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 9, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "by key"},
 			{From: 8, To: 9},
-			{From: 8, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 10, Queued: true},
 		},
 	},
 }
@@ -941,16 +957,16 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		allSource := ops.NewSource[Event](run, "expiring.df:43:8: input")
 //line expiring.df:43
 		for _, split := range in {
-//line expiring_df.go:945
+//line expiring_df.go:961
 			ops.AddSeq[Event](allSource, split)
 		}
 //line expiring.df:43
 		allLateness := ops.Span(run, "expiring.df:43:8: input", "lateness", disorder, 0)
-//line expiring_df.go:950
+//line expiring_df.go:966
 		allSource.EventTime(allLateness, 0)
 //line expiring.df:45
 		countsTtl := ops.Span(run, "expiring.df:45:45: scan", "ttl", ttl, 1)
-//line expiring_df.go:954
+//line expiring_df.go:970
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -962,7 +978,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 				for _, record := range records {
 //line expiring.df:43
 					instant := record.When()
-//line expiring_df.go:966
+//line expiring_df.go:982
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -978,7 +994,7 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 					// key(it.Key)
 //line expiring.df:45
 					key := record.Key
-//line expiring_df.go:982
+//line expiring_df.go:998
 					// counts = scan(countUp, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					toCounts.Owner(hash).PushAt(stamped, keyed.Pair(hash, key, record))
@@ -989,13 +1005,13 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 		// counts = scan(countUp, ttl: ttl)
 //line expiring.df:46
 		nextLimit := uint64(3)
-//line expiring_df.go:993
+//line expiring_df.go:1009
 		run.Define(1, func(node *engine.Node) {
 			counts := ops.NewScan[int, Event, int, seen](node, countsTtl)
 			counts.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line expiring.df:45
 				result := countUp(state, record)
-//line expiring_df.go:999
+//line expiring_df.go:1015
 				return result, nil
 			}
 
@@ -1005,16 +1021,16 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 			counts.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toCounts.Cover(at)
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("expiring.df:45:45: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("expiring.df:45:45: scan", records[i].Record.Err)
 						continue
 					}
 					// map(Event{Key: it.Key})
 //line expiring.df:46
-					mapped := Event{Key: record.Record.Value.Key}
-//line expiring_df.go:1018
+					mapped := Event{Key: records[i].Record.Value.Key}
+//line expiring_df.go:1034
 					// next = feedback(limit: 3)
 					next, advanced := own.Next(1)
 					if next.Coord(1) < nextLimit {
@@ -1025,13 +1041,13 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 						// key(it.Key)
 //line expiring.df:45
 						key := mapped.Key
-//line expiring_df.go:1029
+//line expiring_df.go:1045
 						// counts = scan(countUp, ttl: ttl)
 						hash := keyed.Integer(uint64(key))
 						toCounts.Owner(hash).PushAt(next, keyed.Pair(hash, key, mapped))
 					}
 					outer := own.Prefix(1)
-					toSink.First().At(outer.Epoch()).Push(record.Record.Value)
+					toSink.Local().At(outer.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -1041,13 +1057,15 @@ func ExpiringRounds(in Splits, ttl time.Duration, out fixture.Sink[seen]) *flow.
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
 //line expiring.df:48
 					out(flow.Time(own.In(1)), record)
-//line expiring_df.go:1050
+//line expiring_df.go:1067
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1124,7 +1142,7 @@ var expiringRoundsGraph = engine.Graph{
 			{From: 3, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
 			{From: 2, To: 3},
-			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Queued: true},
 		},
 	},
 }
@@ -1138,7 +1156,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](fixedSource, first)
 //line expiring.df:55
 		foundTtl := ops.Span(run, "expiring.df:55:69: lookup", "ttl", ttl, 1)
-//line expiring_df.go:1142
+//line expiring_df.go:1160
 		run.Define(0, func(node *engine.Node) {
 			fixed := ops.NewInput(node, fixedSource)
 
@@ -1151,7 +1169,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1155
+//line expiring_df.go:1173
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash)
@@ -1170,7 +1188,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource, updates)
 //line expiring.df:54
 		inputLateness := ops.Span(run, "expiring.df:54:10: input", "lateness", 0, 0)
-//line expiring_df.go:1174
+//line expiring_df.go:1192
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1183,7 +1201,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:54
 					instant := record.When()
-//line expiring_df.go:1187
+//line expiring_df.go:1205
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1199,7 +1217,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// table = key(it.Key)
 //line expiring.df:54
 					key := record.Key
-//line expiring_df.go:1203
+//line expiring_df.go:1221
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -1218,7 +1236,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		ops.AddSlice[Event](inputSource2, asked)
 //line expiring.df:55
 		inputLateness2 := ops.Span(run, "expiring.df:55:10: input", "lateness", 0, 0)
-//line expiring_df.go:1222
+//line expiring_df.go:1240
 		inputSource2.EventTime(inputLateness2, 0)
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1231,7 +1249,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 				for _, record := range records {
 //line expiring.df:55
 					instant := record.When()
-//line expiring_df.go:1235
+//line expiring_df.go:1253
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1246,7 +1264,7 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 					// key(it.Key)
 //line expiring.df:55
 					key := record.Key
-//line expiring_df.go:1250
+//line expiring_df.go:1268
 					// found = lookup(table, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -1267,13 +1285,13 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 			toSink := engine.NewSender[int](node, 6)
 			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Right.ID)
 //line expiring.df:56
-					mapped := record.Record.Right.ID
-//line expiring_df.go:1276
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.Right.ID
+//line expiring_df.go:1294
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -1281,13 +1299,13 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 			toSink2 := engine.NewSender[int](node, 7)
 			found.Rest.Read = func(at lattice.Time, records []ops.Timed[Event]) {
 				toSink2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Key)
 //line expiring.df:57
-					mapped := record.Record.Key
-//line expiring_df.go:1290
-					toSink2.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.Key
+//line expiring_df.go:1308
+					toSink2.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -1295,36 +1313,40 @@ func ExpiringLookup(asked []Event, first []Event, updates []Event, ttl time.Dura
 		// sink(out("found"))
 //line expiring.df:56
 		sinkFunc := out("found")
-//line expiring_df.go:1299
+//line expiring_df.go:1317
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("found"))
 //line expiring.df:56
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1309
+//line expiring_df.go:1328
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("missed"))
 //line expiring.df:57
 		sinkFunc2 := out("missed")
-//line expiring_df.go:1317
+//line expiring_df.go:1337
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("missed"))
 //line expiring.df:57
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1327
+//line expiring_df.go:1348
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1438,9 +1460,9 @@ var expiringLookupGraph = engine.Graph{
 			{From: 3, To: 4, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 2, To: 4, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 4, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 4, To: 7, Label: ".rest: Event"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 		},
 	},
 }
@@ -1452,18 +1474,18 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource := ops.NewSource[Event](run, "expiring.df:62:11: input")
 //line expiring.df:62
 		for _, split := range right {
-//line expiring_df.go:1456
+//line expiring_df.go:1478
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line expiring.df:62
 		inputLateness := ops.Span(run, "expiring.df:62:11: input", "lateness", disorder, 0)
-//line expiring_df.go:1461
+//line expiring_df.go:1483
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line expiring.df:63
 		bothTtl := ops.Span(run, "expiring.df:63:74: join", "ttl", ttl, 1)
-//line expiring_df.go:1467
+//line expiring_df.go:1489
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1475,7 +1497,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:62
 					instant := record.When()
-//line expiring_df.go:1479
+//line expiring_df.go:1501
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1490,7 +1512,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// others = key(it.Key)
 //line expiring.df:62
 					key := record.Key
-//line expiring_df.go:1494
+//line expiring_df.go:1516
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothRight.Owner(hash).At(stamped.Epoch())
@@ -1507,12 +1529,12 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		inputSource2 := ops.NewSource[Event](run, "expiring.df:63:9: input")
 //line expiring.df:63
 		for _, split := range left {
-//line expiring_df.go:1511
+//line expiring_df.go:1533
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line expiring.df:63
 		inputLateness2 := ops.Span(run, "expiring.df:63:9: input", "lateness", disorder, 0)
-//line expiring_df.go:1516
+//line expiring_df.go:1538
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1526,7 +1548,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 				for _, record := range records {
 //line expiring.df:63
 					instant := record.When()
-//line expiring_df.go:1530
+//line expiring_df.go:1552
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1541,7 +1563,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 					// key(it.Key)
 //line expiring.df:63
 					key := record.Key
-//line expiring_df.go:1545
+//line expiring_df.go:1567
 					// both = join(others, over: all, ttl: ttl)
 					hash := keyed.Integer(uint64(key))
 					lane := toBothLeft.Owner(hash).At(stamped.Epoch())
@@ -1562,9 +1584,9 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 5)
 			both.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					toSink.First().At(own.Epoch()).Push(record.Record)
+				for i := range records {
+					own := records[i].At
+					toSink.Local().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1572,13 +1594,13 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 6)
 			both.Left.Read = func(at lattice.Time, records []ops.Timed[Event]) {
 				toSort.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sort(it.ID)
 //line expiring.df:65
-					by := record.Record.ID
-//line expiring_df.go:1581
-					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
+					by := records[i].Record.ID
+//line expiring_df.go:1603
+					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
 
@@ -1586,13 +1608,13 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 9)
 			both.Right.Read = func(at lattice.Time, records []ops.Timed[Event]) {
 				toSort2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sort(it.ID)
 //line expiring.df:66
-					by := record.Record.ID
-//line expiring_df.go:1595
-					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
+					by := records[i].Record.ID
+//line expiring_df.go:1617
+					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
 		})
@@ -1602,13 +1624,15 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(pairs)
 //line expiring.df:64
-					pairs(flow.Time(own.In(1)), record)
-//line expiring_df.go:1611
+					pairs(flow.Time(own.In(1)), records[i])
+//line expiring_df.go:1634
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1629,7 +1653,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			sort.Out.Read = func(at lattice.Time, records []Event) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().At(at.Epoch()).Push(record)
+					toSink.Local().At(at.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1637,18 +1661,20 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("left"))
 //line expiring.df:65
 		sinkFunc := alone("left")
-//line expiring_df.go:1641
+//line expiring_df.go:1665
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("left"))
 //line expiring.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line expiring_df.go:1651
+//line expiring_df.go:1676
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1669,7 +1695,7 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 			sort.Out.Read = func(at lattice.Time, records []Event) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().At(at.Epoch()).Push(record)
+					toSink.Local().At(at.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1677,18 +1703,20 @@ func ExpiringJoin(left Splits, right Splits, ttl time.Duration, pairs fixture.Si
 		// sink(alone("right"))
 //line expiring.df:66
 		sinkFunc2 := alone("right")
-//line expiring_df.go:1681
+//line expiring_df.go:1707
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("right"))
 //line expiring.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line expiring_df.go:1691
+//line expiring_df.go:1718
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1826,11 +1854,11 @@ var expiringJoinGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 2, To: 4, Label: ".left: Event", Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 2, To: 6, Label: ".right: Event", Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }

@@ -54,7 +54,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink.First().At(watermark.Epoch()).Push(record)
+							toSink.Local().At(watermark.Epoch()).Push(record)
 							// count()
 							toCount.At(watermark.Epoch())
 							if !toCount.On {
@@ -74,7 +74,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
-					toSink2.First().At(stamped.Epoch()).Push(record)
+					toSink2.Local().At(stamped.Epoch()).Push(record)
 					// count()
 					toCount2.At(stamped.Epoch())
 					if !toCount2.On {
@@ -100,13 +100,15 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:12
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:109
+//line inputs_df.go:110
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -131,7 +133,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().At(at.Epoch()).Push(record.Value)
+					toSink.Local().At(at.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -139,36 +141,40 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("on time"))
 //line inputs.df:14
 		sinkFunc2 := counts("on time")
-//line inputs_df.go:143
+//line inputs_df.go:145
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(counts("on time"))
 //line inputs.df:14
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:153
+//line inputs_df.go:156
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("late"))
 //line inputs.df:13
 		sinkFunc3 := out("late")
-//line inputs_df.go:161
+//line inputs_df.go:165
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("late"))
 //line inputs.df:13
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:171
+//line inputs_df.go:176
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -193,7 +199,7 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().At(at.Epoch()).Push(record.Value)
+					toSink.Local().At(at.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -201,18 +207,20 @@ func Lateness(in Splits, lateness time.Duration, out fixture.Sinks[Event], count
 		// sink(counts("late"))
 //line inputs.df:15
 		sinkFunc4 := counts("late")
-//line inputs_df.go:205
+//line inputs_df.go:211
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(counts("late"))
 //line inputs.df:15
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:215
+//line inputs_df.go:222
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -315,12 +323,12 @@ var latenessGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 4, Label: ".late: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
+			{From: 0, To: 4, Label: ".late: Event", Queued: true},
 			{From: 0, To: 5, Label: ".late: Event", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -334,7 +342,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 		ops.AddSlice[time.Time](inputSource, in)
 //line inputs.df:20
 		inputLateness := ops.Span(run, "inputs.df:20:2: input", "lateness", lateness, 0)
-//line inputs_df.go:338
+//line inputs_df.go:346
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -345,7 +353,7 @@ func Strict(in []time.Time, lateness time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:20
 					instant := record
-//line inputs_df.go:349
+//line inputs_df.go:357
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -407,7 +415,7 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](instantsSource, lines)
 //line inputs.df:25
 		instantsLateness := ops.Span(run, "inputs.df:25:13: input", "lateness", 24*time.Hour, 0)
-//line inputs_df.go:411
+//line inputs_df.go:419
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -425,20 +433,20 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line inputs.df:25
 					decoded, err := time.Parse(time.DateOnly, record)
-//line inputs_df.go:429
+//line inputs_df.go:437
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:28
 						mapped := failed.Record
-//line inputs_df.go:436
-						toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:444
+						toSink.Local().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:25
 					instant := decoded
-//line inputs_df.go:442
+//line inputs_df.go:450
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -447,16 +455,16 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Format("2 Jan 2006"))
 //line inputs.df:27
 							mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:451
-							toSink2.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:459
+							toSink2.Local().At(watermark.Epoch()).Push(mapped)
 						} else {
 							failed := flow.Failed[string]{Record: record, Err: ops.OutOfRange(instant)}
 							node.CountFailed(0)
 							// map(it.Record)
 //line inputs.df:28
 							mapped := failed.Record
-//line inputs_df.go:459
-							toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:467
+							toSink.Local().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
@@ -464,8 +472,8 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format("2 Jan 2006"))
 //line inputs.df:26
 					mapped := decoded.Format("2 Jan 2006")
-//line inputs_df.go:468
-					toSink3.First().At(stamped.Epoch()).Push(mapped)
+//line inputs_df.go:476
+					toSink3.Local().At(stamped.Epoch()).Push(mapped)
 				}
 			}
 
@@ -478,8 +486,8 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Record)
 //line inputs.df:28
 					mapped := record.Record
-//line inputs_df.go:482
-					toSink4.First().Push(mapped)
+//line inputs_df.go:490
+					toSink4.Local().Push(mapped)
 				}
 			}
 		})
@@ -487,54 +495,60 @@ func Decoded(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:26
 		sinkFunc := out("on time")
-//line inputs_df.go:491
+//line inputs_df.go:499
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:26
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:501
+//line inputs_df.go:510
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("late"))
 //line inputs.df:27
 		sinkFunc2 := out("late")
-//line inputs_df.go:509
+//line inputs_df.go:519
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("late"))
 //line inputs.df:27
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:519
+//line inputs_df.go:530
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line inputs.df:28
 		sinkFunc3 := out("failed")
-//line inputs_df.go:527
+//line inputs_df.go:539
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line inputs.df:28
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:537
+//line inputs_df.go:550
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -603,11 +617,11 @@ var decodedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Label: ".late: time.Time"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Label: ".failed: flow.Failed[string]"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -621,7 +635,7 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[string](stampedSource, lines)
 //line inputs.df:33
 		stampedLateness := ops.Span(run, "inputs.df:33:12: input", "lateness", 0, 0)
-//line inputs_df.go:625
+//line inputs_df.go:639
 		stampedSource.EventTime(stampedLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			stamped := ops.NewInput(node, stampedSource)
@@ -639,15 +653,15 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					decoded := record + "ns"
 //line inputs.df:33
 					instant, err := parseInstant(decoded)
-//line inputs_df.go:643
+//line inputs_df.go:657
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:35
 						mapped := failed.Record
-//line inputs_df.go:650
-						toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:664
+						toSink.Local().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
@@ -661,13 +675,13 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(it.Record)
 //line inputs.df:35
 							mapped := failed.Record
-//line inputs_df.go:665
-							toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:679
+							toSink.Local().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
 					stamped2 := at.WithEpoch(epoch)
-					toSink2.First().At(stamped2.Epoch()).Push(decoded)
+					toSink2.Local().At(stamped2.Epoch()).Push(decoded)
 				}
 			}
 
@@ -680,8 +694,8 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Record)
 //line inputs.df:35
 					mapped := record.Record
-//line inputs_df.go:684
-					toSink3.First().Push(mapped)
+//line inputs_df.go:698
+					toSink3.Local().Push(mapped)
 				}
 			}
 		})
@@ -689,36 +703,40 @@ func Stamped(lines []string, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:34
 		sinkFunc := out("on time")
-//line inputs_df.go:693
+//line inputs_df.go:707
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:34
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:703
+//line inputs_df.go:718
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line inputs.df:35
 		sinkFunc2 := out("failed")
-//line inputs_df.go:711
+//line inputs_df.go:727
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line inputs.df:35
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:721
+//line inputs_df.go:738
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -774,9 +792,9 @@ var stampedGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2, Label: ".failed: flow.Failed[string]"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -788,7 +806,7 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		spansSource := ops.NewSource[string](run, "inputs.df:40:10: input")
 //line inputs.df:40
 		for _, split := range ops.Splits(run, "inputs.df:40:10: input", in) {
-//line inputs_df.go:792
+//line inputs_df.go:810
 			ops.AddBody(spansSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -812,22 +830,22 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 				for _, record := range records {
 //line inputs.df:40
 					decoded, err := time.ParseDuration(record)
-//line inputs_df.go:816
+//line inputs_df.go:834
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(it.Record)
 //line inputs.df:42
 						mapped := failed.Record
-//line inputs_df.go:823
-						toSink.First().Push(mapped)
+//line inputs_df.go:841
+						toSink.Local().Push(mapped)
 						continue
 					}
 					// map(it.String())
 //line inputs.df:41
 					mapped := decoded.String()
-//line inputs_df.go:830
-					toSink2.First().Push(mapped)
+//line inputs_df.go:848
+					toSink2.Local().Push(mapped)
 				}
 			}
 
@@ -840,8 +858,8 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:42
 					mapped := record.Record
-//line inputs_df.go:844
-					toSink3.First().Push(mapped)
+//line inputs_df.go:862
+					toSink3.Local().Push(mapped)
 				}
 			}
 		})
@@ -849,32 +867,36 @@ func OnlyDecoded(in fixture.Script[string], out fixture.Sinks[string]) *flow.Dat
 		// sink(out("decoded"))
 //line inputs.df:41
 		sinkFunc := out("decoded")
-//line inputs_df.go:853
+//line inputs_df.go:871
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("decoded"))
 //line inputs.df:41
 					sinkFunc(flow.Time(at.In(1)), record)
-//line inputs_df.go:861
+//line inputs_df.go:880
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line inputs.df:42
 		sinkFunc2 := out("failed")
-//line inputs_df.go:869
+//line inputs_df.go:889
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("failed"))
 //line inputs.df:42
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line inputs_df.go:877
+//line inputs_df.go:898
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -926,9 +948,9 @@ var onlyDecodedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Label: ".failed: flow.Failed[string]"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -942,7 +964,7 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		ops.AddSlice[[]byte](instantsSource, lines)
 //line inputs.df:47
 		instantsLateness := ops.Span(run, "inputs.df:47:13: input", "lateness", 0, 0)
-//line inputs_df.go:946
+//line inputs_df.go:968
 		instantsSource.EventTime(instantsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			instants := ops.NewInput(node, instantsSource)
@@ -959,20 +981,20 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					var decoded time.Time
 //line inputs.df:47
 					err := (*time.Time).UnmarshalText(&decoded, record)
-//line inputs_df.go:963
+//line inputs_df.go:985
 					if err != nil {
 						failed := flow.Failed[[]byte]{Record: record, Err: err}
 						node.CountFailed(0)
 						// map(string(it.Record))
 //line inputs.df:49
 						mapped := string(failed.Record)
-//line inputs_df.go:970
-						toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:992
+						toSink.Local().At(watermark.Epoch()).Push(mapped)
 						continue
 					}
 //line inputs.df:47
 					instant := decoded
-//line inputs_df.go:976
+//line inputs_df.go:998
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -984,8 +1006,8 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 							// map(string(it.Record))
 //line inputs.df:49
 							mapped := string(failed.Record)
-//line inputs_df.go:988
-							toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:1010
+							toSink.Local().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
@@ -993,8 +1015,8 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 					// map(it.Format(time.DateOnly))
 //line inputs.df:48
 					mapped := decoded.Format(time.DateOnly)
-//line inputs_df.go:997
-					toSink2.First().At(stamped.Epoch()).Push(mapped)
+//line inputs_df.go:1019
+					toSink2.Local().At(stamped.Epoch()).Push(mapped)
 				}
 			}
 
@@ -1002,13 +1024,13 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 			toSink3 := engine.NewSender[string](node, 2)
 			instants.Rejected.Read = func(at lattice.Time, records []flow.Failed[[]byte]) {
 				toSink3.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(0)
 					// map(string(it.Record))
 //line inputs.df:49
-					mapped := string(record.Record)
-//line inputs_df.go:1011
-					toSink3.First().Push(mapped)
+					mapped := string(records[i].Record)
+//line inputs_df.go:1033
+					toSink3.Local().Push(mapped)
 				}
 			}
 		})
@@ -1016,36 +1038,40 @@ func Unmarshalled(lines [][]byte, out fixture.Sinks[string]) *flow.Dataflow {
 		// sink(out("on time"))
 //line inputs.df:48
 		sinkFunc := out("on time")
-//line inputs_df.go:1020
+//line inputs_df.go:1042
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("on time"))
 //line inputs.df:48
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1030
+//line inputs_df.go:1053
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line inputs.df:49
 		sinkFunc2 := out("failed")
-//line inputs_df.go:1038
+//line inputs_df.go:1062
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line inputs.df:49
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1048
+//line inputs_df.go:1073
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1105,9 +1131,9 @@ var unmarshalledGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Label: ".failed: flow.Failed[[]byte]"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -1119,14 +1145,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 		eventsSource := ops.NewSource[Event](run, "inputs.df:54:11: input")
 //line inputs.df:54
 		for _, split := range in {
-//line inputs_df.go:1123
+//line inputs_df.go:1149
 			ops.AddFeed[Event](eventsSource, split)
 		}
 //line inputs.df:54
 		eventsLateness := ops.Span(run, "inputs.df:54:11: input", "lateness", 0, 0)
 //line inputs.df:54
 		eventsIdle := ops.Span(run, "inputs.df:54:11: input", "idle", idle, 1)
-//line inputs_df.go:1130
+//line inputs_df.go:1156
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1141,13 +1167,13 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 				for _, record := range records {
 //line inputs.df:54
 					instant := record.When()
-//line inputs_df.go:1145
+//line inputs_df.go:1171
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink.First().Push(record)
+							toSink.Local().Push(record)
 						} else {
 							run.Fail("inputs.df:54:11: input", ops.OutOfRange(instant))
 						}
@@ -1157,7 +1183,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 					// sort(it.ID)
 //line inputs.df:55
 					by := record.ID
-//line inputs_df.go:1161
+//line inputs_df.go:1187
 					toSort.First().At(stamped.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1180,7 +1206,7 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			sort.Out.Read = func(at lattice.Time, records []Event) {
 				toSink.Cover(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1190,12 +1216,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line inputs.df:55
 					out(record)
-//line inputs_df.go:1198
+//line inputs_df.go:1225
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1204,12 +1232,14 @@ func Live(in []*flow.Feed[Event], idle time.Duration, out func(Event), late func
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(late)
 //line inputs.df:56
 					late(record)
-//line inputs_df.go:1212
+//line inputs_df.go:1241
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1279,8 +1309,8 @@ var liveGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 3, Label: ".late: Event", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 0, To: 3, Label: ".late: Event", Queued: true},
 		},
 	},
 }
@@ -1296,7 +1326,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		eventsLateness := ops.Span(run, "inputs.df:61:11: input", "lateness", 0, 0)
 //line inputs.df:61
 		eventsIdle := ops.Span(run, "inputs.df:61:11: input", "idle", time.Second, 1)
-//line inputs_df.go:1300
+//line inputs_df.go:1330
 		eventsSource.EventTime(eventsLateness, eventsIdle)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1309,13 +1339,13 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 				for _, record := range records {
 //line inputs.df:61
 					instant := record.When()
-//line inputs_df.go:1313
+//line inputs_df.go:1343
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
-							toSink.First().Push(record)
+							toSink.Local().Push(record)
 						} else {
 							run.Fail("inputs.df:61:11: input", ops.OutOfRange(instant))
 						}
@@ -1329,12 +1359,14 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(late)
 //line inputs.df:63
 					late(record)
-//line inputs_df.go:1337
+//line inputs_df.go:1368
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1342,7 +1374,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		inputSource := ops.NewSource[time.Duration](run, "inputs.df:64:2: input")
 //line inputs.df:64
 		ops.AddFeed[time.Duration](inputSource, work)
-//line inputs_df.go:1346
+//line inputs_df.go:1378
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1351,7 +1383,7 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 			input.Read = func(at lattice.Time, records []time.Duration) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1360,12 +1392,14 @@ func Busy(in *flow.Feed[Event], work *flow.Feed[time.Duration], late func(Event)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[time.Duration](node, 0)
 			queue.Read = func(_ lattice.Time, records []time.Duration) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(time.Sleep)
 //line inputs.df:64
 					time.Sleep(record)
-//line inputs_df.go:1368
+//line inputs_df.go:1401
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1427,8 +1461,8 @@ var busyGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 0, To: 2, Label: ".late: Event", Queued: true, Exchange: "to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".late: Event", Queued: true},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -1436,20 +1470,23 @@ var busyGraph = engine.Graph{
 // Sorted counts a long input in windows.
 func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&sortedGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value int64
+		}
 		// input(in, time: it.When(), lateness: 0)
 		inputSource := ops.NewSource[Event](run, "inputs.df:69:2: input")
 //line inputs.df:69
 		for _, split := range in {
-//line inputs_df.go:1444
+//line inputs_df.go:1481
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line inputs.df:69
 		inputLateness := ops.Span(run, "inputs.df:69:2: input", "lateness", 0, 0)
-//line inputs_df.go:1449
+//line inputs_df.go:1486
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:69
 		windowSize := ops.Span(run, "inputs.df:69:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1453
+//line inputs_df.go:1490
 		windows := ops.NewWindows(run, "inputs.df:69:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1463,7 +1500,7 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:69
 					instant := record.When()
-//line inputs_df.go:1467
+//line inputs_df.go:1504
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1511,27 +1548,25 @@ func Sorted(in Splits, out func(int64)) *flow.Dataflow {
 			}
 
 			// What reads the output of count.
-			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 4)
+			toSink := engine.NewSender[sinkPart](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.First().Push(sinkPart{Value: record.Value})
 				}
 			}
 		})
 
 		// sink(out(it.Value))
 		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line inputs.df:69
 					out(record.Value)
-//line inputs_df.go:1535
+//line inputs_df.go:1570
 				}
 			}
 		})
@@ -1608,20 +1643,23 @@ var sortedGraph = engine.Graph{
 // Fed is Sorted for feeds.
 func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&fedGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value int64
+		}
 		// input(in, time: it.When(), lateness: 0)
 		inputSource := ops.NewSource[Event](run, "inputs.df:74:2: input")
 //line inputs.df:74
 		for _, split := range in {
-//line inputs_df.go:1616
+//line inputs_df.go:1654
 			ops.AddFeed[Event](inputSource, split)
 		}
 //line inputs.df:74
 		inputLateness := ops.Span(run, "inputs.df:74:2: input", "lateness", 0, 0)
-//line inputs_df.go:1621
+//line inputs_df.go:1659
 		inputSource.EventTime(inputLateness, 0)
 //line inputs.df:74
 		windowSize := ops.Span(run, "inputs.df:74:44: window", "size", time.Microsecond, 1)
-//line inputs_df.go:1625
+//line inputs_df.go:1663
 		windows := ops.NewWindows(run, "inputs.df:74:44: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1635,7 +1673,7 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 				for _, record := range records {
 //line inputs.df:74
 					instant := record.When()
-//line inputs_df.go:1639
+//line inputs_df.go:1677
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1683,27 +1721,25 @@ func Fed(in []*flow.Feed[Event], out func(int64)) *flow.Dataflow {
 			}
 
 			// What reads the output of count.
-			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 4)
+			toSink := engine.NewSender[sinkPart](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.First().Push(sinkPart{Value: record.Value})
 				}
 			}
 		})
 
 		// sink(out(it.Value))
 		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line inputs.df:74
 					out(record.Value)
-//line inputs_df.go:1707
+//line inputs_df.go:1743
 				}
 			}
 		})
@@ -1786,15 +1822,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[int64](eventsSource, seconds)
 //line inputs.df:79
 		eventsUnit := ops.Span(run, "inputs.df:79:11: input", "unit", time.Second, 1)
-//line inputs_df.go:1790
+//line inputs_df.go:1826
 		unit := ops.NewUnit(eventsUnit)
 //line inputs.df:79
 		eventsLateness := ops.Span(run, "inputs.df:79:11: input", "lateness", flow.Unsorted, 0)
-//line inputs_df.go:1794
+//line inputs_df.go:1830
 		eventsSource.EventTime(eventsLateness, 0)
 //line inputs.df:82
 		delayedUnit := ops.Span(run, "inputs.df:82:21: delay", "unit", time.Millisecond, 1)
-//line inputs_df.go:1798
+//line inputs_df.go:1834
 		unit2 := ops.NewUnit(delayedUnit)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -1806,6 +1842,9 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 			toSink4 := engine.NewSender[int64](node, 2)
 			events.Read = func(at lattice.Time, records []int64) {
 				clock := events.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSink.Cover(at)
 				toSink2.Cover(at)
 				toSink3.Cover(at)
@@ -1814,9 +1853,12 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1818
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line inputs_df.go:1857
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("inputs.df:79:11: input", clock.Late(epoch))
@@ -1826,17 +1868,17 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1830
-							toSink.First().At(watermark.Epoch()).Push(mapped)
+//line inputs_df.go:1872
+							toSink.Local().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
 					stamped := at.WithEpoch(epoch)
-					toSink2.First().At(stamped.Epoch()).Push(record)
+					toSink2.Local().At(stamped.Epoch()).Push(record)
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1840
+//line inputs_df.go:1882
 					epoch2 := unit2.Epoch(until)
 					delayed, err := ops.DelayUntil(stamped, epoch2)
 					if epoch2 == ops.NoEpoch {
@@ -1848,10 +1890,10 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1852
-						toSink3.First().At(stamped.Epoch()).Push(mapped)
+//line inputs_df.go:1894
+						toSink3.Local().At(stamped.Epoch()).Push(mapped)
 					} else {
-						toSink4.First().At(delayed.Epoch()).Push(record)
+						toSink4.Local().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -1865,8 +1907,8 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1869
-					toSink5.First().Push(mapped)
+//line inputs_df.go:1911
+					toSink5.Local().Push(mapped)
 				}
 			}
 		})
@@ -1874,72 +1916,80 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1878
+//line inputs_df.go:1920
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1888
+//line inputs_df.go:1931
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1896
+//line inputs_df.go:1940
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1906
+//line inputs_df.go:1951
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1914
+//line inputs_df.go:1960
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1924
+//line inputs_df.go:1971
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1932
+//line inputs_df.go:1980
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:1942
+//line inputs_df.go:1991
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1949,11 +1999,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:1953
+//line inputs_df.go:2003
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:1957
+//line inputs_df.go:2007
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1961,12 +2011,18 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 			// What reads the output of input.
 			input.Read = func(_ lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:1968
-					epoch := unit3.Epoch(ops.Signed(instant))
-					admitted := clock.Admit(epoch)
+//line inputs_df.go:2021
+					if (ops.Signed(instant) != previous) || (!admitted) {
+						previous = ops.Signed(instant)
+						epoch = unit3.Epoch(ops.Signed(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("inputs.df:85:2: input", clock.Late(epoch))
@@ -2061,13 +2117,13 @@ var countedGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 2, To: 4, Label: ".failed: flow.Failed[int64]"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6, Label: ".failed: flow.Failed[int64]"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }

@@ -19,19 +19,22 @@ import (
 // Abreast counts the records of two inputs together.
 func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&abreastGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value int64
+		}
 		// a = input(dense, time: it.When(), lateness: 0)
 		aSource := ops.NewSource[Event](run, "meeting.df:12:6: input")
 //line meeting.df:12
 		ops.AddSeq[Event](aSource, dense)
 //line meeting.df:12
 		aLateness := ops.Span(run, "meeting.df:12:6: input", "lateness", 0, 0)
-//line meeting_df.go:29
+//line meeting_df.go:32
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:14
 		windowSize := ops.Span(run, "meeting.df:14:16: window", "size", time.Microsecond, 1)
-//line meeting_df.go:35
+//line meeting_df.go:38
 		windows := ops.NewWindows(run, "meeting.df:14:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -45,7 +48,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 				for _, record := range records {
 //line meeting.df:12
 					instant := record.When()
-//line meeting_df.go:49
+//line meeting_df.go:52
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -83,7 +86,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 		ops.AddSeq[Event](bSource, sparse)
 //line meeting.df:13
 		bLateness := ops.Span(run, "meeting.df:13:6: input", "lateness", 0, 0)
-//line meeting_df.go:87
+//line meeting_df.go:90
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -98,7 +101,7 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 				for _, record := range records {
 //line meeting.df:13
 					instant := record.When()
-//line meeting_df.go:102
+//line meeting_df.go:105
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -147,27 +150,25 @@ func Abreast(dense iter.Seq[Event], sparse iter.Seq[Event], out func(int64)) *fl
 			}
 
 			// What reads the output of count.
-			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 5)
+			toSink := engine.NewSender[sinkPart](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.First().Push(sinkPart{Value: record.Value})
 				}
 			}
 		})
 
 		// sink(out(it.Value))
 		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line meeting.df:14
 					out(record.Value)
-//line meeting_df.go:171
+//line meeting_df.go:172
 				}
 			}
 		})
@@ -262,19 +263,22 @@ var abreastGraph = engine.Graph{
 // Beside counts an input together with a feed, and shows each of the input's records as it passes.
 func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, passed func(Event), out func(int64)) *flow.Dataflow {
 	return ops.Dataflow(&besideGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value int64
+		}
 		// input(in, time: it.When(), lateness: 0)
 		inputSource := ops.NewSource[Event](run, "meeting.df:19:6: input")
 //line meeting.df:19
 		ops.AddSeq[Event](inputSource, in)
 //line meeting.df:19
 		inputLateness := ops.Span(run, "meeting.df:19:6: input", "lateness", 0, 0)
-//line meeting_df.go:272
+//line meeting_df.go:276
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line meeting.df:21
 		windowSize := ops.Span(run, "meeting.df:21:16: window", "size", time.Hour, 1)
-//line meeting_df.go:278
+//line meeting_df.go:282
 		windows := ops.NewWindows(run, "meeting.df:21:16: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -288,7 +292,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:19
 					instant := record.When()
-//line meeting_df.go:292
+//line meeting_df.go:296
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -303,7 +307,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 					// a = inspect(passed)
 //line meeting.df:19
 					passed(record)
-//line meeting_df.go:307
+//line meeting_df.go:311
 					// merge(a, b)
 					// window(time.Hour)
 					// count()
@@ -330,7 +334,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 		ops.AddFeed[Event](bSource, feed)
 //line meeting.df:20
 		bLateness := ops.Span(run, "meeting.df:20:6: input", "lateness", lateness, 0)
-//line meeting_df.go:334
+//line meeting_df.go:338
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -345,7 +349,7 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 				for _, record := range records {
 //line meeting.df:20
 					instant := record.When()
-//line meeting_df.go:349
+//line meeting_df.go:353
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -394,27 +398,25 @@ func Beside(in iter.Seq[Event], feed *flow.Feed[Event], lateness time.Duration, 
 			}
 
 			// What reads the output of count.
-			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 5)
+			toSink := engine.NewSender[sinkPart](node, 5)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.First().Push(sinkPart{Value: record.Value})
 				}
 			}
 		})
 
 		// sink(out(it.Value))
 		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line meeting.df:21
 					out(record.Value)
-//line meeting_df.go:418
+//line meeting_df.go:420
 				}
 			}
 		})
@@ -515,18 +517,18 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		aSource := ops.NewSource[Event](run, "meeting.df:31:6: input")
 //line meeting.df:31
 		for _, split := range in {
-//line meeting_df.go:519
+//line meeting_df.go:521
 			ops.AddSeq[Event](aSource, split)
 		}
 //line meeting.df:31
 		aLateness := ops.Span(run, "meeting.df:31:6: input", "lateness", disorder, 0)
-//line meeting_df.go:524
+//line meeting_df.go:526
 		aSource.EventTime(aLateness, 0)
 		convoy := ops.NewConvoy()
 		aSource.KeepPace(convoy, 0)
 //line meeting.df:35
 		windowSize := ops.Span(run, "meeting.df:35:22: window", "size", time.Hour, 1)
-//line meeting_df.go:530
+//line meeting_df.go:532
 		windows := ops.NewWindows(run, "meeting.df:35:22: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
@@ -542,7 +544,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:31
 					instant := record.When()
-//line meeting_df.go:546
+//line meeting_df.go:548
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -579,7 +581,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// passedA = Pass()
 //line meeting.df:36
 		windowSize2 := ops.Span(run, "meeting.df:36:22: window", "size", time.Hour, 1)
-//line meeting_df.go:583
+//line meeting_df.go:585
 		windows2 := ops.NewWindows(run, "meeting.df:36:22: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			passedA := ops.NewOperator[ops.Whole](node, ops.Zero[Pass], "in")
@@ -625,12 +627,12 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		bSource := ops.NewSource[Event](run, "meeting.df:32:6: input")
 //line meeting.df:32
 		for _, split := range in {
-//line meeting_df.go:629
+//line meeting_df.go:631
 			ops.AddSeq[Event](bSource, split)
 		}
 //line meeting.df:32
 		bLateness := ops.Span(run, "meeting.df:32:6: input", "lateness", disorder, 0)
-//line meeting_df.go:634
+//line meeting_df.go:636
 		bSource.EventTime(bLateness, 0)
 		bSource.KeepPace(convoy, 4)
 		run.Define(2, func(node *engine.Node) {
@@ -647,7 +649,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 				for _, record := range records {
 //line meeting.df:32
 					instant := record.When()
-//line meeting_df.go:651
+//line meeting_df.go:653
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -741,13 +743,11 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 11)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line meeting.df:35
-					mapped := windowed.Value
+					mapped := record.Value
 //line meeting_df.go:752
 					toSink.First().Push(mapped)
 				}
@@ -791,14 +791,12 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 15)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line meeting.df:36
-					mapped := windowed.Value
-//line meeting_df.go:802
+					mapped := record.Value
+//line meeting_df.go:800
 					toSink.First().Push(mapped)
 				}
 			}
@@ -807,7 +805,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("b"))
 //line meeting.df:36
 		sinkFunc2 := out("b")
-//line meeting_df.go:811
+//line meeting_df.go:809
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -817,7 +815,7 @@ func ThroughCustom(in Splits, out fixture.Sinks[int64]) *flow.Dataflow {
 					// sink(out("b"))
 //line meeting.df:36
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line meeting_df.go:821
+//line meeting_df.go:819
 				}
 			}
 		})

@@ -138,12 +138,12 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:15:10: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:15:10: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -157,13 +157,15 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("keyed"))
 //line ordered.df:15
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:166
+//line ordered_df.go:167
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -173,7 +175,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:17
 				result := countUp(state, record)
-//line ordered_df.go:177
+//line ordered_df.go:179
 				return result, nil
 			}
 
@@ -181,12 +183,12 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 6)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:17:10: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:17:10: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -195,18 +197,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("ttl"))
 //line ordered.df:17
 		sinkFunc2 := out("ttl")
-//line ordered_df.go:199
+//line ordered_df.go:201
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("ttl"))
 //line ordered.df:17
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:209
+//line ordered_df.go:212
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -219,7 +223,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				node.Await(func() {
 //line ordered.df:18
 					result = func(_ context.Context, n *int, e Event) seen { return countUp(n, e) }(run.Context(), state, record)
-//line ordered_df.go:223
+//line ordered_df.go:227
 				})
 				return result, nil
 			}
@@ -228,12 +232,12 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 9)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:18:10: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:18:10: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -242,18 +246,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line ordered.df:18
 		sinkFunc3 := out("blocking")
-//line ordered_df.go:246
+//line ordered_df.go:250
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("blocking"))
 //line ordered.df:18
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:256
+//line ordered_df.go:261
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -265,7 +271,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 				result := func(at flow.Time, n *int, e Event) seen {
 					return countUp(n, Event{Key: e.Key + int(at.Wall().Sub(e.When()))})
 				}(flow.Time(at2.In(1)), state, record)
-//line ordered_df.go:269
+//line ordered_df.go:275
 				return result, nil
 			}
 
@@ -273,12 +279,12 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 12)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:19:10: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:19:10: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -287,18 +293,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("with time"))
 //line ordered.df:21
 		sinkFunc4 := out("with time")
-//line ordered_df.go:291
+//line ordered_df.go:297
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("with time"))
 //line ordered.df:21
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:301
+//line ordered_df.go:308
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -313,7 +321,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 					}
 					return countUp(n, e), nil
 				}(state, record)
-//line ordered_df.go:317
+//line ordered_df.go:325
 				return result, err
 			}
 
@@ -323,18 +331,18 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			even.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
 				toSink2.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						failed := flow.Failed[Event]{Record: record.Record.Record, Err: record.Record.Err}
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						failed := flow.Failed[Event]{Record: records[i].Record.Record, Err: records[i].Record.Err}
 						node.CountFailed(10)
 						// map(seen{Key: it.Record.Key})
 //line ordered.df:29
 						mapped := seen{Key: failed.Record.Key}
-//line ordered_df.go:335
-						toSink.First().At(own.Epoch()).Push(mapped)
+//line ordered_df.go:343
+						toSink.Local().At(own.Epoch()).Push(mapped)
 					} else {
-						toSink2.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink2.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -343,36 +351,40 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line ordered.df:28
 		sinkFunc5 := out("fallible")
-//line ordered_df.go:347
+//line ordered_df.go:355
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("fallible"))
 //line ordered.df:28
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line ordered_df.go:357
+//line ordered_df.go:366
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line ordered.df:29
 		sinkFunc6 := out("failed")
-//line ordered_df.go:365
+//line ordered_df.go:375
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line ordered.df:29
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line ordered_df.go:375
+//line ordered_df.go:386
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -382,7 +394,7 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:16
 				result := countUp(state, record)
-//line ordered_df.go:386
+//line ordered_df.go:398
 				return result, nil
 			}
 
@@ -390,12 +402,12 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 19)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:16:23: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:16:23: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -404,18 +416,20 @@ func Scans(in Splits, out fixture.Sinks[seen]) *flow.Dataflow {
 		// sink(out("no key"))
 //line ordered.df:16
 		sinkFunc7 := out("no key")
-//line ordered_df.go:408
+//line ordered_df.go:420
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line ordered.df:16
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line ordered_df.go:418
+//line ordered_df.go:431
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -605,20 +619,20 @@ var scansGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Queued: true, Exchange: "by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 1, To: 6, Queued: true, Exchange: "by key"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 1, To: 8, Queued: true, Exchange: "by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 1, To: 10, Queued: true, Exchange: "by key"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 			{From: 10, To: 12, Label: ".failed: flow.Failed[Event]"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true},
 			{From: 0, To: 14},
 			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 		},
 	},
 }
@@ -630,7 +644,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:34:10: input")
 //line ordered.df:34
 		for _, split := range ops.Splits(run, "ordered.df:34:10: input", in) {
-//line ordered_df.go:634
+//line ordered_df.go:648
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -657,7 +671,7 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 					// key(it.Key)
 //line ordered.df:36
 					key := start.Key
-//line ordered_df.go:661
+//line ordered_df.go:675
 					// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 					hash := keyed.Integer(uint64(key))
 					toCounted.Owner(hash).Push(keyed.Pair(hash, key, start))
@@ -668,13 +682,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 //line ordered.df:37
 		againLimit := uint64(3)
-//line ordered_df.go:672
+//line ordered_df.go:686
 		run.Define(1, func(node *engine.Node) {
 			counted := ops.NewScan[int, seen, int, seen](node, 0)
 			counted.Step = func(_ lattice.Time, state *int, record seen) (seen, error) {
 //line ordered.df:36
 				result := func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) }(state, record)
-//line ordered_df.go:678
+//line ordered_df.go:692
 				return result, nil
 			}
 
@@ -684,10 +698,10 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 			counted.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[seen, seen]]) {
 				toCounted.Cover(at2)
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:36:49: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:36:49: scan", records[i].Record.Err)
 						continue
 					}
 					// again = feedback(limit: 3)
@@ -699,13 +713,13 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 						// merge(start, again)
 						// key(it.Key)
 //line ordered.df:36
-						key := record.Record.Value.Key
-//line ordered_df.go:704
+						key := records[i].Record.Value.Key
+//line ordered_df.go:718
 						// counted = scan(func(n *int, s seen) seen { return countUp(n, Event{Key: s.Key}) })
 						hash := keyed.Integer(uint64(key))
-						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, record.Record.Value))
+						toCounted.Owner(hash).PushAt(next, keyed.Pair(hash, key, records[i].Record.Value))
 					}
-					toSink.First().PushAt(own, record.Record.Value)
+					toSink.Local().PushAt(own, records[i].Record.Value)
 				}
 			}
 		})
@@ -714,12 +728,14 @@ func ScanInLoop(in fixture.Script[int], out fixture.Sink[seen]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Read = func(at2 lattice.Time, records []seen) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line ordered.df:39
 					out(flow.Time(at2.In(2)), record)
-//line ordered_df.go:722
+//line ordered_df.go:737
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -791,7 +807,7 @@ var scanInLoopGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
 			{From: 2, To: 3},
 			{From: 3, To: 4, Label: ".rest: seen"},
-			{From: 2, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 5, Queued: true},
 		},
 	},
 }
@@ -803,7 +819,7 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "ordered.df:45:2: input")
 //line ordered.df:45
 		ops.AddChannel[int](inputSource, in)
-//line ordered_df.go:807
+//line ordered_df.go:823
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -821,13 +837,13 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 		// scan(func(sum *int, n int) int { *sum += n; return *sum })
 //line ordered.df:45
 		sinkWriter := ops.OpenChannel[int](run, "ordered.df:45:75: sink", out)
-//line ordered_df.go:825
+//line ordered_df.go:841
 		run.Define(1, func(node *engine.Node) {
 			scan := ops.NewScan[ops.Whole, int, int, int](node, 0)
 			scan.Step = func(_ lattice.Time, state *int, record int) (int, error) {
 //line ordered.df:45
 				result := func(sum *int, n int) int { *sum += n; return *sum }(state, record)
-//line ordered_df.go:831
+//line ordered_df.go:847
 				return result, nil
 			}
 
@@ -835,14 +851,14 @@ func RunningTotal(in <-chan int, out chan<- int) *flow.Dataflow {
 			toSink := engine.NewSender[int](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:45:14: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:45:14: scan", records[i].Record.Err)
 						continue
 					}
 					// sink(out)
-					toSink.First().At(own.Epoch()).Push(record.Record.Value)
+					toSink.First().At(own.Epoch()).Push(records[i].Record.Value)
 				}
 			}
 		})
@@ -924,18 +940,18 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:50:11: input")
 //line ordered.df:50
 		for _, split := range in {
-//line ordered_df.go:928
+//line ordered_df.go:944
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:50
 		inputLateness := ops.Span(run, "ordered.df:50:11: input", "lateness", disorder, 0)
-//line ordered_df.go:933
+//line ordered_df.go:949
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:55
 		expiringTtl := ops.Span(run, "ordered.df:55:22: lookup", "ttl", ttl, 1)
-//line ordered_df.go:939
+//line ordered_df.go:955
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -949,7 +965,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:50
 					instant := record.When()
-//line ordered_df.go:953
+//line ordered_df.go:969
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -964,7 +980,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// events = key(it.Key)
 //line ordered.df:50
 					key := record.Key
-//line ordered_df.go:968
+//line ordered_df.go:984
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingLeft.Owner(hash).At(stamped.Epoch())
@@ -989,12 +1005,12 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:51:10: input")
 //line ordered.df:51
 		for _, split := range rows {
-//line ordered_df.go:993
+//line ordered_df.go:1009
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:51
 		inputLateness2 := ops.Span(run, "ordered.df:51:10: input", "lateness", disorder, 0)
-//line ordered_df.go:998
+//line ordered_df.go:1014
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1010,7 +1026,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 				for _, record := range records {
 //line ordered.df:51
 					instant := record.When()
-//line ordered_df.go:1014
+//line ordered_df.go:1030
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1025,7 +1041,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 					// table = key(it.Key)
 //line ordered.df:51
 					key := record.Key
-//line ordered_df.go:1029
+//line ordered_df.go:1045
 					// lasting = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toLastingRight.Owner(hash).At(stamped.Epoch())
@@ -1054,9 +1070,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 5)
 			lasting.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					toSink.First().At(own.Epoch()).Push(record.Record)
+				for i := range records {
+					own := records[i].At
+					toSink.Local().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1064,8 +1080,8 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 6, 8, nil)
 			lasting.Rest.Read = func(_ lattice.Time, records []ops.Timed[Event]) {
 				toCount.Open()
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// count()
 					toCount.At(own.Epoch())
 					if !toCount.On {
@@ -1086,18 +1102,20 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("lasting"))
 //line ordered.df:53
 		sinkFunc := found("lasting")
-//line ordered_df.go:1090
+//line ordered_df.go:1106
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(found("lasting"))
 //line ordered.df:53
-					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1100
+					sinkFunc(flow.Time(own.In(1)), records[i])
+//line ordered_df.go:1117
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1122,7 +1140,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().At(at2.Epoch()).Push(record.Value)
+					toSink.Local().At(at2.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -1130,18 +1148,20 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("lasting"))
 //line ordered.df:54
 		sinkFunc2 := missed("lasting")
-//line ordered_df.go:1134
+//line ordered_df.go:1152
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed("lasting"))
 //line ordered.df:54
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1144
+//line ordered_df.go:1163
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1153,9 +1173,9 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 13)
 			expiring.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					toSink.First().At(own.Epoch()).Push(record.Record)
+				for i := range records {
+					own := records[i].At
+					toSink.Local().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1163,8 +1183,8 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 14, 16, nil)
 			expiring.Rest.Read = func(_ lattice.Time, records []ops.Timed[Event]) {
 				toCount.Open()
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// count()
 					toCount.At(own.Epoch())
 					if !toCount.On {
@@ -1185,18 +1205,20 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(found("expiring"))
 //line ordered.df:56
 		sinkFunc3 := found("expiring")
-//line ordered_df.go:1189
+//line ordered_df.go:1209
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(found("expiring"))
 //line ordered.df:56
-					sinkFunc3(flow.Time(own.In(1)), record)
-//line ordered_df.go:1199
+					sinkFunc3(flow.Time(own.In(1)), records[i])
+//line ordered_df.go:1220
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1221,7 +1243,7 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 			count.Out.Read = func(at2 lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().At(at2.Epoch()).Push(record.Value)
+					toSink.Local().At(at2.Epoch()).Push(record.Value)
 				}
 			}
 		})
@@ -1229,18 +1251,20 @@ func Lookups(in Splits, rows Splits, ttl time.Duration, found fixture.Sinks[pair
 		// sink(missed("expiring"))
 //line ordered.df:57
 		sinkFunc4 := missed("expiring")
-//line ordered_df.go:1233
+//line ordered_df.go:1255
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed("expiring"))
 //line ordered.df:57
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line ordered_df.go:1243
+//line ordered_df.go:1266
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1417,14 +1441,14 @@ var lookupsGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 1, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 2, To: 4, Label: ".rest: Event", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 6, To: 8, Label: ".rest: Event", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 		},
 	},
 }
@@ -1436,18 +1460,18 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource := ops.NewSource[Event](run, "ordered.df:62:11: input")
 //line ordered.df:62
 		for _, split := range right {
-//line ordered_df.go:1440
+//line ordered_df.go:1464
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:62
 		inputLateness := ops.Span(run, "ordered.df:62:11: input", "lateness", disorder, 0)
-//line ordered_df.go:1445
+//line ordered_df.go:1469
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
 //line ordered.df:63
 		nearWithin := ops.Span(run, "ordered.df:63:74: join", "within", span, 0)
-//line ordered_df.go:1451
+//line ordered_df.go:1475
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1459,7 +1483,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:62
 					instant := record.When()
-//line ordered_df.go:1463
+//line ordered_df.go:1487
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1474,7 +1498,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// others = key(it.Key)
 //line ordered.df:62
 					key := record.Key
-//line ordered_df.go:1478
+//line ordered_df.go:1502
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearRight.Owner(hash).At(stamped.Epoch())
@@ -1491,12 +1515,12 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:63:9: input")
 //line ordered.df:63
 		for _, split := range left {
-//line ordered_df.go:1495
+//line ordered_df.go:1519
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:63
 		inputLateness2 := ops.Span(run, "ordered.df:63:9: input", "lateness", disorder, 0)
-//line ordered_df.go:1500
+//line ordered_df.go:1524
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -1510,7 +1534,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 				for _, record := range records {
 //line ordered.df:63
 					instant := record.When()
-//line ordered_df.go:1514
+//line ordered_df.go:1538
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1525,7 +1549,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 					// key(it.Key)
 //line ordered.df:63
 					key := record.Key
-//line ordered_df.go:1529
+//line ordered_df.go:1553
 					// near = join(others, within: span)
 					hash := keyed.Integer(uint64(key))
 					lane := toNearLeft.Owner(hash).At(stamped.Epoch())
@@ -1546,9 +1570,9 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			toSink := engine.NewSender[flow.Joined[int, Event, Event]](node, 5)
 			near.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					toSink.First().At(own.Epoch()).Push(record.Record)
+				for i := range records {
+					own := records[i].At
+					toSink.Local().At(own.Epoch()).Push(records[i].Record)
 				}
 			}
 
@@ -1556,13 +1580,13 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			toSort := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 6)
 			near.Left.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
 				toSort.Cover(at2)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sort(it.ID)
 //line ordered.df:65
-					by := record.Record.ID
-//line ordered_df.go:1565
-					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
+					by := records[i].Record.ID
+//line ordered_df.go:1589
+					toSort.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
 
@@ -1570,13 +1594,13 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			toSort2 := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[int, Event]]](node, 9)
 			near.Right.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
 				toSort2.Cover(at2)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sort(it.ID)
 //line ordered.df:66
-					by := record.Record.ID
-//line ordered_df.go:1579
-					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, record.Record)))
+					by := records[i].Record.ID
+//line ordered_df.go:1603
+					toSort2.First().At(own.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, records[i].Record)))
 				}
 			}
 		})
@@ -1586,13 +1610,15 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			queue := engine.NewQueue[flow.Joined[int, Event, Event]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Joined[int, Event, Event]) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(pairs)
 //line ordered.df:64
-					pairs(flow.Time(own.In(1)), record)
-//line ordered_df.go:1595
+					pairs(flow.Time(own.In(1)), records[i])
+//line ordered_df.go:1620
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1613,7 +1639,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			sort.Out.Read = func(at2 lattice.Time, records []Event) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().At(at2.Epoch()).Push(record)
+					toSink.Local().At(at2.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1621,18 +1647,20 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("left"))
 //line ordered.df:65
 		sinkFunc := alone("left")
-//line ordered_df.go:1625
+//line ordered_df.go:1651
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("left"))
 //line ordered.df:65
 					sinkFunc(flow.Time(own.In(1)), record)
-//line ordered_df.go:1635
+//line ordered_df.go:1662
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1653,7 +1681,7 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 			sort.Out.Read = func(at2 lattice.Time, records []Event) {
 				toSink.Cover(at2)
 				for _, record := range records {
-					toSink.First().At(at2.Epoch()).Push(record)
+					toSink.Local().At(at2.Epoch()).Push(record)
 				}
 			}
 		})
@@ -1661,18 +1689,20 @@ func Near(left Splits, right Splits, span time.Duration, pairs fixture.Sink[pair
 		// sink(alone("right"))
 //line ordered.df:66
 		sinkFunc2 := alone("right")
-//line ordered_df.go:1665
+//line ordered_df.go:1693
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Event) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(alone("right"))
 //line ordered.df:66
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line ordered_df.go:1675
+//line ordered_df.go:1704
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1810,11 +1840,11 @@ var nearGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 2, To: 4, Label: ".left: Event", Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 2, To: 6, Label: ".right: Event", Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }
@@ -1828,7 +1858,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		ops.AddFeed[Event](inputSource, in)
 //line ordered.df:71
 		inputLateness := ops.Span(run, "ordered.df:71:8: input", "lateness", 0, 0)
-//line ordered_df.go:1832
+//line ordered_df.go:1862
 		inputSource.EventTime(inputLateness, 0)
 //line ordered.df:72
 		scanTtl := ops.Span(run, "ordered.df:72:8: scan", "ttl", time.Microsecond, 1)
@@ -1844,37 +1874,37 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 		joinTtl := ops.Span(run, "ordered.df:79:8: join", "ttl", time.Microsecond, 1)
 //line ordered.df:80
 		windowSize := ops.Span(run, "ordered.df:80:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1848
+//line ordered_df.go:1878
 		windows := ops.NewWindows(run, "ordered.df:80:8: window", windowSize, windowSize)
 //line ordered.df:81
 		windowSize2 := ops.Span(run, "ordered.df:81:8: window", "size", time.Microsecond, 1)
 //line ordered.df:81
 		windowSlide := ops.Span(run, "ordered.df:81:8: window", "slide", 500*time.Nanosecond, 1)
-//line ordered_df.go:1854
+//line ordered_df.go:1884
 		windows2 := ops.NewWindows(run, "ordered.df:81:8: window", windowSize2, windowSlide)
 //line ordered.df:82
 		windowGap := ops.Span(run, "ordered.df:82:8: window", "gap", time.Microsecond, 1)
 //line ordered.df:83
 		windowSize3 := ops.Span(run, "ordered.df:83:8: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1860
+//line ordered_df.go:1890
 		windows3 := ops.NewWindows(run, "ordered.df:83:8: window", windowSize3, windowSize3)
 //line ordered.df:84
 		tumblingSize := ops.Span(run, "ordered.df:84:19: window", "size", time.Microsecond, 1)
-//line ordered_df.go:1864
+//line ordered_df.go:1894
 		windows4 := ops.NewWindows(run, "ordered.df:84:19: window", tumblingSize, tumblingSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toScan := engine.NewSender[keyed.Entry[int, Event]](node, 1)
-			toFoundRight := engine.NewSender[keyed.Entry[int, Event]](node, 4)
-			toFoundLeft := engine.NewSender[keyed.Entry[int, Event]](node, 3)
-			toJoinRight := engine.NewSender[keyed.Entry[int, Event]](node, 7)
-			toJoinLeft := engine.NewSender[keyed.Entry[int, Event]](node, 6)
+			toFoundRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 4)
+			toFoundLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 3)
+			toJoinRight := engine.NewSender[keyed.Entry[int, struct{}]](node, 7)
+			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node, 6)
 			toCount := engine.NewSender[keyed.Entry[int, int64]](node, 9)
 			toDistinct := engine.NewSender[keyed.Entry[int, Event]](node, 11)
-			toJoinRight2 := engine.NewSender[keyed.Entry[int, Event]](node, 14)
-			toJoinLeft2 := engine.NewSender[keyed.Entry[int, Event]](node, 13)
+			toJoinRight2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 14)
+			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node, 13)
 			pane := windows.NewPane()
 			toCount2 := ops.NewPaneCombiner[int, int64, int64](node, 16, 18, nil)
 			pane2 := windows2.NewPane()
@@ -1906,7 +1936,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:71
 					instant := record.When()
-//line ordered_df.go:1910
+//line ordered_df.go:1940
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1921,7 +1951,7 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// all = key(it.Key)
 //line ordered.df:71
 					key := record.Key
-//line ordered_df.go:1925
+//line ordered_df.go:1955
 					// scan(countUp, ttl: time.Microsecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -1932,63 +1962,33 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					lane.Filled()
 					// found = lookup(all, ttl: time.Microsecond)
 					hash2 := keyed.Integer(uint64(key))
-					lane2 := toFoundRight.Owner(hash2).At(stamped.Epoch())
-					entry2 := lane2.Next()
-					entry2.Hash = hash2
-					entry2.Key = key
-					entry2.Value = record
-					lane2.Filled()
+					toFoundRight.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, struct{}{}))
 					// found = lookup(all, ttl: time.Microsecond)
 					hash3 := keyed.Integer(uint64(key))
-					lane3 := toFoundLeft.Owner(hash3).At(stamped.Epoch())
-					entry3 := lane3.Next()
-					entry3.Hash = hash3
-					entry3.Key = key
-					entry3.Value = record
-					lane3.Filled()
+					toFoundLeft.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, struct{}{}))
 					// join(all, within: time.Microsecond)
 					hash4 := keyed.Integer(uint64(key))
-					lane4 := toJoinRight.Owner(hash4).At(stamped.Epoch())
-					entry4 := lane4.Next()
-					entry4.Hash = hash4
-					entry4.Key = key
-					entry4.Value = record
-					lane4.Filled()
+					toJoinRight.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, struct{}{}))
 					// join(all, within: time.Microsecond)
 					hash5 := keyed.Integer(uint64(key))
-					lane5 := toJoinLeft.Owner(hash5).At(stamped.Epoch())
-					entry5 := lane5.Next()
-					entry5.Hash = hash5
-					entry5.Key = key
-					entry5.Value = record
-					lane5.Filled()
+					toJoinLeft.Owner(hash5).At(stamped.Epoch()).Push(keyed.Pair(hash5, key, struct{}{}))
 					// count(over: all, ttl: time.Microsecond)
 					hash6 := keyed.Integer(uint64(key))
 					toCount.Owner(hash6).At(stamped.Epoch()).Push(keyed.Pair(hash6, key, int64(1)))
 					// distinct(over: all, ttl: time.Microsecond)
 					hash7 := keyed.Integer(uint64(key))
-					lane6 := toDistinct.Owner(hash7).At(stamped.Epoch())
-					entry6 := lane6.Next()
-					entry6.Hash = hash7
-					entry6.Key = key
-					entry6.Value = record
-					lane6.Filled()
+					lane2 := toDistinct.Owner(hash7).At(stamped.Epoch())
+					entry2 := lane2.Next()
+					entry2.Hash = hash7
+					entry2.Key = key
+					entry2.Value = record
+					lane2.Filled()
 					// join(all, over: all, ttl: time.Microsecond)
 					hash8 := keyed.Integer(uint64(key))
-					lane7 := toJoinRight2.Owner(hash8).At(stamped.Epoch())
-					entry7 := lane7.Next()
-					entry7.Hash = hash8
-					entry7.Key = key
-					entry7.Value = record
-					lane7.Filled()
+					toJoinRight2.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, struct{}{}))
 					// join(all, over: all, ttl: time.Microsecond)
 					hash9 := keyed.Integer(uint64(key))
-					lane8 := toJoinLeft2.Owner(hash9).At(stamped.Epoch())
-					entry8 := lane8.Next()
-					entry8.Hash = hash9
-					entry8.Key = key
-					entry8.Value = record
-					lane8.Filled()
+					toJoinLeft2.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key, struct{}{}))
 					// window(time.Microsecond)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -2037,12 +2037,12 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 					// distinct()
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					hash11 := keyed.Integer(uint64(key))
-					lane9 := toDistinct2.Owner(hash11).At(last3.Epoch())
-					entry9 := lane9.Next()
-					entry9.Hash = hash11
-					entry9.Key = key
-					entry9.Value = record
-					lane9.Filled()
+					lane3 := toDistinct2.Owner(hash11).At(last3.Epoch())
+					entry3 := lane3.Next()
+					entry3.Hash = hash11
+					entry3.Key = key
+					entry3.Value = record
+					lane3.Filled()
 					// tumbling = window(time.Microsecond)
 					// join(tumbling)
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
@@ -2068,9 +2068,9 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 			// What reads the output of scan.
 			scan.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:72:8: scan", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:72:8: scan", records[i].Record.Err)
 					}
 				}
 			}
@@ -2078,17 +2078,10 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 		// found = lookup(all, ttl: time.Microsecond)
 		run.Define(2, func(node *engine.Node) {
-			found2 := ops.NewLookup[int, Event, Event](node, foundTtl)
+			found2 := ops.NewLookup[int, struct{}, struct{}](node, foundTtl)
 
 			// What reads found.
-			found2.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
-				for range records {
-					// discard()
-				}
-			}
-
-			// What reads found.rest.
-			found2.Rest.Read = func(_ lattice.Time, records []ops.Timed[Event]) {
+			found2.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, struct{}, struct{}]]) {
 				for range records {
 					// discard()
 				}
@@ -2097,10 +2090,10 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 		// join(all, within: time.Microsecond)
 		run.Define(3, func(node *engine.Node) {
-			join := ops.NewWithin[int, Event, Event](node, joinWithin)
+			join := ops.NewWithin[int, struct{}, struct{}](node, joinWithin)
 
 			// What reads the output of join.
-			join.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+			join.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, struct{}, struct{}]]) {
 				for range records {
 					// discard()
 				}
@@ -2146,10 +2139,10 @@ func Forgetful(in *flow.Feed[Event]) *flow.Dataflow {
 
 		// join(all, over: all, ttl: time.Microsecond)
 		run.Define(6, func(node *engine.Node) {
-			join := ops.NewExpiringJoin[int, Event, Event](node, joinTtl)
+			join := ops.NewExpiringJoin[int, struct{}, struct{}](node, joinTtl)
 
 			// What reads the output of join.
-			join.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
+			join.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[int, struct{}, struct{}]]) {
 				for range records {
 					// discard()
 				}
@@ -2580,7 +2573,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource := ops.NewSource[Event](run, "ordered.df:90:10: input")
 //line ordered.df:90
 		ops.AddSlice[Event](inputSource, rows)
-//line ordered_df.go:2584
+//line ordered_df.go:2577
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2592,7 +2585,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// table = key(it.Key)
 //line ordered.df:90
 					key := record.Key
-//line ordered_df.go:2596
+//line ordered_df.go:2589
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsRight.Owner(hash)
@@ -2609,12 +2602,12 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 		inputSource2 := ops.NewSource[Event](run, "ordered.df:91:10: input")
 //line ordered.df:91
 		for _, split := range in {
-//line ordered_df.go:2613
+//line ordered_df.go:2606
 			ops.AddSeq[Event](inputSource2, split)
 		}
 //line ordered.df:91
 		inputLateness := ops.Span(run, "ordered.df:91:10: input", "lateness", disorder, 0)
-//line ordered_df.go:2618
+//line ordered_df.go:2611
 		inputSource2.EventTime(inputLateness, 0)
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -2627,7 +2620,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 				for _, record := range records {
 //line ordered.df:91
 					instant := record.When()
-//line ordered_df.go:2631
+//line ordered_df.go:2624
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2642,7 +2635,7 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 					// key(it.Key)
 //line ordered.df:91
 					key := record.Key
-//line ordered_df.go:2646
+//line ordered_df.go:2639
 					// pairs = lookup(table)
 					hash := keyed.Integer(uint64(key))
 					lane := toPairsLeft.Owner(hash).At(stamped.Epoch())
@@ -2663,13 +2656,13 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 			toSink := engine.NewSender[int](node, 5)
 			pairs2.Out.Read = func(at2 lattice.Time, records []ops.Timed[flow.Joined[int, Event, Event]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Right.ID)
 //line ordered.df:92
-					mapped := record.Record.Right.ID
-//line ordered_df.go:2672
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.Right.ID
+//line ordered_df.go:2665
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -2677,13 +2670,13 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 			toSink2 := engine.NewSender[int](node, 6)
 			pairs2.Rest.Read = func(at2 lattice.Time, records []ops.Timed[Event]) {
 				toSink2.Cover(at2)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.ID)
 //line ordered.df:93
-					mapped := record.Record.ID
-//line ordered_df.go:2686
-					toSink2.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.ID
+//line ordered_df.go:2679
+					toSink2.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -2693,13 +2686,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(found)
 //line ordered.df:92
 					found(flow.Time(own.In(1)), record)
-//line ordered_df.go:2702
+//line ordered_df.go:2696
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2708,13 +2703,15 @@ func Static(in Splits, rows []Event, found fixture.Sink[int], missed fixture.Sin
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(missed)
 //line ordered.df:93
 					missed(flow.Time(own.In(1)), record)
-//line ordered_df.go:2717
+//line ordered_df.go:2713
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2808,9 +2805,9 @@ var staticGraph = engine.Graph{
 			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 2, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 2, To: 5, Label: ".rest: Event"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -2822,7 +2819,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		inputSource := ops.NewSource[int](run, "ordered.df:98:2: input")
 //line ordered.df:98
 		ops.AddSlice[int](inputSource, in)
-//line ordered_df.go:2826
+//line ordered_df.go:2823
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2846,7 +2843,7 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 				node.Await(func() {
 //line ordered.df:98
 					result = step(run.Context(), state, record)
-//line ordered_df.go:2850
+//line ordered_df.go:2847
 				})
 				return result, nil
 			}
@@ -2855,11 +2852,11 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 			toSink := engine.NewSender[int](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:98:14: scan", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:98:14: scan", records[i].Record.Err)
 					} else {
-						toSink.First().Push(record.Record.Value)
+						toSink.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -2869,12 +2866,14 @@ func SlowScan(in []int, step func(context.Context, *int, int) int, out func(int)
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line ordered.df:98
 					out(record)
-//line ordered_df.go:2877
+//line ordered_df.go:2875
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2929,7 +2928,7 @@ var slowScanGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -2941,12 +2940,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 		inputSource := ops.NewSource[Event](run, "ordered.df:103:2: input")
 //line ordered.df:103
 		for _, split := range in {
-//line ordered_df.go:2945
+//line ordered_df.go:2944
 			ops.AddSeq[Event](inputSource, split)
 		}
 //line ordered.df:103
 		inputLateness := ops.Span(run, "ordered.df:103:2: input", "lateness", flow.Unsorted, 0)
-//line ordered_df.go:2950
+//line ordered_df.go:2949
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2959,7 +2958,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 				for _, record := range records {
 //line ordered.df:103
 					instant := record.When()
-//line ordered_df.go:2963
+//line ordered_df.go:2962
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2983,13 +2982,13 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int, record Event) (seen, error) {
 //line ordered.df:104
 				result := func(n *int, e Event) seen { return countUp(n, Event{Key: e.ID}) }(state, record)
-//line ordered_df.go:2987
+//line ordered_df.go:2986
 				return result, nil
 			}
 			scan.Order(func(a Event, b Event) int {
 //line ordered.df:104
 				order := cmp.Compare[int](-a.Key, -b.Key)
-//line ordered_df.go:2993
+//line ordered_df.go:2992
 				if order != 0 {
 					return order
 				}
@@ -3008,12 +3007,12 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			toSink := engine.NewSender[seen](node, 3)
 			scan.Out.Read = func(at2 lattice.Time, records []ops.Timed[ops.Outcome[Event, seen]]) {
 				toSink.Cover(at2)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("ordered.df:104:5: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("ordered.df:104:5: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -3024,6 +3023,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 			queue := engine.NewQueue[seen](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []seen) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
@@ -3031,6 +3031,7 @@ func InOrder(in Splits, out fixture.Sink[seen]) *flow.Dataflow {
 					out(flow.Time(own.In(1)), record)
 //line ordered_df.go:3033
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -3094,7 +3095,7 @@ var inOrderGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

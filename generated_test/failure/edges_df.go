@@ -118,7 +118,7 @@ func Everything(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// sort(it.Key)
 //line edges.df:12
-					by := pair.Key
+					by := record.Key
 //line edges_df.go:123
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
@@ -638,7 +638,7 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -647,12 +647,14 @@ func CutPastTheLastEpoch(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line edges.df:27
 					out(flow.Time(at.In(1)), record)
-//line edges_df.go:655
+//line edges_df.go:656
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -691,7 +693,7 @@ var cutPastTheLastEpochGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -703,11 +705,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "edges.df:32:10: input")
 //line edges.df:32
 		startBody := []int{1}
-//line edges_df.go:707
+//line edges_df.go:709
 		ops.AddSlice[int](startSource, startBody)
 //line edges.df:35
 		lateValue := flow.At(0, math.MaxUint64, math.MaxInt32-1)
-//line edges_df.go:711
+//line edges_df.go:713
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -721,18 +723,18 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 					// late = delay(flow.At(0, math.MaxUint64, math.MaxInt32-1))
 //line edges.df:35
 					until := lateValue
-//line edges_df.go:725
+//line edges_df.go:727
 					delayed, err := ops.DelayTo(at, 3, until)
 					if err != nil {
 						run.Fail("edges.df:35:19: delay", err)
 						continue
 					}
 					// all = merge(late, next)
-					toSink.First().PushAt(delayed, record)
+					toSink.Local().PushAt(delayed, record)
 					// sum(it)
 //line edges.df:38
 					value := record
-//line edges_df.go:736
+//line edges_df.go:738
 					toSum.First().PushAt(delayed, ops.Ungrouped(value))
 				}
 			}
@@ -767,11 +769,11 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 						run.Fail("edges.df:38:27: feedback", ops.ErrLastRound)
 					}
 					// all = merge(late, next)
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 					// sum(it)
 //line edges.df:38
 					value := record.Value
-//line edges_df.go:775
+//line edges_df.go:777
 					total += value
 					started = true
 				}
@@ -783,12 +785,14 @@ func PastTheLastRound(out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line edges.df:37
 					out(flow.Time(at.In(3)), record)
-//line edges_df.go:791
+//line edges_df.go:794
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -859,7 +863,7 @@ var pastTheLastRoundGraph = engine.Graph{
 			{From: 1, To: 2},
 			{From: 3, To: 2},
 			{From: 2, To: 3, Queued: true, Exchange: "to worker 0; pre-aggregated, then to worker 0"},
-			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Queued: true},
 		},
 	},
 }
@@ -871,7 +875,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:45:2: input")
 //line edges.df:45
 		inputBody := []int{0}
-//line edges_df.go:875
+//line edges_df.go:879
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -881,7 +885,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -890,12 +894,14 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(meet)
 //line edges.df:45
 					meet(record)
-//line edges_df.go:898
+//line edges_df.go:903
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -903,7 +909,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "edges.df:46:2: input")
 //line edges.df:46
 		inputBody2 := upto(1000)
-//line edges_df.go:907
+//line edges_df.go:913
 		ops.AddBody(inputSource2, inputBody2, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2(c)
@@ -942,7 +948,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:46
 					value := record
-//line edges_df.go:946
+//line edges_df.go:952
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -993,7 +999,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line edges.df:46
 					value := record.Value
-//line edges_df.go:997
+//line edges_df.go:1003
 					total += value
 					started = true
 				}
@@ -1022,7 +1028,7 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1031,12 +1037,14 @@ func Meeting(meet func(int), out func(int)) *flow.Dataflow {
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line edges.df:46
 					out(record)
-//line edges_df.go:1039
+//line edges_df.go:1046
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1132,11 +1140,11 @@ var meetingGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 2, To: 3, Queued: true, Exchange: "to each worker in turn"},
 			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -1148,7 +1156,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "edges.df:51:2: input")
 //line edges.df:51
 		inputBody := []int{1}
-//line edges_df.go:1152
+//line edges_df.go:1160
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1174,7 +1182,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sum(it)
 //line edges.df:51
 					value := record
-//line edges_df.go:1178
+//line edges_df.go:1186
 					total += value
 					started = true
 				}
@@ -1216,7 +1224,7 @@ func WorkerCount(out func(int)) *flow.Dataflow {
 					// sink(out)
 //line edges.df:51
 					out(record)
-//line edges_df.go:1220
+//line edges_df.go:1228
 				}
 			}
 		})
@@ -1295,7 +1303,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "edges.df:56:10: input")
 //line edges.df:56
 		for _, split := range (ops.Splits(run, "edges.df:56:10: input", faultySource{f, "source"})) {
-//line edges_df.go:1299
+//line edges_df.go:1307
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1309,7 +1317,7 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		}
 //line edges.df:57
 		sinkWriter := ops.OpenWriter[int](run, "edges.df:57:31: sink", writer)
-//line edges_df.go:1313
+//line edges_df.go:1321
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1331,10 +1339,10 @@ func FailsToStart(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		ops.AddBlocking(inputSource, body, func(ctx context.Context, c *flow.Control) int {
 //line edges.df:57
 			record := body.Next(ctx, c)
-//line edges_df.go:1335
+//line edges_df.go:1343
 			return record
 		})
-//line edges_df.go:1338
+//line edges_df.go:1346
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

@@ -432,8 +432,8 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					}
 					// Faulty(f.operator("operator"))
 					toFaulty.Local().Push(record)
-					toSink.First().Push(record)
-					toSink2.First().Push(record)
+					toSink.Local().Push(record)
+					toSink2.Local().Push(record)
 					toSink3.First().Push(record)
 					// sink(faultyWriter{f, "writer"})
 					toSink4.First().Push(record)
@@ -769,15 +769,17 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(f.show("sink"))
 //line faults.df:49
 					err := sinkFunc(record)
-//line faults_df.go:777
+//line faults_df.go:778
 					if err != nil {
 						run.Fail("faults.df:49:8: sink", err)
 					}
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -785,22 +787,24 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(f.at("sink expression", it))
 //line faults.df:50
 					err := f.at("sink expression", record)
-//line faults_df.go:793
+//line faults_df.go:796
 					if err != nil {
 						run.Fail("faults.df:50:8: sink", err)
 					}
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(f.showBlocking("blocking sink"))
 //line faults.df:51
 		sinkFunc2 := f.showBlocking("blocking sink")
-//line faults_df.go:804
+//line faults_df.go:808
 		run.Define(26, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -810,7 +814,7 @@ func Faults(f *Fault, body *Stuck, writer *Stuck) *flow.Dataflow {
 					node.Await(func() {
 //line faults.df:51
 						err = sinkFunc2(run.Context(), record)
-//line faults_df.go:814
+//line faults_df.go:818
 					})
 					if err != nil {
 						run.Fail("faults.df:51:8: sink", err)
@@ -1179,8 +1183,8 @@ var faultsGraph = engine.Graph{
 			{From: 12, To: 25},
 			{From: 25, To: 26, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
 			{From: 12, To: 27, Queued: true},
-			{From: 12, To: 28, Queued: true, Exchange: "to worker 0"},
-			{From: 12, To: 29, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 28, Queued: true},
+			{From: 12, To: 29, Queued: true},
 			{From: 12, To: 30, Queued: true, Exchange: "to worker 0"},
 			{From: 12, To: 31, Queued: true, Exchange: "to worker 0"},
 		},
@@ -1194,7 +1198,7 @@ func Divides(by []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "faults.df:57:2: input")
 //line faults.df:57
 		ops.AddSlice[int](inputSource, by)
-//line faults_df.go:1198
+//line faults_df.go:1202
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1210,7 +1214,7 @@ func Divides(by []int) *flow.Dataflow {
 					// map(it + 1)
 //line faults.df:60
 					_ = mapped2 + 1
-//line faults_df.go:1214
+//line faults_df.go:1218
 					// discard()
 				}
 			}

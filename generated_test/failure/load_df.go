@@ -1400,7 +1400,7 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1409,12 +1409,14 @@ func Resting(feed *flow.Feed[int], stuck *Stuck, probe *flow.Probe, ready func(i
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(ready)
 //line load.df:83
 					ready(record)
-//line load_df.go:1417
+//line load_df.go:1418
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1582,7 +1584,7 @@ var restingGraph = engine.Graph{
 			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
 			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true},
 		},
 	},
 }
@@ -1594,7 +1596,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:88:2: input")
 //line load.df:88
 		inputBody := upto(n)
-//line load_df.go:1598
+//line load_df.go:1600
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1607,7 +1609,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:88
 		sumValue := 1
-//line load_df.go:1611
+//line load_df.go:1613
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1619,7 +1621,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// delay(1 + scramble(it, n))
 //line load.df:88
 					until := 1 + scramble(record, n)
-//line load_df.go:1623
+//line load_df.go:1625
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("load.df:88:19: delay", err)
@@ -1628,7 +1630,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:88
 					value := sumValue
-//line load_df.go:1632
+//line load_df.go:1634
 					toSum.At(delayed.Epoch())
 					if !toSum.On {
 						toSum.Raw.First().At(delayed.Epoch()).Push(ops.Ungrouped(value))
@@ -1679,7 +1681,7 @@ func OpenSums(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:88
 					out(record)
-//line load_df.go:1683
+//line load_df.go:1685
 				}
 			}
 		})
@@ -1751,7 +1753,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:93:2: input")
 //line load.df:93
 		inputBody := upto(n)
-//line load_df.go:1755
+//line load_df.go:1757
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1773,7 +1775,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// map(1 + scramble(it, n))
 //line load.df:93
 					mapped := 1 + scramble(record, n)
-//line load_df.go:1777
+//line load_df.go:1779
 					// Alarm()
 					toAlarm.Local().Push(mapped)
 				}
@@ -1783,7 +1785,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 		// Alarm()
 //line load.df:93
 		sumValue := 1
-//line load_df.go:1787
+//line load_df.go:1789
 		run.Define(1, func(node *engine.Node) {
 			alarm := ops.NewOperator[ops.Whole](node, ops.Zero[Alarm], "data")
 			alarm.NotifyAfter(0)
@@ -1812,7 +1814,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:93
 					value := sumValue
-//line load_df.go:1816
+//line load_df.go:1818
 					total += value
 					started = true
 				}
@@ -1854,7 +1856,7 @@ func OpenAlarms(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:93
 					out(record)
-//line load_df.go:1858
+//line load_df.go:1860
 				}
 			}
 		})
@@ -1946,7 +1948,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:98:2: input")
 //line load.df:98
 		inputBody := upto(n)
-//line load_df.go:1950
+//line load_df.go:1952
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -1959,7 +1961,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:98
 		inputEvery := uint64(1)
-//line load_df.go:1963
+//line load_df.go:1965
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1972,7 +1974,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:98
 					target := record
-//line load_df.go:1976
+//line load_df.go:1978
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -1988,7 +1990,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:98
 					value := record
-//line load_df.go:1992
+//line load_df.go:1994
 					total += value
 					started = true
 				}
@@ -2030,7 +2032,7 @@ func Epochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:98
 					out(record)
-//line load_df.go:2034
+//line load_df.go:2036
 				}
 			}
 		})
@@ -2109,7 +2111,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:103:12: input")
 //line load.df:103
 		inputBody := upto(n)
-//line load_df.go:2113
+//line load_df.go:2115
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2122,7 +2124,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:103
 		inputEvery := uint64(1)
-//line load_df.go:2126
+//line load_df.go:2128
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2157,7 +2159,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// records = key(it)
 //line load.df:103
 					key := record.Key
-//line load_df.go:2161
+//line load_df.go:2163
 					// join(records)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2171,7 +2173,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// join(records)
 //line load.df:104
 		topN := uint64(1)
-//line load_df.go:2175
+//line load_df.go:2177
 		run.Define(2, func(node *engine.Node) {
 			join := ops.NewJoin[int, struct{}, struct{}](node, 1)
 
@@ -2184,8 +2186,8 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
 					// top(1, it.Key)
 //line load.df:104
-					by := pair.Key
-//line load_df.go:2189
+					by := record.Key
+//line load_df.go:2191
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -2216,7 +2218,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// key(it.Key)
 //line load.df:104
 					key := record.Key
-//line load_df.go:2220
+//line load_df.go:2222
 					// Forgetter()
 					hash := keyed.Integer(uint64(key))
 					lane := toForgetter.Owner(hash)
@@ -2290,7 +2292,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 		// merge(start, next)
 //line load.df:106
 		nextLimit := uint64(2)
-//line load_df.go:2294
+//line load_df.go:2296
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 14)
@@ -2312,7 +2314,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// last = max(it, over: epoch)
 //line load.df:107
 					value := record
-//line load_df.go:2316
+//line load_df.go:2318
 					if started {
 						total = ops.Max(total, value)
 					} else {
@@ -2364,7 +2366,7 @@ func StatefulEpochs(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:109
 					out(record)
-//line load_df.go:2368
+//line load_df.go:2370
 				}
 			}
 		})
@@ -2556,7 +2558,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:114:2: input")
 //line load.df:114
 		inputBody := emptyEpochs(n, visit)
-//line load_df.go:2560
+//line load_df.go:2562
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2578,7 +2580,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:114
 					target := record
-//line load_df.go:2582
+//line load_df.go:2584
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -2594,7 +2596,7 @@ func EmptyEpochs(n int, visit func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:114
 					value := record
-//line load_df.go:2598
+//line load_df.go:2600
 					total += value
 					started = true
 				}
@@ -2694,7 +2696,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:119:2: input")
 //line load.df:119
 		inputBody := upto(n)
-//line load_df.go:2698
+//line load_df.go:2700
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2719,7 +2721,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// filter(it >= 0)
 //line load.df:119
 					keep := mapped >= 0
-//line load_df.go:2723
+//line load_df.go:2725
 					if !keep {
 						continue
 					}
@@ -2733,7 +2735,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 		// Relay()
 //line load.df:119
 		sumValue := 1
-//line load_df.go:2737
+//line load_df.go:2739
 		run.Define(1, func(node *engine.Node) {
 			relay := ops.NewOperator[ops.Whole](node, ops.Zero[Relay], "data")
 			passedPort := ops.NewOutput[int](relay, 0)
@@ -2760,7 +2762,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(1)
 //line load.df:119
 					value := sumValue
-//line load_df.go:2764
+//line load_df.go:2766
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2811,7 +2813,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sum(it.Value)
 //line load.df:119
 					value := record.Value
-//line load_df.go:2815
+//line load_df.go:2817
 					total += value
 					started = true
 				}
@@ -2853,7 +2855,7 @@ func Records(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:119
 					out(record)
-//line load_df.go:2857
+//line load_df.go:2859
 				}
 			}
 		})
@@ -2968,7 +2970,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "load.df:124:2: input")
 //line load.df:124
 		inputBody := upto(n)
-//line load_df.go:2972
+//line load_df.go:2974
 		ops.AddBody(inputSource, inputBody, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody(c2)
@@ -2981,11 +2983,11 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 		})
 //line load.df:124
 		inputEvery := uint64(1)
-//line load_df.go:2985
+//line load_df.go:2987
 		inputSource.Every = inputEvery
 //line load.df:124
 		inputAhead := uint64(1)
-//line load_df.go:2989
+//line load_df.go:2991
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 5)
@@ -2998,7 +3000,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:124
 					target := record
-//line load_df.go:3002
+//line load_df.go:3004
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3014,7 +3016,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sum(it)
 //line load.df:124
 					value := record
-//line load_df.go:3018
+//line load_df.go:3020
 					total += value
 					started = true
 				}
@@ -3056,7 +3058,7 @@ func Lockstep(n int, out func(int)) *flow.Dataflow {
 					// sink(out)
 //line load.df:124
 					out(record)
-//line load_df.go:3060
+//line load_df.go:3062
 				}
 			}
 		})
@@ -3145,7 +3147,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "load.df:129:13: input")
 //line load.df:129
 		ops.AddFeed[string](inputSource, texts)
-//line load_df.go:3149
+//line load_df.go:3151
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -3172,14 +3174,14 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// prefixes = map(it[:8])
 //line load.df:129
 					prefixes := record[:8]
-//line load_df.go:3176
+//line load_df.go:3178
 					// distinct(over: all)
 					hash := keyed.String(prefixes)
 					toDistinct.Owner(hash).Push(keyed.Pair(hash, prefixes, struct{}{}))
 					// key(it)
 //line load.df:131
 					key := prefixes
-//line load_df.go:3183
+//line load_df.go:3185
 					// count(over: all)
 					hash2 := keyed.String(key)
 					if !toCount.On {
@@ -3196,7 +3198,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(struct{ name string }{it})
 //line load.df:132
 					key2 := struct{ name string }{prefixes}
-//line load_df.go:3200
+//line load_df.go:3202
 					// count(over: all)
 					hash3 := keyed.Hash(0, keyed.String(key2.name))
 					if !toCount2.On {
@@ -3213,7 +3215,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 					// key(it)
 //line load.df:133
 					key3 := prefixes
-//line load_df.go:3217
+//line load_df.go:3219
 					// Keeper()
 					hash4 := keyed.String(key3)
 					lane := toKeeper.Owner(hash4)
@@ -3229,7 +3231,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// distinct(over: all)
 //line load.df:130
 		sinkProbe := ops.OpenProbe(run, "load.df:130:35: sink", probe)
-//line load_df.go:3233
+//line load_df.go:3235
 		run.Define(1, func(node *engine.Node) {
 			distinct := ops.NewDistinct[string, struct{}](node, 0)
 			distinct.Own = strings.Clone
@@ -3250,7 +3252,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:131
 		sinkProbe2 := ops.OpenProbe(run, "load.df:131:42: sink", probe)
-//line load_df.go:3254
+//line load_df.go:3256
 		run.Define(3, func(node *engine.Node) {
 			count := ops.NewFold[string, int64, int64](node)
 			count.Own = strings.Clone
@@ -3284,7 +3286,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// count(over: all)
 //line load.df:132
 		sinkProbe3 := ops.OpenProbe(run, "load.df:132:65: sink", probe)
-//line load_df.go:3288
+//line load_df.go:3290
 		run.Define(5, func(node *engine.Node) {
 			count := ops.NewFold[struct {
 				name string
@@ -3333,7 +3335,7 @@ func Prefixes(texts *flow.Feed[string], probe *flow.Probe) *flow.Dataflow {
 		// Keeper()
 //line load.df:133
 		sinkProbe4 := ops.OpenProbe(run, "load.df:133:34: sink", probe)
-//line load_df.go:3337
+//line load_df.go:3339
 		run.Define(7, func(node *engine.Node) {
 			keeper := ops.NewOperator[string](node, ops.Zero[Keeper], "data")
 			keeper.PerKey(strings.Clone)
@@ -3553,11 +3555,11 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "load.df:138:10: input")
 //line load.df:138
 		startBody := []int{0}
-//line load_df.go:3557
+//line load_df.go:3559
 		ops.AddSlice[int](startSource, startBody)
 //line load.df:141
 		sinkWriter := ops.OpenChannel[int](run, "load.df:141:10: sink", out)
-//line load_df.go:3561
+//line load_df.go:3563
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -3574,7 +3576,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3578
+//line load_df.go:3580
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -3583,7 +3585,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 		// exchange(it)
 //line load.df:142
 		nextLimit := uint64(100_000)
-//line load_df.go:3587
+//line load_df.go:3589
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -3596,7 +3598,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// inspect(turn)
 //line load.df:142
 					turn(record)
-//line load_df.go:3600
+//line load_df.go:3602
 					// next = feedback(limit: 100_000)
 					if next.Coord(1) >= nextLimit {
 						continue
@@ -3610,7 +3612,7 @@ func FromLoop(out chan int, turn func(int)) *flow.Dataflow {
 					// exchange(it)
 //line load.df:142
 					target := record
-//line load_df.go:3614
+//line load_df.go:3616
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}

@@ -43,7 +43,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -55,12 +55,14 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("Next"))
 //line kinds.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:63
+//line kinds_df.go:64
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -68,7 +70,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:14:2: input")
 //line kinds.df:14
 		inputBody2 := nexter(upto(n))
-//line kinds_df.go:72
+//line kinds_df.go:74
 		ops.AddBody(inputSource2, inputBody2, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody2.Next(c2)
@@ -87,7 +89,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -95,16 +97,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("interface"))
 //line kinds.df:14
 		sinkFunc2 := out("interface")
-//line kinds_df.go:99
+//line kinds_df.go:101
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("interface"))
 //line kinds.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:107
+//line kinds_df.go:110
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -112,7 +116,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:15:2: input")
 //line kinds.df:15
 		inputBody3 := upto(n).Next
-//line kinds_df.go:116
+//line kinds_df.go:120
 		ops.AddBody(inputSource3, inputBody3, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody3(c2)
@@ -131,7 +135,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -139,16 +143,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("function"))
 //line kinds.df:15
 		sinkFunc3 := out("function")
-//line kinds_df.go:143
+//line kinds_df.go:147
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("function"))
 //line kinds.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:151
+//line kinds_df.go:156
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -156,7 +162,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:16:2: input")
 //line kinds.df:16
 		inputBody4 := bodyFunc(upto(n).Next)
-//line kinds_df.go:160
+//line kinds_df.go:166
 		ops.AddBody(inputSource4, inputBody4, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody4(c2)
@@ -175,7 +181,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -183,16 +189,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named function"))
 //line kinds.df:16
 		sinkFunc4 := out("named function")
-//line kinds_df.go:187
+//line kinds_df.go:193
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("named function"))
 //line kinds.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:195
+//line kinds_df.go:202
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -200,7 +208,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:17:2: input")
 //line kinds.df:17
 		inputBody5 := fallible(upto(n))
-//line kinds_df.go:204
+//line kinds_df.go:212
 		ops.AddBody(inputSource5, inputBody5, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record, err := inputBody5(c2)
@@ -222,7 +230,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -230,16 +238,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fallible"))
 //line kinds.df:17
 		sinkFunc5 := out("fallible")
-//line kinds_df.go:234
+//line kinds_df.go:242
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("fallible"))
 //line kinds.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:242
+//line kinds_df.go:251
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -247,7 +257,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:18:2: input")
 //line kinds.df:18
 		inputBody6 := Blocking{upto(n)}
-//line kinds_df.go:251
+//line kinds_df.go:261
 		ops.AddBlocking(inputSource6, inputBody6, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody6.Next(ctx, c2)
 			return record
@@ -260,7 +270,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -268,16 +278,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking Next"))
 //line kinds.df:18
 		sinkFunc6 := out("blocking Next")
-//line kinds_df.go:272
+//line kinds_df.go:282
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("blocking Next"))
 //line kinds.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:280
+//line kinds_df.go:291
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -285,7 +297,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:19:2: input")
 //line kinds.df:19
 		inputBody7 := Blocking{upto(n)}.Next
-//line kinds_df.go:289
+//line kinds_df.go:301
 		ops.AddBlocking(inputSource7, inputBody7, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody7(ctx, c2)
 			return record
@@ -298,7 +310,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -306,16 +318,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking function"))
 //line kinds.df:19
 		sinkFunc7 := out("blocking function")
-//line kinds_df.go:310
+//line kinds_df.go:322
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("blocking function"))
 //line kinds.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:318
+//line kinds_df.go:331
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -323,7 +337,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:20:2: input")
 //line kinds.df:20
 		inputBody8 := Sized{upto(n)}
-//line kinds_df.go:327
+//line kinds_df.go:341
 		ops.AddBody(inputSource8, inputBody8, func(c2 *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody8.Next(c2)
@@ -342,7 +356,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -350,16 +364,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sized"))
 //line kinds.df:20
 		sinkFunc8 := out("sized")
-//line kinds_df.go:354
+//line kinds_df.go:368
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("sized"))
 //line kinds.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:362
+//line kinds_df.go:377
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -367,7 +383,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:21:2: input")
 //line kinds.df:21
 		inputBody9 := fixture.Upto(n)
-//line kinds_df.go:371
+//line kinds_df.go:387
 		ops.AddSlice[int](inputSource9, inputBody9)
 		run.Define(16, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource9)
@@ -377,7 +393,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -385,16 +401,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line kinds.df:21
 		sinkFunc9 := out("slice")
-//line kinds_df.go:389
+//line kinds_df.go:405
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("slice"))
 //line kinds.df:21
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:397
+//line kinds_df.go:414
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -402,7 +420,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource10 := ops.NewSource[int](run, "kinds.df:22:2: input")
 //line kinds.df:22
 		inputBody10 := list(fixture.Upto(n))
-//line kinds_df.go:406
+//line kinds_df.go:424
 		ops.AddSlice[int](inputSource10, inputBody10)
 		run.Define(18, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource10)
@@ -412,7 +430,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -420,16 +438,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("named slice"))
 //line kinds.df:22
 		sinkFunc10 := out("named slice")
-//line kinds_df.go:424
+//line kinds_df.go:442
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("named slice"))
 //line kinds.df:22
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line kinds_df.go:432
+//line kinds_df.go:451
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -437,7 +457,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource11 := ops.NewSource[[]int](run, "kinds.df:23:2: input")
 //line kinds.df:23
 		inputBody11 := [][]int{fixture.Upto(n)}
-//line kinds_df.go:441
+//line kinds_df.go:461
 		ops.AddSlice[[]int](inputSource11, inputBody11)
 		run.Define(20, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource11)
@@ -450,9 +470,9 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 					// flatmap(it)
 //line kinds.df:23
 					for _, element := range record {
-//line kinds_df.go:454
+//line kinds_df.go:474
 						node.Tick()
-						toSink.First().Push(element)
+						toSink.Local().Push(element)
 					}
 				}
 			}
@@ -461,16 +481,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice of slices"))
 //line kinds.df:23
 		sinkFunc11 := out("slice of slices")
-//line kinds_df.go:465
+//line kinds_df.go:485
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("slice of slices"))
 //line kinds.df:23
 					sinkFunc11(flow.Time(at.In(1)), record)
-//line kinds_df.go:473
+//line kinds_df.go:494
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -478,7 +500,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource12 := ops.NewSource[int](run, "kinds.df:24:2: input")
 //line kinds.df:24
 		inputBody12 := slices.Values(fixture.Upto(n))
-//line kinds_df.go:482
+//line kinds_df.go:504
 		ops.AddSeq[int](inputSource12, inputBody12)
 		run.Define(22, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource12)
@@ -488,7 +510,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -496,16 +518,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line kinds.df:24
 		sinkFunc12 := out("sequence")
-//line kinds_df.go:500
+//line kinds_df.go:522
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("sequence"))
 //line kinds.df:24
 					sinkFunc12(flow.Time(at.In(1)), record)
-//line kinds_df.go:508
+//line kinds_df.go:531
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -513,7 +537,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource13 := ops.NewSource[int](run, "kinds.df:25:2: input")
 //line kinds.df:25
 		inputBody13 := (func(func(int) bool))(slices.Values(fixture.Upto(n)))
-//line kinds_df.go:517
+//line kinds_df.go:541
 		ops.AddSeq[int](inputSource13, inputBody13)
 		run.Define(24, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource13)
@@ -523,7 +547,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -531,16 +555,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("unnamed sequence"))
 //line kinds.df:25
 		sinkFunc13 := out("unnamed sequence")
-//line kinds_df.go:535
+//line kinds_df.go:559
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("unnamed sequence"))
 //line kinds.df:25
 					sinkFunc13(flow.Time(at.In(1)), record)
-//line kinds_df.go:543
+//line kinds_df.go:568
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -548,7 +574,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource14 := ops.NewSource[int](run, "kinds.df:26:2: input")
 //line kinds.df:26
 		inputBody14 := filled(n)
-//line kinds_df.go:552
+//line kinds_df.go:578
 		ops.AddChannel[int](inputSource14, inputBody14)
 		run.Define(26, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource14)
@@ -558,7 +584,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -566,16 +592,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line kinds.df:26
 		sinkFunc14 := out("channel")
-//line kinds_df.go:570
+//line kinds_df.go:596
 		run.Define(27, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("channel"))
 //line kinds.df:26
 					sinkFunc14(flow.Time(at.In(1)), record)
-//line kinds_df.go:578
+//line kinds_df.go:605
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -583,7 +611,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource15 := ops.NewSource[int](run, "kinds.df:27:2: input")
 //line kinds.df:27
 		inputBody15 := (<-chan int)(filled(n))
-//line kinds_df.go:587
+//line kinds_df.go:615
 		ops.AddChannel[int](inputSource15, inputBody15)
 		run.Define(28, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource15)
@@ -593,7 +621,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -601,16 +629,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("receive-only channel"))
 //line kinds.df:27
 		sinkFunc15 := out("receive-only channel")
-//line kinds_df.go:605
+//line kinds_df.go:633
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("receive-only channel"))
 //line kinds.df:27
 					sinkFunc15(flow.Time(at.In(1)), record)
-//line kinds_df.go:613
+//line kinds_df.go:642
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -618,7 +648,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource16 := ops.NewSource[int](run, "kinds.df:28:2: input")
 //line kinds.df:28
 		inputBody16 := fed(n)
-//line kinds_df.go:622
+//line kinds_df.go:652
 		ops.AddFeed[int](inputSource16, inputBody16)
 		run.Define(30, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource16)
@@ -628,7 +658,7 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -636,16 +666,18 @@ func Kinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line kinds.df:28
 		sinkFunc16 := out("feed")
-//line kinds_df.go:640
+//line kinds_df.go:670
 		run.Define(31, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("feed"))
 //line kinds.df:28
 					sinkFunc16(flow.Time(at.In(1)), record)
-//line kinds_df.go:648
+//line kinds_df.go:679
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -850,22 +882,22 @@ var kindsGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
-			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
-			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
-			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
-			{From: 22, To: 23, Queued: true, Exchange: "to worker 0"},
-			{From: 24, To: 25, Queued: true, Exchange: "to worker 0"},
-			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
-			{From: 28, To: 29, Queued: true, Exchange: "to worker 0"},
-			{From: 30, To: 31, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 4, To: 5, Queued: true},
+			{From: 6, To: 7, Queued: true},
+			{From: 8, To: 9, Queued: true},
+			{From: 10, To: 11, Queued: true},
+			{From: 12, To: 13, Queued: true},
+			{From: 14, To: 15, Queued: true},
+			{From: 16, To: 17, Queued: true},
+			{From: 18, To: 19, Queued: true},
+			{From: 20, To: 21, Queued: true},
+			{From: 22, To: 23, Queued: true},
+			{From: 24, To: 25, Queued: true},
+			{From: 26, To: 27, Queued: true},
+			{From: 28, To: 29, Queued: true},
+			{From: 30, To: 31, Queued: true},
 		},
 	},
 }
@@ -877,7 +909,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:33:2: input")
 //line kinds.df:33
 		for _, split := range []*Body{upto(n), upto(0), upto(n)} {
-//line kinds_df.go:881
+//line kinds_df.go:913
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -897,7 +929,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -905,16 +937,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("bodies"))
 //line kinds.df:33
 		sinkFunc := out("bodies")
-//line kinds_df.go:909
+//line kinds_df.go:941
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("bodies"))
 //line kinds.df:33
 					sinkFunc(flow.Time(at.In(1)), record)
-//line kinds_df.go:917
+//line kinds_df.go:950
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -922,7 +956,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "kinds.df:34:2: input")
 //line kinds.df:34
 		for _, split := range []bodyFunc{upto(n).Next, nothing, upto(n).Next} {
-//line kinds_df.go:926
+//line kinds_df.go:960
 			ops.AddBody(inputSource2, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c2)
@@ -942,7 +976,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -950,16 +984,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("functions"))
 //line kinds.df:34
 		sinkFunc2 := out("functions")
-//line kinds_df.go:954
+//line kinds_df.go:988
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("functions"))
 //line kinds.df:34
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line kinds_df.go:962
+//line kinds_df.go:997
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -967,7 +1003,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "kinds.df:35:2: input")
 //line kinds.df:35
 		for _, split := range []Blocking{{upto(n)}, {upto(n)}} {
-//line kinds_df.go:971
+//line kinds_df.go:1007
 			ops.AddBlocking(inputSource3, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -981,7 +1017,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -989,16 +1025,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking bodies"))
 //line kinds.df:35
 		sinkFunc3 := out("blocking bodies")
-//line kinds_df.go:993
+//line kinds_df.go:1029
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("blocking bodies"))
 //line kinds.df:35
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line kinds_df.go:1001
+//line kinds_df.go:1038
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1006,7 +1044,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "kinds.df:36:2: input")
 //line kinds.df:36
 		for _, split := range []chan int{filled(n), filled(n)} {
-//line kinds_df.go:1010
+//line kinds_df.go:1048
 			ops.AddChannel[int](inputSource4, split)
 		}
 		run.Define(6, func(node *engine.Node) {
@@ -1017,7 +1055,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1025,16 +1063,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channels"))
 //line kinds.df:36
 		sinkFunc4 := out("channels")
-//line kinds_df.go:1029
+//line kinds_df.go:1067
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("channels"))
 //line kinds.df:36
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line kinds_df.go:1037
+//line kinds_df.go:1076
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1042,7 +1082,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "kinds.df:37:2: input")
 //line kinds.df:37
 		for _, split := range slices.Repeat([]iter.Seq[int]{slices.Values(fixture.Upto(n))}, 2) {
-//line kinds_df.go:1046
+//line kinds_df.go:1086
 			ops.AddSeq[int](inputSource5, split)
 		}
 		run.Define(8, func(node *engine.Node) {
@@ -1053,7 +1093,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1061,16 +1101,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequences"))
 //line kinds.df:37
 		sinkFunc5 := out("sequences")
-//line kinds_df.go:1065
+//line kinds_df.go:1105
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("sequences"))
 //line kinds.df:37
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line kinds_df.go:1073
+//line kinds_df.go:1114
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1078,7 +1120,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "kinds.df:38:2: input")
 //line kinds.df:38
 		for _, split := range []*flow.Feed[int]{fed(n), fed(n)} {
-//line kinds_df.go:1082
+//line kinds_df.go:1124
 			ops.AddFeed[int](inputSource6, split)
 		}
 		run.Define(10, func(node *engine.Node) {
@@ -1089,7 +1131,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1097,16 +1139,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feeds"))
 //line kinds.df:38
 		sinkFunc6 := out("feeds")
-//line kinds_df.go:1101
+//line kinds_df.go:1143
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("feeds"))
 //line kinds.df:38
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line kinds_df.go:1109
+//line kinds_df.go:1152
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1114,7 +1158,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "kinds.df:39:2: input")
 //line kinds.df:39
 		for _, split := range ops.Splits(run, "kinds.df:39:2: input", &Splitter[*Body]{parts: []*Body{upto(n), upto(n)}}) {
-//line kinds_df.go:1118
+//line kinds_df.go:1162
 			ops.AddBody(inputSource7, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -1134,7 +1178,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1142,16 +1186,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of bodies"))
 //line kinds.df:39
 		sinkFunc7 := out("Splits of bodies")
-//line kinds_df.go:1146
+//line kinds_df.go:1190
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("Splits of bodies"))
 //line kinds.df:39
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line kinds_df.go:1154
+//line kinds_df.go:1199
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1159,7 +1205,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "kinds.df:40:2: input")
 //line kinds.df:40
 		for _, split := range ops.Splits(run, "kinds.df:40:2: input", &Splitter[Blocking]{parts: []Blocking{{upto(n)}, {upto(n)}}}) {
-//line kinds_df.go:1163
+//line kinds_df.go:1209
 			ops.AddBlocking(inputSource8, split, func(ctx context.Context, c2 *flow.Control) int {
 				record := split.Next(ctx, c2)
 				return record
@@ -1173,7 +1219,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1181,16 +1227,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 		sinkFunc8 := out("Splits of blocking bodies")
-//line kinds_df.go:1185
+//line kinds_df.go:1231
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("Splits of blocking bodies"))
 //line kinds.df:40
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line kinds_df.go:1193
+//line kinds_df.go:1240
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1198,7 +1246,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource9 := ops.NewSource[int](run, "kinds.df:41:2: input")
 //line kinds.df:41
 		for _, split := range ops.Splits(run, "kinds.df:41:2: input", &Splitter[[]int]{parts: [][]int{fixture.Upto(n), nil, fixture.Upto(n)}}) {
-//line kinds_df.go:1202
+//line kinds_df.go:1250
 			ops.AddSlice[int](inputSource9, split)
 		}
 		run.Define(16, func(node *engine.Node) {
@@ -1209,7 +1257,7 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1217,16 +1265,18 @@ func SplitKinds(n int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("Splits of slices"))
 //line kinds.df:41
 		sinkFunc9 := out("Splits of slices")
-//line kinds_df.go:1221
+//line kinds_df.go:1269
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("Splits of slices"))
 //line kinds.df:41
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line kinds_df.go:1229
+//line kinds_df.go:1278
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1353,15 +1403,15 @@ var splitKindsGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
-			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 4, To: 5, Queued: true},
+			{From: 6, To: 7, Queued: true},
+			{From: 8, To: 9, Queued: true},
+			{From: 10, To: 11, Queued: true},
+			{From: 12, To: 13, Queued: true},
+			{From: 14, To: 15, Queued: true},
+			{From: 16, To: 17, Queued: true},
 		},
 	},
 }
@@ -1386,7 +1436,7 @@ func Written(left *int, out results) *flow.Dataflow {
 					}
 					return *left
 				}(c2)
-//line kinds_df.go:1390
+//line kinds_df.go:1440
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1394,7 +1444,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1398
+//line kinds_df.go:1448
 		run.Define(0, func(node *engine.Node) {
 			literal := ops.NewInput(node, literalSource)
 
@@ -1404,7 +1454,7 @@ func Written(left *int, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					// merge(literal, declared, blocking)
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1416,7 +1466,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:52
 				record := nothing(c2)
-//line kinds_df.go:1420
+//line kinds_df.go:1470
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1424,7 +1474,7 @@ func Written(left *int, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1428
+//line kinds_df.go:1478
 		run.Define(1, func(node *engine.Node) {
 			declared := ops.NewInput(node, declaredSource)
 
@@ -1434,7 +1484,7 @@ func Written(left *int, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					// merge(literal, declared, blocking)
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1445,10 +1495,10 @@ func Written(left *int, out results) *flow.Dataflow {
 		ops.AddBlocking(blockingSource, func(_ context.Context, c *flow.Control) int { return nothing(c) }, func(ctx context.Context, c2 *flow.Control) int {
 //line kinds.df:53
 			record := func(_ context.Context, c *flow.Control) int { return nothing(c) }(ctx, c2)
-//line kinds_df.go:1449
+//line kinds_df.go:1499
 			return record
 		})
-//line kinds_df.go:1452
+//line kinds_df.go:1502
 		run.Define(2, func(node *engine.Node) {
 			blocking := ops.NewInput(node, blockingSource)
 
@@ -1458,7 +1508,7 @@ func Written(left *int, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records2 {
 					// merge(literal, declared, blocking)
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1467,12 +1517,14 @@ func Written(left *int, out results) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:54
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1475
+//line kinds_df.go:1526
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1527,7 +1579,7 @@ var writtenGraph = engine.Graph{
 			{From: 0, To: 3},
 			{From: 1, To: 3},
 			{From: 2, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -1542,7 +1594,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line kinds.df:59
 				record := body.Next(c2)
-//line kinds_df.go:1546
+//line kinds_df.go:1598
 				into[i] = record
 				if ops.Signalled(c2) {
 					return i
@@ -1550,7 +1602,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1554
+//line kinds_df.go:1606
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1559,7 +1611,7 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1568,12 +1620,14 @@ func FromBody(body *Body, out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:59
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1576
+//line kinds_df.go:1629
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1612,7 +1666,7 @@ var fromBodyGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -1624,7 +1678,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:64:2: input")
 //line kinds.df:64
 		inputBody := Blocking{body}
-//line kinds_df.go:1628
+//line kinds_df.go:1682
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c2 *flow.Control) int {
 			record := inputBody.Next(ctx, c2)
 			return record
@@ -1637,7 +1691,7 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1646,12 +1700,14 @@ func FromBlocking(body *Body, out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:64
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1654
+//line kinds_df.go:1709
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1690,7 +1746,7 @@ var fromBlockingGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -1705,7 +1761,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			for i := range into {
 //line kinds.df:69
 				record, err := body(c2)
-//line kinds_df.go:1709
+//line kinds_df.go:1765
 				if err != nil {
 					c2.Fail(err)
 				}
@@ -1716,7 +1772,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			}
 			return ops.Filled
 		})
-//line kinds_df.go:1720
+//line kinds_df.go:1776
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1725,7 +1781,7 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1734,12 +1790,14 @@ func FromFallible(body func(*flow.Control) (int, error), out results) *flow.Data
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:69
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1742
+//line kinds_df.go:1799
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1778,7 +1836,7 @@ var fromFallibleGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -1790,7 +1848,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:74:2: input")
 //line kinds.df:74
 		ops.AddSeq[int](inputSource, records)
-//line kinds_df.go:1794
+//line kinds_df.go:1852
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1799,7 +1857,7 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1808,15 +1866,17 @@ func FromSequence(records iter.Seq[int], out func(int) error) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:74
 					err := out(record)
-//line kinds_df.go:1816
+//line kinds_df.go:1875
 					if err != nil {
 						run.Fail("kinds.df:74:19: sink", err)
 					}
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1855,7 +1915,7 @@ var fromSequenceGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -1867,7 +1927,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:79:2: input")
 //line kinds.df:79
 		ops.AddChannel[int](inputSource, records)
-//line kinds_df.go:1871
+//line kinds_df.go:1931
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1885,7 +1945,7 @@ func FromChannel(records <-chan int, out chan<- int) *flow.Dataflow {
 		// spread()
 //line kinds.df:79
 		sinkWriter := ops.OpenChannel[int](run, "kinds.df:79:30: sink", out)
-//line kinds_df.go:1889
+//line kinds_df.go:1949
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -1967,7 +2027,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:84:2: input")
 //line kinds.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line kinds_df.go:1971
+//line kinds_df.go:2031
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1976,7 +2036,7 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1985,12 +2045,14 @@ func FromFeed(feed *flow.Feed[int], out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:84
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:1993
+//line kinds_df.go:2054
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2029,7 +2091,7 @@ var fromFeedGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -2041,7 +2103,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:89:2: input")
 //line kinds.df:89
 		for _, split := range feeds {
-//line kinds_df.go:2045
+//line kinds_df.go:2107
 			ops.AddFeed[int](inputSource, split)
 		}
 		run.Define(0, func(node *engine.Node) {
@@ -2055,7 +2117,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sum(it)
 //line kinds.df:89
 					value := record
-//line kinds_df.go:2059
+//line kinds_df.go:2121
 					total += value
 					started = true
 				}
@@ -2097,7 +2159,7 @@ func FromFeeds(feeds []*flow.Feed[int], out results) *flow.Dataflow {
 					// sink(out)
 //line kinds.df:89
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2101
+//line kinds_df.go:2163
 				}
 			}
 		})
@@ -2168,7 +2230,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:94:2: input")
 //line kinds.df:94
 		for _, split := range ops.Splits(run, "kinds.df:94:2: input", splitter) {
-//line kinds_df.go:2172
+//line kinds_df.go:2234
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)
@@ -2188,7 +2250,7 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2197,12 +2259,14 @@ func FromSplitter(splitter *Splitter[*Body], out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line kinds.df:94
 					out(flow.Time(at.In(1)), record)
-//line kinds_df.go:2205
+//line kinds_df.go:2268
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2241,7 +2305,7 @@ var fromSplitterGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -2253,7 +2317,7 @@ func FromSized(bodies []Sized) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "kinds.df:99:2: input")
 //line kinds.df:99
 		for _, split := range bodies {
-//line kinds_df.go:2257
+//line kinds_df.go:2321
 			ops.AddBody(inputSource, split, func(c2 *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c2)

@@ -47,7 +47,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -59,12 +59,14 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("body"))
 //line options.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line options_df.go:67
+//line options_df.go:68
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -72,14 +74,14 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource2 := ops.NewSource[int](run, "options.df:13:2: input")
 //line options.df:13
 		inputBody2 := Blocking{upto(n)}
-//line options_df.go:76
+//line options_df.go:78
 		ops.AddBlocking(inputSource2, inputBody2, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody2.Next(ctx, c)
 			return record
 		})
 //line options.df:13
 		inputEvery2 := ops.AtLeast(run, "options.df:13:2: input", "every", size, 1)
-//line options_df.go:83
+//line options_df.go:85
 		inputSource2.Every = inputEvery2
 		run.Define(2, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -89,7 +91,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -97,16 +99,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("blocking"))
 //line options.df:13
 		sinkFunc2 := out("blocking")
-//line options_df.go:101
+//line options_df.go:103
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("blocking"))
 //line options.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line options_df.go:109
+//line options_df.go:112
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -114,11 +118,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource3 := ops.NewSource[int](run, "options.df:14:2: input")
 //line options.df:14
 		inputBody3 := fixture.Upto(n)
-//line options_df.go:118
+//line options_df.go:122
 		ops.AddSlice[int](inputSource3, inputBody3)
 //line options.df:14
 		inputEvery3 := ops.AtLeast(run, "options.df:14:2: input", "every", size, 1)
-//line options_df.go:122
+//line options_df.go:126
 		inputSource3.Every = inputEvery3
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -128,7 +132,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -136,16 +140,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("slice"))
 //line options.df:14
 		sinkFunc3 := out("slice")
-//line options_df.go:140
+//line options_df.go:144
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("slice"))
 //line options.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line options_df.go:148
+//line options_df.go:153
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -153,11 +159,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource4 := ops.NewSource[int](run, "options.df:15:2: input")
 //line options.df:15
 		inputBody4 := slices.Values(fixture.Upto(n))
-//line options_df.go:157
+//line options_df.go:163
 		ops.AddSeq[int](inputSource4, inputBody4)
 //line options.df:15
 		inputEvery4 := ops.AtLeast(run, "options.df:15:2: input", "every", size, 1)
-//line options_df.go:161
+//line options_df.go:167
 		inputSource4.Every = inputEvery4
 		run.Define(6, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
@@ -167,7 +173,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -175,16 +181,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sequence"))
 //line options.df:15
 		sinkFunc4 := out("sequence")
-//line options_df.go:179
+//line options_df.go:185
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("sequence"))
 //line options.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line options_df.go:187
+//line options_df.go:194
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -192,11 +200,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource5 := ops.NewSource[int](run, "options.df:16:2: input")
 //line options.df:16
 		inputBody5 := filled(n)
-//line options_df.go:196
+//line options_df.go:204
 		ops.AddChannel[int](inputSource5, inputBody5)
 //line options.df:16
 		inputEvery5 := ops.AtLeast(run, "options.df:16:2: input", "every", size, 1)
-//line options_df.go:200
+//line options_df.go:208
 		inputSource5.Every = inputEvery5
 		run.Define(8, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource5)
@@ -206,7 +214,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -214,16 +222,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("channel"))
 //line options.df:16
 		sinkFunc5 := out("channel")
-//line options_df.go:218
+//line options_df.go:226
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("channel"))
 //line options.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line options_df.go:226
+//line options_df.go:235
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -231,11 +241,11 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource6 := ops.NewSource[int](run, "options.df:17:2: input")
 //line options.df:17
 		inputBody6 := fed(n)
-//line options_df.go:235
+//line options_df.go:245
 		ops.AddFeed[int](inputSource6, inputBody6)
 //line options.df:17
 		inputEvery6 := ops.AtLeast(run, "options.df:17:2: input", "every", size, 1)
-//line options_df.go:239
+//line options_df.go:249
 		inputSource6.Every = inputEvery6
 		run.Define(10, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource6)
@@ -245,7 +255,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -253,16 +263,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("feed"))
 //line options.df:17
 		sinkFunc6 := out("feed")
-//line options_df.go:257
+//line options_df.go:267
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("feed"))
 //line options.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line options_df.go:265
+//line options_df.go:276
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -270,7 +282,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource7 := ops.NewSource[int](run, "options.df:18:2: input")
 //line options.df:18
 		for _, split := range []*Body{upto(n), upto(n)} {
-//line options_df.go:274
+//line options_df.go:286
 			ops.AddBody(inputSource7, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -284,7 +296,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		}
 //line options.df:18
 		inputEvery7 := ops.AtLeast(run, "options.df:18:2: input", "every", size, 1)
-//line options_df.go:288
+//line options_df.go:300
 		inputSource7.Every = inputEvery7
 		run.Define(12, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource7)
@@ -314,7 +326,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records2 []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -322,16 +334,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("splits"))
 //line options.df:18
 		sinkFunc7 := out("splits")
-//line options_df.go:326
+//line options_df.go:338
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("splits"))
 //line options.df:18
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line options_df.go:334
+//line options_df.go:347
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -339,18 +353,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource8 := ops.NewSource[int](run, "options.df:19:2: input")
 //line options.df:19
 		inputBody7 := Blocking{upto(n)}
-//line options_df.go:343
+//line options_df.go:357
 		ops.AddBlocking(inputSource8, inputBody7, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody7.Next(ctx, c)
 			return record
 		})
 //line options.df:19
 		inputEvery8 := ops.AtLeast(run, "options.df:19:2: input", "every", size, 1)
-//line options_df.go:350
+//line options_df.go:364
 		inputSource8.Every = inputEvery8
 //line options.df:19
 		inputAhead := uint64(1)
-//line options_df.go:354
+//line options_df.go:368
 		inputSource8.Ahead = inputAhead
 		run.Define(15, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource8, 17)
@@ -360,7 +374,7 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -368,16 +382,18 @@ func Every(n int, size int, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("in step"))
 //line options.df:19
 		sinkFunc8 := out("in step")
-//line options_df.go:372
+//line options_df.go:386
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out("in step"))
 //line options.df:19
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line options_df.go:380
+//line options_df.go:395
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -515,15 +531,15 @@ var everyGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
+			{From: 2, To: 3, Queued: true},
+			{From: 4, To: 5, Queued: true},
+			{From: 6, To: 7, Queued: true},
+			{From: 8, To: 9, Queued: true},
+			{From: 10, To: 11, Queued: true},
 			{From: 12, To: 13, Queued: true, Exchange: "by key"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
+			{From: 15, To: 16, Queued: true},
 		},
 	},
 }
@@ -538,7 +554,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			for i := range into {
 //line options.df:24
 				record := body.Next(c)
-//line options_df.go:542
+//line options_df.go:558
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -548,7 +564,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		})
 //line options.df:24
 		inputEvery := uint64(2)
-//line options_df.go:552
+//line options_df.go:568
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -558,7 +574,7 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records2 []int) {
 				toSink.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -567,12 +583,14 @@ func EveryAndAdvance(body *Body, out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line options.df:24
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:575
+//line options_df.go:592
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -611,7 +629,7 @@ var everyAndAdvanceGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -625,7 +643,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 		ops.AddChannel[int](inputSource, records)
 //line options.df:29
 		inputEvery := ops.AtLeast(run, "options.df:29:2: input", "every", period, 1)
-//line options_df.go:629
+//line options_df.go:647
 		inputSource.Period = time.Duration(inputEvery)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -638,7 +656,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sum(it)
 //line options.df:29
 					value := record
-//line options_df.go:642
+//line options_df.go:660
 					total2 += value
 					started = true
 				}
@@ -680,7 +698,7 @@ func Ticking(records chan int, period time.Duration, out results) *flow.Dataflow
 					// sink(out)
 //line options.df:29
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:684
+//line options_df.go:702
 				}
 			}
 		})
@@ -754,7 +772,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 			for i := range into {
 //line options.df:34
 				record := body.Next(c)
-//line options_df.go:758
+//line options_df.go:776
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -764,11 +782,11 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		})
 //line options.df:34
 		inputEvery := uint64(10)
-//line options_df.go:768
+//line options_df.go:786
 		inputSource.Every = inputEvery
 //line options.df:34
 		inputAhead := ops.AtLeast(run, "options.df:34:2: input", "ahead", n, 1)
-//line options_df.go:772
+//line options_df.go:790
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -789,7 +807,7 @@ func Ahead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:34
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:34:47: sink", counts)
-//line options_df.go:793
+//line options_df.go:811
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -898,18 +916,18 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:39:2: input")
 //line options.df:39
 		inputBody := Blocking{body}
-//line options_df.go:902
+//line options_df.go:920
 		ops.AddBlocking(inputSource, inputBody, func(ctx context.Context, c *flow.Control) int {
 			record := inputBody.Next(ctx, c)
 			return record
 		})
 //line options.df:39
 		inputEvery := uint64(10)
-//line options_df.go:909
+//line options_df.go:927
 		inputSource.Every = inputEvery
 //line options.df:39
 		inputAhead := ops.AtLeast(run, "options.df:39:2: input", "ahead", n, 1)
-//line options_df.go:913
+//line options_df.go:931
 		inputSource.Ahead = inputAhead
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource, 4)
@@ -930,7 +948,7 @@ func BlockingAhead(body *Body, n int, counts chan int64) *flow.Dataflow {
 		// count()
 //line options.df:39
 		sinkWriter := ops.OpenChannel[int64](run, "options.df:39:57: sink", counts)
-//line options_df.go:934
+//line options_df.go:952
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[ops.Whole, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int64], entries []keyed.Entry[ops.Whole, int64]) {
@@ -1042,7 +1060,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 			for i := range into {
 //line options.df:44
 				record := body.Next(c)
-//line options_df.go:1046
+//line options_df.go:1064
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1052,15 +1070,15 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		})
 //line options.df:44
 		recordsEvery := uint64(1)
-//line options_df.go:1056
+//line options_df.go:1074
 		recordsSource.Every = recordsEvery
 //line options.df:44
 		recordsAhead := uint64(3)
-//line options_df.go:1060
+//line options_df.go:1078
 		recordsSource.Ahead = recordsAhead
 //line options.df:46
 		sinkWriter := ops.OpenChannel[int](run, "options.df:46:12: sink", slow)
-//line options_df.go:1064
+//line options_df.go:1082
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 1, 2)
 
@@ -1071,7 +1089,7 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 				toSink.Begin(at)
 				toSink2.Begin(at)
 				for _, record := range records3 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// sink(slow)
 					toSink2.First().Push(record)
 				}
@@ -1082,12 +1100,14 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(quick)
 //line options.df:45
 					quick(flow.Time(at.In(1)), record)
-//line options_df.go:1090
+//line options_df.go:1109
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1100,11 +1120,11 @@ func AheadOfTwo(body *Body, quick results, slow chan int, unrelated chan int) *f
 		inputSource := ops.NewSource[int](run, "options.df:47:2: input")
 //line options.df:47
 		inputBody := []int{1}
-//line options_df.go:1104
+//line options_df.go:1124
 		ops.AddSlice[int](inputSource, inputBody)
 //line options.df:47
 		sinkWriter2 := ops.OpenChannel[int](run, "options.df:47:20: sink", unrelated)
-//line options_df.go:1108
+//line options_df.go:1128
 		run.Define(3, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1198,7 +1218,7 @@ var aheadOfTwoGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
 			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
@@ -1212,7 +1232,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		recordsSource := ops.NewSource[int](run, "options.df:52:12: input")
 //line options.df:52
 		for _, split := range ops.Splits(run, "options.df:52:12: input", in) {
-//line options_df.go:1216
+//line options_df.go:1236
 			ops.AddBody(recordsSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1226,7 +1246,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		}
 //line options.df:52
 		recordsAhead := uint64(1)
-//line options_df.go:1230
+//line options_df.go:1250
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 2)
@@ -1246,7 +1266,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		// spread()
 //line options.df:54
 		nextLimit := uint64(3)
-//line options_df.go:1250
+//line options_df.go:1270
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1259,7 +1279,7 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 				for _, record := range records2 {
 					// next = feedback(limit: 3)
 					if next.Coord(1) >= nextLimit {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 						continue
 					}
 					if !advanced {
@@ -1276,12 +1296,14 @@ func InStep(in fixture.Script[int], out results) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line options.df:56
 					out(flow.Time(at.In(1)), record)
-//line options_df.go:1284
+//line options_df.go:1305
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1343,7 +1365,7 @@ var inStepGraph = engine.Graph{
 			{From: 0, To: 1},
 			{From: 2, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "to each worker in turn"},
-			{From: 2, To: 3, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Label: ".rest: int", Queued: true},
 		},
 	},
 }
@@ -1355,7 +1377,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "options.df:61:2: input")
 //line options.df:61
 		for _, split := range splits {
-//line options_df.go:1359
+//line options_df.go:1381
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split(c)
@@ -1369,7 +1391,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 		}
 //line options.df:61
 		inputEvery := uint64(1000)
-//line options_df.go:1373
+//line options_df.go:1395
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1421,7 +1443,7 @@ func Drifting(splits []func(*flow.Control) int, total func(int64)) *flow.Dataflo
 					// sink(total)
 //line options.df:61
 					total(record)
-//line options_df.go:1425
+//line options_df.go:1447
 				}
 			}
 		})
@@ -1495,7 +1517,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 			for i := range into {
 //line options.df:66
 				record := body.Next(c)
-//line options_df.go:1499
+//line options_df.go:1521
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -1505,11 +1527,11 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		})
 //line options.df:66
 		recordsEvery := uint64(1)
-//line options_df.go:1509
+//line options_df.go:1531
 		recordsSource.Every = recordsEvery
 //line options.df:66
 		recordsAhead := uint64(2)
-//line options_df.go:1513
+//line options_df.go:1535
 		recordsSource.Ahead = recordsAhead
 		run.Define(0, func(node *engine.Node) {
 			records2 := ops.NewInput(node, recordsSource, 5)
@@ -1524,12 +1546,12 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// filter(it%2 == 0)
 //line options.df:67
 					keep := record%2 == 0
-//line options_df.go:1528
+//line options_df.go:1550
 					if keep {
 						// even = key(it)
 //line options.df:67
 						key := record
-//line options_df.go:1533
+//line options_df.go:1555
 						// pairs = join(even, over: all)
 						hash := keyed.Integer(uint64(key))
 						toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1537,7 +1559,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 					// key(it)
 //line options.df:68
 					key := record
-//line options_df.go:1541
+//line options_df.go:1563
 					// pairs = join(even, over: all)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1548,7 +1570,7 @@ func AheadOfUnmatched(body *Body, out chan int) *flow.Dataflow {
 		// pairs = join(even, over: all)
 //line options.df:70
 		sinkWriter := ops.OpenChannel[int](run, "options.df:70:15: sink", out)
-//line options_df.go:1552
+//line options_df.go:1574
 		run.Define(1, func(node *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node, 0)
 

@@ -51,7 +51,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					records2 := strconv.Itoa(record)
 //line reject_df.go:53
 					// merge(records, errs)
-					toSink.First().Push(records2)
+					toSink.Local().Push(records2)
 				}
 			}
 
@@ -66,7 +66,7 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					errs := strconv.Itoa(record.Record) + " " + record.Err.Error()
 //line reject_df.go:68
 					// merge(records, errs)
-					toSink2.First().Push(errs)
+					toSink2.Local().Push(errs)
 				}
 			}
 		})
@@ -78,12 +78,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("direct"))
 //line reject.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line reject_df.go:86
+//line reject_df.go:87
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -91,14 +93,14 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		pipedSource := ops.NewSource[int](run, "reject.df:17:10: input")
 //line reject.df:17
 		pipedBody := Blocking{blocking}
-//line reject_df.go:95
+//line reject_df.go:97
 		ops.AddBlocking(pipedSource, pipedBody, func(ctx context.Context, c *flow.Control) int {
 			record := pipedBody.Next(ctx, c)
 			return record
 		})
 //line reject.df:17
 		pipedEvery := uint64(2)
-//line reject_df.go:102
+//line reject_df.go:104
 		pipedSource.Every = pipedEvery
 		run.Define(2, func(node *engine.Node) {
 			piped := ops.NewInput(node, pipedSource)
@@ -110,9 +112,9 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 				for _, record := range records {
 //line reject.df:17
 					decoded := strconv.Itoa(record)
-//line reject_df.go:114
+//line reject_df.go:116
 					// merge(piped)
-					toSink.First().Push(decoded)
+					toSink.Local().Push(decoded)
 				}
 			}
 
@@ -125,9 +127,9 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 					// map(strconv.Itoa(it.Record) + " " + it.Err.Error())
 //line reject.df:18
 					mapped := strconv.Itoa(record.Record) + " " + record.Err.Error()
-//line reject_df.go:129
+//line reject_df.go:131
 					// merge(piped)
-					toSink2.First().Push(mapped)
+					toSink2.Local().Push(mapped)
 				}
 			}
 		})
@@ -135,16 +137,18 @@ func Rejecting(body *Body, blocking *Body, out fixture.Sinks[string]) *flow.Data
 		// sink(out("piped"))
 //line reject.df:18
 		sinkFunc2 := out("piped")
-//line reject_df.go:139
+//line reject_df.go:141
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("piped"))
 //line reject.df:18
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line reject_df.go:147
+//line reject_df.go:150
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -213,11 +217,11 @@ var rejectingGraph = engine.Graph{
 			{From: 0, To: 2, Label: ".failed: flow.Failed[int]"},
 			{From: 1, To: 3},
 			{From: 2, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 5, To: 6, Label: ".failed: flow.Failed[int]"},
 			{From: 6, To: 7},
 			{From: 5, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 		},
 	},
 }
@@ -232,7 +236,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			for i := range into {
 //line reject.df:23
 				record := body.Next(c)
-//line reject_df.go:236
+//line reject_df.go:240
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -242,7 +246,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 		})
 //line reject.df:23
 		eventsLateness := ops.Span(run, "reject.df:23:11: input", "lateness", time.Second, 0)
-//line reject_df.go:246
+//line reject_df.go:250
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -256,7 +260,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 					watermark := clock.Watermark(at)
 //line reject.df:23
 					instant := time.Unix(int64(record), 0)
-//line reject_df.go:260
+//line reject_df.go:264
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -266,7 +270,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 						}
 						failed := flow.Failed[int]{Record: record, Err: ops.OutOfRange(instant)}
 						node.CountFailed(0)
-						toSink.First().At(watermark.Epoch()).Push(failed)
+						toSink.Local().At(watermark.Epoch()).Push(failed)
 					}
 				}
 			}
@@ -277,7 +281,7 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records {
 					node.CountFailed(0)
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 		})
@@ -287,13 +291,15 @@ func RejectingInTime(body *Body, out func(int64)) *flow.Dataflow {
 			queue := engine.NewQueue[flow.Failed[int]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Failed[int]) {
+				node.TakeTurn()
 				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out(now.Wall().Unix()))
 //line reject.df:25
 					out(flow.Time(own.In(1)).Wall().Unix())
-//line reject_df.go:296
+//line reject_df.go:301
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -344,7 +350,7 @@ var rejectingInTimeGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 0, To: 2, Label: ".failed: flow.Failed[int]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[int]", Queued: true},
 		},
 	},
 }

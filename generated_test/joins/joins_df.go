@@ -89,7 +89,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			pairs.Left.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 
@@ -98,7 +98,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			pairs.Right.Read = func(at lattice.Time, records []int) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 		})
@@ -124,7 +124,7 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -136,44 +136,50 @@ func EachTime(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("paired"))
 //line joins.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:144
+//line joins_df.go:145
 				}
+				node2.EndTurn()
 			}
 		})
 
 		// sink(out("left"))
 //line joins.df:15
 		sinkFunc2 := out("left")
-//line joins_df.go:152
+//line joins_df.go:154
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("left"))
 //line joins.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line joins_df.go:160
+//line joins_df.go:163
 				}
+				node2.EndTurn()
 			}
 		})
 
 		// sink(out("right"))
 //line joins.df:16
 		sinkFunc3 := out("right")
-//line joins_df.go:168
+//line joins_df.go:172
 		run.Define(5, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("right"))
 //line joins.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line joins_df.go:176
+//line joins_df.go:181
 				}
+				node2.EndTurn()
 			}
 		})
 	})
@@ -275,9 +281,9 @@ var eachTimeGraph = engine.Graph{
 			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 1, Label: ".rest: int, keyed by int, to right", Queued: true, Exchange: "by key"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 4, Label: ".left: int", Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 5, Label: ".right: int", Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
+			{From: 1, To: 4, Label: ".left: int", Queued: true},
+			{From: 1, To: 5, Label: ".right: int", Queued: true},
 		},
 	},
 }
@@ -289,7 +295,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		inputSource := ops.NewSource[int](run, "joins.df:21:10: input")
 //line joins.df:21
 		for _, split := range ops.Splits(run, "joins.df:21:10: input", numbers) {
-//line joins_df.go:293
+//line joins_df.go:299
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -317,7 +323,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sides = filter(isLeft)
 //line joins.df:21
 					keep := isLeft(record)
-//line joins_df.go:321
+//line joins_df.go:327
 					if !keep {
 						// pairs = join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -350,7 +356,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sum(it)
 //line joins.df:24
 					value := record
-//line joins_df.go:354
+//line joins_df.go:360
 					total += value
 					started = true
 				}
@@ -387,7 +393,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("right"))
 //line joins.df:24
 		sinkFunc := out("right")
-//line joins_df.go:391
+//line joins_df.go:397
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -395,7 +401,7 @@ func AllTimes(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// sink(out("right"))
 //line joins.df:24
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:399
+//line joins_df.go:405
 				}
 			}
 		})
@@ -502,7 +508,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "joins.df:29:10: input")
 //line joins.df:29
 		for _, split := range ops.Splits(run, "joins.df:29:10: input", numbers) {
-//line joins_df.go:506
+//line joins_df.go:512
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -530,7 +536,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sides = filter(isLeft)
 //line joins.df:29
 					keep := isLeft(record)
-//line joins_df.go:534
+//line joins_df.go:540
 					if !keep {
 						// join(sides.rest, over: all)
 						hash := keyed.Integer(uint64(key))
@@ -560,7 +566,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Left + it.Right)
 //line joins.df:30
 					value := record.Left + record.Right
-//line joins_df.go:564
+//line joins_df.go:570
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -611,7 +617,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sum(it.Value)
 //line joins.df:30
 					value := record.Value
-//line joins_df.go:615
+//line joins_df.go:621
 					total += value
 					started = true
 				}
@@ -648,7 +654,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("paired"))
 //line joins.df:30
 		sinkFunc := out("paired")
-//line joins_df.go:652
+//line joins_df.go:658
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -656,7 +662,7 @@ func Summed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// sink(out("paired"))
 //line joins.df:30
 					sinkFunc(flow.Time(at.In(1)), record)
-//line joins_df.go:660
+//line joins_df.go:666
 				}
 			}
 		})
@@ -780,7 +786,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		allSource := ops.NewSource[int](run, "joins.df:35:8: input")
 //line joins.df:35
 		for _, split := range ops.Splits(run, "joins.df:35:8: input", numbers) {
-//line joins_df.go:784
+//line joins_df.go:790
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -805,13 +811,13 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// start = filter(it == 1)
 //line joins.df:36
 					keep := record == 1
-//line joins_df.go:809
+//line joins_df.go:815
 					if keep {
 						// merge(start, next)
 						// key(it)
 //line joins.df:39
 						key := record
-//line joins_df.go:815
+//line joins_df.go:821
 						// steps = join(known, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -819,7 +825,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// known = key(it)
 //line joins.df:38
 					key := record
-//line joins_df.go:823
+//line joins_df.go:829
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -840,7 +846,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// map(2 * it.Key)
 //line joins.df:40
 					mapped := 2 * record.Key
-//line joins_df.go:844
+//line joins_df.go:850
 					// next = feedback()
 					if !advanced {
 						run.Fail("joins.df:40:36: feedback", ops.ErrLastRound)
@@ -849,7 +855,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 					// key(it)
 //line joins.df:39
 					key := mapped
-//line joins_df.go:853
+//line joins_df.go:859
 					// steps = join(known, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toStepsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -862,7 +868,7 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -871,12 +877,14 @@ func Unreached(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflo
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line joins.df:42
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:879
+//line joins_df.go:886
 				}
+				node2.EndTurn()
 			}
 		})
 	})
@@ -964,7 +972,7 @@ var unreachedGraph = engine.Graph{
 			{From: 3, To: 4},
 			{From: 1, To: 5},
 			{From: 4, To: 5},
-			{From: 3, To: 6, Label: ".right: int", Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 6, Label: ".right: int", Queued: true},
 		},
 	},
 }
@@ -976,7 +984,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "joins.df:47:10: input")
 //line joins.df:47
 		for _, split := range ops.Splits(run, "joins.df:47:10: input", numbers) {
-//line joins_df.go:980
+//line joins_df.go:988
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1001,7 +1009,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// sides = filter(isLeft)
 //line joins.df:47
 					keep := isLeft(record)
-//line joins_df.go:1005
+//line joins_df.go:1013
 					if !keep {
 						toOdd.Local().Push(record)
 						continue
@@ -1010,7 +1018,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := record / 2
-//line joins_df.go:1014
+//line joins_df.go:1022
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1021,7 +1029,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// odd = merge(sides.rest, oddAgain)
 //line joins.df:50
 		oddAgainLimit := uint64(3)
-//line joins_df.go:1025
+//line joins_df.go:1033
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toOdd := engine.NewSender[int](node2, 1)
@@ -1042,7 +1050,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// partners = key(it / 2)
 //line joins.df:51
 					key := record / 2
-//line joins_df.go:1046
+//line joins_df.go:1054
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsRight.Owner(hash).Push(keyed.Pair(hash, key, record))
@@ -1053,7 +1061,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		// pairs = join(partners)
 //line joins.df:53
 		raisedLimit := uint64(3)
-//line joins_df.go:1057
+//line joins_df.go:1065
 		run.Define(2, func(node2 *engine.Node) {
 			pairs := ops.NewJoin[int, int, int](node2, 2)
 
@@ -1066,8 +1074,8 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it.Left)
 //line joins.df:55
 					mapped := record.Left
-//line joins_df.go:1070
-					toSink.First().Push(mapped)
+//line joins_df.go:1078
+					toSink.Local().Push(mapped)
 				}
 			}
 
@@ -1080,7 +1088,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// map(it + 2)
 //line joins.df:53
 					mapped := record + 2
-//line joins_df.go:1084
+//line joins_df.go:1092
 					// raised = feedback(limit: 3)
 					if next.Coord(1) >= raisedLimit {
 						continue
@@ -1092,7 +1100,7 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 					// key(it / 2)
 //line joins.df:52
 					key := mapped / 2
-//line joins_df.go:1096
+//line joins_df.go:1104
 					// pairs = join(partners)
 					hash := keyed.Integer(uint64(key))
 					toPairsLeft.Owner(hash).Push(keyed.Pair(hash, key, mapped))
@@ -1104,12 +1112,14 @@ func Raised(numbers fixture.Script[int], out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line joins.df:55
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1112
+//line joins_df.go:1121
 				}
+				node2.EndTurn()
 			}
 		})
 	})
@@ -1212,7 +1222,7 @@ var raisedGraph = engine.Graph{
 			{From: 0, To: 6},
 			{From: 5, To: 6},
 			{From: 4, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 		},
 	},
 }
@@ -1224,18 +1234,18 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		inputSource := ops.NewSource[eventtime.Event](run, "joins.df:60:10: input")
 //line joins.df:60
 		for _, split := range events {
-//line joins_df.go:1228
+//line joins_df.go:1238
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line joins.df:60
 		inputLateness := ops.Span(run, "joins.df:60:10: input", "lateness", eventtime.Disorder*time.Nanosecond, 0)
-//line joins_df.go:1233
+//line joins_df.go:1243
 		inputSource.EventTime(inputLateness, 0)
 //line joins.df:60
 		windowSize := ops.Span(run, "joins.df:60:103: window", "size", size, 1)
 //line joins.df:60
 		windowSlide := ops.Span(run, "joins.df:60:103: window", "slide", slide, 1)
-//line joins_df.go:1239
+//line joins_df.go:1249
 		windows := ops.NewWindows(run, "joins.df:60:103: window", windowSize, windowSlide)
 		run.Define(0, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
@@ -1250,7 +1260,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 				for _, record := range records {
 //line joins.df:60
 					instant := record.When()
-//line joins_df.go:1254
+//line joins_df.go:1264
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1269,7 +1279,7 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// sides = filter(isLeft(it.ID))
 //line joins.df:60
 					keep := isLeft(record.ID)
-//line joins_df.go:1273
+//line joins_df.go:1283
 					if !keep {
 						// pairs = join(sides.rest)
 						for last := range windows.Each(stamped) {
@@ -1316,8 +1326,8 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:63
 					mapped := record.ID
-//line joins_df.go:1320
-					toSink.First().Push(mapped)
+//line joins_df.go:1330
+					toSink.Local().Push(mapped)
 				}
 			}
 
@@ -1329,8 +1339,8 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 					// map(it.ID)
 //line joins.df:64
 					mapped := record.ID
-//line joins_df.go:1333
-					toSink2.First().Push(mapped)
+//line joins_df.go:1343
+					toSink2.Local().Push(mapped)
 				}
 			}
 		})
@@ -1338,36 +1348,40 @@ func Windowed(events splits, size time.Duration, slide time.Duration, out fixtur
 		// sink(out("left"))
 //line joins.df:63
 		sinkFunc := out("left")
-//line joins_df.go:1342
+//line joins_df.go:1352
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node2.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("left"))
 //line joins.df:63
 					sinkFunc(flow.Time(own.In(1)), record)
-//line joins_df.go:1352
+//line joins_df.go:1363
 				}
+				node2.EndTurn()
 			}
 		})
 
 		// sink(out("right"))
 //line joins.df:64
 		sinkFunc2 := out("right")
-//line joins_df.go:1360
+//line joins_df.go:1372
 		run.Define(3, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node2.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("right"))
 //line joins.df:64
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line joins_df.go:1370
+//line joins_df.go:1383
 				}
+				node2.EndTurn()
 			}
 		})
 	})
@@ -1464,9 +1478,9 @@ var windowedGraph = engine.Graph{
 			{From: 0, To: 1, Label: ".rest: eventtime.Event, keyed by int, in windows, to right", Queued: true, Exchange: "by key"},
 			{From: 1, To: 2},
 			{From: 1, To: 3, Label: ".left: eventtime.Event"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 1, To: 5, Label: ".right: eventtime.Event"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -1478,7 +1492,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[node](run, "joins.df:69:8: input")
 //line joins.df:69
 		ops.AddSlice[node](allSource, nodes)
-//line joins_df.go:1482
+//line joins_df.go:1496
 		run.Define(0, func(node2 *engine.Node) {
 			all := ops.NewInput(node2, allSource)
 
@@ -1495,7 +1509,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it.id)
 //line joins.df:70
 					key := record.id
-//line joins_df.go:1499
+//line joins_df.go:1513
 					// fold(addLinks)
 					hash := keyed.Integer(uint64(key))
 					lane := toFold.Owner(hash)
@@ -1507,12 +1521,12 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// start = map(it.id)
 //line joins.df:71
 					start := record.id
-//line joins_df.go:1511
+//line joins_df.go:1525
 					toIds.Local().Push(start)
 					// flatmap(it.links)
 //line joins.df:78
 					for _, element := range record.links {
-//line joins_df.go:1516
+//line joins_df.go:1530
 						node2.Tick()
 						// key(it.to)
 //line joins.df:78
@@ -1520,7 +1534,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:78
 						value := int(element.weight)
-//line joins_df.go:1524
+//line joins_df.go:1538
 						if uint64(key2) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key2), value)
 						} else if total := toSum.Groups.Index(uint64(key2)); total != nil {
@@ -1548,20 +1562,20 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(1, func(node2 *engine.Node) {
 			fold := ops.NewFold[int, node, []link](node2)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, []link], entries []keyed.Entry[int, node]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line joins.df:70
-						addLinks(total, entry.Value)
-//line joins_df.go:1556
+						addLinks(total, entries[i].Value)
+//line joins_df.go:1570
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line joins.df:70
-					addLinks(total, entry.Value)
-//line joins_df.go:1565
+					addLinks(total, entries[i].Value)
+//line joins_df.go:1579
 				}
 			}
 
@@ -1573,7 +1587,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// links = key(it.Key)
 //line joins.df:70
 					key := record.Key
-//line joins_df.go:1577
+//line joins_df.go:1591
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -1589,7 +1603,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:74
 		againLimit := uint64(4)
-//line joins_df.go:1593
+//line joins_df.go:1607
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 3)
@@ -1610,7 +1624,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// key(it)
 //line joins.df:75
 					key := record
-//line joins_df.go:1614
+//line joins_df.go:1628
 					// join(links, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -1629,11 +1643,10 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, []link]) {
 				toSum.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[int, int, flow.Keyed[int, []link]]{Key: record.Key, Right: flow.Keyed[int, []link]{Value: record.Right}}
 					// flatmap(it.Right.Value)
 //line joins.df:75
-					for _, element := range pair.Right.Value {
-//line joins_df.go:1637
+					for _, element := range record.Right {
+//line joins_df.go:1650
 						node2.Tick()
 						// key(it.to)
 //line joins.df:75
@@ -1641,7 +1654,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 						// sum(int(it.weight))
 //line joins.df:75
 						value := int(element.weight)
-//line joins_df.go:1645
+//line joins_df.go:1658
 						if uint64(key) < toSum.Groups.Postponed {
 							toSum.Groups.Postpone(uint32(key), value)
 						} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1693,7 +1706,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// totals = sum(it.Key * it.Value * it.Value)
 //line joins.df:75
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1697
+//line joins_df.go:1710
 					total += value
 					started = true
 				}
@@ -1736,7 +1749,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:77
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1740
+//line joins_df.go:1753
 				}
 			}
 		})
@@ -1769,7 +1782,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sum(it.Key * it.Value * it.Value)
 //line joins.df:78
 					value := record.Key * record.Value * record.Value
-//line joins_df.go:1773
+//line joins_df.go:1786
 					total += value
 					started = true
 				}
@@ -1811,7 +1824,7 @@ func Spread(nodes []node, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:78
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:1815
+//line joins_df.go:1828
 				}
 			}
 		})
@@ -2030,7 +2043,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "joins.df:83:10: input")
 //line joins.df:83
 		startBody := fixture.Upto(len(rows))
-//line joins_df.go:2034
+//line joins_df.go:2047
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node2 *engine.Node) {
 			start := ops.NewInput(node2, startSource)
@@ -2048,7 +2061,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		// ids = merge(start, again)
 //line joins.df:87
 		againLimit := uint64(4)
-//line joins_df.go:2052
+//line joins_df.go:2065
 		run.Define(1, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			toIds := engine.NewSender[int](node2, 1)
@@ -2069,7 +2082,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// key(it)
 //line joins.df:88
 					key := record
-//line joins_df.go:2073
+//line joins_df.go:2086
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -2081,7 +2094,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 		inputSource := ops.NewSource[[]int](run, "joins.df:84:10: input")
 //line joins.df:84
 		ops.AddSlice[[]int](inputSource, rows)
-//line joins_df.go:2085
+//line joins_df.go:2098
 		run.Define(2, func(node2 *engine.Node) {
 			input := ops.NewInput(node2, inputSource)
 
@@ -2093,7 +2106,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// table = key(it[0])
 //line joins.df:84
 					key := record[0]
-//line joins_df.go:2097
+//line joins_df.go:2110
 					// join(table, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash)
@@ -2116,11 +2129,10 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 				outer := at.Prefix(1)
 				total, started := toCount.Begin(outer)
 				for _, record := range records {
-					pair := flow.Joined[int, int, []int]{Key: record.Key, Right: record.Right}
 					// same = filter(&it.Right[0] == &rows[it.Key][0] && cap(it.Right) == cap(rows[it.Key]))
 //line joins.df:88
-					keep := &pair.Right[0] == &rows[pair.Key][0] && cap(pair.Right) == cap(rows[pair.Key])
-//line joins_df.go:2124
+					keep := &record.Right[0] == &rows[record.Key][0] && cap(record.Right) == cap(rows[record.Key])
+//line joins_df.go:2136
 					if !keep {
 						continue
 					}
@@ -2166,7 +2178,7 @@ func Unmoved(rows [][]int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line joins.df:90
 					out(flow.Time(at.In(1)), record)
-//line joins_df.go:2170
+//line joins_df.go:2182
 				}
 			}
 		})

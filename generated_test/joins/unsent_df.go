@@ -18,11 +18,19 @@ import (
 // Narrowed reads different parts of the pairs of each join.
 func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&narrowedGraph, func(run *engine.Run) {
+		type joinRight = struct {
+			name  string
+			price int
+		}
+		type joinLeft = struct {
+			place place
+			price int
+		}
 		// input(numbers)
 		inputSource := ops.NewSource[int](run, "unsent.df:7:10: input")
 //line unsent.df:7
 		for _, split := range ops.Splits(run, "unsent.df:7:10: input", numbers) {
-//line unsent_df.go:26
+//line unsent_df.go:34
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -42,16 +50,10 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			toJoinLeft := engine.NewSender[keyed.Entry[int, struct{}]](node2, 1)
 			toJoinRight2 := engine.NewSender[keyed.Entry[int, place]](node2, 6)
 			toJoinLeft2 := engine.NewSender[keyed.Entry[int, struct{}]](node2, 5)
-			toJoinRight3 := engine.NewSender[keyed.Entry[int, struct {
-				name  string
-				price int
-			}]](node2, 10)
+			toJoinRight3 := engine.NewSender[keyed.Entry[int, joinRight]](node2, 10)
 			toJoinLeft3 := engine.NewSender[keyed.Entry[int, item]](node2, 9)
 			toJoinRight4 := engine.NewSender[keyed.Entry[int, string]](node2, 14)
-			toJoinLeft4 := engine.NewSender[keyed.Entry[int, struct {
-				place place
-				price int
-			}]](node2, 13)
+			toJoinLeft4 := engine.NewSender[keyed.Entry[int, joinLeft]](node2, 13)
 			toJoinRight5 := engine.NewSender[keyed.Entry[int, item]](node2, 22)
 			toJoinLeft5 := engine.NewSender[keyed.Entry[int, item]](node2, 21)
 			input.Read = func(at lattice.Time, records []int) {
@@ -72,7 +74,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// items = key(it.id)
 //line unsent.df:7
 					key := mapped.id
-//line unsent_df.go:76
+//line unsent_df.go:78
 					// join(items)
 					hash := keyed.Integer(uint64(key))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, struct{}{}))
@@ -91,10 +93,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					entry := lane.Next()
 					entry.Hash = hash5
 					entry.Key = key
-					entry.Value = struct {
-						name  string
-						price int
-					}{name: mapped.name, price: mapped.price}
+					entry.Value = joinRight{name: mapped.name, price: mapped.price}
 					lane.Filled()
 					// join(items)
 					hash6 := keyed.Integer(uint64(key))
@@ -113,10 +112,7 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					entry3 := lane3.Next()
 					entry3.Hash = hash8
 					entry3.Key = key
-					entry3.Value = struct {
-						place place
-						price int
-					}{place: mapped.place, price: mapped.price}
+					entry3.Value = joinLeft{place: mapped.place, price: mapped.price}
 					lane3.Filled()
 					// join(items)
 					hash9 := keyed.Integer(uint64(key))
@@ -147,12 +143,11 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct{}, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[int, item, item]{Key: record.Key}
 					// map(it.Key)
 //line unsent.df:8
-					mapped := pair.Key
-//line unsent_df.go:155
-					toSink.First().Push(mapped)
+					mapped := record.Key
+//line unsent_df.go:150
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -160,16 +155,18 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("key"))
 //line unsent.df:8
 		sinkFunc := out("key")
-//line unsent_df.go:164
+//line unsent_df.go:159
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("key"))
 //line unsent.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:172
+//line unsent_df.go:168
 				}
+				node2.EndTurn()
 			}
 		})
 
@@ -185,9 +182,9 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					pair := flow.Joined[int, item, item]{Key: record.Key, Left: item{id: record.Key}, Right: item{place: record.Right}}
 					// map(it.Left.id + it.Right.y)
 //line unsent.df:9
-					mapped := pair.Left.id + pair.Right.y
-//line unsent_df.go:190
-					toSink.First().Push(mapped)
+					mapped := record.Key + pair.Right.y
+//line unsent_df.go:187
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -195,40 +192,35 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("promoted"))
 //line unsent.df:9
 		sinkFunc2 := out("promoted")
-//line unsent_df.go:199
+//line unsent_df.go:196
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("promoted"))
 //line unsent.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:207
+//line unsent_df.go:205
 				}
+				node2.EndTurn()
 			}
 		})
 
 		// join(items)
 		run.Define(5, func(node2 *engine.Node) {
-			join := ops.NewJoin[int, item, struct {
-				name  string
-				price int
-			}](node2, 1)
+			join := ops.NewJoin[int, item, joinRight](node2, 1)
 
 			// What reads the output of join.
 			toSink := engine.NewSender[int](node2, 12)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, item, struct {
-				name  string
-				price int
-			}]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, item, joinRight]) {
 				toSink.Begin(at)
-				for _, record := range records {
-					pair := flow.Joined[int, item, item]{Key: record.Key, Left: record.Left, Right: item{name: record.Right.name, price: record.Right.price}}
+				for i := range records {
 					// map(it.Left.total() + len(it.Right.name)*it.Right.price)
 //line unsent.df:10
-					mapped := pair.Left.total() + len(pair.Right.name)*pair.Right.price
-//line unsent_df.go:231
-					toSink.First().Push(mapped)
+					mapped := records[i].Left.total() + len(records[i].Right.name)*records[i].Right.price
+//line unsent_df.go:223
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -236,49 +228,45 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("method"))
 //line unsent.df:10
 		sinkFunc3 := out("method")
-//line unsent_df.go:240
+//line unsent_df.go:232
 		run.Define(6, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("method"))
 //line unsent.df:10
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line unsent_df.go:248
+//line unsent_df.go:241
 				}
+				node2.EndTurn()
 			}
 		})
 
 		// join(items)
 		run.Define(7, func(node2 *engine.Node) {
-			join := ops.NewJoin[int, struct {
-				place place
-				price int
-			}, string](node2, 1)
+			join := ops.NewJoin[int, joinLeft, string](node2, 1)
 
 			// What reads the output of join.
 			toMax := ops.NewCombiner[string, int, int](node2, 17, 19, strings.Clone)
 			toSink := engine.NewSender[int](node2, 16)
-			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, struct {
-				place place
-				price int
-			}, string]) {
+			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, joinLeft, string]) {
 				toMax.Begin(at)
 				toSink.Begin(at)
-				for _, record := range records {
-					pair := flow.Joined[int, item, item]{Key: record.Key, Left: item{place: record.Left.place, price: record.Left.price}, Right: item{name: record.Right}}
+				for i := range records {
+					pair := flow.Joined[int, item, item]{Key: records[i].Key, Left: item{place: records[i].Left.place, price: records[i].Left.price}, Right: item{name: records[i].Right}}
 					// cheap = filter(it.Left.price%3 == 0)
 //line unsent.df:11
-					keep := pair.Left.price%3 == 0
-//line unsent_df.go:274
+					keep := records[i].Left.price%3 == 0
+//line unsent_df.go:262
 					if !keep {
 						// key(it.Right.name)
 //line unsent.df:13
-						key := pair.Right.name
+						key := records[i].Right
 						// max(it.Left.y)
 //line unsent.df:13
 						value := pair.Left.y
-//line unsent_df.go:282
+//line unsent_df.go:270
 						hash := keyed.String(key)
 						if !toMax.On {
 							toMax.Raw.Owner(hash).Push(keyed.Pair(hash, key, value))
@@ -301,8 +289,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Left.x)
 //line unsent.df:12
 					mapped := pair.Left.x
-//line unsent_df.go:305
-					toSink.First().Push(mapped)
+//line unsent_df.go:293
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -310,16 +298,18 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("filtered"))
 //line unsent.df:12
 		sinkFunc4 := out("filtered")
-//line unsent_df.go:314
+//line unsent_df.go:302
 		run.Define(8, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("filtered"))
 //line unsent.df:12
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line unsent_df.go:322
+//line unsent_df.go:311
 				}
+				node2.EndTurn()
 			}
 		})
 
@@ -353,8 +343,8 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 					// map(it.Value)
 //line unsent.df:13
 					mapped := record.Value
-//line unsent_df.go:357
-					toSink.First().Push(mapped)
+//line unsent_df.go:347
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -362,16 +352,18 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("rest"))
 //line unsent.df:13
 		sinkFunc5 := out("rest")
-//line unsent_df.go:366
+//line unsent_df.go:356
 		run.Define(10, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("rest"))
 //line unsent.df:13
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line unsent_df.go:374
+//line unsent_df.go:365
 				}
+				node2.EndTurn()
 			}
 		})
 
@@ -383,19 +375,19 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 			toSink := engine.NewSender[int](node2, 24)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[int, item, item]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// refused = map(refuse(it.Left.x))
 //line unsent.df:14
-					_, err := refuse(record.Left.x)
-//line unsent_df.go:391
+					_, err := refuse(records[i].Left.x)
+//line unsent_df.go:383
 					if err != nil {
-						failed := flow.Failed[flow.Joined[int, item, item]]{Record: record, Err: err}
+						failed := flow.Failed[flow.Joined[int, item, item]]{Record: records[i], Err: err}
 						node2.CountFailed(21)
 						// map(it.Record.Right.price)
 //line unsent.df:16
 						mapped := failed.Record.Right.price
-//line unsent_df.go:398
-						toSink.First().Push(mapped)
+//line unsent_df.go:390
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -404,16 +396,18 @@ func Narrowed(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflo
 		// sink(out("failed"))
 //line unsent.df:16
 		sinkFunc6 := out("failed")
-//line unsent_df.go:408
+//line unsent_df.go:400
 		run.Define(12, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("failed"))
 //line unsent.df:16
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line unsent_df.go:416
+//line unsent_df.go:409
 				}
+				node2.EndTurn()
 			}
 		})
 	})
@@ -641,25 +635,25 @@ var narrowedGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 1, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 7, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 7, To: 8},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 7, To: 10, Label: ".rest: flow.Joined[int, item, item]"},
 			{From: 10, To: 11, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 13, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 13, To: 14},
 			{From: 13, To: 15, Label: ".failed: flow.Failed[flow.Joined[int, item, item]]"},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 		},
 	},
 }
@@ -671,7 +665,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		inputSource := ops.NewSource[int](run, "unsent.df:21:8: input")
 //line unsent.df:21
 		for _, split := range ops.Splits(run, "unsent.df:21:8: input", numbers) {
-//line unsent_df.go:675
+//line unsent_df.go:669
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -700,7 +694,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 					// all = map(it%300 - 10)
 //line unsent.df:21
 					all := record%300 - 10
-//line unsent_df.go:704
+//line unsent_df.go:698
 					// distinct()
 					if distinctSieve.Passes(uint64(all)) {
 						hash := keyed.Integer(uint64(all))
@@ -724,7 +718,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -732,16 +726,18 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("each"))
 //line unsent.df:22
 		sinkFunc := out("each")
-//line unsent_df.go:736
+//line unsent_df.go:730
 		run.Define(2, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("each"))
 //line unsent.df:22
 					sinkFunc(flow.Time(at.In(1)), record)
-//line unsent_df.go:744
+//line unsent_df.go:739
 				}
+				node2.EndTurn()
 			}
 		})
 
@@ -754,7 +750,7 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -762,16 +758,18 @@ func Sifted(numbers fixture.Script[int], out fixture.Sinks[int]) *flow.Dataflow 
 		// sink(out("all"))
 //line unsent.df:23
 		sinkFunc2 := out("all")
-//line unsent_df.go:766
+//line unsent_df.go:762
 		run.Define(4, func(node2 *engine.Node) {
 			queue := engine.NewQueue[int](node2, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node2.TakeTurn()
 				for _, record := range records {
 					// sink(out("all"))
 //line unsent.df:23
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line unsent_df.go:774
+//line unsent_df.go:771
 				}
+				node2.EndTurn()
 			}
 		})
 	})
@@ -847,9 +845,9 @@ var siftedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }

@@ -95,7 +95,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					if !advanced {
 						run.Fail("declared.df:12:12: feedback", ops.ErrLastRound)
 					}
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// delay(5)
 //line declared.df:13
 					until := delayValue
@@ -122,9 +122,9 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 //line declared.df:16
 						mapped := failed.Record
 //line declared_df.go:125
-						toSink2.First().Push(mapped)
+						toSink2.Local().Push(mapped)
 					} else {
-						toSink3.First().PushAt(delayed2, record)
+						toSink3.Local().PushAt(delayed2, record)
 					}
 					// keyed = key(it)
 //line declared.df:17
@@ -165,7 +165,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -177,12 +177,14 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum"))
 //line declared.df:8
 					sinkFunc(flow.Time(at.In(2)), record)
-//line declared_df.go:185
+//line declared_df.go:186
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -208,7 +210,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -216,16 +218,18 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over epoch"))
 //line declared.df:9
 		sinkFunc2 := out("sum over epoch")
-//line declared_df.go:220
+//line declared_df.go:222
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum over epoch"))
 //line declared.df:9
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line declared_df.go:228
+//line declared_df.go:231
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -251,7 +255,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -259,16 +263,18 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("sum over all"))
 //line declared.df:10
 		sinkFunc3 := out("sum over all")
-//line declared_df.go:263
+//line declared_df.go:267
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum over all"))
 //line declared.df:10
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line declared_df.go:271
+//line declared_df.go:276
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -281,7 +287,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -289,32 +295,36 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("distinct over all"))
 //line declared.df:11
 		sinkFunc4 := out("distinct over all")
-//line declared_df.go:293
+//line declared_df.go:299
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("distinct over all"))
 //line declared.df:11
 					sinkFunc4(flow.Time(at.In(2)), record)
-//line declared_df.go:301
+//line declared_df.go:308
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("feedback"))
 //line declared.df:12
 		sinkFunc5 := out("feedback")
-//line declared_df.go:309
+//line declared_df.go:317
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("feedback"))
 //line declared.df:12
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line declared_df.go:317
+//line declared_df.go:326
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -339,7 +349,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -347,48 +357,54 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("delayed to an epoch"))
 //line declared.df:13
 		sinkFunc6 := out("delayed to an epoch")
-//line declared_df.go:351
+//line declared_df.go:361
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("delayed to an epoch"))
 //line declared.df:13
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line declared_df.go:359
+//line declared_df.go:370
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("delayed to a time"))
 //line declared.df:15
 		sinkFunc7 := out("delayed to a time")
-//line declared_df.go:367
+//line declared_df.go:379
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("delayed to a time"))
 //line declared.df:15
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line declared_df.go:375
+//line declared_df.go:388
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("not before that time"))
 //line declared.df:16
 		sinkFunc8 := out("not before that time")
-//line declared_df.go:383
+//line declared_df.go:397
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("not before that time"))
 //line declared.df:16
 					sinkFunc8(flow.Time(at.In(2)), record)
-//line declared_df.go:391
+//line declared_df.go:406
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -402,7 +418,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.First().Push(pair)
+					toSink.Local().Push(pair)
 				}
 			}
 		})
@@ -411,19 +427,21 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(pairs)
 //line declared.df:18
 					pairs(flow.Time(at.In(2)), record)
-//line declared_df.go:419
+//line declared_df.go:436
 				}
+				node.EndTurn()
 			}
 		})
 
 		// seen = merge(records, next)
 //line declared.df:21
 		nextLimit := uint64(2)
-//line declared_df.go:427
+//line declared_df.go:445
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSeen := engine.NewSender[int](node, 29)
@@ -444,7 +462,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 					// total = sum(it, over: epoch)
 //line declared.df:22
 					value := record
-//line declared_df.go:448
+//line declared_df.go:466
 					total += value
 					started = true
 				}
@@ -474,7 +492,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			total.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 
@@ -483,7 +501,7 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 			total.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.First().Push(record.Value)
+					toSink2.Local().Push(record.Value)
 				}
 			}
 		})
@@ -491,32 +509,36 @@ func Bitemporal(in numbers, out results, pairs fixture.Sink[flow.Joined[int, int
 		// sink(out("in a loop"))
 //line declared.df:23
 		sinkFunc9 := out("in a loop")
-//line declared_df.go:495
+//line declared_df.go:513
 		run.Define(18, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("in a loop"))
 //line declared.df:23
 					sinkFunc9(flow.Time(at.In(3)), record)
-//line declared_df.go:503
+//line declared_df.go:522
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("after a loop"))
 //line declared.df:25
 		sinkFunc10 := out("after a loop")
-//line declared_df.go:511
+//line declared_df.go:531
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("after a loop"))
 //line declared.df:25
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line declared_df.go:519
+//line declared_df.go:540
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -768,32 +790,32 @@ var bitemporalGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7, Queued: true, Exchange: "by key"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
 			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true},
 			{From: 0, To: 14},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 			{From: 14, To: 16, Label: ".failed: flow.Failed[int]"},
-			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 16, To: 17, Queued: true},
 			{From: 0, To: 18},
 			{From: 18, To: 19, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 18, To: 19, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 0, To: 21, Queued: true},
 			{From: 22, To: 21, Queued: true},
 			{From: 21, To: 22},
 			{From: 21, To: 23, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
-			{From: 23, To: 25, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 24, Queued: true},
+			{From: 23, To: 25, Label: ".final: int", Queued: true},
 		},
 	},
 }
@@ -805,7 +827,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		aSource := ops.NewSource[int](run, "declared.df:30:6: input")
 //line declared.df:30
 		ops.AddFeed[int](aSource, left)
-//line declared_df.go:809
+//line declared_df.go:831
 		run.Define(0, func(node *engine.Node) {
 			a := ops.NewInput(node, aSource)
 
@@ -818,7 +840,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:822
+//line declared_df.go:844
 					total += value
 					started = true
 				}
@@ -830,7 +852,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		inputSource := ops.NewSource[int](run, "declared.df:31:9: input")
 //line declared.df:31
 		ops.AddFeed[int](inputSource, right)
-//line declared_df.go:834
+//line declared_df.go:856
 		run.Define(1, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -843,7 +865,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sums = sum(it)
 //line declared.df:31
 					value := record
-//line declared_df.go:847
+//line declared_df.go:869
 					total += value
 					started = true
 				}
@@ -854,7 +876,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 		// sums = sum(it)
 //line declared.df:33
 		sinkProbe := ops.OpenProbe(run, "declared.df:33:9: sink", probe)
-//line declared_df.go:858
+//line declared_df.go:880
 		run.Define(2, func(node *engine.Node) {
 			sums := ops.NewFold[ops.Whole, int, int](node)
 			sums.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -889,7 +911,7 @@ func Watched(left *flow.Feed[int], right *flow.Feed[int], out fixture.Sink[int],
 					// sink(out)
 //line declared.df:32
 					out(flow.Time(at.In(2)), record)
-//line declared_df.go:893
+//line declared_df.go:915
 				}
 			}
 		})
@@ -993,7 +1015,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "declared.df:38:10: input")
 //line declared.df:38
 		for _, split := range ops.Splits(run, "declared.df:38:10: input", in) {
-//line declared_df.go:997
+//line declared_df.go:1019
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1017,7 +1039,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it)
 //line declared.df:39
 					value := record
-//line declared_df.go:1021
+//line declared_df.go:1043
 					total += value
 					started = true
 				}
@@ -1028,7 +1050,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it)
 //line declared.df:40
 		carriedLimit := uint64(4)
-//line declared_df.go:1032
+//line declared_df.go:1054
 		run.Define(1, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1061,7 +1083,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 						// total = sum(it)
 //line declared.df:39
 						value := record.Value
-//line declared_df.go:1065
+//line declared_df.go:1087
 						total2 += value
 						started = true
 					}
@@ -1079,7 +1101,7 @@ func AcrossEpochs(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// sink(out)
 //line declared.df:41
 					out(flow.Time(at.In(1)), record)
-//line declared_df.go:1083
+//line declared_df.go:1105
 				}
 			}
 		})

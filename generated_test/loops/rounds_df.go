@@ -66,7 +66,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:67
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
@@ -76,7 +76,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds.df:12
 						rounds2 := int(flow.Time(at.In(2)).Round())
 //line rounds_df.go:79
-						toSink2.First().Push(rounds2)
+						toSink2.Local().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
@@ -84,7 +84,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:85
 					total += value
 					started = true
-					toSink3.First().Push(record)
+					toSink3.Local().Push(record)
 					// map(now.Len())
 //line rounds.df:19
 					mapped := flow.Time(outer.In(1)).Len()
@@ -142,7 +142,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:143
 						toExchange.Modulo(uint64(target)).Push(mapped)
 					}
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// filter(it == 0)
 //line rounds.df:12
 					keep2 := record == 0
@@ -152,7 +152,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds.df:12
 						rounds2 := int(flow.Time(next.In(2)).Round())
 //line rounds_df.go:155
-						toSink2.First().Push(rounds2)
+						toSink2.Local().Push(rounds2)
 					}
 					// perRound = sum(it)
 //line rounds.df:13
@@ -160,7 +160,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 //line rounds_df.go:161
 					total += value
 					started = true
-					toSink3.First().Push(record)
+					toSink3.Local().Push(record)
 					// map(now.Len())
 //line rounds.df:19
 					mapped := flow.Time(outer.In(1)).Len()
@@ -187,28 +187,32 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("inside"))
 //line rounds.df:11
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:195
+//line rounds_df.go:196
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("rounds"))
 //line rounds.df:17
 		sinkFunc2 := out("rounds")
-//line rounds_df.go:203
+//line rounds_df.go:205
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("rounds"))
 //line rounds.df:17
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line rounds_df.go:211
+//line rounds_df.go:214
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -236,11 +240,11 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 				outer := at.Prefix(1)
 				total, started := toSum.Begin(outer)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 					// sum(it)
 //line rounds.df:18
 					value := record.Value
-//line rounds_df.go:244
+//line rounds_df.go:248
 					total += value
 					started = true
 				}
@@ -251,16 +255,18 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of a round"))
 //line rounds.df:14
 		sinkFunc3 := out("sum of a round")
-//line rounds_df.go:255
+//line rounds_df.go:259
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum of a round"))
 //line rounds.df:14
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:263
+//line rounds_df.go:268
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -285,7 +291,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -293,32 +299,36 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:18
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:297
+//line rounds_df.go:303
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum of an epoch"))
 //line rounds.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:305
+//line rounds_df.go:312
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("outside"))
 //line rounds.df:16
 		sinkFunc5 := out("outside")
-//line rounds_df.go:313
+//line rounds_df.go:321
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("outside"))
 //line rounds.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:321
+//line rounds_df.go:330
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -348,7 +358,7 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -356,16 +366,18 @@ func Countdown(in numbers, out results) *flow.Dataflow {
 		// sink(out("coordinates outside"))
 //line rounds.df:19
 		sinkFunc6 := out("coordinates outside")
-//line rounds_df.go:360
+//line rounds_df.go:370
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("coordinates outside"))
 //line rounds.df:19
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line rounds_df.go:368
+//line rounds_df.go:379
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -517,17 +529,17 @@ var countdownGraph = engine.Graph{
 			{From: 3, To: 1},
 			{From: 1, To: 2},
 			{From: 2, To: 3, Queued: true, Exchange: "by value"},
-			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 4, Queued: true},
 			{From: 1, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 1, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 7, To: 9, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
+			{From: 1, To: 11, Queued: true},
 			{From: 1, To: 12},
 			{From: 12, To: 13, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 		},
 	},
 }
@@ -539,7 +551,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:24:10: input")
 //line rounds.df:24
 		for _, split := range ops.Splits(run, "rounds.df:24:10: input", in) {
-//line rounds_df.go:543
+//line rounds_df.go:555
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -570,7 +582,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// all = merge(start, next)
 //line rounds.df:27
 		nextLimit := ops.AtLeast(run, "rounds.df:27:30: feedback", "limit", limit, 0)
-//line rounds_df.go:574
+//line rounds_df.go:586
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toAll := engine.NewSender[int](node, 1)
@@ -586,17 +598,17 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:27
 					mapped := record + 1
-//line rounds_df.go:590
+//line rounds_df.go:602
 					// next = feedback(limit: limit)
 					if next.Coord(1) >= nextLimit {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					} else {
 						if !advanced {
 							run.Fail("rounds.df:27:30: feedback", ops.ErrLastRound)
 						}
 						toAll.Local().Push(mapped)
 					}
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 		})
@@ -604,39 +616,43 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("rest"))
 //line rounds.df:29
 		sinkFunc := out("rest")
-//line rounds_df.go:608
+//line rounds_df.go:620
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("rest"))
 //line rounds.df:29
 					sinkFunc(flow.Time(at.In(2)), record)
-//line rounds_df.go:616
+//line rounds_df.go:629
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("seen"))
 //line rounds.df:28
 		sinkFunc2 := out("seen")
-//line rounds_df.go:624
+//line rounds_df.go:638
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("seen"))
 //line rounds.df:28
 					sinkFunc2(flow.Time(at.In(2)), record)
-//line rounds_df.go:632
+//line rounds_df.go:647
 				}
+				node.EndTurn()
 			}
 		})
 
 		// unread = merge(start, again)
 //line rounds.df:33
 		againLimit := ops.AtLeast(run, "rounds.df:33:34: feedback", "limit", limit, 0)
-//line rounds_df.go:640
+//line rounds_df.go:656
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toUnread := engine.NewSender[int](node, 4)
@@ -650,7 +666,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:33
 					mapped := record + 1
-//line rounds_df.go:654
+//line rounds_df.go:670
 					// again = feedback(limit: limit)
 					if next.Coord(1) < againLimit {
 						if !advanced {
@@ -658,7 +674,7 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 						}
 						toUnread.Local().Push(mapped)
 					}
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -666,16 +682,18 @@ func Limited(in numbers, limit int, out results) *flow.Dataflow {
 		// sink(out("seen with the rest unread"))
 //line rounds.df:34
 		sinkFunc3 := out("seen with the rest unread")
-//line rounds_df.go:670
+//line rounds_df.go:686
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("seen with the rest unread"))
 //line rounds.df:34
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:678
+//line rounds_df.go:695
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -751,12 +769,12 @@ var limitedGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true},
 			{From: 2, To: 1, Queued: true},
 			{From: 1, To: 2},
-			{From: 2, To: 3, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Label: ".rest: int", Queued: true},
+			{From: 1, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true},
 			{From: 6, To: 5, Queued: true},
 			{From: 5, To: 6},
-			{From: 5, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 7, Queued: true},
 		},
 	},
 }
@@ -768,7 +786,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:40:10: input")
 //line rounds.df:40
 		for _, split := range ops.Splits(run, "rounds.df:40:10: input", in) {
-//line rounds_df.go:772
+//line rounds_df.go:790
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -796,7 +814,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// first = merge(start, doubled)
 //line rounds.df:43
 		doubledLimit := uint64(3)
-//line rounds_df.go:800
+//line rounds_df.go:818
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toFirst := engine.NewSender[int](node, 1)
@@ -811,7 +829,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// map(it * 2)
 //line rounds.df:43
 					mapped := record * 2
-//line rounds_df.go:815
+//line rounds_df.go:833
 					// doubled = feedback(limit: 3)
 					if next.Coord(1) >= doubledLimit {
 						toMerge.Local().Push(mapped)
@@ -843,19 +861,19 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// second = filter(now.Round() < 4)
 //line rounds.df:46
 					keep := flow.Time(at.In(2)).Round() < 4
-//line rounds_df.go:847
+//line rounds_df.go:865
 					if !keep {
 						// last = map(it + int(now.Round()))
 //line rounds.df:49
 						last := record + int(flow.Time(at.In(2)).Round())
-//line rounds_df.go:852
-						toSink.First().Push(last)
+//line rounds_df.go:870
+						toSink.Local().Push(last)
 						continue
 					}
 					// filter(now.Round() == 0)
 //line rounds.df:47
 					keep2 := flow.Time(at.In(2)).Round() == 0
-//line rounds_df.go:859
+//line rounds_df.go:877
 					if keep2 {
 						// quick = feedback()
 						if !advanced {
@@ -866,7 +884,7 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(now.Round() > 0)
 //line rounds.df:48
 					keep3 := flow.Time(at.In(2)).Round() > 0
-//line rounds_df.go:870
+//line rounds_df.go:888
 					if !keep3 {
 						continue
 					}
@@ -887,12 +905,14 @@ func Relay(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line rounds.df:51
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:895
+//line rounds_df.go:914
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -968,7 +988,7 @@ var relayGraph = engine.Graph{
 			{From: 2, To: 3},
 			{From: 2, To: 4},
 			{From: 2, To: 5, Label: ".rest: int"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -980,7 +1000,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:56:10: input")
 //line rounds.df:56
 		for _, split := range ops.Splits(run, "rounds.df:56:10: input", in) {
-//line rounds_df.go:984
+//line rounds_df.go:1004
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1014,18 +1034,18 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:1018
+//line rounds_df.go:1038
 					// spread()
 					toSpread.InTurn().Push(mapped)
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:1025
+//line rounds_df.go:1045
 					total += value
 					started = true
-					toSink2.First().Push(record)
-					toSink3.First().Push(record)
+					toSink2.Local().Push(record)
+					toSink3.Local().Push(record)
 				}
 				toSoFar.Value, toSoFar.Any = total, started
 			}
@@ -1036,7 +1056,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		nextLimit := uint64(3)
 //line rounds.df:68
 		againLimit := uint64(2)
-//line rounds_df.go:1040
+//line rounds_df.go:1060
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -1067,7 +1087,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 						// map(it * 10)
 //line rounds.df:68
 						mapped := record * 10
-//line rounds_df.go:1071
+//line rounds_df.go:1091
 						// again = feedback(limit: 2)
 						if next2.Coord(1) < againLimit {
 							if !advanced2 {
@@ -1078,17 +1098,17 @@ func Nested(in numbers, out results) *flow.Dataflow {
 							// map(it + 1)
 //line rounds.df:61
 							mapped2 := mapped + 1
-//line rounds_df.go:1082
+//line rounds_df.go:1102
 							// spread()
 							toSpread2.InTurn().Push(mapped2)
-							toSink3.First().Push(mapped)
+							toSink3.Local().Push(mapped)
 							// soFar = sum(it, over: epoch)
 //line rounds.df:64
 							value := mapped
-//line rounds_df.go:1089
+//line rounds_df.go:1109
 							total2 += value
 							started2 = true
-							toSink4.First().Push(mapped)
+							toSink4.Local().Push(mapped)
 						}
 						continue
 					}
@@ -1099,17 +1119,17 @@ func Nested(in numbers, out results) *flow.Dataflow {
 					// map(it + 1)
 //line rounds.df:61
 					mapped := record + 1
-//line rounds_df.go:1103
+//line rounds_df.go:1123
 					// spread()
 					toSpread.InTurn().Push(mapped)
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// soFar = sum(it, over: epoch)
 //line rounds.df:64
 					value := record
-//line rounds_df.go:1110
+//line rounds_df.go:1130
 					total += value
 					started = true
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 				toSoFar.Value, toSoFar.Any = total, started
 				toSoFar2.Value, toSoFar2.Any = total2, started2
@@ -1119,16 +1139,18 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("inner"))
 //line rounds.df:62
 		sinkFunc := out("inner")
-//line rounds_df.go:1123
+//line rounds_df.go:1143
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("inner"))
 //line rounds.df:62
 					sinkFunc(flow.Time(at.In(3)), record)
-//line rounds_df.go:1131
+//line rounds_df.go:1152
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1156,11 +1178,11 @@ func Nested(in numbers, out results) *flow.Dataflow {
 				toSink.Begin(at)
 				total, started := toOverall.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 					// overall = sum(it, over: epoch)
 //line rounds.df:69
 					value := record.Value
-//line rounds_df.go:1164
+//line rounds_df.go:1186
 					total += value
 					started = true
 				}
@@ -1172,7 +1194,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			soFar.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.First().Push(record.Value)
+					toSink2.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1180,32 +1202,36 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum so far"))
 //line rounds.df:65
 		sinkFunc2 := out("sum so far")
-//line rounds_df.go:1184
+//line rounds_df.go:1206
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum so far"))
 //line rounds.df:65
 					sinkFunc2(flow.Time(at.In(3)), record)
-//line rounds_df.go:1192
+//line rounds_df.go:1215
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("sum of an outer round"))
 //line rounds.df:67
 		sinkFunc3 := out("sum of an outer round")
-//line rounds_df.go:1200
+//line rounds_df.go:1224
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum of an outer round"))
 //line rounds.df:67
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line rounds_df.go:1208
+//line rounds_df.go:1233
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1231,7 +1257,7 @@ func Nested(in numbers, out results) *flow.Dataflow {
 			overall.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1239,48 +1265,54 @@ func Nested(in numbers, out results) *flow.Dataflow {
 		// sink(out("sum of an epoch"))
 //line rounds.df:71
 		sinkFunc4 := out("sum of an epoch")
-//line rounds_df.go:1243
+//line rounds_df.go:1269
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sum of an epoch"))
 //line rounds.df:71
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line rounds_df.go:1251
+//line rounds_df.go:1278
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("leaving both"))
 //line rounds.df:72
 		sinkFunc5 := out("leaving both")
-//line rounds_df.go:1259
+//line rounds_df.go:1287
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("leaving both"))
 //line rounds.df:72
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line rounds_df.go:1267
+//line rounds_df.go:1296
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("entering both"))
 //line rounds.df:63
 		sinkFunc6 := out("entering both")
-//line rounds_df.go:1275
+//line rounds_df.go:1305
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("entering both"))
 //line rounds.df:63
 					sinkFunc6(flow.Time(at.In(3)), record)
-//line rounds_df.go:1283
+//line rounds_df.go:1314
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1421,14 +1453,14 @@ var nestedGraph = engine.Graph{
 			{From: 2, To: 3},
 			{From: 3, To: 4, Queued: true, Exchange: "to each worker in turn"},
 			{From: 4, To: 5, Label: ".rest: int"},
-			{From: 2, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 6, Queued: true},
 			{From: 2, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
-			{From: 7, To: 9, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
+			{From: 7, To: 9, Label: ".final: int", Queued: true},
 			{From: 7, To: 10, Label: ".final: int", Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 10, To: 11, Label: ".final: int", Queued: true, Exchange: "to worker 0"},
-			{From: 2, To: 12, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Label: ".final: int", Queued: true},
+			{From: 2, To: 12, Queued: true},
+			{From: 0, To: 13, Queued: true},
 		},
 	},
 }
@@ -1440,7 +1472,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:77:10: input")
 //line rounds.df:77
 		for _, split := range ops.Splits(run, "rounds.df:77:10: input", in) {
-//line rounds_df.go:1444
+//line rounds_df.go:1476
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1468,7 +1500,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// a = merge(start, nextA)
 //line rounds.df:80
 		nextALimit := uint64(2)
-//line rounds_df.go:1472
+//line rounds_df.go:1504
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toA := engine.NewSender[int](node, 1)
@@ -1494,7 +1526,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// b = merge(a, nextB)
 //line rounds.df:83
 		nextBLimit := uint64(2)
-//line rounds_df.go:1498
+//line rounds_df.go:1530
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toB := engine.NewSender[int](node, 2)
@@ -1520,7 +1552,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// c = merge(b, nextC)
 //line rounds.df:86
 		nextCLimit := uint64(2)
-//line rounds_df.go:1524
+//line rounds_df.go:1556
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toC := engine.NewSender[int](node, 3)
@@ -1546,7 +1578,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// d = merge(c, nextD)
 //line rounds.df:89
 		nextDLimit := uint64(2)
-//line rounds_df.go:1550
+//line rounds_df.go:1582
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toD := engine.NewSender[int](node, 4)
@@ -1580,7 +1612,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 		// spread()
 //line rounds.df:92
 		nextELimit := uint64(2)
-//line rounds_df.go:1584
+//line rounds_df.go:1616
 		run.Define(5, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 5)
@@ -1642,7 +1674,7 @@ func Deepest(in numbers, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:93
 					out(flow.Time(at.In(6)), record)
-//line rounds_df.go:1646
+//line rounds_df.go:1678
 				}
 			}
 		})
@@ -1797,7 +1829,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "rounds.df:103:10: input")
 //line rounds.df:103
 		startBody := []int{1}
-//line rounds_df.go:1801
+//line rounds_df.go:1833
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1811,12 +1843,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1815
+//line rounds_df.go:1847
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1820
+//line rounds_df.go:1852
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1826,7 +1858,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 		// exchange(it)
 //line rounds.df:105
 		nextLimit := ops.AtLeast(run, "rounds.df:105:81: feedback", "limit", rounds, 0)
-//line rounds_df.go:1830
+//line rounds_df.go:1862
 		run.Define(1, func(node *engine.Node) {
 			exchange := engine.NewQueue[int](node, 0)
 			toExchange := engine.NewSender[int](node, 1)
@@ -1851,12 +1883,12 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// flatmap([]int{2 * it, 2*it + 1})
 //line rounds.df:105
 					for _, element := range []int{2 * record, 2*record + 1} {
-//line rounds_df.go:1855
+//line rounds_df.go:1887
 						node.Tick()
 						// exchange(it)
 //line rounds.df:105
 						target := element
-//line rounds_df.go:1860
+//line rounds_df.go:1892
 						toExchange.Modulo(uint64(target)).Push(element)
 					}
 				}
@@ -1898,7 +1930,7 @@ func Doubling(rounds int, out fixture.Sink[int64]) *flow.Dataflow {
 					// sink(out)
 //line rounds.df:107
 					out(flow.Time(at.In(1)), record)
-//line rounds_df.go:1902
+//line rounds_df.go:1934
 				}
 			}
 		})
@@ -1985,7 +2017,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 		startSource := ops.NewSource[int](run, "rounds.df:112:10: input")
 //line rounds.df:112
 		for _, split := range ops.Splits(run, "rounds.df:112:10: input", in) {
-//line rounds_df.go:1989
+//line rounds_df.go:2021
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2037,7 +2069,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// filter(now.Epoch() == 2)
 //line rounds.df:115
 					keep := flow.Time(at.In(2)).Epoch() == 2
-//line rounds_df.go:2041
+//line rounds_df.go:2073
 					if keep {
 						// count()
 						total++
@@ -2046,15 +2078,15 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 					// more = filter(now.Epoch() == 1 && going() || now.Round() < 2)
 //line rounds.df:116
 					keep2 := flow.Time(at.In(2)).Epoch() == 1 && going() || flow.Time(at.In(2)).Round() < 2
-//line rounds_df.go:2050
+//line rounds_df.go:2082
 					if !keep2 {
-						toSink.First().Push(record.Key)
+						toSink.Local().Push(record.Key)
 						continue
 					}
 					// map(it + 1)
 //line rounds.df:117
 					mapped := record.Key + 1
-//line rounds_df.go:2058
+//line rounds_df.go:2090
 					// next = feedback()
 					if !advanced {
 						run.Fail("rounds.df:117:31: feedback", ops.ErrLastRound)
@@ -2091,7 +2123,7 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -2100,12 +2132,14 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(counted)
 //line rounds.df:115
 					counted(flow.Time(at.In(2)), record)
-//line rounds_df.go:2108
+//line rounds_df.go:2141
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2113,12 +2147,14 @@ func Overlapping(in numbers, going func() bool, counted fixture.Sink[int64], lef
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(left)
 //line rounds.df:119
 					left(flow.Time(at.In(1)), record)
-//line rounds_df.go:2121
+//line rounds_df.go:2156
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2220,8 +2256,8 @@ var overlappingGraph = engine.Graph{
 			{From: 3, To: 4},
 			{From: 2, To: 5},
 			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
-			{From: 3, To: 8, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
+			{From: 3, To: 8, Label: ".rest: int", Queued: true},
 		},
 	},
 }

@@ -119,7 +119,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value.Value))
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -136,11 +136,10 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 				toFresh.Begin(next)
 				freshSieve.Begin(next, 1)
 				for _, record := range records {
-					pair := flow.Joined[int, byNode, Edge]{Key: record.Key, Left: byNode{Value: record.Left}, Right: Edge{To: record.Right}}
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value + 1})
 //line state.df:13
-					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value + 1}
-//line state_df.go:144
+					mapped := byNode{Key: record.Right, Value: record.Left + 1}
+//line state_df.go:143
 					// next = feedback()
 					if !advanced {
 						run.Fail("state.df:13:64: feedback", ops.ErrLastRound)
@@ -149,7 +148,7 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 					// key(it.Key)
 //line state.df:11
 					key := mapped.Key
-//line state_df.go:153
+//line state_df.go:152
 					// fresh = distinct(over: epoch)
 					if freshSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -163,12 +162,14 @@ func Hops(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflow {
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[byNode](node, 0)
 			queue.Read = func(at lattice.Time, records []byNode) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line state.df:15
 					out(flow.Time(at.In(1)), record)
 //line state_df.go:171
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -295,7 +296,7 @@ var hopsGraph = engine.Graph{
 			{From: 4, To: 5},
 			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 4, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 7, Queued: true},
 		},
 	},
 }
@@ -307,7 +308,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 		inputSource := ops.NewSource[Edge](run, "state.df:20:10: input")
 //line state.df:20
 		for _, split := range ops.Splits(run, "state.df:20:10: input", in) {
-//line state_df.go:311
+//line state_df.go:312
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -332,12 +333,12 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:20
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:336
+//line state_df.go:337
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:21
 						key := edges.From
-//line state_df.go:341
+//line state_df.go:342
 						// join(graph, over: epoch)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -351,7 +352,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 						// labels = min(it.Value, over: epoch)
 //line state.df:24
 						value := own.Value
-//line state_df.go:355
+//line state_df.go:356
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -409,7 +410,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 			labels.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 
@@ -421,7 +422,7 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 					// key(it.Key)
 //line state.df:25
 					key := record.Key
-//line state_df.go:425
+//line state_df.go:426
 					// join(graph, over: epoch)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -439,10 +440,9 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 				next, advanced := at.Next(1)
 				toLabels.Begin(next)
 				for _, record := range records {
-					pair := flow.Joined[int, flow.Keyed[int, int], Edge]{Key: record.Key, Left: flow.Keyed[int, int]{Value: record.Left}, Right: Edge{To: record.Right}}
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:26
-					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
+					mapped := byNode{Key: record.Right, Value: record.Left}
 //line state_df.go:447
 					// offers = feedback()
 					if !advanced {
@@ -485,12 +485,14 @@ func Components(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.Dataflo
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line state.df:28
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:493
+//line state_df.go:494
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -603,7 +605,7 @@ var componentsGraph = engine.Graph{
 			{From: 4, To: 5},
 			{From: 5, To: 6, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 4, To: 7, Label: ".final: flow.Keyed[int, int]", Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 7, Label: ".final: flow.Keyed[int, int]", Queued: true},
 		},
 	},
 }
@@ -615,7 +617,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		startSource := ops.NewSource[int](run, "state.df:33:10: input")
 //line state.df:33
 		for _, split := range ops.Splits(run, "state.df:33:10: input", in) {
-//line state_df.go:619
+//line state_df.go:621
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -682,12 +684,12 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// filter(it > 0)
 //line state.df:36
 					keep := record > 0
-//line state_df.go:686
+//line state_df.go:688
 					if keep {
 						// map(it - 1)
 //line state.df:36
 						mapped := record - 1
-//line state_df.go:691
+//line state_df.go:693
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:36:48: feedback", ops.ErrLastRound)
@@ -700,7 +702,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// running = sum(it, over: epoch)
 //line state.df:39
 					value := record
-//line state_df.go:704
+//line state_df.go:706
 					if uint64(key) < toRunning.Groups.Postponed {
 						toRunning.Groups.Postpone(uint32(key), value)
 					} else if total := toRunning.Groups.Index(uint64(key)); total != nil {
@@ -722,7 +724,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// sum(it, over: all)
 //line state.df:41
 					value2 := record
-//line state_df.go:726
+//line state_df.go:728
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -745,7 +747,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := toOnlyFinal.Groups.Index(uint64(key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, record)
-//line state_df.go:749
+//line state_df.go:751
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toOnlyFinal.On {
@@ -763,7 +765,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 							} else {
 //line state.df:42
 								*total2 = func(a, b int) int { return a + b }(*total2, record)
-//line state_df.go:767
+//line state_df.go:769
 							}
 						}
 					}
@@ -782,7 +784,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					// values = key(it)
 //line state.df:50
 					key2 := record
-//line state_df.go:786
+//line state_df.go:788
 					// join(values)
 					hash := keyed.Integer(uint64(key2))
 					toJoinRight.Owner(hash).Push(keyed.Pair(hash, key2, struct{}{}))
@@ -831,7 +833,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			running.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 
@@ -840,7 +842,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			running.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 		})
@@ -848,32 +850,36 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over epoch"))
 //line state.df:40
 		sinkFunc := sums("over epoch")
-//line state_df.go:852
+//line state_df.go:854
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sums("over epoch"))
 //line state.df:40
 					sinkFunc(flow.Time(at.In(2)), record)
-//line state_df.go:860
+//line state_df.go:863
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(sums("final"))
 //line state.df:55
 		sinkFunc2 := sums("final")
-//line state_df.go:868
+//line state_df.go:872
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sums("final"))
 //line state.df:55
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line state_df.go:876
+//line state_df.go:881
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -903,7 +909,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -911,16 +917,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("over all"))
 //line state.df:41
 		sinkFunc3 := sums("over all")
-//line state_df.go:915
+//line state_df.go:921
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sums("over all"))
 //line state.df:41
 					sinkFunc3(flow.Time(at.In(2)), record)
-//line state_df.go:923
+//line state_df.go:930
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -932,7 +940,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					if total := groups.Index(uint64(entry.Key)); total != nil {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:936
+//line state_df.go:944
 						continue
 					}
 					total := groups.Find(entry.Hash, entry.Key)
@@ -945,14 +953,14 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					} else {
 //line state.df:42
 						*total = func(a, b int) int { return a + b }(*total, entry.Value)
-//line state_df.go:949
+//line state_df.go:957
 					}
 				}
 			}
 			onlyFinal.Merge = func(into *int, from int) {
 //line state.df:42
 				*into = func(a, b int) int { return a + b }(*into, from)
-//line state_df.go:956
+//line state_df.go:964
 			}
 			ops.Over(onlyFinal, 1, keyed.Same[int], nil)
 
@@ -961,7 +969,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			onlyFinal.Final.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -969,16 +977,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(sums("only final"))
 //line state.df:56
 		sinkFunc4 := sums("only final")
-//line state_df.go:973
+//line state_df.go:981
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sums("only final"))
 //line state.df:56
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line state_df.go:981
+//line state_df.go:990
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -991,7 +1001,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -999,16 +1009,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over epoch"))
 //line state.df:44
 		sinkFunc5 := first("over epoch")
-//line state_df.go:1003
+//line state_df.go:1013
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(first("over epoch"))
 //line state.df:44
 					sinkFunc5(flow.Time(at.In(2)), record)
-//line state_df.go:1011
+//line state_df.go:1022
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1021,7 +1033,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			distinct.Out.Read = func(at lattice.Time, records []keyed.Entry[int, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -1029,16 +1041,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(first("over all"))
 //line state.df:45
 		sinkFunc6 := first("over all")
-//line state_df.go:1033
+//line state_df.go:1045
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(first("over all"))
 //line state.df:45
 					sinkFunc6(flow.Time(at.In(2)), record)
-//line state_df.go:1041
+//line state_df.go:1054
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1053,7 +1067,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 					}
 //line state.df:47
 					insert(total, entry.Value)
-//line state_df.go:1057
+//line state_df.go:1071
 				}
 			}
 			ops.Over(sorted, 1, ops.DeepEqual[[]int], ops.DeepCopy[[]int])
@@ -1063,7 +1077,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sorted.Final.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, []int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 
@@ -1072,7 +1086,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 			sorted.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, []int]) {
 				toSink2.Begin(at)
 				for _, record := range records {
-					toSink2.First().Push(record.Value)
+					toSink2.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1080,32 +1094,36 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(lists("so far"))
 //line state.df:48
 		sinkFunc7 := lists("so far")
-//line state_df.go:1084
+//line state_df.go:1098
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(lists("so far"))
 //line state.df:48
 					sinkFunc7(flow.Time(at.In(2)), record)
-//line state_df.go:1092
+//line state_df.go:1107
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(lists("final"))
 //line state.df:57
 		sinkFunc8 := lists("final")
-//line state_df.go:1100
+//line state_df.go:1116
 		run.Define(15, func(node *engine.Node) {
 			queue := engine.NewQueue[[]int](node, 0)
 			queue.Read = func(at lattice.Time, records [][]int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(lists("final"))
 //line state.df:57
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line state_df.go:1108
+//line state_df.go:1125
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1119,7 +1137,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.First().Push(pair)
+					toSink.Local().Push(pair)
 				}
 			}
 		})
@@ -1127,16 +1145,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("each round"))
 //line state.df:51
 		sinkFunc9 := pairs("each round")
-//line state_df.go:1131
+//line state_df.go:1149
 		run.Define(17, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(pairs("each round"))
 //line state.df:51
 					sinkFunc9(flow.Time(at.In(2)), record)
-//line state_df.go:1139
+//line state_df.go:1158
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1150,7 +1170,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.First().Push(pair)
+					toSink.Local().Push(pair)
 				}
 			}
 		})
@@ -1158,16 +1178,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over epoch"))
 //line state.df:52
 		sinkFunc10 := pairs("over epoch")
-//line state_df.go:1162
+//line state_df.go:1182
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(pairs("over epoch"))
 //line state.df:52
 					sinkFunc10(flow.Time(at.In(2)), record)
-//line state_df.go:1170
+//line state_df.go:1191
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1181,7 +1203,7 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 				toSink.Begin(at)
 				for _, record := range records {
 					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Key, Right: record.Key}
-					toSink.First().Push(pair)
+					toSink.Local().Push(pair)
 				}
 			}
 		})
@@ -1189,16 +1211,18 @@ func Scopes(in numbers, sums fixture.Sinks[byNode], first results, lists fixture
 		// sink(pairs("over all"))
 //line state.df:53
 		sinkFunc11 := pairs("over all")
-//line state_df.go:1193
+//line state_df.go:1215
 		run.Define(21, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Joined[int, int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Joined[int, int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(pairs("over all"))
 //line state.df:53
 					sinkFunc11(flow.Time(at.In(2)), record)
-//line state_df.go:1201
+//line state_df.go:1224
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1499,29 +1523,29 @@ var scopesGraph = engine.Graph{
 			{From: 1, To: 2},
 			{From: 1, To: 3},
 			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 6, Label: ".final: flow.Keyed[int, int]", Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
+			{From: 4, To: 6, Label: ".final: flow.Keyed[int, int]", Queued: true},
 			{From: 3, To: 7, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 3, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 9, To: 10, Label: ".final: flow.Keyed[int, int]", Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Label: ".final: flow.Keyed[int, int]", Queued: true},
 			{From: 1, To: 11, Queued: true, Exchange: "by key"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 1, To: 13, Queued: true, Exchange: "by key"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 1, To: 15, Queued: true, Exchange: "to worker 0"},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
-			{From: 15, To: 17, Label: ".final: []int", Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
+			{From: 15, To: 17, Label: ".final: []int", Queued: true},
 			{From: 1, To: 18},
 			{From: 18, To: 19, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 18, To: 19, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 19, To: 20, Queued: true, Exchange: "to worker 0"},
+			{From: 19, To: 20, Queued: true},
 			{From: 18, To: 21, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 18, To: 21, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 			{From: 18, To: 23, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 18, To: 23, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 23, To: 24, Queued: true, Exchange: "to worker 0"},
+			{From: 23, To: 24, Queued: true},
 		},
 	},
 }
@@ -1533,7 +1557,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 		inputSource := ops.NewSource[Edge](run, "state.df:62:10: input")
 //line state.df:62
 		for _, split := range ops.Splits(run, "state.df:62:10: input", in) {
-//line state_df.go:1537
+//line state_df.go:1561
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Edge) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1558,12 +1582,12 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// edges = flatmap([]Edge{it, {it.To, it.From}})
 //line state.df:62
 					for _, edges := range []Edge{record, {record.To, record.From}} {
-//line state_df.go:1562
+//line state_df.go:1586
 						node.Tick()
 						// graph = key(it.From)
 //line state.df:63
 						key := edges.From
-//line state_df.go:1567
+//line state_df.go:1591
 						// join(graph, over: all)
 						hash := keyed.Integer(uint64(key))
 						toJoinRight.Owner(hash).Push(keyed.Pair(hash, key, edges.To))
@@ -1577,7 +1601,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 						// labels = min(it.Value, over: all)
 //line state.df:66
 						value := own.Value
-//line state_df.go:1581
+//line state_df.go:1605
 						if total := toLabels.Groups.Index(uint64(key2)); total != nil {
 							*total = ops.Min(*total, value)
 							continue
@@ -1641,7 +1665,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// key(it.Key)
 //line state.df:67
 					key := record.Key
-//line state_df.go:1645
+//line state_df.go:1669
 					// join(graph, over: all)
 					hash := keyed.Integer(uint64(key))
 					toJoinLeft.Owner(hash).Push(keyed.Pair(hash, key, record.Value))
@@ -1651,7 +1675,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// min(it.Value, over: all)
 //line state.df:70
 					value := record.Value
-//line state_df.go:1655
+//line state_df.go:1679
 					if total := toMin.Groups.Index(uint64(key2)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1687,11 +1711,10 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 				next, advanced := at.Next(1)
 				toLabels.Begin(next)
 				for _, record := range records {
-					pair := flow.Joined[int, flow.Keyed[int, int], Edge]{Key: record.Key, Left: flow.Keyed[int, int]{Value: record.Left}, Right: Edge{To: record.Right}}
 					// map(byNode{Key: it.Right.To, Value: it.Left.Value})
 //line state.df:68
-					mapped := byNode{Key: pair.Right.To, Value: pair.Left.Value}
-//line state_df.go:1695
+					mapped := byNode{Key: record.Right, Value: record.Left}
+//line state_df.go:1718
 					// offers = feedback()
 					if !advanced {
 						run.Fail("state.df:68:60: feedback", ops.ErrLastRound)
@@ -1703,7 +1726,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 					// labels = min(it.Value, over: all)
 //line state.df:66
 					value := mapped.Value
-//line state_df.go:1707
+//line state_df.go:1730
 					if total := toLabels.Groups.Index(uint64(key)); total != nil {
 						*total = ops.Min(*total, value)
 						continue
@@ -1760,7 +1783,7 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 			minNode.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1769,12 +1792,14 @@ func GrowingComponents(in fixture.Script[Edge], out fixture.Sink[byNode]) *flow.
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[int, int]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[int, int]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line state.df:70
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:1777
+//line state_df.go:1801
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1913,7 +1938,7 @@ var growingComponentsGraph = engine.Graph{
 			{From: 1, To: 6, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 4, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 		},
 	},
 }
@@ -1925,7 +1950,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "state.df:75:10: input")
 //line state.df:75
 		for _, split := range ops.Splits(run, "state.df:75:10: input", in) {
-//line state_df.go:1929
+//line state_df.go:1954
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1965,12 +1990,12 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// filter(it > 1)
 //line state.df:80
 					keep := record > 1
-//line state_df.go:1969
+//line state_df.go:1994
 					if keep {
 						// map(it - 1)
 //line state.df:80
 						mapped := record - 1
-//line state_df.go:1974
+//line state_df.go:1999
 						// next = feedback()
 						if !advanced {
 							run.Fail("state.df:80:49: feedback", ops.ErrLastRound)
@@ -1980,7 +2005,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// total = sum(it, over: epoch)
 //line state.df:81
 					value := record
-//line state_df.go:1984
+//line state_df.go:2009
 					total += value
 					started = true
 				}
@@ -1991,7 +2016,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		// total = sum(it, over: epoch)
 //line state.df:83
 		againLimit := uint64(3)
-//line state_df.go:1995
+//line state_df.go:2020
 		run.Define(2, func(node *engine.Node) {
 			total := ops.NewFold[ops.Whole, int, int](node)
 			total.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -2019,7 +2044,7 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 				for _, record := range records {
 					// again = feedback(limit: 3)
 					if next.Coord(1) >= againLimit {
-						toSink.First().Push(record.Value)
+						toSink.Local().Push(record.Value)
 						continue
 					}
 					if !advanced {
@@ -2035,12 +2060,14 @@ func Triangles(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line state.df:85
 					out(flow.Time(at.In(1)), record)
-//line state_df.go:2043
+//line state_df.go:2069
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2130,7 +2157,7 @@ var trianglesGraph = engine.Graph{
 			{From: 2, To: 3},
 			{From: 2, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
 			{From: 4, To: 5, Label: ".final: int"},
-			{From: 5, To: 6, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Label: ".rest: int", Queued: true},
 		},
 	},
 }

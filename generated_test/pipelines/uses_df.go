@@ -170,7 +170,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					out3 := fmt.Sprint(labelledLabel, out2)
 //line uses_df.go:172
 					// labelled(label)
-					toSink.First().Push(out3)
+					toSink.Local().Push(out3)
 				}
 			}
 		})
@@ -182,19 +182,21 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("numbers"))
 //line uses.df:8
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:190
+//line uses_df.go:191
 				}
+				node.EndTurn()
 			}
 		})
 
 		// count()
 //line library.df:11
 		topN2 := ops.AtLeast(run, "library.df:11:33: top", "n", commonestN2, 0)
-//line uses_df.go:198
+//line uses_df.go:200
 		run.Define(4, func(node *engine.Node) {
 			count := ops.NewFold[bool, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[bool, int64], entries []keyed.Entry[bool, int64]) {
@@ -219,7 +221,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// top(n, it.Value)
 //line library.df:11
 					by := record.Value
-//line uses_df.go:223
+//line uses_df.go:225
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -232,7 +234,7 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// top(n, it.Value)
 //line uses.df:9
 		labelledLabel2 := ops.Argument[string](label + "big ")
-//line uses_df.go:236
+//line uses_df.go:238
 		run.Define(5, func(node *engine.Node) {
 			top := ops.NewRank[ops.Whole](node, cmp.Compare[int64], func(a flow.Keyed[bool, int64], b flow.Keyed[bool, int64]) int {
 				if order := cmp.Compare(keyed.Bool(a.Key), keyed.Bool(b.Key)); order != 0 {
@@ -255,9 +257,9 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 					// out = map(text.Sprint(label, it))
 //line library.df:7
 					out3 := fmt.Sprint(labelledLabel2, out2)
-//line uses_df.go:259
+//line uses_df.go:261
 					// labelled(label + "big ")
-					toSink.First().Push(out3)
+					toSink.Local().Push(out3)
 				}
 			}
 		})
@@ -265,16 +267,18 @@ func Types(numbers2 numbers, label string, out fixture.Sinks[string]) *flow.Data
 		// sink(out("booleans"))
 //line uses.df:9
 		sinkFunc2 := out("booleans")
-//line uses_df.go:269
+//line uses_df.go:271
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(at lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("booleans"))
 //line uses.df:9
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:277
+//line uses_df.go:280
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -421,13 +425,13 @@ var typesGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 			{From: 3, To: 4},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6},
 			{From: 6, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
 			{From: 9, To: 10},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 		},
 	},
 }
@@ -439,7 +443,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "uses.df:14:8: input")
 //line uses.df:14
 		for _, split := range ops.Splits(run, "uses.df:14:8: input", numbers2) {
-//line uses_df.go:443
+//line uses_df.go:447
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -467,7 +471,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		halvedBelowLimit := ops.Argument[int](100)
 //line uses.df:19
 		groupedBy := ops.Argument[func(int) int](func(n int) int { return n % 3 })
-//line uses_df.go:471
+//line uses_df.go:475
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -510,17 +514,17 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = map(it * factor)
 //line library.df:15
 					out5 := out4 * scaledFactor4
-//line uses_df.go:514
+//line uses_df.go:518
 					// out = scaled(factor)
 					// scaledTwice(-3)
-					toSink.First().Push(out5)
+					toSink.Local().Push(out5)
 					// halvedBelow(100)
 					toMerge.Local().Push(record)
 					// total()
 					// out = sum(it)
 //line library.df:33
 					value := record
-//line uses_df.go:524
+//line uses_df.go:528
 					total += value
 					started = true
 					// key(it % 3)
@@ -530,7 +534,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value2 := record
-//line uses_df.go:534
+//line uses_df.go:538
 					if uint64(key) < toOut2.Groups.Postponed {
 						toOut2.Groups.Postpone(uint32(key), value2)
 					} else if total2 := toOut2.Groups.Index(uint64(key)); total2 != nil {
@@ -557,7 +561,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// sum(it)
 //line uses.df:19
 					value3 := record
-//line uses_df.go:561
+//line uses_df.go:565
 					if uint64(key2) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key2), value3)
 					} else if total2 := toSum.Groups.Index(uint64(key2)); total2 != nil {
@@ -585,16 +589,18 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("nested"))
 //line uses.df:15
 		sinkFunc := sinks("nested")
-//line uses_df.go:589
+//line uses_df.go:593
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sinks("nested"))
 //line uses.df:15
 					sinkFunc(flow.Time(at.In(1)), record)
-//line uses_df.go:597
+//line uses_df.go:602
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -603,7 +609,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor5 := ops.Argument[int](7)
 //line uses.df:16
 		halvedBelowLimit2 := ops.Argument[int](10)
-//line uses_df.go:607
+//line uses_df.go:613
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 3)
@@ -618,7 +624,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit
-//line uses_df.go:622
+//line uses_df.go:628
 					if !keep {
 						// out = merge()
 						// halvedBelow(100)
@@ -626,7 +632,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor5
-//line uses_df.go:630
+//line uses_df.go:636
 						// scaled(7)
 						// halvedBelow(10)
 						toMerge.Local().Push(out2)
@@ -635,7 +641,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:639
+//line uses_df.go:645
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -660,17 +666,17 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit2
-//line uses_df.go:664
+//line uses_df.go:670
 					if !keep {
 						// out = merge()
 						// halvedBelow(10)
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 						continue
 					}
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:674
+//line uses_df.go:680
 					// again = feedback()
 					if !advanced {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -683,16 +689,18 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("two loops"))
 //line uses.df:16
 		sinkFunc2 := sinks("two loops")
-//line uses_df.go:687
+//line uses_df.go:693
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sinks("two loops"))
 //line uses.df:16
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line uses_df.go:695
+//line uses_df.go:702
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -718,7 +726,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// total()
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -726,16 +734,18 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("no key"))
 //line uses.df:17
 		sinkFunc3 := sinks("no key")
-//line uses_df.go:730
+//line uses_df.go:738
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sinks("no key"))
 //line uses.df:17
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line uses_df.go:738
+//line uses_df.go:747
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -768,8 +778,8 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:18
 					mapped := record.Value
-//line uses_df.go:772
-					toSink.First().Push(mapped)
+//line uses_df.go:782
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -777,16 +787,18 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key in"))
 //line uses.df:18
 		sinkFunc4 := sinks("key in")
-//line uses_df.go:781
+//line uses_df.go:791
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sinks("key in"))
 //line uses.df:18
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line uses_df.go:789
+//line uses_df.go:800
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -818,8 +830,8 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it.Value)
 //line uses.df:19
 					mapped := record.Value
-//line uses_df.go:822
-					toSink.First().Push(mapped)
+//line uses_df.go:834
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -827,23 +839,25 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("key out"))
 //line uses.df:19
 		sinkFunc5 := sinks("key out")
-//line uses_df.go:831
+//line uses_df.go:843
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sinks("key out"))
 //line uses.df:19
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line uses_df.go:839
+//line uses_df.go:852
 				}
+				node.EndTurn()
 			}
 		})
 
 		// merge(all, again)
 //line uses.df:21
 		halvedBelowLimit3 := ops.Argument[int](50)
-//line uses_df.go:847
+//line uses_df.go:861
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 18)
@@ -862,7 +876,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		scaledFactor6 := ops.Argument[int](3)
 //line uses.df:21
 		againLimit := uint64(2)
-//line uses_df.go:866
+//line uses_df.go:880
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toMerge := engine.NewSender[int](node, 17)
@@ -881,7 +895,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// large = filter(it >= limit)
 //line library.df:26
 					keep := record >= halvedBelowLimit3
-//line uses_df.go:885
+//line uses_df.go:899
 					if !keep {
 						// out = merge()
 						// halvedBelow(50)
@@ -889,11 +903,11 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 						// out = map(it * factor)
 //line library.df:15
 						out2 := record * scaledFactor6
-//line uses_df.go:893
+//line uses_df.go:907
 						// scaled(3)
 						// again = feedback(limit: 2)
 						if next2.Coord(1) >= againLimit {
-							toSink.First().Push(out2)
+							toSink.Local().Push(out2)
 						} else {
 							if !advanced {
 								run.Fail("uses.df:21:61: feedback", ops.ErrLastRound)
@@ -905,7 +919,7 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 					// map(it / 2)
 //line library.df:27
 					mapped := record / 2
-//line uses_df.go:909
+//line uses_df.go:923
 					// again = feedback()
 					if !advanced2 {
 						run.Fail("library.df:27:33: feedback", ops.ErrLastRound)
@@ -918,16 +932,18 @@ func Shapes(numbers2 numbers, sinks fixture.Sinks[int]) *flow.Dataflow {
 		// sink(sinks("in a loop"))
 //line uses.df:23
 		sinkFunc6 := sinks("in a loop")
-//line uses_df.go:922
+//line uses_df.go:936
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(sinks("in a loop"))
 //line uses.df:23
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line uses_df.go:930
+//line uses_df.go:945
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1199,7 +1215,7 @@ var shapesGraph = engine.Graph{
 			{From: 5, To: 6},
 			{From: 6, To: 7},
 			{From: 7, To: 8},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10},
 			{From: 10, To: 11, Queued: true},
 			{From: 12, To: 11, Queued: true},
@@ -1211,18 +1227,18 @@ var shapesGraph = engine.Graph{
 			{From: 17, To: 16, Queued: true},
 			{From: 16, To: 17},
 			{From: 16, To: 18, Label: ".rest: int"},
-			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 19, Queued: true},
 			{From: 0, To: 20},
 			{From: 20, To: 21, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 			{From: 0, To: 23},
 			{From: 23, To: 24},
 			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 25, To: 26},
-			{From: 26, To: 27, Queued: true, Exchange: "to worker 0"},
+			{From: 26, To: 27, Queued: true},
 			{From: 0, To: 28},
 			{From: 28, To: 29, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 29, To: 30, Queued: true, Exchange: "to worker 0"},
+			{From: 29, To: 30, Queued: true},
 			{From: 0, To: 31, Queued: true},
 			{From: 37, To: 31, Queued: true},
 			{From: 31, To: 32},
@@ -1232,7 +1248,7 @@ var shapesGraph = engine.Graph{
 			{From: 33, To: 35, Label: ".rest: int"},
 			{From: 35, To: 36},
 			{From: 36, To: 37},
-			{From: 37, To: 38, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 37, To: 38, Label: ".rest: int", Queued: true},
 		},
 	},
 }
@@ -1244,7 +1260,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:28:2: input")
 //line uses.df:28
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1248
+//line uses_df.go:1264
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1266,7 +1282,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		scaledFactor := ops.Argument[int](scaledTwiceFactor + 1)
 //line library.df:20
 		scaledFactor2 := ops.Argument[int](scaledTwiceFactor)
-//line uses_df.go:1270
+//line uses_df.go:1286
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toOut := ops.NewTotal[int](node, 4)
@@ -1289,7 +1305,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 					// out = sum(it)
 //line library.df:33
 					value := out3
-//line uses_df.go:1293
+//line uses_df.go:1309
 					total += value
 					started = true
 				}
@@ -1319,7 +1335,7 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// total()
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -1328,12 +1344,14 @@ func Once(numbers2 []int, next func() int, out func(int)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line uses.df:28
 					out(record)
-//line uses_df.go:1336
+//line uses_df.go:1353
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1428,7 +1446,7 @@ var onceGraph = engine.Graph{
 			{From: 4, To: 5},
 			{From: 5, To: 6},
 			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 		},
 	},
 }
@@ -1440,7 +1458,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "uses.df:37:2: input")
 //line uses.df:37
 		ops.AddSlice[int](inputSource, numbers2)
-//line uses_df.go:1444
+//line uses_df.go:1462
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1451,7 +1469,7 @@ func Dividing(numbers2 []int) *flow.Dataflow {
 					// out = map(100 / it)
 //line uses.df:32
 					_ = 100 / record
-//line uses_df.go:1455
+//line uses_df.go:1473
 					// inverted()
 					// discard()
 				}

@@ -67,7 +67,7 @@ func (b *builder) timedInput() *stream {
 		}
 	}
 	source := fmt.Sprintf("kit.Data{Seed: %d, Splits: %d, Longest: %d, Rising: true}.%s()", data.Seed, data.Splits, data.Longest, form)
-	out := b.state(nil, call("input", source, decode, "time: "+pick(b, "kit.When", "kit.When(it)"), "lateness: "+option), func(*evaluation) bag { return onTime })
+	out := b.state(nil, call("input", source, decode, "time: "+pick(b, "kit.When", "kit.When(it)", "it.Ticks(), unit: kit.Tick"), "lateness: "+option), func(*evaluation) bag { return onTime })
 	// A late record stops the run unless .late is read.
 	if len(late) > 0 || b.oneIn(4) {
 		b.offer(b.output(out.statement, ".late", func(*evaluation) bag { return late }))

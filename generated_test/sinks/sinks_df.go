@@ -70,14 +70,14 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 				toSink7.Begin(at)
 				toSink8.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
-					toSink2.First().Push(record)
+					toSink.Local().Push(record)
+					toSink2.Local().Push(record)
 					toSink3.First().Push(record)
 					toSink4.First().Push(record)
-					toSink5.First().Push(record)
-					toSink6.First().Push(record)
+					toSink5.Local().Push(record)
+					toSink6.Local().Push(record)
 					toSink7.First().Push(record)
-					toSink8.First().Push(record)
+					toSink8.Local().Push(record)
 				}
 			}
 		})
@@ -89,38 +89,42 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[0].bare)
 //line sinks.df:12
 					sinkFunc(record)
-//line sinks_df.go:97
+//line sinks_df.go:98
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(to[1].fallible)
 //line sinks.df:13
 		sinkFunc2 := to[1].fallible
-//line sinks_df.go:105
+//line sinks_df.go:107
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[1].fallible)
 //line sinks.df:13
 					err := sinkFunc2(record)
-//line sinks_df.go:113
+//line sinks_df.go:116
 					if err != nil {
 						run.Fail("sinks.df:13:8: sink", err)
 					}
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(to[2].blocking)
 //line sinks.df:14
 		sinkFunc3 := to[2].blocking
-//line sinks_df.go:124
+//line sinks_df.go:128
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -129,7 +133,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:14
 						sinkFunc3(run.Context(), record)
-//line sinks_df.go:133
+//line sinks_df.go:137
 					})
 				}
 			}
@@ -138,7 +142,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[3].blockingFallible)
 //line sinks.df:15
 		sinkFunc4 := to[3].blockingFallible
-//line sinks_df.go:142
+//line sinks_df.go:146
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -148,7 +152,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:15
 						err = sinkFunc4(run.Context(), record)
-//line sinks_df.go:152
+//line sinks_df.go:156
 					})
 					if err != nil {
 						run.Fail("sinks.df:15:8: sink", err)
@@ -161,12 +165,14 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[4].bare(it))
 //line sinks.df:16
 					to[4].bare(record)
-//line sinks_df.go:169
+//line sinks_df.go:174
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -174,15 +180,17 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[5].fallible(it))
 //line sinks.df:17
 					err := to[5].fallible(record)
-//line sinks_df.go:182
+//line sinks_df.go:189
 					if err != nil {
 						run.Fail("sinks.df:17:8: sink", err)
 					}
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -196,7 +204,7 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:18
 						err = to[6].blockingFallible(run.Context(), record)
-//line sinks_df.go:200
+//line sinks_df.go:208
 					})
 					if err != nil {
 						run.Fail("sinks.df:18:8: sink", err)
@@ -209,12 +217,14 @@ func Untimed(in numbers, to []Recorder) *flow.Dataflow {
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(func(n int) { to[7].bare(n) })
 //line sinks.df:19
 					func(n int) { to[7].bare(n) }(record)
-//line sinks_df.go:217
+//line sinks_df.go:226
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -302,14 +312,14 @@ var untimedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 1, To: 3, Queued: true},
 			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 5, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 6, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 6, Queued: true},
+			{From: 1, To: 7, Queued: true},
 			{From: 1, To: 8, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 9, Queued: true},
 		},
 	},
 }
@@ -321,7 +331,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:24:8: input")
 //line sinks.df:24
 		allBody := in.OneSplit()
-//line sinks_df.go:325
+//line sinks_df.go:335
 		ops.AddBody(allSource, allBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := allBody.Next(c)
@@ -336,7 +346,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:30:8: sink", &to[5])
 //line sinks.df:31
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:31:8: sink", writer(&to[6]))
-//line sinks_df.go:340
+//line sinks_df.go:350
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -359,10 +369,10 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 				toSink7.Begin(at)
 				toMap.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
-					toSink2.First().Push(record)
+					toSink.Local().Push(record)
+					toSink2.Local().Push(record)
 					toSink3.First().Push(record)
-					toSink4.First().Push(record)
+					toSink4.Local().Push(record)
 					toSink5.First().Push(record)
 					// sink(&to[5])
 					toSink6.First().Push(record)
@@ -376,42 +386,46 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[0].timed)
 //line sinks.df:25
 		sinkFunc := to[0].timed
-//line sinks_df.go:380
+//line sinks_df.go:390
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[0].timed)
 //line sinks.df:25
 					sinkFunc(flow.Time(at.In(1)), record)
-//line sinks_df.go:388
+//line sinks_df.go:399
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(to[1].timedFallible)
 //line sinks.df:26
 		sinkFunc2 := to[1].timedFallible
-//line sinks_df.go:396
+//line sinks_df.go:408
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[1].timedFallible)
 //line sinks.df:26
 					err := sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:404
+//line sinks_df.go:417
 					if err != nil {
 						run.Fail("sinks.df:26:8: sink", err)
 					}
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(to[2].blockingTimed)
 //line sinks.df:27
 		sinkFunc3 := to[2].blockingTimed
-//line sinks_df.go:415
+//line sinks_df.go:429
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -421,7 +435,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:27
 						err = sinkFunc3(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:425
+//line sinks_df.go:439
 					})
 					if err != nil {
 						run.Fail("sinks.df:27:8: sink", err)
@@ -434,12 +448,14 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[3].timed(now, it))
 //line sinks.df:28
 					to[3].timed(flow.Time(at.In(1)), record)
-//line sinks_df.go:442
+//line sinks_df.go:457
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -453,7 +469,7 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:29
 						err = to[4].blockingTimed(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:457
+//line sinks_df.go:473
 					})
 					if err != nil {
 						run.Fail("sinks.df:29:8: sink", err)
@@ -485,12 +501,12 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:32
 						mapped, err = remoteSame(run.Context(), record)
-//line sinks_df.go:489
+//line sinks_df.go:505
 					})
 					if err != nil {
 						run.Fail("sinks.df:32:8: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -499,16 +515,18 @@ func Timed(in numbers, to []Recorder) *flow.Dataflow {
 		// sink(to[7].timed)
 //line sinks.df:32
 		sinkFunc4 := to[7].timed
-//line sinks_df.go:503
+//line sinks_df.go:519
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(to[7].timed)
 //line sinks.df:32
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:511
+//line sinks_df.go:528
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -612,15 +630,15 @@ var timedGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
+			{From: 0, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 4, Queued: true},
 			{From: 0, To: 5, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 6, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 7, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 8, Queued: true},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 		},
 	},
 }
@@ -634,7 +652,7 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 		ops.AddSlice[int](inputSource, records)
 //line sinks.df:37
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:37:19: sink", out)
-//line sinks_df.go:638
+//line sinks_df.go:656
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -708,7 +726,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "sinks.df:42:2: input")
 //line sinks.df:42
 		for _, split := range ops.Splits(run, "sinks.df:42:2: input", in) {
-//line sinks_df.go:712
+//line sinks_df.go:730
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -737,7 +755,7 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:42
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:42:25: sink", journal)
-//line sinks_df.go:741
+//line sinks_df.go:759
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -819,7 +837,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "sinks.df:47:10: input")
 //line sinks.df:47
 		for _, split := range ops.Splits(run, "sinks.df:47:10: input", in) {
-//line sinks_df.go:823
+//line sinks_df.go:841
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -833,7 +851,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		}
 //line sinks.df:51
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:51:9: sink", journal)
-//line sinks_df.go:837
+//line sinks_df.go:855
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -856,7 +874,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		// spread()
 //line sinks.df:50
 		nextLimit := uint64(3)
-//line sinks_df.go:860
+//line sinks_df.go:878
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -960,7 +978,7 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 		ops.AddFeed[int](inputSource, feed)
 //line sinks.df:57
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:57:16: sink", journal)
-//line sinks_df.go:964
+//line sinks_df.go:982
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1034,13 +1052,13 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 		oneSource := ops.NewSource[int](run, "sinks.df:62:8: input")
 //line sinks.df:62
 		oneBody := []int{1}
-//line sinks_df.go:1038
+//line sinks_df.go:1056
 		ops.AddSlice[int](oneSource, oneBody)
 //line sinks.df:64
 		sinkWriter := ops.OpenChannel[any](run, "sinks.df:64:8: sink", channel)
 //line sinks.df:65
 		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:65:8: sink", writer2)
-//line sinks_df.go:1044
+//line sinks_df.go:1062
 		run.Define(0, func(node *engine.Node) {
 			one := ops.NewInput(node, oneSource)
 
@@ -1053,7 +1071,7 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 				toSink2.Begin(at)
 				toSink3.Begin(at)
 				for _, record := range records2 {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 					// sink(channel)
 					toSink2.First().Push(record)
 					// sink(writer)
@@ -1066,12 +1084,14 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(function)
 //line sinks.df:63
 					function(record)
-//line sinks_df.go:1074
+//line sinks_df.go:1093
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1149,7 +1169,7 @@ var widerGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
@@ -1163,7 +1183,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		firstSource := ops.NewSource[int](run, "sinks.df:70:10: input")
 //line sinks.df:70
 		for _, split := range ops.Splits(run, "sinks.df:70:10: input", in) {
-//line sinks_df.go:1167
+//line sinks_df.go:1187
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1179,7 +1199,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter := ops.OpenWriter[int](run, "sinks.df:72:10: sink", shared)
 //line sinks.df:76
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:76:10: sink", handle)
-//line sinks_df.go:1183
+//line sinks_df.go:1203
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1196,7 +1216,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				for _, record := range records2 {
 					// sink(shared)
 					toSink.First().Push(record)
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 					// sink(handle)
 					toSink3.First().Push(record)
 					toSink4.First().Push(record)
@@ -1213,12 +1233,14 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line sinks.df:74
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1221
+//line sinks_df.go:1242
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1238,7 +1260,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock.Around(func() {
 //line sinks.df:78
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1242
+//line sinks_df.go:1264
 					}))
 					if err != nil {
 						run.Fail("sinks.df:78:10: sink", err)
@@ -1251,7 +1273,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		secondSource := ops.NewSource[int](run, "sinks.df:71:11: input")
 //line sinks.df:71
 		for _, split := range ops.Splits(run, "sinks.df:71:11: input", in) {
-//line sinks_df.go:1255
+//line sinks_df.go:1277
 			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1267,7 +1289,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:73:11: sink", shared)
 //line sinks.df:77
 		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:77:11: sink", handle)
-//line sinks_df.go:1271
+//line sinks_df.go:1293
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1284,7 +1306,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				for _, record := range records2 {
 					// sink(shared)
 					toSink.First().Push(record)
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 					// sink(handle)
 					toSink3.First().Push(record)
 					toSink4.First().Push(record)
@@ -1301,12 +1323,14 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line sinks.df:75
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1309
+//line sinks_df.go:1332
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1326,7 +1350,7 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					node.Await(sinkLock2.Around(func() {
 //line sinks.df:79
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1330
+//line sinks_df.go:1354
 					}))
 					if err != nil {
 						run.Fail("sinks.df:79:11: sink", err)
@@ -1451,11 +1475,11 @@ var twiceGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
-			{From: 5, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 7, Queued: true},
 			{From: 5, To: 8, Queued: true, Exchange: "to worker 0"},
 			{From: 5, To: 9, Queued: true, Exchange: "to worker 0"},
 		},
@@ -1469,7 +1493,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		inputSource := ops.NewSource[int](run, "sinks.df:84:2: input")
 //line sinks.df:84
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1473
+//line sinks_df.go:1497
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1501,7 +1525,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		mapFunc := barrier.pass
 //line sinks.df:84
 		sinkProbe := ops.OpenProbe(run, "sinks.df:84:47: sink", probe)
-//line sinks_df.go:1505
+//line sinks_df.go:1529
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -1510,7 +1534,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 					node.Await(func() {
 //line sinks.df:84
 						_ = mapFunc(run.Context(), record)
-//line sinks_df.go:1514
+//line sinks_df.go:1538
 					})
 					// sink(probe)
 				}
@@ -1528,7 +1552,7 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		ops.AddFeed[int](inputSource2, other)
 //line sinks.df:85
 		sinkProbe2 := ops.OpenProbe(run, "sinks.df:85:17: sink", probe)
-//line sinks_df.go:1532
+//line sinks_df.go:1556
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1635,7 +1659,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		inputSource := ops.NewSource[int](run, "sinks.df:90:2: input")
 //line sinks.df:90
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1639
+//line sinks_df.go:1663
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1660,7 +1684,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// sum(it)
 //line sinks.df:90
 					value := record
-//line sinks_df.go:1664
+//line sinks_df.go:1688
 					total += value
 					started = true
 				}
@@ -1671,7 +1695,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		// sum(it)
 //line sinks.df:90
 		sinkProbe := ops.OpenProbe(run, "sinks.df:90:53: sink", probe)
-//line sinks_df.go:1675
+//line sinks_df.go:1699
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1693,7 +1717,7 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 					// inspect(seen)
 //line sinks.df:90
 					seen(record.Value)
-//line sinks_df.go:1697
+//line sinks_df.go:1721
 					// sink(probe)
 				}
 			}
@@ -1789,7 +1813,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
 //line sinks.df:95
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1793
+//line sinks_df.go:1817
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1814,7 +1838,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:95
 					value := record
-//line sinks_df.go:1818
+//line sinks_df.go:1842
 					total += value
 					started = true
 				}
@@ -1825,7 +1849,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(it)
 //line sinks.df:95
 		sinkWriter := ops.OpenChannel[int](run, "sinks.df:95:37: sink", freeSums)
-//line sinks_df.go:1829
+//line sinks_df.go:1853
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1861,7 +1885,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource2 := ops.NewSource[int](run, "sinks.df:97:8: input")
 //line sinks.df:97
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:1865
+//line sinks_df.go:1889
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1882,7 +1906,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource3 := ops.NewSource[int](run, "sinks.df:107:2: input")
 //line sinks.df:107
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:1886
+//line sinks_df.go:1910
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -1900,7 +1924,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(barrier.wait)
 //line sinks.df:107
 		sinkFunc := barrier.wait
-//line sinks_df.go:1904
+//line sinks_df.go:1928
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -1909,7 +1933,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:107
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:1913
+//line sinks_df.go:1937
 					})
 				}
 			}
@@ -1919,11 +1943,11 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		inputSource4 := ops.NewSource[int](run, "sinks.df:108:2: input")
 //line sinks.df:108
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:1923
+//line sinks_df.go:1947
 		ops.AddSlice[int](inputSource4, inputBody3)
 //line sinks.df:108
 		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:108:28: sink", barrier)
-//line sinks_df.go:1927
+//line sinks_df.go:1951
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -1949,10 +1973,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
 //line sinks.df:109
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:1953
+//line sinks_df.go:1977
 			return record
 		})
-//line sinks_df.go:1956
+//line sinks_df.go:1980
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -2008,7 +2032,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// map(barrier.pass)
 //line sinks.df:98
 		mapFunc := barrier.pass
-//line sinks_df.go:2012
+//line sinks_df.go:2036
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 18)
@@ -2020,12 +2044,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:98
 						mapped = mapFunc(run.Context(), record)
-//line sinks_df.go:2024
+//line sinks_df.go:2048
 					})
 					// sum(it)
 //line sinks.df:98
 					value := mapped
-//line sinks_df.go:2029
+//line sinks_df.go:2053
 					total += value
 					started = true
 				}
@@ -2062,7 +2086,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("map"))
 //line sinks.df:98
 		sinkFunc2 := out("map")
-//line sinks_df.go:2066
+//line sinks_df.go:2090
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2070,7 +2094,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("map"))
 //line sinks.df:98
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:2074
+//line sinks_df.go:2098
 				}
 			}
 		})
@@ -2078,7 +2102,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// inspect(barrier.wait)
 //line sinks.df:99
 		inspectFunc := barrier.wait
-//line sinks_df.go:2082
+//line sinks_df.go:2106
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 23)
@@ -2089,12 +2113,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:99
 						inspectFunc(run.Context(), record)
-//line sinks_df.go:2093
+//line sinks_df.go:2117
 					})
 					// sum(it)
 //line sinks.df:99
 					value := record
-//line sinks_df.go:2098
+//line sinks_df.go:2122
 					total += value
 					started = true
 				}
@@ -2131,7 +2155,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("inspect"))
 //line sinks.df:99
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:2135
+//line sinks_df.go:2159
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2139,7 +2163,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("inspect"))
 //line sinks.df:99
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:2143
+//line sinks_df.go:2167
 				}
 			}
 		})
@@ -2156,7 +2180,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:100
 						keep = barrier.pass(run.Context(), record) >= 0
-//line sinks_df.go:2160
+//line sinks_df.go:2184
 					})
 					if !keep {
 						continue
@@ -2164,7 +2188,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it)
 //line sinks.df:100
 					value := record
-//line sinks_df.go:2168
+//line sinks_df.go:2192
 					total += value
 					started = true
 				}
@@ -2201,7 +2225,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("filter"))
 //line sinks.df:100
 		sinkFunc4 := out("filter")
-//line sinks_df.go:2205
+//line sinks_df.go:2229
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2209,7 +2233,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("filter"))
 //line sinks.df:100
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:2213
+//line sinks_df.go:2237
 				}
 			}
 		})
@@ -2226,14 +2250,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:101
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:2230
+//line sinks_df.go:2254
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
 //line sinks.df:101
 						value := element
-//line sinks_df.go:2237
+//line sinks_df.go:2261
 						total += value
 						started = true
 					}
@@ -2271,7 +2295,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("flatmap"))
 //line sinks.df:101
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:2275
+//line sinks_df.go:2299
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2279,7 +2303,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("flatmap"))
 //line sinks.df:101
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:2283
+//line sinks_df.go:2307
 				}
 			}
 		})
@@ -2287,7 +2311,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// flatmap(barrier.sequence)
 //line sinks.df:102
 		flatmapFunc := barrier.sequence
-//line sinks_df.go:2291
+//line sinks_df.go:2315
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 38)
@@ -2299,14 +2323,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:102
 						elements = flatmapFunc(run.Context(), record)
-//line sinks_df.go:2303
+//line sinks_df.go:2327
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
 						// sum(it)
 //line sinks.df:102
 						value := element
-//line sinks_df.go:2310
+//line sinks_df.go:2334
 						total += value
 						started = true
 					}
@@ -2344,7 +2368,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sequence"))
 //line sinks.df:102
 		sinkFunc6 := out("sequence")
-//line sinks_df.go:2348
+//line sinks_df.go:2372
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2352,7 +2376,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sequence"))
 //line sinks.df:102
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:2356
+//line sinks_df.go:2380
 				}
 			}
 		})
@@ -2369,12 +2393,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:103
 						mapped = func(n int) int { return barrier.pass(run.Context(), n) }(record)
-//line sinks_df.go:2373
+//line sinks_df.go:2397
 					})
 					// sum(it)
 //line sinks.df:103
 					value := mapped
-//line sinks_df.go:2378
+//line sinks_df.go:2402
 					total += value
 					started = true
 				}
@@ -2411,7 +2435,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("literal"))
 //line sinks.df:103
 		sinkFunc7 := out("literal")
-//line sinks_df.go:2415
+//line sinks_df.go:2439
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2419,7 +2443,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("literal"))
 //line sinks.df:103
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:2423
+//line sinks_df.go:2447
 				}
 			}
 		})
@@ -2427,7 +2451,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// key(barrier.pass)
 //line sinks.df:104
 		keyFunc := barrier.pass
-//line sinks_df.go:2431
+//line sinks_df.go:2455
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
@@ -2440,12 +2464,12 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:104
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2444
+//line sinks_df.go:2468
 					})
 					// sum(it)
 //line sinks.df:104
 					value := record
-//line sinks_df.go:2449
+//line sinks_df.go:2473
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2496,7 +2520,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(it.Value)
 //line sinks.df:104
 					value := record.Value
-//line sinks_df.go:2500
+//line sinks_df.go:2524
 					total += value
 					started = true
 				}
@@ -2533,7 +2557,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("key"))
 //line sinks.df:104
 		sinkFunc8 := out("key")
-//line sinks_df.go:2537
+//line sinks_df.go:2561
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2541,7 +2565,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("key"))
 //line sinks.df:104
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2545
+//line sinks_df.go:2569
 				}
 			}
 		})
@@ -2549,7 +2573,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sum(barrier.pass)
 //line sinks.df:105
 		sumFunc := barrier.pass
-//line sinks_df.go:2553
+//line sinks_df.go:2577
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2561,7 +2585,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:105
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2565
+//line sinks_df.go:2589
 					})
 					total += value
 					started = true
@@ -2599,7 +2623,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("sum"))
 //line sinks.df:105
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2603
+//line sinks_df.go:2627
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2607,7 +2631,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("sum"))
 //line sinks.df:105
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2611
+//line sinks_df.go:2635
 				}
 			}
 		})
@@ -2625,7 +2649,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					node.Await(func() {
 //line sinks.df:106
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2629
+//line sinks_df.go:2653
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2645,7 +2669,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		// sink(out("fold"))
 //line sinks.df:106
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2649
+//line sinks_df.go:2673
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
@@ -2653,7 +2677,7 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sink(out("fold"))
 //line sinks.df:106
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2657
+//line sinks_df.go:2681
 				}
 			}
 		})
@@ -3118,7 +3142,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "sinks.df:114:8: input")
 //line sinks.df:114
 		allBody := fixture.Upto(3)
-//line sinks_df.go:3122
+//line sinks_df.go:3146
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -3131,7 +3155,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 				toSink2.Begin(at)
 				for _, record := range records2 {
 					toSink.First().Push(record)
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 		})
@@ -3139,7 +3163,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		// sink(barrier.wait)
 //line sinks.df:115
 		sinkFunc := barrier.wait
-//line sinks_df.go:3143
+//line sinks_df.go:3167
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
@@ -3148,7 +3172,7 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 					node.Await(func() {
 //line sinks.df:115
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:3152
+//line sinks_df.go:3176
 					})
 				}
 			}
@@ -3158,12 +3182,14 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
+				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
 //line sinks.df:116
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:3166
+//line sinks_df.go:3191
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -3209,7 +3235,7 @@ var besideGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Queued: true},
 		},
 	},
 }

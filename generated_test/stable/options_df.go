@@ -73,9 +73,9 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 			toSink := engine.NewSender[flow.Failed[flow.Time]](node, 4)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(1)
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -87,12 +87,14 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(s.GaveUp)
 //line options.df:12
-					sinkFunc(record)
-//line options_df.go:95
+					sinkFunc(records[i])
+//line options_df.go:96
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -109,7 +111,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						_, err = s.Step(node.Context(), "read", record)
-//line options_df.go:113
+//line options_df.go:115
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:19: inspect", err)
@@ -121,7 +123,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					// sum(it, over: all)
 //line options.df:9
 					value := record
-//line options_df.go:125
+//line options_df.go:127
 					total += value
 					started = true
 				}
@@ -171,7 +173,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 					node.Await(func() {
 //line options.df:9
 						totals, err = s.Step(node.Context(), "total", record)
-//line options_df.go:175
+//line options_df.go:177
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:9:75: map", err)
@@ -198,7 +200,7 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 				toSink.Begin(at)
 				for _, record := range records {
 					// totals leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -206,16 +208,18 @@ func Retried(numbers []int, s *Stage, retries int, backoff time.Duration, timeou
 		// sink(s.Show)
 //line options.df:11
 		sinkFunc2 := s.Show
-//line options_df.go:210
+//line options_df.go:212
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line options.df:11
 					sinkFunc2(record)
-//line options_df.go:218
+//line options_df.go:221
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -349,11 +353,11 @@ var retriedGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 1, To: 2, Label: ".failed: flow.Failed[flow.Time]", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Label: ".failed: flow.Failed[flow.Time]", Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
 			{From: 3, To: 4, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
 			{From: 4, To: 5, Queued: true},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -365,7 +369,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:18:3: input")
 //line options.df:18
 		inputBody := []int{1}
-//line options_df.go:369
+//line options_df.go:373
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -382,7 +386,7 @@ func Unread(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:17:2: stable", 1)
 //line options.df:17
 		stableRetries := uint64(1)
-//line options_df.go:386
+//line options_df.go:390
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -417,7 +421,7 @@ func Unread(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:18
 						mapped, err = s.Step(node.Context(), "step", record)
-//line options_df.go:421
+//line options_df.go:425
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:18:21: map", err)
@@ -444,7 +448,7 @@ func Unread(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of map leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -452,16 +456,18 @@ func Unread(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:18
 		sinkFunc := s.Show
-//line options_df.go:456
+//line options_df.go:460
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line options.df:18
 					sinkFunc(record)
-//line options_df.go:464
+//line options_df.go:469
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -559,7 +565,7 @@ var unreadGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -571,7 +577,7 @@ func Outside(s *Stage) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "options.df:24:2: input")
 //line options.df:24
 		inputBody := []int{1}
-//line options_df.go:575
+//line options_df.go:581
 		ops.AddSlice[int](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -599,12 +605,12 @@ func Outside(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:24
 						mapped, err = s.Step(run.Context(), "step", record)
-//line options_df.go:603
+//line options_df.go:609
 					})
 					if err != nil {
 						run.Fail("options.df:24:20: map", err)
 					} else {
-						toSink.First().Push(mapped)
+						toSink.Local().Push(mapped)
 					}
 				}
 			}
@@ -613,16 +619,18 @@ func Outside(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:24
 		sinkFunc := s.Show
-//line options_df.go:617
+//line options_df.go:623
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line options.df:24
 					sinkFunc(record)
-//line options_df.go:625
+//line options_df.go:632
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -668,7 +676,7 @@ var outsideGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -680,7 +688,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "options.df:29:10: input")
 //line options.df:29
 		startBody := []int{1}
-//line options_df.go:684
+//line options_df.go:692
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -697,7 +705,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "options.df:30:2: stable", 1)
 //line options.df:30
 		stableRetries := uint64(0)
-//line options_df.go:701
+//line options_df.go:709
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -736,7 +744,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("options.df:33:4: stable", 2)
 //line options.df:33
 		stableRetries2 := uint64(1)
-//line options_df.go:740
+//line options_df.go:748
 		block2.Retries = stableRetries2
 		block2.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -767,7 +775,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line options.df:34
 						doubled, err = s.Step(node.Context(), "double", 2*record)
-//line options_df.go:771
+//line options_df.go:779
 					})
 					if err != nil {
 						dropped := node.Stabilize("options.df:34:25: map", err)
@@ -785,7 +793,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// doubled passes to another stable block
 //line options.df:36
 		nextLimit := uint64(4)
-//line options_df.go:789
+//line options_df.go:797
 		block.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			engine.KeepQueue[int](node, 0)
@@ -824,7 +832,7 @@ func Rounds(s *Stage) *flow.Dataflow {
 				toSink.Begin(outer)
 				for _, record := range records {
 					// doubled leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -832,16 +840,18 @@ func Rounds(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line options.df:39
 		sinkFunc := s.Show
-//line options_df.go:836
+//line options_df.go:844
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line options.df:39
 					sinkFunc(record)
-//line options_df.go:844
+//line options_df.go:853
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -962,7 +972,7 @@ var roundsGraph = engine.Graph{
 			{From: 3, To: 1, Queued: true},
 			{From: 1, To: 2, Queued: true},
 			{From: 2, To: 3, Queued: true},
-			{From: 2, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 4, Queued: true},
 		},
 	},
 }

@@ -238,7 +238,7 @@ func Figure1a(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// got leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -250,12 +250,14 @@ func Figure1a(s *Stage) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line paper.df:21
 					sinkFunc(record)
-//line paper_df.go:258
+//line paper_df.go:259
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -401,7 +403,7 @@ var figure1aGraph = engine.Graph{
 			{From: 1, To: 4, Queued: true},
 			{From: 2, To: 4, Queued: true},
 			{From: 4, To: 5, Queued: true},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -413,7 +415,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:26:10: input")
 //line paper.df:26
 		startBody := []int{1}
-//line paper_df.go:417
+//line paper_df.go:419
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -464,7 +466,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:29
 						first, err = s.Step(node.Context(), "S1", record)
-//line paper_df.go:468
+//line paper_df.go:470
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:29:20: map", err)
@@ -491,7 +493,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					// closed = sum(it)
 //line paper.df:31
 					value := record
-//line paper_df.go:495
+//line paper_df.go:497
 					total += value
 					started = true
 				}
@@ -557,7 +559,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:33
 						second, err = s.Step(node.Context(), "S2", record+1)
-//line paper_df.go:561
+//line paper_df.go:563
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:33:22: map", err)
@@ -583,7 +585,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:34
 						_, err = s.Step(node.Context(), "S2 ends", record)
-//line paper_df.go:587
+//line paper_df.go:589
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:34:13: map", err)
@@ -652,7 +654,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:37
 						got, err = s.Step(node.Context(), "S3", record)
-//line paper_df.go:656
+//line paper_df.go:658
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:37:33: map", err)
@@ -679,7 +681,7 @@ func Figure1b(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// got leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -687,16 +689,18 @@ func Figure1b(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:40
 		sinkFunc := s.Show
-//line paper_df.go:691
+//line paper_df.go:693
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line paper.df:40
 					sinkFunc(record)
-//line paper_df.go:699
+//line paper_df.go:702
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -870,7 +874,7 @@ var figure1bGraph = engine.Graph{
 			{From: 1, To: 5, Queued: true},
 			{From: 3, To: 5, Queued: true},
 			{From: 5, To: 6, Queued: true},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }
@@ -882,7 +886,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "paper.df:45:10: input")
 //line paper.df:45
 		startBody := []int{1}
-//line paper_df.go:886
+//line paper_df.go:890
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -930,7 +934,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:48
 						done, err = s.Step(node.Context(), "f", record)
-//line paper_df.go:934
+//line paper_df.go:938
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:48:19: map", err)
@@ -956,7 +960,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					// next = map(it)
 //line paper.df:50
 					next := record
-//line paper_df.go:960
+//line paper_df.go:964
 					toStable.Local().Push(next)
 				}
 			}
@@ -1015,7 +1019,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:52
 						sent, err = s.Step(node.Context(), "h", record+1)
-//line paper_df.go:1019
+//line paper_df.go:1023
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:52:19: map", err)
@@ -1041,7 +1045,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:53
 						_, err = s.Step(node.Context(), "h ends", record)
-//line paper_df.go:1045
+//line paper_df.go:1049
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:53:11: map", err)
@@ -1097,7 +1101,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:56
 						got, err = s.Step(node.Context(), "g", record)
-//line paper_df.go:1101
+//line paper_df.go:1105
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:56:30: map", err)
@@ -1153,7 +1157,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line paper.df:57
 						_, err = s.Step(node.Context(), "g ends", int(record))
-//line paper_df.go:1157
+//line paper_df.go:1161
 					})
 					if err != nil {
 						dropped := node.Stabilize("paper.df:57:20: map", err)
@@ -1178,7 +1182,7 @@ func Figure8(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// got leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1186,16 +1190,18 @@ func Figure8(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line paper.df:60
 		sinkFunc := s.Show
-//line paper_df.go:1190
+//line paper_df.go:1194
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line paper.df:60
 					sinkFunc(record)
-//line paper_df.go:1198
+//line paper_df.go:1203
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1393,7 +1399,7 @@ var figure8Graph = engine.Graph{
 			{From: 5, To: 6, Queued: true},
 			{From: 6, To: 7, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
 			{From: 7, To: 8, Queued: true},
-			{From: 6, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 9, Queued: true},
 		},
 	},
 }

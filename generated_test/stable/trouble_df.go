@@ -141,7 +141,7 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// done leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -153,12 +153,14 @@ func Crowded(numbers []int, s *Stage) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line trouble.df:11
 					sinkFunc(record)
-//line trouble_df.go:161
+//line trouble_df.go:162
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -272,7 +274,7 @@ var crowdedGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0; to each worker in turn"},
 			{From: 1, To: 2, Queued: true},
 			{From: 2, To: 3, Queued: true},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -284,7 +286,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:16:10: input")
 //line trouble.df:16
 		startBody := []int{1}
-//line trouble_df.go:288
+//line trouble_df.go:290
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -331,7 +333,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:18
 						mapped, err = s.Step(node.Context(), "outer", record)
-//line trouble_df.go:335
+//line trouble_df.go:337
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:18:11: map", err)
@@ -354,7 +356,7 @@ func Apart(s *Stage) *flow.Dataflow {
 		block2 := block.Nest("trouble.df:19:3: stable", 1)
 //line trouble.df:19
 		stableTimeout := ops.Span(run, "trouble.df:19:3: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:358
+//line trouble_df.go:360
 		block2.Timeout = stableTimeout
 		block2.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -384,7 +386,7 @@ func Apart(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of map leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -392,16 +394,18 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:18
 		sinkFunc := s.Show
-//line trouble_df.go:396
+//line trouble_df.go:398
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line trouble.df:18
 					sinkFunc(record)
-//line trouble_df.go:404
+//line trouble_df.go:407
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -419,7 +423,7 @@ func Apart(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:20
 						mapped, err = s.Step(node.Context(), "inner", record)
-//line trouble_df.go:423
+//line trouble_df.go:427
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:20:12: map", err)
@@ -446,7 +450,7 @@ func Apart(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of map leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -454,16 +458,18 @@ func Apart(s *Stage) *flow.Dataflow {
 		// sink(s.Show)
 //line trouble.df:20
 		sinkFunc2 := s.Show
-//line trouble_df.go:458
+//line trouble_df.go:462
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show)
 //line trouble.df:20
 					sinkFunc2(record)
-//line trouble_df.go:466
+//line trouble_df.go:471
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -602,9 +608,9 @@ var apartGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -618,7 +624,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, numbers)
 //line trouble.df:27
 		eachEvery := uint64(1)
-//line trouble_df.go:622
+//line trouble_df.go:628
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -635,15 +641,15 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:28:2: stable", 1)
 //line trouble.df:28
 		stableRetries := uint64(0)
-//line trouble_df.go:639
+//line trouble_df.go:645
 		block.Retries = stableRetries
 //line trouble.df:28
 		stableTimeout := ops.Span(run, "trouble.df:28:2: stable", "timeout", 5*time.Second, 1)
-//line trouble_df.go:643
+//line trouble_df.go:649
 		block.Timeout = stableTimeout
 //line trouble.df:28
 		stableConcurrency := uint64(2)
-//line trouble_df.go:647
+//line trouble_df.go:653
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -678,7 +684,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:29
 						mapped, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:682
+//line trouble_df.go:688
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:29:17: map", err)
@@ -690,7 +696,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 					// many = flatmap(make([]int, it))
 //line trouble.df:29
 					for _, many := range make([]int, mapped) {
-//line trouble_df.go:694
+//line trouble_df.go:700
 						node.Tick()
 						toStable.Local().Push(many)
 					}
@@ -706,7 +712,7 @@ func Stalled(numbers []int, s *Stage, out chan<- int) *flow.Dataflow {
 		// many leaves a stable block
 //line trouble.df:31
 		sinkWriter := ops.OpenChannel[int](run, "trouble.df:31:9: sink", out)
-//line trouble_df.go:710
+//line trouble_df.go:716
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 5)
@@ -841,17 +847,20 @@ var stalledGraph = engine.Graph{
 // Tallied counts the sections that give up in each minute.
 func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&talliedGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value int64
+		}
 		// each = input(seconds, time: time.Unix(int64(it), 0), lateness: 0)
 		eachSource := ops.NewSource[int](run, "trouble.df:36:9: input")
 //line trouble.df:36
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:36
 		eachLateness := ops.Span(run, "trouble.df:36:9: input", "lateness", 0, 0)
-//line trouble_df.go:851
+//line trouble_df.go:860
 		eachSource.EventTime(eachLateness, 0)
 //line trouble.df:41
 		windowSize := ops.Span(run, "trouble.df:41:67: window", "size", time.Minute, 1)
-//line trouble_df.go:855
+//line trouble_df.go:864
 		windows := ops.NewWindows(run, "trouble.df:41:67: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -867,7 +876,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:36
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:871
+//line trouble_df.go:880
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -882,7 +891,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					// none = filter(it < 0)
 //line trouble.df:37
 					keep := record < 0
-//line trouble_df.go:886
+//line trouble_df.go:895
 					if keep {
 						// merge(none)
 						// window(time.Minute)
@@ -910,7 +919,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:38:2: stable", 1)
 //line trouble.df:38
 		blockRetries := uint64(0)
-//line trouble_df.go:914
+//line trouble_df.go:923
 		block.Retries = blockRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -938,12 +947,12 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 			toCount := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toCount.Open()
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(2)
 					// map(int(it.Record.Wall().Unix()))
 //line trouble.df:41
-					_ = int(record.Record.Wall().Unix())
-//line trouble_df.go:947
+					_ = int(records[i].Record.Wall().Unix())
+//line trouble_df.go:956
 					// merge(none)
 					// window(time.Minute)
 					// count()
@@ -981,27 +990,25 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 			}
 
 			// What reads the output of count.
-			toSink := engine.NewSender[flow.Windowed[struct{}, int64]](node, 7)
+			toSink := engine.NewSender[sinkPart](node, 7)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.First().Push(sinkPart{Value: record.Value})
 				}
 			}
 		})
 
 		// sink(s.Show(int(it.Value)))
 		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
 				for _, record := range records {
 					// sink(s.Show(int(it.Value)))
 //line trouble.df:41
 					s.Show(int(record.Value))
-//line trouble_df.go:1005
+//line trouble_df.go:1012
 				}
 			}
 		})
@@ -1018,7 +1025,7 @@ func Tallied(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:39
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1022
+//line trouble_df.go:1029
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:39:10: inspect", err)
@@ -1169,7 +1176,7 @@ func Endless(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:51:10: input")
 //line trouble.df:51
 		startBody := []int{1}
-//line trouble_df.go:1173
+//line trouble_df.go:1180
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1186,11 +1193,11 @@ func Endless(s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:52:2: stable", 1)
 //line trouble.df:52
 		blockRetries := uint64(1)
-//line trouble_df.go:1190
+//line trouble_df.go:1197
 		block.Retries = blockRetries
 //line trouble.df:52
 		blockTimeout := ops.Span(run, "trouble.df:52:2: stable", "timeout", 10*time.Millisecond, 1)
-//line trouble_df.go:1194
+//line trouble_df.go:1201
 		block.Timeout = blockTimeout
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -1216,9 +1223,9 @@ func Endless(s *Stage) *flow.Dataflow {
 			toSink := engine.NewSender[flow.Failed[flow.Time]](node, 4)
 			failed.Read = func(at lattice.Time, records []flow.Failed[flow.Time]) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(1)
-					toSink.First().Push(record)
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -1226,16 +1233,18 @@ func Endless(s *Stage) *flow.Dataflow {
 		// sink(s.GaveUp)
 //line trouble.df:57
 		sinkFunc := s.GaveUp
-//line trouble_df.go:1230
+//line trouble_df.go:1237
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[flow.Time]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[flow.Time]) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(s.GaveUp)
 //line trouble.df:57
-					sinkFunc(record)
-//line trouble_df.go:1238
+					sinkFunc(records[i])
+//line trouble_df.go:1246
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1364,7 +1373,7 @@ var endlessGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 1, To: 2, Label: ".failed: flow.Failed[flow.Time]", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Label: ".failed: flow.Failed[flow.Time]", Queued: true},
 			{From: 0, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
@@ -1377,7 +1386,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "trouble.df:62:10: input")
 //line trouble.df:62
 		startBody := []int{1}
-//line trouble_df.go:1381
+//line trouble_df.go:1390
 		ops.AddSlice[int](startSource, startBody)
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
@@ -1427,7 +1436,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:65
 						tried, err = s.Step(node.Context(), "try", record)
-//line trouble_df.go:1431
+//line trouble_df.go:1440
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:65:20: map", err)
@@ -1440,7 +1449,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					// second = filter(s.Called("try") > it)
 //line trouble.df:67
 					keep := s.Called("try") > tried
-//line trouble_df.go:1444
+//line trouble_df.go:1453
 					if keep {
 						toStable.Local().Push(tried)
 					}
@@ -1459,7 +1468,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:66
 						_, err = s.Step(node.Context(), "later", record)
-//line trouble_df.go:1463
+//line trouble_df.go:1472
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:66:12: inspect", err)
@@ -1564,7 +1573,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of count leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1573,12 +1582,14 @@ func Fickle(s *Stage) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show(int(it)))
 //line trouble.df:70
 					s.Show(int(record))
-//line trouble_df.go:1581
+//line trouble_df.go:1591
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1737,7 +1748,7 @@ var fickleGraph = engine.Graph{
 			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 3, To: 4, Queued: true},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -1745,13 +1756,16 @@ var fickleGraph = engine.Graph{
 // Windowed changes in place an accumulator that an earlier section made.
 func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 	return ops.Dataflow(&windowedGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value map[int]int
+		}
 		// each = input(seconds, time: time.Unix(int64(it), 0), lateness: 0)
 		eachSource := ops.NewSource[int](run, "trouble.df:77:9: input")
 //line trouble.df:77
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:77
 		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
-//line trouble_df.go:1755
+//line trouble_df.go:1769
 		eachSource.EventTime(eachLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -1764,7 +1778,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:77
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:1768
+//line trouble_df.go:1782
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1808,7 +1822,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		// spreading = spread()
 //line trouble.df:81
 		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
-//line trouble_df.go:1812
+//line trouble_df.go:1826
 		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
 		block.Define(1, func(node *engine.Node) {
 			spreading := engine.NewQueue[int](node, 0)
@@ -1843,7 +1857,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:80
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1847
+//line trouble_df.go:1861
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
@@ -1866,7 +1880,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					}
 //line trouble.df:81
 					Tally(total, entry.Value)
-//line trouble_df.go:1870
+//line trouble_df.go:1884
 				}
 			}
 			ops.KeepFold(fold)
@@ -1892,27 +1906,29 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Windowed[struct{}, map[int]int]](node, 0)
 			queue.Whole = true
-			toSink := engine.NewSender[flow.Windowed[struct{}, map[int]int]](node, 5)
+			toSink := engine.NewSender[sinkPart](node, 5)
 			queue.Read = func(at lattice.Time, records []flow.Windowed[struct{}, map[int]int]) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// the output of fold leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(sinkPart{Value: records[i].Value})
 				}
 			}
 		})
 
 		// sink(s.Show(it.Value[0]))
 		run.Define(3, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, map[int]int]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, map[int]int]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show(it.Value[0]))
 //line trouble.df:81
 					s.Show(record.Value[0])
-//line trouble_df.go:1915
+//line trouble_df.go:1930
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2049,7 +2065,7 @@ var windowedGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true},
 			{From: 1, To: 3},
 			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 		},
 	},
 }
@@ -2061,11 +2077,11 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		eachSource := ops.NewSource[int](run, "trouble.df:92:9: input")
 //line trouble.df:92
 		eachBody := []int{1, 2}
-//line trouble_df.go:2065
+//line trouble_df.go:2081
 		ops.AddSlice[int](eachSource, eachBody)
 //line trouble.df:92
 		eachEvery := uint64(1)
-//line trouble_df.go:2069
+//line trouble_df.go:2085
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -2082,7 +2098,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:93:2: stable", 1)
 //line trouble.df:93
 		stableConcurrency := uint64(2)
-//line trouble_df.go:2086
+//line trouble_df.go:2102
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -2109,7 +2125,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 			acting := ops.NewOperator[ops.Whole](node, func() *Acting {
 //line trouble.df:94
 				return &Acting{act}
-//line trouble_df.go:2113
+//line trouble_df.go:2129
 			}, "data")
 			acting.NotifyAfter(0)
 			outPort := ops.NewOutput[int](acting, 0)
@@ -2186,7 +2202,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// counts leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -2195,12 +2211,14 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show(int(it)))
 //line trouble.df:96
 					s.Show(int(record))
-//line trouble_df.go:2203
+//line trouble_df.go:2220
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2331,7 +2349,7 @@ var strayingGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }

@@ -68,7 +68,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err != nil {
 						run.Fail("delay.df:12:16: delay", err)
 					} else {
-						toSink.First().At(delayed.Epoch()).Push(record)
+						toSink.Local().At(delayed.Epoch()).Push(record)
 						// sum(it)
 //line delay.df:14
 						value := record
@@ -95,7 +95,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 						if err2 != nil {
 							run.Fail("delay.df:16:10: delay", err2)
 						} else {
-							toSink2.First().At(delayed2.Epoch()).Push(record)
+							toSink2.Local().At(delayed2.Epoch()).Push(record)
 						}
 					}
 					// delay(now.Add(uint64(it % 3)))
@@ -106,7 +106,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err2 != nil {
 						run.Fail("delay.df:17:8: delay", err2)
 					} else {
-						toSink3.First().At(delayed2.Epoch()).Push(record)
+						toSink3.Local().At(delayed2.Epoch()).Push(record)
 					}
 					// delay(int8(now.Epoch()) + int8(it%3))
 //line delay.df:18
@@ -116,7 +116,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if err3 != nil {
 						run.Fail("delay.df:18:8: delay", err3)
 					} else {
-						toSink4.First().At(delayed3.Epoch()).Push(record)
+						toSink4.Local().At(delayed3.Epoch()).Push(record)
 					}
 					// delay(20)
 //line delay.df:19
@@ -147,7 +147,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					if !advanced {
 						run.Fail("delay.df:20:8: feedback", ops.ErrLastRound)
 					}
-					toSink5.First().Push(record)
+					toSink5.Local().Push(record)
 				}
 			}
 		})
@@ -159,12 +159,14 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("epoch"))
 //line delay.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:167
+//line delay_df.go:168
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -189,7 +191,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -197,16 +199,18 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("summed"))
 //line delay.df:14
 		sinkFunc2 := out("summed")
-//line delay_df.go:201
+//line delay_df.go:203
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("summed"))
 //line delay.df:14
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:209
+//line delay_df.go:212
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -220,8 +224,8 @@ func Delays(in numbers, out results) *flow.Dataflow {
 					// map(int(now.Epoch()))
 //line delay.df:15
 					mapped := int(flow.Time(at.In(1)).Epoch())
-//line delay_df.go:224
-					toSink.First().Push(mapped)
+//line delay_df.go:228
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -229,64 +233,72 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("now"))
 //line delay.df:15
 		sinkFunc3 := out("now")
-//line delay_df.go:233
+//line delay_df.go:237
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("now"))
 //line delay.df:15
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line delay_df.go:241
+//line delay_df.go:246
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("and by nothing"))
 //line delay.df:16
 		sinkFunc4 := out("and by nothing")
-//line delay_df.go:249
+//line delay_df.go:255
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("and by nothing"))
 //line delay.df:16
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line delay_df.go:257
+//line delay_df.go:264
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("time"))
 //line delay.df:17
 		sinkFunc5 := out("time")
-//line delay_df.go:265
+//line delay_df.go:273
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("time"))
 //line delay.df:17
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line delay_df.go:273
+//line delay_df.go:282
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("int8"))
 //line delay.df:18
 		sinkFunc6 := out("int8")
-//line delay_df.go:281
+//line delay_df.go:291
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("int8"))
 //line delay.df:18
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line delay_df.go:289
+//line delay_df.go:300
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -311,7 +323,7 @@ func Delays(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -319,32 +331,36 @@ func Delays(in numbers, out results) *flow.Dataflow {
 		// sink(out("constant"))
 //line delay.df:19
 		sinkFunc7 := out("constant")
-//line delay_df.go:323
+//line delay_df.go:335
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("constant"))
 //line delay.df:19
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line delay_df.go:331
+//line delay_df.go:344
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("feedback"))
 //line delay.df:20
 		sinkFunc8 := out("feedback")
-//line delay_df.go:339
+//line delay_df.go:353
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("feedback"))
 //line delay.df:20
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line delay_df.go:347
+//line delay_df.go:362
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -486,22 +502,22 @@ var delaysGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 			{From: 1, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 1, To: 5, Queued: true, Exchange: "to each worker in turn"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 1, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 0, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 			{From: 0, To: 16},
-			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 16, To: 17, Queued: true},
 		},
 	},
 }
@@ -513,7 +529,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:25:10: input")
 //line delay.df:25
 		for _, split := range ops.Splits(run, "delay.df:25:10: input", in) {
-//line delay_df.go:517
+//line delay_df.go:533
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -538,7 +554,7 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 					// moved = delay(it)
 //line delay.df:25
 					until := record
-//line delay_df.go:542
+//line delay_df.go:558
 					delayed, err := ops.Delay(at, until)
 					if err != nil {
 						failed2 := flow.Failed[int]{Record: record, Err: err}
@@ -546,10 +562,10 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 						// map(it.Record)
 //line delay.df:27
 						mapped := failed2.Record
-//line delay_df.go:550
-						toSink.First().Push(mapped)
+//line delay_df.go:566
+						toSink.Local().Push(mapped)
 					} else {
-						toSink2.First().At(delayed.Epoch()).Push(record)
+						toSink2.Local().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -558,32 +574,36 @@ func Backwards(in numbers, out results) *flow.Dataflow {
 		// sink(out("moved"))
 //line delay.df:26
 		sinkFunc := out("moved")
-//line delay_df.go:562
+//line delay_df.go:578
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("moved"))
 //line delay.df:26
 					sinkFunc(flow.Time(at.In(1)), record)
-//line delay_df.go:570
+//line delay_df.go:587
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line delay.df:27
 		sinkFunc2 := out("failed")
-//line delay_df.go:578
+//line delay_df.go:596
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("failed"))
 //line delay.df:27
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line delay_df.go:586
+//line delay_df.go:605
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -632,9 +652,9 @@ var backwardsGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2, Label: ".failed: flow.Failed[int]"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -646,7 +666,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "delay.df:32:2: input")
 //line delay.df:32
 		for _, split := range ops.Splits(run, "delay.df:32:2: input", in) {
-//line delay_df.go:650
+//line delay_df.go:670
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -667,7 +687,7 @@ func UnreadBackwards(in numbers) *flow.Dataflow {
 					// delay(it)
 //line delay.df:32
 					until := record
-//line delay_df.go:671
+//line delay_df.go:691
 					_, err := ops.Delay(at, until)
 					if err != nil {
 						run.Fail("delay.df:32:14: delay", err)
@@ -715,7 +735,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 		inputSource := ops.NewSource[time.Time](run, "delay.df:37:10: input")
 //line delay.df:37
 		ops.AddSlice[time.Time](inputSource, instants)
-//line delay_df.go:719
+//line delay_df.go:739
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -729,7 +749,7 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 					// later = delay(it)
 //line delay.df:37
 					until := record
-//line delay_df.go:733
+//line delay_df.go:753
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -741,10 +761,10 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 						// map(it.Record)
 //line delay.df:39
 						mapped := failed2.Record
-//line delay_df.go:745
-						toSink.First().Push(mapped)
+//line delay_df.go:765
+						toSink.Local().Push(mapped)
 					} else {
-						toSink2.First().At(delayed.Epoch()).Push(record)
+						toSink2.Local().At(delayed.Epoch()).Push(record)
 					}
 				}
 			}
@@ -755,13 +775,15 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []time.Time) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(moved(it, now.Wall()))
 //line delay.df:38
 					moved(record, flow.Time(own.In(1)).Wall())
-//line delay_df.go:764
+//line delay_df.go:785
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -770,13 +792,15 @@ func Instants(instants []time.Time, moved func(record time.Time, wall time.Time)
 			queue := engine.NewQueue[time.Time](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []time.Time) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(failed)
 //line delay.df:39
 					failed(flow.Time(own.In(1)), record)
-//line delay_df.go:779
+//line delay_df.go:802
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -825,9 +849,9 @@ var instantsGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 			{From: 0, To: 2, Label: ".failed: flow.Failed[time.Time]"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }

@@ -109,7 +109,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -121,12 +121,14 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("int"))
 //line routing.df:12
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:129
+//line routing_df.go:130
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -150,7 +152,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -158,16 +160,18 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint8"))
 //line routing.df:13
 		sinkFunc2 := out("uint8")
-//line routing_df.go:162
+//line routing_df.go:164
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("uint8"))
 //line routing.df:13
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:170
+//line routing_df.go:173
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -191,7 +195,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -199,16 +203,18 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("uint64"))
 //line routing.df:14
 		sinkFunc3 := out("uint64")
-//line routing_df.go:203
+//line routing_df.go:207
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("uint64"))
 //line routing.df:14
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:211
+//line routing_df.go:216
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -232,7 +238,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -240,16 +246,18 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("constant"))
 //line routing.df:15
 		sinkFunc4 := out("constant")
-//line routing_df.go:244
+//line routing_df.go:250
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("constant"))
 //line routing.df:15
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line routing_df.go:252
+//line routing_df.go:259
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -263,7 +271,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 					// exchange(it + 1)
 //line routing.df:16
 					target := record + 1
-//line routing_df.go:267
+//line routing_df.go:275
 					// Where()
 					toWhere.Modulo(uint64(target)).Push(record)
 				}
@@ -290,7 +298,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -298,16 +306,18 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("twice"))
 //line routing.df:16
 		sinkFunc5 := out("twice")
-//line routing_df.go:302
+//line routing_df.go:310
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("twice"))
 //line routing.df:16
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line routing_df.go:310
+//line routing_df.go:319
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -331,7 +341,7 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -339,16 +349,18 @@ func Exchanges(in numbers, out fixture.Sinks[Placed]) *flow.Dataflow {
 		// sink(out("broadcast"))
 //line routing.df:17
 		sinkFunc6 := out("broadcast")
-//line routing_df.go:343
+//line routing_df.go:353
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("broadcast"))
 //line routing.df:17
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line routing_df.go:351
+//line routing_df.go:362
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -533,22 +545,22 @@ var exchangesGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by value"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "by value"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "by value"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10},
 			{From: 10, To: 11, Queued: true, Exchange: "by value"},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13, Queued: true, Exchange: "by value"},
 			{From: 13, To: 14, Queued: true, Exchange: "by value"},
-			{From: 14, To: 15, Queued: true, Exchange: "to worker 0"},
+			{From: 14, To: 15, Queued: true},
 			{From: 0, To: 16},
 			{From: 16, To: 17, Queued: true, Exchange: "to every worker"},
-			{From: 17, To: 18, Queued: true, Exchange: "to worker 0"},
+			{From: 17, To: 18, Queued: true},
 		},
 	},
 }
@@ -560,7 +572,7 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "routing.df:22:2: input")
 //line routing.df:22
 		inputBody := in.OneSplit()
-//line routing_df.go:564
+//line routing_df.go:576
 		ops.AddBody(inputSource, inputBody, func(c *flow.Control, into []int) int {
 			for i := range into {
 				record := inputBody.Next(c)
@@ -606,7 +618,7 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 			placedPort.Read = func(at lattice.Time, records []Placed) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -615,12 +627,14 @@ func Spread(in numbers, out fixture.Sink[Placed]) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[Placed](node, 0)
 			queue.Read = func(at lattice.Time, records []Placed) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line routing.df:22
 					out(flow.Time(at.In(1)), record)
-//line routing_df.go:623
+//line routing_df.go:636
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -677,7 +691,7 @@ var spreadGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -689,7 +703,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "routing.df:27:8: input")
 //line routing.df:27
 		for _, split := range ops.Splits(run, "routing.df:27:8: input", in) {
-//line routing_df.go:693
+//line routing_df.go:707
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -720,7 +734,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// exchange(-it)
 //line routing.df:30
 					target := -record
-//line routing_df.go:724
+//line routing_df.go:738
 					toExchange.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -729,7 +743,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// broadcast()
 //line routing.df:28
 		sumValue := 1
-//line routing_df.go:733
+//line routing_df.go:747
 		run.Define(1, func(node *engine.Node) {
 			broadcast := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -739,7 +753,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line routing.df:28
 					value := sumValue
-//line routing_df.go:743
+//line routing_df.go:757
 					total += value
 					started = true
 				}
@@ -768,7 +782,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Value)
+					toSink.Local().Push(record.Value)
 				}
 			}
 		})
@@ -776,16 +790,18 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("counted"))
 //line routing.df:28
 		sinkFunc := out("counted")
-//line routing_df.go:780
+//line routing_df.go:794
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("counted"))
 //line routing.df:28
 					sinkFunc(flow.Time(at.In(1)), record)
-//line routing_df.go:788
+//line routing_df.go:803
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -796,7 +812,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 			broadcast.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -804,16 +820,18 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("straight to a sink"))
 //line routing.df:29
 		sinkFunc2 := out("straight to a sink")
-//line routing_df.go:808
+//line routing_df.go:824
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("straight to a sink"))
 //line routing.df:29
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line routing_df.go:816
+//line routing_df.go:833
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -824,7 +842,7 @@ func Copies(in numbers, out results) *flow.Dataflow {
 			exchange.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -832,16 +850,18 @@ func Copies(in numbers, out results) *flow.Dataflow {
 		// sink(out("negative"))
 //line routing.df:30
 		sinkFunc3 := out("negative")
-//line routing_df.go:836
+//line routing_df.go:854
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("negative"))
 //line routing.df:30
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line routing_df.go:844
+//line routing_df.go:863
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -931,11 +951,11 @@ var copiesGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to every worker"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4, Queued: true, Exchange: "to every worker"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 0, To: 6, Queued: true, Exchange: "by value"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }

@@ -69,7 +69,7 @@ func Chain(in numbers, out results) *flow.Dataflow {
 						for element2 := range countdown(int(mapped2) % 3) {
 //line streams_df.go:71
 							node.Tick()
-							toSink.First().Push(element2)
+							toSink.Local().Push(element2)
 						}
 					}
 				}
@@ -83,12 +83,14 @@ func Chain(in numbers, out results) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("chain"))
 //line streams.df:14
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:91
+//line streams_df.go:92
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -133,7 +135,7 @@ var chainGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -145,7 +147,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "streams.df:25:8: input")
 //line streams.df:25
 		for _, split := range ops.Splits(run, "streams.df:25:8: input", in) {
-//line streams_df.go:149
+//line streams_df.go:151
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -159,7 +161,7 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		}
 //line streams.df:28
 		filterValue := false
-//line streams_df.go:163
+//line streams_df.go:165
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -179,27 +181,27 @@ func Branches(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:24
 					keep := record%2 == 0
-//line streams_df.go:183
+//line streams_df.go:185
 					if !keep {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 						// small = filter(it < 500)
 //line streams.df:21
 						keep2 := record < 500
-//line streams_df.go:189
+//line streams_df.go:191
 						if !keep2 {
-							toSink2.First().Push(record)
+							toSink2.Local().Push(record)
 						}
 					} else {
-						toSink3.First().Push(record)
+						toSink3.Local().Push(record)
 					}
 					// same = merge()
-					toSink4.First().Push(record)
+					toSink4.Local().Push(record)
 					// filter(false)
 //line streams.df:28
 					keep2 := filterValue
-//line streams_df.go:201
+//line streams_df.go:203
 					if keep2 {
-						toSink5.First().Push(record)
+						toSink5.Local().Push(record)
 					}
 				}
 			}
@@ -208,80 +210,90 @@ func Branches(in numbers, out results) *flow.Dataflow {
 		// sink(out("even"))
 //line streams.df:19
 		sinkFunc := out("even")
-//line streams_df.go:212
+//line streams_df.go:214
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("even"))
 //line streams.df:19
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:220
+//line streams_df.go:223
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("odd"))
 //line streams.df:20
 		sinkFunc2 := out("odd")
-//line streams_df.go:228
+//line streams_df.go:232
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("odd"))
 //line streams.df:20
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:236
+//line streams_df.go:241
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("large and odd"))
 //line streams.df:22
 		sinkFunc3 := out("large and odd")
-//line streams_df.go:244
+//line streams_df.go:250
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("large and odd"))
 //line streams.df:22
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:252
+//line streams_df.go:259
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("all"))
 //line streams.df:27
 		sinkFunc4 := out("all")
-//line streams_df.go:260
+//line streams_df.go:268
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("all"))
 //line streams.df:27
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:268
+//line streams_df.go:277
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("none"))
 //line streams.df:28
 		sinkFunc5 := out("none")
-//line streams_df.go:276
+//line streams_df.go:286
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("none"))
 //line streams.df:28
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:284
+//line streams_df.go:295
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -360,15 +372,15 @@ var branchesGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 3, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
+			{From: 1, To: 3, Label: ".rest: int", Queued: true},
 			{From: 1, To: 4, Label: ".rest: int"},
 			{From: 4, To: 5},
-			{From: 4, To: 6, Label: ".rest: int", Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 6, Label: ".rest: int", Queued: true},
 			{From: 0, To: 7},
-			{From: 7, To: 8, Queued: true, Exchange: "to worker 0"},
+			{From: 7, To: 8, Queued: true},
 			{From: 0, To: 9},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 		},
 	},
 }
@@ -380,7 +392,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		firstSource := ops.NewSource[int](run, "streams.df:33:10: input")
 //line streams.df:33
 		for _, split := range ops.Splits(run, "streams.df:33:10: input", in) {
-//line streams_df.go:384
+//line streams_df.go:396
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -413,39 +425,39 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// even = filter(it%2 == 0)
 //line streams.df:35
 					keep := record%2 == 0
-//line streams_df.go:417
+//line streams_df.go:429
 					if !keep {
 						// merge(even, even.rest)
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					} else {
 						// merge(even, even.rest)
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					}
 					// moved = spread()
 					toMoved.InTurn().Push(record)
 					// merge(first, second)
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 					// merge(second)
-					toSink3.First().Push(record)
+					toSink3.Local().Push(record)
 					// merge(first, first, first)
-					toSink4.First().Push(record)
+					toSink4.Local().Push(record)
 					// merge(first, first, first)
-					toSink4.First().Push(record)
+					toSink4.Local().Push(record)
 					// merge(first, first, first)
-					toSink4.First().Push(record)
+					toSink4.Local().Push(record)
 					// merge(first, moved)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:442
-					toSink5.First().Push(mapped)
+//line streams_df.go:454
+					toSink5.Local().Push(mapped)
 					// merge(first)
 					// map(it)
 //line streams.df:41
 					mapped2 := record
-//line streams_df.go:448
-					toSink5.First().Push(mapped2)
+//line streams_df.go:460
+					toSink5.Local().Push(mapped2)
 				}
 			}
 		})
@@ -453,16 +465,18 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("reunited"))
 //line streams.df:40
 		sinkFunc := out("reunited")
-//line streams_df.go:457
+//line streams_df.go:469
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("reunited"))
 //line streams.df:40
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:465
+//line streams_df.go:478
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -478,8 +492,8 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// map(it)
 //line streams.df:41
 					mapped := record
-//line streams_df.go:482
-					toSink.First().Push(mapped)
+//line streams_df.go:496
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -487,32 +501,36 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("thrice"))
 //line streams.df:39
 		sinkFunc2 := out("thrice")
-//line streams_df.go:491
+//line streams_df.go:505
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("thrice"))
 //line streams.df:39
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:499
+//line streams_df.go:514
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("across an exchange"))
 //line streams.df:41
 		sinkFunc3 := out("across an exchange")
-//line streams_df.go:507
+//line streams_df.go:523
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("across an exchange"))
 //line streams.df:41
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line streams_df.go:515
+//line streams_df.go:532
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -520,7 +538,7 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:34:11: input")
 //line streams.df:34
 		for _, split := range ops.Splits(run, "streams.df:34:11: input", in) {
-//line streams_df.go:524
+//line streams_df.go:542
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -545,11 +563,11 @@ func Merges(in numbers, out results) *flow.Dataflow {
 					// second = map(-it)
 //line streams.df:34
 					second := -record
-//line streams_df.go:549
+//line streams_df.go:567
 					// merge(first, second)
-					toSink.First().Push(second)
+					toSink.Local().Push(second)
 					// merge(second)
-					toSink2.First().Push(second)
+					toSink2.Local().Push(second)
 				}
 			}
 		})
@@ -557,32 +575,36 @@ func Merges(in numbers, out results) *flow.Dataflow {
 		// sink(out("starts a chain"))
 //line streams.df:37
 		sinkFunc4 := out("starts a chain")
-//line streams_df.go:561
+//line streams_df.go:579
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("starts a chain"))
 //line streams.df:37
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line streams_df.go:569
+//line streams_df.go:588
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("continues a chain"))
 //line streams.df:38
 		sinkFunc5 := out("continues a chain")
-//line streams_df.go:577
+//line streams_df.go:597
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("continues a chain"))
 //line streams.df:38
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line streams_df.go:585
+//line streams_df.go:606
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -682,23 +704,23 @@ var mergesGraph = engine.Graph{
 			{From: 0, To: 1},
 			{From: 1, To: 2},
 			{From: 1, To: 2, Label: ".rest: int"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4, Queued: true, Exchange: "to each worker in turn"},
 			{From: 0, To: 5},
 			{From: 0, To: 5},
 			{From: 0, To: 5},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 4, To: 7},
 			{From: 7, To: 8},
 			{From: 0, To: 8},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 11},
 			{From: 10, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 0, To: 13},
 			{From: 10, To: 13},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 		},
 	},
 }
@@ -710,7 +732,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[int](run, "streams.df:46:6: input")
 //line streams.df:46
 		for _, split := range ops.Splits(run, "streams.df:46:6: input", in) {
-//line streams_df.go:714
+//line streams_df.go:736
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -733,7 +755,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// a = filter(it&1 == 0)
 //line streams.df:46
 					keep := record&1 == 0
-//line streams_df.go:737
+//line streams_df.go:759
 					if !keep {
 						toMerge.Local().Push(record)
 					} else {
@@ -754,19 +776,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// b = filter(it&2 == 0)
 //line streams.df:47
 					keep := record&2 == 0
-//line streams_df.go:758
+//line streams_df.go:780
 					if !keep {
 						// merge(b, b.rest)
 						// c = filter(it&4 == 0)
 //line streams.df:48
 						keep2 := record&4 == 0
-//line streams_df.go:764
+//line streams_df.go:786
 						if !keep2 {
 							// merge(c, c.rest)
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:770
+//line streams_df.go:792
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -777,7 +799,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// d = filter(it&8 == 0)
 //line streams.df:49
 							keep3 := record&8 == 0
-//line streams_df.go:781
+//line streams_df.go:803
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -790,13 +812,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// c = filter(it&4 == 0)
 //line streams.df:48
 					keep2 := record&4 == 0
-//line streams_df.go:794
+//line streams_df.go:816
 					if !keep2 {
 						// merge(c, c.rest)
 						// d = filter(it&8 == 0)
 //line streams.df:49
 						keep3 := record&8 == 0
-//line streams_df.go:800
+//line streams_df.go:822
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -808,7 +830,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// d = filter(it&8 == 0)
 //line streams.df:49
 					keep3 := record&8 == 0
-//line streams_df.go:812
+//line streams_df.go:834
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -829,19 +851,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// e = filter(it&16 == 0)
 //line streams.df:50
 					keep := record&16 == 0
-//line streams_df.go:833
+//line streams_df.go:855
 					if !keep {
 						// merge(e, e.rest)
 						// f = filter(it&32 == 0)
 //line streams.df:51
 						keep2 := record&32 == 0
-//line streams_df.go:839
+//line streams_df.go:861
 						if !keep2 {
 							// merge(f, f.rest)
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:845
+//line streams_df.go:867
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -852,7 +874,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// g = filter(it&64 == 0)
 //line streams.df:52
 							keep3 := record&64 == 0
-//line streams_df.go:856
+//line streams_df.go:878
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -865,13 +887,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// f = filter(it&32 == 0)
 //line streams.df:51
 					keep2 := record&32 == 0
-//line streams_df.go:869
+//line streams_df.go:891
 					if !keep2 {
 						// merge(f, f.rest)
 						// g = filter(it&64 == 0)
 //line streams.df:52
 						keep3 := record&64 == 0
-//line streams_df.go:875
+//line streams_df.go:897
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -883,7 +905,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// g = filter(it&64 == 0)
 //line streams.df:52
 					keep3 := record&64 == 0
-//line streams_df.go:887
+//line streams_df.go:909
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -904,19 +926,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// h = filter(it&128 == 0)
 //line streams.df:53
 					keep := record&128 == 0
-//line streams_df.go:908
+//line streams_df.go:930
 					if !keep {
 						// merge(h, h.rest)
 						// i = filter(it&256 == 0)
 //line streams.df:54
 						keep2 := record&256 == 0
-//line streams_df.go:914
+//line streams_df.go:936
 						if !keep2 {
 							// merge(i, i.rest)
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:920
+//line streams_df.go:942
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -927,7 +949,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 							// j = filter(it%3 == 0)
 //line streams.df:55
 							keep3 := record%3 == 0
-//line streams_df.go:931
+//line streams_df.go:953
 							if !keep3 {
 								toMerge.Local().Push(record)
 							} else {
@@ -940,13 +962,13 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// i = filter(it&256 == 0)
 //line streams.df:54
 					keep2 := record&256 == 0
-//line streams_df.go:944
+//line streams_df.go:966
 					if !keep2 {
 						// merge(i, i.rest)
 						// j = filter(it%3 == 0)
 //line streams.df:55
 						keep3 := record%3 == 0
-//line streams_df.go:950
+//line streams_df.go:972
 						if !keep3 {
 							toMerge.Local().Push(record)
 						} else {
@@ -958,7 +980,7 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// j = filter(it%3 == 0)
 //line streams.df:55
 					keep3 := record%3 == 0
-//line streams_df.go:962
+//line streams_df.go:984
 					if !keep3 {
 						toMerge.Local().Push(record)
 					} else {
@@ -979,19 +1001,19 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// k = filter(it%5 == 0)
 //line streams.df:56
 					keep := record%5 == 0
-//line streams_df.go:983
+//line streams_df.go:1005
 					if !keep {
 						// merge(k, k.rest)
 						// l = filter(it%7 == 0)
 //line streams.df:57
 						keep2 := record%7 == 0
-//line streams_df.go:989
+//line streams_df.go:1011
 						if !keep2 {
 							// merge(l, l.rest)
-							toSink.First().Push(record)
+							toSink.Local().Push(record)
 						} else {
 							// merge(l, l.rest)
-							toSink.First().Push(record)
+							toSink.Local().Push(record)
 						}
 						continue
 					}
@@ -999,14 +1021,14 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 					// l = filter(it%7 == 0)
 //line streams.df:57
 					keep2 := record%7 == 0
-//line streams_df.go:1003
+//line streams_df.go:1025
 					if !keep2 {
 						// merge(l, l.rest)
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 						continue
 					}
 					// merge(l, l.rest)
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1015,12 +1037,14 @@ func Diamonds(in numbers, out fixture.Sink[int]) *flow.Dataflow {
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line streams.df:58
 					out(flow.Time(at.In(1)), record)
-//line streams_df.go:1023
+//line streams_df.go:1046
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1143,7 +1167,7 @@ var diamondsGraph = engine.Graph{
 			{From: 10, To: 11, Label: ".rest: int"},
 			{From: 11, To: 12},
 			{From: 11, To: 12, Label: ".rest: int"},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true},
 		},
 	},
 }
@@ -1155,7 +1179,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		allSource := ops.NewSource[int](run, "streams.df:63:8: input")
 //line streams.df:63
 		for _, split := range ops.Splits(run, "streams.df:63:8: input", in) {
-//line streams_df.go:1159
+//line streams_df.go:1183
 			ops.AddBody(allSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1180,13 +1204,13 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// map(func(int) struct{} { return struct{}{} })
 //line streams.df:64
 					mapped := func(int) struct{} { return struct{}{} }(record)
-//line streams_df.go:1184
+//line streams_df.go:1208
 					// spread()
 					toSpread.InTurn().Push(mapped)
 					// map(wide{n: it})
 //line streams.df:65
 					mapped2 := wide{n: record}
-//line streams_df.go:1190
+//line streams_df.go:1214
 					// spread()
 					toSpread2.InTurn().Push(mapped2)
 				}
@@ -1196,7 +1220,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// spread()
 //line streams.df:64
 		sumValue := 1
-//line streams_df.go:1200
+//line streams_df.go:1224
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[struct{}](node, 0)
 			toSum := ops.NewTotal[int](node, 4)
@@ -1206,7 +1230,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sum(1)
 //line streams.df:64
 					value := sumValue
-//line streams_df.go:1210
+//line streams_df.go:1234
 					total += value
 					started = true
 				}
@@ -1243,7 +1267,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("empty"))
 //line streams.df:64
 		sinkFunc := out("empty")
-//line streams_df.go:1247
+//line streams_df.go:1271
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1251,7 +1275,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("empty"))
 //line streams.df:64
 					sinkFunc(flow.Time(at.In(1)), record)
-//line streams_df.go:1255
+//line streams_df.go:1279
 				}
 			}
 		})
@@ -1262,11 +1286,11 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 			toSum := ops.NewTotal[int](node, 9)
 			spread.Read = func(at lattice.Time, records []wide) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(1 + it.padding[it.n])
 //line streams.df:65
-					value := 1 + record.padding[record.n]
-//line streams_df.go:1270
+					value := 1 + records[i].padding[records[i].n]
+//line streams_df.go:1294
 					total += value
 					started = true
 				}
@@ -1303,7 +1327,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 		// sink(out("wide"))
 //line streams.df:65
 		sinkFunc2 := out("wide")
-//line streams_df.go:1307
+//line streams_df.go:1331
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records []int) {
@@ -1311,7 +1335,7 @@ func Sizes(in numbers, out results) *flow.Dataflow {
 					// sink(out("wide"))
 //line streams.df:65
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line streams_df.go:1315
+//line streams_df.go:1339
 				}
 			}
 		})

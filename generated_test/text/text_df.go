@@ -262,7 +262,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -274,12 +274,14 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("lower"))
 //line text.df:13
 					sinkFunc(flow.Time(at.In(1)), record)
-//line text_df.go:282
+//line text_df.go:283
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -310,7 +312,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -318,16 +320,18 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("longest"))
 //line text.df:15
 		sinkFunc2 := out("longest")
-//line text_df.go:322
+//line text_df.go:324
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("longest"))
 //line text.df:15
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line text_df.go:330
+//line text_df.go:333
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -353,7 +357,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -361,16 +365,18 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("sized"))
 //line text.df:16
 		sinkFunc3 := out("sized")
-//line text_df.go:365
+//line text_df.go:369
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("sized"))
 //line text.df:16
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line text_df.go:373
+//line text_df.go:378
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -396,7 +402,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -404,16 +410,18 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("merged"))
 //line text.df:20
 		sinkFunc4 := out("merged")
-//line text_df.go:408
+//line text_df.go:414
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("merged"))
 //line text.df:20
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line text_df.go:416
+//line text_df.go:423
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -439,7 +447,7 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -447,16 +455,18 @@ func Counted(lines fixture.Script[string], out fixture.Sinks[tally]) *flow.Dataf
 		// sink(out("bare"))
 //line text.df:14
 		sinkFunc5 := out("bare")
-//line text_df.go:451
+//line text_df.go:459
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, int64]](node, 0)
 			queue.Read = func(at lattice.Time, records []flow.Keyed[string, int64]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out("bare"))
 //line text.df:14
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line text_df.go:459
+//line text_df.go:468
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -639,13 +649,13 @@ var countedGraph = engine.Graph{
 			{From: 0, To: 1},
 			{From: 1, To: 2},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 1, To: 5},
 			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 1, To: 8},
 			{From: 8, To: 9, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 9, To: 10, Queued: true, Exchange: "to worker 0"},
+			{From: 9, To: 10, Queued: true},
 			{From: 1, To: 11},
 			{From: 1, To: 12},
 			{From: 1, To: 13},
@@ -653,10 +663,10 @@ var countedGraph = engine.Graph{
 			{From: 12, To: 14},
 			{From: 13, To: 14},
 			{From: 14, To: 15, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 15, To: 16, Queued: true, Exchange: "to worker 0"},
+			{From: 15, To: 16, Queued: true},
 			{From: 0, To: 17},
 			{From: 17, To: 18, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 19, Queued: true},
 		},
 	},
 }
@@ -668,7 +678,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "text.df:25:2: input")
 //line text.df:25
 		ops.AddSlice[string](inputSource, words)
-//line text_df.go:672
+//line text_df.go:682
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -680,11 +690,16 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					// key(strings.ToLower(it))
 //line text.df:25
 					key := strings.ToLower(record)
-//line text_df.go:684
+//line text_df.go:694
 					// fold(joinText, merge: joinText)
 					hash := keyed.String(key)
 					if !toFold.On {
-						toFold.Raw.Owner(hash).Push(keyed.Pair(hash, key, record))
+						lane := toFold.Raw.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = record
+						lane.Filled()
 						continue
 					}
 					total := toFold.Groups.Find(hash, key)
@@ -695,7 +710,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 					}
 //line text.df:25
 					joinText(total, record)
-//line text_df.go:699
+//line text_df.go:714
 				}
 			}
 		})
@@ -705,20 +720,20 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 			fold := ops.NewFold[string, string, string](node)
 			fold.Own = strings.Clone
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[string, string], entries []keyed.Entry[string, string]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line text.df:25
-					joinText(total, entry.Value)
-//line text_df.go:716
+					joinText(total, entries[i].Value)
+//line text_df.go:731
 				}
 			}
 			fold.Merge = func(into *string, from string) {
 //line text.df:25
 				joinText(into, from)
-//line text_df.go:722
+//line text_df.go:737
 			}
 
 			// What reads the output of fold.
@@ -726,7 +741,7 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, string]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -735,12 +750,14 @@ func Joined(words []string, out func(string)) *flow.Dataflow {
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Keyed[string, string]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Keyed[string, string]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out(it.Value))
 //line text.df:25
 					out(record.Value)
-//line text_df.go:743
+//line text_df.go:759
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -799,7 +816,7 @@ var joinedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

@@ -534,18 +534,18 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			toTotal := ops.NewPaneCombiner[ops.Whole, int, int](node, 4, 6, nil)
 			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toTotal.Open()
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						dropped := node.Stabilize("watching.df:34:6: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						dropped := node.Stabilize("watching.df:34:6: map", records[i].Record.Err)
 						if !dropped {
-							run.Fail("watching.df:34:6: map", record.Record.Err)
+							run.Fail("watching.df:34:6: map", records[i].Record.Err)
 						}
 						continue
 					}
 					// total = sum(it)
 //line watching.df:34
-					value := record.Record.Value
+					value := records[i].Record.Value
 //line watching_df.go:550
 					toTotal.At(own.Epoch())
 					if !toTotal.On {
@@ -603,7 +603,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 				toSink.Begin(at)
 				for _, record := range records {
 					// total leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -612,12 +612,14 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line watching.df:36
 					out(record)
-//line watching_df.go:620
+//line watching_df.go:621
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -757,7 +759,7 @@ var retriedGraph = engine.Graph{
 			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 4, To: 5, Queued: true},
 			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 		},
 	},
 }
@@ -769,7 +771,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "watching.df:42:10: input")
 //line watching.df:42
 		ops.AddSlice[int](startSource, numbers)
-//line watching_df.go:773
+//line watching_df.go:775
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -784,7 +786,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:44
 					keep := record > 0
-//line watching_df.go:788
+//line watching_df.go:790
 					if !keep {
 						continue
 					}
@@ -815,7 +817,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// map(step)
 //line watching.df:45
 					mapped := step(record.Key)
-//line watching_df.go:819
+//line watching_df.go:821
 					// next = feedback()
 					if !advanced {
 						run.Fail("watching.df:45:29: feedback", ops.ErrLastRound)
@@ -824,7 +826,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:44
 					keep := mapped > 0
-//line watching_df.go:828
+//line watching_df.go:830
 					if keep {
 						// left = distinct()
 						if leftSieve.Passes(uint64(mapped)) {
@@ -835,7 +837,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:47
 					by := record.Key
-//line watching_df.go:839
+//line watching_df.go:841
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -941,7 +943,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 		ops.AddSlice[int64](eventsSource, seconds)
 //line watching.df:52
 		eventsLateness := ops.Span(run, "watching.df:52:11: input", "lateness", 0, 0)
-//line watching_df.go:945
+//line watching_df.go:947
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -955,7 +957,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 				for _, record := range records {
 //line watching.df:52
 					instant := time.Unix(record, 0)
-//line watching_df.go:959
+//line watching_df.go:961
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -985,7 +987,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 					node.Await(func() {
 //line watching.df:54
 						nap(run.Context(), record)
-//line watching_df.go:989
+//line watching_df.go:991
 					})
 				}
 			}

@@ -197,8 +197,8 @@ func Prompt(in *flow.Feed[event], out chan<- string) *flow.Dataflow {
 			toSink := engine.NewSender[string](node, 9)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// session = map("session")
 //line edges.df:17
 					session := sessionValue
@@ -487,15 +487,13 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 4)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[float64, int64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[float64, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:24
-					mapped := windowed.Value
-//line edges_df.go:498
-					toSink.First().Push(mapped)
+					mapped := record.Value
+//line edges_df.go:496
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -503,18 +501,20 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line edges.df:24
 		sinkFunc := out("tumbling")
-//line edges_df.go:507
+//line edges_df.go:505
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("tumbling"))
 //line edges.df:24
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:517
+//line edges_df.go:516
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -538,15 +538,13 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			// What reads the output of count.
 			toSink := engine.NewSender[int64](node, 8)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[float64, int64]) {
-				start, end := windows2.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[float64, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:25
-					mapped := windowed.Value
-//line edges_df.go:549
-					toSink.First().Push(mapped)
+					mapped := record.Value
+//line edges_df.go:547
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -554,18 +552,20 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line edges.df:25
 		sinkFunc2 := out("sliding")
-//line edges_df.go:558
+//line edges_df.go:556
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("sliding"))
 //line edges.df:25
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:568
+//line edges_df.go:567
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -580,13 +580,13 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			toSink := engine.NewSender[int64](node, 11)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[float64, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Value)
 //line edges.df:26
-					mapped := record.Record.Value
+					mapped := records[i].Record.Value
 //line edges_df.go:589
-					toSink.First().At(own.Epoch()).Push(mapped)
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -599,13 +599,15 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("sessions"))
 //line edges.df:26
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:608
+//line edges_df.go:609
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -615,7 +617,7 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *int64, record eventtime.Event) (int64, error) {
 //line edges.df:27
 				result2 := func(n *int64, _ event) int64 { *n++; return *n }(state, record)
-//line edges_df.go:619
+//line edges_df.go:621
 				return result2, nil
 			}
 
@@ -623,12 +625,12 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 			toSink := engine.NewSender[int64](node, 14)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[eventtime.Event, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("edges.df:27:8: scan", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("edges.df:27:8: scan", records[i].Record.Err)
 					} else {
-						toSink.First().At(own.Epoch()).Push(record.Record.Value)
+						toSink.Local().At(own.Epoch()).Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -637,18 +639,20 @@ func NaNKeys(events splits, out fixture.Sinks[int64]) *flow.Dataflow {
 		// sink(out("scan"))
 //line edges.df:27
 		sinkFunc4 := out("scan")
-//line edges_df.go:641
+//line edges_df.go:643
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int64) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("scan"))
 //line edges.df:27
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:651
+//line edges_df.go:654
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -798,15 +802,15 @@ var naNKeysGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 			{From: 0, To: 7},
 			{From: 7, To: 8, Queued: true, Exchange: "by key"},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 0, To: 10, Queued: true, Exchange: "by key"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 		},
 	},
 }
@@ -818,18 +822,18 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:32:2: input")
 //line edges.df:32
 		for _, split := range events {
-//line edges_df.go:822
+//line edges_df.go:826
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:32
 		inputLateness := ops.Span(run, "edges.df:32:2: input", "lateness", disorder, 0)
-//line edges_df.go:827
+//line edges_df.go:831
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:32
 		windowSize := ops.Span(run, "edges.df:32:83: window", "size", 40*time.Nanosecond, 1)
 //line edges.df:32
 		windowSlide := ops.Span(run, "edges.df:32:83: window", "slide", 10*time.Nanosecond, 1)
-//line edges_df.go:833
+//line edges_df.go:837
 		windows := ops.NewWindows(run, "edges.df:32:83: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -843,7 +847,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:32
 					instant := record.When()
-//line edges_df.go:847
+//line edges_df.go:851
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -858,14 +862,19 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// key(strconv.Itoa(it.Key))
 //line edges.df:32
 					key := strconv.Itoa(record.Key)
-//line edges_df.go:862
+//line edges_df.go:866
 					// window(40*time.Nanosecond, slide: 10*time.Nanosecond)
 					// fold(func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }...)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toFold.At(last.Epoch())
 					hash := keyed.String(key)
 					if !toFold.On {
-						toFold.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, record))
+						lane := toFold.Raw.Owner(hash).At(last.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = record
+						lane.Filled()
 						continue
 					}
 					total := toFold.Groups.Find(hash, key)
@@ -876,7 +885,7 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line edges.df:33
 					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, record)
-//line edges_df.go:880
+//line edges_df.go:889
 				}
 			}
 		})
@@ -886,20 +895,20 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 			fold := ops.NewFold[string, eventtime.Event, big.Int](node)
 			fold.Own = strings.Clone
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[string, big.Int], entries []keyed.Entry[string, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line edges.df:33
-					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entry.Value)
-//line edges_df.go:897
+					func(sum *big.Int, e event) { sum.Add(sum, big.NewInt(int64(e.ID))) }(total, entries[i].Value)
+//line edges_df.go:906
 				}
 			}
 			fold.Merge = func(into *big.Int, from big.Int) {
 //line edges.df:33
 				func(sum *big.Int, other big.Int) { sum.Add(sum, &other) }(into, from)
-//line edges_df.go:903
+//line edges_df.go:912
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[big.Int])
 
@@ -908,14 +917,14 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 			fold.Out.Read = func(at lattice.Time, records []flow.Keyed[string, big.Int]) {
 				start, end := windows.Bounds(at)
 				toSink.Begin(at)
-				for _, record := range records {
-					windowed := flow.Windowed[string, big.Int]{Start: start, End: end, Key: record.Key, Value: record.Value}
+				for i := range records {
+					windowed := flow.Windowed[string, big.Int]{Start: start, End: end, Key: records[i].Key, Value: records[i].Value}
 					// map(named("sum", flow.Windowed[string, *big.Int]{Start: it.Start, End: it...)
 					copied := windowed
 //line edges.df:34
 					mapped := named("sum", flow.Windowed[string, *big.Int]{Start: copied.Start, End: copied.End, Key: copied.Key, Value: &copied.Value})
-//line edges_df.go:918
-					toSink.First().Push(mapped)
+//line edges_df.go:927
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -925,13 +934,15 @@ func Foreign(events splits, out fixture.Sink[result]) *flow.Dataflow {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
 //line edges.df:34
-					out(flow.Time(own.In(1)), record)
-//line edges_df.go:934
+					out(flow.Time(own.In(1)), records[i])
+//line edges_df.go:944
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1001,7 +1012,7 @@ var foreignGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -1009,19 +1020,22 @@ var foreignGraph = engine.Graph{
 // Chosen reduces to one of its records.
 func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 	return ops.Dataflow(&chosenGraph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Value *event
+		}
 		// input(events, time: it.When(), lateness: disorder)
 		inputSource := ops.NewSource[*event](run, "edges.df:39:2: input")
 //line edges.df:39
 		ops.AddSlice[*event](inputSource, events)
 //line edges.df:39
 		inputLateness := ops.Span(run, "edges.df:39:2: input", "lateness", disorder, 0)
-//line edges_df.go:1019
+//line edges_df.go:1033
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:39
 		windowSize := ops.Span(run, "edges.df:39:55: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:39
 		windowSlide := ops.Span(run, "edges.df:39:55: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1025
+//line edges_df.go:1039
 		windows := ops.NewWindows(run, "edges.df:39:55: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1035,7 +1049,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:39
 					instant := record.When()
-//line edges_df.go:1039
+//line edges_df.go:1053
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1072,7 +1086,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, record)
-//line edges_df.go:1076
+//line edges_df.go:1090
 					}
 				}
 			}
@@ -1098,7 +1112,7 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 							}
 							return b
 						}(*total, entry.Value)
-//line edges_df.go:1102
+//line edges_df.go:1116
 					}
 				}
 			}
@@ -1110,32 +1124,30 @@ func Chosen(events []*event, out func(*event)) *flow.Dataflow {
 					}
 					return b
 				}(*into, from)
-//line edges_df.go:1114
+//line edges_df.go:1128
 			}
 			ops.Slide(reduce, windows, nil)
 
 			// What reads the output of reduce.
-			toSink := engine.NewSender[flow.Windowed[struct{}, *event]](node, 4)
+			toSink := engine.NewSender[sinkPart](node, 4)
 			reduce.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, *event]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, *event]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.First().Push(sinkPart{Value: record.Value})
 				}
 			}
 		})
 
 		// sink(out(it.Value))
 		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Windowed[struct{}, *event]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, *event]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
 				for _, record := range records {
 					// sink(out(it.Value))
 //line edges.df:45
 					out(record.Value)
-//line edges_df.go:1139
+//line edges_df.go:1151
 				}
 			}
 		})
@@ -1216,18 +1228,18 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "edges.df:50:8: input")
 //line edges.df:50
 		for _, split := range events {
-//line edges_df.go:1220
+//line edges_df.go:1232
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line edges.df:50
 		inputLateness := ops.Span(run, "edges.df:50:8: input", "lateness", disorder, 0)
-//line edges_df.go:1225
+//line edges_df.go:1237
 		inputSource.EventTime(inputLateness, 0)
 //line edges.df:50
 		allSize := ops.Span(run, "edges.df:50:61: window", "size", 10*time.Nanosecond, 1)
 //line edges.df:50
 		allSlide := ops.Span(run, "edges.df:50:61: window", "slide", 5*time.Nanosecond, 1)
-//line edges_df.go:1231
+//line edges_df.go:1243
 		windows := ops.NewWindows(run, "edges.df:50:61: window", allSize, allSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1247,7 +1259,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line edges.df:50
 					instant := record.When()
-//line edges_df.go:1251
+//line edges_df.go:1263
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1263,14 +1275,14 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sums = sum(evenID)
 //line edges.df:51
 					value, err := evenID(record)
-//line edges_df.go:1267
+//line edges_df.go:1279
 					if err != nil {
 						failed := flow.Failed[eventtime.Event]{Record: record, Err: err}
 						node.CountFailed(2)
 						// map(it.Record.ID)
 //line edges.df:53
 						mapped := failed.Record.ID
-//line edges_df.go:1274
+//line edges_df.go:1286
 						toSink.First().At(stamped.Epoch()).Push(mapped)
 					} else {
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1319,14 +1331,12 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads sums.
 			toSink := engine.NewSender[int](node, 4)
 			sums.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:52
-					mapped := windowed.Value
-//line edges_df.go:1330
+					mapped := record.Value
+//line edges_df.go:1340
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1335,7 +1345,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum"))
 //line edges.df:52
 		sinkFunc := out("sum")
-//line edges_df.go:1339
+//line edges_df.go:1349
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1345,7 +1355,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum"))
 //line edges.df:52
 					sinkFunc(flow.Time(own.In(1)), record)
-//line edges_df.go:1349
+//line edges_df.go:1359
 				}
 			}
 		})
@@ -1353,7 +1363,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sum failed"))
 //line edges.df:53
 		sinkFunc2 := out("sum failed")
-//line edges_df.go:1357
+//line edges_df.go:1367
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1363,7 +1373,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("sum failed"))
 //line edges.df:53
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line edges_df.go:1367
+//line edges_df.go:1377
 				}
 			}
 		})
@@ -1381,7 +1391,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:54
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1385
+//line edges_df.go:1395
 					if err != nil {
 						folds.Failed.Begin(at)
 						folds.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1395,14 +1405,12 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads folds.
 			toSink := engine.NewSender[int](node, 8)
 			folds.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:55
-					mapped := windowed.Value
-//line edges_df.go:1406
+					mapped := record.Value
+//line edges_df.go:1414
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1411,12 +1419,12 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink2 := engine.NewSender[int](node, 9)
 			folds.Failed.Read = func(at lattice.Time, records []flow.Failed[eventtime.Event]) {
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(7)
 					// map(it.Record.ID)
 //line edges.df:56
-					mapped := record.Record.ID
-//line edges_df.go:1420
+					mapped := records[i].Record.ID
+//line edges_df.go:1428
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1425,7 +1433,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold"))
 //line edges.df:55
 		sinkFunc3 := out("fold")
-//line edges_df.go:1429
+//line edges_df.go:1437
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1435,7 +1443,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold"))
 //line edges.df:55
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line edges_df.go:1439
+//line edges_df.go:1447
 				}
 			}
 		})
@@ -1443,7 +1451,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("fold failed"))
 //line edges.df:56
 		sinkFunc4 := out("fold failed")
-//line edges_df.go:1447
+//line edges_df.go:1455
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1453,7 +1461,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("fold failed"))
 //line edges.df:56
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line edges_df.go:1457
+//line edges_df.go:1465
 				}
 			}
 		})
@@ -1471,7 +1479,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					}
 //line edges.df:57
 					err = addEvenID(&next, entry.Value)
-//line edges_df.go:1475
+//line edges_df.go:1483
 					if err != nil {
 						merged.Failed.Begin(at)
 						merged.Failed.Push(flow.Failed[eventtime.Event]{Record: entry.Value, Err: err})
@@ -1485,14 +1493,12 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads merged.
 			toSink := engine.NewSender[int](node, 12)
 			merged.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(it.Value)
 //line edges.df:58
-					mapped := windowed.Value
-//line edges_df.go:1496
+					mapped := record.Value
+//line edges_df.go:1502
 					toSink.First().Push(mapped)
 				}
 			}
@@ -1501,12 +1507,12 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			toSink2 := engine.NewSender[int](node, 13)
 			merged.Failed.Read = func(at lattice.Time, records []flow.Failed[eventtime.Event]) {
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(12)
 					// map(it.Record.ID)
 //line edges.df:59
-					mapped := record.Record.ID
-//line edges_df.go:1510
+					mapped := records[i].Record.ID
+//line edges_df.go:1516
 					toSink2.First().Push(mapped)
 				}
 			}
@@ -1515,7 +1521,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold"))
 //line edges.df:58
 		sinkFunc5 := out("merging fold")
-//line edges_df.go:1519
+//line edges_df.go:1525
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1525,7 +1531,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold"))
 //line edges.df:58
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line edges_df.go:1529
+//line edges_df.go:1535
 				}
 			}
 		})
@@ -1533,7 +1539,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("merging fold failed"))
 //line edges.df:59
 		sinkFunc6 := out("merging fold failed")
-//line edges_df.go:1537
+//line edges_df.go:1543
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -1543,7 +1549,7 @@ func Failing(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// sink(out("merging fold failed"))
 //line edges.df:59
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line edges_df.go:1547
+//line edges_df.go:1553
 				}
 			}
 		})

@@ -169,13 +169,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink := engine.NewSender[int](node, 3)
 			top.Out.Read = func(at lattice.Time, records []ops.Timed[eventtime.Event]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.ID)
 //line readers.df:13
-					mapped := record.Record.ID
+					mapped := records[i].Record.ID
 //line readers_df.go:178
-					toSink.First().At(own.Epoch()).Push(mapped)
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -188,13 +188,15 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("top"))
 //line readers.df:13
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:197
+//line readers_df.go:198
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -214,13 +216,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink := engine.NewSender[int](node, 6)
 			sort.Out.Read = func(at lattice.Time, records []ops.Timed[eventtime.Event]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.ID)
 //line readers.df:15
-					mapped := record.Record.ID
-//line readers_df.go:223
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.ID
+//line readers_df.go:225
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -228,18 +230,20 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("sort"))
 //line readers.df:15
 		sinkFunc2 := out("sort")
-//line readers_df.go:232
+//line readers_df.go:234
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("sort"))
 //line readers.df:15
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:242
+//line readers_df.go:245
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -251,13 +255,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink := engine.NewSender[int](node, 9)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed.Entry[int, eventtime.Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Key)
 //line readers.df:16
-					mapped := record.Record.Value.Key
-//line readers_df.go:260
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.Value.Key
+//line readers_df.go:264
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -265,18 +269,20 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("distinct"))
 //line readers.df:16
 		sinkFunc3 := out("distinct")
-//line readers_df.go:269
+//line readers_df.go:273
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("distinct"))
 //line readers.df:16
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:279
+//line readers_df.go:284
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -288,13 +294,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink := engine.NewSender[int](node, 13)
 			pairs.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[int, eventtime.Event, eventtime.Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(1000*it.Left.ID + it.Right.ID)
 //line readers.df:19
-					mapped := 1000*record.Record.Left.ID + record.Record.Right.ID
-//line readers_df.go:297
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := 1000*records[i].Record.Left.ID + records[i].Record.Right.ID
+//line readers_df.go:303
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -302,13 +308,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink2 := engine.NewSender[int](node, 14)
 			pairs.Left.Read = func(at lattice.Time, records []ops.Timed[eventtime.Event]) {
 				toSink2.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.ID)
 //line readers.df:20
-					mapped := record.Record.ID
-//line readers_df.go:311
-					toSink2.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.ID
+//line readers_df.go:317
+					toSink2.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -316,36 +322,40 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("join"))
 //line readers.df:19
 		sinkFunc4 := out("join")
-//line readers_df.go:320
+//line readers_df.go:326
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("join"))
 //line readers.df:19
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line readers_df.go:330
+//line readers_df.go:337
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("left"))
 //line readers.df:20
 		sinkFunc5 := out("left")
-//line readers_df.go:338
+//line readers_df.go:346
 		run.Define(9, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("left"))
 //line readers.df:20
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line readers_df.go:348
+//line readers_df.go:357
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -361,7 +371,7 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 				}
 //line readers.df:21
 				err = addEvenID(&next, value)
-//line readers_df.go:365
+//line readers_df.go:375
 				if err != nil {
 					folds.Failed.Begin(at)
 					folds.Failed.Push(flow.Failed[eventtime.Event]{Record: value, Err: err})
@@ -376,13 +386,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink := engine.NewSender[int](node, 17)
 			folds.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.Value)
 //line readers.df:22
-					mapped := record.Record.Value
-//line readers_df.go:385
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.Value
+//line readers_df.go:395
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 
@@ -390,13 +400,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink2 := engine.NewSender[int](node, 18)
 			folds.Failed.Read = func(at lattice.Time, records []flow.Failed[eventtime.Event]) {
 				toSink2.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					node.CountFailed(19)
 					// map(it.Record.ID)
 //line readers.df:23
-					mapped := record.Record.ID
-//line readers_df.go:399
-					toSink2.First().Push(mapped)
+					mapped := records[i].Record.ID
+//line readers_df.go:409
+					toSink2.Local().Push(mapped)
 				}
 			}
 		})
@@ -404,36 +414,40 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("fold"))
 //line readers.df:22
 		sinkFunc6 := out("fold")
-//line readers_df.go:408
+//line readers_df.go:418
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("fold"))
 //line readers.df:22
 					sinkFunc6(flow.Time(own.In(1)), record)
-//line readers_df.go:418
+//line readers_df.go:429
 				}
+				node.EndTurn()
 			}
 		})
 
 		// sink(out("failed"))
 //line readers.df:23
 		sinkFunc7 := out("failed")
-//line readers_df.go:426
+//line readers_df.go:438
 		run.Define(12, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("failed"))
 //line readers.df:23
 					sinkFunc7(flow.Time(own.In(1)), record)
-//line readers_df.go:436
+//line readers_df.go:449
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -454,13 +468,13 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 			toSink := engine.NewSender[int](node, 21)
 			top.Out.Read = func(at lattice.Time, records []ops.Timed[eventtime.Event]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// map(it.ID)
 //line readers.df:14
-					mapped := record.Record.ID
-//line readers_df.go:463
-					toSink.First().At(own.Epoch()).Push(mapped)
+					mapped := records[i].Record.ID
+//line readers_df.go:477
+					toSink.Local().At(own.Epoch()).Push(mapped)
 				}
 			}
 		})
@@ -468,18 +482,20 @@ func SessionReaders(events splits, gap time.Duration, out fixture.Sinks[int]) *f
 		// sink(out("top of all"))
 //line readers.df:14
 		sinkFunc8 := out("top of all")
-//line readers_df.go:472
+//line readers_df.go:486
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("top of all"))
 //line readers.df:14
 					sinkFunc8(flow.Time(own.In(1)), record)
-//line readers_df.go:482
+//line readers_df.go:497
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -703,26 +719,26 @@ var sessionReadersGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true, Exchange: "by key"},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 1, To: 4, Queued: true, Exchange: "by key"},
-			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
+			{From: 4, To: 5, Queued: true},
 			{From: 1, To: 6, Queued: true, Exchange: "by key"},
-			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
+			{From: 6, To: 7, Queued: true},
 			{From: 1, To: 8},
 			{From: 1, To: 9},
 			{From: 9, To: 10, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 8, To: 10, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 10, To: 11},
-			{From: 11, To: 12, Queued: true, Exchange: "to worker 0"},
+			{From: 11, To: 12, Queued: true},
 			{From: 10, To: 13, Label: ".left: eventtime.Event"},
-			{From: 13, To: 14, Queued: true, Exchange: "to worker 0"},
+			{From: 13, To: 14, Queued: true},
 			{From: 1, To: 15, Queued: true, Exchange: "by key"},
 			{From: 15, To: 16},
-			{From: 16, To: 17, Queued: true, Exchange: "to worker 0"},
+			{From: 16, To: 17, Queued: true},
 			{From: 15, To: 18, Label: ".failed: flow.Failed[eventtime.Event]"},
-			{From: 18, To: 19, Queued: true, Exchange: "to worker 0"},
+			{From: 18, To: 19, Queued: true},
 			{From: 0, To: 20, Queued: true, Exchange: "to worker 0"},
-			{From: 20, To: 21, Queued: true, Exchange: "to worker 0"},
+			{From: 20, To: 21, Queued: true},
 		},
 	},
 }
@@ -734,18 +750,18 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		allSource := ops.NewSource[eventtime.Event](run, "readers.df:32:8: input")
 //line readers.df:32
 		for _, split := range events {
-//line readers_df.go:738
+//line readers_df.go:754
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line readers.df:32
 		allLateness := ops.Span(run, "readers.df:32:8: input", "lateness", disorder, 0)
-//line readers_df.go:743
+//line readers_df.go:759
 		allSource.EventTime(allLateness, 0)
 //line readers.df:33
 		windowSize := ops.Span(run, "readers.df:33:8: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:33
 		windowSlide := ops.Span(run, "readers.df:33:8: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:749
+//line readers_df.go:765
 		windows := ops.NewWindows(run, "readers.df:33:8: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -760,7 +776,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 				for _, record := range records {
 //line readers.df:32
 					instant := record.When()
-//line readers_df.go:764
+//line readers_df.go:780
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -802,7 +818,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			outPort.Read = func(at lattice.Time, records []int) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -810,18 +826,20 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("custom"))
 //line readers.df:33
 		sinkFunc := out("custom")
-//line readers_df.go:814
+//line readers_df.go:830
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("custom"))
 //line readers.df:33
 					sinkFunc(flow.Time(own.In(1)), record)
-//line readers_df.go:824
+//line readers_df.go:841
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -830,13 +848,13 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		nextLimit := uint64(2)
 //line readers.df:37
 		windowSize2 := ops.Span(run, "readers.df:37:22: window", "size", 10*time.Nanosecond, 1)
-//line readers_df.go:834
+//line readers_df.go:852
 		windows2 := ops.NewWindows(run, "readers.df:37:22: window", windowSize2, windowSize2)
 //line readers.df:38
 		windowSize3 := ops.Span(run, "readers.df:38:21: window", "size", 10*time.Nanosecond, 1)
 //line readers.df:38
 		windowSlide2 := ops.Span(run, "readers.df:38:21: window", "slide", 4*time.Nanosecond, 1)
-//line readers_df.go:840
+//line readers_df.go:858
 		windows3 := ops.NewWindows(run, "readers.df:38:21: window", windowSize3, windowSlide2)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[eventtime.Event](node, 0)
@@ -855,7 +873,7 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 					// filter(it.ID%2 == 0)
 //line readers.df:36
 					keep := record.ID%2 == 0
-//line readers_df.go:859
+//line readers_df.go:877
 					if keep {
 						// next = feedback(limit: 2)
 						next, advanced := own.Next(1)
@@ -898,16 +916,14 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads tumbling.
 			toSink := engine.NewSender[int](node, 9)
 			tumbling.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows2.Bounds(at)
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(int(it.Value))
 //line readers.df:40
-					mapped := int(windowed.Value)
-//line readers_df.go:910
-					toSink.First().Push(mapped)
+					mapped := int(record.Value)
+//line readers_df.go:926
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -915,18 +931,20 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("tumbling"))
 //line readers.df:40
 		sinkFunc2 := out("tumbling")
-//line readers_df.go:919
+//line readers_df.go:935
 		run.Define(5, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("tumbling"))
 //line readers.df:40
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line readers_df.go:929
+//line readers_df.go:946
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -946,16 +964,14 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 			// What reads sliding.
 			toSink := engine.NewSender[int](node, 12)
 			sliding.Out.Read = func(at lattice.Time, records []flow.Keyed[ops.Whole, int64]) {
-				start, end := windows3.Bounds(at)
 				outer := at.Prefix(1)
 				toSink.Begin(outer)
 				for _, record := range records {
-					windowed := flow.Windowed[struct{}, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(int(it.Value))
 //line readers.df:41
-					mapped := int(windowed.Value)
-//line readers_df.go:958
-					toSink.First().Push(mapped)
+					mapped := int(record.Value)
+//line readers_df.go:974
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -963,18 +979,20 @@ func EachRound(events splits, out fixture.Sinks[int]) *flow.Dataflow {
 		// sink(out("sliding"))
 //line readers.df:41
 		sinkFunc3 := out("sliding")
-//line readers_df.go:967
+//line readers_df.go:983
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []int) {
+				node.TakeTurn()
 				for i, record := range records {
 					own := queue.TimeOf(i)
 					// sink(out("sliding"))
 //line readers.df:41
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line readers_df.go:977
+//line readers_df.go:994
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1115,18 +1133,18 @@ var eachRoundGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2, Queued: true},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 			{From: 0, To: 4, Queued: true},
 			{From: 5, To: 4, Queued: true},
 			{From: 4, To: 5},
 			{From: 4, To: 6},
 			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 			{From: 7, To: 8},
-			{From: 8, To: 9, Queued: true, Exchange: "to worker 0"},
+			{From: 8, To: 9, Queued: true},
 			{From: 4, To: 10},
 			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
 			{From: 11, To: 12},
-			{From: 12, To: 13, Queued: true, Exchange: "to worker 0"},
+			{From: 12, To: 13, Queued: true},
 		},
 	},
 }

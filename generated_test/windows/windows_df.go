@@ -355,7 +355,12 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
-							toReduce2.Raw.Owner(hash).At(last12.Epoch()).Push(keyed.Pair(hash, key, record))
+							lane := toReduce2.Raw.Owner(hash).At(last12.Epoch())
+							entry := lane.Next()
+							entry.Hash = hash
+							entry.Key = key
+							entry.Value = record
+							lane.Filled()
 						} else {
 							total2 := toReduce2.Groups.Find(hash, key)
 							first := false
@@ -369,7 +374,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:373
+//line windows_df.go:378
 							}
 						}
 					}
@@ -388,11 +393,16 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:392
+//line windows_df.go:397
 					} else {
 						hash2 := keyed.Integer(uint64(key))
 						if !toFold4.On {
-							toFold4.Raw.Owner(hash2).At(last14.Epoch()).Push(keyed.Pair(hash2, key, record))
+							lane2 := toFold4.Raw.Owner(hash2).At(last14.Epoch())
+							entry2 := lane2.Next()
+							entry2.Hash = hash2
+							entry2.Key = key
+							entry2.Value = record
+							lane2.Filled()
 						} else {
 							total2 := toFold4.Groups.Find(hash2, key)
 							if total2 == nil {
@@ -402,14 +412,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:406
+//line windows_df.go:416
 						}
 					}
 					// window(size)
 					// filter(it.ID >= 0)
 //line windows.df:26
 					keep := record.ID >= 0
-//line windows_df.go:413
+//line windows_df.go:423
 					if !keep {
 						continue
 					}
@@ -419,7 +429,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// key(it.Key)
 //line windows.df:26
 					key2 := record.Key
-//line windows_df.go:423
+//line windows_df.go:433
 					// everyAggregate()
 					// count()
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
@@ -443,7 +453,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:447
+//line windows_df.go:457
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toSum3.At(last16.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -465,7 +475,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:469
+//line windows_df.go:479
 					last17 := stamped.WithEpoch(pane17.Last(stamped.Epoch()))
 					toMin3.At(last17.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -492,7 +502,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:496
+//line windows_df.go:506
 					last18 := stamped.WithEpoch(pane18.Last(stamped.Epoch()))
 					toMax3.At(last18.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -522,11 +532,16 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:526
+//line windows_df.go:536
 					} else {
 						hash2 := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
-							toReduce3.Raw.Owner(hash2).At(last19.Epoch()).Push(keyed.Pair(hash2, key2, record))
+							lane2 := toReduce3.Raw.Owner(hash2).At(last19.Epoch())
+							entry2 := lane2.Next()
+							entry2.Hash = hash2
+							entry2.Key = key2
+							entry2.Value = record
+							lane2.Filled()
 						} else {
 							total2 := toReduce3.Groups.Find(hash2, key2)
 							first := false
@@ -540,7 +555,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:544
+//line windows_df.go:559
 							}
 						}
 					}
@@ -559,12 +574,17 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:563
+//line windows_df.go:578
 						continue
 					}
 					hash3 := keyed.Integer(uint64(key2))
 					if !toFold6.On {
-						toFold6.Raw.Owner(hash3).At(last21.Epoch()).Push(keyed.Pair(hash3, key2, record))
+						lane3 := toFold6.Raw.Owner(hash3).At(last21.Epoch())
+						entry3 := lane3.Next()
+						entry3.Hash = hash3
+						entry3.Key = key2
+						entry3.Value = record
+						lane3.Filled()
 						continue
 					}
 					total := toFold6.Groups.Find(hash3, key2)
@@ -575,7 +595,7 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:579
+//line windows_df.go:599
 				}
 			}
 		})
@@ -606,10 +626,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:610
+//line windows_df.go:630
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(counts)
+					toSink.Local().Push(counts)
 				}
 			}
 		})
@@ -640,10 +660,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:644
+//line windows_df.go:664
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(sums)
+					toSink.Local().Push(sums)
 				}
 			}
 		})
@@ -679,10 +699,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:683
+//line windows_df.go:703
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(least)
+					toSink.Local().Push(least)
 				}
 			}
 		})
@@ -718,10 +738,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:722
+//line windows_df.go:742
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(greatest)
+					toSink.Local().Push(greatest)
 				}
 			}
 		})
@@ -730,25 +750,25 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(5, func(node *engine.Node) {
 			reduce := ops.NewFold[ops.Whole, eventtime.Event, eventtime.Event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, eventtime.Event], entries []keyed.Entry[ops.Whole, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:745
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:765
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:752
+//line windows_df.go:772
 			}
 
 			// What reads the output of reduce.
@@ -761,10 +781,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:765
+//line windows_df.go:785
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(reduced)
+					toSink.Local().Push(reduced)
 				}
 			}
 		})
@@ -773,14 +793,14 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(6, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, eventtime.Event, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:16
-					addID(total, entry.Value)
-//line windows_df.go:784
+					addID(total, entries[i].Value)
+//line windows_df.go:804
 				}
 			}
 
@@ -794,10 +814,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:798
+//line windows_df.go:818
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(folded)
+					toSink.Local().Push(folded)
 				}
 			}
 		})
@@ -806,20 +826,20 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(7, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, eventtime.Event, tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, tally], entries []keyed.Entry[ops.Whole, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:17
-					(*tally).add(total, entry.Value)
-//line windows_df.go:817
+					(*tally).add(total, entries[i].Value)
+//line windows_df.go:837
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:823
+//line windows_df.go:843
 			}
 
 			// What reads the output of fold.
@@ -832,10 +852,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:836
+//line windows_df.go:856
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(merged)
+					toSink.Local().Push(merged)
 				}
 			}
 		})
@@ -843,18 +863,20 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("no key"))
 //line windows.df:24
 		sinkFunc := out("no key")
-//line windows_df.go:847
+//line windows_df.go:867
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line windows.df:24
-					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:857
+					sinkFunc(flow.Time(own.In(1)), records[i])
+//line windows_df.go:878
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -888,10 +910,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:892
+//line windows_df.go:914
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(counts)
+					toSink.Local().Push(counts)
 				}
 			}
 		})
@@ -926,10 +948,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:930
+//line windows_df.go:952
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(sums)
+					toSink.Local().Push(sums)
 				}
 			}
 		})
@@ -969,10 +991,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:973
+//line windows_df.go:995
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(least)
+					toSink.Local().Push(least)
 				}
 			}
 		})
@@ -1012,10 +1034,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1016
+//line windows_df.go:1038
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(greatest)
+					toSink.Local().Push(greatest)
 				}
 			}
 		})
@@ -1024,31 +1046,31 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(13, func(node *engine.Node) {
 			reduce := ops.NewFold[int, eventtime.Event, eventtime.Event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, eventtime.Event], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1032
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:1054
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1045
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:1067
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1052
+//line windows_df.go:1074
 			}
 
 			// What reads the output of reduce.
@@ -1061,10 +1083,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1065
+//line windows_df.go:1087
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(reduced)
+					toSink.Local().Push(reduced)
 				}
 			}
 		})
@@ -1073,20 +1095,20 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(14, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
-						addID(total, entry.Value)
-//line windows_df.go:1081
+						addID(total, entries[i].Value)
+//line windows_df.go:1103
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:16
-					addID(total, entry.Value)
-//line windows_df.go:1090
+					addID(total, entries[i].Value)
+//line windows_df.go:1112
 				}
 			}
 
@@ -1100,10 +1122,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1104
+//line windows_df.go:1126
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(folded)
+					toSink.Local().Push(folded)
 				}
 			}
 		})
@@ -1112,26 +1134,26 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(15, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, tally], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
-						(*tally).add(total, entry.Value)
-//line windows_df.go:1120
+						(*tally).add(total, entries[i].Value)
+//line windows_df.go:1142
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:17
-					(*tally).add(total, entry.Value)
-//line windows_df.go:1129
+					(*tally).add(total, entries[i].Value)
+//line windows_df.go:1151
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1135
+//line windows_df.go:1157
 			}
 
 			// What reads the output of fold.
@@ -1144,10 +1166,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1148
+//line windows_df.go:1170
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(merged)
+					toSink.Local().Push(merged)
 				}
 			}
 		})
@@ -1155,18 +1177,20 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("key first"))
 //line windows.df:25
 		sinkFunc2 := out("key first")
-//line windows_df.go:1159
+//line windows_df.go:1181
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("key first"))
 //line windows.df:25
-					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:1169
+					sinkFunc2(flow.Time(own.In(1)), records[i])
+//line windows_df.go:1192
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -1200,10 +1224,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:1204
+//line windows_df.go:1228
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(counts)
+					toSink.Local().Push(counts)
 				}
 			}
 		})
@@ -1238,10 +1262,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:1242
+//line windows_df.go:1266
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(sums)
+					toSink.Local().Push(sums)
 				}
 			}
 		})
@@ -1281,10 +1305,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:1285
+//line windows_df.go:1309
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(least)
+					toSink.Local().Push(least)
 				}
 			}
 		})
@@ -1324,10 +1348,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:1328
+//line windows_df.go:1352
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(greatest)
+					toSink.Local().Push(greatest)
 				}
 			}
 		})
@@ -1336,31 +1360,31 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(21, func(node *engine.Node) {
 			reduce := ops.NewFold[int, eventtime.Event, eventtime.Event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, eventtime.Event], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1344
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:1368
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:1357
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:1381
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:1364
+//line windows_df.go:1388
 			}
 
 			// What reads the output of reduce.
@@ -1373,10 +1397,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:1377
+//line windows_df.go:1401
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(reduced)
+					toSink.Local().Push(reduced)
 				}
 			}
 		})
@@ -1385,20 +1409,20 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(22, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
-						addID(total, entry.Value)
-//line windows_df.go:1393
+						addID(total, entries[i].Value)
+//line windows_df.go:1417
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:16
-					addID(total, entry.Value)
-//line windows_df.go:1402
+					addID(total, entries[i].Value)
+//line windows_df.go:1426
 				}
 			}
 
@@ -1412,10 +1436,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:1416
+//line windows_df.go:1440
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(folded)
+					toSink.Local().Push(folded)
 				}
 			}
 		})
@@ -1424,26 +1448,26 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		run.Define(23, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, tally], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
-						(*tally).add(total, entry.Value)
-//line windows_df.go:1432
+						(*tally).add(total, entries[i].Value)
+//line windows_df.go:1456
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:17
-					(*tally).add(total, entry.Value)
-//line windows_df.go:1441
+					(*tally).add(total, entries[i].Value)
+//line windows_df.go:1465
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:1447
+//line windows_df.go:1471
 			}
 
 			// What reads the output of fold.
@@ -1456,10 +1480,10 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:1460
+//line windows_df.go:1484
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(merged)
+					toSink.Local().Push(merged)
 				}
 			}
 		})
@@ -1467,18 +1491,20 @@ func Tumbling(events splits, size time.Duration, out fixture.Sinks[result]) *flo
 		// sink(out("window first"))
 //line windows.df:26
 		sinkFunc3 := out("window first")
-//line windows_df.go:1471
+//line windows_df.go:1495
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("window first"))
 //line windows.df:26
-					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:1481
+					sinkFunc3(flow.Time(own.In(1)), records[i])
+//line windows_df.go:1506
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2001,7 +2027,7 @@ var tumblingGraph = engine.Graph{
 			{From: 7, To: 10},
 			{From: 8, To: 10},
 			{From: 9, To: 10},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 			{From: 0, To: 12},
 			{From: 12, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
@@ -2018,7 +2044,7 @@ var tumblingGraph = engine.Graph{
 			{From: 18, To: 21},
 			{From: 19, To: 21},
 			{From: 20, To: 21},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 			{From: 0, To: 23},
 			{From: 23, To: 24},
 			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then by key"},
@@ -2035,7 +2061,7 @@ var tumblingGraph = engine.Graph{
 			{From: 29, To: 32},
 			{From: 30, To: 32},
 			{From: 31, To: 32},
-			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 32, To: 33, Queued: true},
 		},
 	},
 }
@@ -2047,30 +2073,30 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:31:8: input")
 //line windows.df:31
 		for _, split := range events {
-//line windows_df.go:2051
+//line windows_df.go:2077
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:31
 		allLateness := ops.Span(run, "windows.df:31:8: input", "lateness", disorder, 0)
-//line windows_df.go:2056
+//line windows_df.go:2082
 		allSource.EventTime(allLateness, 0)
 //line windows.df:32
 		windowSize := ops.Span(run, "windows.df:32:8: window", "size", size, 1)
 //line windows.df:32
 		windowSlide := ops.Span(run, "windows.df:32:8: window", "slide", slide, 1)
-//line windows_df.go:2062
+//line windows_df.go:2088
 		windows := ops.NewWindows(run, "windows.df:32:8: window", windowSize, windowSlide)
 //line windows.df:33
 		windowSize2 := ops.Span(run, "windows.df:33:22: window", "size", size, 1)
 //line windows.df:33
 		windowSlide2 := ops.Span(run, "windows.df:33:22: window", "slide", slide, 1)
-//line windows_df.go:2068
+//line windows_df.go:2094
 		windows2 := ops.NewWindows(run, "windows.df:33:22: window", windowSize2, windowSlide2)
 //line windows.df:34
 		windowSize3 := ops.Span(run, "windows.df:34:8: window", "size", size, 1)
 //line windows.df:34
 		windowSlide3 := ops.Span(run, "windows.df:34:8: window", "slide", slide, 1)
-//line windows_df.go:2074
+//line windows_df.go:2100
 		windows3 := ops.NewWindows(run, "windows.df:34:8: window", windowSize3, windowSlide3)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -2141,7 +2167,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:31
 					instant := record.When()
-//line windows_df.go:2145
+//line windows_df.go:2171
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -2172,7 +2198,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:2176
+//line windows_df.go:2202
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum.At(last2.Epoch())
 					if !toSum.On {
@@ -2189,7 +2215,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:2193
+//line windows_df.go:2219
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toMin.At(last3.Epoch())
 					if !toMin.On {
@@ -2211,7 +2237,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:2215
+//line windows_df.go:2241
 					last4 := stamped.WithEpoch(pane4.Last(stamped.Epoch()))
 					toMax.At(last4.Epoch())
 					if !toMax.On {
@@ -2248,7 +2274,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						} else {
 //line windows.df:15
 							*total = addIDs(*total, record)
-//line windows_df.go:2252
+//line windows_df.go:2278
 						}
 					}
 					// fold(addID)
@@ -2269,12 +2295,12 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 						}
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2273
+//line windows_df.go:2299
 					}
 					// key(it.Key)
 //line windows.df:33
 					key := record.Key
-//line windows_df.go:2278
+//line windows_df.go:2304
 					// window(size, slide: slide)
 					// everyAggregate()
 					// count()
@@ -2299,7 +2325,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:2303
+//line windows_df.go:2329
 					last8 := stamped.WithEpoch(pane8.Last(stamped.Epoch()))
 					toSum2.At(last8.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2321,7 +2347,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:2325
+//line windows_df.go:2351
 					last9 := stamped.WithEpoch(pane9.Last(stamped.Epoch()))
 					toMin2.At(last9.Epoch())
 					if total := toMin2.Groups.Index(uint64(key)); total != nil {
@@ -2348,7 +2374,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:2352
+//line windows_df.go:2378
 					last10 := stamped.WithEpoch(pane10.Last(stamped.Epoch()))
 					toMax2.At(last10.Epoch())
 					if total := toMax2.Groups.Index(uint64(key)); total != nil {
@@ -2378,11 +2404,16 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce2.Groups.Index(uint64(key)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2382
+//line windows_df.go:2408
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toReduce2.On {
-							toReduce2.Raw.Owner(hash).At(last11.Epoch()).Push(keyed.Pair(hash, key, record))
+							lane := toReduce2.Raw.Owner(hash).At(last11.Epoch())
+							entry := lane.Next()
+							entry.Hash = hash
+							entry.Key = key
+							entry.Value = record
+							lane.Filled()
 						} else {
 							total2 := toReduce2.Groups.Find(hash, key)
 							first := false
@@ -2396,7 +2427,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2400
+//line windows_df.go:2431
 							}
 						}
 					}
@@ -2416,11 +2447,16 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold4.Groups.Index(uint64(key)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2420
+//line windows_df.go:2451
 					} else {
 						hash := keyed.Integer(uint64(key))
 						if !toFold4.On {
-							toFold4.Raw.Owner(hash).At(last12.Epoch()).Push(keyed.Pair(hash, key, record))
+							lane := toFold4.Raw.Owner(hash).At(last12.Epoch())
+							entry := lane.Next()
+							entry.Hash = hash
+							entry.Key = key
+							entry.Value = record
+							lane.Filled()
 						} else {
 							total2 := toFold4.Groups.Find(hash, key)
 							if total2 == nil {
@@ -2430,14 +2466,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							}
 //line windows.df:17
 							(*tally).add(total2, record)
-//line windows_df.go:2434
+//line windows_df.go:2470
 						}
 					}
 					// window(size, slide: slide)
 					// key(it.Key)
 //line windows.df:34
 					key2 := record.Key
-//line windows_df.go:2441
+//line windows_df.go:2477
 					// everyAggregate()
 					// count()
 					last13 := stamped.WithEpoch(pane13.Last(stamped.Epoch()))
@@ -2461,7 +2497,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:2465
+//line windows_df.go:2501
 					last14 := stamped.WithEpoch(pane14.Last(stamped.Epoch()))
 					toSum3.At(last14.Epoch())
 					if total := toSum3.Groups.Index(uint64(key2)); total != nil {
@@ -2483,7 +2519,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:2487
+//line windows_df.go:2523
 					last15 := stamped.WithEpoch(pane15.Last(stamped.Epoch()))
 					toMin3.At(last15.Epoch())
 					if total := toMin3.Groups.Index(uint64(key2)); total != nil {
@@ -2510,7 +2546,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:2514
+//line windows_df.go:2550
 					last16 := stamped.WithEpoch(pane16.Last(stamped.Epoch()))
 					toMax3.At(last16.Epoch())
 					if total := toMax3.Groups.Index(uint64(key2)); total != nil {
@@ -2540,11 +2576,16 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toReduce3.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:15
 						*total = addIDs(*total, record)
-//line windows_df.go:2544
+//line windows_df.go:2580
 					} else {
 						hash := keyed.Integer(uint64(key2))
 						if !toReduce3.On {
-							toReduce3.Raw.Owner(hash).At(last17.Epoch()).Push(keyed.Pair(hash, key2, record))
+							lane := toReduce3.Raw.Owner(hash).At(last17.Epoch())
+							entry := lane.Next()
+							entry.Hash = hash
+							entry.Key = key2
+							entry.Value = record
+							lane.Filled()
 						} else {
 							total2 := toReduce3.Groups.Find(hash, key2)
 							first := false
@@ -2558,7 +2599,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 							} else {
 //line windows.df:15
 								*total2 = addIDs(*total2, record)
-//line windows_df.go:2562
+//line windows_df.go:2603
 							}
 						}
 					}
@@ -2578,12 +2619,17 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					if total := toFold6.Groups.Index(uint64(key2)); total != nil {
 //line windows.df:17
 						(*tally).add(total, record)
-//line windows_df.go:2582
+//line windows_df.go:2623
 						continue
 					}
 					hash := keyed.Integer(uint64(key2))
 					if !toFold6.On {
-						toFold6.Raw.Owner(hash).At(last18.Epoch()).Push(keyed.Pair(hash, key2, record))
+						lane := toFold6.Raw.Owner(hash).At(last18.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key2
+						entry.Value = record
+						lane.Filled()
 						continue
 					}
 					total := toFold6.Groups.Find(hash, key2)
@@ -2594,7 +2640,7 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					}
 //line windows.df:17
 					(*tally).add(total, record)
-//line windows_df.go:2598
+//line windows_df.go:2644
 				}
 			}
 		})
@@ -2626,10 +2672,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2630
+//line windows_df.go:2676
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(counts)
+					toSink.Local().Push(counts)
 				}
 			}
 		})
@@ -2661,10 +2707,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2665
+//line windows_df.go:2711
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(sums)
+					toSink.Local().Push(sums)
 				}
 			}
 		})
@@ -2701,10 +2747,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:2705
+//line windows_df.go:2751
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(least)
+					toSink.Local().Push(least)
 				}
 			}
 		})
@@ -2741,10 +2787,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:2745
+//line windows_df.go:2791
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(greatest)
+					toSink.Local().Push(greatest)
 				}
 			}
 		})
@@ -2753,25 +2799,25 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(5, func(node *engine.Node) {
 			reduce := ops.NewFold[ops.Whole, eventtime.Event, eventtime.Event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, eventtime.Event], entries []keyed.Entry[ops.Whole, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:2768
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:2814
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:2775
+//line windows_df.go:2821
 			}
 			ops.Slide(reduce, windows, nil)
 
@@ -2785,10 +2831,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:2789
+//line windows_df.go:2835
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(reduced)
+					toSink.Local().Push(reduced)
 				}
 			}
 		})
@@ -2797,14 +2843,14 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(6, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, eventtime.Event, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:16
-					addID(total, entry.Value)
-//line windows_df.go:2808
+					addID(total, entries[i].Value)
+//line windows_df.go:2854
 				}
 			}
 
@@ -2818,10 +2864,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:2822
+//line windows_df.go:2868
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(folded)
+					toSink.Local().Push(folded)
 				}
 			}
 		})
@@ -2830,20 +2876,20 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(7, func(node *engine.Node) {
 			fold := ops.NewFold[ops.Whole, eventtime.Event, tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, tally], entries []keyed.Entry[ops.Whole, eventtime.Event]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:17
-					(*tally).add(total, entry.Value)
-//line windows_df.go:2841
+					(*tally).add(total, entries[i].Value)
+//line windows_df.go:2887
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:2847
+//line windows_df.go:2893
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[tally])
 
@@ -2857,10 +2903,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:2861
+//line windows_df.go:2907
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(merged)
+					toSink.Local().Push(merged)
 				}
 			}
 		})
@@ -2868,18 +2914,20 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("no key"))
 //line windows.df:32
 		sinkFunc := out("no key")
-//line windows_df.go:2872
+//line windows_df.go:2918
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line windows.df:32
-					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:2882
+					sinkFunc(flow.Time(own.In(1)), records[i])
+//line windows_df.go:2929
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -2914,10 +2962,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:2918
+//line windows_df.go:2966
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(counts)
+					toSink.Local().Push(counts)
 				}
 			}
 		})
@@ -2953,10 +3001,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:2957
+//line windows_df.go:3005
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(sums)
+					toSink.Local().Push(sums)
 				}
 			}
 		})
@@ -2997,10 +3045,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3001
+//line windows_df.go:3049
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(least)
+					toSink.Local().Push(least)
 				}
 			}
 		})
@@ -3041,10 +3089,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3045
+//line windows_df.go:3093
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(greatest)
+					toSink.Local().Push(greatest)
 				}
 			}
 		})
@@ -3053,31 +3101,31 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(13, func(node *engine.Node) {
 			reduce := ops.NewFold[int, eventtime.Event, eventtime.Event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, eventtime.Event], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3061
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:3109
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3074
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:3122
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3081
+//line windows_df.go:3129
 			}
 			ops.Slide(reduce, windows2, nil)
 
@@ -3091,10 +3139,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3095
+//line windows_df.go:3143
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(reduced)
+					toSink.Local().Push(reduced)
 				}
 			}
 		})
@@ -3103,20 +3151,20 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(14, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
-						addID(total, entry.Value)
-//line windows_df.go:3111
+						addID(total, entries[i].Value)
+//line windows_df.go:3159
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:16
-					addID(total, entry.Value)
-//line windows_df.go:3120
+					addID(total, entries[i].Value)
+//line windows_df.go:3168
 				}
 			}
 
@@ -3130,10 +3178,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3134
+//line windows_df.go:3182
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(folded)
+					toSink.Local().Push(folded)
 				}
 			}
 		})
@@ -3142,26 +3190,26 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(15, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, tally], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
-						(*tally).add(total, entry.Value)
-//line windows_df.go:3150
+						(*tally).add(total, entries[i].Value)
+//line windows_df.go:3198
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:17
-					(*tally).add(total, entry.Value)
-//line windows_df.go:3159
+					(*tally).add(total, entries[i].Value)
+//line windows_df.go:3207
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3165
+//line windows_df.go:3213
 			}
 			ops.Slide(fold, windows2, ops.DeepCopy[tally])
 
@@ -3175,10 +3223,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3179
+//line windows_df.go:3227
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(merged)
+					toSink.Local().Push(merged)
 				}
 			}
 		})
@@ -3186,18 +3234,20 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("key first"))
 //line windows.df:33
 		sinkFunc2 := out("key first")
-//line windows_df.go:3190
+//line windows_df.go:3238
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("key first"))
 //line windows.df:33
-					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:3200
+					sinkFunc2(flow.Time(own.In(1)), records[i])
+//line windows_df.go:3249
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -3232,10 +3282,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// counts = map(named("count", it))
 //line windows.df:11
 					counts := named("count", windowed)
-//line windows_df.go:3236
+//line windows_df.go:3286
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(counts)
+					toSink.Local().Push(counts)
 				}
 			}
 		})
@@ -3271,10 +3321,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// sums = map(named("sum", it))
 //line windows.df:12
 					sums := named("sum", windowed)
-//line windows_df.go:3275
+//line windows_df.go:3325
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(sums)
+					toSink.Local().Push(sums)
 				}
 			}
 		})
@@ -3315,10 +3365,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// least = map(named("min", it))
 //line windows.df:13
 					least := named("min", windowed)
-//line windows_df.go:3319
+//line windows_df.go:3369
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(least)
+					toSink.Local().Push(least)
 				}
 			}
 		})
@@ -3359,10 +3409,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// greatest = map(named("max", it))
 //line windows.df:14
 					greatest := named("max", windowed)
-//line windows_df.go:3363
+//line windows_df.go:3413
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(greatest)
+					toSink.Local().Push(greatest)
 				}
 			}
 		})
@@ -3371,31 +3421,31 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(21, func(node *engine.Node) {
 			reduce := ops.NewFold[int, eventtime.Event, eventtime.Event](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed.Table[int, eventtime.Event], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3379
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:3429
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
 //line windows.df:15
-						*total = addIDs(*total, entry.Value)
-//line windows_df.go:3392
+						*total = addIDs(*total, entries[i].Value)
+//line windows_df.go:3442
 					}
 				}
 			}
 			reduce.Merge = func(into *eventtime.Event, from eventtime.Event) {
 //line windows.df:15
 				*into = addIDs(*into, from)
-//line windows_df.go:3399
+//line windows_df.go:3449
 			}
 			ops.Slide(reduce, windows3, nil)
 
@@ -3409,10 +3459,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// reduced = map(named("reduce", it))
 //line windows.df:15
 					reduced := named("reduce", windowed)
-//line windows_df.go:3413
+//line windows_df.go:3463
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(reduced)
+					toSink.Local().Push(reduced)
 				}
 			}
 		})
@@ -3421,20 +3471,20 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(22, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, int](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, int], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:16
-						addID(total, entry.Value)
-//line windows_df.go:3429
+						addID(total, entries[i].Value)
+//line windows_df.go:3479
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:16
-					addID(total, entry.Value)
-//line windows_df.go:3438
+					addID(total, entries[i].Value)
+//line windows_df.go:3488
 				}
 			}
 
@@ -3448,10 +3498,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// folded = map(named("fold", it))
 //line windows.df:16
 					folded := named("fold", windowed)
-//line windows_df.go:3452
+//line windows_df.go:3502
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(folded)
+					toSink.Local().Push(folded)
 				}
 			}
 		})
@@ -3460,26 +3510,26 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		run.Define(23, func(node *engine.Node) {
 			fold := ops.NewFold[int, eventtime.Event, tally](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[int, tally], entries []keyed.Entry[int, eventtime.Event]) {
-				for _, entry := range entries {
-					if total := groups.Index(uint64(entry.Key)); total != nil {
+				for i := range entries {
+					if total := groups.Index(uint64(entries[i].Key)); total != nil {
 //line windows.df:17
-						(*tally).add(total, entry.Value)
-//line windows_df.go:3468
+						(*tally).add(total, entries[i].Value)
+//line windows_df.go:3518
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line windows.df:17
-					(*tally).add(total, entry.Value)
-//line windows_df.go:3477
+					(*tally).add(total, entries[i].Value)
+//line windows_df.go:3527
 				}
 			}
 			fold.Merge = func(into *tally, from tally) {
 //line windows.df:17
 				(*tally).merge(into, from)
-//line windows_df.go:3483
+//line windows_df.go:3533
 			}
 			ops.Slide(fold, windows3, ops.DeepCopy[tally])
 
@@ -3493,10 +3543,10 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 					// merged = map(named("merging fold", it))
 //line windows.df:17
 					merged := named("merging fold", windowed)
-//line windows_df.go:3497
+//line windows_df.go:3547
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().Push(merged)
+					toSink.Local().Push(merged)
 				}
 			}
 		})
@@ -3504,18 +3554,20 @@ func Sliding(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("window first"))
 //line windows.df:34
 		sinkFunc3 := out("window first")
-//line windows_df.go:3508
+//line windows_df.go:3558
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("window first"))
 //line windows.df:34
-					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:3518
+					sinkFunc3(flow.Time(own.In(1)), records[i])
+//line windows_df.go:3569
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -4036,7 +4088,7 @@ var slidingGraph = engine.Graph{
 			{From: 7, To: 10},
 			{From: 8, To: 10},
 			{From: 9, To: 10},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 			{From: 0, To: 12},
 			{From: 12, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "pre-aggregated, then by key"},
@@ -4053,7 +4105,7 @@ var slidingGraph = engine.Graph{
 			{From: 18, To: 21},
 			{From: 19, To: 21},
 			{From: 20, To: 21},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 			{From: 0, To: 23},
 			{From: 23, To: 24},
 			{From: 24, To: 25, Queued: true, Exchange: "pre-aggregated, then by key"},
@@ -4070,7 +4122,7 @@ var slidingGraph = engine.Graph{
 			{From: 29, To: 32},
 			{From: 30, To: 32},
 			{From: 31, To: 32},
-			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 32, To: 33, Queued: true},
 		},
 	},
 }
@@ -4082,12 +4134,12 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		allSource := ops.NewSource[eventtime.Event](run, "windows.df:39:8: input")
 //line windows.df:39
 		for _, split := range events {
-//line windows_df.go:4086
+//line windows_df.go:4138
 			ops.AddSeq[eventtime.Event](allSource, split)
 		}
 //line windows.df:39
 		allLateness := ops.Span(run, "windows.df:39:8: input", "lateness", disorder, 0)
-//line windows_df.go:4091
+//line windows_df.go:4143
 		allSource.EventTime(allLateness, 0)
 //line windows.df:40
 		windowGap := ops.Span(run, "windows.df:40:8: window", "gap", gap, 1)
@@ -4095,7 +4147,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		windowGap2 := ops.Span(run, "windows.df:41:22: window", "gap", gap, 1)
 //line windows.df:42
 		windowGap3 := ops.Span(run, "windows.df:42:8: window", "gap", gap, 1)
-//line windows_df.go:4099
+//line windows_df.go:4151
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
 
@@ -4147,7 +4199,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				for _, record := range records {
 //line windows.df:39
 					instant := record.When()
-//line windows_df.go:4151
+//line windows_df.go:4203
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -4166,17 +4218,17 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value := record.ID
-//line windows_df.go:4170
+//line windows_df.go:4222
 					toSum.First().At(stamped.Epoch()).Push(ops.Ungrouped(value))
 					// min(it.ID)
 //line windows.df:13
 					value2 := record.ID
-//line windows_df.go:4175
+//line windows_df.go:4227
 					toMin.First().At(stamped.Epoch()).Push(ops.Ungrouped(value2))
 					// max(-it.ID)
 //line windows.df:14
 					value3 := -record.ID
-//line windows_df.go:4180
+//line windows_df.go:4232
 					toMax.First().At(stamped.Epoch()).Push(ops.Ungrouped(value3))
 					// reduce(addIDs)
 					toReduce.First().At(stamped.Epoch()).Push(ops.Ungrouped(record))
@@ -4187,7 +4239,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:41
 					key := record.Key
-//line windows_df.go:4191
+//line windows_df.go:4243
 					// window(gap: gap)
 					// everyAggregate()
 					// count()
@@ -4196,19 +4248,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value4 := record.ID
-//line windows_df.go:4200
+//line windows_df.go:4252
 					hash2 := keyed.Integer(uint64(key))
 					toSum2.Owner(hash2).At(stamped.Epoch()).Push(keyed.Pair(hash2, key, value4))
 					// min(it.ID)
 //line windows.df:13
 					value5 := record.ID
-//line windows_df.go:4206
+//line windows_df.go:4258
 					hash3 := keyed.Integer(uint64(key))
 					toMin2.Owner(hash3).At(stamped.Epoch()).Push(keyed.Pair(hash3, key, value5))
 					// max(-it.ID)
 //line windows.df:14
 					value6 := -record.ID
-//line windows_df.go:4212
+//line windows_df.go:4264
 					hash4 := keyed.Integer(uint64(key))
 					toMax2.Owner(hash4).At(stamped.Epoch()).Push(keyed.Pair(hash4, key, value6))
 					// reduce(addIDs)
@@ -4239,7 +4291,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// key(it.Key)
 //line windows.df:42
 					key2 := record.Key
-//line windows_df.go:4243
+//line windows_df.go:4295
 					// everyAggregate()
 					// count()
 					hash8 := keyed.Integer(uint64(key2))
@@ -4247,19 +4299,19 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 					// sum(it.ID)
 //line windows.df:12
 					value7 := record.ID
-//line windows_df.go:4251
+//line windows_df.go:4303
 					hash9 := keyed.Integer(uint64(key2))
 					toSum3.Owner(hash9).At(stamped.Epoch()).Push(keyed.Pair(hash9, key2, value7))
 					// min(it.ID)
 //line windows.df:13
 					value8 := record.ID
-//line windows_df.go:4257
+//line windows_df.go:4309
 					hash10 := keyed.Integer(uint64(key2))
 					toMin3.Owner(hash10).At(stamped.Epoch()).Push(keyed.Pair(hash10, key2, value8))
 					// max(-it.ID)
 //line windows.df:14
 					value9 := -record.ID
-//line windows_df.go:4263
+//line windows_df.go:4315
 					hash11 := keyed.Integer(uint64(key2))
 					toMax3.Owner(hash11).At(stamped.Epoch()).Push(keyed.Pair(hash11, key2, value9))
 					// reduce(addIDs)
@@ -4301,15 +4353,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 15)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// counts = map(named("count", it))
 //line windows.df:11
-					counts := named("count", record.Record)
-//line windows_df.go:4310
+					counts := named("count", records[i].Record)
+//line windows_df.go:4362
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(counts)
+					toSink.Local().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -4325,15 +4377,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 15)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sums = map(named("sum", it))
 //line windows.df:12
-					sums := named("sum", record.Record)
-//line windows_df.go:4334
+					sums := named("sum", records[i].Record)
+//line windows_df.go:4386
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(sums)
+					toSink.Local().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -4353,15 +4405,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 15)
 			minNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// least = map(named("min", it))
 //line windows.df:13
-					least := named("min", record.Record)
-//line windows_df.go:4362
+					least := named("min", records[i].Record)
+//line windows_df.go:4414
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(least)
+					toSink.Local().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -4381,15 +4433,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 15)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// greatest = map(named("max", it))
 //line windows.df:14
-					greatest := named("max", record.Record)
-//line windows_df.go:4390
+					greatest := named("max", records[i].Record)
+//line windows_df.go:4442
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(greatest)
+					toSink.Local().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -4403,7 +4455,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4407
+//line windows_df.go:4459
 				}
 			}
 
@@ -4411,15 +4463,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 15)
 			reduce.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, eventtime.Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// reduced = map(named("reduce", it))
 //line windows.df:15
-					reduced := named("reduce", record.Record)
-//line windows_df.go:4420
+					reduced := named("reduce", records[i].Record)
+//line windows_df.go:4472
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(reduced)
+					toSink.Local().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -4430,22 +4482,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4434
+//line windows_df.go:4486
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 15)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// folded = map(named("fold", it))
 //line windows.df:16
-					folded := named("fold", record.Record)
-//line windows_df.go:4446
+					folded := named("fold", records[i].Record)
+//line windows_df.go:4498
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(folded)
+					toSink.Local().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -4456,22 +4508,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4460
+//line windows_df.go:4512
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 15)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[struct{}, tally]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merged = map(named("merging fold", it))
 //line windows.df:17
-					merged := named("merging fold", record.Record)
-//line windows_df.go:4472
+					merged := named("merging fold", records[i].Record)
+//line windows_df.go:4524
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(merged)
+					toSink.Local().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -4479,18 +4531,20 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("no key"))
 //line windows.df:40
 		sinkFunc := out("no key")
-//line windows_df.go:4483
+//line windows_df.go:4535
 		run.Define(8, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("no key"))
 //line windows.df:40
-					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:4493
+					sinkFunc(flow.Time(own.In(1)), records[i])
+//line windows_df.go:4546
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -4505,15 +4559,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 30)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// counts = map(named("count", it))
 //line windows.df:11
-					counts := named("count", record.Record)
-//line windows_df.go:4514
+					counts := named("count", records[i].Record)
+//line windows_df.go:4568
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(counts)
+					toSink.Local().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -4529,15 +4583,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 30)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sums = map(named("sum", it))
 //line windows.df:12
-					sums := named("sum", record.Record)
-//line windows_df.go:4538
+					sums := named("sum", records[i].Record)
+//line windows_df.go:4592
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(sums)
+					toSink.Local().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -4557,15 +4611,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 30)
 			minNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// least = map(named("min", it))
 //line windows.df:13
-					least := named("min", record.Record)
-//line windows_df.go:4566
+					least := named("min", records[i].Record)
+//line windows_df.go:4620
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(least)
+					toSink.Local().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -4585,15 +4639,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 30)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// greatest = map(named("max", it))
 //line windows.df:14
-					greatest := named("max", record.Record)
-//line windows_df.go:4594
+					greatest := named("max", records[i].Record)
+//line windows_df.go:4648
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(greatest)
+					toSink.Local().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -4607,7 +4661,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4611
+//line windows_df.go:4665
 				}
 			}
 
@@ -4615,15 +4669,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 30)
 			reduce.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, eventtime.Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// reduced = map(named("reduce", it))
 //line windows.df:15
-					reduced := named("reduce", record.Record)
-//line windows_df.go:4624
+					reduced := named("reduce", records[i].Record)
+//line windows_df.go:4678
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(reduced)
+					toSink.Local().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -4634,22 +4688,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4638
+//line windows_df.go:4692
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 30)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// folded = map(named("fold", it))
 //line windows.df:16
-					folded := named("fold", record.Record)
-//line windows_df.go:4650
+					folded := named("fold", records[i].Record)
+//line windows_df.go:4704
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(folded)
+					toSink.Local().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -4660,22 +4714,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4664
+//line windows_df.go:4718
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 30)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, tally]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merged = map(named("merging fold", it))
 //line windows.df:17
-					merged := named("merging fold", record.Record)
-//line windows_df.go:4676
+					merged := named("merging fold", records[i].Record)
+//line windows_df.go:4730
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(merged)
+					toSink.Local().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -4683,18 +4737,20 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("key first"))
 //line windows.df:41
 		sinkFunc2 := out("key first")
-//line windows_df.go:4687
+//line windows_df.go:4741
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("key first"))
 //line windows.df:41
-					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:4697
+					sinkFunc2(flow.Time(own.In(1)), records[i])
+//line windows_df.go:4752
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -4709,15 +4765,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 45)
 			count.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// counts = map(named("count", it))
 //line windows.df:11
-					counts := named("count", record.Record)
-//line windows_df.go:4718
+					counts := named("count", records[i].Record)
+//line windows_df.go:4774
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(counts)
+					toSink.Local().At(own.Epoch()).Push(counts)
 				}
 			}
 		})
@@ -4733,15 +4789,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 45)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// sums = map(named("sum", it))
 //line windows.df:12
-					sums := named("sum", record.Record)
-//line windows_df.go:4742
+					sums := named("sum", records[i].Record)
+//line windows_df.go:4798
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(sums)
+					toSink.Local().At(own.Epoch()).Push(sums)
 				}
 			}
 		})
@@ -4761,15 +4817,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 45)
 			minNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// least = map(named("min", it))
 //line windows.df:13
-					least := named("min", record.Record)
-//line windows_df.go:4770
+					least := named("min", records[i].Record)
+//line windows_df.go:4826
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(least)
+					toSink.Local().At(own.Epoch()).Push(least)
 				}
 			}
 		})
@@ -4789,15 +4845,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 45)
 			maxNode.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// greatest = map(named("max", it))
 //line windows.df:14
-					greatest := named("max", record.Record)
-//line windows_df.go:4798
+					greatest := named("max", records[i].Record)
+//line windows_df.go:4854
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(greatest)
+					toSink.Local().At(own.Epoch()).Push(greatest)
 				}
 			}
 		})
@@ -4811,7 +4867,7 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 				} else {
 //line windows.df:15
 					*total = addIDs(*total, value)
-//line windows_df.go:4815
+//line windows_df.go:4871
 				}
 			}
 
@@ -4819,15 +4875,15 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			toSink := engine.NewSender[result](node, 45)
 			reduce.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, eventtime.Event]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// reduced = map(named("reduce", it))
 //line windows.df:15
-					reduced := named("reduce", record.Record)
-//line windows_df.go:4828
+					reduced := named("reduce", records[i].Record)
+//line windows_df.go:4884
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(reduced)
+					toSink.Local().At(own.Epoch()).Push(reduced)
 				}
 			}
 		})
@@ -4838,22 +4894,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *int, _ bool, value eventtime.Event) {
 //line windows.df:16
 				addID(total, value)
-//line windows_df.go:4842
+//line windows_df.go:4898
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 45)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, int]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// folded = map(named("fold", it))
 //line windows.df:16
-					folded := named("fold", record.Record)
-//line windows_df.go:4854
+					folded := named("fold", records[i].Record)
+//line windows_df.go:4910
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(folded)
+					toSink.Local().At(own.Epoch()).Push(folded)
 				}
 			}
 		})
@@ -4864,22 +4920,22 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 			fold.Add = func(total *tally, _ bool, value eventtime.Event) {
 //line windows.df:17
 				(*tally).add(total, value)
-//line windows_df.go:4868
+//line windows_df.go:4924
 			}
 
 			// What reads the output of fold.
 			toSink := engine.NewSender[result](node, 45)
 			fold.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[int, tally]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// merged = map(named("merging fold", it))
 //line windows.df:17
-					merged := named("merging fold", record.Record)
-//line windows_df.go:4880
+					merged := named("merging fold", records[i].Record)
+//line windows_df.go:4936
 					// out = merge(counts, sums, least, greatest, reduced, folded, merged)
 					// everyAggregate()
-					toSink.First().At(own.Epoch()).Push(merged)
+					toSink.Local().At(own.Epoch()).Push(merged)
 				}
 			}
 		})
@@ -4887,18 +4943,20 @@ func Sessions(events splits, gap time.Duration, out fixture.Sinks[result]) *flow
 		// sink(out("window first"))
 //line windows.df:42
 		sinkFunc3 := out("window first")
-//line windows_df.go:4891
+//line windows_df.go:4947
 		run.Define(24, func(node *engine.Node) {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out("window first"))
 //line windows.df:42
-					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:4901
+					sinkFunc3(flow.Time(own.In(1)), records[i])
+//line windows_df.go:4958
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -5365,7 +5423,7 @@ var sessionsGraph = engine.Graph{
 			{From: 7, To: 10},
 			{From: 8, To: 10},
 			{From: 9, To: 10},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 			{From: 0, To: 12},
 			{From: 12, To: 13},
 			{From: 13, To: 14, Queued: true, Exchange: "by key"},
@@ -5382,7 +5440,7 @@ var sessionsGraph = engine.Graph{
 			{From: 18, To: 21},
 			{From: 19, To: 21},
 			{From: 20, To: 21},
-			{From: 21, To: 22, Queued: true, Exchange: "to worker 0"},
+			{From: 21, To: 22, Queued: true},
 			{From: 0, To: 23},
 			{From: 23, To: 24},
 			{From: 24, To: 25, Queued: true, Exchange: "by key"},
@@ -5399,7 +5457,7 @@ var sessionsGraph = engine.Graph{
 			{From: 29, To: 32},
 			{From: 30, To: 32},
 			{From: 31, To: 32},
-			{From: 32, To: 33, Queued: true, Exchange: "to worker 0"},
+			{From: 32, To: 33, Queued: true},
 		},
 	},
 }
@@ -5411,18 +5469,18 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:47:2: input")
 //line windows.df:47
 		for _, split := range events {
-//line windows_df.go:5415
+//line windows_df.go:5473
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:47
 		inputLateness := ops.Span(run, "windows.df:47:2: input", "lateness", disorder, 0)
-//line windows_df.go:5420
+//line windows_df.go:5478
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:47
 		windowSize := ops.Span(run, "windows.df:47:68: window", "size", 23*time.Nanosecond, 1)
 //line windows.df:47
 		windowSlide := ops.Span(run, "windows.df:47:68: window", "slide", 4*time.Nanosecond, 1)
-//line windows_df.go:5426
+//line windows_df.go:5484
 		windows := ops.NewWindows(run, "windows.df:47:68: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5436,7 +5494,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 				for _, record := range records {
 //line windows.df:47
 					instant := record.When()
-//line windows_df.go:5440
+//line windows_df.go:5498
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -5451,7 +5509,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(it.At)
 //line windows.df:47
 					mapped := record.At
-//line windows_df.go:5455
+//line windows_df.go:5513
 					// window(23*time.Nanosecond, slide: 4*time.Nanosecond)
 					// fold((*trail).add, merge: (*trail).merge)
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -5468,7 +5526,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, mapped)
-//line windows_df.go:5472
+//line windows_df.go:5530
 				}
 			}
 		})
@@ -5484,13 +5542,13 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					}
 //line windows.df:48
 					(*trail).add(total, entry.Value)
-//line windows_df.go:5488
+//line windows_df.go:5546
 				}
 			}
 			fold.Merge = func(into *trail, from trail) {
 //line windows.df:48
 				(*trail).merge(into, from)
-//line windows_df.go:5494
+//line windows_df.go:5552
 			}
 			ops.Slide(fold, windows, ops.DeepCopy[trail])
 
@@ -5504,7 +5562,7 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("trail", it))
 //line windows.df:48
 					mapped := named("trail", windowed)
-//line windows_df.go:5508
+//line windows_df.go:5566
 					toSink.First().Push(mapped)
 				}
 			}
@@ -5515,12 +5573,12 @@ func Trails(events splits, out fixture.Sink[result]) *flow.Dataflow {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
 //line windows.df:48
-					out(flow.Time(own.In(1)), record)
-//line windows_df.go:5524
+					out(flow.Time(own.In(1)), records[i])
+//line windows_df.go:5582
 				}
 			}
 		})
@@ -5603,18 +5661,18 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		inputSource := ops.NewSource[eventtime.Event](run, "windows.df:53:8: input")
 //line windows.df:53
 		for _, split := range events {
-//line windows_df.go:5607
+//line windows_df.go:5665
 			ops.AddSeq[eventtime.Event](inputSource, split)
 		}
 //line windows.df:53
 		inputLateness := ops.Span(run, "windows.df:53:8: input", "lateness", disorder, 0)
-//line windows_df.go:5612
+//line windows_df.go:5670
 		inputSource.EventTime(inputLateness, 0)
 //line windows.df:54
 		windowedSize := ops.Span(run, "windows.df:54:19: window", "size", size, 1)
 //line windows.df:54
 		windowedSlide := ops.Span(run, "windows.df:54:19: window", "slide", slide, 1)
-//line windows_df.go:5618
+//line windows_df.go:5676
 		windows := ops.NewWindows(run, "windows.df:54:19: window", windowedSize, windowedSlide)
 //line windows.df:56
 		topN := uint64(2)
@@ -5624,13 +5682,13 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		oddSize := ops.Span(run, "windows.df:59:48: window", "size", size, 1)
 //line windows.df:59
 		oddSlide := ops.Span(run, "windows.df:59:48: window", "slide", slide, 1)
-//line windows_df.go:5628
+//line windows_df.go:5686
 		_ = ops.NewWindows(run, "windows.df:59:48: window", oddSize, oddSlide)
 //line windows.df:58
 		windowSize := ops.Span(run, "windows.df:58:22: window", "size", size, 1)
 //line windows.df:58
 		windowSlide := ops.Span(run, "windows.df:58:22: window", "slide", slide, 1)
-//line windows_df.go:5634
+//line windows_df.go:5692
 		windows2 := ops.NewWindows(run, "windows.df:58:22: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -5655,7 +5713,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 				for _, record := range records {
 //line windows.df:53
 					instant := record.When()
-//line windows_df.go:5659
+//line windows_df.go:5717
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -5674,14 +5732,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:55
 					by := ids
-//line windows_df.go:5678
+//line windows_df.go:5736
 					for last := range windows.Each(stamped) {
 						toSort.First().At(last.Epoch()).Push(ops.Ungrouped(ops.RankBy(by, ids)))
 					}
 					// top(2, it)
 //line windows.df:56
 					by2 := ids
-//line windows_df.go:5685
+//line windows_df.go:5743
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[int](by2, *floor) >= 0) {
@@ -5696,7 +5754,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// top(1, it)
 //line windows.df:57
 					by3 := ids
-//line windows_df.go:5700
+//line windows_df.go:5758
 					for last2 := range windows.Each(stamped) {
 						hash := keyed.Integer(uint64(key))
 						toTop2.Owner(hash).At(last2.Epoch()).Push(keyed.Pair(hash, key, ops.RankBy(by3, ids)))
@@ -5704,12 +5762,12 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 0)
 //line windows.df:60
 					keep := ids%2 == 0
-//line windows_df.go:5708
+//line windows_df.go:5766
 					if keep {
 						// key(it / 2)
 //line windows.df:60
 						key2 := ids / 2
-//line windows_df.go:5713
+//line windows_df.go:5771
 						// pairs = join(odd)
 						for last2 := range windows.Each(stamped) {
 							hash := keyed.Integer(uint64(key2))
@@ -5719,7 +5777,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// map(it % 7)
 //line windows.df:58
 					mapped := ids % 7
-//line windows_df.go:5723
+//line windows_df.go:5781
 					// window(size, slide: slide)
 					// distinct()
 					for last2 := range windows2.Each(stamped) {
@@ -5729,14 +5787,14 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// filter(it%2 == 1)
 //line windows.df:59
 					keep2 := ids%2 == 1
-//line windows_df.go:5733
+//line windows_df.go:5791
 					if !keep2 {
 						continue
 					}
 					// key(it / 2)
 //line windows.df:59
 					key2 := ids / 2
-//line windows_df.go:5740
+//line windows_df.go:5798
 					// odd = window(size, slide: slide)
 					// pairs = join(odd)
 					for last2 := range windows.Each(stamped) {
@@ -5764,7 +5822,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("sort"))
 //line windows.df:55
 		sinkFunc := out("sort")
-//line windows_df.go:5768
+//line windows_df.go:5826
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5774,7 +5832,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("sort"))
 //line windows.df:55
 					sinkFunc(flow.Time(own.In(1)), record)
-//line windows_df.go:5778
+//line windows_df.go:5836
 				}
 			}
 		})
@@ -5797,7 +5855,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top"))
 //line windows.df:56
 		sinkFunc2 := out("top")
-//line windows_df.go:5801
+//line windows_df.go:5859
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5807,7 +5865,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top"))
 //line windows.df:56
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line windows_df.go:5811
+//line windows_df.go:5869
 				}
 			}
 		})
@@ -5825,7 +5883,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:57
 					by := record
-//line windows_df.go:5829
+//line windows_df.go:5887
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -5848,7 +5906,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("top per key"))
 //line windows.df:57
 		sinkFunc3 := out("top per key")
-//line windows_df.go:5852
+//line windows_df.go:5910
 		run.Define(7, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5858,7 +5916,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("top per key"))
 //line windows.df:57
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line windows_df.go:5862
+//line windows_df.go:5920
 				}
 			}
 		})
@@ -5875,7 +5933,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sort(it)
 //line windows.df:58
 					by := record.Key
-//line windows_df.go:5879
+//line windows_df.go:5937
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -5898,7 +5956,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("distinct"))
 //line windows.df:58
 		sinkFunc4 := out("distinct")
-//line windows_df.go:5902
+//line windows_df.go:5960
 		run.Define(10, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5908,7 +5966,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("distinct"))
 //line windows.df:58
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line windows_df.go:5912
+//line windows_df.go:5970
 				}
 			}
 		})
@@ -5922,14 +5980,13 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 			pairs.Out.Read = func(at lattice.Time, records []flow.Joined[int, int, struct{}]) {
 				toSort.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[int, int, int]{Key: record.Key, Left: record.Left}
 					// map(it.Left)
 //line windows.df:61
-					mapped := pair.Left
+					mapped := record.Left
 					// sort(it)
 //line windows.df:61
 					by := mapped
-//line windows_df.go:5933
+//line windows_df.go:5990
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, mapped)))
 				}
 			}
@@ -5952,7 +6009,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 		// sink(out("join"))
 //line windows.df:61
 		sinkFunc5 := out("join")
-//line windows_df.go:5956
+//line windows_df.go:6013
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Whole = true
@@ -5962,7 +6019,7 @@ func Records(events splits, size time.Duration, slide time.Duration, out fixture
 					// sink(out("join"))
 //line windows.df:61
 					sinkFunc5(flow.Time(own.In(1)), record)
-//line windows_df.go:5966
+//line windows_df.go:6023
 				}
 			}
 		})
@@ -6230,7 +6287,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line windows.df:66
 		windowSize := ops.Span(run, "windows.df:66:51: window", "size", 10*time.Nanosecond, 1)
-//line windows_df.go:6234
+//line windows_df.go:6291
 		windows := ops.NewWindows(run, "windows.df:66:51: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -6244,7 +6301,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// delay(it.When())
 //line windows.df:66
 					until := record.When()
-//line windows_df.go:6248
+//line windows_df.go:6305
 					epoch := ops.Epoch(until.Unix(), until.Nanosecond())
 					delayed, err := ops.DelayUntil(at, epoch)
 					if epoch == ops.NoEpoch {
@@ -6257,7 +6314,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// key(it.Key)
 //line windows.df:66
 					key := record.Key
-//line windows_df.go:6261
+//line windows_df.go:6318
 					// window(10 * time.Nanosecond)
 					// count()
 					last := delayed.WithEpoch(pane.Last(delayed.Epoch()))
@@ -6285,7 +6342,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 		// count()
 //line windows.df:67
 		windowSize2 := ops.Span(run, "windows.df:67:5: window", "size", 50*time.Nanosecond, 1)
-//line windows_df.go:6289
+//line windows_df.go:6346
 		windows2 := ops.NewWindows(run, "windows.df:67:5: window", windowSize2, windowSize2)
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[int, int64, int64](node)
@@ -6310,15 +6367,13 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 			pane := windows2.NewPane()
 			toSum := ops.NewPaneCombiner[ops.Whole, int64, int64](node, 4, 6, nil)
 			count.Out.Read = func(at lattice.Time, records []flow.Keyed[int, int64]) {
-				start, end := windows.Bounds(at)
 				toSum.Open()
 				for _, record := range records {
-					windowed := flow.Windowed[int, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// window(50 * time.Nanosecond)
 					// sum(it.Value)
 //line windows.df:67
-					value := windowed.Value
-//line windows_df.go:6322
+					value := record.Value
+//line windows_df.go:6377
 					last := at.WithEpoch(pane.Last(at.Epoch()))
 					toSum.At(last.Epoch())
 					if !toSum.On {
@@ -6362,7 +6417,7 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 					// map(named("count", it))
 //line windows.df:67
 					mapped := named("count", windowed)
-//line windows_df.go:6366
+//line windows_df.go:6421
 					toSink.First().Push(mapped)
 				}
 			}
@@ -6373,12 +6428,12 @@ func Rollup(events []event, out fixture.Sink[result]) *flow.Dataflow {
 			queue := engine.NewQueue[result](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []result) {
-				for i, record := range records {
+				for i := range records {
 					own := queue.TimeOf(i)
 					// sink(out)
 //line windows.df:67
-					out(flow.Time(own.In(1)), record)
-//line windows_df.go:6382
+					out(flow.Time(own.In(1)), records[i])
+//line windows_df.go:6437
 				}
 			}
 		})

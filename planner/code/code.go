@@ -114,6 +114,9 @@ type (
 	// Declare defines a variable as its zero value.
 	Declare struct{ Var *Var }
 
+	// Alias gives a short name to a type that has none.
+	Alias struct{ Type *types.Alias }
+
 	// Assign is Targets Op Values, or Targets++. A nil target is the blank one.
 	Assign struct {
 		Targets []Expr
@@ -164,6 +167,7 @@ func (Predeclared) isExpr() {}
 
 func (Bind) isStep()    {}
 func (Declare) isStep() {}
+func (Alias) isStep()   {}
 func (Assign) isStep()  {}
 func (Do) isStep()      {}
 func (Branch) isStep()  {}

@@ -7,8 +7,12 @@ import (
 	"github.com/dfgen/dfgen/runtime/progress"
 )
 
-// mostPanes is how many epochs a combiner keeps apart before it sends them all.
-const mostPanes = 32
+const (
+	// mostPanes is how many epochs a combiner keeps apart before it sends them all.
+	mostPanes = 32
+	// crowdedHits is how many records each key must then have saved, to pay for finding its epoch's table.
+	crowdedHits = 8
+)
 
 // PaneCombiner is a [Combiner] for records with epochs of their own, such as the
 // last instants of their panes. Groups is the table for the epoch last given to At.
@@ -53,7 +57,7 @@ func (c *PaneCombiner[K, V, A]) At(epoch uint64) {
 
 func (c *PaneCombiner[K, V, A]) turnTo(epoch uint64) {
 	if c.parked == mostPanes {
-		c.send(!c.crowded, false)
+		c.send(!c.crowded && c.Hits >= crowdedHits*(c.parkedKeys+c.Groups.Hashed()), false)
 		c.crowded = true
 	}
 	if !c.On && c.Groups.Len() == 0 {

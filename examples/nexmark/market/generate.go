@@ -122,4 +122,3 @@ func (d dice) price() (uint64, dice) {
 	extra, d := d.below(9 * decades[decade])
 	return decades[decade] + extra, d
 }
-

@@ -50,6 +50,9 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -57,9 +60,12 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:11
 					instant := decoded.At
-//line queries_df.go:61
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:64
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:11:2: input", clock.Late(epoch))
@@ -72,16 +78,16 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:76
+//line queries_df.go:82
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:83
+//line queries_df.go:89
 					// Bids()
-					toSink.First().Push(out)
+					toSink.Local().Push(out)
 				}
 			}
 		})
@@ -91,12 +97,14 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			queue := engine.NewQueue[market.Bid](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:99
+//line queries_df.go:106
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -151,7 +159,7 @@ var q0Graph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -163,7 +171,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:167
+//line queries_df.go:175
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -177,11 +185,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:181
+//line queries_df.go:189
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:185
+//line queries_df.go:193
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -190,6 +198,9 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -197,9 +208,12 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:16
 					instant := decoded.At
-//line queries_df.go:201
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:212
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:16:2: input", clock.Late(epoch))
@@ -212,7 +226,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:216
+//line queries_df.go:230
 					if !keep {
 						continue
 					}
@@ -223,8 +237,8 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:227
-					toSink.First().Push(mapped)
+//line queries_df.go:241
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -234,12 +248,14 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			queue := engine.NewQueue[market.Bid](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:242
+//line queries_df.go:257
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -298,7 +314,7 @@ var q1Graph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -310,7 +326,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:314
+//line queries_df.go:330
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -324,11 +340,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:328
+//line queries_df.go:344
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:332
+//line queries_df.go:348
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -337,6 +353,9 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -344,9 +363,12 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:21
 					instant := decoded.At
-//line queries_df.go:348
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:367
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:21:2: input", clock.Late(epoch))
@@ -359,7 +381,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:363
+//line queries_df.go:385
 					if !keep {
 						continue
 					}
@@ -370,9 +392,9 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:374
+//line queries_df.go:396
 					if keep2 {
-						toSink.First().Push(out)
+						toSink.Local().Push(out)
 					}
 				}
 			}
@@ -383,12 +405,14 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 			queue := engine.NewQueue[market.Bid](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []market.Bid) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:391
+//line queries_df.go:414
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -447,7 +471,7 @@ var q2Graph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
 			{From: 1, To: 2},
-			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
+			{From: 2, To: 3, Queued: true},
 		},
 	},
 }
@@ -455,11 +479,22 @@ var q2Graph = engine.Graph{
 // Q3 finds who is selling in the first category in Oregon, Idaho or California.
 func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 	return ops.Dataflow(&q3Graph, func(run *engine.Run) {
+		type sinkPart = struct {
+			LeftID     uint64
+			RightName  string
+			RightCity  string
+			RightState string
+		}
+		type joinRight = struct {
+			Name  string
+			City  string
+			State string
+		}
 		// events = input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:463
+//line queries_df.go:498
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -473,23 +508,26 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:477
+//line queries_df.go:512
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:481
+//line queries_df.go:516
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:485
+//line queries_df.go:520
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
 			// What reads events.
-			toJoinRight := engine.NewSender[keyed.Entry[uint64, market.Person]](node, 2)
-			toJoinLeft := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 1)
+			toJoinRight := engine.NewSender[keyed.Entry[uint64, joinRight]](node, 2)
+			toJoinLeft := engine.NewSender[keyed.Entry[uint64, uint64]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
@@ -498,9 +536,12 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:28
 					instant := decoded.At
-//line queries_df.go:502
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:540
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:28:11: input", clock.Late(epoch))
@@ -514,26 +555,26 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep := decoded.Kind == market.Joining
-//line queries_df.go:518
+//line queries_df.go:559
 					if keep {
 						// out = map(it.Person)
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := decoded.Person.State == "OR" || decoded.Person.State == "ID" || decoded.Person.State == "CA"
-//line queries_df.go:525
+//line queries_df.go:566
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := decoded.Person.ID
-//line queries_df.go:530
+//line queries_df.go:571
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
 							entry := lane.Next()
 							entry.Hash = hash
 							entry.Key = key
-							entry.Value = decoded.Person
+							entry.Value = joinRight{Name: decoded.Person.Name, City: decoded.Person.City, State: decoded.Person.State}
 							lane.Filled()
 						}
 					}
@@ -541,7 +582,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep2 := decoded.Kind == market.Opening
-//line queries_df.go:545
+//line queries_df.go:586
 					if !keep2 {
 						continue
 					}
@@ -550,51 +591,48 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := decoded.Auction.Category == market.FirstCategory
-//line queries_df.go:554
+//line queries_df.go:595
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := decoded.Auction.Seller
-//line queries_df.go:561
+//line queries_df.go:602
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
-					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
-					entry := lane.Next()
-					entry.Hash = hash
-					entry.Key = key
-					entry.Value = decoded.Auction
-					lane.Filled()
+					toJoinLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, decoded.Auction.ID))
 				}
 			}
 		})
 
 		// join(locals, within: memory)
 		run.Define(1, func(node *engine.Node) {
-			join := ops.NewWithin[uint64, market.Auction, market.Person](node, joinWithin)
+			join := ops.NewWithin[uint64, uint64, joinRight](node, joinWithin)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[flow.Joined[uint64, market.Auction, market.Person]](node, 4)
-			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Auction, market.Person]]) {
+			toSink := engine.NewSender[sinkPart](node, 4)
+			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, uint64, joinRight]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					toSink.First().Push(record.Record)
+				for i := range records {
+					toSink.Local().Push(sinkPart{LeftID: records[i].Record.Left, RightName: records[i].Record.Right.Name, RightCity: records[i].Record.Right.City, RightState: records[i].Record.Right.State})
 				}
 			}
 		})
 
 		// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Joined[uint64, market.Auction, market.Person]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Joined[uint64, market.Auction, market.Person]) {
-				for _, record := range records {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
+				node.TakeTurn()
+				for i := range records {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
-					emit(Suggestion{record.Right.Name, record.Right.City, record.Right.State, record.Left.ID})
-//line queries_df.go:597
+					emit(Suggestion{records[i].RightName, records[i].RightCity, records[i].RightState, records[i].LeftID})
+//line queries_df.go:634
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -696,7 +734,7 @@ var q3Graph = engine.Graph{
 			{From: 3, To: 4},
 			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 2, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }
@@ -704,11 +742,15 @@ var q3Graph = engine.Graph{
 // Q4 gives each category's average selling price in a sliding window.
 func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q4Graph, func(run *engine.Run) {
+		type placedLeft = struct {
+			Price uint64
+			At    market.Millis
+		}
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:712
+//line queries_df.go:754
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -722,23 +764,26 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:726
+//line queries_df.go:768
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:730
+//line queries_df.go:772
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:734
+//line queries_df.go:776
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toPlacedRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
-			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, market.Bid]](node, 1)
+			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, placedLeft]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
 				for _, record := range records {
@@ -747,9 +792,12 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:37
 					instant := decoded.At
-//line queries_df.go:751
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:796
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:37:2: input", clock.Late(epoch))
@@ -764,14 +812,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:768
+//line queries_df.go:816
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:775
+//line queries_df.go:823
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -785,7 +833,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:789
+//line queries_df.go:837
 					if !keep2 {
 						continue
 					}
@@ -796,15 +844,10 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:800
+//line queries_df.go:848
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
-					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
-					entry := lane.Next()
-					entry.Hash = hash
-					entry.Key = key
-					entry.Value = out
-					lane.Filled()
+					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
 				}
 			}
 		})
@@ -812,28 +855,28 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:816
+//line queries_df.go:859
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
-			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
+			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
 
 			// What reads placed.
 			toMax := ops.NewPaneCombiner[market.Auction, uint64, uint64](node, 4, 6, nil)
-			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Bid, market.Auction]]) {
+			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, placedLeft, market.Auction]]) {
 				toMax.Open()
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
-					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:830
+					keep := records[i].Record.Left.At < records[i].Record.Right.Expires && records[i].Record.Left.Price >= records[i].Record.Right.Reserve
+//line queries_df.go:873
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
-					until := record.Record.Right.Expires
-//line queries_df.go:837
+					until := records[i].Record.Right.Expires
+//line queries_df.go:880
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -844,22 +887,25 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						continue
 					}
 					// key(it.Right)
-//line queries.df:80
-					key := record.Record.Right
 					// max(it.Left.Price)
 //line queries.df:80
-					value := record.Record.Left.Price
-//line queries_df.go:853
+					value := records[i].Record.Left.Price
+//line queries_df.go:894
 					toMax.At(delayed.Epoch())
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, records[i].Record.Right.ID), records[i].Record.Right.Seller), records[i].Record.Right.Category), records[i].Record.Right.Reserve), uint64(records[i].Record.Right.At)), uint64(records[i].Record.Right.Expires))
 					if !toMax.On {
-						toMax.Raw.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, value))
+						lane := toMax.Raw.Owner(hash).At(delayed.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = records[i].Record.Right
+						entry.Value = value
+						lane.Filled()
 						continue
 					}
-					total := toMax.Groups.Find(hash, key)
+					total := toMax.Groups.Find(hash, records[i].Record.Right)
 					first := false
 					if total == nil {
-						total, first = toMax.Insert(hash, key)
+						total, first = toMax.Insert(hash, records[i].Record.Right)
 					} else {
 						toMax.Hits++
 					}
@@ -870,13 +916,6 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 				}
 			}
-
-			// What reads Sales@37:100/placed.rest.
-			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
-				for range records {
-					// discard()
-				}
-			}
 		})
 
 		// max(it.Left.Price)
@@ -884,21 +923,21 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:888
+//line queries_df.go:927
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
-						*total = ops.Max(*total, entry.Value)
+						*total = ops.Max(*total, entries[i].Value)
 					}
 				}
 			}
@@ -911,15 +950,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toFold := ops.NewPaneCombiner[uint64, sale, mean](node, 7, 9, nil)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
 				toFold.Open()
-				for _, record := range records {
+				for i := range records {
 					// out = map(sale{it.Key, it.Value})
 //line queries.df:81
-					out := sale{record.Key, record.Value}
+					out := sale{records[i].Key, records[i].Value}
 					// Sales()
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:923
+//line queries_df.go:962
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -927,12 +966,17 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:931
+//line queries_df.go:970
 						continue
 					}
 					hash := keyed.Integer(key)
 					if !toFold.On {
-						toFold.Raw.Owner(hash).At(last.Epoch()).Push(keyed.Pair(hash, key, out))
+						lane := toFold.Raw.Owner(hash).At(last.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = out
+						lane.Filled()
 						continue
 					}
 					total := toFold.Groups.Find(hash, key)
@@ -943,7 +987,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:947
+//line queries_df.go:991
 				}
 			}
 		})
@@ -952,26 +996,26 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			fold := ops.NewFold[uint64, sale, mean](node)
 			fold.Add = func(_ lattice.Time, groups *keyed.Table[uint64, mean], entries []keyed.Entry[uint64, sale]) {
-				for _, entry := range entries {
-					if total := groups.Index(entry.Key); total != nil {
+				for i := range entries {
+					if total := groups.Index(entries[i].Key); total != nil {
 //line queries.df:39
-						(*mean).add(total, entry.Value)
-//line queries_df.go:960
+						(*mean).add(total, entries[i].Value)
+//line queries_df.go:1004
 						continue
 					}
-					total := groups.Find(entry.Hash, entry.Key)
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					if total == nil {
-						total, _ = groups.Insert(entry.Hash, entry.Key)
+						total, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line queries.df:39
-					(*mean).add(total, entry.Value)
-//line queries_df.go:969
+					(*mean).add(total, entries[i].Value)
+//line queries_df.go:1013
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:975
+//line queries_df.go:1019
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -982,7 +1026,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					windowed := flow.Windowed[uint64, mean]{Start: start, End: end, Key: record.Key, Value: record.Value}
-					toSink.First().Push(windowed)
+					toSink.Local().Push(windowed)
 				}
 			}
 		})
@@ -992,13 +1036,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			queue := engine.NewQueue[flow.Windowed[uint64, mean]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[uint64, mean]) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(emit(Average{it.Key, it.Value.price(), millis(it.End)}))
-					copied := record
+					copied := records[i]
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:1001
+//line queries_df.go:1046
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1162,7 +1208,7 @@ var q4Graph = engine.Graph{
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 8, To: 9},
 			{From: 9, To: 10, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 			{From: 6, To: 12, Label: ".rest: market.Bid"},
 		},
 	},
@@ -1175,7 +1221,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:1179
+//line queries_df.go:1225
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1189,17 +1235,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1193
+//line queries_df.go:1239
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:1197
+//line queries_df.go:1243
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:1203
+//line queries_df.go:1249
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1209,6 +1255,9 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			toCount := ops.NewPaneCombiner[uint64, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toCount.Open()
 				for _, record := range records {
 					var decoded market.Event
@@ -1216,9 +1265,12 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:1220
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:1269
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:45:2: input", clock.Late(epoch))
@@ -1232,7 +1284,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1236
+//line queries_df.go:1288
 					if !keep {
 						continue
 					}
@@ -1243,7 +1295,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1247
+//line queries_df.go:1299
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1273,7 +1325,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1277
+//line queries_df.go:1329
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1304,8 +1356,8 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					windowed := flow.Windowed[uint64, int64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// top(1, it.Value, ties: true)
 //line queries.df:47
-					by := windowed.Value
-//line queries_df.go:1309
+					by := record.Value
+//line queries_df.go:1361
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1335,8 +1387,8 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			toSink := engine.NewSender[flow.Windowed[uint64, int64]](node, 6)
 			top.Out.Read = func(at lattice.Time, records []flow.Windowed[uint64, int64]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.First().Push(records[i])
 				}
 			}
 		})
@@ -1346,11 +1398,11 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			queue := engine.NewQueue[flow.Windowed[uint64, int64]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[uint64, int64]) {
-				for _, record := range records {
+				for i := range records {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
-					emit(HotItem{record.Key, record.Value, millis(record.End)})
-//line queries_df.go:1354
+					emit(HotItem{records[i].Key, records[i].Value, millis(records[i].End)})
+//line queries_df.go:1406
 				}
 			}
 		})
@@ -1457,11 +1509,15 @@ var q5Graph = engine.Graph{
 // Q6 gives the average price of a seller's last ten sales, after each sale.
 func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 	return ops.Dataflow(&q6Graph, func(run *engine.Run) {
+		type placedLeft = struct {
+			Price uint64
+			At    market.Millis
+		}
 		// input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1465
+//line queries_df.go:1521
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1475,23 +1531,26 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1479
+//line queries_df.go:1535
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1483
+//line queries_df.go:1539
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1487
+//line queries_df.go:1543
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
 			// What reads the output of input.
 			toPlacedRight := engine.NewSender[keyed.Entry[uint64, market.Auction]](node, 2)
-			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, market.Bid]](node, 1)
+			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, placedLeft]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
 				for _, record := range records {
@@ -1500,9 +1559,12 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1504
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:1563
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:53:2: input", clock.Late(epoch))
@@ -1517,14 +1579,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1521
+//line queries_df.go:1583
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:1528
+//line queries_df.go:1590
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1538,7 +1600,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:1542
+//line queries_df.go:1604
 					if !keep2 {
 						continue
 					}
@@ -1549,15 +1611,10 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1553
+//line queries_df.go:1615
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
-					lane := toPlacedLeft.Owner(hash).At(stamped.Epoch())
-					entry := lane.Next()
-					entry.Hash = hash
-					entry.Key = key
-					entry.Value = out
-					lane.Filled()
+					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
 				}
 			}
 		})
@@ -1565,28 +1622,28 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1569
+//line queries_df.go:1626
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
-			placed := ops.NewLookup[uint64, market.Bid, market.Auction](node, placedTtl)
+			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
 
 			// What reads placed.
 			toMax := ops.NewPaneCombiner[market.Auction, uint64, uint64](node, 4, 6, nil)
-			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, market.Bid, market.Auction]]) {
+			placed.Out.Read = func(_ lattice.Time, records []ops.Timed[flow.Joined[uint64, placedLeft, market.Auction]]) {
 				toMax.Open()
-				for _, record := range records {
-					own := record.At
+				for i := range records {
+					own := records[i].At
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
-					keep := record.Record.Left.At < record.Record.Right.Expires && record.Record.Left.Price >= record.Record.Right.Reserve
-//line queries_df.go:1583
+					keep := records[i].Record.Left.At < records[i].Record.Right.Expires && records[i].Record.Left.Price >= records[i].Record.Right.Reserve
+//line queries_df.go:1640
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
-					until := record.Record.Right.Expires
-//line queries_df.go:1590
+					until := records[i].Record.Right.Expires
+//line queries_df.go:1647
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1597,22 +1654,25 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						continue
 					}
 					// key(it.Right)
-//line queries.df:80
-					key := record.Record.Right
 					// max(it.Left.Price)
 //line queries.df:80
-					value := record.Record.Left.Price
-//line queries_df.go:1606
+					value := records[i].Record.Left.Price
+//line queries_df.go:1661
 					toMax.At(delayed.Epoch())
-					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, key.ID), key.Seller), key.Category), key.Reserve), uint64(key.At)), uint64(key.Expires))
+					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, records[i].Record.Right.ID), records[i].Record.Right.Seller), records[i].Record.Right.Category), records[i].Record.Right.Reserve), uint64(records[i].Record.Right.At)), uint64(records[i].Record.Right.Expires))
 					if !toMax.On {
-						toMax.Raw.Owner(hash).At(delayed.Epoch()).Push(keyed.Pair(hash, key, value))
+						lane := toMax.Raw.Owner(hash).At(delayed.Epoch())
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = records[i].Record.Right
+						entry.Value = value
+						lane.Filled()
 						continue
 					}
-					total := toMax.Groups.Find(hash, key)
+					total := toMax.Groups.Find(hash, records[i].Record.Right)
 					first := false
 					if total == nil {
-						total, first = toMax.Insert(hash, key)
+						total, first = toMax.Insert(hash, records[i].Record.Right)
 					} else {
 						toMax.Hits++
 					}
@@ -1623,32 +1683,25 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 				}
 			}
-
-			// What reads Sales@53:100/placed.rest.
-			placed.Rest.Read = func(_ lattice.Time, records []ops.Timed[market.Bid]) {
-				for range records {
-					// discard()
-				}
-			}
 		})
 
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1639
+//line queries_df.go:1692
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
-				for _, entry := range entries {
-					total := groups.Find(entry.Hash, entry.Key)
+				for i := range entries {
+					total := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total == nil {
-						total, first = groups.Insert(entry.Hash, entry.Key)
+						total, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total = entry.Value
+						*total = entries[i].Value
 					} else {
-						*total = ops.Max(*total, entry.Value)
+						*total = ops.Max(*total, entries[i].Value)
 					}
 				}
 			}
@@ -1660,15 +1713,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toScan := engine.NewSender[keyed.Entry[uint64, sale]](node, 7)
 			maxNode.Out.Read = func(at lattice.Time, records []flow.Keyed[market.Auction, uint64]) {
 				toScan.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// out = map(sale{it.Key, it.Value})
 //line queries.df:81
-					out := sale{record.Key, record.Value}
+					out := sale{records[i].Key, records[i].Value}
 					// Sales()
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1672
+//line queries_df.go:1725
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(at.Epoch())
@@ -1687,13 +1740,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1691
+//line queries_df.go:1744
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1697
+//line queries_df.go:1750
 				if order != 0 {
 					return order
 				}
@@ -1724,11 +1777,11 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toSink := engine.NewSender[Average](node, 9)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[sale, Average]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("queries.df:54:22: scan", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("queries.df:54:22: scan", records[i].Record.Err)
 					} else {
-						toSink.First().Push(record.Record.Value)
+						toSink.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -1739,12 +1792,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			queue := engine.NewQueue[Average](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []Average) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1747
+//line queries_df.go:1801
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1904,7 +1959,7 @@ var q6Graph = engine.Graph{
 			{From: 7, To: 8, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 8, To: 9},
 			{From: 9, To: 10, Queued: true, Exchange: "by key"},
-			{From: 10, To: 11, Queued: true, Exchange: "to worker 0"},
+			{From: 10, To: 11, Queued: true},
 			{From: 6, To: 12, Label: ".rest: market.Bid"},
 		},
 	},
@@ -1917,7 +1972,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1921
+//line queries_df.go:1976
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1931,21 +1986,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1935
+//line queries_df.go:1990
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1939
+//line queries_df.go:1994
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1943
+//line queries_df.go:1998
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:1949
+//line queries_df.go:2004
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1955,6 +2010,9 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, market.Bid]]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toTop.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -1962,9 +2020,12 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:1966
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:2024
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:60:2: input", clock.Late(epoch))
@@ -1978,7 +2039,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1982
+//line queries_df.go:2043
 					if !keep {
 						continue
 					}
@@ -1990,7 +2051,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:1994
+//line queries_df.go:2055
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -2036,7 +2097,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:2040
+//line queries_df.go:2101
 				}
 			}
 		})
@@ -2121,11 +2182,16 @@ var q7Graph = engine.Graph{
 // Q8 finds the people who registered and opened an auction in the same ten seconds.
 func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 	return ops.Dataflow(&q8Graph, func(run *engine.Run) {
+		type sinkPart = struct {
+			Key          uint64
+			LeftName     string
+			RightReserve uint64
+		}
 		// events = input(splits, decode: (*market.Event).Decode, time: it.At, unit: time.Milli...)
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:2129
+//line queries_df.go:2195
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2139,19 +2205,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2143
+//line queries_df.go:2209
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:2147
+//line queries_df.go:2213
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:2151
+//line queries_df.go:2217
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:2155
+//line queries_df.go:2221
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -2163,6 +2229,9 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, string]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
@@ -2171,9 +2240,12 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:2175
-					epoch := unit.Epoch(int64(instant))
-					admitted := clock.Admit(epoch)
+//line queries_df.go:2244
+					if (int64(instant) != previous) || (!admitted) {
+						previous = int64(instant)
+						epoch = unit.Epoch(int64(instant))
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:67:11: input", clock.Late(epoch))
@@ -2187,14 +2259,14 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:2191
+//line queries_df.go:2263
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
 						key := decoded.Auction.Seller
-//line queries_df.go:2198
+//line queries_df.go:2270
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -2205,7 +2277,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep2 := decoded.Kind == market.Joining
-//line queries_df.go:2209
+//line queries_df.go:2281
 					if !keep2 {
 						continue
 					}
@@ -2214,7 +2286,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := decoded.Person.ID
-//line queries_df.go:2218
+//line queries_df.go:2290
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -2229,27 +2301,28 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			join := ops.NewJoin[uint64, string, uint64](node, 1)
 
 			// What reads the output of join.
-			toSink := engine.NewSender[flow.Joined[uint64, market.Person, market.Auction]](node, 4)
+			toSink := engine.NewSender[sinkPart](node, 4)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, string, uint64]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					pair := flow.Joined[uint64, market.Person, market.Auction]{Key: record.Key, Left: market.Person{Name: record.Left}, Right: market.Auction{Reserve: record.Right}}
-					toSink.First().Push(pair)
+					toSink.Local().Push(sinkPart{Key: record.Key, LeftName: record.Left, RightReserve: record.Right})
 				}
 			}
 		})
 
 		// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 		run.Define(2, func(node *engine.Node) {
-			queue := engine.NewQueue[flow.Joined[uint64, market.Person, market.Auction]](node, 0)
+			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
-			queue.Read = func(_ lattice.Time, records []flow.Joined[uint64, market.Person, market.Auction]) {
+			queue.Read = func(_ lattice.Time, records []sinkPart) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
-					emit(NewSeller{record.Key, record.Left.Name, record.Right.Reserve})
-//line queries_df.go:2252
+					emit(NewSeller{record.Key, record.LeftName, record.RightReserve})
+//line queries_df.go:2324
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -2351,7 +2424,7 @@ var q8Graph = engine.Graph{
 			{From: 3, To: 4},
 			{From: 4, To: 5, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 2, To: 5, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
+			{From: 5, To: 6, Queued: true},
 		},
 	},
 }

@@ -52,9 +52,9 @@ func Hourly(from string, to string) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []Event) {
 				clock := input.Clock()
 				toCount.Open()
-				for _, record := range records {
+				for i := range records {
 //line parquet.df:11
-					instant := record.At
+					instant := records[i].At
 //line parquet_df.go:59
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
@@ -69,7 +69,7 @@ func Hourly(from string, to string) *flow.Dataflow {
 					stamped := at.WithEpoch(epoch)
 					// key(it.User)
 //line parquet.df:12
-					key := record.User
+					key := records[i].User
 //line parquet_df.go:74
 					// window(time.Hour)
 					// count()
@@ -227,9 +227,9 @@ func Copy(events chan Event, to string) *flow.Dataflow {
 			toSink := engine.NewSender[Event](node, 1)
 			input.Read = func(at lattice.Time, records []Event) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sink(file.WriteParquet[Event](to))
-					toSink.First().Push(record)
+					toSink.First().Push(records[i])
 				}
 			}
 		})
@@ -312,8 +312,8 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 			toSink := engine.NewSender[Event](node, 1)
 			input.Read = func(at lattice.Time, records []Event) {
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -322,12 +322,14 @@ func Read(from string, found func(Event)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Event](node, 0)
 			queue.Read = func(_ lattice.Time, records []Event) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(found)
 //line parquet.df:23
-					found(record)
-//line parquet_df.go:330
+					found(records[i])
+//line parquet_df.go:331
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -366,7 +368,7 @@ var readGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }

@@ -39,7 +39,7 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []string) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -48,12 +48,14 @@ func Read(lines file.LineInput, found func(line string)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(found)
 //line read.df:7
 					found(record)
-//line read_df.go:56
+//line read_df.go:57
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -92,7 +94,7 @@ var readGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -104,7 +106,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 		allSource := ops.NewSource[any](run, "read.df:12:8: input")
 //line read.df:12
 		for _, split := range splits {
-//line read_df.go:108
+//line read_df.go:110
 			ops.AddBody(allSource, split, func(c *flow.Control, into []any) int {
 				for i := range into {
 					record := split.Next(c)
@@ -124,7 +126,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 			all.Read = func(at lattice.Time, records []any) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 
@@ -134,7 +136,7 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 				toSink2.Begin(at)
 				for _, record := range records {
 					node.CountFailed(0)
-					toSink2.First().Push(record)
+					toSink2.Local().Push(record)
 				}
 			}
 		})
@@ -143,12 +145,14 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[any](node, 0)
 			queue.Read = func(_ lattice.Time, records []any) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(found(it))
 //line read.df:13
 					found(record)
-//line read_df.go:151
+//line read_df.go:154
 				}
+				node.EndTurn()
 			}
 		})
 
@@ -156,12 +160,14 @@ func Records(splits []Split, found func(record any), rejected func(error)) *flow
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[any]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[any]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(rejected(it.Err))
 //line read.df:14
 					rejected(record.Err)
-//line read_df.go:164
+//line read_df.go:169
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -206,8 +212,8 @@ var recordsGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 0, To: 2, Label: ".failed: flow.Failed[any]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[any]", Queued: true},
 		},
 	},
 }
@@ -219,7 +225,7 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 		inputSource := ops.NewSource[Sale](run, "read.df:19:2: input")
 //line read.df:19
 		for _, split := range ops.Splits(run, "read.df:19:2: input", file.CSV[Sale](glob)) {
-//line read_df.go:223
+//line read_df.go:229
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -238,8 +244,8 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 			toSink := engine.NewSender[Sale](node, 1)
 			input.Read = func(at lattice.Time, records []Sale) {
 				toSink.Begin(at)
-				for _, record := range records {
-					toSink.First().Push(record)
+				for i := range records {
+					toSink.Local().Push(records[i])
 				}
 			}
 		})
@@ -248,12 +254,14 @@ func Strict(glob string, found func(Sale)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[Sale](node, 0)
 			queue.Read = func(_ lattice.Time, records []Sale) {
-				for _, record := range records {
+				node.TakeTurn()
+				for i := range records {
 					// sink(found)
 //line read.df:19
-					found(record)
-//line read_df.go:256
+					found(records[i])
+//line read_df.go:263
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -292,7 +300,7 @@ var strictGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -304,7 +312,7 @@ func Convert(from string, to string) *flow.Dataflow {
 		inputSource := ops.NewSource[Sale](run, "read.df:24:2: input")
 //line read.df:24
 		for _, split := range ops.Splits(run, "read.df:24:2: input", file.JSONL[Sale](from)) {
-//line read_df.go:308
+//line read_df.go:316
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []Sale) int {
 				for i := range into {
 					record := split.Next(c)
@@ -318,7 +326,7 @@ func Convert(from string, to string) *flow.Dataflow {
 		}
 //line read.df:24
 		sinkWriter := ops.OpenWriter[Sale](run, "read.df:24:34: sink", file.WriteCSV[Sale](to))
-//line read_df.go:322
+//line read_df.go:330
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -326,9 +334,9 @@ func Convert(from string, to string) *flow.Dataflow {
 			toSink := engine.NewSender[Sale](node, 1)
 			input.Read = func(at lattice.Time, records []Sale) {
 				toSink.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sink(file.WriteCSV[Sale](to))
-					toSink.First().Push(record)
+					toSink.First().Push(records[i])
 				}
 			}
 		})

@@ -527,7 +527,7 @@ func Match(words []string, numbers []int, show func(flow.Joined[int, string, int
 					pair := flow.Joined[int, string, int]{Key: record.Key, Left: record.Left, Right: record.Key}
 					// sort(it.Left)
 //line sample.df:26
-					by := pair.Left
+					by := record.Left
 //line sample_df.go:532
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, pair)))
 				}
@@ -684,7 +684,7 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 					if err != nil {
 						failed := flow.Failed[string]{Record: record, Err: err}
 						node.CountFailed(1)
-						toSink.First().Push(failed)
+						toSink.Local().Push(failed)
 					}
 				}
 			}
@@ -694,12 +694,14 @@ func Parse(texts []string, show func(flow.Failed[string])) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[flow.Failed[string]](node, 0)
 			queue.Read = func(_ lattice.Time, records []flow.Failed[string]) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(show)
 //line sample.df:33
 					show(record)
-//line sample_df.go:702
+//line sample_df.go:703
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -743,7 +745,7 @@ var parseGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1},
-			{From: 0, To: 2, Label: ".failed: flow.Failed[string]", Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 2, Label: ".failed: flow.Failed[string]", Queued: true},
 		},
 	},
 }
@@ -757,11 +759,11 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 		ops.AddSlice[time.Time](inputSource, instants)
 //line sample.df:38
 		inputLateness := ops.Span(run, "sample.df:38:2: input", "lateness", 0, 0)
-//line sample_df.go:761
+//line sample_df.go:763
 		inputSource.EventTime(inputLateness, 0)
 //line sample.df:38
 		windowSize := ops.Span(run, "sample.df:38:43: window", "size", time.Minute, 1)
-//line sample_df.go:765
+//line sample_df.go:767
 		windows := ops.NewWindows(run, "sample.df:38:43: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -775,7 +777,7 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 				for _, record := range records {
 //line sample.df:38
 					instant := record
-//line sample_df.go:779
+//line sample_df.go:781
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -839,11 +841,11 @@ func Minutely(instants []time.Time, show func(flow.Windowed[struct{}, int64])) *
 			queue := engine.NewQueue[flow.Windowed[struct{}, int64]](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []flow.Windowed[struct{}, int64]) {
-				for _, record := range records {
+				for i := range records {
 					// sink(show)
 //line sample.df:38
-					show(record)
-//line sample_df.go:847
+					show(records[i])
+//line sample_df.go:849
 				}
 			}
 		})
@@ -926,7 +928,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 		ops.AddSlice[string](eachSource, names)
 //line sample.df:43
 		eachEvery := uint64(1)
-//line sample_df.go:930
+//line sample_df.go:932
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -973,7 +975,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 					node.Await(func() {
 //line sample.df:45
 						err = work(node.Context(), record)
-//line sample_df.go:977
+//line sample_df.go:979
 					})
 					if err != nil {
 						dropped := node.Stabilize("sample.df:45:17: inspect", err)
@@ -1000,7 +1002,7 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// done leaves a stable block
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1009,12 +1011,14 @@ func Attempt(names []string, work Work, show func(string)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[string](node, 0)
 			queue.Read = func(_ lattice.Time, records []string) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(show)
 //line sample.df:47
 					show(record)
-//line sample_df.go:1017
+//line sample_df.go:1020
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1112,7 +1116,7 @@ var attemptGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -1124,7 +1128,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "sample.df:52:2: input")
 //line sample.df:52
 		ops.AddSlice[string](inputSource, names)
-//line sample_df.go:1128
+//line sample_df.go:1132
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)
@@ -1150,7 +1154,7 @@ func Resumable(names []string, show func(string)) *flow.Dataflow {
 					// sink(show)
 //line sample.df:52
 					show(record)
-//line sample_df.go:1154
+//line sample_df.go:1158
 				}
 			}
 		})
@@ -1205,7 +1209,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 		ops.AddSlice[int](inputSource, numbers)
 //line sample.df:62
 		inputEvery := uint64(3)
-//line sample_df.go:1209
+//line sample_df.go:1213
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1226,7 +1230,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 			step := ops.NewOperator[ops.Whole](node, func() Stage {
 //line sample.df:62
 				return build()
-//line sample_df.go:1230
+//line sample_df.go:1234
 			}, "data")
 			step.NotifyAfter(0)
 			resultPort := ops.NewOutput[int](step, 0)
@@ -1256,7 +1260,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sort(it)
 //line sample.df:62
 					by := record
-//line sample_df.go:1260
+//line sample_df.go:1264
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record)))
 				}
 			}
@@ -1284,7 +1288,7 @@ func Custom(numbers []int, build func() Stage, show func(flow.Time, int)) *flow.
 					// sink(show)
 //line sample.df:62
 					show(flow.Time(at.In(1)), record)
-//line sample_df.go:1288
+//line sample_df.go:1292
 				}
 			}
 		})
