@@ -13,7 +13,7 @@ import (
 func nexmark[T any](query func([]*market.Split, func(T)) *flow.Dataflow, sink func(sum *uint64) func(T)) workload.Func {
 	return func(args workload.Args) (uint64, error) {
 		var checksum uint64
-		err := query(market.Events(workload.NexmarkEvents, args.Workers), sink(&checksum)).Run(context.Background(), flow.Workers(args.Workers))
+		err := query(market.Events(args.Part(workload.NexmarkEvents), args.Workers), sink(&checksum)).Run(context.Background(), flow.Workers(args.Workers))
 		return checksum, err
 	}
 }

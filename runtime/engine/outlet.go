@@ -48,6 +48,7 @@ func (o *Outlet[T]) Push(record T) {
 // Flush implements [Buffer].
 func (o *Outlet[T]) Flush() {
 	if len(o.Records) > 0 && o.Read != nil && !o.node.muted {
+		o.node.Gave(len(o.Records))
 		o.Read(o.at, o.Records)
 	}
 	// A handler that emits without end must not keep the worker to itself.

@@ -47,6 +47,7 @@ type Lane[T any] struct {
 	unread  int // the cost of the batches that have not come back
 	credit  int // the most that unread should be
 	free    *batch[T]
+	sent    uint64 // records
 }
 
 // NewSender connects a node to the queue at a location.
@@ -66,7 +67,16 @@ func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 	for i := range s.lanes {
 		s.lanes[i] = Lane[T]{size: size, sender: s, to: i, credit: credit}
 	}
+	from.OnReport(s.report)
 	return s
+}
+
+func (s *Sender[T]) report(r *Report) {
+	for i := range s.lanes {
+		if l := &s.lanes[i]; l.sent > 0 {
+			r.lanes = append(r.lanes, laneReport{to: s.to, worker: i, sent: l.sent, full: l.unread >= l.credit})
+		}
+	}
 }
 
 // Begin sets the time of the records that follow, or a lower bound on their times.
@@ -218,6 +228,7 @@ func (l *Lane[T]) ship() {
 		b.sentIn = t.section
 	}
 	w.count(s.to, b.at, 1)
+	l.sent += uint64(len(b.records))
 	l.owe(l.cost(b))
 	if l.to == w.index {
 		b.arrive(w)

@@ -67,6 +67,7 @@ func NewCalls[T, U any](n *engine.Node, policy *Policy, call func(context.Contex
 	}
 	n.OnRevert(func() { c.pending = nil }) // no section begins while a call is pending
 	n.Advance = c.emitFinished
+	n.OnReport(c.report)
 	return c
 }
 

@@ -31,7 +31,8 @@ type Input[T any] struct {
 
 	closing  func(*split[T]) // if set, is called before a split is closed
 	current  *split[T]
-	longest  int // the most records that a split had which has stopped
+	finished int64 // the size of the splits that have stopped
+	longest  int   // the most records that a split had which has stopped
 	lead     lead
 	escort   escort
 	linger   linger
@@ -62,6 +63,7 @@ func NewInput[T any](n *engine.Node, source *Source[T], sinks ...progress.Locati
 	}
 	n.Listen()
 	n.Advance, n.Stuck = in.advance, in.stuck
+	n.OnReport(in.report)
 	return in
 }
 

@@ -65,6 +65,7 @@ func NewJoin[K comparable, L, R any](n *engine.Node, scope int) *Join[K, L, R] {
 	n.Watch(n.Inputs[0])
 	n.Watch(n.Inputs[1])
 	n.Advance = j.advance
+	n.OnMeasure(j.measure)
 	return j
 }
 

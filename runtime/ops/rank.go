@@ -56,6 +56,7 @@ func NewRank[K comparable, F, T any](n *engine.Node, by func(a, b F) int, tieBre
 	r.Out.Init(n)
 	r.open.init(n, n.Outputs[0], &r.Keys)
 	n.Watch(n.Inputs[0])
+	n.OnMeasure(r.measure)
 	n.Advance = func() {
 		eachDue(n, r.open.times, n.Depth, true, r.complete)
 		n.Waiting = !r.open.times.Empty()

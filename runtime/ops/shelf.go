@@ -57,6 +57,9 @@ const (
 
 // init has the shelf hold capabilities for its times at a location, which may be engine.Nowhere.
 func (s *shelf[K, V]) init(n *engine.Node, at progress.Location, keys *Keys[K]) {
+	if s.node == nil {
+		n.OnMeasure(s.measure)
+	}
 	s.times, s.node, s.keys = engine.NewAgenda[unsafe.Pointer](n, at), n, keys
 }
 

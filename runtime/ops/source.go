@@ -63,10 +63,7 @@ const Filled = -1
 
 // AddBody adds a split whose body does not block.
 func AddBody[T, B any](s *Source[T], body B, fill Fill[T]) {
-	// A body of known size ends by itself. Reading such bodies one after another
-	// keeps few files open, and starves nothing.
-	_, finite := any(body).(interface{ Size() int64 })
-	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, finite: finite, close: adoptBody(s.run, s.site, body).close})
+	s.splits = append(s.splits, &split[T]{reader: &bodyReader[T]{fill: fill}, extent: extentOf(body), close: adoptBody(s.run, s.site, body).close})
 }
 
 // AddBlocking adds a split whose body may block, and so has a goroutine.
@@ -78,7 +75,7 @@ func AddBlocking[T, B any](s *Source[T], body B, next func(context.Context, *flo
 // AddSlice adds a split that gives a slice's records.
 func AddSlice[T any](s *Source[T], records []T) {
 	reader := &sliceReader[T]{records: records}
-	s.splits = append(s.splits, &split[T]{reader: reader, cursor: &cursorOf[int]{body: &reader.next}, label: strconv.Itoa(len(s.splits)), finite: true})
+	s.splits = append(s.splits, &split[T]{reader: reader, cursor: &cursorOf[int]{body: &reader.next}, label: strconv.Itoa(len(s.splits)), extent: extentOf(reader)})
 }
 
 // AddSeq adds a split that gives a sequence's records.

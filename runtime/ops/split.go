@@ -18,7 +18,7 @@ type split[T any] struct {
 	_      margin
 	reader reader[T]
 	close  func() error
-	finite bool
+	extent
 	piped  bool // another goroutine writes it
 	clock  Clock
 	silent bool // it had nothing when it was last asked
@@ -51,6 +51,7 @@ func (in *Input[T]) draw(s *split[T]) {
 	if len(in.buffer) < limit {
 		in.buffer = make([]T, limit)
 	}
+	in.node.Drawing = &s.at
 	s.pace.start()
 	records := s.reader.Read(in.node, c, in.buffer[:limit])
 	if c.Signal&handle.Failed != 0 {
@@ -61,6 +62,7 @@ func (in *Input[T]) draw(s *split[T]) {
 		records, rejected = records[:last], records[last:]
 	}
 	if len(records) > 0 {
+		in.node.Gave(len(records))
 		in.Read(s.at, records)
 	}
 	s.pace.stop(len(records), in.size)
@@ -132,6 +134,7 @@ func (in *Input[T]) end(s *split[T]) {
 		in.closing(s)
 	}
 	s.reader, in.longest = nil, max(in.longest, s.drawn)
+	in.finished += s.size
 	s.clock.away.Store(true)
 	if s.close != nil {
 		if err := s.close(); err != nil {

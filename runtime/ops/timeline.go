@@ -80,6 +80,7 @@ func (t *timeline[K, L, R, S]) init(n *engine.Node, span uint64, outlets ...outl
 		o.Init(n)
 	}
 	n.Advance = t.advance
+	n.OnMeasure(t.measure)
 }
 
 // Timeline is for [KeepTimeline].

@@ -1,0 +1,104 @@
+package ops
+
+import (
+	"github.com/dfgen/dfgen/runtime/engine"
+	"github.com/dfgen/dfgen/runtime/keyed"
+)
+
+// What the nodes say of themselves when a run is inspected.
+
+// extent is what is known of a split's length.
+type extent struct {
+	// A split of known size ends by itself. Reading such splits one after another
+	// keeps few files open, and starves nothing.
+	finite bool
+	size   int64
+	gauge  interface{ Consumed() int64 } // nil if the body cannot tell
+}
+
+func extentOf[B any](body B) (e extent) {
+	if sized, ok := any(body).(interface{ Size() int64 }); ok {
+		e.finite, e.size = true, max(sized.Size(), 0)
+		e.gauge, _ = sized.(interface{ Consumed() int64 })
+	}
+	return e
+}
+
+// Size and Consumed count records.
+func (r *sliceReader[T]) Size() int64 { return int64(len(r.records)) }
+
+// Consumed is as for Size.
+func (r *sliceReader[T]) Consumed() int64 { return int64(r.next) }
+
+func (in *Input[T]) report(r *engine.Report) {
+	r.Done = in.finished
+	for _, s := range in.splits {
+		if s.stopped {
+			continue
+		}
+		claim := engine.Claim{Kind: engine.HeldByInput, At: in.node.Outputs[0], Time: s.at, Mark: s.inEpoch}
+		if s.silent {
+			claim.Kind = engine.HeldBySilence
+		}
+		if r.Claim(claim); s.gauge != nil {
+			r.Done += min(max(s.gauge.Consumed(), 0), s.size)
+		}
+	}
+	if in.linger.batches > 0 {
+		r.Claim(engine.Claim{Kind: engine.HeldByInput, At: in.node.Outputs[0], Time: in.linger.at})
+	}
+	for _, s := range in.source.splits {
+		_, isSlice := s.gauge.(*sliceReader[T])
+		r.Size, r.InBytes = r.Size+s.size, !isSlice
+	}
+}
+
+func (c *Calls[T, U]) report(r *engine.Report) {
+	for _, call := range c.pending {
+		claim := engine.Claim{Kind: engine.HeldByCall, At: c.node.Outputs[0], Time: call.At}
+		if call.finished.Load() {
+			claim.Kind = engine.HeldByState
+		}
+		r.Claim(claim)
+	}
+}
+
+func (s *shelf[K, V]) measure() (keys int) {
+	for _, table := range s.times.All() {
+		if table != nil {
+			keys += (*keyed.Table[K, V])(table).Len()
+		}
+	}
+	return keys
+}
+
+func (j *Join[K, L, R]) measure() (records int) {
+	for _, scope := range j.scopes.All() {
+		records += scope.left.size + scope.right.size
+	}
+	return records
+}
+
+func (t *timeline[K, L, R, S]) measure() (records int) {
+	for _, s := range t.strands.All() {
+		records += s.left.measure() + s.right.measure()
+	}
+	return records
+}
+
+func (b *backlog[T]) measure() (records int) {
+	for _, run := range b.runs {
+		records += len(run.item.records) - run.item.offset
+	}
+	return records
+}
+
+// measure leaves out one record of each key, which the shelf counts.
+func (r *Rank[K, F, T]) measure() (records int) {
+	for _, table := range r.open.times.All() {
+		for group := range (*keyed.Table[K, ranking[F, T]])(table).All() {
+			records += max(len(group.Value.records)-1, 0)
+		}
+	}
+	return records
+}
