@@ -95,7 +95,7 @@ func (p *planning) roams(op *operator) bool { return p.sinksRoam && op.gathers &
 
 // isOnFirstWorker recognises the results for a whole stream.
 func isOnFirstWorker(out *output) bool {
-	for len(out.op.inputs) == 1 && slices.Contains([]string{"map", "filter", "flatmap", "inspect", "merge"}, out.op.kind.name) {
+	for len(out.op.inputs) == 1 && slices.Contains([]string{"map", "filter", "flatmap", "inspect", "merge", "stable"}, out.op.kind.name) {
 		out = out.op.inputs[0].from
 	}
 	name := out.op.kind.name

@@ -1036,7 +1036,7 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// totals leaves a stable block
-					toSink.Local().Push(record)
+					toSink.First().Push(record)
 				}
 			}
 		})
@@ -1045,14 +1045,12 @@ func sumsStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Read = func(_ lattice.Time, records []uint64) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line recovery.df:52
 					add(record)
-//line recovery_df.go:1054
+//line recovery_df.go:1053
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -1188,7 +1186,7 @@ var sumsStableGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1200,7 +1198,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:57:2: input")
 //line recovery.df:57
 		for _, split := range numbers {
-//line recovery_df.go:1204
+//line recovery_df.go:1202
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1214,7 +1212,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:57
 		inputEvery := ops.AtLeast(run, "recovery.df:57:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1218
+//line recovery_df.go:1216
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1231,7 +1229,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:59
 					value := record & 255
-//line recovery_df.go:1235
+//line recovery_df.go:1233
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1283,7 +1281,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:60
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1287
+//line recovery_df.go:1285
 					total += value
 					started = true
 				}
@@ -1325,7 +1323,7 @@ func running(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:61
 					add(record)
-//line recovery_df.go:1329
+//line recovery_df.go:1327
 				}
 			}
 		})
@@ -1419,7 +1417,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		enteredSource := ops.NewSource[uint64](run, "recovery.df:65:12: input")
 //line recovery.df:65
 		for _, split := range numbers {
-//line recovery_df.go:1423
+//line recovery_df.go:1421
 			ops.AddBody(enteredSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1433,7 +1431,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:65
 		enteredEvery := ops.AtLeast(run, "recovery.df:65:12: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1437
+//line recovery_df.go:1435
 		enteredSource.Every = enteredEvery
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
@@ -1463,7 +1461,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:69
 					value := record & 255
-//line recovery_df.go:1467
+//line recovery_df.go:1465
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(key, value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -1522,7 +1520,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// totals = sum(workload.KeyTerm(uint64(it.Key), it.Value))
 //line recovery.df:70
 					value := workload.KeyTerm(uint64(record.Key), record.Value)
-//line recovery_df.go:1526
+//line recovery_df.go:1524
 					total += value
 					started = true
 				}
@@ -1570,7 +1568,7 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// totals leaves a stable block
-					toSink.Local().Push(record)
+					toSink.First().Push(record)
 				}
 			}
 		})
@@ -1579,14 +1577,12 @@ func runningStable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Read = func(_ lattice.Time, records []uint64) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line recovery.df:72
 					add(record)
-//line recovery_df.go:1588
+//line recovery_df.go:1585
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -1723,7 +1719,7 @@ var runningStableGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1735,7 +1731,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:77:2: input")
 //line recovery.df:77
 		for _, split := range numbers {
-//line recovery_df.go:1739
+//line recovery_df.go:1735
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1749,7 +1745,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:77
 		inputEvery := ops.AtLeast(run, "recovery.df:77:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1753
+//line recovery_df.go:1749
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1766,7 +1762,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:79
 					value := record & 255
-//line recovery_df.go:1770
+//line recovery_df.go:1766
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -1818,7 +1814,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:80
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:1822
+//line recovery_df.go:1818
 					total += value
 					started = true
 				}
@@ -1860,7 +1856,7 @@ func hot(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:81
 					add(record)
-//line recovery_df.go:1864
+//line recovery_df.go:1860
 				}
 			}
 		})
@@ -1954,7 +1950,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "recovery.df:85:2: input")
 //line recovery.df:85
 		for _, split := range numbers {
-//line recovery_df.go:1958
+//line recovery_df.go:1954
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1969,7 +1965,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 		}
 //line recovery.df:85
 		inputEvery := ops.AtLeast(run, "recovery.df:85:2: input", "every", perEpoch/len(numbers), 1)
-//line recovery_df.go:1973
+//line recovery_df.go:1969
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1987,7 +1983,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(it&255, over: all)
 //line recovery.df:87
 					value := record & 255
-//line recovery_df.go:1991
+//line recovery_df.go:1987
 					if key < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(key); total != nil {
@@ -2041,7 +2037,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sum(workload.KeyTerm(it.Key, it.Value))
 //line recovery.df:88
 					value := workload.KeyTerm(record.Key, record.Value)
-//line recovery_df.go:2045
+//line recovery_df.go:2041
 					total += value
 					started = true
 				}
@@ -2087,7 +2083,7 @@ func hotDurable(numbers []*span, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line recovery.df:89
 					add(record)
-//line recovery_df.go:2091
+//line recovery_df.go:2087
 				}
 			}
 		})
@@ -2185,7 +2181,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			for i := range into {
 //line recovery.df:94
 				record := keys.Next(c)
-//line recovery_df.go:2189
+//line recovery_df.go:2185
 				into[i] = record
 				if ops.Signalled(c) {
 					return i
@@ -2193,7 +2189,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 			}
 			return ops.Filled
 		})
-//line recovery_df.go:2197
+//line recovery_df.go:2193
 		run.Define(0, func(node *engine.Node) {
 			entered := ops.NewInput(node, enteredSource)
 
@@ -2219,7 +2215,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// key(it)
 //line recovery.df:96
 					key := record
-//line recovery_df.go:2223
+//line recovery_df.go:2219
 					// count(over: all)
 					if key < toCount.Groups.Postponed {
 						toCount.Groups.Postpone(uint32(key), int64(1))
@@ -2309,7 +2305,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 					// written = map(check)
 //line recovery.df:96
 					written, err := check(flow.Time(at.In(1)), record.Value)
-//line recovery_df.go:2313
+//line recovery_df.go:2309
 					if err != nil {
 						dropped := node.Stabilize("recovery.df:96:62: map", err)
 						if !dropped {
@@ -2335,7 +2331,7 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 				toSink.Begin(at)
 				for _, record := range records {
 					// written leaves a stable block
-					toSink.Local().Push(record)
+					toSink.First().Push(record)
 				}
 			}
 		})
@@ -2344,14 +2340,12 @@ func rollbacks(keys *loader, check func(flow.Time, int64) (int64, error), done f
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(at lattice.Time, records []int64) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(done)
 //line recovery.df:98
 					done(flow.Time(at.In(1)), record)
-//line recovery_df.go:2353
+//line recovery_df.go:2348
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -2489,7 +2483,7 @@ var rollbacksGraph = engine.Graph{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then by key"},
 			{From: 2, To: 3, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 3, To: 4, Queued: true},
+			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -1573,7 +1573,7 @@ func Fickle(s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// the output of count leaves a stable block
-					toSink.Local().Push(record)
+					toSink.First().Push(record)
 				}
 			}
 		})
@@ -1582,14 +1582,12 @@ func Fickle(s *Stage) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(_ lattice.Time, records []int64) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show(int(it)))
 //line trouble.df:70
 					s.Show(int(record))
-//line trouble_df.go:1591
+//line trouble_df.go:1590
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -1748,7 +1746,7 @@ var fickleGraph = engine.Graph{
 			{From: 0, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 3, To: 4, Queued: true},
 			{From: 4, To: 5, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 5, To: 6, Queued: true},
+			{From: 5, To: 6, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -1765,7 +1763,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		ops.AddSlice[int](eachSource, seconds)
 //line trouble.df:77
 		eachLateness := ops.Span(run, "trouble.df:77:9: input", "lateness", 0, 0)
-//line trouble_df.go:1769
+//line trouble_df.go:1767
 		eachSource.EventTime(eachLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -1778,7 +1776,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				for _, record := range records {
 //line trouble.df:77
 					instant := time.Unix(int64(record), 0)
-//line trouble_df.go:1782
+//line trouble_df.go:1780
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1822,7 +1820,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 		// spreading = spread()
 //line trouble.df:81
 		windowSize := ops.Span(run, "trouble.df:81:15: window", "size", time.Minute, 1)
-//line trouble_df.go:1826
+//line trouble_df.go:1824
 		windows := ops.NewWindows(run, "trouble.df:81:15: window", windowSize, windowSize)
 		block.Define(1, func(node *engine.Node) {
 			spreading := engine.NewQueue[int](node, 0)
@@ -1857,7 +1855,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					node.Await(func() {
 //line trouble.df:80
 						_, err = s.Step(node.Context(), "step", record)
-//line trouble_df.go:1861
+//line trouble_df.go:1859
 					})
 					if err != nil {
 						dropped := node.Stabilize("trouble.df:80:15: inspect", err)
@@ -1880,7 +1878,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 					}
 //line trouble.df:81
 					Tally(total, entry.Value)
-//line trouble_df.go:1884
+//line trouble_df.go:1882
 				}
 			}
 			ops.KeepFold(fold)
@@ -1911,7 +1909,7 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 				toSink.Cover(at)
 				for i := range records {
 					// the output of fold leaves a stable block
-					toSink.Local().Push(sinkPart{Value: records[i].Value})
+					toSink.First().Push(sinkPart{Value: records[i].Value})
 				}
 			}
 		})
@@ -1921,14 +1919,12 @@ func Windowed(seconds []int, s *Stage) *flow.Dataflow {
 			queue := engine.NewQueue[sinkPart](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []sinkPart) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show(it.Value[0]))
 //line trouble.df:81
 					s.Show(record.Value[0])
-//line trouble_df.go:1930
+//line trouble_df.go:1927
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -2065,7 +2061,7 @@ var windowedGraph = engine.Graph{
 			{From: 1, To: 2, Queued: true},
 			{From: 1, To: 3},
 			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
-			{From: 4, To: 5, Queued: true},
+			{From: 4, To: 5, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -2077,11 +2073,11 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		eachSource := ops.NewSource[int](run, "trouble.df:92:9: input")
 //line trouble.df:92
 		eachBody := []int{1, 2}
-//line trouble_df.go:2081
+//line trouble_df.go:2077
 		ops.AddSlice[int](eachSource, eachBody)
 //line trouble.df:92
 		eachEvery := uint64(1)
-//line trouble_df.go:2085
+//line trouble_df.go:2081
 		eachSource.Every = eachEvery
 		run.Define(0, func(node *engine.Node) {
 			each := ops.NewInput(node, eachSource)
@@ -2098,7 +2094,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		block := run.Stable(0, "trouble.df:93:2: stable", 1)
 //line trouble.df:93
 		stableConcurrency := uint64(2)
-//line trouble_df.go:2102
+//line trouble_df.go:2098
 		block.Concurrency = stableConcurrency
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -2125,7 +2121,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 			acting := ops.NewOperator[ops.Whole](node, func() *Acting {
 //line trouble.df:94
 				return &Acting{act}
-//line trouble_df.go:2129
+//line trouble_df.go:2125
 			}, "data")
 			acting.NotifyAfter(0)
 			outPort := ops.NewOutput[int](acting, 0)
@@ -2202,7 +2198,7 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 				toSink.Begin(at)
 				for _, record := range records {
 					// counts leaves a stable block
-					toSink.Local().Push(record)
+					toSink.First().Push(record)
 				}
 			}
 		})
@@ -2211,14 +2207,12 @@ func Straying(act func(*flow.Op, *flow.Out[int]), s *Stage) *flow.Dataflow {
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Read = func(_ lattice.Time, records []int64) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(s.Show(int(it)))
 //line trouble.df:96
 					s.Show(int(record))
-//line trouble_df.go:2220
+//line trouble_df.go:2215
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -2349,7 +2343,7 @@ var strayingGraph = engine.Graph{
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 2, To: 3, Queued: true},
+			{From: 2, To: 3, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

@@ -603,7 +603,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 				toSink.Begin(at)
 				for _, record := range records {
 					// total leaves a stable block
-					toSink.Local().Push(record)
+					toSink.First().Push(record)
 				}
 			}
 		})
@@ -612,14 +612,12 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records []int) {
-				node.TakeTurn()
 				for _, record := range records {
 					// sink(out)
 //line watching.df:36
 					out(record)
-//line watching_df.go:621
+//line watching_df.go:620
 				}
-				node.EndTurn()
 			}
 		})
 	})
@@ -759,7 +757,7 @@ var retriedGraph = engine.Graph{
 			{From: 1, To: 4, Queued: true, Exchange: "to worker 0"},
 			{From: 4, To: 5, Queued: true},
 			{From: 5, To: 6, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
-			{From: 6, To: 7, Queued: true},
+			{From: 6, To: 7, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }
@@ -771,7 +769,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "watching.df:42:10: input")
 //line watching.df:42
 		ops.AddSlice[int](startSource, numbers)
-//line watching_df.go:775
+//line watching_df.go:773
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -786,7 +784,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:44
 					keep := record > 0
-//line watching_df.go:790
+//line watching_df.go:788
 					if !keep {
 						continue
 					}
@@ -817,7 +815,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// map(step)
 //line watching.df:45
 					mapped := step(record.Key)
-//line watching_df.go:821
+//line watching_df.go:819
 					// next = feedback()
 					if !advanced {
 						run.Fail("watching.df:45:29: feedback", ops.ErrLastRound)
@@ -826,7 +824,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:44
 					keep := mapped > 0
-//line watching_df.go:830
+//line watching_df.go:828
 					if keep {
 						// left = distinct()
 						if leftSieve.Passes(uint64(mapped)) {
@@ -837,7 +835,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:47
 					by := record.Key
-//line watching_df.go:841
+//line watching_df.go:839
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -943,7 +941,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 		ops.AddSlice[int64](eventsSource, seconds)
 //line watching.df:52
 		eventsLateness := ops.Span(run, "watching.df:52:11: input", "lateness", 0, 0)
-//line watching_df.go:947
+//line watching_df.go:945
 		eventsSource.EventTime(eventsLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -957,7 +955,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 				for _, record := range records {
 //line watching.df:52
 					instant := time.Unix(record, 0)
-//line watching_df.go:961
+//line watching_df.go:959
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -987,7 +985,7 @@ func Stamped(seconds []int64) *flow.Dataflow {
 					node.Await(func() {
 //line watching.df:54
 						nap(run.Context(), record)
-//line watching_df.go:991
+//line watching_df.go:989
 					})
 				}
 			}
