@@ -107,6 +107,9 @@ func (s *LineSplit) Name() string { return s.lines.Name() }
 // Size gives the number of bytes in the split, or zero if that is not known.
 func (s *LineSplit) Size() int64 { return s.lines.Size() }
 
+// Consumed gives how many of those have been read.
+func (s *LineSplit) Consumed() int64 { return s.lines.Consumed() }
+
 // MarshalBinary gives the cursor: the position after the last line. A pipe has none.
 func (s *LineSplit) MarshalBinary() ([]byte, error) { return s.lines.Save() }
 

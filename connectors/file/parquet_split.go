@@ -107,6 +107,11 @@ func (s *ParquetSplit[T]) open() error {
 // Size gives the number of bytes that the split reads.
 func (s *ParquetSplit[T]) Size() int64 { return s.file.Groups[s.group].Bytes }
 
+// Consumed gives the share of those that belongs to the rows that have been read.
+func (s *ParquetSplit[T]) Consumed() int64 {
+	return int64(float64(s.Size()) * float64(s.row()) / float64(max(s.file.Groups[s.group].Rows, 1)))
+}
+
 // Close lets another split have this one's buffers.
 func (s *ParquetSplit[T]) Close() error {
 	if s.reader != nil {

@@ -119,6 +119,9 @@ func (s *RecordSplit[T]) Name() string { return s.reader.Lines.Name() }
 // Size gives the number of bytes in the split, or zero if that is not known.
 func (s *RecordSplit[T]) Size() int64 { return s.reader.Lines.Size() }
 
+// Consumed gives how many of those have been read.
+func (s *RecordSplit[T]) Consumed() int64 { return s.reader.Lines.Consumed() }
+
 // MarshalBinary gives the cursor: the position after the last record. A pipe has none.
 func (s *RecordSplit[T]) MarshalBinary() ([]byte, error) { return s.reader.Save() }
 

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+
+	"github.com/dfgen/dfgen/monitor/bar"
 )
 
 // Offer tells a node of another that it is connected to.
@@ -22,7 +24,7 @@ func main() {
 		log.Fatal("usage: components FILE")
 	}
 	show := func(node, least uint64) { fmt.Printf("%d\t%d\n", node, least) }
-	if err := Components(os.Args[1], show).Run(context.Background()); err != nil {
+	if err := Components(os.Args[1], show).Run(context.Background(), bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

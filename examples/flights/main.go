@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dfgen/dfgen/monitor/bar"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -77,7 +78,7 @@ func main() {
 	if flag.NArg() != 2 {
 		log.Fatal("usage: flights [-o REPORT] 'FLIGHTS' AIRPORTS")
 	}
-	if err := delays(flag.Arg(0), flag.Arg(1), *report).Run(context.Background()); err != nil {
+	if err := delays(flag.Arg(0), flag.Arg(1), *report).Run(context.Background(), bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"log"
 	"os"
 	"strconv"
+
+	"github.com/dfgen/dfgen/monitor/bar"
 )
 
 // Visit is a node and the number of edges that led to it.
@@ -30,7 +32,7 @@ func main() {
 		log.Fatalf("the root must be a node number, not %q", os.Args[2])
 	}
 	show := func(v Visit) { fmt.Printf("%d\t%d\n", v.Node, v.Hops) }
-	if err := Hops(os.Args[1], root, show).Run(context.Background()); err != nil {
+	if err := Hops(os.Args[1], root, show).Run(context.Background(), bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

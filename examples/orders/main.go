@@ -11,6 +11,8 @@ import (
 	"log"
 	"os"
 	"time"
+
+	"github.com/dfgen/dfgen/monitor/bar"
 )
 
 // Order is a row of the orders file, and of the report.
@@ -32,7 +34,7 @@ func main() {
 	if len(os.Args) != 4 {
 		log.Fatal("usage: orders ORDERS.csv PAYMENTS.csv UNPAID.csv")
 	}
-	if err := Unpaid(os.Args[1], os.Args[2], os.Args[3]).Run(context.Background()); err != nil {
+	if err := Unpaid(os.Args[1], os.Args[2], os.Args[3]).Run(context.Background(), bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/dfgen/dfgen/monitor/bar"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -36,7 +37,7 @@ func main() {
 	if flag.NArg() < 1 || flag.NArg() > 2 || *top < 1 {
 		log.Fatal("usage: packages [-top N] INDEX [PACKAGE], with N at least 1")
 	}
-	if err := report(context.Background(), os.Stdout, flag.Arg(0), flag.Arg(1), *top); err != nil {
+	if err := report(context.Background(), os.Stdout, flag.Arg(0), flag.Arg(1), *top, bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

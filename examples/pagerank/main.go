@@ -14,6 +14,7 @@ import (
 	"log"
 
 	"github.com/dfgen/dfgen/examples/edgelist"
+	"github.com/dfgen/dfgen/monitor/bar"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -32,7 +33,7 @@ func main() {
 		log.Fatal("usage: pagerank [-rounds N] [-top N] FILE, with each N at least 1")
 	}
 	show := func(node uint64, rank float64) { fmt.Printf("%d\t%.4g\n", node, rank) }
-	if err := PageRank(flag.Arg(0), *rounds, *top, show).Run(context.Background()); err != nil {
+	if err := PageRank(flag.Arg(0), *rounds, *top, show).Run(context.Background(), bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/dfgen/dfgen/connectors/file"
+	"github.com/dfgen/dfgen/monitor/bar"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -38,7 +39,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	watch, err := fromArguments(os.Args[1:], os.Stdout, os.Stderr)
 	if err == nil {
-		err = watch.Run(ctx)
+		err = watch.Run(ctx, bar.Show())
 	}
 	if stop(); err != nil {
 		log.Fatal(err)

@@ -16,6 +16,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/dfgen/dfgen/monitor/bar"
 )
 
 func main() {
@@ -25,7 +27,7 @@ func main() {
 		log.Fatal(err)
 	}
 	show := func(word string, n int64) { fmt.Printf("%7d %s\n", n, word) }
-	if err := WordCount(glob, show).Run(context.Background()); err != nil {
+	if err := WordCount(glob, show).Run(context.Background(), bar.Show()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -29,4 +29,10 @@ func (k *Keeper) Data(_ *flow.Op, n int, result *flow.Out[int]) {
 // Side does nothing.
 func (k *Keeper) Side(*flow.Op, int, *flow.Out[int]) {}
 
-func nap(context.Context, int64) { time.Sleep(time.Second) }
+// slow is a sink that takes so long for each record.
+type slow[T any] time.Duration
+
+func (s slow[T]) Write(_ context.Context, _ flow.Time, records []T) error {
+	time.Sleep(time.Duration(s) * time.Duration(len(records)))
+	return nil
+}

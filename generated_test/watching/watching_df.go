@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/dfgen/dfgen/connectors/file"
 	"github.com/dfgen/dfgen/picture"
 	"github.com/dfgen/dfgen/runtime/engine"
 	"github.com/dfgen/dfgen/runtime/flow"
@@ -20,10 +21,10 @@ import (
 func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), out chan int) *flow.Dataflow {
 	return ops.Dataflow(&totalsGraph, func(run *engine.Run) {
 		// input(a)
-		inputSource := ops.NewSource[int](run, "watching.df:7:12: input")
-//line watching.df:7
+		inputSource := ops.NewSource[int](run, "watching.df:11:12: input")
+//line watching.df:11
 		ops.AddFeed[int](inputSource, a)
-//line watching_df.go:27
+//line watching_df.go:28
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -34,16 +35,16 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 				toCounts.Begin(at)
 				for _, record := range records {
 					// filter(it != 0)
-//line watching.df:8
+//line watching.df:12
 					keep := record != 0
-//line watching_df.go:40
+//line watching_df.go:41
 					if !keep {
 						continue
 					}
 					// checked = map(check)
-//line watching.df:8
+//line watching.df:12
 					checked, err := check(record)
-//line watching_df.go:47
+//line watching_df.go:48
 					if err != nil {
 						node.CountFailed(2)
 						// discard()
@@ -51,9 +52,9 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 					}
 					// merge(checked, others)
 					// key(it % 10)
-//line watching.df:10
+//line watching.df:14
 					key := checked % 10
-//line watching_df.go:57
+//line watching_df.go:58
 					// counts = count()
 					if uint64(key) < toCounts.Groups.Postponed {
 						toCounts.Groups.Postpone(uint32(key), int64(1))
@@ -78,10 +79,10 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 		})
 
 		// others = input(b)
-		othersSource := ops.NewSource[int](run, "watching.df:11:11: input")
-//line watching.df:11
+		othersSource := ops.NewSource[int](run, "watching.df:15:11: input")
+//line watching.df:15
 		ops.AddFeed[int](othersSource, b)
-//line watching_df.go:85
+//line watching_df.go:86
 		run.Define(1, func(node *engine.Node) {
 			others := ops.NewInput(node, othersSource)
 
@@ -93,9 +94,9 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 				for _, record := range records {
 					// merge(checked, others)
 					// key(it % 10)
-//line watching.df:10
+//line watching.df:14
 					key := record % 10
-//line watching_df.go:99
+//line watching_df.go:100
 					// counts = count()
 					if uint64(key) < toCounts.Groups.Postponed {
 						toCounts.Groups.Postpone(uint32(key), int64(1))
@@ -120,9 +121,9 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 		})
 
 		// counts = count()
-//line watching.df:12
-		sinkWriter := ops.OpenChannel[int](run, "watching.df:12:32: sink", out)
-//line watching_df.go:126
+//line watching.df:16
+		sinkWriter := ops.OpenChannel[int](run, "watching.df:16:32: sink", out)
+//line watching_df.go:127
 		run.Define(2, func(node *engine.Node) {
 			counts := ops.NewFold[int, int64, int64](node)
 			counts.Add = func(_ lattice.Time, groups *keyed.Table[int, int64], entries []keyed.Entry[int, int64]) {
@@ -148,9 +149,9 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 				toSink.Begin(at)
 				for _, record := range records {
 					// map(int(it.Value))
-//line watching.df:12
+//line watching.df:16
 					mapped := int(record.Value)
-//line watching_df.go:154
+//line watching_df.go:155
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -171,38 +172,38 @@ func Totals(a *flow.Feed[int], b *flow.Feed[int], check func(int) (int, error), 
 var totalsGraph = engine.Graph{
 	Name: "Totals",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "watching.df:7:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "watching.df:11:11: input", Depth: 1, Outputs: []progress.Location{1}, Step: 4},
-		2: {Site: "watching.df:10:51: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 7},
-		3: {Site: "watching.df:12:32: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 9},
+		0: {Site: "watching.df:11:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:15:11: input", Depth: 1, Outputs: []progress.Location{1}, Step: 4},
+		2: {Site: "watching.df:14:51: count", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 7},
+		3: {Site: "watching.df:16:32: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@7:12.out", Depth: 1, Initial: true},
+			0: {Name: "input@11:12.out", Depth: 1, Initial: true},
 			1: {Name: "others.out", Depth: 1, Initial: true},
 			2: {Name: "counts.in", Depth: 1},
 			3: {Name: "counts.out", Depth: 1},
 			4: {Name: "counts.partials", Depth: 1},
-			5: {Name: "sink@12:32.in", Depth: 1},
-			6: {Name: "sink@12:32.out", Depth: 1},
+			5: {Name: "sink@16:32.in", Depth: 1},
+			6: {Name: "sink@16:32.out", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back counts.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@7:12.out
+					{From: 0, Keep: 1}, // input@11:12.out
 					{From: 1, Keep: 1}, // others.out
 					{From: 2, Keep: 1}, // counts.in
 					{From: 4, Keep: 1}, // counts.partials
 				},
 			},
-			// What holds back sink@12:32.in.
+			// What holds back sink@16:32.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
 					{From: 3, Keep: 1}, // counts.out
-					{From: 5, Keep: 1}, // sink@12:32.in
+					{From: 5, Keep: 1}, // sink@16:32.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // counts.in
@@ -219,26 +220,26 @@ var totalsGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "watching.df:7:12: input", Role: "input", Call: "input(a)", Type: "int"},
-				{Site: "watching.df:8:5: filter", Role: "stateless", Call: "filter(it != 0)"},
-				{Site: "watching.df:8:23: map", Role: "stateless", Stream: "checked", Call: "map(check)", Type: "int"},
+				{Site: "watching.df:11:12: input", Role: "input", Call: "input(a)", Type: "int"},
+				{Site: "watching.df:12:5: filter", Role: "stateless", Call: "filter(it != 0)"},
+				{Site: "watching.df:12:23: map", Role: "stateless", Stream: "checked", Call: "map(check)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:9:19: discard", Role: "sink", Call: "discard()"},
+				{Site: "watching.df:13:19: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:11:11: input", Role: "input", Stream: "others", Call: "input(b)", Type: "int"},
+				{Site: "watching.df:15:11: input", Role: "input", Stream: "others", Call: "input(b)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:10:11: merge", Role: "stateless", Call: "merge(checked, others)"},
-				{Site: "watching.df:10:36: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
+				{Site: "watching.df:14:11: merge", Role: "stateless", Call: "merge(checked, others)"},
+				{Site: "watching.df:14:36: key", Role: "stateless", Call: "key(it % 10)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:10:51: count", Role: "stateful", Stream: "counts", Call: "count()", Type: "flow.Keyed[int, int64]"},
-				{Site: "watching.df:12:11: map", Role: "stateless", Call: "map(int(it.Value))", Type: "int"},
+				{Site: "watching.df:14:51: count", Role: "stateful", Stream: "counts", Call: "count()", Type: "flow.Keyed[int, int64]"},
+				{Site: "watching.df:16:11: map", Role: "stateless", Call: "map(int(it.Value))", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:12:32: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "watching.df:16:32: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -255,10 +256,10 @@ var totalsGraph = engine.Graph{
 func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&keptGraph, func(run *engine.Run) {
 		// input(data)
-		inputSource := ops.NewSource[int](run, "watching.df:22:12: input")
-//line watching.df:22
+		inputSource := ops.NewSource[int](run, "watching.df:26:12: input")
+//line watching.df:26
 		ops.AddFeed[int](inputSource, data)
-//line watching_df.go:262
+//line watching_df.go:263
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -268,9 +269,9 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 				toKeptData.Begin(at)
 				for _, record := range records {
 					// numbers = exchange(uint64(it))
-//line watching.df:22
+//line watching.df:26
 					target := uint64(record)
-//line watching_df.go:274
+//line watching_df.go:275
 					// kept = Keeper(side: asked)
 					toKeptData.Modulo(target).Push(record)
 				}
@@ -278,10 +279,10 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 		})
 
 		// asked = input(side)
-		askedSource := ops.NewSource[int](run, "watching.df:24:10: input")
-//line watching.df:24
+		askedSource := ops.NewSource[int](run, "watching.df:28:10: input")
+//line watching.df:28
 		ops.AddFeed[int](askedSource, side)
-//line watching_df.go:285
+//line watching_df.go:286
 		run.Define(1, func(node *engine.Node) {
 			asked := ops.NewInput(node, askedSource)
 
@@ -297,9 +298,9 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 		})
 
 		// kept = Keeper(side: asked)
-//line watching.df:25
-		sinkProbe := ops.OpenProbe(run, "watching.df:25:16: sink", done)
-//line watching_df.go:303
+//line watching.df:29
+		sinkProbe := ops.OpenProbe(run, "watching.df:29:16: sink", done)
+//line watching_df.go:304
 		run.Define(2, func(node *engine.Node) {
 			kept := ops.NewOperator[ops.Whole](node, ops.Zero[Keeper], "data", "side")
 			resultPort := ops.NewOutput[int](kept, 0)
@@ -354,28 +355,28 @@ func Kept(data *flow.Feed[int], side *flow.Feed[int], done *flow.Probe) *flow.Da
 var keptGraph = engine.Graph{
 	Name: "Kept",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "watching.df:22:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "watching.df:24:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
-		2: {Site: "watching.df:23:19: Keeper", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}, Step: 3},
-		3: {Site: "watching.df:25:16: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
+		0: {Site: "watching.df:26:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:28:10: input", Depth: 1, Outputs: []progress.Location{1}, Step: 2},
+		2: {Site: "watching.df:27:19: Keeper", Depth: 1, Inputs: []progress.Location{2, 3}, Outputs: []progress.Location{4, 5, 6}, Step: 3},
+		3: {Site: "watching.df:29:16: sink", Depth: 1, Inputs: []progress.Location{7}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@22:12.out", Depth: 1, Initial: true},
+			0: {Name: "input@26:12.out", Depth: 1, Initial: true},
 			1: {Name: "asked.out", Depth: 1, Initial: true},
 			2: {Name: "kept.data", Depth: 1},
 			3: {Name: "kept.side", Depth: 1},
 			4: {Name: "kept.result", Depth: 1},
 			5: {Name: "kept.note", Depth: 1},
 			6: {Name: "kept.notify", Depth: 1},
-			7: {Name: "sink@25:16.in", Depth: 1},
+			7: {Name: "sink@29:16.in", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back kept.data.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@22:12.out
+					{From: 0, Keep: 1}, // input@26:12.out
 					{From: 2, Keep: 1}, // kept.data
 				},
 			},
@@ -387,12 +388,12 @@ var keptGraph = engine.Graph{
 					{From: 3, Keep: 1}, // kept.side
 				},
 			},
-			// What holds back sink@25:16.in.
+			// What holds back sink@29:16.in.
 			{
 				At: 7,
 				Counts: []progress.Path{
 					{From: 4, Keep: 1}, // kept.result
-					{From: 7, Keep: 1}, // sink@25:16.in
+					{From: 7, Keep: 1}, // sink@29:16.in
 				},
 				Frontiers: []progress.Path{
 					{From: 2, Keep: 1}, // kept.data
@@ -406,20 +407,20 @@ var keptGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "watching.df:22:12: input", Role: "input", Call: "input(data)", Type: "int"},
-				{Site: "watching.df:22:26: exchange", Role: "stateless", Stream: "numbers", Call: "exchange(uint64(it))", Type: "int"},
+				{Site: "watching.df:26:12: input", Role: "input", Call: "input(data)", Type: "int"},
+				{Site: "watching.df:26:26: exchange", Role: "stateless", Stream: "numbers", Call: "exchange(uint64(it))", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:24:10: input", Role: "input", Stream: "asked", Call: "input(side)", Type: "int"},
+				{Site: "watching.df:28:10: input", Role: "input", Stream: "asked", Call: "input(side)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:23:19: Keeper", Role: "stateful", Stream: "kept", Call: "Keeper(side: asked)", Summaries: []string{"data → result", "side → note"}},
+				{Site: "watching.df:27:19: Keeper", Role: "stateful", Stream: "kept", Call: "Keeper(side: asked)", Summaries: []string{"data → result", "side → note"}},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:25:16: sink", Role: "sink", Call: "sink(done)"},
+				{Site: "watching.df:29:16: sink", Role: "sink", Call: "sink(done)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:26:14: discard", Role: "sink", Call: "discard()"},
+				{Site: "watching.df:30:14: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -435,10 +436,10 @@ var keptGraph = engine.Graph{
 func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, error), call Call, out func(int)) *flow.Dataflow {
 	return ops.Dataflow(&retriedGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "watching.df:31:12: input")
-//line watching.df:31
+		inputSource := ops.NewSource[int](run, "watching.df:35:12: input")
+//line watching.df:35
 		ops.AddFeed[int](inputSource, in)
-//line watching_df.go:442
+//line watching_df.go:443
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -448,9 +449,9 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 				toNumbers.Begin(at)
 				for _, record := range records {
 					// numbers = exchange(uint64(it))
-//line watching.df:31
+//line watching.df:35
 					target := uint64(record)
-//line watching_df.go:454
+//line watching_df.go:455
 					toNumbers.Modulo(target).Push(record)
 				}
 			}
@@ -462,23 +463,25 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			toBlock := engine.NewSender[int](node, 2)
 			numbers2.Read = func(at lattice.Time, records []int) {
 				toBlock.Begin(at)
-				engine.PushAll(toBlock.First(), records)
+				for _, record := range records {
+					toBlock.First().Push(record)
+				}
 			}
 		})
 
 		// numbers enters a stable block
-		block := run.Stable(0, "watching.df:32:2: stable", 1)
-//line watching.df:32
+		block := run.Stable(0, "watching.df:36:2: stable", 1)
+//line watching.df:36
 		blockRetries := uint64(1)
-//line watching_df.go:474
+//line watching_df.go:477
 		block.Retries = blockRetries
-//line watching.df:32
-		blockBackoff := ops.Span(run, "watching.df:32:2: stable", "backoff", backoff, 1)
-//line watching_df.go:478
+//line watching.df:36
+		blockBackoff := ops.Span(run, "watching.df:36:2: stable", "backoff", backoff, 1)
+//line watching_df.go:481
 		block.Backoff = blockBackoff
-//line watching.df:34
+//line watching.df:38
 		mapConcurrency := uint64(2)
-//line watching_df.go:482
+//line watching_df.go:485
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -489,13 +492,13 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 				for _, record := range records {
 					// numbers enters a stable block
 					// map(check)
-//line watching.df:33
+//line watching.df:37
 					mapped, err := check(record)
-//line watching_df.go:495
+//line watching_df.go:498
 					if err != nil {
-						dropped := node.Stabilize("watching.df:33:21: map", err)
+						dropped := node.Stabilize("watching.df:37:21: map", err)
 						if !dropped {
-							run.Fail("watching.df:33:21: map", err)
+							run.Fail("watching.df:37:21: map", err)
 						}
 						continue
 					}
@@ -523,9 +526,9 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 		// map(call, concurrency: 2)
 		block.Define(1, func(node *engine.Node) {
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
-//line watching.df:34
+//line watching.df:38
 				result, err := call(ctx, record)
-//line watching_df.go:529
+//line watching_df.go:532
 				return result, err
 			})
 			engine.KeepQueue[int](node, 0)
@@ -534,19 +537,19 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			toTotal := ops.NewPaneCombiner[ops.Whole, int, int](node, 4, 6, nil)
 			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toTotal.Open()
-				for i := range records {
-					own := records[i].At
-					if records[i].Record.Err != nil {
-						dropped := node.Stabilize("watching.df:34:6: map", records[i].Record.Err)
+				for _, record := range records {
+					own := record.At
+					if record.Record.Err != nil {
+						dropped := node.Stabilize("watching.df:38:6: map", record.Record.Err)
 						if !dropped {
-							run.Fail("watching.df:34:6: map", records[i].Record.Err)
+							run.Fail("watching.df:38:6: map", record.Record.Err)
 						}
 						continue
 					}
 					// total = sum(it)
-//line watching.df:34
-					value := records[i].Record.Value
-//line watching_df.go:550
+//line watching.df:38
+					value := record.Record.Value
+//line watching_df.go:553
 					toTotal.At(own.Epoch())
 					if !toTotal.On {
 						toTotal.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -614,9 +617,9 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			queue.Read = func(_ lattice.Time, records []int) {
 				for _, record := range records {
 					// sink(out)
-//line watching.df:36
+//line watching.df:40
 					out(record)
-//line watching_df.go:620
+//line watching_df.go:623
 				}
 			}
 		})
@@ -630,21 +633,21 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 var retriedGraph = engine.Graph{
 	Name: "Retried",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "watching.df:31:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "watching.df:31:24: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "watching.df:32:2: stable", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4, 7}, Step: 2},
-		3: {Site: "watching.df:36:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Passage: true},
-		4: {Site: "watching.df:36:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 7},
+		0: {Site: "watching.df:35:12: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:35:24: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "watching.df:36:2: stable", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3, 4, 7}, Step: 2},
+		3: {Site: "watching.df:40:2: stable", Depth: 1, Inputs: []progress.Location{5}, Step: 7, Passage: true},
+		4: {Site: "watching.df:40:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 7},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@31:12.out", Depth: 1, Initial: true},
+			0: {Name: "input@35:12.out", Depth: 1, Initial: true},
 			1: {Name: "numbers.in", Depth: 1},
 			2: {Name: "block.numbers out to total", Depth: 1},
 			3: {Name: "block.open", Depth: 1},
 			4: {Name: "block.inside", Depth: 1, Initial: true},
-			5: {Name: "stable@36:2.in", Depth: 1},
-			6: {Name: "sink@36:10.in", Depth: 1},
+			5: {Name: "stable@40:2.in", Depth: 1},
+			6: {Name: "sink@40:10.in", Depth: 1},
 			7: {Name: "block.to total.out", Depth: 1, Initial: true},
 		},
 		Rows: []progress.Row{
@@ -652,7 +655,7 @@ var retriedGraph = engine.Graph{
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@31:12.out
+					{From: 0, Keep: 1}, // input@35:12.out
 					{From: 1, Keep: 1}, // numbers.in
 					{From: 2, Keep: 1}, // block.numbers out to total
 				},
@@ -667,23 +670,23 @@ var retriedGraph = engine.Graph{
 	// Inside each stable block. Its gate stands for all that has yet to enter.
 	Stable: []*engine.Graph{
 		{
-			Name: "watching.df:32:2: stable",
+			Name: "watching.df:36:2: stable",
 			Nodes: []engine.NodeSpec{
-				0: {Site: "watching.df:33:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 4},
-				1: {Site: "watching.df:34:6: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5},
-				2: {Site: "watching.df:34:34: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6},
-				3: {Site: "watching.df:36:2: stable", Depth: 1, Inputs: []progress.Location{7}, Step: 7, Passage: true},
+				0: {Site: "watching.df:37:11: stable", Depth: 1, Inputs: []progress.Location{1}, Step: 4},
+				1: {Site: "watching.df:38:6: map", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 5},
+				2: {Site: "watching.df:38:34: sum", Depth: 1, Inputs: []progress.Location{4, 6}, Outputs: []progress.Location{5}, Step: 6},
+				3: {Site: "watching.df:40:2: stable", Depth: 1, Inputs: []progress.Location{7}, Step: 7, Passage: true},
 			},
 			Table: progress.Table{
 				Ports: []progress.Port{
 					0: {Name: "gate", Depth: 1},
-					1: {Name: "stable@33:11.in", Depth: 1},
-					2: {Name: "map@34:6.in", Depth: 1},
-					3: {Name: "map@34:6.out", Depth: 1},
+					1: {Name: "stable@37:11.in", Depth: 1},
+					2: {Name: "map@38:6.in", Depth: 1},
+					3: {Name: "map@38:6.out", Depth: 1},
 					4: {Name: "total.in", Depth: 1},
 					5: {Name: "total.out", Depth: 1},
 					6: {Name: "total.partials", Depth: 1},
-					7: {Name: "stable@36:2.in", Depth: 1},
+					7: {Name: "stable@40:2.in", Depth: 1},
 				},
 				Rows: []progress.Row{
 					// What holds back total.in.
@@ -691,19 +694,19 @@ var retriedGraph = engine.Graph{
 						At: 4,
 						Counts: []progress.Path{
 							{From: 0, Keep: 1}, // gate
-							{From: 1, Keep: 1}, // stable@33:11.in
-							{From: 2, Keep: 1}, // map@34:6.in
-							{From: 3, Keep: 1}, // map@34:6.out
+							{From: 1, Keep: 1}, // stable@37:11.in
+							{From: 2, Keep: 1}, // map@38:6.in
+							{From: 3, Keep: 1}, // map@38:6.out
 							{From: 4, Keep: 1}, // total.in
 							{From: 6, Keep: 1}, // total.partials
 						},
 					},
-					// What holds back stable@36:2.in.
+					// What holds back stable@40:2.in.
 					{
 						At: 7,
 						Counts: []progress.Path{
 							{From: 5, Keep: 1}, // total.out
-							{From: 7, Keep: 1}, // stable@36:2.in
+							{From: 7, Keep: 1}, // stable@40:2.in
 						},
 						Frontiers: []progress.Path{
 							{From: 4, Keep: 1}, // total.in
@@ -727,28 +730,28 @@ var retriedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "watching.df:31:12: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "watching.df:35:12: input", Role: "input", Call: "input(in)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:31:24: exchange", Role: "stateless", Stream: "numbers", Call: "exchange(uint64(it))", Type: "int"},
+				{Site: "watching.df:35:24: exchange", Role: "stateless", Stream: "numbers", Call: "exchange(uint64(it))", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:32:2: stable", Role: "stateful", Stream: "block", Call: "stable"},
+				{Site: "watching.df:36:2: stable", Role: "stateful", Stream: "block", Call: "stable"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:37:17: discard", Role: "sink", Call: "discard()"},
+				{Site: "watching.df:41:17: discard", Role: "sink", Call: "discard()"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:33:21: map", Role: "stateless", Call: "map(check)"},
+				{Site: "watching.df:37:21: map", Role: "stateless", Call: "map(check)"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:34:6: map", Role: "stateless", Call: "map(call, concurrency: 2)"},
+				{Site: "watching.df:38:6: map", Role: "stateless", Call: "map(call, concurrency: 2)"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:34:34: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
+				{Site: "watching.df:38:34: sum", Role: "stateful", Stream: "total", Call: "sum(it)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:36:10: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "watching.df:40:10: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -766,10 +769,10 @@ var retriedGraph = engine.Graph{
 func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 	return ops.Dataflow(&roundsGraph, func(run *engine.Run) {
 		// start = input(numbers)
-		startSource := ops.NewSource[int](run, "watching.df:42:10: input")
-//line watching.df:42
+		startSource := ops.NewSource[int](run, "watching.df:46:10: input")
+//line watching.df:46
 		ops.AddSlice[int](startSource, numbers)
-//line watching_df.go:773
+//line watching_df.go:776
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -782,9 +785,9 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 				for _, record := range records {
 					// merge(start, next)
 					// filter(it > 0)
-//line watching.df:44
+//line watching.df:48
 					keep := record > 0
-//line watching_df.go:788
+//line watching_df.go:791
 					if !keep {
 						continue
 					}
@@ -813,18 +816,18 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 				toSort.Begin(outer)
 				for _, record := range records {
 					// map(step)
-//line watching.df:45
+//line watching.df:49
 					mapped := step(record.Key)
-//line watching_df.go:819
+//line watching_df.go:822
 					// next = feedback()
 					if !advanced {
-						run.Fail("watching.df:45:29: feedback", ops.ErrLastRound)
+						run.Fail("watching.df:49:29: feedback", ops.ErrLastRound)
 					}
 					// merge(start, next)
 					// filter(it > 0)
-//line watching.df:44
+//line watching.df:48
 					keep := mapped > 0
-//line watching_df.go:828
+//line watching_df.go:831
 					if keep {
 						// left = distinct()
 						if leftSieve.Passes(uint64(mapped)) {
@@ -833,9 +836,9 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 						}
 					}
 					// sort(it)
-//line watching.df:47
+//line watching.df:51
 					by := record.Key
-//line watching_df.go:839
+//line watching_df.go:842
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -862,17 +865,17 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 var roundsGraph = engine.Graph{
 	Name: "Rounds",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "watching.df:42:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "watching.df:44:48: distinct", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3},
-		2: {Site: "watching.df:47:9: sort", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 6},
+		0: {Site: "watching.df:46:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:48:48: distinct", Depth: 2, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 3},
+		2: {Site: "watching.df:51:9: sort", Depth: 1, Inputs: []progress.Location{3}, Outputs: []progress.Location{4}, Step: 6},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "start.out", Depth: 1, Initial: true},
 			1: {Name: "left.in", Depth: 2},
 			2: {Name: "left.out", Depth: 2},
-			3: {Name: "sort@47:9.in", Depth: 1},
-			4: {Name: "sort@47:9.out", Depth: 1},
+			3: {Name: "sort@51:9.in", Depth: 1},
+			4: {Name: "sort@51:9.out", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back left.in.
@@ -884,12 +887,12 @@ var roundsGraph = engine.Graph{
 					{From: 2, Keep: 2, Add: lattice.Of(0, 1)}, // left.out + (0, 1)
 				},
 			},
-			// What holds back sort@47:9.in.
+			// What holds back sort@51:9.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
 					{From: 2, Keep: 1}, // left.out, out of its loop
-					{From: 3, Keep: 1}, // sort@47:9.in
+					{From: 3, Keep: 1}, // sort@51:9.in
 				},
 				Frontiers: []progress.Path{
 					{From: 1, Keep: 1}, // left.in, out of its loop
@@ -904,22 +907,22 @@ var roundsGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "watching.df:42:10: input", Role: "input", Stream: "start", Call: "input(numbers)", Type: "int"},
+				{Site: "watching.df:46:10: input", Role: "input", Stream: "start", Call: "input(numbers)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:44:10: merge", Role: "stateless", Call: "merge(start, next)"},
-				{Site: "watching.df:44:31: filter", Role: "stateless", Call: "filter(it > 0)"},
+				{Site: "watching.df:48:10: merge", Role: "stateless", Call: "merge(start, next)"},
+				{Site: "watching.df:48:31: filter", Role: "stateless", Call: "filter(it > 0)"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:44:48: distinct", Role: "stateful", Stream: "left", Call: "distinct()", Type: "int"},
+				{Site: "watching.df:48:48: distinct", Role: "stateful", Stream: "left", Call: "distinct()", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "watching.df:45:17: map", Role: "stateless", Call: "map(step)"},
-				{Site: "watching.df:45:29: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "watching.df:49:17: map", Role: "stateless", Call: "map(step)"},
+				{Site: "watching.df:49:29: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:47:9: sort", Role: "stateful", Call: "sort(it)"},
-				{Site: "watching.df:47:20: discard", Role: "sink", Call: "discard()"},
+				{Site: "watching.df:51:9: sort", Role: "stateful", Call: "sort(it)"},
+				{Site: "watching.df:51:20: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -933,16 +936,19 @@ var roundsGraph = engine.Graph{
 }
 
 // Stamped has event time, and checkpoints.
-func Stamped(seconds []int64) *flow.Dataflow {
+func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 	return ops.Dataflow(&stampedGraph, func(run *engine.Run) {
 		// events = input(seconds, time: time.Unix(it, 0), lateness: 0)
-		eventsSource := ops.NewSource[int64](run, "watching.df:52:11: input")
-//line watching.df:52
+		eventsSource := ops.NewSource[int64](run, "watching.df:56:11: input")
+//line watching.df:56
 		ops.AddSlice[int64](eventsSource, seconds)
-//line watching.df:52
-		eventsLateness := ops.Span(run, "watching.df:52:11: input", "lateness", 0, 0)
-//line watching_df.go:945
+//line watching.df:56
+		eventsLateness := ops.Span(run, "watching.df:56:11: input", "lateness", 0, 0)
+//line watching_df.go:948
 		eventsSource.EventTime(eventsLateness, 0)
+//line watching.df:58
+		sinkWriter := ops.OpenWriter[int64](run, "watching.df:58:11: sink", slow[int64](each))
+//line watching_df.go:952
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -953,9 +959,9 @@ func Stamped(seconds []int64) *flow.Dataflow {
 				clock := events.Clock()
 				toSink.Cover(at)
 				for _, record := range records {
-//line watching.df:52
+//line watching.df:56
 					instant := time.Unix(record, 0)
-//line watching_df.go:959
+//line watching_df.go:965
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -963,32 +969,21 @@ func Stamped(seconds []int64) *flow.Dataflow {
 							node.CountLate(0)
 							// discard()
 						} else {
-							run.Fail("watching.df:52:11: input", ops.OutOfRange(instant))
+							run.Fail("watching.df:56:11: input", ops.OutOfRange(instant))
 						}
-					} else {
-						toSink.First().Push(record)
+						continue
 					}
+					stamped := at.WithEpoch(epoch)
+					// sink(slow[int64](each))
+					toSink.First().At(stamped.Epoch()).Push(record)
 				}
 			}
 		})
 
-		// sink(nap)
+		// sink(slow[int64](each))
 		run.Define(1, func(node *engine.Node) {
-			queue := engine.NewQueue[int64](node, 0)
-			node.Positioned()
-			queue.Whole = true
+			ops.NewSink(node, sinkWriter)
 			engine.KeepQueue[int64](node, 0)
-			queue.Read = func(_ lattice.Time, records []int64) {
-				for _, record := range records {
-					node.Next()
-					// sink(nap)
-					node.Await(func() {
-//line watching.df:54
-						nap(run.Context(), record)
-//line watching_df.go:989
-					})
-				}
-			}
 		})
 	})
 }
@@ -1000,13 +995,14 @@ func Stamped(seconds []int64) *flow.Dataflow {
 var stampedGraph = engine.Graph{
 	Name: "Stamped",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "watching.df:52:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true, Name: "events.input", Text: "1e317940", Shape: "depth 1, event time"},
-		1: {Site: "watching.df:54:11: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1, Timed: true, Name: "sink", Text: "ad74fec0", Shape: "depth 1, event time"},
+		0: {Site: "watching.df:56:11: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0, Timed: true, Name: "events.input", Text: "1e317940", Shape: "depth 1, event time"},
+		1: {Site: "watching.df:58:11: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1, Timed: true, Name: "sink", Text: "07f401a6", Shape: "depth 1, event time"},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "events.out", Depth: 1, Initial: true},
-			1: {Name: "sink@54:11.in", Depth: 1},
+			1: {Name: "sink@58:11.in", Depth: 1},
+			2: {Name: "sink@58:11.out", Depth: 1},
 		},
 		Rows: []progress.Row{
 			// What holds back events.out.
@@ -1016,10 +1012,17 @@ var stampedGraph = engine.Graph{
 					{From: 0, Keep: 1}, // events.out
 				},
 			},
+			// What holds back sink@58:11.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 1, Keep: 1}, // sink@58:11.in
+				},
+				Frontiers: []progress.Path{
+					{From: 0, Keep: 1}, // events.out
+				},
+			},
 		},
-	},
-	Unwatched: []progress.Row{
-		{At: 1, Counts: []progress.Path{{From: 1, Keep: 1}}, Frontiers: []progress.Path{{From: 0, Keep: 1}}},
 	},
 	Durable: true,
 	Picture: picture.Graph{
@@ -1028,18 +1031,106 @@ var stampedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "watching.df:52:11: input", Role: "input", Stream: "events", Call: "input(seconds, time: time.Unix(it, 0), lateness: 0)", Type: "int64"},
+				{Site: "watching.df:56:11: input", Role: "input", Stream: "events", Call: "input(seconds, time: time.Unix(it, 0), lateness: 0)", Type: "int64"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:54:11: sink", Role: "sink", Call: "sink(nap)"},
+				{Site: "watching.df:58:11: sink", Role: "sink", Call: "sink(slow[int64](each))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "watching.df:53:16: discard", Role: "sink", Call: "discard()"},
+				{Site: "watching.df:57:16: discard", Role: "sink", Call: "discard()"},
 			}},
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 			{From: 0, To: 2, Label: ".late: int64"},
+		},
+	},
+}
+
+// Read gives a file's lines to a sink that may block.
+func Read(glob string, each time.Duration) *flow.Dataflow {
+	return ops.Dataflow(&readGraph, func(run *engine.Run) {
+		// input(file.Lines(glob))
+		inputSource := ops.NewSource[string](run, "watching.df:63:2: input")
+//line watching.df:63
+		for _, split := range ops.Splits(run, "watching.df:63:2: input", file.Lines(glob)) {
+//line watching_df.go:1058
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+//line watching.df:63
+		sinkWriter := ops.OpenWriter[string](run, "watching.df:63:28: sink", slow[string](each))
+//line watching_df.go:1072
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSink := engine.NewSender[string](node, 1)
+			input.Read = func(at lattice.Time, records []string) {
+				toSink.Begin(at)
+				for _, record := range records {
+					// sink(slow[string](each))
+					toSink.First().Push(record)
+				}
+			}
+		})
+
+		// sink(slow[string](each))
+		run.Define(1, func(node *engine.Node) {
+			ops.NewSink(node, sinkWriter)
+		})
+	})
+}
+
+// readGraph has the nodes of Read, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var readGraph = engine.Graph{
+	Name: "Read",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "watching.df:63:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "watching.df:63:28: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@63:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@63:28.in", Depth: 1},
+			2: {Name: "sink@63:28.out", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sink@63:28.in.
+			{
+				At: 1,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@63:2.out
+					{From: 1, Keep: 1}, // sink@63:28.in
+				},
+			},
+		},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Read"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "watching.df:63:2: input", Role: "input", Call: "input(file.Lines(glob))", Type: "string"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "watching.df:63:28: sink", Role: "sink", Call: "sink(slow[string](each))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
 		},
 	},
 }

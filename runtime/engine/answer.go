@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -119,21 +120,32 @@ func (w *Worker) describe(serial uint64, measure bool) *answer {
 	a := &answer{serial: serial, nodes: make([]Report, len(w.nodes)), diverted: slices.Clone(w.diverted)}
 	before := w.answer.Load()
 	for i, n := range w.nodes {
-		r := &a.nodes[i]
-		n.report(r)
-		if !measure {
-			r.state = before.of(n).state
-			continue
-		}
-		for _, part := range n.measures {
-			r.state += part()
-		}
+		n.report(&a.nodes[i])
+		a.nodes[i].state = before.of(n).state
+	}
+	if measure && (serial == lastSerial || !time.Now().Before(w.nextMeasure)) {
+		w.measure(a.nodes)
 	}
 	a.held = make([]lattice.Antichain, len(w.run.graph.Table.Ports))
 	for at := range a.held {
 		a.held[at] = slices.Clone(w.tracker.Held(progress.Location(at)))
 	}
 	return a
+}
+
+// measure can mean a walk over much state. It then puts the next one off, so that
+// however often it is asked for it takes a small share of the time.
+func (w *Worker) measure(reports []Report) {
+	const restPerWork, mostRestPerEntry = 200, time.Microsecond
+	start, entries := time.Now(), 0
+	for i, n := range w.nodes {
+		reports[i].state = 0
+		for _, part := range n.measures {
+			reports[i].state += part()
+		}
+		entries += reports[i].state
+	}
+	w.nextMeasure = start.Add(min(restPerWork*time.Since(start), time.Duration(entries)*mostRestPerEntry))
 }
 
 func (n *Node) report(r *Report) {

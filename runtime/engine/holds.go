@@ -101,10 +101,10 @@ func (q *inquiry) working(kind HoldKind, n *Node) *Hold {
 	return h
 }
 
-func (q *inquiry) findHolds(restoring bool) {
+func (q *inquiry) findHolds() {
 	outer := q.surveys[0]
 	for _, w := range outer.workers {
-		if n := q.running(w); n != nil && !restoring {
+		if n := q.running(w); n != nil {
 			q.busy[w] = q.working(HeldByCode, n)
 			if last := q.answers[w]; last != nil {
 				q.busy[w].mark += last.serial
@@ -124,14 +124,13 @@ func (q *inquiry) findHolds(restoring bool) {
 
 // running gives the node whose code keeps a worker from answering, or nil.
 func (q *inquiry) running(w *Worker) *Node {
-	n := peek(&w.current)
+	n := w.peekStep()
 	if n == nil || q.fresh(w) != nil {
 		return nil
 	}
 	if inside := q.hosted(n.NodeSpec); inside != nil {
 		for _, g := range inside.workers {
-			// A guest's pass is over when its cursor is back at the start.
-			if current := peek(&g.current); g.host == n && current != nil && peek(&g.cursor) > 0 {
+			if current := g.peekStep(); g.host == n && current != nil {
 				return current
 			}
 		}

@@ -79,7 +79,7 @@ type BlockStatus struct{ Sections, Rollbacks, Failed uint64 }
 func (in *Inspector) Inspect(measure bool, stackAfter time.Duration) *Inspection {
 	q := in.ask(measure)
 	result := &Inspection{At: time.Now(), Restoring: in.restoring()}
-	q.findHolds(result.Restoring)
+	q.findHolds()
 	for _, v := range q.surveys {
 		result.Nodes = append(result.Nodes, q.statusOf(v)...)
 	}

@@ -21,6 +21,14 @@ type glimpse struct {
 	reading        *lattice.Time // to be peeked at; nil between batches
 }
 
+// peekStep gives the node that is being stepped, or nil between passes.
+func (w *Worker) peekStep() *Node {
+	if peek(&w.cursor) == 0 {
+		return nil
+	}
+	return peek(&w.current)
+}
+
 // peekWork gives the location and time of what the node is working on, if they can be seen.
 func (n *Node) peekWork() (at progress.Location, t lattice.Time, seen bool) {
 	for _, q := range n.queues {

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/dfgen/dfgen/runtime/lattice"
 	"github.com/dfgen/dfgen/runtime/progress"
@@ -98,10 +99,11 @@ func (r *Report) Claim(c Claim) {
 
 // watched is a worker's share.
 type watched struct {
-	diverted []Diverted // by step of the picture
-	guests   []*Worker  // those that it runs
-	prompted atomic.Bool
-	answer   atomic.Pointer[answer]
+	diverted    []Diverted // by step of the picture
+	guests      []*Worker  // those that it runs
+	nextMeasure time.Time
+	prompted    atomic.Bool
+	answer      atomic.Pointer[answer]
 }
 
 // Diverted counts the records that an operator has sent to .late and .failed.

@@ -28,14 +28,12 @@ type stop struct {
 func newAtlas(graph *engine.Graph) *atlas {
 	a := &atlas{graph: graph, legs: map[[2]int][]int{}}
 	var firsts, lasts []int
-	uses := map[string]int{}
+	ids := numbering{}
 	for _, chain := range graph.Picture.Chains {
 		firsts = append(firsts, len(a.stops))
 		for i, step := range chain.Steps {
 			s := newStop(step)
-			if uses[s.id]++; uses[s.id] > 1 {
-				s.id = fmt.Sprintf("%s #%d", s.id, uses[s.id])
-			}
+			s.id = ids.next(s.Site)
 			if i+1 < len(chain.Steps) {
 				s.next = []int{len(a.stops) + 1}
 			}
@@ -57,8 +55,18 @@ func newAtlas(graph *engine.Graph) *atlas {
 	return a
 }
 
+// numbering tells apart the uses of a site in a pipeline.
+type numbering map[string]int
+
+func (uses numbering) next(site string) string {
+	if uses[site]++; uses[site] > 1 {
+		return fmt.Sprintf("%s #%d", site, uses[site])
+	}
+	return site
+}
+
 func newStop(step picture.Step) stop {
-	s := stop{Step: step, id: step.Site}
+	s := stop{Step: step}
 	s.place, s.kind = cutLast(step.Site, ": ")
 	fileAndLine, _ := cutLast(s.place, ":")
 	file, line := cutLast(fileAndLine, ":")
@@ -91,9 +99,10 @@ func (a *atlas) status(seen *engine.Inspection) *Status {
 			s.Operators[step].add(worker, Figures{Late: diverted.Late, Failed: diverted.Failed})
 		}
 	}
+	ids := numbering{}
 	for i, block := range seen.Blocks {
 		inner := a.graph.Stable[i]
-		s.Blocks = append(s.Blocks, BlockStatus{inner.Name, inner.Group, block.Sections, block.Rollbacks, block.Failed})
+		s.Blocks = append(s.Blocks, BlockStatus{inner.Name, ids.next(inner.Name), inner.Group, block.Sections, block.Rollbacks, block.Failed})
 	}
 	return s
 }

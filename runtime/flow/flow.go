@@ -26,7 +26,9 @@ type Dataflow struct {
 func (d *Dataflow) Run(ctx context.Context, options ...Option) error {
 	config := &settings{Config: engine.Config{Workers: min(runtime.GOMAXPROCS(0), engine.MaxWorkers)}, patience: defaultPatience}
 	for _, option := range options {
-		option.apply(config)
+		if option.apply != nil {
+			option.apply(config)
+		}
 	}
 	program := handle.Cast[engine.Program](d)
 	if config.patience <= 0 && len(config.observers) == 0 {
@@ -44,7 +46,7 @@ type settings struct {
 	patience  time.Duration
 }
 
-// Option changes how a dataflow runs.
+// Option changes how a dataflow runs. The zero value changes nothing.
 type Option struct {
 	apply func(*settings)
 }

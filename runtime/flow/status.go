@@ -100,7 +100,7 @@ type WorkerStatus struct {
 
 // BlockStatus is the state of an outermost stable block, with those inside it.
 type BlockStatus struct {
-	Site      string
+	Site, ID  string // as for an operator
 	Group     int    // an index in the picture's Groups
 	Sections  uint64 // how many have closed
 	Rollbacks uint64

@@ -153,6 +153,21 @@ func (r *Reader) Size() int64 {
 	return min(r.end, r.file.info.Size()) - r.start
 }
 
+// Consumed gives how much of Size has been read. In a compressed file that is a buffer ahead.
+func (r *Reader) Consumed() int64 {
+	cursor := r.Cursor()
+	if cursor.State == ended {
+		return r.Size()
+	}
+	if !r.file.whole {
+		return min(cursor.Current.Offset-r.start, r.Size())
+	}
+	if d, begun := r.source.(*disk); begun && d != nil {
+		return d.raw.offset
+	}
+	return 0
+}
+
 // Close closes what is open, and keeps the cursor.
 func (r *Reader) Close() error {
 	source := r.source

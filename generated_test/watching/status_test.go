@@ -1,0 +1,135 @@
+package watching
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestFigures(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var a, b flow.Feed[int]
+		r := start(t, Totals(&a, &b, func(n int) (int, error) {
+			if n < 0 {
+				return 0, errors.New("negative")
+			}
+			return n, nil
+		}, make(chan int, 10)), workers)
+		r.send(&a, 1, 0, 1, 2, 3, -4, -5)
+		if counts := operator(r.Status(), "counts"); counts.Figures != (flow.Figures{In: 3, State: 3}) {
+			t.Errorf("while it waits, counts has %+v", counts.Figures)
+		}
+		a.Close()
+		b.Close()
+		s := r.finish()
+		for name, want := range map[string]flow.Figures{"input": {Out: 6}, "checked": {Failed: 2}, "counts": {In: 3, Out: 3}, "sink": {In: 3}} {
+			if op := operator(s, name); op.Figures != want || op.Hold != nil || op.Waiting || len(op.Frontier) > 0 || len(op.Workers) != workers {
+				t.Errorf("%s should be done, with %+v: %+v", name, want, op)
+			}
+		}
+		if !s.Finished || s.Dataflow != "Totals" || !operator(s, "checked").Fused || operator(s, "sink").Workers[0].In != 3 {
+			t.Errorf("got %+v", s)
+		}
+		if _, err := s.Picture.SVG(); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestProgressLateRecordsAndCheckpoints(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		r, reported := &running{T: t}, uint64(0)
+		r.run(Stamped([]int64{10, 20, 5, 30, 6}, time.Second), flow.Watch(&r.Monitor), flow.Checkpoints(dir, time.Second), flow.OnCheckpoint(func(flow.Checkpoint) { reported++ }))
+		s := r.finish()
+		if events := operator(s, "events"); events.Late != 2 || !events.EventTime || events.Progress != (flow.Progress{Done: 5, Total: 5, Unit: flow.Records}) {
+			t.Errorf("got %+v", events)
+		}
+		if s.Checkpoints != reported || reported < 2 || s.LastCheckpoint.ID == 0 || s.Elapsed != 3*time.Second || s.CheckpointedAt.Before(s.Started) {
+			t.Errorf("after %d checkpoints in 3s, got %+v", reported, s)
+		}
+	})
+}
+
+func TestObserversStartFirstAndStopLast(t *testing.T) {
+	var events []string
+	refusal := errors.New("no room")
+	observer := func(name string, starting, stopping error) flow.Option {
+		return flow.Observe(func(m *flow.Monitor) (func() error, error) {
+			events = append(events, name+" starts "+m.Status().Dataflow)
+			return func() error {
+				if s := m.Status(); s.Finished && errors.Is(s.Err, refusal) == (len(events) == 2 && name == "a") {
+					events = append(events, name+" stops")
+				}
+				return stopping
+			}, starting
+		})
+	}
+	step := func(int) int { events = append(events, "step"); return 0 }
+	for _, c := range []struct {
+		second flow.Option
+		want   []string
+	}{
+		{observer("b", nil, refusal), []string{"a starts Rounds", "b starts Rounds", "step", "b stops", "a stops"}},
+		{observer("b", refusal, nil), []string{"a starts Rounds", "b starts Rounds", "a stops"}},
+	} {
+		events = nil
+		if err := Rounds([]int{1}, step).Run(t.Context(), observer("a", nil, nil), c.second); !errors.Is(err, refusal) || !slices.Equal(events, c.want) {
+			t.Errorf("got %v after %q, want %q", err, events, c.want)
+		}
+	}
+}
+
+// This one is for the race detector, and for an inspection that disturbs the run.
+func TestAskingWithoutRest(t *testing.T) {
+	const epochs = 200
+	for _, workers := range []int{1, 2, 5} {
+		var m flow.Monitor
+		var in flow.Feed[int]
+		var others sync.WaitGroup
+		var tried sync.Map
+		ctx, stop := context.WithCancel(t.Context())
+		others.Go(func() {
+			for last := uint64(0); ctx.Err() == nil; runtime.Gosched() {
+				if s := m.Status(); s.Dataflow != "" {
+					if taken := operator(s, "sink").In; taken < last {
+						t.Errorf("a count went back from %d to %d", last, taken)
+					} else {
+						last = taken
+					}
+				}
+			}
+		})
+		others.Go(func() {
+			defer in.Close()
+			for epoch := range uint64(epochs) {
+				if err := errors.Join(in.Send(ctx, 1, 2, 3, int(epoch)+4), in.Advance(epoch+1)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+		total := 0
+		err := Retried(&in, 1, func(n int) (int, error) {
+			if _, again := tried.LoadOrStore(n, true); !again && n%7 == 0 {
+				return 0, flow.Stabilize(errors.New("once"))
+			}
+			return n, nil
+		}, func(_ context.Context, n int) (int, error) { return n, nil }, func(n int) { total += n }).Run(ctx, flow.Workers(workers), flow.Watch(&m))
+		stop()
+		others.Wait()
+		if s := m.Status(); err != nil || total != 10*epochs+epochs*(epochs-1)/2 || s.Blocks[0].Rollbacks != (epochs+3)/7 || operator(s, "map").Queued != 0 {
+			t.Errorf("got %d, %v, %+v, %+v", total, err, s.Blocks, operator(s, "map").Figures)
+		}
+	}
+}
