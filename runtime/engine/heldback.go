@@ -84,7 +84,7 @@ func (q *inquiry) propagate() {
 		v.fill()
 	}
 	for _, h := range q.holds {
-		q.followState(h, len(q.holds))
+		q.followState(h)
 	}
 }
 
@@ -135,8 +135,8 @@ func (v *survey) awaited(node int) []reach {
 
 // followState gives an operator's unsent output a cause: what the operator waits for.
 // In a loop that can lead back to it, so the search has a limit.
-func (q *inquiry) followState(h *Hold, limit int) {
-	for from := h; h.Kind == HeldByState && h.Cause == nil && from.node != nil && limit > 0; limit-- {
+func (q *inquiry) followState(h *Hold) {
+	for from, limit := h, 16; h.Kind == HeldByState && h.Cause == nil && from.node != nil && limit > 0; limit-- {
 		front := q.surveyOf(from.node.Worker).awaited(from.node.index)
 		if len(front) == 0 || front[0].hold == h || front[0].hold == from {
 			return
