@@ -1244,7 +1244,12 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					}
 					hash := keyed2.Integer(key)
 					if !toReduce.On {
-						toReduce.Raw.Owner(hash).Push(keyed2.Pair(hash, key, record))
+						lane := toReduce.Raw.Owner(hash)
+						entry := lane.Next()
+						entry.Hash = hash
+						entry.Key = key
+						entry.Value = record
+						lane.Filled()
 						continue
 					}
 					total2 := toReduce.Groups.Find(hash, key)
@@ -1259,7 +1264,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					} else {
 //line aggregates.df:30
 						*total2 = later(*total2, record)
-//line aggregates_df.go:1263
+//line aggregates_df.go:1268
 					}
 				}
 			}
@@ -1269,31 +1274,31 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			reduce := ops.NewFold[uint64, row, row](node)
 			reduce.Add = func(_ lattice.Time, groups *keyed2.Table[uint64, row], entries []keyed2.Entry[uint64, row]) {
-				for _, entry := range entries {
-					if total2 := groups.Index(entry.Key); total2 != nil {
+				for i := range entries {
+					if total2 := groups.Index(entries[i].Key); total2 != nil {
 //line aggregates.df:30
-						*total2 = later(*total2, entry.Value)
-//line aggregates_df.go:1277
+						*total2 = later(*total2, entries[i].Value)
+//line aggregates_df.go:1282
 						continue
 					}
-					total2 := groups.Find(entry.Hash, entry.Key)
+					total2 := groups.Find(entries[i].Hash, entries[i].Key)
 					first := false
 					if total2 == nil {
-						total2, first = groups.Insert(entry.Hash, entry.Key)
+						total2, first = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 					if first {
-						*total2 = entry.Value
+						*total2 = entries[i].Value
 					} else {
 //line aggregates.df:30
-						*total2 = later(*total2, entry.Value)
-//line aggregates_df.go:1290
+						*total2 = later(*total2, entries[i].Value)
+//line aggregates_df.go:1295
 					}
 				}
 			}
 			reduce.Merge = func(into *row, from row) {
 //line aggregates.df:30
 				*into = later(*into, from)
-//line aggregates_df.go:1297
+//line aggregates_df.go:1302
 			}
 
 			// What reads the output of reduce.
@@ -1304,7 +1309,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.Value.term())
 //line aggregates.df:30
 					value := record.Value.term()
-//line aggregates_df.go:1308
+//line aggregates_df.go:1313
 					total2 += value
 					started = true
 				}
@@ -1346,7 +1351,7 @@ func reduced(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:30
 					add(record)
-//line aggregates_df.go:1350
+//line aggregates_df.go:1355
 				}
 			}
 		})
@@ -1439,7 +1444,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "aggregates.df:34:2: input")
 //line aggregates.df:34
 		inputBody := d.records
-//line aggregates_df.go:1443
+//line aggregates_df.go:1448
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1452,7 +1457,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line aggregates.df:34
 					key := record.Key
-//line aggregates_df.go:1456
+//line aggregates_df.go:1461
 					// fold(collect)
 					hash := keyed2.Integer(key)
 					lane := toFold.Owner(hash)
@@ -1469,20 +1474,20 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			fold := ops.NewFold[uint64, row, []row](node)
 			fold.Add = func(_ lattice.Time, groups *keyed2.Table[uint64, []row], entries []keyed2.Entry[uint64, row]) {
-				for _, entry := range entries {
-					if total2 := groups.Index(entry.Key); total2 != nil {
+				for i := range entries {
+					if total2 := groups.Index(entries[i].Key); total2 != nil {
 //line aggregates.df:34
-						collect(total2, entry.Value)
-//line aggregates_df.go:1477
+						collect(total2, entries[i].Value)
+//line aggregates_df.go:1482
 						continue
 					}
-					total2 := groups.Find(entry.Hash, entry.Key)
+					total2 := groups.Find(entries[i].Hash, entries[i].Key)
 					if total2 == nil {
-						total2, _ = groups.Insert(entry.Hash, entry.Key)
+						total2, _ = groups.Insert(entries[i].Hash, entries[i].Key)
 					}
 //line aggregates.df:34
-					collect(total2, entry.Value)
-//line aggregates_df.go:1486
+					collect(total2, entries[i].Value)
+//line aggregates_df.go:1491
 				}
 			}
 
@@ -1494,7 +1499,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(pair(it.Key, total(it.Value)))
 //line aggregates.df:34
 					value := pair(record.Key, total(record.Value))
-//line aggregates_df.go:1498
+//line aggregates_df.go:1503
 					total2 += value
 					started = true
 				}
@@ -1536,7 +1541,7 @@ func grouped(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:34
 					add(record)
-//line aggregates_df.go:1540
+//line aggregates_df.go:1545
 				}
 			}
 		})
@@ -1626,11 +1631,11 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "aggregates.df:38:2: input")
 //line aggregates.df:38
 		inputBody := d.records
-//line aggregates_df.go:1630
+//line aggregates_df.go:1635
 		ops.AddSlice[row](inputSource, inputBody)
 //line aggregates.df:38
 		inputEvery := ops.AtLeast(run, "aggregates.df:38:2: input", "every", d.every, 1)
-//line aggregates_df.go:1634
+//line aggregates_df.go:1639
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1645,7 +1650,7 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 					// map(it.Key)
 //line aggregates.df:38
 					mapped := record.Key
-//line aggregates_df.go:1649
+//line aggregates_df.go:1654
 					// distinct()
 					if distinctSieve.Passes(mapped) {
 						hash := keyed2.Integer(mapped)
@@ -1667,7 +1672,7 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it)
 //line aggregates.df:38
 					value := record.Key
-//line aggregates_df.go:1671
+//line aggregates_df.go:1676
 					total2 += value
 					started = true
 				}
@@ -1709,7 +1714,7 @@ func distinctIntegers(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:38
 					add(record)
-//line aggregates_df.go:1713
+//line aggregates_df.go:1718
 				}
 			}
 		})
@@ -1799,7 +1804,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "aggregates.df:42:2: input")
 //line aggregates.df:42
 		inputBody := d.records
-//line aggregates_df.go:1803
+//line aggregates_df.go:1808
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1812,7 +1817,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 					// map(d.names[it.ID])
 //line aggregates.df:42
 					mapped := d.names[record.ID]
-//line aggregates_df.go:1816
+//line aggregates_df.go:1821
 					// distinct()
 					hash := keyed2.String(mapped)
 					toDistinct.Owner(hash).Push(keyed2.Pair(hash, mapped, struct{}{}))
@@ -1833,7 +1838,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(workload.FNV)
 //line aggregates.df:42
 					value := workload.FNV(record.Key)
-//line aggregates_df.go:1837
+//line aggregates_df.go:1842
 					total2 += value
 					started = true
 				}
@@ -1875,7 +1880,7 @@ func distinctStrings(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line aggregates.df:42
 					add(record)
-//line aggregates_df.go:1879
+//line aggregates_df.go:1884
 				}
 			}
 		})

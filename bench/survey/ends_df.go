@@ -1083,13 +1083,19 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[row](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 //line ends.df:41
 					instant := record.At
-//line ends_df.go:1091
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line ends_df.go:1094
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("ends.df:41:2: input", clock.Late(epoch))
@@ -1097,7 +1103,7 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 							run.Fail("ends.df:41:2: input", unit.OutOfRange(instant))
 						}
 					} else {
-						toSink.First().Push(record)
+						toSink.Local().Push(record)
 					}
 				}
 			}
@@ -1108,12 +1114,14 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[row](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []row) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add(it.term()))
 //line ends.df:41
 					add(record.term())
-//line ends_df.go:1116
+//line ends_df.go:1123
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1160,7 +1168,7 @@ var fromTimedGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -1172,11 +1180,11 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:45:2: input")
 //line ends.df:45
 		inputBody := d.records
-//line ends_df.go:1176
+//line ends_df.go:1184
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:45
 		inputEvery := ops.AtLeast(run, "ends.df:45:2: input", "every", d.every, 1)
-//line ends_df.go:1180
+//line ends_df.go:1188
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1186,7 +1194,7 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 			input.Read = func(at lattice.Time, records []row) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record)
+					toSink.Local().Push(record)
 				}
 			}
 		})
@@ -1195,12 +1203,14 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[row](node, 0)
 			queue.Read = func(_ lattice.Time, records []row) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add(it.term()))
 //line ends.df:45
 					add(record.term())
-//line ends_df.go:1203
+//line ends_df.go:1212
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1239,7 +1249,7 @@ var toExpressionGraph = engine.Graph{
 			}},
 		},
 		Edges: []picture.Edge{
-			{From: 0, To: 1, Queued: true, Exchange: "to worker 0"},
+			{From: 0, To: 1, Queued: true},
 		},
 	},
 }
@@ -1251,7 +1261,7 @@ func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:49:2: input")
 //line ends.df:49
 		inputBody := d.records
-//line ends_df.go:1255
+//line ends_df.go:1265
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1275,7 +1285,7 @@ func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					node.Await(func() {
 //line ends.df:49
 						add(termUnlessEnded(run.Context(), record))
-//line ends_df.go:1279
+//line ends_df.go:1289
 					})
 				}
 			}
@@ -1328,11 +1338,11 @@ func toChannel(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:53:2: input")
 //line ends.df:53
 		inputBody := d.records
-//line ends_df.go:1332
+//line ends_df.go:1342
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:53
 		sinkWriter := ops.OpenChannel[row](run, "ends.df:53:21: sink", d.receiver(add))
-//line ends_df.go:1336
+//line ends_df.go:1346
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1406,15 +1416,15 @@ func toWriter(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:57:2: input")
 //line ends.df:57
 		inputBody := d.records
-//line ends_df.go:1410
+//line ends_df.go:1420
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:57
 		inputEvery := ops.AtLeast(run, "ends.df:57:2: input", "every", d.every, 1)
-//line ends_df.go:1414
+//line ends_df.go:1424
 		inputSource.Every = inputEvery
 //line ends.df:57
 		sinkWriter := ops.OpenWriter[row](run, "ends.df:57:37: sink", writer{add})
-//line ends_df.go:1418
+//line ends_df.go:1428
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1488,11 +1498,11 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:61:2: input")
 //line ends.df:61
 		inputBody := d.records
-//line ends_df.go:1492
+//line ends_df.go:1502
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:61
 		inputEvery := ops.AtLeast(run, "ends.df:61:2: input", "every", d.every, 1)
-//line ends_df.go:1496
+//line ends_df.go:1506
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1505,7 +1515,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:61
 					value := record.term()
-//line ends_df.go:1509
+//line ends_df.go:1519
 					total += value
 					started = true
 				}
@@ -1516,7 +1526,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		// sum(it.term())
 //line ends.df:61
 		sinkProbe := ops.OpenProbe(run, "ends.df:61:69: sink", new(flow.Probe))
-//line ends_df.go:1520
+//line ends_df.go:1530
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed2.Table[ops.Whole, uint64], entries []keyed2.Entry[ops.Whole, uint64]) {
@@ -1538,7 +1548,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// inspect(add)
 //line ends.df:61
 					add(record.Value)
-//line ends_df.go:1542
+//line ends_df.go:1552
 					// sink(new(flow.Probe))
 				}
 			}

@@ -709,10 +709,10 @@ func joined(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewTotal[uint64](node, 7)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, row, row]) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(match(it.Left, it.Right))
 //line order.df:21
-					value := match(record.Left, record.Right)
+					value := match(records[i].Left, records[i].Right)
 //line order_df.go:717
 					total += value
 					started = true
@@ -927,10 +927,10 @@ func joinedByString(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewTotal[uint64](node, 7)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[string, row, row]) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(match(it.Left, it.Right))
 //line order.df:26
-					value := match(record.Left, record.Right)
+					value := match(records[i].Left, records[i].Right)
 //line order_df.go:935
 					total += value
 					started = true
@@ -1119,10 +1119,10 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed2.Entry[uint64, wideRow]](node, 2)
 			input.Read = func(at lattice.Time, records []wideRow) {
 				toJoinLeft.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// key(it.Key)
 //line order.df:31
-					key := record.Key
+					key := records[i].Key
 //line order_df.go:1127
 					// join(table)
 					hash := keyed2.Integer(key)
@@ -1130,7 +1130,7 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 					entry := lane.Next()
 					entry.Hash = hash
 					entry.Key = key
-					entry.Value = record
+					entry.Value = records[i]
 					lane.Filled()
 				}
 			}
@@ -1144,9 +1144,9 @@ func joinedWide(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewTotal[uint64](node, 7)
 			join.Out.Read = func(at lattice.Time, records []flow.Joined[uint64, wideRow, row]) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(it.Left.term() * it.Right.term())
-					copied := record
+					copied := records[i]
 //line order.df:31
 					value := copied.Left.term() * copied.Right.term()
 //line order_df.go:1153

@@ -532,15 +532,15 @@ func mapConcurrent(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewPaneCombiner[ops.Whole, uint64, uint64](node, 3, 5, nil)
 			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[row, uint64]]) {
 				toSum.Open()
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						run.Fail("records.df:30:21: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						run.Fail("records.df:30:21: map", records[i].Record.Err)
 						continue
 					}
 					// sum(it)
 //line records.df:30
-					value := record.Record.Value
+					value := records[i].Record.Value
 //line records_df.go:545
 					toSum.At(own.Epoch())
 					if !toSum.On {
@@ -1123,12 +1123,12 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 			toExchange := engine.NewSender[wideRow](node, 1)
 			input.Read = func(at lattice.Time, records []wideRow) {
 				toExchange.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// exchange(it.Key)
 //line records.df:46
-					target := record.Key
+					target := records[i].Key
 //line records_df.go:1131
-					toExchange.Modulo(target).Push(record)
+					toExchange.Modulo(target).Push(records[i])
 				}
 			}
 		})
@@ -1139,9 +1139,9 @@ func movedWide(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewTotal[uint64](node, 4)
 			exchange.Read = func(at lattice.Time, records []wideRow) {
 				total, started := toSum.Begin(at)
-				for _, record := range records {
+				for i := range records {
 					// sum(it.term())
-					copied := record
+					copied := records[i]
 //line records.df:46
 					value := copied.term()
 //line records_df.go:1148

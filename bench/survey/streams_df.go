@@ -38,13 +38,19 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			toScan := engine.NewSender[keyed2.Entry[uint64, row]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toScan.Cover(at)
 				for _, record := range records {
 //line streams.df:6
 					instant := record.At
-//line streams_df.go:46
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:49
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:6:2: input", clock.Late(epoch))
@@ -57,7 +63,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line streams.df:6
 					key := record.Key
-//line streams_df.go:61
+//line streams_df.go:67
 					// scan(number)
 					hash := keyed2.Integer(key)
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -76,7 +82,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *uint64, record row) (uint64, error) {
 //line streams.df:6
 				result2 := number(state, record)
-//line streams_df.go:80
+//line streams_df.go:86
 				return result2, nil
 			}
 
@@ -84,11 +90,11 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[uint64](node, 3)
 			scan.Out.Read = func(at lattice.Time, records []ops.Timed[ops.Outcome[row, uint64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
-					if record.Record.Err != nil {
-						run.Fail("streams.df:6:85: scan", record.Record.Err)
+				for i := range records {
+					if records[i].Record.Err != nil {
+						run.Fail("streams.df:6:85: scan", records[i].Record.Err)
 					} else {
-						toSink.First().Push(record.Record.Value)
+						toSink.Local().Push(records[i].Record.Value)
 					}
 				}
 			}
@@ -99,12 +105,14 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:6
 					add(record)
-//line streams_df.go:107
+//line streams_df.go:114
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -169,7 +177,7 @@ var scannedGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -181,15 +189,15 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:10:10: input")
 //line streams.df:10
 		inputBody := d.table
-//line streams_df.go:185
+//line streams_df.go:193
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:10
 		inputUnit := ops.Span(run, "streams.df:10:10: input", "unit", time.Millisecond, 1)
-//line streams_df.go:189
+//line streams_df.go:197
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:10
 		inputLateness := ops.Span(run, "streams.df:10:10: input", "lateness", 0, 0)
-//line streams_df.go:193
+//line streams_df.go:201
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
@@ -200,13 +208,19 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 			toFoundRight := engine.NewSender[keyed2.Entry[uint64, row]](node, 3)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toFoundRight.Cover(at)
 				for _, record := range records {
 //line streams.df:10
 					instant := record.At
-//line streams_df.go:208
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:219
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:10:10: input", clock.Late(epoch))
@@ -219,7 +233,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// table = key(it.Key)
 //line streams.df:10
 					key := record.Key
-//line streams_df.go:223
+//line streams_df.go:237
 					// found = lookup(table)
 					hash := keyed2.Integer(key)
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -236,15 +250,15 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "streams.df:11:10: input")
 //line streams.df:11
 		inputBody2 := d.records
-//line streams_df.go:240
+//line streams_df.go:254
 		ops.AddSlice[row](inputSource2, inputBody2)
 //line streams.df:11
 		inputUnit2 := ops.Span(run, "streams.df:11:10: input", "unit", time.Millisecond, 1)
-//line streams_df.go:244
+//line streams_df.go:258
 		unit2 := ops.NewUnit(inputUnit2)
 //line streams.df:11
 		inputLateness2 := ops.Span(run, "streams.df:11:10: input", "lateness", 0, 0)
-//line streams_df.go:248
+//line streams_df.go:262
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -254,13 +268,19 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 			toFoundLeft := engine.NewSender[keyed2.Entry[uint64, row]](node, 2)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toFoundLeft.Cover(at)
 				for _, record := range records {
 //line streams.df:11
 					instant := record.At
-//line streams_df.go:262
-					epoch := unit2.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:279
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit2.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:11:10: input", clock.Late(epoch))
@@ -273,7 +293,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line streams.df:11
 					key := record.Key
-//line streams_df.go:277
+//line streams_df.go:297
 					// found = lookup(table)
 					hash := keyed2.Integer(key)
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -294,19 +314,12 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[uint64](node, 5)
 			found.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, row, row]]) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// map(match(it.Left, it.Right))
 //line streams.df:12
-					mapped := match(record.Record.Left, record.Record.Right)
-//line streams_df.go:302
-					toSink.First().Push(mapped)
-				}
-			}
-
-			// What reads found.rest.
-			found.Rest.Read = func(_ lattice.Time, records []ops.Timed[row]) {
-				for range records {
-					// discard()
+					mapped := match(records[i].Record.Left, records[i].Record.Right)
+//line streams_df.go:322
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -316,12 +329,14 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:12
 					add(record)
-//line streams_df.go:324
+//line streams_df.go:338
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -418,7 +433,7 @@ var lookedUpGraph = engine.Graph{
 			{From: 1, To: 2, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 0, To: 2, Label: "to right", Queued: true, Exchange: "by key"},
 			{From: 2, To: 3},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 			{From: 2, To: 5, Label: ".rest: row"},
 		},
 	},
@@ -431,19 +446,19 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 		rowsSource := ops.NewSource[row](run, "streams.df:17:9: input")
 //line streams.df:17
 		rowsBody := d.records
-//line streams_df.go:435
+//line streams_df.go:450
 		ops.AddSlice[row](rowsSource, rowsBody)
 //line streams.df:17
 		rowsUnit := ops.Span(run, "streams.df:17:9: input", "unit", time.Millisecond, 1)
-//line streams_df.go:439
+//line streams_df.go:454
 		unit := ops.NewUnit(rowsUnit)
 //line streams.df:17
 		rowsLateness := ops.Span(run, "streams.df:17:9: input", "lateness", 0, 0)
-//line streams_df.go:443
+//line streams_df.go:458
 		rowsSource.EventTime(rowsLateness, 0)
 //line streams.df:19
 		joinWithin := ops.Span(run, "streams.df:19:46: join", "within", nearMillis*time.Millisecond, 0)
-//line streams_df.go:447
+//line streams_df.go:462
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 
@@ -452,14 +467,20 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed2.Entry[uint64, row]](node, 1)
 			rows.Read = func(at lattice.Time, records []row) {
 				clock := rows.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
 //line streams.df:17
 					instant := record.At
-//line streams_df.go:461
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:479
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:17:9: input", clock.Late(epoch))
@@ -472,12 +493,12 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// filter(it.At&1 == 1)
 //line streams.df:18
 					keep := record.At&1 == 1
-//line streams_df.go:476
+//line streams_df.go:497
 					if keep {
 						// odd = key(it.Key)
 //line streams.df:18
 						key := record.Key
-//line streams_df.go:481
+//line streams_df.go:502
 						// join(odd, within: nearMillis*time.Millisecond)
 						hash := keyed2.Integer(key)
 						lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -490,14 +511,14 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// filter(it.At&1 == 0)
 //line streams.df:19
 					keep2 := record.At&1 == 0
-//line streams_df.go:494
+//line streams_df.go:515
 					if !keep2 {
 						continue
 					}
 					// key(it.Key)
 //line streams.df:19
 					key := record.Key
-//line streams_df.go:501
+//line streams_df.go:522
 					// join(odd, within: nearMillis*time.Millisecond)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
@@ -518,12 +539,12 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[uint64](node, 4)
 			join.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Joined[uint64, row, row]]) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// map(match(it.Left, it.Right))
 //line streams.df:19
-					mapped := match(record.Record.Left, record.Record.Right)
-//line streams_df.go:526
-					toSink.First().Push(mapped)
+					mapped := match(records[i].Record.Left, records[i].Record.Right)
+//line streams_df.go:547
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -533,12 +554,14 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:19
 					add(record)
-//line streams_df.go:541
+//line streams_df.go:563
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -625,7 +648,7 @@ var joinedWithinGraph = engine.Graph{
 			{From: 0, To: 2},
 			{From: 2, To: 3, Label: "to left", Queued: true, Exchange: "by key"},
 			{From: 1, To: 3, Label: "to right", Queued: true, Exchange: "by key"},
-			{From: 3, To: 4, Queued: true, Exchange: "to worker 0"},
+			{From: 3, To: 4, Queued: true},
 		},
 	},
 }
@@ -637,19 +660,19 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:23:2: input")
 //line streams.df:23
 		inputBody := d.records
-//line streams_df.go:641
+//line streams_df.go:664
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:23
 		inputUnit := ops.Span(run, "streams.df:23:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:645
+//line streams_df.go:668
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:23
 		inputLateness := ops.Span(run, "streams.df:23:2: input", "lateness", 0, 0)
-//line streams_df.go:649
+//line streams_df.go:672
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:24
 		distinctTtl := ops.Span(run, "streams.df:24:19: distinct", "ttl", windowMillis*time.Millisecond, 1)
-//line streams_df.go:653
+//line streams_df.go:676
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -657,13 +680,19 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 			toDistinct := engine.NewSender[keyed2.Entry[uint64, row]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toDistinct.Cover(at)
 				for _, record := range records {
 //line streams.df:23
 					instant := record.At
-//line streams_df.go:665
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:691
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:23:2: input", clock.Late(epoch))
@@ -676,7 +705,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 					// key(it.Key)
 //line streams.df:24
 					key := record.Key
-//line streams_df.go:680
+//line streams_df.go:709
 					// distinct(over: all, ttl: windowMillis*time.Millisecond)
 					hash := keyed2.Integer(key)
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -697,12 +726,12 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[uint64](node, 3)
 			distinct.Out.Read = func(at lattice.Time, records []ops.Timed[keyed2.Entry[uint64, row]]) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// map(it.term())
 //line streams.df:24
-					mapped := record.Record.Value.term()
-//line streams_df.go:705
-					toSink.First().Push(mapped)
+					mapped := records[i].Record.Value.term()
+//line streams_df.go:734
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -712,12 +741,14 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:24
 					add(record)
-//line streams_df.go:720
+//line streams_df.go:750
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -783,7 +814,7 @@ var distinctLatelyGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -795,19 +826,19 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:28:2: input")
 //line streams.df:28
 		inputBody := d.records
-//line streams_df.go:799
+//line streams_df.go:830
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:28
 		inputUnit := ops.Span(run, "streams.df:28:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:803
+//line streams_df.go:834
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:28
 		inputLateness := ops.Span(run, "streams.df:28:2: input", "lateness", 0, 0)
-//line streams_df.go:807
+//line streams_df.go:838
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:29
 		windowSize := ops.Span(run, "streams.df:29:19: window", "size", windowMillis*time.Millisecond, 1)
-//line streams_df.go:811
+//line streams_df.go:842
 		windows := ops.NewWindows(run, "streams.df:29:19: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -817,13 +848,19 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewPaneCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSum.Open()
 				for _, record := range records {
 //line streams.df:28
 					instant := record.At
-//line streams_df.go:825
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:859
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:28:2: input", clock.Late(epoch))
@@ -840,7 +877,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:29
 					value := uint64(record.Value)
-//line streams_df.go:844
+//line streams_df.go:881
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(key); total != nil {
@@ -886,15 +923,13 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 			// What reads the output of sum.
 			toSink := engine.NewSender[uint64](node, 4)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[uint64, uint64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(pair(it.Key, it.Value))
 //line streams.df:29
-					mapped := pair(windowed.Key, windowed.Value)
-//line streams_df.go:897
-					toSink.First().Push(mapped)
+					mapped := pair(record.Key, record.Value)
+//line streams_df.go:932
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -904,12 +939,14 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:29
 					add(record)
-//line streams_df.go:912
+//line streams_df.go:948
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -979,7 +1016,7 @@ var tumblingGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -991,21 +1028,21 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:33:2: input")
 //line streams.df:33
 		inputBody := d.records
-//line streams_df.go:995
+//line streams_df.go:1032
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:33
 		inputUnit := ops.Span(run, "streams.df:33:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:999
+//line streams_df.go:1036
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:33
 		inputLateness := ops.Span(run, "streams.df:33:2: input", "lateness", 0, 0)
-//line streams_df.go:1003
+//line streams_df.go:1040
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:34
 		windowSize := ops.Span(run, "streams.df:34:19: window", "size", windowMillis*time.Millisecond, 1)
 //line streams.df:34
 		windowSlide := ops.Span(run, "streams.df:34:19: window", "slide", slideMillis*time.Millisecond, 1)
-//line streams_df.go:1009
+//line streams_df.go:1046
 		windows := ops.NewWindows(run, "streams.df:34:19: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1015,13 +1052,19 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewPaneCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSum.Open()
 				for _, record := range records {
 //line streams.df:33
 					instant := record.At
-//line streams_df.go:1023
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:1063
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:33:2: input", clock.Late(epoch))
@@ -1038,7 +1081,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:35
 					value := uint64(record.Value)
-//line streams_df.go:1042
+//line streams_df.go:1085
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(key); total != nil {
@@ -1085,15 +1128,13 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 			// What reads the output of sum.
 			toSink := engine.NewSender[uint64](node, 4)
 			sum.Out.Read = func(at lattice.Time, records []flow.Keyed[uint64, uint64]) {
-				start, end := windows.Bounds(at)
 				toSink.Begin(at)
 				for _, record := range records {
-					windowed := flow.Windowed[uint64, uint64]{Start: start, End: end, Key: record.Key, Value: record.Value}
 					// map(pair(it.Key, it.Value))
 //line streams.df:35
-					mapped := pair(windowed.Key, windowed.Value)
-//line streams_df.go:1096
-					toSink.First().Push(mapped)
+					mapped := pair(record.Key, record.Value)
+//line streams_df.go:1137
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1103,12 +1144,14 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:35
 					add(record)
-//line streams_df.go:1111
+//line streams_df.go:1153
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1178,7 +1221,7 @@ var slidingGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "pre-aggregated, then by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -1190,19 +1233,19 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:39:2: input")
 //line streams.df:39
 		inputBody := d.records
-//line streams_df.go:1194
+//line streams_df.go:1237
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:39
 		inputUnit := ops.Span(run, "streams.df:39:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1198
+//line streams_df.go:1241
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:39
 		inputLateness := ops.Span(run, "streams.df:39:2: input", "lateness", 0, 0)
-//line streams_df.go:1202
+//line streams_df.go:1245
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:40
 		windowGap := ops.Span(run, "streams.df:40:19: window", "gap", nearMillis*time.Millisecond, 1)
-//line streams_df.go:1206
+//line streams_df.go:1249
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1210,13 +1253,19 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := engine.NewSender[keyed2.Entry[uint64, uint64]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toSum.Cover(at)
 				for _, record := range records {
 //line streams.df:39
 					instant := record.At
-//line streams_df.go:1218
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:1264
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:39:2: input", clock.Late(epoch))
@@ -1233,7 +1282,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:40
 					value := uint64(record.Value)
-//line streams_df.go:1237
+//line streams_df.go:1286
 					hash := keyed2.Integer(key)
 					toSum.Owner(hash).At(stamped.Epoch()).Push(keyed2.Pair(hash, key, value))
 				}
@@ -1251,12 +1300,12 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[uint64](node, 3)
 			sum.Out.Read = func(at lattice.Time, records []ops.Timed[flow.Windowed[uint64, uint64]]) {
 				toSink.Cover(at)
-				for _, record := range records {
+				for i := range records {
 					// map(pair(it.Key, it.Value))
 //line streams.df:40
-					mapped := pair(record.Record.Key, record.Record.Value)
-//line streams_df.go:1259
-					toSink.First().Push(mapped)
+					mapped := pair(records[i].Record.Key, records[i].Record.Value)
+//line streams_df.go:1308
+					toSink.Local().Push(mapped)
 				}
 			}
 		})
@@ -1266,12 +1315,14 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:40
 					add(record)
-//line streams_df.go:1274
+//line streams_df.go:1324
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1338,7 +1389,7 @@ var sessionsGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }
@@ -1350,19 +1401,19 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:44:2: input")
 //line streams.df:44
 		inputBody := d.records
-//line streams_df.go:1354
+//line streams_df.go:1405
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:44
 		inputUnit := ops.Span(run, "streams.df:44:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1358
+//line streams_df.go:1409
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:44
 		inputLateness := ops.Span(run, "streams.df:44:2: input", "lateness", 0, 0)
-//line streams_df.go:1362
+//line streams_df.go:1413
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:45
 		windowSize := ops.Span(run, "streams.df:45:19: window", "size", windowMillis*time.Millisecond, 1)
-//line streams_df.go:1366
+//line streams_df.go:1417
 		windows := ops.NewWindows(run, "streams.df:45:19: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1372,13 +1423,19 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 			toDistinct := engine.NewSender[keyed2.Entry[uint64, struct{}]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
+				var previous int64
+				var epoch uint64
+				var admitted bool
 				toDistinct.Cover(at)
 				for _, record := range records {
 //line streams.df:44
 					instant := record.At
-//line streams_df.go:1380
-					epoch := unit.Epoch(instant)
-					admitted := clock.Admit(epoch)
+//line streams_df.go:1434
+					if (instant != previous) || (!admitted) {
+						previous = instant
+						epoch = unit.Epoch(instant)
+						admitted = clock.Admit(epoch)
+					}
 					if !admitted {
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:44:2: input", clock.Late(epoch))
@@ -1391,7 +1448,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 					// map(it.Key)
 //line streams.df:45
 					mapped := record.Key
-//line streams_df.go:1395
+//line streams_df.go:1452
 					// window(windowMillis * time.Millisecond)
 					// distinct()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1410,7 +1467,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 			distinct.Out.Read = func(at lattice.Time, records []keyed2.Entry[uint64, struct{}]) {
 				toSink.Begin(at)
 				for _, record := range records {
-					toSink.First().Push(record.Key)
+					toSink.Local().Push(record.Key)
 				}
 			}
 		})
@@ -1420,12 +1477,14 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 			queue := engine.NewQueue[uint64](node, 0)
 			queue.Whole = true
 			queue.Read = func(_ lattice.Time, records []uint64) {
+				node.TakeTurn()
 				for _, record := range records {
 					// sink(add)
 //line streams.df:45
 					add(record)
-//line streams_df.go:1428
+//line streams_df.go:1486
 				}
+				node.EndTurn()
 			}
 		})
 	})
@@ -1491,7 +1550,7 @@ var windowDistinctGraph = engine.Graph{
 		},
 		Edges: []picture.Edge{
 			{From: 0, To: 1, Queued: true, Exchange: "by key"},
-			{From: 1, To: 2, Queued: true, Exchange: "to worker 0"},
+			{From: 1, To: 2, Queued: true},
 		},
 	},
 }

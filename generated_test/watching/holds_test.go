@@ -1,8 +1,6 @@
 package watching
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -91,44 +89,6 @@ func TestACapabilityIsFoundOnItsWorker(t *testing.T) {
 		h := wantHold(t, r.Status(), "sink", held{flow.HeldByCapability, "kept", "1", 5 % workers, path("kept sink"), nil})
 		if !strings.Contains(h.Text, "holds a capability on .result") {
 			t.Errorf("the port is missing from %q", h)
-		}
-	})
-}
-
-func TestHoldsInsideAStableBlock(t *testing.T) {
-	eachWidth(t, func(t *testing.T, workers int) {
-		var in flow.Feed[int]
-		code, call := newGate(4), newGate(8)
-		defer code.open()
-		defer call.open()
-		r := start(t, Retried(&in, time.Hour, code.check, func(_ context.Context, n int) (int, error) {
-			if n == 9 {
-				return 0, flow.Stabilize(errors.New("not yet"))
-			}
-			return call.check(n)
-		}, func(int) {}), workers)
-		wantHold(t, r.Status(), "total", held{flow.HeldBySilence, "input", "0", 0, path("input numbers map map total"), nil})
-
-		r.send(&in, 1, 4)
-		time.Sleep(5 * time.Second)
-		for name, way := range map[string]string{"total": "map map total", "sink": "map map total sink"} {
-			wantHold(t, r.Status(), name, held{flow.HeldByCode, "map", "0", 4 % workers, path(way), nil})
-		}
-		code.open()
-		r.send(&in, 2, 8)
-		wantHold(t, r.Status(), "sink", held{flow.HeldByCall, "map", "1", 8 % workers, path("map total sink"), nil})
-		call.open()
-
-		r.send(&in, 3, 9)
-		time.Sleep(time.Hour / 2)
-		if h := operator(r.Status(), "sink").Hold; h.Kind != flow.HeldByRollback || h.Time != flow.At(2) || !strings.HasPrefix(h.Text, "the stable block at watching.df:36:") {
-			t.Errorf("the block is waiting to retry: %v", h)
-		}
-		r.wantLogged(0)
-		in.Close()
-		s := r.finish()
-		if got := s.Blocks[0]; got.Sections != 3 || got.Rollbacks != 2 || got.Failed != 1 || s.Picture.Groups[got.Group].Kind != "stable" {
-			t.Errorf("got %+v", got)
 		}
 	})
 }

@@ -70,6 +70,13 @@ func TestNoInputIsNoStall(t *testing.T) {
 			time.Sleep(patience / 3)
 			r.send(&b, 1, 1)
 		}
+		// One falls silent, but the other would hold that time in any case.
+		for _, feed := range []*flow.Feed[int]{&a, &b} {
+			for range 20 {
+				r.send(feed, 1, 1)
+				time.Sleep(patience / 3)
+			}
+		}
 		r.wantLogged(0)
 	})
 }

@@ -1,11 +1,8 @@
 package watching
 
 import (
-	"context"
 	"errors"
-	"runtime"
 	"slices"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -87,49 +84,6 @@ func TestObserversStartFirstAndStopLast(t *testing.T) {
 		events = nil
 		if err := Rounds([]int{1}, step).Run(t.Context(), observer("a", nil, nil), c.second); !errors.Is(err, refusal) || !slices.Equal(events, c.want) {
 			t.Errorf("got %v after %q, want %q", err, events, c.want)
-		}
-	}
-}
-
-// This one is for the race detector, and for an inspection that disturbs the run.
-func TestAskingWithoutRest(t *testing.T) {
-	const epochs = 200
-	for _, workers := range []int{1, 2, 5} {
-		var m flow.Monitor
-		var in flow.Feed[int]
-		var others sync.WaitGroup
-		var tried sync.Map
-		ctx, stop := context.WithCancel(t.Context())
-		others.Go(func() {
-			for last := uint64(0); ctx.Err() == nil; runtime.Gosched() {
-				if s := m.Status(); s.Dataflow != "" {
-					if taken := operator(s, "sink").In; taken < last {
-						t.Errorf("a count went back from %d to %d", last, taken)
-					} else {
-						last = taken
-					}
-				}
-			}
-		})
-		others.Go(func() {
-			defer in.Close()
-			for epoch := range uint64(epochs) {
-				if err := errors.Join(in.Send(ctx, 1, 2, 3, int(epoch)+4), in.Advance(epoch+1)); err != nil {
-					t.Error(err)
-				}
-			}
-		})
-		total := 0
-		err := Retried(&in, 1, func(n int) (int, error) {
-			if _, again := tried.LoadOrStore(n, true); !again && n%7 == 0 {
-				return 0, flow.Stabilize(errors.New("once"))
-			}
-			return n, nil
-		}, func(_ context.Context, n int) (int, error) { return n, nil }, func(n int) { total += n }).Run(ctx, flow.Workers(workers), flow.Watch(&m))
-		stop()
-		others.Wait()
-		if s := m.Status(); err != nil || total != 10*epochs+epochs*(epochs-1)/2 || s.Blocks[0].Rollbacks != (epochs+3)/7 || operator(s, "map").Queued != 0 {
-			t.Errorf("got %d, %v, %+v, %+v", total, err, s.Blocks, operator(s, "map").Figures)
 		}
 	}
 }

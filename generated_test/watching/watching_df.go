@@ -463,9 +463,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			toBlock := engine.NewSender[int](node, 2)
 			numbers2.Read = func(at lattice.Time, records []int) {
 				toBlock.Begin(at)
-				for _, record := range records {
-					toBlock.First().Push(record)
-				}
+				engine.PushAll(toBlock.First(), records)
 			}
 		})
 
@@ -473,15 +471,15 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 		block := run.Stable(0, "watching.df:36:2: stable", 1)
 //line watching.df:36
 		blockRetries := uint64(1)
-//line watching_df.go:477
+//line watching_df.go:475
 		block.Retries = blockRetries
 //line watching.df:36
 		blockBackoff := ops.Span(run, "watching.df:36:2: stable", "backoff", backoff, 1)
-//line watching_df.go:481
+//line watching_df.go:479
 		block.Backoff = blockBackoff
 //line watching.df:38
 		mapConcurrency := uint64(2)
-//line watching_df.go:485
+//line watching_df.go:483
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
@@ -494,7 +492,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 					// map(check)
 //line watching.df:37
 					mapped, err := check(record)
-//line watching_df.go:498
+//line watching_df.go:496
 					if err != nil {
 						dropped := node.Stabilize("watching.df:37:21: map", err)
 						if !dropped {
@@ -528,7 +526,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record int) (int, error) {
 //line watching.df:38
 				result, err := call(ctx, record)
-//line watching_df.go:532
+//line watching_df.go:530
 				return result, err
 			})
 			engine.KeepQueue[int](node, 0)
@@ -537,19 +535,19 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 			toTotal := ops.NewPaneCombiner[ops.Whole, int, int](node, 4, 6, nil)
 			mapNode.Out.Read = func(_ lattice.Time, records []ops.Timed[ops.Outcome[int, int]]) {
 				toTotal.Open()
-				for _, record := range records {
-					own := record.At
-					if record.Record.Err != nil {
-						dropped := node.Stabilize("watching.df:38:6: map", record.Record.Err)
+				for i := range records {
+					own := records[i].At
+					if records[i].Record.Err != nil {
+						dropped := node.Stabilize("watching.df:38:6: map", records[i].Record.Err)
 						if !dropped {
-							run.Fail("watching.df:38:6: map", record.Record.Err)
+							run.Fail("watching.df:38:6: map", records[i].Record.Err)
 						}
 						continue
 					}
 					// total = sum(it)
 //line watching.df:38
-					value := record.Record.Value
-//line watching_df.go:553
+					value := records[i].Record.Value
+//line watching_df.go:551
 					toTotal.At(own.Epoch())
 					if !toTotal.On {
 						toTotal.Raw.First().At(own.Epoch()).Push(ops.Ungrouped(value))
@@ -619,7 +617,7 @@ func Retried(in *flow.Feed[int], backoff time.Duration, check func(int) (int, er
 					// sink(out)
 //line watching.df:40
 					out(record)
-//line watching_df.go:623
+//line watching_df.go:621
 				}
 			}
 		})
@@ -772,7 +770,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 		startSource := ops.NewSource[int](run, "watching.df:46:10: input")
 //line watching.df:46
 		ops.AddSlice[int](startSource, numbers)
-//line watching_df.go:776
+//line watching_df.go:774
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -787,7 +785,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:48
 					keep := record > 0
-//line watching_df.go:791
+//line watching_df.go:789
 					if !keep {
 						continue
 					}
@@ -818,7 +816,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// map(step)
 //line watching.df:49
 					mapped := step(record.Key)
-//line watching_df.go:822
+//line watching_df.go:820
 					// next = feedback()
 					if !advanced {
 						run.Fail("watching.df:49:29: feedback", ops.ErrLastRound)
@@ -827,7 +825,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// filter(it > 0)
 //line watching.df:48
 					keep := mapped > 0
-//line watching_df.go:831
+//line watching_df.go:829
 					if keep {
 						// left = distinct()
 						if leftSieve.Passes(uint64(mapped)) {
@@ -838,7 +836,7 @@ func Rounds(numbers []int, step func(int) int) *flow.Dataflow {
 					// sort(it)
 //line watching.df:51
 					by := record.Key
-//line watching_df.go:842
+//line watching_df.go:840
 					toSort.First().Push(ops.Ungrouped(ops.RankBy(by, record.Key)))
 				}
 			}
@@ -944,11 +942,11 @@ func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 		ops.AddSlice[int64](eventsSource, seconds)
 //line watching.df:56
 		eventsLateness := ops.Span(run, "watching.df:56:11: input", "lateness", 0, 0)
-//line watching_df.go:948
+//line watching_df.go:946
 		eventsSource.EventTime(eventsLateness, 0)
 //line watching.df:58
 		sinkWriter := ops.OpenWriter[int64](run, "watching.df:58:11: sink", slow[int64](each))
-//line watching_df.go:952
+//line watching_df.go:950
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -961,7 +959,7 @@ func Stamped(seconds []int64, each time.Duration) *flow.Dataflow {
 				for _, record := range records {
 //line watching.df:56
 					instant := time.Unix(record, 0)
-//line watching_df.go:965
+//line watching_df.go:963
 					epoch := ops.Epoch(instant.Unix(), instant.Nanosecond())
 					admitted := clock.Admit(epoch)
 					if !admitted {
@@ -1054,7 +1052,7 @@ func Read(glob string, each time.Duration) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "watching.df:63:2: input")
 //line watching.df:63
 		for _, split := range ops.Splits(run, "watching.df:63:2: input", file.Lines(glob)) {
-//line watching_df.go:1058
+//line watching_df.go:1056
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1068,7 +1066,7 @@ func Read(glob string, each time.Duration) *flow.Dataflow {
 		}
 //line watching.df:63
 		sinkWriter := ops.OpenWriter[string](run, "watching.df:63:28: sink", slow[string](each))
-//line watching_df.go:1072
+//line watching_df.go:1070
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 

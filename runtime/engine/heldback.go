@@ -56,6 +56,9 @@ func (v *survey) place(at progress.Location, h *Hold, t lattice.Time) {
 	v.placed[at] = with(v.placed[at], reach{time: t, hold: h})
 }
 
+// widestFront bounds the work where thousands of epochs are in different rounds of a loop.
+const widestFront = 32
+
 // with keeps the minimal times, in lexicographic order, and for each the hold that explains most.
 func with(front []reach, r reach) []reach {
 	for i, known := range front {
@@ -68,7 +71,7 @@ func with(front []reach, r reach) []reach {
 	}
 	front = append(slices.DeleteFunc(front, func(known reach) bool { return r.time.LessEq(known.time) }), r)
 	slices.SortFunc(front, func(a, b reach) int { return a.time.Compare(b.time) })
-	return front
+	return front[:min(len(front), widestFront)]
 }
 
 func (q *inquiry) propagate() {

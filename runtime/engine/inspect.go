@@ -51,8 +51,7 @@ type Inspection struct {
 	Busy      []*Hold      // by worker
 	Diverted  [][]Diverted // by worker, then by step
 	Blocks    []BlockStatus
-	// Unreturned has all the code and calls that are being waited for.
-	Unreturned []*Hold
+	Holds     []*Hold // also those that are no node's first
 }
 
 // NodeStatus is the state of a node on all workers.
@@ -96,11 +95,7 @@ func (in *Inspector) Inspect(measure bool, stackAfter time.Duration) *Inspection
 	for _, w := range in.run.workers {
 		result.Busy = append(result.Busy, q.busy[w])
 	}
-	for _, h := range q.holds {
-		if h.Kind <= HeldByCall {
-			result.Unreturned = append(result.Unreturned, h)
-		}
-	}
+	result.Holds = q.holds
 	in.date(q.holds, result.At, stackAfter)
 	return result
 }

@@ -176,7 +176,8 @@ func (q *Queue[T]) claim(r *Report) {
 	if q.reading != nil {
 		r.Claim(Claim{Kind: HeldByMessage, At: q.at, Time: q.reading.at})
 	}
-	for b := q.first; b != nil; b = b.next {
+	// A cycle's queue has no limit. The rest are still seen, in the counts of pointstamps.
+	for b, left := q.first, 256; b != nil && left > 0; b, left = b.next, left-1 {
 		r.Claim(Claim{Kind: HeldByMessage, At: q.at, Time: b.at})
 	}
 }

@@ -94,7 +94,9 @@ func (r *Report) Claim(c Claim) {
 			return
 		}
 	}
-	r.claims = append(slices.DeleteFunc(r.claims, func(known Claim) bool { return covers(c, known) }), c)
+	if r.claims = slices.DeleteFunc(r.claims, func(known Claim) bool { return covers(c, known) }); len(r.claims) < 4*widestFront {
+		r.claims = append(r.claims, c)
+	}
 }
 
 // watched is a worker's share.

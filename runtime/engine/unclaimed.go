@@ -19,7 +19,7 @@ func (q *inquiry) placeUnclaimed(v *survey) {
 				code = busy
 			}
 		}
-		for _, t := range times {
+		for _, t := range times[:min(len(times), widestFront)] {
 			if h := q.answerable(v, at, t, code, current); h != nil {
 				v.place(at, h, t)
 			}

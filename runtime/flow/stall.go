@@ -57,16 +57,26 @@ func (s *stalls) update(seen *engine.Inspection, patience time.Duration) (suspic
 			consider(n.Hold, n)
 		case n.Hold.Kind == engine.HeldBySilence && n.Pending:
 			w := s.waits[n.NodeSpec].after(n, seen.At)
-			if waits[n.NodeSpec] = w; w.fed.Sub(w.since) >= patience {
+			if waits[n.NodeSpec] = w; w.fed.Sub(w.since) >= patience && !hasCompany(n.Hold, seen.Holds, w.since) {
 				consider(n.Hold, n)
 			}
 		}
 	}
-	for _, h := range seen.Unreturned {
-		consider(h, nil)
+	for _, h := range seen.Holds {
+		if h.Kind <= engine.HeldByCall {
+			consider(h, nil)
+		}
 	}
 	s.waits = waits
 	return suspicious || seen.Restoring || slices.ContainsFunc(s.present, func(found stall) bool { return s.isNew(found, seen.At, patience) })
+}
+
+// hasCompany reports whether an input that has lately had records is no further on than a silent one.
+// Their time is then just a long one.
+func hasCompany(silent *engine.Hold, all []*engine.Hold, since time.Time) bool {
+	return slices.ContainsFunc(all, func(h *engine.Hold) bool {
+		return (h.Kind == engine.HeldByInput || h.Kind == engine.HeldBySilence) && h.Time.LessEq(silent.Time) && h.Since.After(since)
+	})
 }
 
 func culpritOf(h *engine.Hold) culprit { return culprit{h.Root().Kind, h.Root().Node} }

@@ -50,7 +50,7 @@ type OperatorStatus struct {
 	Workers []Figures // by worker
 
 	// Frontier has the earliest times that can still reach it or, in an input, that
-	// it can still give. It is empty once there are none.
+	// it can still give, up to 32. It is empty once there are none.
 	Frontier []Time
 	// Progress is that of an input of known size. Otherwise it is zero.
 	Progress Progress
