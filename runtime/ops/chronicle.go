@@ -43,8 +43,11 @@ type ledger[K comparable, V any] struct {
 	listed bool // among the changed
 }
 
+// previous is no [keyed.Entry], so that existed can fit in a short key's padding.
 type previous[K comparable, V any] struct {
-	entry   keyed.Entry[K, V]
+	hash    uint64
+	value   V
+	key     K
 	existed bool
 }
 
@@ -159,17 +162,17 @@ func (c *chronicle[K, V]) Touch(table *keyed.Table[K, V], hash uint64, key K) {
 	if _, first := l.written.Insert(hash, key); !first {
 		return
 	}
-	l.before = append(l.before, previous[K, V]{entry: keyed.Entry[K, V]{Hash: hash, Key: key}})
+	l.before = append(l.before, previous[K, V]{hash: hash, key: key})
 	if old, value := &l.before[len(l.before)-1], table.Lookup(hash, key); value != nil {
-		if old.entry.Value, old.existed = *value, true; c.copy != nil {
-			c.copy(&old.entry.Value, value)
+		if old.value, old.existed = *value, true; c.copy != nil {
+			c.copy(&old.value, value)
 		}
 	}
 }
 
 func (c *chronicle[K, V]) Replace(table *keyed.Table[K, V], hash uint64, key K, value *V, added bool) {
 	if l := c.write(table, hash, key); l != nil {
-		l.before = append(l.before, previous[K, V]{keyed.Pair(hash, key, *value), !added})
+		l.before = append(l.before, previous[K, V]{hash, *value, key, !added})
 	}
 }
 
@@ -195,8 +198,8 @@ func (c *chronicle[K, V]) ReplaceAll(table *keyed.Table[K, V], entries []keyed.E
 		if value == nil {
 			value = table.Lookup(e.Hash, e.Key)
 		}
-		if old.entry.Hash, old.entry.Key, old.existed = e.Hash, e.Key, value != nil; value != nil {
-			old.entry.Value = *value
+		if old.hash, old.key, old.existed = e.Hash, e.Key, value != nil; value != nil {
+			old.value = *value
 		}
 	}
 }
@@ -225,19 +228,18 @@ func (c *chronicle[K, V]) newSet(own func(K) K) *keyed.Table[K, struct{}] {
 }
 
 func (c *chronicle[K, V]) revert(table *keyed.Table[K, V], old *previous[K, V]) {
-	entry := &old.entry
 	if !old.existed {
-		table.Delete(entry.Hash, entry.Key)
+		table.Delete(old.hash, old.key)
 		return
 	}
-	value, added := table.Insert(entry.Hash, entry.Key)
+	value, added := table.Insert(old.hash, old.key)
 	if added || c.copy == nil {
-		*value = entry.Value
+		*value = old.value
 	} else {
-		c.copy(value, &entry.Value) // which leaves exempt fields alone
+		c.copy(value, &old.value) // which leaves exempt fields alone
 	}
 	if c.reverted != nil {
-		c.reverted(entry.Hash, entry.Key, value)
+		c.reverted(old.hash, old.key, value)
 	}
 }
 

@@ -27,8 +27,9 @@ const (
 // Delta is a list of changes to tables. The zero value is empty. It copies the
 // bytes that it is given.
 type Delta struct {
-	data  []byte
-	table Table // the one selected, unless data is empty
+	full  [][]byte // pieces, each of which starts by selecting a table
+	data  []byte   // the last piece
+	table Table    // the one selected, unless data is empty
 }
 
 // Put sets a key's value.
@@ -45,14 +46,24 @@ func (d *Delta) Append(t Table, value []byte) { d.data = appendBytes(d.begin(&t,
 // Drop empties a table of its pairs and its values.
 func (d *Delta) Drop(t Table) { d.data = d.begin(&t, dropOp) }
 
-// Reset empties the delta and keeps its memory.
-func (d *Delta) Reset() { d.data = d.data[:0] }
-
 // Len gives the size in bytes.
-func (d *Delta) Len() int { return len(d.data) }
+func (d *Delta) Len() (size int) {
+	for _, piece := range d.pieces() {
+		size += len(piece)
+	}
+	return size
+}
+
+func (d *Delta) pieces() [][]byte { return append(d.full, d.data) }
+
+// pieceSize bounds a delta's buffers, which would otherwise be copied as they grow.
+const pieceSize = 256 << 10
 
 func (d *Delta) begin(t *Table, o op) []byte {
 	data := d.data
+	if len(data) >= pieceSize {
+		d.full, data = append(d.full, data), make([]byte, 0, pieceSize+pieceSize/16)
+	}
 	if len(data) == 0 || *t != d.table {
 		d.table, data = *t, append(data, byte(selectOp))
 		for _, n := range [...]uint64{uint64(t.Part), uint64(t.Worker), t.Slot[0], t.Slot[1], t.Slot[2], t.Slot[3]} {

@@ -111,7 +111,7 @@ func (j *Journal) Write(ctx context.Context, id uint64, m Manifest, deltas []*De
 	var changes [][]byte
 	for _, d := range deltas {
 		if d != nil && d.Len() > 0 {
-			changes = append(changes, d.data)
+			changes = append(changes, d.pieces()...)
 		}
 	}
 	next, err := j.prepare(ctx, id, len(m.Parts), changes)

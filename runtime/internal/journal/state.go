@@ -101,18 +101,10 @@ func pairSize(key string, value []byte) int64 {
 
 func (t *table) empty() bool { return t.pairs.Len() == 0 && len(t.values) == 0 }
 
-// pieceSize bounds the buffers of a merged file, which would otherwise be copied as they grow.
-const pieceSize = 1 << 20
-
 // drain gives the fewest changes that do what the files did. It uses up the
 // pairs, and leaves only the tables that had anything.
-func (s *state) drain() (pieces [][]byte) {
+func (s *state) drain() [][]byte {
 	var d Delta
-	cut := func() {
-		if d.Len() >= pieceSize {
-			pieces, d.data = append(pieces, d.data), make([]byte, 0, pieceSize+pieceSize/16)
-		}
-	}
 	for name, t := range s.tables {
 		if t.dropped {
 			d.Drop(name)
@@ -121,18 +113,17 @@ func (s *state) drain() (pieces [][]byte) {
 			delete(s.tables, name)
 		}
 		for pair := range t.pairs.Drain() {
-			if cut(); pair.Value == nil {
+			if pair.Value == nil {
 				d.Delete(name, bytesOf(pair.Key))
 			} else {
 				d.Put(name, bytesOf(pair.Key), pair.Value)
 			}
 		}
 		for _, value := range t.values {
-			cut()
 			d.Append(name, value)
 		}
 	}
-	return append(pieces, d.data)
+	return d.pieces()
 }
 
 // bytesOf gives back the bytes of the file that a key was made from.
