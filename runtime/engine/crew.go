@@ -42,8 +42,10 @@ type guest struct {
 	turn sync.Mutex // held while it runs
 	// dozing says that it is asleep and no node waits for a frontier, so progress alone need not wake it.
 	dozing atomic.Bool
-	exits  []exit
-	closed *Saver // the changes of the sections that have closed since the last checkpoint
+	// expectant says that it fell asleep with a call still running.
+	expectant atomic.Bool
+	exits     []exit
+	closed    *Saver // the changes of the sections that have closed since the last checkpoint
 }
 
 func newCrew(b *Stable, workers int) *crew {
@@ -165,7 +167,7 @@ func (w *Worker) takeTurn() {
 	switch {
 	case !asleep:
 		w.host.Activate()
-	case w.host != c.leader && c.allAsleep():
+	case w.host != c.leader && c.allIdle():
 		c.leader.Wake()
 	}
 }
@@ -209,6 +211,7 @@ func (w *Worker) fallAsleep() bool {
 		return false
 	}
 	w.dozing.Store(w.net != nil && !slices.ContainsFunc(w.nodes, func(n *Node) bool { return n.Waiting }))
+	w.expectant.Store(w.expected > 0)
 	// As in park, either the sender sees this or the worker sees the mail.
 	w.asleep.Store(true)
 	if w.hasMail() {
@@ -218,31 +221,30 @@ func (w *Worker) fallAsleep() bool {
 	return true
 }
 
-func (c *crew) allAsleep() bool {
-	return !slices.ContainsFunc(c.run.workers, func(w *Worker) bool { return !w.asleep.Load() })
+// allIdle reports whether every worker is asleep, and waits for no call.
+func (c *crew) allIdle() bool {
+	return !slices.ContainsFunc(c.run.workers, func(w *Worker) bool { return !w.asleep.Load() || w.expectant.Load() })
 }
 
 // haltIfDone halts the crew if nothing more can happen in its section. Frontiers
 // cannot tell that, because an operator may keep a capability for later ones.
 func (c *crew) haltIfDone() bool {
-	if c.halted.Load() || !c.allAsleep() {
+	if !c.allIdle() || c.halted.Load() {
 		return false
 	}
-	for _, w := range c.run.workers {
-		if !w.turn.TryLock() {
-			return false // its host will ask again
-		}
-		defer w.turn.Unlock()
+	workers, taken := c.run.workers, 0
+	for taken < len(workers) && workers[taken].turn.TryLock() { // if not, its host will ask again
+		taken++
 	}
 	// A fault may have come just before the turns were taken. None can come now.
-	busy := c.halted.Load() || slices.ContainsFunc(c.run.workers, func(w *Worker) bool { return !w.asleep.Load() || w.expected > 0 })
-	if busy || !c.halted.CompareAndSwap(false, true) {
-		return false
+	done := taken == len(workers) && c.allIdle() && c.halted.CompareAndSwap(false, true)
+	for _, w := range workers[:taken] {
+		if done {
+			w.hearAll() // only progress, which it dozed through
+		}
+		w.turn.Unlock()
 	}
-	for _, w := range c.run.workers {
-		w.hearAll() // only progress, which it dozed through
-	}
-	return true
+	return done
 }
 
 // end closes the section.

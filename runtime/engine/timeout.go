@@ -25,10 +25,13 @@ type alarm struct {
 	timer      *time.Timer
 	at         time.Time // zero while it is not set
 	origin     time.Time
+	excused    atomic.Int64 // nanoseconds for which the block's readers have held it up
 }
 
-// now reads one clock, where [time.Now] reads two.
-func (a *alarm) now() time.Time { return a.origin.Add(time.Since(a.origin)) }
+// now reads the clock that deadlines go by, which leaves out the time excused.
+func (a *alarm) now() time.Time {
+	return a.origin.Add(time.Since(a.origin) - time.Duration(a.excused.Load()))
+}
 
 func (a *alarm) set(at time.Time, leader *Node) {
 	a.mutex.Lock()
@@ -38,9 +41,9 @@ func (a *alarm) set(at time.Time, leader *Node) {
 		return
 	case a.timer == nil:
 		a.used.Store(true)
-		a.timer = time.AfterFunc(time.Until(at), func() { a.ring(leader) })
+		a.timer = time.AfterFunc(at.Sub(a.now()), func() { a.ring(leader) })
 	default:
-		a.timer.Reset(time.Until(at))
+		a.timer.Reset(at.Sub(a.now()))
 	}
 	a.at = at
 }
@@ -88,7 +91,7 @@ func (c *crew) watchTimers() {
 	if c.halted.Load() {
 		return
 	}
-	now, late := time.Now(), false
+	now, late := c.block.alarm.now(), false
 	c.mutex.Lock()
 	for _, t := range c.timers {
 		if now.Before(t.deadline) {
@@ -106,7 +109,7 @@ func (c *crew) watchTimers() {
 // timeouts puts each deadline that has passed down to the threads in its block that
 // are at work. The crew is halted, and its mutex held.
 func (c *crew) timeouts() (faults []fault) {
-	now := time.Now()
+	now := c.block.alarm.now()
 	c.timers = slices.DeleteFunc(c.timers, func(t timer) bool {
 		if now.Before(t.deadline) {
 			return false
@@ -144,7 +147,7 @@ func (c *crew) renewTimers(retried []*Stable, backoff time.Duration) {
 			}
 			kept = append(kept, t)
 		case len(c.atWork(t.block)) > 0:
-			kept = append(kept, timer{sectionOf{t.block, c.at}, time.Now().Add(t.block.Timeout)})
+			kept = append(kept, timer{sectionOf{t.block, c.at}, c.block.alarm.now().Add(t.block.Timeout)})
 		}
 	}
 	c.timers = kept
@@ -158,13 +161,6 @@ func (h *Host) excuseStall() {
 	if h.stalled.IsZero() || h.Blocked() {
 		return
 	}
-	lost := time.Since(h.stalled)
-	for _, c := range h.block.crews {
-		c.mutex.Lock()
-		for i := range c.timers {
-			c.timers[i].deadline = c.timers[i].deadline.Add(lost)
-		}
-		c.mutex.Unlock()
-	}
+	h.block.alarm.excused.Add(int64(h.block.alarm.now().Sub(h.stalled)))
 	h.stalled = time.Time{}
 }
