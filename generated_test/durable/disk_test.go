@@ -83,6 +83,9 @@ func TestEveryFileOperationFailsInTurn(t *testing.T) {
 	t.Parallel()
 	want := unbrokenTraffic(t, smallTraffic)
 	for _, lasting := range []bool{false, true} {
+		if raced && lasting {
+			break
+		}
 		failed, list := map[disk.Op]int{}, []operation{{}}
 		for i := 0; i < len(list); i++ {
 			seen, struck := failTraffic(t, list[i], lasting, want)
@@ -105,7 +108,11 @@ func TestEveryFileOperationOfALongRunFailsInTurn(t *testing.T) {
 		return Totals(scripts(someEvents(1, 1, 2000), quota, 0), out)
 	}
 	want, failed := unbroken(t, 1, func(out lines) *flow.Dataflow { return dataflow(noQuota, out) }), map[disk.Op]int{}
-	for n, struck := int64(1), true; struck; n++ {
+	stride := int64(1)
+	if raced {
+		stride = 3
+	}
+	for n, struck := int64(1), true; struck; n += stride {
 		j, dir, fault := newJob(t), t.TempDir(), &disk.Fault{N: n, Err: errCrash}
 		store := &disk.Dir{Path: dir, Before: func(op disk.Op, path string) error {
 			err := fault.Before(op, path)
@@ -127,7 +134,9 @@ func TestEveryFileOperationOfALongRunFailsInTurn(t *testing.T) {
 		j.finish(dataflow(noQuota, j.out), 3, flow.Checkpoints(dir, time.Hour))
 		j.gave(want...)
 	}
-	requireEveryKind(t, failed, disk.Read, disk.Create, disk.Write, disk.Sync, disk.Rename, disk.SyncDir, disk.Remove)
+	if stride == 1 {
+		requireEveryKind(t, failed, disk.Read, disk.Create, disk.Write, disk.Sync, disk.Rename, disk.SyncDir, disk.Remove)
+	}
 }
 
 func requireEveryKind(t *testing.T, failed map[disk.Op]int, kinds ...disk.Op) {
@@ -188,6 +197,9 @@ func TestSecondProcessIsRefused(t *testing.T) {
 }
 
 func TestCheckpointsAreIncrementalAndStorageIsBounded(t *testing.T) {
+	if raced {
+		t.Skip("it measures sizes, and the long run above also merges files")
+	}
 	const keys, changes, rounds = 50_000, 2000, 500
 	j, body := newJob(t), &metered{keys: keys}
 	body.allowed.Store(keys)

@@ -81,6 +81,9 @@ func TestRecordsThatAwaitASectionOutlastEdits(t *testing.T) {
 }
 
 func TestStaleGeneratedCodeSaysSo(t *testing.T) {
+	if raced {
+		t.Skip("the race detector would not reach the program")
+	}
 	t.Parallel()
 	output, err := exec.CommandContext(t.Context(), "go", "run", "-tags", "edited", "./stale", t.TempDir()).CombinedOutput()
 	harness.Says(t, fmt.Errorf("%w: %s", err, output), "stale.df:", "total.report", "go generate")

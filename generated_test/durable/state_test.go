@@ -64,6 +64,9 @@ func TestEveryKindOfStateIsRestored(t *testing.T) {
 		want := p.unbroken(t)
 		for seed := *firstSeed; seed < *firstSeed+*trials; seed++ {
 			for _, workers := range [][]int{{1}, {3}, {1, 2, 3, 5}} {
+				if raced && p.name == "large" && (seed > *firstSeed || len(workers) == 1) {
+					continue
+				}
 				t.Run(fmt.Sprintf("%s/seed=%d/workers=%v", p.name, seed, workers), func(t *testing.T) {
 					j, random := newJob(t), rand.New(rand.NewPCG(seed, 1))
 					for completed := false; !completed; {
