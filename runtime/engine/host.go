@@ -200,6 +200,7 @@ func (h *Host) idleCrew() *crew {
 }
 
 func (h *Host) closeSection(c *crew) {
+	h.block.tally().countSection(c.gaveUp != nil)
 	switch {
 	case c.gaveUp != nil && h.GiveUp == nil:
 		h.Fail(c.gaveUp)

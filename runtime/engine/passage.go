@@ -203,5 +203,6 @@ func replay[T any](q *Queue[T], b *batch[T]) {
 		q.last = b
 	}
 	q.first, q.node.mail = b, true
+	q.arrived += uint64(len(b.records))
 	q.node.Worker.count(q.at, b.at, 1)
 }

@@ -50,6 +50,8 @@ func (c *crew) halt() {
 }
 
 func (c *crew) rollBack() {
+	c.block.tally().rollbacks.Add(1)
+	defer c.block.tally().resumed.Add(1)
 	for _, w := range c.run.workers {
 		w.turn.Lock()
 		w.turn.Unlock() //nolint:staticcheck // This only waits for its pass to end.
