@@ -117,7 +117,7 @@ func TestAheadWithSplitsAndALoopFinishes(t *testing.T) {
 }
 
 func TestSplitsThatCountTheirEpochsDoNotDriftApart(t *testing.T) {
-	const records, mostAhead = 6_000_000, 4_300_000
+	const records, mostAhead = 6_000_000, 150_000
 	harness.OnFakeClock(t, func(t *testing.T, on harness.Env) {
 		var given atomic.Int64
 		quick := func(c *flow.Control) int {

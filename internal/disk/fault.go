@@ -24,7 +24,7 @@ const (
 	Remove  Op = "remove"
 )
 
-// Hook, if set, is called ahead of each file operation, from any goroutine. An
+// Hook is called ahead of each file operation, from any goroutine. It may be nil. An
 // error fails the operation, which is then not done.
 type Hook func(op Op, path string) error
 

@@ -92,7 +92,7 @@ func (n *Node) CheckSection(t lattice.Time) error {
 	c := n.thread.crew
 	if depth := c.block.depth; t.Prefix(depth) != c.at {
 		return fmt.Errorf("time %v is after the section at %v, but with concurrency: each section has instances of its own; "+
-			"move the operator out of the stable block, or leave out concurrency:", t.In(n.Depth), c.at.In(depth))
+			"leave that out, or move the operator out of the stable block", t.In(n.Depth), c.at.In(depth))
 	}
 	return nil
 }
