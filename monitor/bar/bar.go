@@ -17,7 +17,7 @@ const period = 250 * time.Millisecond
 
 // Show is an option to Run that draws a bar on standard error, with the rate and the
 // time left. It does nothing unless that is a terminal and an input's size is known.
-// The bar is erased when those inputs have been read.
+// The bar is erased just before those inputs end.
 func Show() flow.Option { return ShowOn(os.Stderr) }
 
 // ShowOn is [Show] for another terminal.
@@ -54,12 +54,17 @@ func (s *screen) follow(m *flow.Monitor, stop <-chan struct{}) {
 		case <-ticker.C:
 		}
 		status := m.Status()
-		switch read := progressOf(status); {
-		case read.Total == 0: // the files may not be open yet
+		read := progressOf(status)
+		if read.Total == 0 { // the files may not be open yet
+			continue
+		}
+		switch rate := history.rate(sample{status.Elapsed, read.Done}); {
 		case read.Done == read.Total:
 			return
+		case float64(read.Total-read.Done) < 2*period.Seconds()*rate:
+			s.erase() // results may be printed before the next look, and would leave it standing
 		default:
-			s.draw(line(read, history.rate(sample{status.Elapsed, read.Done}), s.width()))
+			s.draw(line(read, rate, s.width()))
 		}
 	}
 }
@@ -94,5 +99,6 @@ func (s *screen) draw(row string) {
 func (s *screen) erase() {
 	if s.drawn {
 		s.draw(strings.Repeat(" ", s.width()) + "\r")
+		s.drawn = false
 	}
 }

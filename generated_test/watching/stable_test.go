@@ -1,0 +1,94 @@
+package watching
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/dfgen/dfgen/runtime/flow"
+)
+
+func TestHoldsInsideAStableBlock(t *testing.T) {
+	eachWidth(t, func(t *testing.T, workers int) {
+		var in flow.Feed[int]
+		code, call := newGate(4), newGate(8)
+		defer code.open()
+		defer call.open()
+		r := start(t, Retried(&in, time.Hour, code.check, func(_ context.Context, n int) (int, error) {
+			if n == 9 {
+				return 0, flow.Stabilize(errors.New("not yet"))
+			}
+			return call.check(n)
+		}, func(int) {}), workers)
+		wantHold(t, r.Status(), "total", held{flow.HeldBySilence, "input", "0", 0, path("input numbers map map total"), nil})
+
+		r.send(&in, 1, 4)
+		time.Sleep(5 * time.Second)
+		for name, way := range map[string]string{"total": "map map total", "sink": "map map total sink"} {
+			wantHold(t, r.Status(), name, held{flow.HeldByCode, "map", "0", 4 % workers, path(way), nil})
+		}
+		code.open()
+		r.send(&in, 2, 8)
+		wantHold(t, r.Status(), "sink", held{flow.HeldByCall, "map", "1", 8 % workers, path("map total sink"), nil})
+		call.open()
+
+		r.send(&in, 3, 9)
+		time.Sleep(time.Hour / 2)
+		if h := operator(r.Status(), "sink").Hold; h.Kind != flow.HeldByRollback || h.Time != flow.At(2) || !strings.HasPrefix(h.Text, "the stable block at watching.df:36:") {
+			t.Errorf("the block is waiting to retry: %v", h)
+		}
+		r.wantLogged(0)
+		in.Close()
+		s := r.finish()
+		if got := s.Blocks[0]; got.Sections != 3 || got.Rollbacks != 2 || got.Failed != 1 || s.Picture.Groups[got.Group].Kind != "stable" {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+// This one is for the race detector, and for an inspection that disturbs the run.
+func TestAskingWithoutRest(t *testing.T) {
+	const epochs = 200
+	for _, workers := range []int{1, 2, 5} {
+		var m flow.Monitor
+		var in flow.Feed[int]
+		var others sync.WaitGroup
+		var tried sync.Map
+		ctx, stop := context.WithCancel(t.Context())
+		others.Go(func() {
+			for last := uint64(0); ctx.Err() == nil; runtime.Gosched() {
+				if s := m.Status(); s.Dataflow != "" {
+					if taken := operator(s, "sink").In; taken < last {
+						t.Errorf("a count went back from %d to %d", last, taken)
+					} else {
+						last = taken
+					}
+				}
+			}
+		})
+		others.Go(func() {
+			defer in.Close()
+			for epoch := range uint64(epochs) {
+				if err := errors.Join(in.Send(ctx, 1, 2, 3, int(epoch)+4), in.Advance(epoch+1)); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+		total := 0
+		err := Retried(&in, 1, func(n int) (int, error) {
+			if _, again := tried.LoadOrStore(n, true); !again && n%7 == 0 {
+				return 0, flow.Stabilize(errors.New("once"))
+			}
+			return n, nil
+		}, func(_ context.Context, n int) (int, error) { return n, nil }, func(n int) { total += n }).Run(ctx, flow.Workers(workers), flow.Watch(&m))
+		stop()
+		others.Wait()
+		if s := m.Status(); err != nil || total != 10*epochs+epochs*(epochs-1)/2 || s.Blocks[0].Rollbacks != (epochs+3)/7 || operator(s, "map").Queued != 0 {
+			t.Errorf("got %d, %v, %+v, %+v", total, err, s.Blocks, operator(s, "map").Figures)
+		}
+	}
+}
