@@ -38,17 +38,19 @@ type Calls[T, U any] struct {
 	policy  *Policy
 	call    func(context.Context, lattice.Time, T) (U, error)
 	pending []*slowCall[T, U]
+	spare   []*slowCall[T, U]
+	bell    chan struct{} // has a token once a call has finished
 }
 
 type slowCall[T, U any] struct {
 	Timed[Outcome[T, U]]
-	finished atomic.Bool
-	done     chan struct{}
+	finished atomic.Bool // once set, the call's goroutine leaves it alone
+	perform  func()
 }
 
 // NewCalls makes a node one that makes slow calls.
 func NewCalls[T, U any](n *engine.Node, policy *Policy, call func(context.Context, lattice.Time, T) (U, error)) *Calls[T, U] {
-	c := &Calls[T, U]{node: n, policy: policy, call: call}
+	c := &Calls[T, U]{node: n, policy: policy, call: call, bell: make(chan struct{}, 1)}
 	c.Out.Init(n)
 	n.Listen()
 	q := engine.NewQueue[T](n, 0)
@@ -77,7 +79,11 @@ func (c *Calls[T, U]) makeRoom() {
 	if most := cap(c.policy.permits); len(c.pending) >= most+(most-1)*3 {
 		if oldest := c.pending[0]; !oldest.finished.Load() {
 			c.Out.Flush()
-			c.node.Await(func() { receive(c.node.Context(), oldest.done) })
+			c.node.Await(func() {
+				for open := true; open && !oldest.finished.Load(); {
+					_, open = receive(c.node.Context(), c.bell)
+				}
+			})
 			c.node.Worker.CheckRun()
 		}
 		c.emitFinished()
@@ -85,24 +91,39 @@ func (c *Calls[T, U]) makeRoom() {
 }
 
 func (c *Calls[T, U]) begin(at lattice.Time, record T) {
-	call := &slowCall[T, U]{done: make(chan struct{})}
+	call := c.newCall()
 	call.At, call.Record.Record = at, record
 	c.pending = append(c.pending, call)
 	c.node.Hold(c.node.Outputs[0], at)
 	c.node.Expect(1)
-	c.node.Go(func() {
-		ctx := c.node.Context()
-		if send(ctx, c.policy.permits, struct{}{}) != nil {
-			return
+	c.node.Go(call.perform)
+}
+
+func (c *Calls[T, U]) newCall() (call *slowCall[T, U]) {
+	if last := len(c.spare) - 1; last >= 0 {
+		call, c.spare = c.spare[last], c.spare[:last]
+		return call
+	}
+	fresh := new(slowCall[T, U])
+	fresh.perform = func() { c.perform(fresh) }
+	return fresh
+}
+
+func (c *Calls[T, U]) perform(call *slowCall[T, U]) {
+	ctx := c.node.Context()
+	if send(ctx, c.policy.permits, struct{}{}) != nil {
+		return
+	}
+	call.Record.Value, call.Record.Err = c.try(ctx, call.At, call.Record.Record)
+	<-c.policy.permits
+	if ctx.Err() == nil {
+		call.finished.Store(true)
+		select {
+		case c.bell <- struct{}{}:
+		default:
 		}
-		call.Record.Value, call.Record.Err = c.try(ctx, at, record)
-		<-c.policy.permits
-		if ctx.Err() == nil {
-			call.finished.Store(true)
-			close(call.done)
-			c.node.Wake()
-		}
-	})
+		c.node.Wake()
+	}
 }
 
 func (c *Calls[T, U]) try(ctx context.Context, at lattice.Time, record T) (U, error) {
@@ -133,5 +154,7 @@ func (c *Calls[T, U]) emitFinished() {
 		c.node.Expect(-1)
 		c.node.Release(c.node.Outputs[0], call.At)
 		c.Out.emit(call.At, call.Record)
+		*call = slowCall[T, U]{perform: call.perform}
+		c.spare = append(c.spare, call)
 	}
 }
