@@ -11,6 +11,8 @@ import (
 // loads are the percentages of full load at which latency is measured.
 var loads = []int{10, 80}
 
+const unpacedRow = "latency, whole run with no limit"
+
 func medianRow(load int) string { return fmt.Sprintf("latency at %d%%, median", load) }
 func tailRow(load int) string   { return fmt.Sprintf("latency at %d%%, p99", load) }
 

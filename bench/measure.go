@@ -52,14 +52,14 @@ func measure(ctx context.Context, b benchmark, entrants []entrant, opts options)
 				Allocations: medianOf(runs, sample.allocations),
 			}
 		})
-		rows = append(rows, whole)
+		var paced []row
 		if b.name == workload.Paced {
-			paced, err := h.underLoads(ctx, whole, entrants, opts)
-			if err != nil {
+			whole.Name = unpacedRow
+			if paced, err = h.underLoads(ctx, whole, entrants, opts); err != nil {
 				return nil, err
 			}
-			rows = append(rows, paced...)
 		}
+		rows = append(append(rows, whole), paced...)
 	}
 	return rows, nil
 }

@@ -1484,5 +1484,171 @@ var runningCountsGraph = engine.Graph{
 	},
 }
 
+// Paced sums each epoch, with at most so many of them open.
+func Paced(body func(*flow.Control) int, open int) *flow.Dataflow {
+	return ops.Dataflow(&pacedGraph, func(run *engine.Run) {
+		// input(body, ahead: open)
+		inputSource := ops.NewSource[int](run, "simulation.df:81:2: input")
+//line simulation.df:81
+		ops.AddBody(inputSource, body, func(c *flow.Control, into []int) int {
+			for i := range into {
+//line simulation.df:81
+				record := body(c)
+//line simulation_df.go:1498
+				into[i] = record
+				if ops.Signalled(c) {
+					return i
+				}
+			}
+			return ops.Filled
+		})
+//line simulation.df:81
+		inputAhead := ops.AtLeast(run, "simulation.df:81:2: input", "ahead", open, 1)
+//line simulation_df.go:1508
+		inputSource.Ahead = inputAhead
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource, 5)
+
+			// What reads the output of input.
+			toExchange := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records []int) {
+				toExchange.Begin(at)
+				for _, record := range records {
+					// exchange(it)
+//line simulation.df:81
+					target := record
+//line simulation_df.go:1521
+					toExchange.Modulo(uint64(target)).Push(record)
+				}
+			}
+		})
+
+		// exchange(it)
+		run.Define(1, func(node *engine.Node) {
+			exchange := engine.NewQueue[int](node, 0)
+			toSum := ops.NewTotal[int](node, 4)
+			exchange.Read = func(at lattice.Time, records []int) {
+				total, started := toSum.Begin(at)
+				for _, record := range records {
+					// sum(it)
+//line simulation.df:81
+					value := record
+//line simulation_df.go:1537
+					total += value
+					started = true
+				}
+				toSum.Value, toSum.Any = total, started
+			}
+		})
+
+		// sum(it)
+//line simulation.df:81
+		sinkProbe := ops.OpenProbe(run, "simulation.df:81:54: sink", new(flow.Probe))
+//line simulation_df.go:1548
+		run.Define(2, func(node *engine.Node) {
+			sum := ops.NewFold[ops.Whole, int, int](node)
+			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
+				for _, entry := range entries {
+					total := groups.Find(entry.Hash, entry.Key)
+					if total == nil {
+						total, _ = groups.Insert(entry.Hash, entry.Key)
+					}
+					*total += entry.Value
+				}
+			}
+			sum.Merge = func(into *int, from int) {
+				*into += from
+			}
+
+			// What reads the output of sum.
+			sum.Out.Read = func(_ lattice.Time, records []flow.Keyed[ops.Whole, int]) {
+				for range records {
+					// sink(new(flow.Probe))
+				}
+			}
+		})
+
+		// sink(new(flow.Probe))
+		run.Define(3, func(node *engine.Node) {
+			sinkProbe(node)
+		})
+	})
+}
+
+// pacedGraph has the nodes of Paced, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var pacedGraph = engine.Graph{
+	Name: "Paced",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "simulation.df:81:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "simulation.df:81:29: exchange", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "simulation.df:81:44: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "simulation.df:81:54: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 3},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@81:2.out", Depth: 1, Initial: true},
+			1: {Name: "exchange@81:29.in", Depth: 1},
+			2: {Name: "sum@81:44.in", Depth: 1},
+			3: {Name: "sum@81:44.out", Depth: 1},
+			4: {Name: "sum@81:44.partials", Depth: 1},
+			5: {Name: "sink@81:54.in", Depth: 1},
+		},
+		Rows: []progress.Row{
+			// What holds back sum@81:44.in.
+			{
+				At: 2,
+				Counts: []progress.Path{
+					{From: 0, Keep: 1}, // input@81:2.out
+					{From: 1, Keep: 1}, // exchange@81:29.in
+					{From: 2, Keep: 1}, // sum@81:44.in
+					{From: 4, Keep: 1}, // sum@81:44.partials
+				},
+			},
+			// What holds back sink@81:54.in.
+			{
+				At: 5,
+				Counts: []progress.Path{
+					{From: 3, Keep: 1}, // sum@81:44.out
+					{From: 5, Keep: 1}, // sink@81:54.in
+				},
+				Frontiers: []progress.Path{
+					{From: 2, Keep: 1}, // sum@81:44.in
+				},
+			},
+		},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 4, Counts: []progress.Path{{From: 4, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Paced"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "simulation.df:81:2: input", Role: "input", Call: "input(body, ahead: open)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:81:29: exchange", Role: "stateless", Call: "exchange(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:81:44: sum", Role: "stateful", Call: "sum(it)"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "simulation.df:81:54: sink", Role: "sink", Call: "sink(new(flow.Probe))"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "by value"},
+			{From: 1, To: 2, Queued: true, Exchange: "pre-aggregated, then to worker 0"},
+			{From: 2, To: 3, Queued: true},
+		},
+	},
+}
+
 // If this does not compile, the runtime has changed: run "go generate".
 const _ = engine.FitsVersion2

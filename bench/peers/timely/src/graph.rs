@@ -49,7 +49,7 @@ pub fn bfs_tuned(worker: &mut Worker) -> u64 {
     bfs(
         worker,
         move |node| seen.insert(node),
-        <[u32]>::sort_unstable,
+        sort_distinct,
         move |node, next| next.extend(graph.targets(node).iter().filter(|&&to| sent.insert(to))),
     )
 }
@@ -283,6 +283,22 @@ impl Block {
             targets[*start as usize] = to;
         }
         Self { starts, targets }
+    }
+}
+
+/// Sorts nodes, none of which is repeated, by way of their bits.
+fn sort_distinct(nodes: &mut [u32]) {
+    let mut set = NodeSet::new();
+    for &node in nodes.iter() {
+        set.insert(node);
+    }
+    let mut filled = 0;
+    for (first, mut word) in (0..).step_by(64).zip(set.0) {
+        while word != 0 {
+            nodes[filled] = first + word.trailing_zeros();
+            filled += 1;
+            word &= word - 1;
+        }
     }
 }
 
