@@ -66,10 +66,7 @@ type patientCursor struct{ cursor }
 func (k *patientCursor) Next(_ context.Context, c *flow.Control) row { return k.cursor.Next(c) }
 
 //go:noinline
-func function(rows []row) func(*flow.Control) row {
-	k := cursor{rows}
-	return func(c *flow.Control) row { return k.Next(c) }
-}
+func function(rows []row) func(*flow.Control) row { return (&cursor{rows}).Next }
 
 func cursors(parts iter.Seq[[]row]) (all []*cursor) {
 	for part := range parts {
