@@ -88,6 +88,17 @@ func TestInChromium(t *testing.T) {
 		page.Await(`(g => g.scrollHeight <= g.clientHeight)(document.querySelector("#graph"))`, "true")
 	})
 
+	t.Run("too tangled to draw", func(t *testing.T) {
+		s := line(700)
+		for i := 2; i < len(s.Operators); i++ {
+			s.Picture.Edges = append(s.Picture.Edges, picture.Edge{To: i})
+		}
+		page := open(t, handlerFor(s))
+		page.AwaitText("#graph", "There is no picture", "too tangled")
+		page.Click(`#operators [data-operator="1"]`)
+		page.AwaitText("#chosen", "s0 holds s1 back.")
+	})
+
 	t.Run("text stays text", func(t *testing.T) {
 		const markup = `"></text></svg><img src=x class=made>&amp;`
 		s := line(2)
