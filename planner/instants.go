@@ -43,19 +43,24 @@ func (i *instants) epoch(instant code.Expr) code.Expr {
 	return method(i.unit, "Epoch", i.count(instant))
 }
 
-// admit gives the steps that find an instant's epoch and ask a clock about it. Counts are
-// often coarser than the records are frequent, so one that repeats is spared both.
-func (i *instants) admit(l *loop, clock, instant code.Expr) (epoch, admitted *code.Var, all steps) {
-	epoch, admitted = typed("epoch", uint64Type), typed("admitted", boolType)
+// admit gives the steps that ask a clock about an instant, and then those for its epoch, whether it
+// is refused or not. Counts are often coarser than records are frequent, so one that repeats is not asked about.
+func (i *instants) admit(clock, instant code.Expr, refused, admitted func(epoch code.Expr) steps) steps {
+	epoch := variable("epoch")
 	if i.unit == nil {
-		return epoch, admitted, steps{bind(i.epoch(instant), epoch), bind(method(clock, "Admit", epoch), admitted)}
+		ok := variable("admitted")
+		return steps{
+			bind(i.epoch(instant), epoch), bind(method(clock, "Admit", epoch), ok),
+			code.Branch{If: unary(token.NOT, ok), Then: refused(epoch), Else: admitted(epoch)},
+		}
 	}
-	previous := typed("previous", int64Type)
-	for _, v := range vars(previous, epoch, admitted) {
-		v.Used, l.before = true, append(l.before, code.Declare{Var: v}) // by the next record, which Prune cannot see
+	return steps{
+		when(binary(i.count(instant), token.NEQ, field(clock, "Count")), do(clock, "Stamp", i.count(instant), i.epoch(instant))),
+		code.Branch{
+			If:   binary(field(clock, "Epoch"), token.EQL, i.ops.name("NoEpoch")),
+			Then: append(steps{bind(i.epoch(instant), epoch)}, refused(epoch)...), Else: admitted(field(clock, "Epoch")),
+		},
 	}
-	return epoch, admitted, steps{when(binary(binary(i.count(instant), token.NEQ, previous), token.LOR, unary(token.NOT, admitted)),
-		assign(i.count(instant), previous), assign(i.epoch(instant), epoch), assign(method(clock, "Admit", epoch), admitted))}
 }
 
 func (i *instants) outOfRange(instant code.Expr) code.Expr {

@@ -2134,9 +2134,6 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toStable := engine.NewSender[event](node, 22)
 			lefts.Read = func(at lattice.Time, records []event) {
 				clock := lefts.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSink.Cover(at)
 				toSum.Open()
 				toSum2.Open()
@@ -2156,19 +2153,18 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					watermark := clock.Watermark(at)
 //line state.df:66
 					instant := record.At
-//line state_df.go:2160
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line state_df.go:2157
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							node.CountLate(0)
 							// late = map(say("late", now, it))
 //line state.df:69
 							late := say("late", flow.Time(watermark.In(1)), record)
-//line state_df.go:2172
+//line state_df.go:2168
 							// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 							// sink(out)
 							toSink.First().At(watermark.Epoch()).Push(late)
@@ -2179,7 +2175,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// keyed = key(it.Key)
 //line state.df:70
 					key := record.Key
@@ -2187,7 +2183,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:73
 					value := record.ID
-//line state_df.go:2191
+//line state_df.go:2187
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2210,7 +2206,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:74
 					value2 := record.ID
-//line state_df.go:2214
+//line state_df.go:2210
 					last2 := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
 					toSum2.At(last2.Epoch())
 					if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -2233,7 +2229,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:75
 					value3 := record.ID
-//line state_df.go:2237
+//line state_df.go:2233
 					last3 := stamped.WithEpoch(pane3.Last(stamped.Epoch()))
 					toSum3.At(last3.Epoch())
 					if total := toSum3.Groups.Index(uint64(key)); total != nil {
@@ -2256,7 +2252,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID)
 //line state.df:76
 					value4 := record.ID
-//line state_df.go:2260
+//line state_df.go:2256
 					hash := keyed.Integer(uint64(key))
 					toSum4.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value4))
 					// spells = window(gap: 25*time.Millisecond)
@@ -2271,7 +2267,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// leaders = top(2, it.ID)
 //line state.df:81
 					by := record.ID
-//line state_df.go:2275
+//line state_df.go:2271
 					hash3 := keyed.Integer(uint64(key))
 					lane2 := toLeaders.Owner(hash3).At(stamped.Epoch())
 					entry2 := lane2.Next()
@@ -2314,7 +2310,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sum(it.ID, over: all, ttl: 30*time.Millisecond)
 //line state.df:92
 					value5 := record.ID
-//line state_df.go:2318
+//line state_df.go:2314
 					hash8 := keyed.Integer(uint64(key))
 					toSum5.Owner(hash8).At(stamped.Epoch()).Push(keyed.Pair(hash8, key, value5))
 					// distinct(over: all, ttl: 30*time.Millisecond)
@@ -2382,7 +2378,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// tumbling = map(say("tumbling", now, it))
 //line state.df:73
 					tumbling := say("tumbling", flow.Time(at.In(1)), windowed)
-//line state_df.go:2386
+//line state_df.go:2382
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(tumbling)
@@ -2426,7 +2422,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sliding = map(say("sliding", now, it))
 //line state.df:74
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line state_df.go:2430
+//line state_df.go:2426
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(sliding)
@@ -2470,7 +2466,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// halves = map(say("overlapping", now, it))
 //line state.df:75
 					halves := say("overlapping", flow.Time(at.In(1)), windowed)
-//line state_df.go:2474
+//line state_df.go:2470
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().Push(halves)
@@ -2498,7 +2494,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// sessions = map(say("session", now, it))
 //line state.df:76
 					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2502
+//line state_df.go:2498
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -2524,7 +2520,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:2528
+//line state_df.go:2524
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2559,7 +2555,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// members = map(say("of a session", now, it))
 //line state.df:82
 					members := say("of a session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2563
+//line state_df.go:2559
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(members)
@@ -2576,7 +2572,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:91
 				result := chain(state, record)
-//line state_df.go:2580
+//line state_df.go:2576
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -2594,7 +2590,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// scanned = map(say("scan", now, it))
 //line state.df:91
 					scanned := say("scan", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:2598
+//line state_df.go:2594
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(scanned)
@@ -2632,7 +2628,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// totals = map(say("total", now, it))
 //line state.df:92
 					totals := say("total", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:2636
+//line state_df.go:2632
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(totals)
@@ -2657,7 +2653,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// firsts = map(say("first", now, it.Key))
 //line state.df:93
 					firsts := say("first", flow.Time(own.In(1)), records[i].Record.Value.Key)
-//line state_df.go:2661
+//line state_df.go:2657
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(firsts)
@@ -2669,17 +2665,17 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		block := run.Stable(0, "state.df:96:2: stable", 1)
 //line state.df:96
 		stableRetries := uint64(1000)
-//line state_df.go:2673
+//line state_df.go:2669
 		block.Retries = stableRetries
 //line state.df:98
 		windowSize4 := ops.Span(run, "state.df:98:20: window", "size", 90*time.Millisecond, 1)
 //line state.df:98
 		windowSlide3 := ops.Span(run, "state.df:98:20: window", "slide", 20*time.Millisecond, 1)
-//line state_df.go:2679
+//line state_df.go:2675
 		windows4 := ops.NewWindows(run, "state.df:98:20: window", windowSize4, windowSlide3)
 //line state.df:99
 		windowGap2 := ops.Span(run, "state.df:99:19: window", "gap", 25*time.Millisecond, 1)
-//line state_df.go:2683
+//line state_df.go:2679
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
 			queue.Whole = true
@@ -2696,7 +2692,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// inspect(flake)
 //line state.df:97
 					err := flake(record)
-//line state_df.go:2700
+//line state_df.go:2696
 					if err != nil {
 						dropped := node.Stabilize("state.df:97:20: inspect", err)
 						if !dropped {
@@ -2711,7 +2707,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// panes = sum(it.ID)
 //line state.df:98
 					value := record.ID
-//line state_df.go:2715
+//line state_df.go:2711
 					last := own.WithEpoch(pane.Last(own.Epoch()))
 					toPanes.At(last.Epoch())
 					if total := toPanes.Groups.Index(uint64(key)); total != nil {
@@ -2734,7 +2730,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// runs = sum(it.ID)
 //line state.df:99
 					value2 := record.ID
-//line state_df.go:2738
+//line state_df.go:2734
 					hash := keyed.Integer(uint64(key))
 					toRuns.Owner(hash).At(own.Epoch()).Push(keyed.Pair(hash, key, value2))
 				}
@@ -2807,7 +2803,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), records[i])
-//line state_df.go:2811
+//line state_df.go:2807
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2859,7 +2855,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// stabilized = map(say("stable", now, it))
 //line state.df:101
 					stabilized := say("stable", flow.Time(own.In(1)), records[i])
-//line state_df.go:2863
+//line state_df.go:2859
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(stabilized)
@@ -2871,7 +2867,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		rightsSource := ops.NewSource[event](run, "state.df:67:11: input")
 //line state.df:67
 		for _, split := range right {
-//line state_df.go:2875
+//line state_df.go:2871
 			ops.AddBody(rightsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2886,11 +2882,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 		}
 //line state.df:67
 		rightsUnit := ops.Span(run, "state.df:67:11: input", "unit", time.Millisecond, 1)
-//line state_df.go:2890
+//line state_df.go:2886
 		unit2 := ops.NewUnit(rightsUnit)
 //line state.df:67
 		rightsLateness := ops.Span(run, "state.df:67:11: input", "lateness", time.Second, 0)
-//line state_df.go:2894
+//line state_df.go:2890
 		rightsSource.EventTime(rightsLateness, 0)
 		rightsSource.KeepPace(convoy, 27)
 		run.Define(13, func(node *engine.Node) {
@@ -2904,9 +2900,6 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 			toJoinRight2 := engine.NewSender[keyed.Entry[int, event]](node, 38)
 			rights.Read = func(at lattice.Time, records []event) {
 				clock := rights.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toJoinRight.Cover(at)
 				toNearRight.Cover(at)
 				toFoundRight.Cover(at)
@@ -2914,13 +2907,12 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 				for _, record := range records {
 //line state.df:67
 					instant := record.At
-//line state_df.go:2918
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit2.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line state_df.go:2911
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit2.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit2.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("state.df:67:11: input", clock.Late(epoch))
 						} else {
@@ -2930,11 +2922,11 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// others = key(it.Key)
 //line state.df:71
 					key := record.Key
-//line state_df.go:2938
+//line state_df.go:2930
 					// otherSpells = window(gap: 25*time.Millisecond)
 					// join(otherSpells)
 					hash := keyed.Integer(uint64(key))
@@ -2998,7 +2990,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// met = map(say("in one session", now, it))
 //line state.df:83
 					met := say("in one session", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3002
+//line state_df.go:2994
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(met)
@@ -3023,7 +3015,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// nearby = map(say("near", now, it))
 //line state.df:86
 					nearby := say("near", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3027
+//line state_df.go:3019
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(nearby)
@@ -3040,7 +3032,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3044
+//line state_df.go:3036
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3057,7 +3049,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3061
+//line state_df.go:3053
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink3.First().At(own.Epoch()).Push(alone)
@@ -3082,7 +3074,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// latest = map(say("latest", now, it))
 //line state.df:88
 					latest := say("latest", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3086
+//line state_df.go:3078
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(latest)
@@ -3099,7 +3091,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// alone = map(say("alone", now, it))
 //line state.df:89
 					alone := say("alone", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3103
+//line state_df.go:3095
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink2.First().At(own.Epoch()).Push(alone)
@@ -3124,7 +3116,7 @@ func ByEventTime(left []*script, right []*script, size time.Duration, flake tran
 					// pairs = map(say("pair", now, it))
 //line state.df:94
 					pairs := say("pair", flow.Time(own.In(1)), records[i].Record)
-//line state_df.go:3128
+//line state_df.go:3120
 					// merge(members, met, stabilized, late, tumbling, sliding, halves, sessions, ...)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(pairs)
@@ -3745,7 +3737,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:108:11: input")
 //line state.df:108
 		for _, split := range in {
-//line state_df.go:3749
+//line state_df.go:3741
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -3779,7 +3771,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID)
 //line state.df:111
 					value := record.ID
-//line state_df.go:3783
+//line state_df.go:3775
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -3801,7 +3793,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.ID, over: all)
 //line state.df:112
 					value2 := record.ID
-//line state_df.go:3805
+//line state_df.go:3797
 					if uint64(key) < toSum2.Groups.Postponed {
 						toSum2.Groups.Postpone(uint32(key), value2)
 					} else if total := toSum2.Groups.Index(uint64(key)); total != nil {
@@ -3826,7 +3818,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// key(it.ID % 20_011)
 //line state.df:113
 					key2 := mapped.ID % 20_011
-//line state_df.go:3830
+//line state_df.go:3822
 					// Holder()
 					hash := keyed.Integer(uint64(key2))
 					lane := toHolder.Owner(hash)
@@ -3879,7 +3871,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:111
 					value := record.Key * record.Value
-//line state_df.go:3883
+//line state_df.go:3875
 					total += value
 					started = true
 				}
@@ -3890,7 +3882,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 		// sum(it.Key * it.Value)
 //line state.df:114
 		sinkWriter := ops.OpenWriter[string](run, "state.df:114:31: sink", out)
-//line state_df.go:3894
+//line state_df.go:3886
 		run.Define(2, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, int, int](node)
 			sum.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -3915,7 +3907,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sums = map(say("sum", now, it))
 //line state.df:111
 					sums := say("sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3919
+//line state_df.go:3911
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(sums)
@@ -3956,7 +3948,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it.Key * it.Value)
 //line state.df:112
 					value := record.Key * record.Value
-//line state_df.go:3960
+//line state_df.go:3952
 					total += value
 					started = true
 				}
@@ -3989,7 +3981,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// running = map(say("running sum", now, it))
 //line state.df:112
 					running := say("running sum", flow.Time(at.In(1)), record.Value)
-//line state_df.go:3993
+//line state_df.go:3985
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(running)
@@ -4041,7 +4033,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// sum(it * it)
 //line state.df:113
 					value := record * record
-//line state_df.go:4045
+//line state_df.go:4037
 					total += value
 					started = true
 				}
@@ -4074,7 +4066,7 @@ func Large(in []*script, out lines) *flow.Dataflow {
 					// held = map(say("held", now, it))
 //line state.df:113
 					held := say("held", flow.Time(at.In(1)), record.Value)
-//line state_df.go:4078
+//line state_df.go:4070
 					// merge(sums, running, held)
 					// sink(out)
 					toSink.First().Push(held)
@@ -4291,7 +4283,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		waitedSource := ops.NewSource[event](run, "state.df:119:11: input")
 //line state.df:119
 		for _, split := range blocking {
-//line state_df.go:4295
+//line state_df.go:4287
 			ops.AddBlocking(waitedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4300,7 +4292,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:126
 		sinkWriter := ops.OpenWriter[string](run, "state.df:126:19: sink", out)
-//line state_df.go:4304
+//line state_df.go:4296
 		run.Define(0, func(node *engine.Node) {
 			waited := ops.NewInput(node, waitedSource)
 			ops.KeepInput(waited)
@@ -4314,7 +4306,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4318
+//line state_df.go:4310
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4331,7 +4323,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4335
+//line state_df.go:4327
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4343,7 +4335,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		batchedSource := ops.NewSource[event](run, "state.df:120:12: input")
 //line state.df:120
 		for _, split := range counted {
-//line state_df.go:4347
+//line state_df.go:4339
 			ops.AddBlocking(batchedSource, split, func(ctx context.Context, c *flow.Control) event {
 				record := split.Next(ctx, c)
 				return record
@@ -4352,11 +4344,11 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:120
 		batchedEvery := uint64(7)
-//line state_df.go:4356
+//line state_df.go:4348
 		batchedSource.Every = batchedEvery
 //line state.df:120
 		batchedAhead := uint64(3)
-//line state_df.go:4360
+//line state_df.go:4352
 		batchedSource.Ahead = batchedAhead
 		run.Define(1, func(node *engine.Node) {
 			batched := ops.NewInput(node, batchedSource, 9)
@@ -4371,7 +4363,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4375
+//line state_df.go:4367
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4388,7 +4380,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4392
+//line state_df.go:4384
 					// merge(a, b, c)
 					// sink(out)
 					toSink2.First().Push(b)
@@ -4400,7 +4392,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		orderedSource := ops.NewSource[event](run, "state.df:121:12: input")
 //line state.df:121
 		for _, split := range one {
-//line state_df.go:4404
+//line state_df.go:4396
 			ops.AddBody(orderedSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4415,7 +4407,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		}
 //line state.df:121
 		orderedEvery := uint64(50)
-//line state_df.go:4419
+//line state_df.go:4411
 		orderedSource.Every = orderedEvery
 		run.Define(2, func(node *engine.Node) {
 			ordered := ops.NewInput(node, orderedSource)
@@ -4440,7 +4432,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// b = map(say("rejected", now, it))
 //line state.df:124
 					b := say("rejected", flow.Time(at.In(1)), records[i])
-//line state_df.go:4444
+//line state_df.go:4436
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(b)
@@ -4451,7 +4443,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		// flatmap(repeat)
 //line state.df:125
 		mapConcurrency := uint64(3)
-//line state_df.go:4455
+//line state_df.go:4447
 		mapPolicy := ops.NewPolicy(mapConcurrency)
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -4465,7 +4457,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// flatmap(repeat)
 //line state.df:125
 					for element := range repeat(record) {
-//line state_df.go:4469
+//line state_df.go:4461
 						if node.Repeats() {
 							continue
 						}
@@ -4481,7 +4473,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			mapNode := ops.NewCalls(node, mapPolicy, func(ctx context.Context, _ lattice.Time, record event) (event, error) {
 //line state.df:125
 				result, err := dawdle(ctx, record)
-//line state_df.go:4485
+//line state_df.go:4477
 				return result, err
 			})
 			engine.KeepQueue[event](node, 0)
@@ -4499,7 +4491,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// key(it.Key)
 //line state.df:125
 					key := records[i].Record.Value.Key
-//line state_df.go:4503
+//line state_df.go:4495
 					// scan(chain)
 					hash := keyed.Integer(uint64(key))
 					lane := toScan.Owner(hash).At(own.Epoch())
@@ -4521,7 +4513,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 			scan.Step = func(_ lattice.Time, state *int, record event) (int, error) {
 //line state.df:125
 				result := chain(state, record)
-//line state_df.go:4525
+//line state_df.go:4517
 				return result, nil
 			}
 			ops.KeepTimeline(scan.Timeline())
@@ -4539,7 +4531,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// c = map(say("in order", now, it))
 //line state.df:125
 					c := say("in order", flow.Time(own.In(1)), records[i].Record.Value)
-//line state_df.go:4543
+//line state_df.go:4535
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().At(own.Epoch()).Push(c)
@@ -4553,7 +4545,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 		ops.AddSlice[event](slicedSource, slice)
 //line state.df:122
 		slicedEvery := uint64(11)
-//line state_df.go:4557
+//line state_df.go:4549
 		slicedSource.Every = slicedEvery
 		run.Define(6, func(node *engine.Node) {
 			sliced := ops.NewInput(node, slicedSource)
@@ -4568,7 +4560,7 @@ func Bodies(blocking []*blockingScript, counted []*blockingScript, one []*script
 					// a = map(say("read", now, it))
 //line state.df:123
 					a := say("read", flow.Time(at.In(1)), record)
-//line state_df.go:4572
+//line state_df.go:4564
 					// merge(a, b, c)
 					// sink(out)
 					toSink.First().Push(a)
@@ -4716,7 +4708,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		eventsSource := ops.NewSource[event](run, "state.df:131:11: input")
 //line state.df:131
 		for _, split := range in {
-//line state_df.go:4720
+//line state_df.go:4712
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -4731,11 +4723,11 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 		}
 //line state.df:131
 		eventsEvery := uint64(time.Millisecond)
-//line state_df.go:4735
+//line state_df.go:4727
 		eventsSource.Period = time.Duration(eventsEvery)
 //line state.df:135
 		sinkWriter := ops.OpenWriter[string](run, "state.df:135:25: sink", out)
-//line state_df.go:4739
+//line state_df.go:4731
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 			ops.KeepInput(events)
@@ -4750,14 +4742,14 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// exchange(it.ID)
 //line state.df:132
 					target := record.ID
-//line state_df.go:4754
+//line state_df.go:4746
 					// Tally()
 					toTally.Modulo(uint64(target)).Push(record)
 					// merge(events, rejected)
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), record.ID)
-//line state_df.go:4761
+//line state_df.go:4753
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(ticks)
@@ -4777,7 +4769,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// ticks = map(say("tick", now, it.ID))
 //line state.df:133
 					ticks := say("tick", flow.Time(at.In(1)), rejected.ID)
-//line state_df.go:4781
+//line state_df.go:4773
 					// merge(counts, ticks)
 					// sink(out)
 					toSink2.First().Push(ticks)
@@ -4825,7 +4817,7 @@ func PerWorker(in []*script, out lines) *flow.Dataflow {
 					// counts = map(say("count", now, it))
 //line state.df:132
 					counts := say("count", flow.Time(at.In(1)), record)
-//line state_df.go:4829
+//line state_df.go:4821
 					// merge(counts, ticks)
 					// sink(out)
 					toSink.First().Push(counts)

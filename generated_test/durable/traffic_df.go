@@ -69,22 +69,18 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed.Entry[int, event]](node, 7)
 			input.Read = func(at lattice.Time, records []event) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSum.Open()
 				toSum2.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
 //line traffic.df:13
 					instant := record.At
-//line traffic_df.go:82
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line traffic_df.go:79
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("traffic.df:13:11: input", clock.Late(epoch))
 						} else {
@@ -92,7 +88,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// visits = inspect(pace)
 //line traffic.df:13
 					pace(record)
@@ -103,7 +99,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:18
 					value := record.ID
-//line traffic_df.go:107
+//line traffic_df.go:103
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -126,7 +122,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sum(it.ID)
 //line traffic.df:19
 					value2 := record.ID
-//line traffic_df.go:130
+//line traffic_df.go:126
 					hash := keyed.Integer(uint64(key))
 					toSum2.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, value2))
 					// join(sold, within: 5*time.Millisecond)
@@ -144,7 +140,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		// sum(it.ID)
 //line traffic.df:32
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:32:43: sink", file.WriteLines(filepath.Join(dir, "out.txt")))
-//line traffic_df.go:148
+//line traffic_df.go:144
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[int, int, int](node)
 			node.Hash = func(key int) uint64 {
@@ -180,7 +176,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sliding = map(say("sliding", now, it))
 //line traffic.df:18
 					sliding := say("sliding", flow.Time(at.In(1)), windowed)
-//line traffic_df.go:184
+//line traffic_df.go:180
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(sliding)
@@ -208,7 +204,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// sessions = map(say("session", now, it))
 //line traffic.df:19
 					sessions := say("session", flow.Time(own.In(1)), records[i].Record)
-//line traffic_df.go:212
+//line traffic_df.go:208
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(sessions)
@@ -220,7 +216,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource2 := ops.NewSource[event](run, "traffic.df:14:10: input")
 //line traffic.df:14
 		for _, split := range ops.Splits(run, "traffic.df:14:10: input", file.JSONL[event](filepath.Join(dir, "sales.jsonl"))) {
-//line traffic_df.go:224
+//line traffic_df.go:220
 			ops.AddBody(inputSource2, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -235,11 +231,11 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:14
 		inputUnit2 := ops.Span(run, "traffic.df:14:10: input", "unit", time.Millisecond, 1)
-//line traffic_df.go:239
+//line traffic_df.go:235
 		unit2 := ops.NewUnit(inputUnit2)
 //line traffic.df:14
 		inputLateness2 := ops.Span(run, "traffic.df:14:10: input", "lateness", time.Second, 0)
-//line traffic_df.go:243
+//line traffic_df.go:239
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 6)
 		run.Define(3, func(node *engine.Node) {
@@ -250,20 +246,16 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 			toJoinRight := engine.NewSender[keyed.Entry[int, event]](node, 8)
 			input.Read = func(at lattice.Time, records []event) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toJoinRight.Cover(at)
 				for _, record := range records {
 //line traffic.df:14
 					instant := record.At
-//line traffic_df.go:261
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit2.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line traffic_df.go:254
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit2.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit2.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("traffic.df:14:10: input", clock.Late(epoch))
 						} else {
@@ -271,14 +263,14 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// sales = inspect(pace)
 //line traffic.df:14
 					pace(record)
 					// sold = key(it.Key)
 //line traffic.df:20
 					key := record.Key
-//line traffic_df.go:282
+//line traffic_df.go:274
 					// join(sold, within: 5*time.Millisecond)
 					hash := keyed.Integer(uint64(key))
 					lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -308,7 +300,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// near = map(say("near", now, it))
 //line traffic.df:21
 					near := say("near", flow.Time(own.In(1)), records[i].Record)
-//line traffic_df.go:312
+//line traffic_df.go:304
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().At(own.Epoch()).Push(near)
@@ -320,7 +312,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		inputSource3 := ops.NewSource[string](run, "traffic.df:15:11: input")
 //line traffic.df:15
 		for _, split := range ops.Splits(run, "traffic.df:15:11: input", file.Lines(filepath.Join(dir, "starts.txt"))) {
-//line traffic_df.go:324
+//line traffic_df.go:316
 			ops.AddBody(inputSource3, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -335,7 +327,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		}
 //line traffic.df:15
 		inputEvery := uint64(40)
-//line traffic_df.go:339
+//line traffic_df.go:331
 		inputSource3.Every = inputEvery
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -351,7 +343,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// map(strconv.Atoi)
 //line traffic.df:15
 					mapped, err := strconv.Atoi(record)
-//line traffic_df.go:355
+//line traffic_df.go:347
 					if err != nil {
 						run.Fail("traffic.df:15:76: map", err)
 						continue
@@ -366,7 +358,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped2.ID
-//line traffic_df.go:370
+//line traffic_df.go:362
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -403,14 +395,14 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walking = filter(it.ID > 1)
 //line traffic.df:24
 					keep := records[i].Value.ID > 1
-//line traffic_df.go:407
+//line traffic_df.go:399
 					if !keep {
 						continue
 					}
 					// map(event{ID: collatz(it.ID)})
 //line traffic.df:25
 					mapped := event{ID: collatz(records[i].Value.ID)}
-//line traffic_df.go:414
+//line traffic_df.go:406
 					// next = feedback()
 					if !advanced {
 						run.Fail("traffic.df:25:53: feedback", ops.ErrLastRound)
@@ -419,7 +411,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// key(it.ID)
 //line traffic.df:24
 					key := mapped.ID
-//line traffic_df.go:423
+//line traffic_df.go:415
 					// distinct(over: epoch)
 					if distinctSieve.Passes(uint64(key)) {
 						hash := keyed.Integer(uint64(key))
@@ -439,7 +431,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 		block := run.Stable(0, "traffic.df:27:2: stable", 1)
 //line traffic.df:27
 		stableRetries := uint64(1000)
-//line traffic_df.go:443
+//line traffic_df.go:435
 		block.Retries = stableRetries
 		block.Define(0, func(node *engine.Node) {
 			queue := engine.NewQueue[event](node, 0)
@@ -453,7 +445,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// inspect(flake)
 //line traffic.df:28
 					err := flake(record)
-//line traffic_df.go:457
+//line traffic_df.go:449
 					if err != nil {
 						dropped := node.Stabilize("traffic.df:28:22: inspect", err)
 						if !dropped {
@@ -467,7 +459,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// walked = sum(it.ID, over: all)
 //line traffic.df:28
 					value := record.ID
-//line traffic_df.go:471
+//line traffic_df.go:463
 					if uint64(key) < toWalked.Groups.Postponed {
 						toWalked.Groups.Postpone(uint32(key), value)
 					} else if total := toWalked.Groups.Index(uint64(key)); total != nil {
@@ -550,7 +542,7 @@ func Traffic(dir string, pace func(event), flake transient) *flow.Dataflow {
 					// totals = map(say("walked", now, it))
 //line traffic.df:30
 					totals := say("walked", flow.Time(at.In(1)), record)
-//line traffic_df.go:554
+//line traffic_df.go:546
 					// merge(sliding, sessions, near, totals)
 					// sink(file.WriteLines(filepath.Join(dir, "out.txt")))
 					toSink.First().Push(totals)
@@ -861,7 +853,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		rowsSource := ops.NewSource[event](run, "traffic.df:37:9: input")
 //line traffic.df:37
 		for _, split := range ops.Splits(run, "traffic.df:37:9: input", file.Parquet[event](filepath.Join(dir, "rows.parquet"))) {
-//line traffic_df.go:865
+//line traffic_df.go:857
 			ops.AddBody(rowsSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -876,7 +868,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		}
 //line traffic.df:39
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:39:65: sink", out)
-//line traffic_df.go:880
+//line traffic_df.go:872
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 			ops.KeepInput(rows)
@@ -893,7 +885,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:897
+//line traffic_df.go:889
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -904,7 +896,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 		wideSource := ops.NewSource[event](run, "traffic.df:38:9: input")
 //line traffic.df:38
 		for _, split := range ops.Splits(run, "traffic.df:38:9: input", file.CSV[event](filepath.Join(dir, "wide.csv*"))) {
-//line traffic_df.go:908
+//line traffic_df.go:900
 			ops.AddBody(wideSource, split, func(c *flow.Control, into []event) int {
 				for i := range into {
 					record := split.Next(c)
@@ -933,7 +925,7 @@ func Formats(dir string, pace func(event), out lines) *flow.Dataflow {
 					// map(say("row", now, it))
 //line traffic.df:39
 					mapped := say("row", flow.Time(at.In(1)), record)
-//line traffic_df.go:937
+//line traffic_df.go:929
 					// sink(out)
 					toSink.First().Push(mapped)
 				}
@@ -1016,7 +1008,7 @@ func Store(events []event, path string) *flow.Dataflow {
 		ops.AddSlice[event](inputSource, events)
 //line traffic.df:44
 		sinkWriter := ops.OpenWriter[event](run, "traffic.df:44:18: sink", file.WriteParquet[event](path))
-//line traffic_df.go:1020
+//line traffic_df.go:1012
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1090,7 +1082,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		inputSource := ops.NewSource[string](run, "traffic.df:49:2: input")
 //line traffic.df:49
 		for _, split := range ops.Splits(run, "traffic.df:49:2: input", file.Lines(log, file.Follow())) {
-//line traffic_df.go:1094
+//line traffic_df.go:1086
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []string) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1105,7 +1097,7 @@ func Tail(log string, out lines) *flow.Dataflow {
 		}
 //line traffic.df:49
 		sinkWriter := ops.OpenWriter[string](run, "traffic.df:49:42: sink", out)
-//line traffic_df.go:1109
+//line traffic_df.go:1101
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 			ops.KeepInput(input)

@@ -1842,9 +1842,6 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 			toSink4 := engine.NewSender[int64](node, 2)
 			events.Read = func(at lattice.Time, records []int64) {
 				clock := events.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSink.Cover(at)
 				toSink2.Cover(at)
 				toSink3.Cover(at)
@@ -1853,13 +1850,12 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					watermark := clock.Watermark(at)
 //line inputs.df:79
 					instant := record
-//line inputs_df.go:1857
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line inputs_df.go:1854
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("inputs.df:79:11: input", clock.Late(epoch))
 						} else {
@@ -1868,20 +1864,20 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 							// map(it.Record)
 //line inputs.df:81
 							mapped := failed.Record
-//line inputs_df.go:1872
+//line inputs_df.go:1868
 							toSink.Local().At(watermark.Epoch()).Push(mapped)
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					toSink2.Local().At(stamped.Epoch()).Push(record)
 					// delayed = delay(1000*(it+60), unit: time.Millisecond)
 //line inputs.df:82
 					until := 1000 * (record + 60)
-//line inputs_df.go:1882
-					epoch2 := unit2.Epoch(until)
-					delayed, err := ops.DelayUntil(stamped, epoch2)
-					if epoch2 == ops.NoEpoch {
+//line inputs_df.go:1878
+					epoch := unit2.Epoch(until)
+					delayed, err := ops.DelayUntil(stamped, epoch)
+					if epoch == ops.NoEpoch {
 						err = unit2.OutOfRange(until)
 					}
 					if err != nil {
@@ -1890,7 +1886,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 						// map(it.Record)
 //line inputs.df:84
 						mapped := failed.Record
-//line inputs_df.go:1894
+//line inputs_df.go:1890
 						toSink3.Local().At(stamped.Epoch()).Push(mapped)
 					} else {
 						toSink4.Local().At(delayed.Epoch()).Push(record)
@@ -1907,7 +1903,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// map(it.Record)
 //line inputs.df:81
 					mapped := record.Record
-//line inputs_df.go:1911
+//line inputs_df.go:1907
 					toSink5.Local().Push(mapped)
 				}
 			}
@@ -1916,7 +1912,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("read"))
 //line inputs.df:80
 		sinkFunc := out("read")
-//line inputs_df.go:1920
+//line inputs_df.go:1916
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1927,7 +1923,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("read"))
 //line inputs.df:80
 					sinkFunc(flow.Time(own.In(1)), record)
-//line inputs_df.go:1931
+//line inputs_df.go:1927
 				}
 				node.EndTurn()
 			}
@@ -1936,7 +1932,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("delayed"))
 //line inputs.df:83
 		sinkFunc2 := out("delayed")
-//line inputs_df.go:1940
+//line inputs_df.go:1936
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1947,7 +1943,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("delayed"))
 //line inputs.df:83
 					sinkFunc2(flow.Time(own.In(1)), record)
-//line inputs_df.go:1951
+//line inputs_df.go:1947
 				}
 				node.EndTurn()
 			}
@@ -1956,7 +1952,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("not delayed"))
 //line inputs.df:84
 		sinkFunc3 := out("not delayed")
-//line inputs_df.go:1960
+//line inputs_df.go:1956
 		run.Define(3, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1967,7 +1963,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("not delayed"))
 //line inputs.df:84
 					sinkFunc3(flow.Time(own.In(1)), record)
-//line inputs_df.go:1971
+//line inputs_df.go:1967
 				}
 				node.EndTurn()
 			}
@@ -1976,7 +1972,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		// sink(out("failed"))
 //line inputs.df:81
 		sinkFunc4 := out("failed")
-//line inputs_df.go:1980
+//line inputs_df.go:1976
 		run.Define(4, func(node *engine.Node) {
 			queue := engine.NewQueue[int64](node, 0)
 			queue.Whole = true
@@ -1987,7 +1983,7 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 					// sink(out("failed"))
 //line inputs.df:81
 					sinkFunc4(flow.Time(own.In(1)), record)
-//line inputs_df.go:1991
+//line inputs_df.go:1987
 				}
 				node.EndTurn()
 			}
@@ -1999,11 +1995,11 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 		ops.AddSlice[uint64](inputSource, huge)
 //line inputs.df:85
 		inputUnit := ops.Span(run, "inputs.df:85:2: input", "unit", time.Nanosecond, 1)
-//line inputs_df.go:2003
+//line inputs_df.go:1999
 		unit3 := ops.NewUnit(inputUnit)
 //line inputs.df:85
 		inputLateness := ops.Span(run, "inputs.df:85:2: input", "lateness", 0, 0)
-//line inputs_df.go:2007
+//line inputs_df.go:2003
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -2011,19 +2007,15 @@ func Counted(seconds []int64, huge []uint64, out fixture.Sinks[int64]) *flow.Dat
 			// What reads the output of input.
 			input.Read = func(_ lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				for _, record := range records {
 //line inputs.df:85
 					instant := record
-//line inputs_df.go:2021
-					if (ops.Signed(instant) != previous) || (!admitted) {
-						previous = ops.Signed(instant)
-						epoch = unit3.Epoch(ops.Signed(instant))
-						admitted = clock.Admit(epoch)
+//line inputs_df.go:2014
+					if ops.Signed(instant) != clock.Count {
+						clock.Stamp(ops.Signed(instant), unit3.Epoch(ops.Signed(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit3.Epoch(ops.Signed(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("inputs.df:85:2: input", clock.Late(epoch))
 						} else {

@@ -51,6 +51,7 @@ type keyType struct {
 
 var keyTypes = []keyType{
 	{"int", "%s", "%s"},
+	{"int", "5000 + (%s)", "(%s - 5000)"}, // a table's array then starts at an offset
 	{"string", "kit.Spell(%s)", "len(%s)"},
 	{"kit.Rec", "kit.Pack(1, %s)", "%s.B"},
 }

@@ -643,16 +643,126 @@ var timedGraph = engine.Graph{
 	},
 }
 
+// Failing gives records from every worker to a sink that can fail.
+func Failing(in numbers, take func(int) error) *flow.Dataflow {
+	return ops.Dataflow(&failingGraph, func(run *engine.Run) {
+		// input(in)
+		inputSource := ops.NewSource[int](run, "sinks.df:37:2: input")
+//line sinks.df:37
+		for _, split := range ops.Splits(run, "sinks.df:37:2: input", in) {
+//line sinks_df.go:654
+			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
+				for i := range into {
+					record := split.Next(c)
+					into[i] = record
+					if ops.Signalled(c) {
+						return i
+					}
+				}
+				return ops.Filled
+			})
+		}
+		run.Define(0, func(node *engine.Node) {
+			input := ops.NewInput(node, inputSource)
+
+			// What reads the output of input.
+			toSpread := engine.NewSender[int](node, 1)
+			input.Read = func(at lattice.Time, records2 []int) {
+				toSpread.Begin(at)
+				for _, record := range records2 {
+					// spread()
+					toSpread.InTurn().Push(record)
+				}
+			}
+		})
+
+		// spread()
+		run.Define(1, func(node *engine.Node) {
+			spread := engine.NewQueue[int](node, 0)
+			toSink := engine.NewSender[int](node, 2)
+			spread.Read = func(at lattice.Time, records2 []int) {
+				toSink.Begin(at)
+				for _, record := range records2 {
+					toSink.Local().Push(record)
+				}
+			}
+		})
+
+		// sink(take)
+		run.Define(2, func(node *engine.Node) {
+			queue := engine.NewQueue[int](node, 0)
+			queue.Read = func(_ lattice.Time, records2 []int) {
+				node.TakeTurn()
+				for _, record := range records2 {
+					// sink(take)
+//line sinks.df:37
+					err := take(record)
+//line sinks_df.go:701
+					if err != nil {
+						run.Fail("sinks.df:37:25: sink", err)
+					}
+				}
+				node.EndTurn()
+			}
+		})
+	})
+}
+
+// failingGraph has the nodes of Failing, and its reachability table. A row
+// lists the ports whose counts, and the earlier rows whose frontiers, can hold
+// back one input. A path keeps the first Keep coordinates of a time and adds Add.
+// The unwatched rows and the picture serve only to explain a run.
+var failingGraph = engine.Graph{
+	Name: "Failing",
+	Nodes: []engine.NodeSpec{
+		0: {Site: "sinks.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:37:14: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:37:25: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+	},
+	Table: progress.Table{
+		Ports: []progress.Port{
+			0: {Name: "input@37:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@37:14.in", Depth: 1},
+			2: {Name: "sink@37:25.in", Depth: 1},
+		},
+		Rows: []progress.Row{},
+	},
+	Unwatched: []progress.Row{
+		{At: 1, Counts: []progress.Path{{From: 0, Keep: 1}, {From: 1, Keep: 1}}},
+		{At: 2, Counts: []progress.Path{{From: 2, Keep: 1}}, Frontiers: []progress.Path{{From: 1, Keep: 1}}},
+	},
+	Picture: picture.Graph{
+		Groups: []picture.Group{
+			{Kind: "dataflow", Label: "dataflow Failing"},
+		},
+		Chains: []picture.Chain{
+			{Steps: []picture.Step{
+				{Site: "sinks.df:37:2: input", Role: "input", Call: "input(in)", Type: "int"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:37:14: spread", Role: "stateless", Call: "spread()"},
+			}},
+			{Steps: []picture.Step{
+				{Site: "sinks.df:37:25: sink", Role: "sink", Call: "sink(take)"},
+			}},
+		},
+		Edges: []picture.Edge{
+			{From: 0, To: 1, Queued: true, Exchange: "to each worker in turn"},
+			{From: 1, To: 2, Queued: true},
+		},
+	},
+}
+
 // ToChannel sends one split to a channel.
 func ToChannel(records []int, out chan int) *flow.Dataflow {
 	return ops.Dataflow(&toChannelGraph, func(run *engine.Run) {
 		// input(records)
-		inputSource := ops.NewSource[int](run, "sinks.df:37:2: input")
-//line sinks.df:37
+		inputSource := ops.NewSource[int](run, "sinks.df:42:2: input")
+//line sinks.df:42
 		ops.AddSlice[int](inputSource, records)
-//line sinks.df:37
-		sinkWriter := ops.OpenChannel[int](run, "sinks.df:37:19: sink", out)
-//line sinks_df.go:656
+//line sinks.df:42
+		sinkWriter := ops.OpenChannel[int](run, "sinks.df:42:19: sink", out)
+//line sinks_df.go:766
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -681,22 +791,22 @@ func ToChannel(records []int, out chan int) *flow.Dataflow {
 var toChannelGraph = engine.Graph{
 	Name: "ToChannel",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:37:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:37:19: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		0: {Site: "sinks.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:42:19: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@37:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@37:19.in", Depth: 1},
-			2: {Name: "sink@37:19.out", Depth: 1},
+			0: {Name: "input@42:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@42:19.in", Depth: 1},
+			2: {Name: "sink@42:19.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@37:19.in.
+			// What holds back sink@42:19.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@37:2.out
-					{From: 1, Keep: 1}, // sink@37:19.in
+					{From: 0, Keep: 1}, // input@42:2.out
+					{From: 1, Keep: 1}, // sink@42:19.in
 				},
 			},
 		},
@@ -707,10 +817,10 @@ var toChannelGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:37:2: input", Role: "input", Call: "input(records)", Type: "int"},
+				{Site: "sinks.df:42:2: input", Role: "input", Call: "input(records)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:37:19: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "sinks.df:42:19: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -723,10 +833,10 @@ var toChannelGraph = engine.Graph{
 func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 	return ops.Dataflow(&toJournalGraph, func(run *engine.Run) {
 		// input(in)
-		inputSource := ops.NewSource[int](run, "sinks.df:42:2: input")
-//line sinks.df:42
-		for _, split := range ops.Splits(run, "sinks.df:42:2: input", in) {
-//line sinks_df.go:730
+		inputSource := ops.NewSource[int](run, "sinks.df:47:2: input")
+//line sinks.df:47
+		for _, split := range ops.Splits(run, "sinks.df:47:2: input", in) {
+//line sinks_df.go:840
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -753,9 +863,9 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		})
 
 		// spread()
-//line sinks.df:42
-		sinkWriter := ops.OpenWriter[int](run, "sinks.df:42:25: sink", journal)
-//line sinks_df.go:759
+//line sinks.df:47
+		sinkWriter := ops.OpenWriter[int](run, "sinks.df:47:25: sink", journal)
+//line sinks_df.go:869
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSink := engine.NewSender[int](node, 2)
@@ -782,25 +892,25 @@ func ToJournal(in numbers, journal *Journal) *flow.Dataflow {
 var toJournalGraph = engine.Graph{
 	Name: "ToJournal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:42:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:42:14: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "sinks.df:42:25: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		0: {Site: "sinks.df:47:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:47:14: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:47:25: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@42:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@42:14.in", Depth: 1},
-			2: {Name: "sink@42:25.in", Depth: 1},
-			3: {Name: "sink@42:25.out", Depth: 1},
+			0: {Name: "input@47:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@47:14.in", Depth: 1},
+			2: {Name: "sink@47:25.in", Depth: 1},
+			3: {Name: "sink@47:25.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@42:25.in.
+			// What holds back sink@47:25.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@42:2.out
-					{From: 1, Keep: 1}, // spread@42:14.in
-					{From: 2, Keep: 1}, // sink@42:25.in
+					{From: 0, Keep: 1}, // input@47:2.out
+					{From: 1, Keep: 1}, // spread@47:14.in
+					{From: 2, Keep: 1}, // sink@47:25.in
 				},
 			},
 		},
@@ -814,13 +924,13 @@ var toJournalGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:42:2: input", Role: "input", Call: "input(in)", Type: "int"},
+				{Site: "sinks.df:47:2: input", Role: "input", Call: "input(in)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:42:14: spread", Role: "stateless", Call: "spread()"},
+				{Site: "sinks.df:47:14: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:42:25: sink", Role: "sink", Call: "sink(journal)"},
+				{Site: "sinks.df:47:25: sink", Role: "sink", Call: "sink(journal)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -834,10 +944,10 @@ var toJournalGraph = engine.Graph{
 func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 	return ops.Dataflow(&roundsToJournalGraph, func(run *engine.Run) {
 		// start = input(in)
-		startSource := ops.NewSource[int](run, "sinks.df:47:10: input")
-//line sinks.df:47
-		for _, split := range ops.Splits(run, "sinks.df:47:10: input", in) {
-//line sinks_df.go:841
+		startSource := ops.NewSource[int](run, "sinks.df:52:10: input")
+//line sinks.df:52
+		for _, split := range ops.Splits(run, "sinks.df:52:10: input", in) {
+//line sinks_df.go:951
 			ops.AddBody(startSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -849,9 +959,9 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 				return ops.Filled
 			})
 		}
-//line sinks.df:51
-		sinkWriter := ops.OpenWriter[int](run, "sinks.df:51:9: sink", journal)
-//line sinks_df.go:855
+//line sinks.df:56
+		sinkWriter := ops.OpenWriter[int](run, "sinks.df:56:9: sink", journal)
+//line sinks_df.go:965
 		run.Define(0, func(node *engine.Node) {
 			start := ops.NewInput(node, startSource)
 
@@ -872,9 +982,9 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 		})
 
 		// spread()
-//line sinks.df:50
+//line sinks.df:55
 		nextLimit := uint64(3)
-//line sinks_df.go:878
+//line sinks_df.go:988
 		run.Define(1, func(node *engine.Node) {
 			spread := engine.NewQueue[int](node, 0)
 			toSpread := engine.NewSender[int](node, 1)
@@ -889,7 +999,7 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 						continue
 					}
 					if !advanced {
-						run.Fail("sinks.df:50:27: feedback", ops.ErrLastRound)
+						run.Fail("sinks.df:55:27: feedback", ops.ErrLastRound)
 					}
 					// all = merge(start, next)
 					// spread()
@@ -914,25 +1024,25 @@ func RoundsToJournal(in numbers, journal *Journal) *flow.Dataflow {
 var roundsToJournalGraph = engine.Graph{
 	Name: "RoundsToJournal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:47:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:50:16: spread", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
-		2: {Site: "sinks.df:51:9: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4},
+		0: {Site: "sinks.df:52:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:55:16: spread", Depth: 2, Inputs: []progress.Location{1}, Step: 2},
+		2: {Site: "sinks.df:56:9: sink", Depth: 2, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "start.out", Depth: 1, Initial: true},
-			1: {Name: "spread@50:16.in", Depth: 2},
-			2: {Name: "sink@51:9.in", Depth: 2},
-			3: {Name: "sink@51:9.out", Depth: 2},
+			1: {Name: "spread@55:16.in", Depth: 2},
+			2: {Name: "sink@56:9.in", Depth: 2},
+			3: {Name: "sink@56:9.out", Depth: 2},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@51:9.in.
+			// What holds back sink@56:9.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1},                        // start.out
-					{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, // spread@50:16.in + (0, 1)
-					{From: 2, Keep: 2},                        // sink@51:9.in
+					{From: 1, Keep: 2, Add: lattice.Of(0, 1)}, // spread@55:16.in + (0, 1)
+					{From: 2, Keep: 2},                        // sink@56:9.in
 				},
 			},
 		},
@@ -947,17 +1057,17 @@ var roundsToJournalGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:47:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
+				{Site: "sinks.df:52:10: input", Role: "input", Stream: "start", Call: "input(in)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "sinks.df:49:9: merge", Role: "stateless", Stream: "all", Call: "merge(start, next)", Type: "int"},
+				{Site: "sinks.df:54:9: merge", Role: "stateless", Stream: "all", Call: "merge(start, next)", Type: "int"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "sinks.df:50:16: spread", Role: "stateless", Call: "spread()"},
-				{Site: "sinks.df:50:27: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
+				{Site: "sinks.df:55:16: spread", Role: "stateless", Call: "spread()"},
+				{Site: "sinks.df:55:27: feedback", Role: "stateless", Stream: "next", Call: "feedback(limit: 3)", Type: "int", Summaries: []string{"time + (0, 1)"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "sinks.df:51:9: sink", Role: "sink", Call: "sink(journal)"},
+				{Site: "sinks.df:56:9: sink", Role: "sink", Call: "sink(journal)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -973,12 +1083,12 @@ var roundsToJournalGraph = engine.Graph{
 func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 	return ops.Dataflow(&feedToJournalGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "sinks.df:57:2: input")
-//line sinks.df:57
+		inputSource := ops.NewSource[int](run, "sinks.df:62:2: input")
+//line sinks.df:62
 		ops.AddFeed[int](inputSource, feed)
-//line sinks.df:57
-		sinkWriter := ops.OpenWriter[int](run, "sinks.df:57:16: sink", journal)
-//line sinks_df.go:982
+//line sinks.df:62
+		sinkWriter := ops.OpenWriter[int](run, "sinks.df:62:16: sink", journal)
+//line sinks_df.go:1092
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1007,22 +1117,22 @@ func FeedToJournal(feed *flow.Feed[int], journal *Journal) *flow.Dataflow {
 var feedToJournalGraph = engine.Graph{
 	Name: "FeedToJournal",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:57:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:57:16: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		0: {Site: "sinks.df:62:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:62:16: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@57:2.out", Depth: 1, Initial: true},
-			1: {Name: "sink@57:16.in", Depth: 1},
-			2: {Name: "sink@57:16.out", Depth: 1},
+			0: {Name: "input@62:2.out", Depth: 1, Initial: true},
+			1: {Name: "sink@62:16.in", Depth: 1},
+			2: {Name: "sink@62:16.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@57:16.in.
+			// What holds back sink@62:16.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@57:2.out
-					{From: 1, Keep: 1}, // sink@57:16.in
+					{From: 0, Keep: 1}, // input@62:2.out
+					{From: 1, Keep: 1}, // sink@62:16.in
 				},
 			},
 		},
@@ -1033,10 +1143,10 @@ var feedToJournalGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:57:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+				{Site: "sinks.df:62:2: input", Role: "input", Call: "input(feed)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:57:16: sink", Role: "sink", Call: "sink(journal)"},
+				{Site: "sinks.df:62:16: sink", Role: "sink", Call: "sink(journal)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1049,16 +1159,16 @@ var feedToJournalGraph = engine.Graph{
 func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataflow {
 	return ops.Dataflow(&widerGraph, func(run *engine.Run) {
 		// one = input([]int{1})
-		oneSource := ops.NewSource[int](run, "sinks.df:62:8: input")
-//line sinks.df:62
+		oneSource := ops.NewSource[int](run, "sinks.df:67:8: input")
+//line sinks.df:67
 		oneBody := []int{1}
-//line sinks_df.go:1056
+//line sinks_df.go:1166
 		ops.AddSlice[int](oneSource, oneBody)
-//line sinks.df:64
-		sinkWriter := ops.OpenChannel[any](run, "sinks.df:64:8: sink", channel)
-//line sinks.df:65
-		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:65:8: sink", writer2)
-//line sinks_df.go:1062
+//line sinks.df:69
+		sinkWriter := ops.OpenChannel[any](run, "sinks.df:69:8: sink", channel)
+//line sinks.df:70
+		sinkWriter2 := ops.OpenWriter[any](run, "sinks.df:70:8: sink", writer2)
+//line sinks_df.go:1172
 		run.Define(0, func(node *engine.Node) {
 			one := ops.NewInput(node, oneSource)
 
@@ -1087,9 +1197,9 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(function)
-//line sinks.df:63
+//line sinks.df:68
 					function(record)
-//line sinks_df.go:1093
+//line sinks_df.go:1203
 				}
 				node.EndTurn()
 			}
@@ -1114,35 +1224,35 @@ func Wider(function func(any), channel chan<- any, writer2 Anything) *flow.Dataf
 var widerGraph = engine.Graph{
 	Name: "Wider",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:62:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:63:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "sinks.df:64:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
-		3: {Site: "sinks.df:65:8: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		0: {Site: "sinks.df:67:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:68:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:69:8: sink", Depth: 1, Inputs: []progress.Location{2}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "sinks.df:70:8: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "one.out", Depth: 1, Initial: true},
-			1: {Name: "sink@63:8.in", Depth: 1},
-			2: {Name: "sink@64:8.in", Depth: 1},
-			3: {Name: "sink@64:8.out", Depth: 1},
-			4: {Name: "sink@65:8.in", Depth: 1},
-			5: {Name: "sink@65:8.out", Depth: 1},
+			1: {Name: "sink@68:8.in", Depth: 1},
+			2: {Name: "sink@69:8.in", Depth: 1},
+			3: {Name: "sink@69:8.out", Depth: 1},
+			4: {Name: "sink@70:8.in", Depth: 1},
+			5: {Name: "sink@70:8.out", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@64:8.in.
+			// What holds back sink@69:8.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // one.out
-					{From: 2, Keep: 1}, // sink@64:8.in
+					{From: 2, Keep: 1}, // sink@69:8.in
 				},
 			},
-			// What holds back sink@65:8.in.
+			// What holds back sink@70:8.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // one.out
-					{From: 4, Keep: 1}, // sink@65:8.in
+					{From: 4, Keep: 1}, // sink@70:8.in
 				},
 			},
 		},
@@ -1156,16 +1266,16 @@ var widerGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:62:8: input", Role: "input", Stream: "one", Call: "input([]int{1})", Type: "int"},
+				{Site: "sinks.df:67:8: input", Role: "input", Stream: "one", Call: "input([]int{1})", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:63:8: sink", Role: "sink", Call: "sink(function)"},
+				{Site: "sinks.df:68:8: sink", Role: "sink", Call: "sink(function)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:64:8: sink", Role: "sink", Call: "sink(channel)"},
+				{Site: "sinks.df:69:8: sink", Role: "sink", Call: "sink(channel)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:65:8: sink", Role: "sink", Call: "sink(writer)"},
+				{Site: "sinks.df:70:8: sink", Role: "sink", Call: "sink(writer)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1180,10 +1290,10 @@ var widerGraph = engine.Graph{
 func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], save func(context.Context, flow.Time, int) error) *flow.Dataflow {
 	return ops.Dataflow(&twiceGraph, func(run *engine.Run) {
 		// first = input(in)
-		firstSource := ops.NewSource[int](run, "sinks.df:70:10: input")
-//line sinks.df:70
-		for _, split := range ops.Splits(run, "sinks.df:70:10: input", in) {
-//line sinks_df.go:1187
+		firstSource := ops.NewSource[int](run, "sinks.df:75:10: input")
+//line sinks.df:75
+		for _, split := range ops.Splits(run, "sinks.df:75:10: input", in) {
+//line sinks_df.go:1297
 			ops.AddBody(firstSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1195,11 +1305,11 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				return ops.Filled
 			})
 		}
-//line sinks.df:72
-		sinkWriter := ops.OpenWriter[int](run, "sinks.df:72:10: sink", shared)
-//line sinks.df:76
-		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:76:10: sink", handle)
-//line sinks_df.go:1203
+//line sinks.df:77
+		sinkWriter := ops.OpenWriter[int](run, "sinks.df:77:10: sink", shared)
+//line sinks.df:81
+		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:81:10: sink", handle)
+//line sinks_df.go:1313
 		run.Define(0, func(node *engine.Node) {
 			first := ops.NewInput(node, firstSource)
 
@@ -1236,9 +1346,9 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
-//line sinks.df:74
+//line sinks.df:79
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1242
+//line sinks_df.go:1352
 				}
 				node.EndTurn()
 			}
@@ -1258,22 +1368,22 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(save)
 					var err error
 					node.Await(sinkLock.Around(func() {
-//line sinks.df:78
+//line sinks.df:83
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1264
+//line sinks_df.go:1374
 					}))
 					if err != nil {
-						run.Fail("sinks.df:78:10: sink", err)
+						run.Fail("sinks.df:83:10: sink", err)
 					}
 				}
 			}
 		})
 
 		// second = input(in)
-		secondSource := ops.NewSource[int](run, "sinks.df:71:11: input")
-//line sinks.df:71
-		for _, split := range ops.Splits(run, "sinks.df:71:11: input", in) {
-//line sinks_df.go:1277
+		secondSource := ops.NewSource[int](run, "sinks.df:76:11: input")
+//line sinks.df:76
+		for _, split := range ops.Splits(run, "sinks.df:76:11: input", in) {
+//line sinks_df.go:1387
 			ops.AddBody(secondSource, split, func(c *flow.Control, into []int) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1285,11 +1395,11 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				return ops.Filled
 			})
 		}
-//line sinks.df:73
-		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:73:11: sink", shared)
-//line sinks.df:77
-		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:77:11: sink", handle)
-//line sinks_df.go:1293
+//line sinks.df:78
+		sinkWriter3 := ops.OpenWriter[int](run, "sinks.df:78:11: sink", shared)
+//line sinks.df:82
+		sinkWriter4 := ops.OpenWriter[int](run, "sinks.df:82:11: sink", handle)
+//line sinks_df.go:1403
 		run.Define(5, func(node *engine.Node) {
 			second := ops.NewInput(node, secondSource)
 
@@ -1326,9 +1436,9 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
-//line sinks.df:75
+//line sinks.df:80
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:1332
+//line sinks_df.go:1442
 				}
 				node.EndTurn()
 			}
@@ -1348,12 +1458,12 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 					// sink(save)
 					var err error
 					node.Await(sinkLock2.Around(func() {
-//line sinks.df:79
+//line sinks.df:84
 						err = save(run.Context(), flow.Time(at.In(1)), record)
-//line sinks_df.go:1354
+//line sinks_df.go:1464
 					}))
 					if err != nil {
-						run.Fail("sinks.df:79:11: sink", err)
+						run.Fail("sinks.df:84:11: sink", err)
 					}
 				}
 			}
@@ -1368,65 +1478,65 @@ func Twice(in numbers, shared *Shared, handle Handle, out fixture.Sink[int], sav
 var twiceGraph = engine.Graph{
 	Name: "Twice",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:70:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:72:10: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
-		2: {Site: "sinks.df:74:10: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
-		3: {Site: "sinks.df:76:10: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
-		4: {Site: "sinks.df:78:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
-		5: {Site: "sinks.df:71:11: input", Depth: 1, Outputs: []progress.Location{7}, Step: 5},
-		6: {Site: "sinks.df:73:11: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 6},
-		7: {Site: "sinks.df:75:11: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
-		8: {Site: "sinks.df:77:11: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
-		9: {Site: "sinks.df:79:11: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
+		0: {Site: "sinks.df:75:10: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:77:10: sink", Depth: 1, Inputs: []progress.Location{1}, Outputs: []progress.Location{2}, Step: 1},
+		2: {Site: "sinks.df:79:10: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 2},
+		3: {Site: "sinks.df:81:10: sink", Depth: 1, Inputs: []progress.Location{4}, Outputs: []progress.Location{5}, Step: 3},
+		4: {Site: "sinks.df:83:10: sink", Depth: 1, Inputs: []progress.Location{6}, Step: 4},
+		5: {Site: "sinks.df:76:11: input", Depth: 1, Outputs: []progress.Location{7}, Step: 5},
+		6: {Site: "sinks.df:78:11: sink", Depth: 1, Inputs: []progress.Location{8}, Outputs: []progress.Location{9}, Step: 6},
+		7: {Site: "sinks.df:80:11: sink", Depth: 1, Inputs: []progress.Location{10}, Step: 7},
+		8: {Site: "sinks.df:82:11: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
+		9: {Site: "sinks.df:84:11: sink", Depth: 1, Inputs: []progress.Location{13}, Step: 9},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0:  {Name: "first.out", Depth: 1, Initial: true},
-			1:  {Name: "sink@72:10.in", Depth: 1},
-			2:  {Name: "sink@72:10.out", Depth: 1},
-			3:  {Name: "sink@74:10.in", Depth: 1},
-			4:  {Name: "sink@76:10.in", Depth: 1},
-			5:  {Name: "sink@76:10.out", Depth: 1},
-			6:  {Name: "sink@78:10.in", Depth: 1},
+			1:  {Name: "sink@77:10.in", Depth: 1},
+			2:  {Name: "sink@77:10.out", Depth: 1},
+			3:  {Name: "sink@79:10.in", Depth: 1},
+			4:  {Name: "sink@81:10.in", Depth: 1},
+			5:  {Name: "sink@81:10.out", Depth: 1},
+			6:  {Name: "sink@83:10.in", Depth: 1},
 			7:  {Name: "second.out", Depth: 1, Initial: true},
-			8:  {Name: "sink@73:11.in", Depth: 1},
-			9:  {Name: "sink@73:11.out", Depth: 1},
-			10: {Name: "sink@75:11.in", Depth: 1},
-			11: {Name: "sink@77:11.in", Depth: 1},
-			12: {Name: "sink@77:11.out", Depth: 1},
-			13: {Name: "sink@79:11.in", Depth: 1},
+			8:  {Name: "sink@78:11.in", Depth: 1},
+			9:  {Name: "sink@78:11.out", Depth: 1},
+			10: {Name: "sink@80:11.in", Depth: 1},
+			11: {Name: "sink@82:11.in", Depth: 1},
+			12: {Name: "sink@82:11.out", Depth: 1},
+			13: {Name: "sink@84:11.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@72:10.in.
+			// What holds back sink@77:10.in.
 			{
 				At: 1,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // first.out
-					{From: 1, Keep: 1}, // sink@72:10.in
+					{From: 1, Keep: 1}, // sink@77:10.in
 				},
 			},
-			// What holds back sink@76:10.in.
+			// What holds back sink@81:10.in.
 			{
 				At: 4,
 				Counts: []progress.Path{
 					{From: 0, Keep: 1}, // first.out
-					{From: 4, Keep: 1}, // sink@76:10.in
+					{From: 4, Keep: 1}, // sink@81:10.in
 				},
 			},
-			// What holds back sink@73:11.in.
+			// What holds back sink@78:11.in.
 			{
 				At: 8,
 				Counts: []progress.Path{
 					{From: 7, Keep: 1}, // second.out
-					{From: 8, Keep: 1}, // sink@73:11.in
+					{From: 8, Keep: 1}, // sink@78:11.in
 				},
 			},
-			// What holds back sink@77:11.in.
+			// What holds back sink@82:11.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
 					{From: 7, Keep: 1},  // second.out
-					{From: 11, Keep: 1}, // sink@77:11.in
+					{From: 11, Keep: 1}, // sink@82:11.in
 				},
 			},
 		},
@@ -1443,34 +1553,34 @@ var twiceGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:70:10: input", Role: "input", Stream: "first", Call: "input(in)", Type: "int"},
+				{Site: "sinks.df:75:10: input", Role: "input", Stream: "first", Call: "input(in)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:72:10: sink", Role: "sink", Call: "sink(shared)"},
+				{Site: "sinks.df:77:10: sink", Role: "sink", Call: "sink(shared)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:74:10: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "sinks.df:79:10: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:76:10: sink", Role: "sink", Call: "sink(handle)"},
+				{Site: "sinks.df:81:10: sink", Role: "sink", Call: "sink(handle)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:78:10: sink", Role: "sink", Call: "sink(save)"},
+				{Site: "sinks.df:83:10: sink", Role: "sink", Call: "sink(save)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:71:11: input", Role: "input", Stream: "second", Call: "input(in)", Type: "int"},
+				{Site: "sinks.df:76:11: input", Role: "input", Stream: "second", Call: "input(in)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:73:11: sink", Role: "sink", Call: "sink(shared)"},
+				{Site: "sinks.df:78:11: sink", Role: "sink", Call: "sink(shared)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:75:11: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "sinks.df:80:11: sink", Role: "sink", Call: "sink(out)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:77:11: sink", Role: "sink", Call: "sink(handle)"},
+				{Site: "sinks.df:82:11: sink", Role: "sink", Call: "sink(handle)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:79:11: sink", Role: "sink", Call: "sink(save)"},
+				{Site: "sinks.df:84:11: sink", Role: "sink", Call: "sink(save)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1490,10 +1600,10 @@ var twiceGraph = engine.Graph{
 func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&probedGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "sinks.df:84:2: input")
-//line sinks.df:84
+		inputSource := ops.NewSource[int](run, "sinks.df:89:2: input")
+//line sinks.df:89
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1497
+//line sinks_df.go:1607
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1521,20 +1631,20 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		})
 
 		// map(barrier.pass)
-//line sinks.df:84
+//line sinks.df:89
 		mapFunc := barrier.pass
-//line sinks.df:84
-		sinkProbe := ops.OpenProbe(run, "sinks.df:84:47: sink", probe)
-//line sinks_df.go:1529
+//line sinks.df:89
+		sinkProbe := ops.OpenProbe(run, "sinks.df:89:47: sink", probe)
+//line sinks_df.go:1639
 		run.Define(2, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// map(barrier.pass)
 					node.Await(func() {
-//line sinks.df:84
+//line sinks.df:89
 						_ = mapFunc(run.Context(), record)
-//line sinks_df.go:1538
+//line sinks_df.go:1648
 					})
 					// sink(probe)
 				}
@@ -1547,12 +1657,12 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 		})
 
 		// input(other)
-		inputSource2 := ops.NewSource[int](run, "sinks.df:85:2: input")
-//line sinks.df:85
+		inputSource2 := ops.NewSource[int](run, "sinks.df:90:2: input")
+//line sinks.df:90
 		ops.AddFeed[int](inputSource2, other)
-//line sinks.df:85
-		sinkProbe2 := ops.OpenProbe(run, "sinks.df:85:17: sink", probe)
-//line sinks_df.go:1556
+//line sinks.df:90
+		sinkProbe2 := ops.OpenProbe(run, "sinks.df:90:17: sink", probe)
+//line sinks_df.go:1666
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
 
@@ -1578,39 +1688,39 @@ func Probed(feed *flow.Feed[int], other *flow.Feed[int], barrier Barrier, probe 
 var probedGraph = engine.Graph{
 	Name: "Probed",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:84:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:84:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "sinks.df:84:27: map", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
-		3: {Site: "sinks.df:84:47: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
-		4: {Site: "sinks.df:85:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
-		5: {Site: "sinks.df:85:17: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
+		0: {Site: "sinks.df:89:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:89:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:89:27: map", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		3: {Site: "sinks.df:89:47: sink", Depth: 1, Inputs: []progress.Location{3}, Step: 3},
+		4: {Site: "sinks.df:90:2: input", Depth: 1, Outputs: []progress.Location{4}, Step: 4},
+		5: {Site: "sinks.df:90:17: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 5},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@84:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@84:16.in", Depth: 1},
-			2: {Name: "map@84:27.in", Depth: 1},
-			3: {Name: "sink@84:47.in", Depth: 1},
-			4: {Name: "input@85:2.out", Depth: 1, Initial: true},
-			5: {Name: "sink@85:17.in", Depth: 1},
+			0: {Name: "input@89:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@89:16.in", Depth: 1},
+			2: {Name: "map@89:27.in", Depth: 1},
+			3: {Name: "sink@89:47.in", Depth: 1},
+			4: {Name: "input@90:2.out", Depth: 1, Initial: true},
+			5: {Name: "sink@90:17.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sink@84:47.in.
+			// What holds back sink@89:47.in.
 			{
 				At: 3,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@84:2.out
-					{From: 1, Keep: 1}, // spread@84:16.in
-					{From: 2, Keep: 1}, // map@84:27.in
-					{From: 3, Keep: 1}, // sink@84:47.in
+					{From: 0, Keep: 1}, // input@89:2.out
+					{From: 1, Keep: 1}, // spread@89:16.in
+					{From: 2, Keep: 1}, // map@89:27.in
+					{From: 3, Keep: 1}, // sink@89:47.in
 				},
 			},
-			// What holds back sink@85:17.in.
+			// What holds back sink@90:17.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 4, Keep: 1}, // input@85:2.out
-					{From: 5, Keep: 1}, // sink@85:17.in
+					{From: 4, Keep: 1}, // input@90:2.out
+					{From: 5, Keep: 1}, // sink@90:17.in
 				},
 			},
 		},
@@ -1625,22 +1735,22 @@ var probedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:84:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+				{Site: "sinks.df:89:2: input", Role: "input", Call: "input(feed)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:84:16: spread", Role: "stateless", Call: "spread()"},
+				{Site: "sinks.df:89:16: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:84:27: map", Role: "stateless", Call: "map(barrier.pass)"},
+				{Site: "sinks.df:89:27: map", Role: "stateless", Call: "map(barrier.pass)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:84:47: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "sinks.df:89:47: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:85:2: input", Role: "input", Call: "input(other)", Type: "int"},
+				{Site: "sinks.df:90:2: input", Role: "input", Call: "input(other)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:85:17: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "sinks.df:90:17: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1656,10 +1766,10 @@ var probedGraph = engine.Graph{
 func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dataflow {
 	return ops.Dataflow(&lockstepGraph, func(run *engine.Run) {
 		// input(feed)
-		inputSource := ops.NewSource[int](run, "sinks.df:90:2: input")
-//line sinks.df:90
+		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
+//line sinks.df:95
 		ops.AddFeed[int](inputSource, feed)
-//line sinks_df.go:1663
+//line sinks_df.go:1773
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1682,9 +1792,9 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line sinks.df:90
+//line sinks.df:95
 					value := record
-//line sinks_df.go:1688
+//line sinks_df.go:1798
 					total += value
 					started = true
 				}
@@ -1693,9 +1803,9 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 		})
 
 		// sum(it)
-//line sinks.df:90
-		sinkProbe := ops.OpenProbe(run, "sinks.df:90:53: sink", probe)
-//line sinks_df.go:1699
+//line sinks.df:95
+		sinkProbe := ops.OpenProbe(run, "sinks.df:95:53: sink", probe)
+//line sinks_df.go:1809
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1715,9 +1825,9 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 			sum2.Out.Read = func(_ lattice.Time, records2 []flow.Keyed[ops.Whole, int]) {
 				for _, record := range records2 {
 					// inspect(seen)
-//line sinks.df:90
+//line sinks.df:95
 					seen(record.Value)
-//line sinks_df.go:1721
+//line sinks_df.go:1831
 					// sink(probe)
 				}
 			}
@@ -1737,40 +1847,40 @@ func Lockstep(feed *flow.Feed[int], seen func(int), probe *flow.Probe) *flow.Dat
 var lockstepGraph = engine.Graph{
 	Name: "Lockstep",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:90:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:90:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "sinks.df:90:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
-		3: {Site: "sinks.df:90:53: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
+		0: {Site: "sinks.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:95:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:95:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3: {Site: "sinks.df:95:53: sink", Depth: 1, Inputs: []progress.Location{5}, Step: 4},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0: {Name: "input@90:2.out", Depth: 1, Initial: true},
-			1: {Name: "spread@90:16.in", Depth: 1},
-			2: {Name: "sum@90:27.in", Depth: 1},
-			3: {Name: "sum@90:27.out", Depth: 1},
-			4: {Name: "sum@90:27.partials", Depth: 1},
-			5: {Name: "sink@90:53.in", Depth: 1},
+			0: {Name: "input@95:2.out", Depth: 1, Initial: true},
+			1: {Name: "spread@95:16.in", Depth: 1},
+			2: {Name: "sum@95:27.in", Depth: 1},
+			3: {Name: "sum@95:27.out", Depth: 1},
+			4: {Name: "sum@95:27.partials", Depth: 1},
+			5: {Name: "sink@95:53.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@90:27.in.
+			// What holds back sum@95:27.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@90:2.out
-					{From: 1, Keep: 1}, // spread@90:16.in
-					{From: 2, Keep: 1}, // sum@90:27.in
-					{From: 4, Keep: 1}, // sum@90:27.partials
+					{From: 0, Keep: 1}, // input@95:2.out
+					{From: 1, Keep: 1}, // spread@95:16.in
+					{From: 2, Keep: 1}, // sum@95:27.in
+					{From: 4, Keep: 1}, // sum@95:27.partials
 				},
 			},
-			// What holds back sink@90:53.in.
+			// What holds back sink@95:53.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@90:27.out
-					{From: 5, Keep: 1}, // sink@90:53.in
+					{From: 3, Keep: 1}, // sum@95:27.out
+					{From: 5, Keep: 1}, // sink@95:53.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@90:27.in
+					{From: 2, Keep: 1}, // sum@95:27.in
 				},
 			},
 		},
@@ -1785,17 +1895,17 @@ var lockstepGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:90:2: input", Role: "input", Call: "input(feed)", Type: "int"},
+				{Site: "sinks.df:95:2: input", Role: "input", Call: "input(feed)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:90:16: spread", Role: "stateless", Call: "spread()"},
+				{Site: "sinks.df:95:16: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:90:27: sum", Role: "stateful", Call: "sum(it)"},
-				{Site: "sinks.df:90:37: inspect", Role: "stateless", Call: "inspect(seen)"},
+				{Site: "sinks.df:95:27: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:95:37: inspect", Role: "stateless", Call: "inspect(seen)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:90:53: sink", Role: "sink", Call: "sink(probe)"},
+				{Site: "sinks.df:95:53: sink", Role: "sink", Call: "sink(probe)"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -1810,10 +1920,10 @@ var lockstepGraph = engine.Graph{
 func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixture.Sinks[int]) *flow.Dataflow {
 	return ops.Dataflow(&blockedGraph, func(run *engine.Run) {
 		// input(free)
-		inputSource := ops.NewSource[int](run, "sinks.df:95:2: input")
-//line sinks.df:95
+		inputSource := ops.NewSource[int](run, "sinks.df:100:2: input")
+//line sinks.df:100
 		ops.AddFeed[int](inputSource, free)
-//line sinks_df.go:1817
+//line sinks_df.go:1927
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1836,9 +1946,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it)
-//line sinks.df:95
+//line sinks.df:100
 					value := record
-//line sinks_df.go:1842
+//line sinks_df.go:1952
 					total += value
 					started = true
 				}
@@ -1847,9 +1957,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sum(it)
-//line sinks.df:95
-		sinkWriter := ops.OpenChannel[int](run, "sinks.df:95:37: sink", freeSums)
-//line sinks_df.go:1853
+//line sinks.df:100
+		sinkWriter := ops.OpenChannel[int](run, "sinks.df:100:37: sink", freeSums)
+//line sinks_df.go:1963
 		run.Define(2, func(node *engine.Node) {
 			sum2 := ops.NewFold[ops.Whole, int, int](node)
 			sum2.Add = func(_ lattice.Time, groups *keyed.Table[ops.Whole, int], entries []keyed.Entry[ops.Whole, int]) {
@@ -1882,10 +1992,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// input(fixture.Upto(10))
-		inputSource2 := ops.NewSource[int](run, "sinks.df:97:8: input")
-//line sinks.df:97
+		inputSource2 := ops.NewSource[int](run, "sinks.df:102:8: input")
+//line sinks.df:102
 		inputBody := fixture.Upto(10)
-//line sinks_df.go:1889
+//line sinks_df.go:1999
 		ops.AddSlice[int](inputSource2, inputBody)
 		run.Define(4, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource2)
@@ -1903,10 +2013,10 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// input(fixture.Upto(10))
-		inputSource3 := ops.NewSource[int](run, "sinks.df:107:2: input")
-//line sinks.df:107
+		inputSource3 := ops.NewSource[int](run, "sinks.df:112:2: input")
+//line sinks.df:112
 		inputBody2 := fixture.Upto(10)
-//line sinks_df.go:1910
+//line sinks_df.go:2020
 		ops.AddSlice[int](inputSource3, inputBody2)
 		run.Define(5, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource3)
@@ -1922,32 +2032,32 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(barrier.wait)
-//line sinks.df:107
+//line sinks.df:112
 		sinkFunc := barrier.wait
-//line sinks_df.go:1928
+//line sinks_df.go:2038
 		run.Define(6, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(barrier.wait)
 					node.Await(func() {
-//line sinks.df:107
+//line sinks.df:112
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:1937
+//line sinks_df.go:2047
 					})
 				}
 			}
 		})
 
 		// input(fixture.Upto(10))
-		inputSource4 := ops.NewSource[int](run, "sinks.df:108:2: input")
-//line sinks.df:108
+		inputSource4 := ops.NewSource[int](run, "sinks.df:113:2: input")
+//line sinks.df:113
 		inputBody3 := fixture.Upto(10)
-//line sinks_df.go:1947
+//line sinks_df.go:2057
 		ops.AddSlice[int](inputSource4, inputBody3)
-//line sinks.df:108
-		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:108:28: sink", barrier)
-//line sinks_df.go:1951
+//line sinks.df:113
+		sinkWriter2 := ops.OpenWriter[int](run, "sinks.df:113:28: sink", barrier)
+//line sinks_df.go:2061
 		run.Define(7, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource4)
 
@@ -1968,15 +2078,15 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// nothing = input(barrier)
-		nothingSource := ops.NewSource[int](run, "sinks.df:109:12: input")
-//line sinks.df:109
+		nothingSource := ops.NewSource[int](run, "sinks.df:114:12: input")
+//line sinks.df:114
 		ops.AddBlocking(nothingSource, barrier, func(ctx2 context.Context, c *flow.Control) int {
-//line sinks.df:109
+//line sinks.df:114
 			record := barrier.Next(ctx2, c)
-//line sinks_df.go:1977
+//line sinks_df.go:2087
 			return record
 		})
-//line sinks_df.go:1980
+//line sinks_df.go:2090
 		run.Define(9, func(node *engine.Node) {
 			nothing := ops.NewInput(node, nothingSource)
 
@@ -2030,9 +2140,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// map(barrier.pass)
-//line sinks.df:98
+//line sinks.df:103
 		mapFunc := barrier.pass
-//line sinks_df.go:2036
+//line sinks_df.go:2146
 		run.Define(11, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 18)
@@ -2042,14 +2152,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// map(barrier.pass)
 					var mapped int
 					node.Await(func() {
-//line sinks.df:98
+//line sinks.df:103
 						mapped = mapFunc(run.Context(), record)
-//line sinks_df.go:2048
+//line sinks_df.go:2158
 					})
 					// sum(it)
-//line sinks.df:98
+//line sinks.df:103
 					value := mapped
-//line sinks_df.go:2053
+//line sinks_df.go:2163
 					total += value
 					started = true
 				}
@@ -2084,25 +2194,25 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("map"))
-//line sinks.df:98
+//line sinks.df:103
 		sinkFunc2 := out("map")
-//line sinks_df.go:2090
+//line sinks_df.go:2200
 		run.Define(13, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("map"))
-//line sinks.df:98
+//line sinks.df:103
 					sinkFunc2(flow.Time(at.In(1)), record)
-//line sinks_df.go:2098
+//line sinks_df.go:2208
 				}
 			}
 		})
 
 		// inspect(barrier.wait)
-//line sinks.df:99
+//line sinks.df:104
 		inspectFunc := barrier.wait
-//line sinks_df.go:2106
+//line sinks_df.go:2216
 		run.Define(14, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 23)
@@ -2111,14 +2221,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 				for _, record := range records2 {
 					// inspect(barrier.wait)
 					node.Await(func() {
-//line sinks.df:99
+//line sinks.df:104
 						inspectFunc(run.Context(), record)
-//line sinks_df.go:2117
+//line sinks_df.go:2227
 					})
 					// sum(it)
-//line sinks.df:99
+//line sinks.df:104
 					value := record
-//line sinks_df.go:2122
+//line sinks_df.go:2232
 					total += value
 					started = true
 				}
@@ -2153,17 +2263,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("inspect"))
-//line sinks.df:99
+//line sinks.df:104
 		sinkFunc3 := out("inspect")
-//line sinks_df.go:2159
+//line sinks_df.go:2269
 		run.Define(16, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("inspect"))
-//line sinks.df:99
+//line sinks.df:104
 					sinkFunc3(flow.Time(at.In(1)), record)
-//line sinks_df.go:2167
+//line sinks_df.go:2277
 				}
 			}
 		})
@@ -2178,17 +2288,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// filter(barrier.pass(ctx, it) >= 0)
 					var keep bool
 					node.Await(func() {
-//line sinks.df:100
+//line sinks.df:105
 						keep = barrier.pass(run.Context(), record) >= 0
-//line sinks_df.go:2184
+//line sinks_df.go:2294
 					})
 					if !keep {
 						continue
 					}
 					// sum(it)
-//line sinks.df:100
+//line sinks.df:105
 					value := record
-//line sinks_df.go:2192
+//line sinks_df.go:2302
 					total += value
 					started = true
 				}
@@ -2223,17 +2333,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("filter"))
-//line sinks.df:100
+//line sinks.df:105
 		sinkFunc4 := out("filter")
-//line sinks_df.go:2229
+//line sinks_df.go:2339
 		run.Define(19, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("filter"))
-//line sinks.df:100
+//line sinks.df:105
 					sinkFunc4(flow.Time(at.In(1)), record)
-//line sinks_df.go:2237
+//line sinks_df.go:2347
 				}
 			}
 		})
@@ -2248,16 +2358,16 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// flatmap([]int{barrier.pass(ctx, it)})
 					var elements []int
 					node.Await(func() {
-//line sinks.df:101
+//line sinks.df:106
 						elements = []int{barrier.pass(run.Context(), record)}
-//line sinks_df.go:2254
+//line sinks_df.go:2364
 					})
 					for _, element := range elements {
 						node.Tick()
 						// sum(it)
-//line sinks.df:101
+//line sinks.df:106
 						value := element
-//line sinks_df.go:2261
+//line sinks_df.go:2371
 						total += value
 						started = true
 					}
@@ -2293,25 +2403,25 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("flatmap"))
-//line sinks.df:101
+//line sinks.df:106
 		sinkFunc5 := out("flatmap")
-//line sinks_df.go:2299
+//line sinks_df.go:2409
 		run.Define(22, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("flatmap"))
-//line sinks.df:101
+//line sinks.df:106
 					sinkFunc5(flow.Time(at.In(1)), record)
-//line sinks_df.go:2307
+//line sinks_df.go:2417
 				}
 			}
 		})
 
 		// flatmap(barrier.sequence)
-//line sinks.df:102
+//line sinks.df:107
 		flatmapFunc := barrier.sequence
-//line sinks_df.go:2315
+//line sinks_df.go:2425
 		run.Define(23, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 38)
@@ -2321,16 +2431,16 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// flatmap(barrier.sequence)
 					var elements iter.Seq[int]
 					node.Await(func() {
-//line sinks.df:102
+//line sinks.df:107
 						elements = flatmapFunc(run.Context(), record)
-//line sinks_df.go:2327
+//line sinks_df.go:2437
 					})
 					for element := range ops.Awaited[int](node, elements) {
 						node.Tick()
 						// sum(it)
-//line sinks.df:102
+//line sinks.df:107
 						value := element
-//line sinks_df.go:2334
+//line sinks_df.go:2444
 						total += value
 						started = true
 					}
@@ -2366,17 +2476,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("sequence"))
-//line sinks.df:102
+//line sinks.df:107
 		sinkFunc6 := out("sequence")
-//line sinks_df.go:2372
+//line sinks_df.go:2482
 		run.Define(25, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("sequence"))
-//line sinks.df:102
+//line sinks.df:107
 					sinkFunc6(flow.Time(at.In(1)), record)
-//line sinks_df.go:2380
+//line sinks_df.go:2490
 				}
 			}
 		})
@@ -2391,14 +2501,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// map(func(n int) int { return barrier.pass(ctx, n) })
 					var mapped int
 					node.Await(func() {
-//line sinks.df:103
+//line sinks.df:108
 						mapped = func(n int) int { return barrier.pass(run.Context(), n) }(record)
-//line sinks_df.go:2397
+//line sinks_df.go:2507
 					})
 					// sum(it)
-//line sinks.df:103
+//line sinks.df:108
 					value := mapped
-//line sinks_df.go:2402
+//line sinks_df.go:2512
 					total += value
 					started = true
 				}
@@ -2433,25 +2543,25 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("literal"))
-//line sinks.df:103
+//line sinks.df:108
 		sinkFunc7 := out("literal")
-//line sinks_df.go:2439
+//line sinks_df.go:2549
 		run.Define(28, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("literal"))
-//line sinks.df:103
+//line sinks.df:108
 					sinkFunc7(flow.Time(at.In(1)), record)
-//line sinks_df.go:2447
+//line sinks_df.go:2557
 				}
 			}
 		})
 
 		// key(barrier.pass)
-//line sinks.df:104
+//line sinks.df:109
 		keyFunc := barrier.pass
-//line sinks_df.go:2455
+//line sinks_df.go:2565
 		run.Define(29, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewCombiner[int, int, int](node, 46, 48, nil)
@@ -2462,14 +2572,14 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// key(barrier.pass)
 					var key int
 					node.Await(func() {
-//line sinks.df:104
+//line sinks.df:109
 						key = keyFunc(run.Context(), record)
-//line sinks_df.go:2468
+//line sinks_df.go:2578
 					})
 					// sum(it)
-//line sinks.df:104
+//line sinks.df:109
 					value := record
-//line sinks_df.go:2473
+//line sinks_df.go:2583
 					if uint64(key) < toSum.Groups.Postponed {
 						toSum.Groups.Postpone(uint32(key), value)
 					} else if total := toSum.Groups.Index(uint64(key)); total != nil {
@@ -2518,9 +2628,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 				total, started := toSum.Begin(at)
 				for _, record := range records2 {
 					// sum(it.Value)
-//line sinks.df:104
+//line sinks.df:109
 					value := record.Value
-//line sinks_df.go:2524
+//line sinks_df.go:2634
 					total += value
 					started = true
 				}
@@ -2555,25 +2665,25 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("key"))
-//line sinks.df:104
+//line sinks.df:109
 		sinkFunc8 := out("key")
-//line sinks_df.go:2561
+//line sinks_df.go:2671
 		run.Define(32, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("key"))
-//line sinks.df:104
+//line sinks.df:109
 					sinkFunc8(flow.Time(at.In(1)), record)
-//line sinks_df.go:2569
+//line sinks_df.go:2679
 				}
 			}
 		})
 
 		// sum(barrier.pass)
-//line sinks.df:105
+//line sinks.df:110
 		sumFunc := barrier.pass
-//line sinks_df.go:2577
+//line sinks_df.go:2687
 		run.Define(33, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			toSum := ops.NewTotal[int](node, 56)
@@ -2583,9 +2693,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 					// sum(barrier.pass)
 					var value int
 					node.Await(func() {
-//line sinks.df:105
+//line sinks.df:110
 						value = sumFunc(run.Context(), record)
-//line sinks_df.go:2589
+//line sinks_df.go:2699
 					})
 					total += value
 					started = true
@@ -2621,17 +2731,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("sum"))
-//line sinks.df:105
+//line sinks.df:110
 		sinkFunc9 := out("sum")
-//line sinks_df.go:2627
+//line sinks_df.go:2737
 		run.Define(35, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("sum"))
-//line sinks.df:105
+//line sinks.df:110
 					sinkFunc9(flow.Time(at.In(1)), record)
-//line sinks_df.go:2635
+//line sinks_df.go:2745
 				}
 			}
 		})
@@ -2647,9 +2757,9 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 						next = *known
 					}
 					node.Await(func() {
-//line sinks.df:106
+//line sinks.df:111
 						func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx, n) }(run.Context(), &next, entry.Value)
-//line sinks_df.go:2653
+//line sinks_df.go:2763
 					})
 					total, _ := groups.Insert(entry.Hash, entry.Key)
 					*total = next
@@ -2667,17 +2777,17 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 		})
 
 		// sink(out("fold"))
-//line sinks.df:106
+//line sinks.df:111
 		sinkFunc10 := out("fold")
-//line sinks_df.go:2673
+//line sinks_df.go:2783
 		run.Define(37, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(at lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(out("fold"))
-//line sinks.df:106
+//line sinks.df:111
 					sinkFunc10(flow.Time(at.In(1)), record)
-//line sinks_df.go:2681
+//line sinks_df.go:2791
 				}
 			}
 		})
@@ -2691,255 +2801,255 @@ func Blocked(barrier Barrier, free *flow.Feed[int], freeSums chan int, out fixtu
 var blockedGraph = engine.Graph{
 	Name: "Blocked",
 	Nodes: []engine.NodeSpec{
-		0:  {Site: "sinks.df:95:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1:  {Site: "sinks.df:95:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2:  {Site: "sinks.df:95:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
-		3:  {Site: "sinks.df:95:37: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3},
-		4:  {Site: "sinks.df:97:8: input", Depth: 1, Outputs: []progress.Location{7}, Step: 4},
-		5:  {Site: "sinks.df:107:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 5},
-		6:  {Site: "sinks.df:107:28: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
-		7:  {Site: "sinks.df:108:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 7},
-		8:  {Site: "sinks.df:108:28: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
-		9:  {Site: "sinks.df:109:12: input", Depth: 1, Outputs: []progress.Location{13}, Step: 9},
-		10: {Site: "sinks.df:97:51: spread", Depth: 1, Inputs: []progress.Location{14}, Step: 11},
-		11: {Site: "sinks.df:98:8: map", Depth: 1, Inputs: []progress.Location{15}, Step: 12},
-		12: {Site: "sinks.df:98:28: sum", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 13},
-		13: {Site: "sinks.df:98:38: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 14},
-		14: {Site: "sinks.df:99:8: inspect", Depth: 1, Inputs: []progress.Location{20}, Step: 15},
-		15: {Site: "sinks.df:99:32: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 16},
-		16: {Site: "sinks.df:99:42: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 17},
-		17: {Site: "sinks.df:100:8: filter", Depth: 1, Inputs: []progress.Location{25}, Step: 18},
-		18: {Site: "sinks.df:100:45: sum", Depth: 1, Inputs: []progress.Location{26, 28}, Outputs: []progress.Location{27}, Step: 19},
-		19: {Site: "sinks.df:100:55: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 20},
-		20: {Site: "sinks.df:101:8: flatmap", Depth: 1, Inputs: []progress.Location{30}, Step: 21},
-		21: {Site: "sinks.df:101:48: sum", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}, Step: 22},
-		22: {Site: "sinks.df:101:58: sink", Depth: 1, Inputs: []progress.Location{34}, Step: 23},
-		23: {Site: "sinks.df:102:8: flatmap", Depth: 1, Inputs: []progress.Location{35}, Step: 24},
-		24: {Site: "sinks.df:102:36: sum", Depth: 1, Inputs: []progress.Location{36, 38}, Outputs: []progress.Location{37}, Step: 25},
-		25: {Site: "sinks.df:102:46: sink", Depth: 1, Inputs: []progress.Location{39}, Step: 26},
-		26: {Site: "sinks.df:103:8: map", Depth: 1, Inputs: []progress.Location{40}, Step: 27},
-		27: {Site: "sinks.df:103:63: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}, Step: 28},
-		28: {Site: "sinks.df:103:73: sink", Depth: 1, Inputs: []progress.Location{44}, Step: 29},
-		29: {Site: "sinks.df:104:8: key", Depth: 1, Inputs: []progress.Location{45}, Step: 30},
-		30: {Site: "sinks.df:104:28: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}, Step: 31},
-		31: {Site: "sinks.df:104:38: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}, Step: 32},
-		32: {Site: "sinks.df:104:54: sink", Depth: 1, Inputs: []progress.Location{52}, Step: 33},
-		33: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{53}, Step: 34, Passage: true},
-		34: {Site: "sinks.df:105:8: sum", Depth: 1, Inputs: []progress.Location{54, 56}, Outputs: []progress.Location{55}, Step: 34},
-		35: {Site: "sinks.df:105:28: sink", Depth: 1, Inputs: []progress.Location{57}, Step: 35},
-		36: {Site: "sinks.df:106:8: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}, Step: 36},
-		37: {Site: "sinks.df:106:92: sink", Depth: 1, Inputs: []progress.Location{60}, Step: 37},
+		0:  {Site: "sinks.df:100:2: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1:  {Site: "sinks.df:100:16: spread", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2:  {Site: "sinks.df:100:27: sum", Depth: 1, Inputs: []progress.Location{2, 4}, Outputs: []progress.Location{3}, Step: 2},
+		3:  {Site: "sinks.df:100:37: sink", Depth: 1, Inputs: []progress.Location{5}, Outputs: []progress.Location{6}, Step: 3},
+		4:  {Site: "sinks.df:102:8: input", Depth: 1, Outputs: []progress.Location{7}, Step: 4},
+		5:  {Site: "sinks.df:112:2: input", Depth: 1, Outputs: []progress.Location{8}, Step: 5},
+		6:  {Site: "sinks.df:112:28: sink", Depth: 1, Inputs: []progress.Location{9}, Step: 6},
+		7:  {Site: "sinks.df:113:2: input", Depth: 1, Outputs: []progress.Location{10}, Step: 7},
+		8:  {Site: "sinks.df:113:28: sink", Depth: 1, Inputs: []progress.Location{11}, Outputs: []progress.Location{12}, Step: 8},
+		9:  {Site: "sinks.df:114:12: input", Depth: 1, Outputs: []progress.Location{13}, Step: 9},
+		10: {Site: "sinks.df:102:51: spread", Depth: 1, Inputs: []progress.Location{14}, Step: 11},
+		11: {Site: "sinks.df:103:8: map", Depth: 1, Inputs: []progress.Location{15}, Step: 12},
+		12: {Site: "sinks.df:103:28: sum", Depth: 1, Inputs: []progress.Location{16, 18}, Outputs: []progress.Location{17}, Step: 13},
+		13: {Site: "sinks.df:103:38: sink", Depth: 1, Inputs: []progress.Location{19}, Step: 14},
+		14: {Site: "sinks.df:104:8: inspect", Depth: 1, Inputs: []progress.Location{20}, Step: 15},
+		15: {Site: "sinks.df:104:32: sum", Depth: 1, Inputs: []progress.Location{21, 23}, Outputs: []progress.Location{22}, Step: 16},
+		16: {Site: "sinks.df:104:42: sink", Depth: 1, Inputs: []progress.Location{24}, Step: 17},
+		17: {Site: "sinks.df:105:8: filter", Depth: 1, Inputs: []progress.Location{25}, Step: 18},
+		18: {Site: "sinks.df:105:45: sum", Depth: 1, Inputs: []progress.Location{26, 28}, Outputs: []progress.Location{27}, Step: 19},
+		19: {Site: "sinks.df:105:55: sink", Depth: 1, Inputs: []progress.Location{29}, Step: 20},
+		20: {Site: "sinks.df:106:8: flatmap", Depth: 1, Inputs: []progress.Location{30}, Step: 21},
+		21: {Site: "sinks.df:106:48: sum", Depth: 1, Inputs: []progress.Location{31, 33}, Outputs: []progress.Location{32}, Step: 22},
+		22: {Site: "sinks.df:106:58: sink", Depth: 1, Inputs: []progress.Location{34}, Step: 23},
+		23: {Site: "sinks.df:107:8: flatmap", Depth: 1, Inputs: []progress.Location{35}, Step: 24},
+		24: {Site: "sinks.df:107:36: sum", Depth: 1, Inputs: []progress.Location{36, 38}, Outputs: []progress.Location{37}, Step: 25},
+		25: {Site: "sinks.df:107:46: sink", Depth: 1, Inputs: []progress.Location{39}, Step: 26},
+		26: {Site: "sinks.df:108:8: map", Depth: 1, Inputs: []progress.Location{40}, Step: 27},
+		27: {Site: "sinks.df:108:63: sum", Depth: 1, Inputs: []progress.Location{41, 43}, Outputs: []progress.Location{42}, Step: 28},
+		28: {Site: "sinks.df:108:73: sink", Depth: 1, Inputs: []progress.Location{44}, Step: 29},
+		29: {Site: "sinks.df:109:8: key", Depth: 1, Inputs: []progress.Location{45}, Step: 30},
+		30: {Site: "sinks.df:109:28: sum", Depth: 1, Inputs: []progress.Location{46, 48}, Outputs: []progress.Location{47}, Step: 31},
+		31: {Site: "sinks.df:109:38: sum", Depth: 1, Inputs: []progress.Location{49, 51}, Outputs: []progress.Location{50}, Step: 32},
+		32: {Site: "sinks.df:109:54: sink", Depth: 1, Inputs: []progress.Location{52}, Step: 33},
+		33: {Site: "sinks.df:110:8: sum", Depth: 1, Inputs: []progress.Location{53}, Step: 34, Passage: true},
+		34: {Site: "sinks.df:110:8: sum", Depth: 1, Inputs: []progress.Location{54, 56}, Outputs: []progress.Location{55}, Step: 34},
+		35: {Site: "sinks.df:110:28: sink", Depth: 1, Inputs: []progress.Location{57}, Step: 35},
+		36: {Site: "sinks.df:111:8: fold", Depth: 1, Inputs: []progress.Location{58}, Outputs: []progress.Location{59}, Step: 36},
+		37: {Site: "sinks.df:111:92: sink", Depth: 1, Inputs: []progress.Location{60}, Step: 37},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
-			0:  {Name: "input@95:2.out", Depth: 1, Initial: true},
-			1:  {Name: "spread@95:16.in", Depth: 1},
-			2:  {Name: "sum@95:27.in", Depth: 1},
-			3:  {Name: "sum@95:27.out", Depth: 1},
-			4:  {Name: "sum@95:27.partials", Depth: 1},
-			5:  {Name: "sink@95:37.in", Depth: 1},
-			6:  {Name: "sink@95:37.out", Depth: 1},
-			7:  {Name: "input@97:8.out", Depth: 1, Initial: true},
-			8:  {Name: "input@107:2.out", Depth: 1, Initial: true},
-			9:  {Name: "sink@107:28.in", Depth: 1},
-			10: {Name: "input@108:2.out", Depth: 1, Initial: true},
-			11: {Name: "sink@108:28.in", Depth: 1},
-			12: {Name: "sink@108:28.out", Depth: 1},
+			0:  {Name: "input@100:2.out", Depth: 1, Initial: true},
+			1:  {Name: "spread@100:16.in", Depth: 1},
+			2:  {Name: "sum@100:27.in", Depth: 1},
+			3:  {Name: "sum@100:27.out", Depth: 1},
+			4:  {Name: "sum@100:27.partials", Depth: 1},
+			5:  {Name: "sink@100:37.in", Depth: 1},
+			6:  {Name: "sink@100:37.out", Depth: 1},
+			7:  {Name: "input@102:8.out", Depth: 1, Initial: true},
+			8:  {Name: "input@112:2.out", Depth: 1, Initial: true},
+			9:  {Name: "sink@112:28.in", Depth: 1},
+			10: {Name: "input@113:2.out", Depth: 1, Initial: true},
+			11: {Name: "sink@113:28.in", Depth: 1},
+			12: {Name: "sink@113:28.out", Depth: 1},
 			13: {Name: "nothing.out", Depth: 1, Initial: true},
 			14: {Name: "all.in", Depth: 1},
-			15: {Name: "map@98:8.in", Depth: 1},
-			16: {Name: "sum@98:28.in", Depth: 1},
-			17: {Name: "sum@98:28.out", Depth: 1},
-			18: {Name: "sum@98:28.partials", Depth: 1},
-			19: {Name: "sink@98:38.in", Depth: 1},
-			20: {Name: "inspect@99:8.in", Depth: 1},
-			21: {Name: "sum@99:32.in", Depth: 1},
-			22: {Name: "sum@99:32.out", Depth: 1},
-			23: {Name: "sum@99:32.partials", Depth: 1},
-			24: {Name: "sink@99:42.in", Depth: 1},
-			25: {Name: "filter@100:8.in", Depth: 1},
-			26: {Name: "sum@100:45.in", Depth: 1},
-			27: {Name: "sum@100:45.out", Depth: 1},
-			28: {Name: "sum@100:45.partials", Depth: 1},
-			29: {Name: "sink@100:55.in", Depth: 1},
-			30: {Name: "flatmap@101:8.in", Depth: 1},
-			31: {Name: "sum@101:48.in", Depth: 1},
-			32: {Name: "sum@101:48.out", Depth: 1},
-			33: {Name: "sum@101:48.partials", Depth: 1},
-			34: {Name: "sink@101:58.in", Depth: 1},
-			35: {Name: "flatmap@102:8.in", Depth: 1},
-			36: {Name: "sum@102:36.in", Depth: 1},
-			37: {Name: "sum@102:36.out", Depth: 1},
-			38: {Name: "sum@102:36.partials", Depth: 1},
-			39: {Name: "sink@102:46.in", Depth: 1},
-			40: {Name: "map@103:8.in", Depth: 1},
-			41: {Name: "sum@103:63.in", Depth: 1},
-			42: {Name: "sum@103:63.out", Depth: 1},
-			43: {Name: "sum@103:63.partials", Depth: 1},
-			44: {Name: "sink@103:73.in", Depth: 1},
-			45: {Name: "key@104:8.in", Depth: 1},
-			46: {Name: "sum@104:28.in", Depth: 1},
-			47: {Name: "sum@104:28.out", Depth: 1},
-			48: {Name: "sum@104:28.partials", Depth: 1},
-			49: {Name: "sum@104:38.in", Depth: 1},
-			50: {Name: "sum@104:38.out", Depth: 1},
-			51: {Name: "sum@104:38.partials", Depth: 1},
-			52: {Name: "sink@104:54.in", Depth: 1},
-			53: {Name: "sum@105:8.queue", Depth: 1},
-			54: {Name: "sum@105:8.in", Depth: 1},
-			55: {Name: "sum@105:8.out", Depth: 1},
-			56: {Name: "sum@105:8.partials", Depth: 1},
-			57: {Name: "sink@105:28.in", Depth: 1},
-			58: {Name: "fold@106:8.in", Depth: 1},
-			59: {Name: "fold@106:8.out", Depth: 1},
-			60: {Name: "sink@106:92.in", Depth: 1},
+			15: {Name: "map@103:8.in", Depth: 1},
+			16: {Name: "sum@103:28.in", Depth: 1},
+			17: {Name: "sum@103:28.out", Depth: 1},
+			18: {Name: "sum@103:28.partials", Depth: 1},
+			19: {Name: "sink@103:38.in", Depth: 1},
+			20: {Name: "inspect@104:8.in", Depth: 1},
+			21: {Name: "sum@104:32.in", Depth: 1},
+			22: {Name: "sum@104:32.out", Depth: 1},
+			23: {Name: "sum@104:32.partials", Depth: 1},
+			24: {Name: "sink@104:42.in", Depth: 1},
+			25: {Name: "filter@105:8.in", Depth: 1},
+			26: {Name: "sum@105:45.in", Depth: 1},
+			27: {Name: "sum@105:45.out", Depth: 1},
+			28: {Name: "sum@105:45.partials", Depth: 1},
+			29: {Name: "sink@105:55.in", Depth: 1},
+			30: {Name: "flatmap@106:8.in", Depth: 1},
+			31: {Name: "sum@106:48.in", Depth: 1},
+			32: {Name: "sum@106:48.out", Depth: 1},
+			33: {Name: "sum@106:48.partials", Depth: 1},
+			34: {Name: "sink@106:58.in", Depth: 1},
+			35: {Name: "flatmap@107:8.in", Depth: 1},
+			36: {Name: "sum@107:36.in", Depth: 1},
+			37: {Name: "sum@107:36.out", Depth: 1},
+			38: {Name: "sum@107:36.partials", Depth: 1},
+			39: {Name: "sink@107:46.in", Depth: 1},
+			40: {Name: "map@108:8.in", Depth: 1},
+			41: {Name: "sum@108:63.in", Depth: 1},
+			42: {Name: "sum@108:63.out", Depth: 1},
+			43: {Name: "sum@108:63.partials", Depth: 1},
+			44: {Name: "sink@108:73.in", Depth: 1},
+			45: {Name: "key@109:8.in", Depth: 1},
+			46: {Name: "sum@109:28.in", Depth: 1},
+			47: {Name: "sum@109:28.out", Depth: 1},
+			48: {Name: "sum@109:28.partials", Depth: 1},
+			49: {Name: "sum@109:38.in", Depth: 1},
+			50: {Name: "sum@109:38.out", Depth: 1},
+			51: {Name: "sum@109:38.partials", Depth: 1},
+			52: {Name: "sink@109:54.in", Depth: 1},
+			53: {Name: "sum@110:8.queue", Depth: 1},
+			54: {Name: "sum@110:8.in", Depth: 1},
+			55: {Name: "sum@110:8.out", Depth: 1},
+			56: {Name: "sum@110:8.partials", Depth: 1},
+			57: {Name: "sink@110:28.in", Depth: 1},
+			58: {Name: "fold@111:8.in", Depth: 1},
+			59: {Name: "fold@111:8.out", Depth: 1},
+			60: {Name: "sink@111:92.in", Depth: 1},
 		},
 		Rows: []progress.Row{
-			// What holds back sum@95:27.in.
+			// What holds back sum@100:27.in.
 			{
 				At: 2,
 				Counts: []progress.Path{
-					{From: 0, Keep: 1}, // input@95:2.out
-					{From: 1, Keep: 1}, // spread@95:16.in
-					{From: 2, Keep: 1}, // sum@95:27.in
-					{From: 4, Keep: 1}, // sum@95:27.partials
+					{From: 0, Keep: 1}, // input@100:2.out
+					{From: 1, Keep: 1}, // spread@100:16.in
+					{From: 2, Keep: 1}, // sum@100:27.in
+					{From: 4, Keep: 1}, // sum@100:27.partials
 				},
 			},
-			// What holds back sink@95:37.in.
+			// What holds back sink@100:37.in.
 			{
 				At: 5,
 				Counts: []progress.Path{
-					{From: 3, Keep: 1}, // sum@95:27.out
-					{From: 5, Keep: 1}, // sink@95:37.in
+					{From: 3, Keep: 1}, // sum@100:27.out
+					{From: 5, Keep: 1}, // sink@100:37.in
 				},
 				Frontiers: []progress.Path{
-					{From: 2, Keep: 1}, // sum@95:27.in
+					{From: 2, Keep: 1}, // sum@100:27.in
 				},
 			},
-			// What holds back sink@108:28.in.
+			// What holds back sink@113:28.in.
 			{
 				At: 11,
 				Counts: []progress.Path{
-					{From: 10, Keep: 1}, // input@108:2.out
-					{From: 11, Keep: 1}, // sink@108:28.in
+					{From: 10, Keep: 1}, // input@113:2.out
+					{From: 11, Keep: 1}, // sink@113:28.in
 				},
 			},
-			// What holds back sum@98:28.in.
+			// What holds back sum@103:28.in.
 			{
 				At: 16,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 15, Keep: 1}, // map@98:8.in
-					{From: 16, Keep: 1}, // sum@98:28.in
-					{From: 18, Keep: 1}, // sum@98:28.partials
+					{From: 15, Keep: 1}, // map@103:8.in
+					{From: 16, Keep: 1}, // sum@103:28.in
+					{From: 18, Keep: 1}, // sum@103:28.partials
 				},
 			},
-			// What holds back sum@99:32.in.
+			// What holds back sum@104:32.in.
 			{
 				At: 21,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 20, Keep: 1}, // inspect@99:8.in
-					{From: 21, Keep: 1}, // sum@99:32.in
-					{From: 23, Keep: 1}, // sum@99:32.partials
+					{From: 20, Keep: 1}, // inspect@104:8.in
+					{From: 21, Keep: 1}, // sum@104:32.in
+					{From: 23, Keep: 1}, // sum@104:32.partials
 				},
 			},
-			// What holds back sum@100:45.in.
+			// What holds back sum@105:45.in.
 			{
 				At: 26,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 25, Keep: 1}, // filter@100:8.in
-					{From: 26, Keep: 1}, // sum@100:45.in
-					{From: 28, Keep: 1}, // sum@100:45.partials
+					{From: 25, Keep: 1}, // filter@105:8.in
+					{From: 26, Keep: 1}, // sum@105:45.in
+					{From: 28, Keep: 1}, // sum@105:45.partials
 				},
 			},
-			// What holds back sum@101:48.in.
+			// What holds back sum@106:48.in.
 			{
 				At: 31,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 30, Keep: 1}, // flatmap@101:8.in
-					{From: 31, Keep: 1}, // sum@101:48.in
-					{From: 33, Keep: 1}, // sum@101:48.partials
+					{From: 30, Keep: 1}, // flatmap@106:8.in
+					{From: 31, Keep: 1}, // sum@106:48.in
+					{From: 33, Keep: 1}, // sum@106:48.partials
 				},
 			},
-			// What holds back sum@102:36.in.
+			// What holds back sum@107:36.in.
 			{
 				At: 36,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 35, Keep: 1}, // flatmap@102:8.in
-					{From: 36, Keep: 1}, // sum@102:36.in
-					{From: 38, Keep: 1}, // sum@102:36.partials
+					{From: 35, Keep: 1}, // flatmap@107:8.in
+					{From: 36, Keep: 1}, // sum@107:36.in
+					{From: 38, Keep: 1}, // sum@107:36.partials
 				},
 			},
-			// What holds back sum@103:63.in.
+			// What holds back sum@108:63.in.
 			{
 				At: 41,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 40, Keep: 1}, // map@103:8.in
-					{From: 41, Keep: 1}, // sum@103:63.in
-					{From: 43, Keep: 1}, // sum@103:63.partials
+					{From: 40, Keep: 1}, // map@108:8.in
+					{From: 41, Keep: 1}, // sum@108:63.in
+					{From: 43, Keep: 1}, // sum@108:63.partials
 				},
 			},
-			// What holds back sum@104:28.in.
+			// What holds back sum@109:28.in.
 			{
 				At: 46,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 45, Keep: 1}, // key@104:8.in
-					{From: 46, Keep: 1}, // sum@104:28.in
-					{From: 48, Keep: 1}, // sum@104:28.partials
+					{From: 45, Keep: 1}, // key@109:8.in
+					{From: 46, Keep: 1}, // sum@109:28.in
+					{From: 48, Keep: 1}, // sum@109:28.partials
 				},
 			},
-			// What holds back sum@104:38.in.
+			// What holds back sum@109:38.in.
 			{
 				At: 49,
 				Counts: []progress.Path{
-					{From: 47, Keep: 1}, // sum@104:28.out
-					{From: 49, Keep: 1}, // sum@104:38.in
-					{From: 51, Keep: 1}, // sum@104:38.partials
+					{From: 47, Keep: 1}, // sum@109:28.out
+					{From: 49, Keep: 1}, // sum@109:38.in
+					{From: 51, Keep: 1}, // sum@109:38.partials
 				},
 				Frontiers: []progress.Path{
-					{From: 46, Keep: 1}, // sum@104:28.in
+					{From: 46, Keep: 1}, // sum@109:28.in
 				},
 			},
-			// What holds back sum@105:8.in.
+			// What holds back sum@110:8.in.
 			{
 				At: 54,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 53, Keep: 1}, // sum@105:8.queue
-					{From: 54, Keep: 1}, // sum@105:8.in
-					{From: 56, Keep: 1}, // sum@105:8.partials
+					{From: 53, Keep: 1}, // sum@110:8.queue
+					{From: 54, Keep: 1}, // sum@110:8.in
+					{From: 56, Keep: 1}, // sum@110:8.partials
 				},
 			},
-			// What holds back fold@106:8.in.
+			// What holds back fold@111:8.in.
 			{
 				At: 58,
 				Counts: []progress.Path{
-					{From: 7, Keep: 1},  // input@97:8.out
+					{From: 7, Keep: 1},  // input@102:8.out
 					{From: 13, Keep: 1}, // nothing.out
 					{From: 14, Keep: 1}, // all.in
-					{From: 58, Keep: 1}, // fold@106:8.in
+					{From: 58, Keep: 1}, // fold@111:8.in
 				},
 			},
 		},
@@ -2982,118 +3092,118 @@ var blockedGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:95:2: input", Role: "input", Call: "input(free)", Type: "int"},
+				{Site: "sinks.df:100:2: input", Role: "input", Call: "input(free)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:95:16: spread", Role: "stateless", Call: "spread()"},
+				{Site: "sinks.df:100:16: spread", Role: "stateless", Call: "spread()"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:95:27: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:100:27: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:95:37: sink", Role: "sink", Call: "sink(freeSums)"},
+				{Site: "sinks.df:100:37: sink", Role: "sink", Call: "sink(freeSums)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:97:8: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
+				{Site: "sinks.df:102:8: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:107:2: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
+				{Site: "sinks.df:112:2: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:107:28: sink", Role: "sink", Call: "sink(barrier.wait)"},
+				{Site: "sinks.df:112:28: sink", Role: "sink", Call: "sink(barrier.wait)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:108:2: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
+				{Site: "sinks.df:113:2: input", Role: "input", Call: "input(fixture.Upto(10))", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:108:28: sink", Role: "sink", Call: "sink(barrier)"},
+				{Site: "sinks.df:113:28: sink", Role: "sink", Call: "sink(barrier)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:109:12: input", Role: "input", Stream: "nothing", Call: "input(barrier)", Type: "int"},
+				{Site: "sinks.df:114:12: input", Role: "input", Stream: "nothing", Call: "input(barrier)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:97:34: merge", Role: "stateless", Call: "merge(nothing)"},
+				{Site: "sinks.df:102:34: merge", Role: "stateless", Call: "merge(nothing)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:97:51: spread", Role: "stateless", Stream: "all", Call: "spread()", Type: "int"},
+				{Site: "sinks.df:102:51: spread", Role: "stateless", Stream: "all", Call: "spread()", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:98:8: map", Role: "stateless", Call: "map(barrier.pass)"},
+				{Site: "sinks.df:103:8: map", Role: "stateless", Call: "map(barrier.pass)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:98:28: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:103:28: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:98:38: sink", Role: "sink", Call: "sink(out(\"map\"))"},
+				{Site: "sinks.df:103:38: sink", Role: "sink", Call: "sink(out(\"map\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:99:8: inspect", Role: "stateless", Call: "inspect(barrier.wait)"},
+				{Site: "sinks.df:104:8: inspect", Role: "stateless", Call: "inspect(barrier.wait)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:99:32: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:104:32: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:99:42: sink", Role: "sink", Call: "sink(out(\"inspect\"))"},
+				{Site: "sinks.df:104:42: sink", Role: "sink", Call: "sink(out(\"inspect\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:100:8: filter", Role: "stateless", Call: "filter(barrier.pass(ctx, it) >= 0)"},
+				{Site: "sinks.df:105:8: filter", Role: "stateless", Call: "filter(barrier.pass(ctx, it) >= 0)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:100:45: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:105:45: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:100:55: sink", Role: "sink", Call: "sink(out(\"filter\"))"},
+				{Site: "sinks.df:105:55: sink", Role: "sink", Call: "sink(out(\"filter\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:101:8: flatmap", Role: "stateless", Call: "flatmap([]int{barrier.pass(ctx, it)})"},
+				{Site: "sinks.df:106:8: flatmap", Role: "stateless", Call: "flatmap([]int{barrier.pass(ctx, it)})"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:101:48: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:106:48: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:101:58: sink", Role: "sink", Call: "sink(out(\"flatmap\"))"},
+				{Site: "sinks.df:106:58: sink", Role: "sink", Call: "sink(out(\"flatmap\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:102:8: flatmap", Role: "stateless", Call: "flatmap(barrier.sequence)"},
+				{Site: "sinks.df:107:8: flatmap", Role: "stateless", Call: "flatmap(barrier.sequence)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:102:36: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:107:36: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:102:46: sink", Role: "sink", Call: "sink(out(\"sequence\"))"},
+				{Site: "sinks.df:107:46: sink", Role: "sink", Call: "sink(out(\"sequence\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:103:8: map", Role: "stateless", Call: "map(func(n int) int { return barrier.pass(ctx, n) })"},
+				{Site: "sinks.df:108:8: map", Role: "stateless", Call: "map(func(n int) int { return barrier.pass(ctx, n) })"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:103:63: sum", Role: "stateful", Call: "sum(it)"},
+				{Site: "sinks.df:108:63: sum", Role: "stateful", Call: "sum(it)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:103:73: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
+				{Site: "sinks.df:108:73: sink", Role: "sink", Call: "sink(out(\"literal\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:104:8: key", Role: "stateless", Call: "key(barrier.pass)", Type: "int, keyed by int"},
+				{Site: "sinks.df:109:8: key", Role: "stateless", Call: "key(barrier.pass)", Type: "int, keyed by int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:104:28: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
+				{Site: "sinks.df:109:28: sum", Role: "stateful", Call: "sum(it)", Type: "flow.Keyed[int, int]"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:104:38: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
+				{Site: "sinks.df:109:38: sum", Role: "stateful", Call: "sum(it.Value)", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:104:54: sink", Role: "sink", Call: "sink(out(\"key\"))"},
+				{Site: "sinks.df:109:54: sink", Role: "sink", Call: "sink(out(\"key\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:105:8: sum", Role: "stateful", Call: "sum(barrier.pass)"},
+				{Site: "sinks.df:110:8: sum", Role: "stateful", Call: "sum(barrier.pass)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:105:28: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
+				{Site: "sinks.df:110:28: sink", Role: "sink", Call: "sink(out(\"sum\"))"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:106:8: fold", Role: "stateful", Call: "fold(func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx...)"},
+				{Site: "sinks.df:111:8: fold", Role: "stateful", Call: "fold(func(ctx context.Context, sum *int, n int) { *sum += barrier.pass(ctx...)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:106:92: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
+				{Site: "sinks.df:111:92: sink", Role: "sink", Call: "sink(out(\"fold\"))"},
 			}},
 		},
 		Edges: []picture.Edge{
@@ -3139,10 +3249,10 @@ var blockedGraph = engine.Graph{
 func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 	return ops.Dataflow(&besideGraph, func(run *engine.Run) {
 		// all = input(fixture.Upto(3))
-		allSource := ops.NewSource[int](run, "sinks.df:114:8: input")
-//line sinks.df:114
+		allSource := ops.NewSource[int](run, "sinks.df:119:8: input")
+//line sinks.df:119
 		allBody := fixture.Upto(3)
-//line sinks_df.go:3146
+//line sinks_df.go:3256
 		ops.AddSlice[int](allSource, allBody)
 		run.Define(0, func(node *engine.Node) {
 			all := ops.NewInput(node, allSource)
@@ -3161,18 +3271,18 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 		})
 
 		// sink(barrier.wait)
-//line sinks.df:115
+//line sinks.df:120
 		sinkFunc := barrier.wait
-//line sinks_df.go:3167
+//line sinks_df.go:3277
 		run.Define(1, func(node *engine.Node) {
 			queue := engine.NewQueue[int](node, 0)
 			queue.Read = func(_ lattice.Time, records2 []int) {
 				for _, record := range records2 {
 					// sink(barrier.wait)
 					node.Await(func() {
-//line sinks.df:115
+//line sinks.df:120
 						sinkFunc(run.Context(), record)
-//line sinks_df.go:3176
+//line sinks_df.go:3286
 					})
 				}
 			}
@@ -3185,9 +3295,9 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 				node.TakeTurn()
 				for _, record := range records2 {
 					// sink(out)
-//line sinks.df:116
+//line sinks.df:121
 					out(flow.Time(at.In(1)), record)
-//line sinks_df.go:3191
+//line sinks_df.go:3301
 				}
 				node.EndTurn()
 			}
@@ -3202,15 +3312,15 @@ func Beside(barrier Barrier, out fixture.Sink[int]) *flow.Dataflow {
 var besideGraph = engine.Graph{
 	Name: "Beside",
 	Nodes: []engine.NodeSpec{
-		0: {Site: "sinks.df:114:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
-		1: {Site: "sinks.df:115:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
-		2: {Site: "sinks.df:116:8: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
+		0: {Site: "sinks.df:119:8: input", Depth: 1, Outputs: []progress.Location{0}, Step: 0},
+		1: {Site: "sinks.df:120:8: sink", Depth: 1, Inputs: []progress.Location{1}, Step: 1},
+		2: {Site: "sinks.df:121:8: sink", Depth: 1, Inputs: []progress.Location{2}, Step: 2},
 	},
 	Table: progress.Table{
 		Ports: []progress.Port{
 			0: {Name: "all.out", Depth: 1, Initial: true},
-			1: {Name: "sink@115:8.in", Depth: 1},
-			2: {Name: "sink@116:8.in", Depth: 1},
+			1: {Name: "sink@120:8.in", Depth: 1},
+			2: {Name: "sink@121:8.in", Depth: 1},
 		},
 		Rows: []progress.Row{},
 	},
@@ -3224,13 +3334,13 @@ var besideGraph = engine.Graph{
 		},
 		Chains: []picture.Chain{
 			{Steps: []picture.Step{
-				{Site: "sinks.df:114:8: input", Role: "input", Stream: "all", Call: "input(fixture.Upto(3))", Type: "int"},
+				{Site: "sinks.df:119:8: input", Role: "input", Stream: "all", Call: "input(fixture.Upto(3))", Type: "int"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:115:8: sink", Role: "sink", Call: "sink(barrier.wait)"},
+				{Site: "sinks.df:120:8: sink", Role: "sink", Call: "sink(barrier.wait)"},
 			}},
 			{Steps: []picture.Step{
-				{Site: "sinks.df:116:8: sink", Role: "sink", Call: "sink(out)"},
+				{Site: "sinks.df:121:8: sink", Role: "sink", Call: "sink(out)"},
 			}},
 		},
 		Edges: []picture.Edge{

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/dfgen/dfgen/generated_test/internal/fixture"
 	"github.com/dfgen/dfgen/generated_test/internal/harness"
@@ -41,6 +42,33 @@ func TestSinksSeeOneSplitInOrder(t *testing.T) {
 			t.Errorf("%s: got %.200s, want %.200s", what, fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}, all)
+}
+
+func TestASinkIsNotCalledAfterItsError(t *testing.T) {
+	harness.Everywhere(t, func(t *testing.T, on harness.Env) {
+		const last = 250
+		calls := 0
+		err := on.Try(Failing(script, func(int) error {
+			if calls++; calls == last {
+				return errBroken
+			}
+			return nil
+		}))
+		if !errors.Is(err, errBroken) || calls != last {
+			t.Errorf("got %v after %d calls, want %v after %d", err, calls, errBroken, last)
+		}
+	})
+}
+
+// Time stands still unless the workers that wait for their turn are durably blocked.
+func TestASlowSinkLetsAFakeClockRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		err := Failing(script, func(int) error { time.Sleep(time.Second); return nil }).Run(t.Context(), flow.Workers(4))
+		if want := time.Duration(len(all)) * time.Second; err != nil || time.Since(start) != want {
+			t.Errorf("got %v after %v, want success after %v", err, time.Since(start), want)
+		}
+	})
 }
 
 func TestChannelGetsRecordsInOrderAndStaysOpen(t *testing.T) {

@@ -44,7 +44,7 @@ type Run struct {
 	helpers  sync.WaitGroup
 	cleanups []cleanup
 	shared   map[any]Lock // by the identity of a user's value
-	turn     Lock         // to call the sinks that run on any worker
+	turn     *turn
 
 	inspector *Inspector   // nil if nothing watches
 	tallies   []blockTally // by outermost stable block
@@ -84,7 +84,7 @@ func (p *Program) newRun(ctx context.Context, config Config) *Run {
 		r.Refuse(p.graph.Name, fmt.Errorf("%d workers asked for; the number must be from 1 to %d", config.Workers, MaxWorkers))
 		return r
 	}
-	r := &Run{graph: p.graph, parent: ctx, turn: make(Lock, 1), workers: make([]*Worker, config.Workers), tallies: make([]blockTally, len(p.graph.Stable))}
+	r := &Run{graph: p.graph, parent: ctx, turn: newTurn(), workers: make([]*Worker, config.Workers), tallies: make([]blockTally, len(p.graph.Stable))}
 	r.spin = config.Workers > 1 && config.Workers <= runtime.GOMAXPROCS(0)
 	if config.Checkpoints.Store != nil {
 		ctx = context.WithoutCancel(ctx) // the last checkpoint comes first

@@ -31,6 +31,7 @@ type Sender[T any] struct {
 	node   *Node
 	to     progress.Location
 	lanes  []Lane[T] // by worker
+	local  *Lane[T]
 	at     lattice.Time
 	turn   int
 	listed bool
@@ -67,6 +68,7 @@ func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 	for i := range s.lanes {
 		s.lanes[i] = Lane[T]{size: size, sender: s, to: i, credit: credit}
 	}
+	s.local = &s.lanes[from.Worker.index]
 	from.OnReport(s.report)
 	return s
 }
@@ -99,7 +101,7 @@ func (s *Sender[T]) Cover(at lattice.Time) {
 }
 
 // Local gives the lane to this worker.
-func (s *Sender[T]) Local() *Lane[T] { return &s.lanes[s.node.Worker.index] }
+func (s *Sender[T]) Local() *Lane[T] { return s.local }
 
 // First gives the lane to worker zero, where sinks and whole-stream results live.
 func (s *Sender[T]) First() *Lane[T] { return &s.lanes[0] }

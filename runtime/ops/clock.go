@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,10 @@ type Clock struct {
 	lateness  uint64
 	watermark uint64 // earlier epochs are late
 
+	// With unit:, the last count of this batch, and its epoch if it was admitted or else [NoEpoch].
+	Count int64
+	Epoch uint64
+
 	// With idle:. Only a split's own worker can tell that it is silent, and not just unread.
 	shown atomic.Uint64 // the watermark, for the other splits
 	away  atomic.Bool   // it follows the others, or has stopped
@@ -29,6 +34,13 @@ func (c *Clock) Admit(epoch uint64) bool {
 	}
 	c.watermark = max(c.watermark, epoch-min(epoch, c.lateness))
 	return true
+}
+
+// Stamp is Admit for a count that is not the same as the last.
+func (c *Clock) Stamp(count int64, epoch uint64) {
+	if c.Count, c.Epoch = count, NoEpoch; c.Admit(epoch) {
+		c.Epoch = epoch
+	}
 }
 
 // Watermark gives the time of a record that has none of its own.
@@ -65,8 +77,12 @@ func (s *Source[T]) leader(now time.Time) uint64 {
 	return epoch
 }
 
-// Clock gives that of the split whose records are being read.
-func (in *Input[T]) Clock() *Clock { return &in.current.clock }
+// Clock gives that of the split whose records are being read, at the start of a batch.
+func (in *Input[T]) Clock() *Clock {
+	c := &in.current.clock
+	c.Count, c.Epoch = math.MinInt64, NoEpoch // out of range in any unit; the watermark may have been moved
+	return c
+}
 
 // tick notes what a split's batch did to its clock, and gives its new epoch.
 func (in *Input[T]) tick(s *split[T], records int) uint64 {

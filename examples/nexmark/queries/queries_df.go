@@ -50,9 +50,6 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -60,13 +57,12 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:11
 					instant := decoded.At
-//line queries_df.go:64
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:61
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:11:2: input", clock.Late(epoch))
 						} else {
@@ -78,14 +74,14 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:82
+//line queries_df.go:78
 					if !keep {
 						continue
 					}
 					// out = map(it.Bid)
 //line queries.df:93
 					out := decoded.Bid
-//line queries_df.go:89
+//line queries_df.go:85
 					// Bids()
 					toSink.Local().Push(out)
 				}
@@ -102,7 +98,7 @@ func Q0(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:11
 					emit(record)
-//line queries_df.go:106
+//line queries_df.go:102
 				}
 				node.EndTurn()
 			}
@@ -171,7 +167,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:16:2: input")
 //line queries.df:16
 		for _, split := range splits {
-//line queries_df.go:175
+//line queries_df.go:171
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -185,11 +181,11 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:16
 		inputUnit := ops.Span(run, "queries.df:16:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:189
+//line queries_df.go:185
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:16
 		inputLateness := ops.Span(run, "queries.df:16:2: input", "lateness", 0, 0)
-//line queries_df.go:193
+//line queries_df.go:189
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -198,9 +194,6 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -208,13 +201,12 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:16
 					instant := decoded.At
-//line queries_df.go:212
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:205
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:16:2: input", clock.Late(epoch))
 						} else {
@@ -226,7 +218,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:230
+//line queries_df.go:222
 					if !keep {
 						continue
 					}
@@ -237,7 +229,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// map(inEuros)
 //line queries.df:16
 					mapped := inEuros(out)
-//line queries_df.go:241
+//line queries_df.go:233
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -253,7 +245,7 @@ func Q1(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:16
 					emit(record)
-//line queries_df.go:257
+//line queries_df.go:249
 				}
 				node.EndTurn()
 			}
@@ -326,7 +318,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:21:2: input")
 //line queries.df:21
 		for _, split := range splits {
-//line queries_df.go:330
+//line queries_df.go:322
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -340,11 +332,11 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 		}
 //line queries.df:21
 		inputUnit := ops.Span(run, "queries.df:21:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:344
+//line queries_df.go:336
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:21
 		inputLateness := ops.Span(run, "queries.df:21:2: input", "lateness", 0, 0)
-//line queries_df.go:348
+//line queries_df.go:340
 		inputSource.EventTime(inputLateness, 0)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -353,9 +345,6 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 			toSink := engine.NewSender[market.Bid](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -363,13 +352,12 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:21
 					instant := decoded.At
-//line queries_df.go:367
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:356
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:21:2: input", clock.Late(epoch))
 						} else {
@@ -381,7 +369,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:385
+//line queries_df.go:373
 					if !keep {
 						continue
 					}
@@ -392,7 +380,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// filter(it.Auction%123 == 0)
 //line queries.df:22
 					keep2 := out.Auction%123 == 0
-//line queries_df.go:396
+//line queries_df.go:384
 					if keep2 {
 						toSink.Local().Push(out)
 					}
@@ -410,7 +398,7 @@ func Q2(splits []*market.Split, emit func(Offer)) *flow.Dataflow {
 					// sink(emit(Offer{it.Auction, it.Price}))
 //line queries.df:23
 					emit(Offer{record.Auction, record.Price})
-//line queries_df.go:414
+//line queries_df.go:402
 				}
 				node.EndTurn()
 			}
@@ -494,7 +482,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:28:11: input")
 //line queries.df:28
 		for _, split := range splits {
-//line queries_df.go:498
+//line queries_df.go:486
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -508,15 +496,15 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 		}
 //line queries.df:28
 		eventsUnit := ops.Span(run, "queries.df:28:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:512
+//line queries_df.go:500
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:28
 		eventsLateness := ops.Span(run, "queries.df:28:11: input", "lateness", 0, 0)
-//line queries_df.go:516
+//line queries_df.go:504
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:31
 		joinWithin := ops.Span(run, "queries.df:31:5: join", "within", memory, 0)
-//line queries_df.go:520
+//line queries_df.go:508
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
 
@@ -525,9 +513,6 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, uint64]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
@@ -536,13 +521,12 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:28
 					instant := decoded.At
-//line queries_df.go:540
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:525
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:28:11: input", clock.Late(epoch))
 						} else {
@@ -550,24 +534,24 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// People()
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep := decoded.Kind == market.Joining
-//line queries_df.go:559
+//line queries_df.go:543
 					if keep {
 						// out = map(it.Person)
 						// People()
 						// filter(it.State == "OR" || it.State == "ID" || it.State == "CA")
 //line queries.df:29
 						keep2 := decoded.Person.State == "OR" || decoded.Person.State == "ID" || decoded.Person.State == "CA"
-//line queries_df.go:566
+//line queries_df.go:550
 						if keep2 {
 							// locals = key(it.ID)
 //line queries.df:29
 							key := decoded.Person.ID
-//line queries_df.go:571
+//line queries_df.go:555
 							// join(locals, within: memory)
 							hash := keyed.Integer(key)
 							lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -582,7 +566,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep2 := decoded.Kind == market.Opening
-//line queries_df.go:586
+//line queries_df.go:570
 					if !keep2 {
 						continue
 					}
@@ -591,14 +575,14 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// filter(it.Category == market.FirstCategory)
 //line queries.df:30
 					keep3 := decoded.Auction.Category == market.FirstCategory
-//line queries_df.go:595
+//line queries_df.go:579
 					if !keep3 {
 						continue
 					}
 					// key(it.Seller)
 //line queries.df:30
 					key := decoded.Auction.Seller
-//line queries_df.go:602
+//line queries_df.go:586
 					// join(locals, within: memory)
 					hash := keyed.Integer(key)
 					toJoinLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, decoded.Auction.ID))
@@ -630,7 +614,7 @@ func Q3(splits []*market.Split, emit func(Suggestion)) *flow.Dataflow {
 					// sink(emit(Suggestion{it.Right.Name, it.Right.City, it.Right.State, it.Left...)
 //line queries.df:32
 					emit(Suggestion{records[i].RightName, records[i].RightCity, records[i].RightState, records[i].LeftID})
-//line queries_df.go:634
+//line queries_df.go:618
 				}
 				node.EndTurn()
 			}
@@ -750,7 +734,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:37:2: input")
 //line queries.df:37
 		for _, split := range splits {
-//line queries_df.go:754
+//line queries_df.go:738
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -764,15 +748,15 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:37
 		inputUnit := ops.Span(run, "queries.df:37:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:768
+//line queries_df.go:752
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:37
 		inputLateness := ops.Span(run, "queries.df:37:2: input", "lateness", 0, 0)
-//line queries_df.go:772
+//line queries_df.go:756
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:776
+//line queries_df.go:760
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -781,9 +765,6 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, placedLeft]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
 				for _, record := range records {
@@ -792,13 +773,12 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:37
 					instant := decoded.At
-//line queries_df.go:796
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:777
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:37:2: input", clock.Late(epoch))
 						} else {
@@ -806,20 +786,20 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// Sales()
 					// Auctions()
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:816
+//line queries_df.go:796
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:823
+//line queries_df.go:803
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -833,7 +813,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:837
+//line queries_df.go:817
 					if !keep2 {
 						continue
 					}
@@ -844,7 +824,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:848
+//line queries_df.go:828
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -855,7 +835,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:859
+//line queries_df.go:839
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
@@ -869,14 +849,14 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := records[i].Record.Left.At < records[i].Record.Right.Expires && records[i].Record.Left.Price >= records[i].Record.Right.Reserve
-//line queries_df.go:873
+//line queries_df.go:853
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := records[i].Record.Right.Expires
-//line queries_df.go:880
+//line queries_df.go:860
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -890,7 +870,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := records[i].Record.Left.Price
-//line queries_df.go:894
+//line queries_df.go:874
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, records[i].Record.Right.ID), records[i].Record.Right.Seller), records[i].Record.Right.Category), records[i].Record.Right.Reserve), uint64(records[i].Record.Right.At)), uint64(records[i].Record.Right.Expires))
 					if !toMax.On {
@@ -923,7 +903,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		windowSize := ops.Span(run, "queries.df:38:24: window", "size", 10*time.Second, 1)
 //line queries.df:38
 		windowSlide := ops.Span(run, "queries.df:38:24: window", "slide", 5*time.Second, 1)
-//line queries_df.go:927
+//line queries_df.go:907
 		windows := ops.NewWindows(run, "queries.df:38:24: window", windowSize, windowSlide)
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
@@ -958,7 +938,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Category)
 //line queries.df:38
 					key := out.Category
-//line queries_df.go:962
+//line queries_df.go:942
 					// window(10*time.Second, slide: 5*time.Second)
 					// fold((*mean).add, merge: (*mean).merge)
 					last := at.WithEpoch(pane.Last(at.Epoch()))
@@ -966,7 +946,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := toFold.Groups.Index(key); total != nil {
 //line queries.df:39
 						(*mean).add(total, out)
-//line queries_df.go:970
+//line queries_df.go:950
 						continue
 					}
 					hash := keyed.Integer(key)
@@ -987,7 +967,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, out)
-//line queries_df.go:991
+//line queries_df.go:971
 				}
 			}
 		})
@@ -1000,7 +980,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					if total := groups.Index(entries[i].Key); total != nil {
 //line queries.df:39
 						(*mean).add(total, entries[i].Value)
-//line queries_df.go:1004
+//line queries_df.go:984
 						continue
 					}
 					total := groups.Find(entries[i].Hash, entries[i].Key)
@@ -1009,13 +989,13 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					}
 //line queries.df:39
 					(*mean).add(total, entries[i].Value)
-//line queries_df.go:1013
+//line queries_df.go:993
 				}
 			}
 			fold.Merge = func(into *mean, from mean) {
 //line queries.df:39
 				(*mean).merge(into, from)
-//line queries_df.go:1019
+//line queries_df.go:999
 			}
 			ops.Slide(fold, windows, nil)
 
@@ -1042,7 +1022,7 @@ func Q4(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					copied := records[i]
 //line queries.df:40
 					emit(Average{copied.Key, copied.Value.price(), millis(copied.End)})
-//line queries_df.go:1046
+//line queries_df.go:1026
 				}
 				node.EndTurn()
 			}
@@ -1221,7 +1201,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:45:2: input")
 //line queries.df:45
 		for _, split := range splits {
-//line queries_df.go:1225
+//line queries_df.go:1205
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1235,17 +1215,17 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		}
 //line queries.df:45
 		inputUnit := ops.Span(run, "queries.df:45:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1239
+//line queries_df.go:1219
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:45
 		inputLateness := ops.Span(run, "queries.df:45:2: input", "lateness", 0, 0)
-//line queries_df.go:1243
+//line queries_df.go:1223
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:46
 		windowSize := ops.Span(run, "queries.df:46:23: window", "size", 10*time.Second, 1)
 //line queries.df:46
 		windowSlide := ops.Span(run, "queries.df:46:23: window", "slide", 5*time.Second, 1)
-//line queries_df.go:1249
+//line queries_df.go:1229
 		windows := ops.NewWindows(run, "queries.df:46:23: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1255,9 +1235,6 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 			toCount := ops.NewPaneCombiner[uint64, int64, int64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toCount.Open()
 				for _, record := range records {
 					var decoded market.Event
@@ -1265,13 +1242,12 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:45
 					instant := decoded.At
-//line queries_df.go:1269
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:1246
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:45:2: input", clock.Late(epoch))
 						} else {
@@ -1279,12 +1255,12 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// Bids()
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:1288
+//line queries_df.go:1264
 					if !keep {
 						continue
 					}
@@ -1295,7 +1271,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:46
 					key := out.Auction
-//line queries_df.go:1299
+//line queries_df.go:1275
 					// window(10*time.Second, slide: 5*time.Second)
 					// count()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1325,7 +1301,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 		topN := uint64(1)
 //line queries.df:47
 		topTies := true
-//line queries_df.go:1329
+//line queries_df.go:1305
 		run.Define(1, func(node *engine.Node) {
 			count := ops.NewFold[uint64, int64, int64](node)
 			count.Add = func(_ lattice.Time, groups *keyed.Table[uint64, int64], entries []keyed.Entry[uint64, int64]) {
@@ -1357,7 +1333,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// top(1, it.Value, ties: true)
 //line queries.df:47
 					by := record.Value
-//line queries_df.go:1361
+//line queries_df.go:1337
 					floor := shortlist.Floor(at.Epoch())
 					if (floor == nil) || (cmp.Compare[int64](by, *floor) >= 0) {
 						shortlist.Add(at.Epoch(), by)
@@ -1402,7 +1378,7 @@ func Q5(splits []*market.Split, emit func(HotItem)) *flow.Dataflow {
 					// sink(emit(HotItem{it.Key, it.Value, millis(it.End)}))
 //line queries.df:48
 					emit(HotItem{records[i].Key, records[i].Value, millis(records[i].End)})
-//line queries_df.go:1406
+//line queries_df.go:1382
 				}
 			}
 		})
@@ -1517,7 +1493,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:53:2: input")
 //line queries.df:53
 		for _, split := range splits {
-//line queries_df.go:1521
+//line queries_df.go:1497
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1531,15 +1507,15 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		}
 //line queries.df:53
 		inputUnit := ops.Span(run, "queries.df:53:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1535
+//line queries_df.go:1511
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:53
 		inputLateness := ops.Span(run, "queries.df:53:2: input", "lateness", 0, 0)
-//line queries_df.go:1539
+//line queries_df.go:1515
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:76
 		placedTtl := ops.Span(run, "queries.df:76:43: lookup", "ttl", market.LongestAuction, 1)
-//line queries_df.go:1543
+//line queries_df.go:1519
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1548,9 +1524,6 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			toPlacedLeft := engine.NewSender[keyed.Entry[uint64, placedLeft]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toPlacedRight.Cover(at)
 				toPlacedLeft.Cover(at)
 				for _, record := range records {
@@ -1559,13 +1532,12 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:53
 					instant := decoded.At
-//line queries_df.go:1563
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:1536
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:53:2: input", clock.Late(epoch))
 						} else {
@@ -1573,20 +1545,20 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// Sales()
 					// Auctions()
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:1583
+//line queries_df.go:1555
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// auctions = key(it.ID)
 //line queries.df:75
 						key := decoded.Auction.ID
-//line queries_df.go:1590
+//line queries_df.go:1562
 						// placed = lookup(auctions, ttl: market.LongestAuction)
 						hash := keyed.Integer(key)
 						lane := toPlacedRight.Owner(hash).At(stamped.Epoch())
@@ -1600,7 +1572,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep2 := decoded.Kind == market.Bidding
-//line queries_df.go:1604
+//line queries_df.go:1576
 					if !keep2 {
 						continue
 					}
@@ -1611,7 +1583,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Auction)
 //line queries.df:76
 					key := out.Auction
-//line queries_df.go:1615
+//line queries_df.go:1587
 					// placed = lookup(auctions, ttl: market.LongestAuction)
 					hash := keyed.Integer(key)
 					toPlacedLeft.Owner(hash).At(stamped.Epoch()).Push(keyed.Pair(hash, key, placedLeft{Price: out.Price, At: out.At}))
@@ -1622,7 +1594,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// placed = lookup(auctions, ttl: market.LongestAuction)
 //line queries.df:79
 		delayUnit := ops.Span(run, "queries.df:79:5: delay", "unit", time.Millisecond, 1)
-//line queries_df.go:1626
+//line queries_df.go:1598
 		unit2 := ops.NewUnit(delayUnit)
 		run.Define(1, func(node *engine.Node) {
 			placed := ops.NewLookup[uint64, placedLeft, market.Auction](node, placedTtl)
@@ -1636,14 +1608,14 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// filter(it.Left.At < it.Right.Expires && it.Left.Price >= it.Right.Reserve)
 //line queries.df:78
 					keep := records[i].Record.Left.At < records[i].Record.Right.Expires && records[i].Record.Left.Price >= records[i].Record.Right.Reserve
-//line queries_df.go:1640
+//line queries_df.go:1612
 					if !keep {
 						continue
 					}
 					// delay(it.Right.Expires, unit: time.Millisecond)
 //line queries.df:79
 					until := records[i].Record.Right.Expires
-//line queries_df.go:1647
+//line queries_df.go:1619
 					epoch := unit2.Epoch(int64(until))
 					delayed, err := ops.DelayUntil(own, epoch)
 					if epoch == ops.NoEpoch {
@@ -1657,7 +1629,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// max(it.Left.Price)
 //line queries.df:80
 					value := records[i].Record.Left.Price
-//line queries_df.go:1661
+//line queries_df.go:1633
 					toMax.At(delayed.Epoch())
 					hash := keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(keyed.Hash(0, records[i].Record.Right.ID), records[i].Record.Right.Seller), records[i].Record.Right.Category), records[i].Record.Right.Reserve), uint64(records[i].Record.Right.At)), uint64(records[i].Record.Right.Expires))
 					if !toMax.On {
@@ -1688,7 +1660,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 		// max(it.Left.Price)
 //line queries.df:54
 		scanTtl := ops.Span(run, "queries.df:54:22: scan", "ttl", memory, 1)
-//line queries_df.go:1692
+//line queries_df.go:1664
 		run.Define(2, func(node *engine.Node) {
 			maxNode := ops.NewFold[market.Auction, uint64, uint64](node)
 			maxNode.Add = func(_ lattice.Time, groups *keyed.Table[market.Auction, uint64], entries []keyed.Entry[market.Auction, uint64]) {
@@ -1721,7 +1693,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// key(it.Seller)
 //line queries.df:54
 					key := out.Seller
-//line queries_df.go:1725
+//line queries_df.go:1697
 					// scan((*lastTen).add, by: it.ID, ttl: memory)
 					hash := keyed.Integer(key)
 					lane := toScan.Owner(hash).At(at.Epoch())
@@ -1740,13 +1712,13 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *lastTen, record sale) (Average, error) {
 //line queries.df:54
 				result := (*lastTen).add(state, record)
-//line queries_df.go:1744
+//line queries_df.go:1716
 				return result, nil
 			}
 			scan.Order(func(a sale, b sale) int {
 //line queries.df:54
 				order := cmp.Compare[uint64](a.ID, b.ID)
-//line queries_df.go:1750
+//line queries_df.go:1722
 				if order != 0 {
 					return order
 				}
@@ -1797,7 +1769,7 @@ func Q6(splits []*market.Split, emit func(Average)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:55
 					emit(record)
-//line queries_df.go:1801
+//line queries_df.go:1773
 				}
 				node.EndTurn()
 			}
@@ -1972,7 +1944,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		inputSource := ops.NewSource[uint64](run, "queries.df:60:2: input")
 //line queries.df:60
 		for _, split := range splits {
-//line queries_df.go:1976
+//line queries_df.go:1948
 			ops.AddBody(inputSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -1986,21 +1958,21 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 		}
 //line queries.df:60
 		inputUnit := ops.Span(run, "queries.df:60:2: input", "unit", time.Millisecond, 1)
-//line queries_df.go:1990
+//line queries_df.go:1962
 		unit := ops.NewUnit(inputUnit)
 //line queries.df:60
 		inputLateness := ops.Span(run, "queries.df:60:2: input", "lateness", 0, 0)
-//line queries_df.go:1994
+//line queries_df.go:1966
 		inputSource.EventTime(inputLateness, 0)
 //line queries.df:61
 		windowSize := ops.Span(run, "queries.df:61:5: window", "size", 10*time.Second, 1)
-//line queries_df.go:1998
+//line queries_df.go:1970
 		windows := ops.NewWindows(run, "queries.df:61:5: window", windowSize, windowSize)
 //line queries.df:61
 		topN := uint64(1)
 //line queries.df:61
 		topTies := true
-//line queries_df.go:2004
+//line queries_df.go:1976
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -2010,9 +1982,6 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 			toTop := engine.NewSender[keyed.Entry[ops.Whole, ops.Ranked[uint64, market.Bid]]](node, 1)
 			input.Read = func(at lattice.Time, records []uint64) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toTop.Cover(at)
 				for _, record := range records {
 					var decoded market.Event
@@ -2020,13 +1989,12 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:60
 					instant := decoded.At
-//line queries_df.go:2024
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:1993
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:60:2: input", clock.Late(epoch))
 						} else {
@@ -2034,12 +2002,12 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// Bids()
 					// filter(it.Kind == market.Bidding)
 //line queries.df:93
 					keep := decoded.Kind == market.Bidding
-//line queries_df.go:2043
+//line queries_df.go:2011
 					if !keep {
 						continue
 					}
@@ -2051,7 +2019,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// top(1, it.Price, ties: true)
 //line queries.df:61
 					by := out.Price
-//line queries_df.go:2055
+//line queries_df.go:2023
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					floor := shortlist.Floor(last.Epoch())
 					if (floor == nil) || (cmp.Compare[uint64](by, *floor) >= 0) {
@@ -2097,7 +2065,7 @@ func Q7(splits []*market.Split, emit func(market.Bid)) *flow.Dataflow {
 					// sink(emit)
 //line queries.df:62
 					emit(record)
-//line queries_df.go:2101
+//line queries_df.go:2069
 				}
 			}
 		})
@@ -2191,7 +2159,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		eventsSource := ops.NewSource[uint64](run, "queries.df:67:11: input")
 //line queries.df:67
 		for _, split := range splits {
-//line queries_df.go:2195
+//line queries_df.go:2163
 			ops.AddBody(eventsSource, split, func(c *flow.Control, into []uint64) int {
 				for i := range into {
 					record := split.Next(c)
@@ -2205,19 +2173,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 		}
 //line queries.df:67
 		eventsUnit := ops.Span(run, "queries.df:67:11: input", "unit", time.Millisecond, 1)
-//line queries_df.go:2209
+//line queries_df.go:2177
 		unit := ops.NewUnit(eventsUnit)
 //line queries.df:67
 		eventsLateness := ops.Span(run, "queries.df:67:11: input", "lateness", 0, 0)
-//line queries_df.go:2213
+//line queries_df.go:2181
 		eventsSource.EventTime(eventsLateness, 0)
 //line queries.df:68
 		openedSize := ops.Span(run, "queries.df:68:50: window", "size", 10*time.Second, 1)
-//line queries_df.go:2217
+//line queries_df.go:2185
 		_ = ops.NewWindows(run, "queries.df:68:50: window", openedSize, openedSize)
 //line queries.df:69
 		windowSize := ops.Span(run, "queries.df:69:35: window", "size", 10*time.Second, 1)
-//line queries_df.go:2221
+//line queries_df.go:2189
 		windows := ops.NewWindows(run, "queries.df:69:35: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			events := ops.NewInput(node, eventsSource)
@@ -2229,9 +2197,6 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed.Entry[uint64, string]](node, 1)
 			events.Read = func(at lattice.Time, records []uint64) {
 				clock := events.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
@@ -2240,13 +2205,12 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					(*market.Event).Decode(&decoded, record)
 //line queries.df:67
 					instant := decoded.At
-//line queries_df.go:2244
-					if (int64(instant) != previous) || (!admitted) {
-						previous = int64(instant)
-						epoch = unit.Epoch(int64(instant))
-						admitted = clock.Admit(epoch)
+//line queries_df.go:2209
+					if int64(instant) != clock.Count {
+						clock.Stamp(int64(instant), unit.Epoch(int64(instant)))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(int64(instant))
 						if epoch != ops.NoEpoch {
 							run.Fail("queries.df:67:11: input", clock.Late(epoch))
 						} else {
@@ -2254,19 +2218,19 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// Auctions()
 					// filter(it.Kind == market.Opening)
 //line queries.df:89
 					keep := decoded.Kind == market.Opening
-//line queries_df.go:2263
+//line queries_df.go:2227
 					if keep {
 						// out = map(it.Auction)
 						// Auctions()
 						// key(it.Seller)
 //line queries.df:68
 						key := decoded.Auction.Seller
-//line queries_df.go:2270
+//line queries_df.go:2234
 						// opened = window(10 * time.Second)
 						// join(opened)
 						last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -2277,7 +2241,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// filter(it.Kind == market.Joining)
 //line queries.df:85
 					keep2 := decoded.Kind == market.Joining
-//line queries_df.go:2281
+//line queries_df.go:2245
 					if !keep2 {
 						continue
 					}
@@ -2286,7 +2250,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// key(it.ID)
 //line queries.df:69
 					key := decoded.Person.ID
-//line queries_df.go:2290
+//line queries_df.go:2254
 					// window(10 * time.Second)
 					// join(opened)
 					last := stamped.WithEpoch(pane2.Last(stamped.Epoch()))
@@ -2320,7 +2284,7 @@ func Q8(splits []*market.Split, emit func(NewSeller)) *flow.Dataflow {
 					// sink(emit(NewSeller{it.Key, it.Left.Name, it.Right.Reserve}))
 //line queries.df:70
 					emit(NewSeller{record.Key, record.LeftName, record.RightReserve})
-//line queries_df.go:2324
+//line queries_df.go:2288
 				}
 				node.EndTurn()
 			}
