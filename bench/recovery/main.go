@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dfgen/dfgen/bench/internal/paired"
 	"github.com/dfgen/dfgen/bench/internal/workload"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -57,8 +58,12 @@ func measure(dir string) error {
 			}),
 		}
 	}
-	fmt.Println("| Workload | Workers | Pairs | Without, s | With, s | Cost | 95% interval |\n| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
-	for _, p := range []comparison{
+	fmt.Print(paired.Heading)
+	for _, p := range []struct {
+		name          string
+		without, with paired.Work
+		shares        time.Duration // of the time that -for gives
+	}{
 		{"stable: file serving", serving(path, serve), serving(path, serveStable), 1},
 		{"stable: file serving, 64 at once", serving(path, serveMany), serving(path, serveManyStable), 1},
 		{"stable: keyed-large in epochs", summing(workload.KeyedRecords, sums, nil), summing(workload.KeyedRecords, sumsStable, nil), 1},
@@ -67,14 +72,15 @@ func measure(dir string) error {
 		{"a checkpoint every second", summing(hotRecords, hot, nil), summing(hotRecords, hotDurable, checkpoints), 4},
 	} {
 		for i := 0; i < len(workerCounts) && chosen(p.name); i++ {
-			if err := p.print(workerCounts[i]); err != nil {
+			c := paired.Comparison{Name: p.name, Without: p.without, With: p.with}
+			if err := c.Print(workerCounts[i], *runs, p.shares**duration); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
 		}
 	}
 	if len(laterPauses) > 0 {
 		fmt.Printf("\nPauses, median and longest: %v and %v for the first checkpoint of a run; %v and %v for the %d others.\n",
-			median(firstPauses), slices.Max(firstPauses), median(laterPauses), slices.Max(laterPauses), len(laterPauses))
+			paired.Median(firstPauses), slices.Max(firstPauses), paired.Median(laterPauses), slices.Max(laterPauses), len(laterPauses))
 	}
 	if !chosen("rollback") {
 		return nil
@@ -95,7 +101,7 @@ func measureRollback() error {
 					return err
 				}
 			}
-			fmt.Printf("| %d | %d | %.1f |\n", keys, workers, float64(median(times))/float64(time.Microsecond))
+			fmt.Printf("| %d | %d | %.1f |\n", keys, workers, float64(paired.Median(times))/float64(time.Microsecond))
 		}
 	}
 	return nil

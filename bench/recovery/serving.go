@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dfgen/dfgen/bench/internal/paired"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
 
@@ -40,8 +41,8 @@ func reply(p page) { p.reply <- p.body }
 
 // serving starts a server. In each trial some clients fetch a file from it over
 // HTTP, and the checksum is the bytes that they get.
-func serving(path string, server func(chan request) *flow.Dataflow) work {
-	return func(workers int) (trial, func() error) {
+func serving(path string, server func(chan request) *flow.Dataflow) paired.Work {
+	return func(workers int) (paired.Trial, func() error) {
 		requests := make(chan request)
 		listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			r := request{path, make(chan []byte, 1)}

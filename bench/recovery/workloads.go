@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dfgen/dfgen/bench/internal/paired"
 	"github.com/dfgen/dfgen/bench/internal/workload"
 	"github.com/dfgen/dfgen/runtime/flow"
 )
@@ -31,8 +32,8 @@ func (s *span) Next(c *flow.Control) uint64 {
 }
 
 // summing deals the numbers below a bound to the workers in turn.
-func summing(below uint64, dataflow func([]*span, func(uint64)) *flow.Dataflow, options func() []flow.Option) work {
-	return func(workers int) (trial, func() error) {
+func summing(below uint64, dataflow func([]*span, func(uint64)) *flow.Dataflow, options func() []flow.Option) paired.Work {
+	return func(workers int) (paired.Trial, func() error) {
 		return func() (took time.Duration, checksum uint64, err error) {
 			spans := make([]*span, workers)
 			for i := range spans {
