@@ -15,6 +15,8 @@ const (
 	// window is how many full batches a lane may have unread before its node is
 	// blocked. A step that goes on to twice that is suspended.
 	window = 8
+	// sectionWindows is how many of those a lane to another worker has in a stable block.
+	sectionWindows = 4
 )
 
 // BatchSize gives the number of records in a full batch of T.
@@ -67,6 +69,11 @@ func NewSender[T any](from *Node, to progress.Location) *Sender[T] {
 	}
 	for i := range s.lanes {
 		s.lanes[i] = Lane[T]{size: size, sender: s, to: i, credit: credit}
+		// A section's input comes all at once, so each worker's step uses up its credit, and
+		// they would wait for one another's.
+		if w := from.Worker; w.guest != nil && i != w.index && credit == window*size {
+			s.lanes[i].credit *= sectionWindows
+		}
 	}
 	s.local = &s.lanes[from.Worker.index]
 	from.OnReport(s.report)
