@@ -342,7 +342,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:25
 					target := mapped.from / blockNodes
 //line graph_df.go:345
-					// search = Search(newSearch, nodes: arriving)
+					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchEdges.Modulo(uint64(target)).Push(mapped)
 				}
 			}
@@ -367,17 +367,17 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:28
 					target := record / blockNodes
 //line graph_df.go:370
-					// search = Search(newSearch, nodes: arriving)
+					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
 			}
 		})
 
-		// search = Search(newSearch, nodes: arriving)
+		// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 		run.Define(2, func(node *engine.Node) {
 			search := ops.NewOperator[ops.Whole](node, func() *Search {
 //line graph.df:29
-				return newSearch()
+				return &Search{arrived: map[flow.Time]*nodeSet{}}
 //line graph_df.go:382
 			}, "edges", "nodes")
 			search.NotifyAfter(0, 1)
@@ -420,7 +420,7 @@ func bfsCustom(args workload.Args, add func(uint64)) *flow.Dataflow {
 //line graph.df:28
 					target := record / blockNodes
 //line graph_df.go:423
-					// search = Search(newSearch, nodes: arriving)
+					// search = Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)
 					toSearchNodes.Modulo(uint64(target)).Push(record)
 				}
 			}
@@ -522,7 +522,7 @@ var bfsCustomGraph = engine.Graph{
 				{Site: "graph.df:28:34: exchange", Role: "stateless", Stream: "arriving", Call: "exchange(it / blockNodes)", Type: "uint32"},
 			}},
 			{Group: 1, Steps: []picture.Step{
-				{Site: "graph.df:29:20: Search", Role: "stateful", Stream: "search", Call: "Search(newSearch, nodes: arriving)", Summaries: []string{"edges → reached", "edges → distances", "nodes → reached", "nodes → distances"}},
+				{Site: "graph.df:29:20: Search", Role: "stateful", Stream: "search", Call: "Search(&Search{arrived: map[flow.Time]*nodeSet{}}, nodes: arriving)", Summaries: []string{"edges → reached", "edges → distances", "nodes → reached", "nodes → distances"}},
 			}},
 			{Group: 1, Steps: []picture.Step{
 				{Site: "graph.df:30:19: feedback", Role: "stateless", Stream: "next", Call: "feedback()", Type: "uint32", Summaries: []string{"time + (0, 1)"}},

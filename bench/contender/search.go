@@ -22,8 +22,6 @@ type Search struct {
 	seen, sent nodeSet
 }
 
-func newSearch() *Search { return &Search{arrived: map[flow.Time]*nodeSet{}} }
-
 // Edges puts each edge with those of its source's block.
 func (s *Search) Edges(_ *flow.Op, edges []edge) {
 	for _, e := range edges {
