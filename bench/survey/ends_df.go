@@ -1083,20 +1083,16 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 			toSink := engine.NewSender[row](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSink.Cover(at)
 				for _, record := range records {
 //line ends.df:41
 					instant := record.At
-//line ends_df.go:1094
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line ends_df.go:1091
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("ends.df:41:2: input", clock.Late(epoch))
 						} else {
@@ -1119,7 +1115,7 @@ func fromTimed(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add(it.term()))
 //line ends.df:41
 					add(record.term())
-//line ends_df.go:1123
+//line ends_df.go:1119
 				}
 				node.EndTurn()
 			}
@@ -1180,11 +1176,11 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:45:2: input")
 //line ends.df:45
 		inputBody := d.records
-//line ends_df.go:1184
+//line ends_df.go:1180
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:45
 		inputEvery := ops.AtLeast(run, "ends.df:45:2: input", "every", d.every, 1)
-//line ends_df.go:1188
+//line ends_df.go:1184
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1208,7 +1204,7 @@ func toExpression(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add(it.term()))
 //line ends.df:45
 					add(record.term())
-//line ends_df.go:1212
+//line ends_df.go:1208
 				}
 				node.EndTurn()
 			}
@@ -1261,7 +1257,7 @@ func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:49:2: input")
 //line ends.df:49
 		inputBody := d.records
-//line ends_df.go:1265
+//line ends_df.go:1261
 		ops.AddSlice[row](inputSource, inputBody)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1285,7 +1281,7 @@ func toBlocking(d *data, add func(uint64)) *flow.Dataflow {
 					node.Await(func() {
 //line ends.df:49
 						add(termUnlessEnded(run.Context(), record))
-//line ends_df.go:1289
+//line ends_df.go:1285
 					})
 				}
 			}
@@ -1338,11 +1334,11 @@ func toChannel(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:53:2: input")
 //line ends.df:53
 		inputBody := d.records
-//line ends_df.go:1342
+//line ends_df.go:1338
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:53
 		sinkWriter := ops.OpenChannel[row](run, "ends.df:53:21: sink", d.receiver(add))
-//line ends_df.go:1346
+//line ends_df.go:1342
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1416,15 +1412,15 @@ func toWriter(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:57:2: input")
 //line ends.df:57
 		inputBody := d.records
-//line ends_df.go:1420
+//line ends_df.go:1416
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:57
 		inputEvery := ops.AtLeast(run, "ends.df:57:2: input", "every", d.every, 1)
-//line ends_df.go:1424
+//line ends_df.go:1420
 		inputSource.Every = inputEvery
 //line ends.df:57
 		sinkWriter := ops.OpenWriter[row](run, "ends.df:57:37: sink", writer{add})
-//line ends_df.go:1428
+//line ends_df.go:1424
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1498,11 +1494,11 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "ends.df:61:2: input")
 //line ends.df:61
 		inputBody := d.records
-//line ends_df.go:1502
+//line ends_df.go:1498
 		ops.AddSlice[row](inputSource, inputBody)
 //line ends.df:61
 		inputEvery := ops.AtLeast(run, "ends.df:61:2: input", "every", d.every, 1)
-//line ends_df.go:1506
+//line ends_df.go:1502
 		inputSource.Every = inputEvery
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1515,7 +1511,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(it.term())
 //line ends.df:61
 					value := record.term()
-//line ends_df.go:1519
+//line ends_df.go:1515
 					total += value
 					started = true
 				}
@@ -1526,7 +1522,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 		// sum(it.term())
 //line ends.df:61
 		sinkProbe := ops.OpenProbe(run, "ends.df:61:69: sink", new(flow.Probe))
-//line ends_df.go:1530
+//line ends_df.go:1526
 		run.Define(1, func(node *engine.Node) {
 			sum := ops.NewFold[ops.Whole, uint64, uint64](node)
 			sum.Add = func(_ lattice.Time, groups *keyed2.Table[ops.Whole, uint64], entries []keyed2.Entry[ops.Whole, uint64]) {
@@ -1548,7 +1544,7 @@ func toProbe(d *data, add func(uint64)) *flow.Dataflow {
 					// inspect(add)
 //line ends.df:61
 					add(record.Value)
-//line ends_df.go:1552
+//line ends_df.go:1548
 					// sink(new(flow.Probe))
 				}
 			}

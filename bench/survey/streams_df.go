@@ -38,20 +38,16 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			toScan := engine.NewSender[keyed2.Entry[uint64, row]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toScan.Cover(at)
 				for _, record := range records {
 //line streams.df:6
 					instant := record.At
-//line streams_df.go:49
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:46
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:6:2: input", clock.Late(epoch))
 						} else {
@@ -59,11 +55,11 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// key(it.Key)
 //line streams.df:6
 					key := record.Key
-//line streams_df.go:67
+//line streams_df.go:63
 					// scan(number)
 					hash := keyed2.Integer(key)
 					lane := toScan.Owner(hash).At(stamped.Epoch())
@@ -82,7 +78,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 			scan.Step = func(_ lattice.Time, state *uint64, record row) (uint64, error) {
 //line streams.df:6
 				result2 := number(state, record)
-//line streams_df.go:86
+//line streams_df.go:82
 				return result2, nil
 			}
 
@@ -110,7 +106,7 @@ func scanned(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:6
 					add(record)
-//line streams_df.go:114
+//line streams_df.go:110
 				}
 				node.EndTurn()
 			}
@@ -189,15 +185,15 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:10:10: input")
 //line streams.df:10
 		inputBody := d.table
-//line streams_df.go:193
+//line streams_df.go:189
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:10
 		inputUnit := ops.Span(run, "streams.df:10:10: input", "unit", time.Millisecond, 1)
-//line streams_df.go:197
+//line streams_df.go:193
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:10
 		inputLateness := ops.Span(run, "streams.df:10:10: input", "lateness", 0, 0)
-//line streams_df.go:201
+//line streams_df.go:197
 		inputSource.EventTime(inputLateness, 0)
 		convoy := ops.NewConvoy()
 		inputSource.KeepPace(convoy, 0)
@@ -208,20 +204,16 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 			toFoundRight := engine.NewSender[keyed2.Entry[uint64, row]](node, 3)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toFoundRight.Cover(at)
 				for _, record := range records {
 //line streams.df:10
 					instant := record.At
-//line streams_df.go:219
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:212
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:10:10: input", clock.Late(epoch))
 						} else {
@@ -229,11 +221,11 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// table = key(it.Key)
 //line streams.df:10
 					key := record.Key
-//line streams_df.go:237
+//line streams_df.go:229
 					// found = lookup(table)
 					hash := keyed2.Integer(key)
 					lane := toFoundRight.Owner(hash).At(stamped.Epoch())
@@ -250,15 +242,15 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource2 := ops.NewSource[row](run, "streams.df:11:10: input")
 //line streams.df:11
 		inputBody2 := d.records
-//line streams_df.go:254
+//line streams_df.go:246
 		ops.AddSlice[row](inputSource2, inputBody2)
 //line streams.df:11
 		inputUnit2 := ops.Span(run, "streams.df:11:10: input", "unit", time.Millisecond, 1)
-//line streams_df.go:258
+//line streams_df.go:250
 		unit2 := ops.NewUnit(inputUnit2)
 //line streams.df:11
 		inputLateness2 := ops.Span(run, "streams.df:11:10: input", "lateness", 0, 0)
-//line streams_df.go:262
+//line streams_df.go:254
 		inputSource2.EventTime(inputLateness2, 0)
 		inputSource2.KeepPace(convoy, 1)
 		run.Define(1, func(node *engine.Node) {
@@ -268,20 +260,16 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 			toFoundLeft := engine.NewSender[keyed2.Entry[uint64, row]](node, 2)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toFoundLeft.Cover(at)
 				for _, record := range records {
 //line streams.df:11
 					instant := record.At
-//line streams_df.go:279
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit2.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:268
+					if instant != clock.Count {
+						clock.Stamp(instant, unit2.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit2.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:11:10: input", clock.Late(epoch))
 						} else {
@@ -289,11 +277,11 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// key(it.Key)
 //line streams.df:11
 					key := record.Key
-//line streams_df.go:297
+//line streams_df.go:285
 					// found = lookup(table)
 					hash := keyed2.Integer(key)
 					lane := toFoundLeft.Owner(hash).At(stamped.Epoch())
@@ -318,7 +306,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// map(match(it.Left, it.Right))
 //line streams.df:12
 					mapped := match(records[i].Record.Left, records[i].Record.Right)
-//line streams_df.go:322
+//line streams_df.go:310
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -334,7 +322,7 @@ func lookedUp(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:12
 					add(record)
-//line streams_df.go:338
+//line streams_df.go:326
 				}
 				node.EndTurn()
 			}
@@ -446,19 +434,19 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 		rowsSource := ops.NewSource[row](run, "streams.df:17:9: input")
 //line streams.df:17
 		rowsBody := d.records
-//line streams_df.go:450
+//line streams_df.go:438
 		ops.AddSlice[row](rowsSource, rowsBody)
 //line streams.df:17
 		rowsUnit := ops.Span(run, "streams.df:17:9: input", "unit", time.Millisecond, 1)
-//line streams_df.go:454
+//line streams_df.go:442
 		unit := ops.NewUnit(rowsUnit)
 //line streams.df:17
 		rowsLateness := ops.Span(run, "streams.df:17:9: input", "lateness", 0, 0)
-//line streams_df.go:458
+//line streams_df.go:446
 		rowsSource.EventTime(rowsLateness, 0)
 //line streams.df:19
 		joinWithin := ops.Span(run, "streams.df:19:46: join", "within", nearMillis*time.Millisecond, 0)
-//line streams_df.go:462
+//line streams_df.go:450
 		run.Define(0, func(node *engine.Node) {
 			rows := ops.NewInput(node, rowsSource)
 
@@ -467,21 +455,17 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 			toJoinLeft := engine.NewSender[keyed2.Entry[uint64, row]](node, 1)
 			rows.Read = func(at lattice.Time, records []row) {
 				clock := rows.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toJoinRight.Cover(at)
 				toJoinLeft.Cover(at)
 				for _, record := range records {
 //line streams.df:17
 					instant := record.At
-//line streams_df.go:479
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:464
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:17:9: input", clock.Late(epoch))
 						} else {
@@ -489,16 +473,16 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// filter(it.At&1 == 1)
 //line streams.df:18
 					keep := record.At&1 == 1
-//line streams_df.go:497
+//line streams_df.go:481
 					if keep {
 						// odd = key(it.Key)
 //line streams.df:18
 						key := record.Key
-//line streams_df.go:502
+//line streams_df.go:486
 						// join(odd, within: nearMillis*time.Millisecond)
 						hash := keyed2.Integer(key)
 						lane := toJoinRight.Owner(hash).At(stamped.Epoch())
@@ -511,14 +495,14 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// filter(it.At&1 == 0)
 //line streams.df:19
 					keep2 := record.At&1 == 0
-//line streams_df.go:515
+//line streams_df.go:499
 					if !keep2 {
 						continue
 					}
 					// key(it.Key)
 //line streams.df:19
 					key := record.Key
-//line streams_df.go:522
+//line streams_df.go:506
 					// join(odd, within: nearMillis*time.Millisecond)
 					hash := keyed2.Integer(key)
 					lane := toJoinLeft.Owner(hash).At(stamped.Epoch())
@@ -543,7 +527,7 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// map(match(it.Left, it.Right))
 //line streams.df:19
 					mapped := match(records[i].Record.Left, records[i].Record.Right)
-//line streams_df.go:547
+//line streams_df.go:531
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -559,7 +543,7 @@ func joinedWithin(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:19
 					add(record)
-//line streams_df.go:563
+//line streams_df.go:547
 				}
 				node.EndTurn()
 			}
@@ -660,19 +644,19 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:23:2: input")
 //line streams.df:23
 		inputBody := d.records
-//line streams_df.go:664
+//line streams_df.go:648
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:23
 		inputUnit := ops.Span(run, "streams.df:23:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:668
+//line streams_df.go:652
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:23
 		inputLateness := ops.Span(run, "streams.df:23:2: input", "lateness", 0, 0)
-//line streams_df.go:672
+//line streams_df.go:656
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:24
 		distinctTtl := ops.Span(run, "streams.df:24:19: distinct", "ttl", windowMillis*time.Millisecond, 1)
-//line streams_df.go:676
+//line streams_df.go:660
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -680,20 +664,16 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 			toDistinct := engine.NewSender[keyed2.Entry[uint64, row]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toDistinct.Cover(at)
 				for _, record := range records {
 //line streams.df:23
 					instant := record.At
-//line streams_df.go:691
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:672
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:23:2: input", clock.Late(epoch))
 						} else {
@@ -701,11 +681,11 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// key(it.Key)
 //line streams.df:24
 					key := record.Key
-//line streams_df.go:709
+//line streams_df.go:689
 					// distinct(over: all, ttl: windowMillis*time.Millisecond)
 					hash := keyed2.Integer(key)
 					lane := toDistinct.Owner(hash).At(stamped.Epoch())
@@ -730,7 +710,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 					// map(it.term())
 //line streams.df:24
 					mapped := records[i].Record.Value.term()
-//line streams_df.go:734
+//line streams_df.go:714
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -746,7 +726,7 @@ func distinctLately(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:24
 					add(record)
-//line streams_df.go:750
+//line streams_df.go:730
 				}
 				node.EndTurn()
 			}
@@ -826,19 +806,19 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:28:2: input")
 //line streams.df:28
 		inputBody := d.records
-//line streams_df.go:830
+//line streams_df.go:810
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:28
 		inputUnit := ops.Span(run, "streams.df:28:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:834
+//line streams_df.go:814
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:28
 		inputLateness := ops.Span(run, "streams.df:28:2: input", "lateness", 0, 0)
-//line streams_df.go:838
+//line streams_df.go:818
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:29
 		windowSize := ops.Span(run, "streams.df:29:19: window", "size", windowMillis*time.Millisecond, 1)
-//line streams_df.go:842
+//line streams_df.go:822
 		windows := ops.NewWindows(run, "streams.df:29:19: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -848,20 +828,16 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewPaneCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSum.Open()
 				for _, record := range records {
 //line streams.df:28
 					instant := record.At
-//line streams_df.go:859
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:836
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:28:2: input", clock.Late(epoch))
 						} else {
@@ -869,7 +845,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// key(it.Key)
 //line streams.df:29
 					key := record.Key
@@ -877,7 +853,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:29
 					value := uint64(record.Value)
-//line streams_df.go:881
+//line streams_df.go:857
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(key); total != nil {
@@ -928,7 +904,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// map(pair(it.Key, it.Value))
 //line streams.df:29
 					mapped := pair(record.Key, record.Value)
-//line streams_df.go:932
+//line streams_df.go:908
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -944,7 +920,7 @@ func tumbling(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:29
 					add(record)
-//line streams_df.go:948
+//line streams_df.go:924
 				}
 				node.EndTurn()
 			}
@@ -1028,21 +1004,21 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:33:2: input")
 //line streams.df:33
 		inputBody := d.records
-//line streams_df.go:1032
+//line streams_df.go:1008
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:33
 		inputUnit := ops.Span(run, "streams.df:33:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1036
+//line streams_df.go:1012
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:33
 		inputLateness := ops.Span(run, "streams.df:33:2: input", "lateness", 0, 0)
-//line streams_df.go:1040
+//line streams_df.go:1016
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:34
 		windowSize := ops.Span(run, "streams.df:34:19: window", "size", windowMillis*time.Millisecond, 1)
 //line streams.df:34
 		windowSlide := ops.Span(run, "streams.df:34:19: window", "slide", slideMillis*time.Millisecond, 1)
-//line streams_df.go:1046
+//line streams_df.go:1022
 		windows := ops.NewWindows(run, "streams.df:34:19: window", windowSize, windowSlide)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1052,20 +1028,16 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := ops.NewPaneCombiner[uint64, uint64, uint64](node, 1, 3, nil)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSum.Open()
 				for _, record := range records {
 //line streams.df:33
 					instant := record.At
-//line streams_df.go:1063
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:1036
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:33:2: input", clock.Late(epoch))
 						} else {
@@ -1073,7 +1045,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// key(it.Key)
 //line streams.df:34
 					key := record.Key
@@ -1081,7 +1053,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:35
 					value := uint64(record.Value)
-//line streams_df.go:1085
+//line streams_df.go:1057
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
 					toSum.At(last.Epoch())
 					if total := toSum.Groups.Index(key); total != nil {
@@ -1133,7 +1105,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// map(pair(it.Key, it.Value))
 //line streams.df:35
 					mapped := pair(record.Key, record.Value)
-//line streams_df.go:1137
+//line streams_df.go:1109
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -1149,7 +1121,7 @@ func sliding(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:35
 					add(record)
-//line streams_df.go:1153
+//line streams_df.go:1125
 				}
 				node.EndTurn()
 			}
@@ -1233,19 +1205,19 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:39:2: input")
 //line streams.df:39
 		inputBody := d.records
-//line streams_df.go:1237
+//line streams_df.go:1209
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:39
 		inputUnit := ops.Span(run, "streams.df:39:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1241
+//line streams_df.go:1213
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:39
 		inputLateness := ops.Span(run, "streams.df:39:2: input", "lateness", 0, 0)
-//line streams_df.go:1245
+//line streams_df.go:1217
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:40
 		windowGap := ops.Span(run, "streams.df:40:19: window", "gap", nearMillis*time.Millisecond, 1)
-//line streams_df.go:1249
+//line streams_df.go:1221
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
 
@@ -1253,20 +1225,16 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 			toSum := engine.NewSender[keyed2.Entry[uint64, uint64]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toSum.Cover(at)
 				for _, record := range records {
 //line streams.df:39
 					instant := record.At
-//line streams_df.go:1264
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:1233
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:39:2: input", clock.Late(epoch))
 						} else {
@@ -1274,7 +1242,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// key(it.Key)
 //line streams.df:40
 					key := record.Key
@@ -1282,7 +1250,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// sum(uint64(it.Value))
 //line streams.df:40
 					value := uint64(record.Value)
-//line streams_df.go:1286
+//line streams_df.go:1254
 					hash := keyed2.Integer(key)
 					toSum.Owner(hash).At(stamped.Epoch()).Push(keyed2.Pair(hash, key, value))
 				}
@@ -1304,7 +1272,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// map(pair(it.Key, it.Value))
 //line streams.df:40
 					mapped := pair(records[i].Record.Key, records[i].Record.Value)
-//line streams_df.go:1308
+//line streams_df.go:1276
 					toSink.Local().Push(mapped)
 				}
 			}
@@ -1320,7 +1288,7 @@ func sessions(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:40
 					add(record)
-//line streams_df.go:1324
+//line streams_df.go:1292
 				}
 				node.EndTurn()
 			}
@@ -1401,19 +1369,19 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 		inputSource := ops.NewSource[row](run, "streams.df:44:2: input")
 //line streams.df:44
 		inputBody := d.records
-//line streams_df.go:1405
+//line streams_df.go:1373
 		ops.AddSlice[row](inputSource, inputBody)
 //line streams.df:44
 		inputUnit := ops.Span(run, "streams.df:44:2: input", "unit", time.Millisecond, 1)
-//line streams_df.go:1409
+//line streams_df.go:1377
 		unit := ops.NewUnit(inputUnit)
 //line streams.df:44
 		inputLateness := ops.Span(run, "streams.df:44:2: input", "lateness", 0, 0)
-//line streams_df.go:1413
+//line streams_df.go:1381
 		inputSource.EventTime(inputLateness, 0)
 //line streams.df:45
 		windowSize := ops.Span(run, "streams.df:45:19: window", "size", windowMillis*time.Millisecond, 1)
-//line streams_df.go:1417
+//line streams_df.go:1385
 		windows := ops.NewWindows(run, "streams.df:45:19: window", windowSize, windowSize)
 		run.Define(0, func(node *engine.Node) {
 			input := ops.NewInput(node, inputSource)
@@ -1423,20 +1391,16 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 			toDistinct := engine.NewSender[keyed2.Entry[uint64, struct{}]](node, 1)
 			input.Read = func(at lattice.Time, records []row) {
 				clock := input.Clock()
-				var previous int64
-				var epoch uint64
-				var admitted bool
 				toDistinct.Cover(at)
 				for _, record := range records {
 //line streams.df:44
 					instant := record.At
-//line streams_df.go:1434
-					if (instant != previous) || (!admitted) {
-						previous = instant
-						epoch = unit.Epoch(instant)
-						admitted = clock.Admit(epoch)
+//line streams_df.go:1399
+					if instant != clock.Count {
+						clock.Stamp(instant, unit.Epoch(instant))
 					}
-					if !admitted {
+					if clock.Epoch == ops.NoEpoch {
+						epoch := unit.Epoch(instant)
 						if epoch != ops.NoEpoch {
 							run.Fail("streams.df:44:2: input", clock.Late(epoch))
 						} else {
@@ -1444,11 +1408,11 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 						}
 						continue
 					}
-					stamped := at.WithEpoch(epoch)
+					stamped := at.WithEpoch(clock.Epoch)
 					// map(it.Key)
 //line streams.df:45
 					mapped := record.Key
-//line streams_df.go:1452
+//line streams_df.go:1416
 					// window(windowMillis * time.Millisecond)
 					// distinct()
 					last := stamped.WithEpoch(pane.Last(stamped.Epoch()))
@@ -1482,7 +1446,7 @@ func windowDistinct(d *data, add func(uint64)) *flow.Dataflow {
 					// sink(add)
 //line streams.df:45
 					add(record)
-//line streams_df.go:1486
+//line streams_df.go:1450
 				}
 				node.EndTurn()
 			}

@@ -170,10 +170,28 @@ func readsSorted(t *testing.T, splits, each, mostPerWorker int) {
 	harness.OnWorkers(t, func(t *testing.T, on harness.Env) {
 		var read atomic.Int64
 		var in Splits
+		readOf := make([]atomic.Int64, splits)
+		beyondSlowest := func() int64 {
+			beyond := read.Load()
+			for split := range readOf {
+				n := readOf[split].Load()
+				if beyond -= n; n < int64(each) {
+					break
+				}
+			}
+			return beyond
+		}
 		for split := range splits {
 			in = append(in, func(yield func(Event) bool) {
 				for i := 0; i < each && yield(Event{At: time.Duration(split*each+i) / 100 * 100}); i++ {
-					read.Add(1)
+					readOf[split].Add(1)
+					if read.Add(1)%1000 != 0 {
+						continue
+					}
+					if beyond, most := beyondSlowest(), int64(on.Workers*mostPerWorker); beyond > most {
+						t.Errorf("%d records were read beyond the slowest split, want at most %d", beyond, most)
+						return
+					}
 				}
 			})
 		}
@@ -183,8 +201,8 @@ func readsSorted(t *testing.T, splits, each, mostPerWorker int) {
 			lead = max(lead, read.Load()-done)
 		}))
 		harness.Equal(t, "records", done, int64(splits*each))
-		// The slowest split itself never pauses.
-		if most := int64(on.Workers*mostPerWorker + 2*each); lead > most {
+		// The slowest split never pauses. While the sink's worker is off its core, that can be each other worker's in turn.
+		if most := int64(on.Workers*mostPerWorker + (on.Workers+1)*each); lead > most {
 			t.Errorf("%d records were read ahead of the sink, want at most %d", lead, most)
 		}
 	})

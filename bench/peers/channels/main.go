@@ -10,7 +10,7 @@ import (
 func main() {
 	workload.Main(workload.Variants{
 		"channels": {workload.Chain: onThreads(records)},
-		"batches": {workload.Chain: onThreads(batches)},
+		"batches":  {workload.Chain: onThreads(batches)},
 	})
 }
 
