@@ -25,19 +25,18 @@ type backlog[T any] struct {
 	added uint64
 }
 
+// pooledSizes takes in the largest batch.
+const pooledSizes = 11
+
 // runMaker sorts batches into runs.
 type runMaker[T any] struct {
-	spent        sync.Pool
+	spent        [pooledSizes]sync.Pool // by the logarithm of their capacity
 	order, other []int32
 }
 
 // newRun copies a batch. With no epochs, all its records are at the least one.
 func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sortedRun[T] {
-	r, _ := m.spent.Get().(*sortedRun[T])
-	if r == nil || cap(r.records) > 2*len(records)+16 {
-		r = new(sortedRun[T])
-	}
-	r.epochs, r.records, r.offset, r.logged = slices.Grow(r.epochs[:0], len(records)), slices.Grow(r.records[:0], len(records)), 0, 0
+	r := m.blank(len(records))
 	if slices.IsSorted(epochs) {
 		r.epochs, r.records = append(r.epochs, epochs...), append(r.records, records...)
 		for len(r.epochs) < len(records) {
@@ -49,6 +48,24 @@ func (m *runMaker[T]) newRun(least uint64, epochs []uint64, records []T) *sorted
 		r.epochs, r.records = append(r.epochs, epochs[i]), append(r.records, records[i])
 	}
 	return r
+}
+
+func (m *runMaker[T]) blank(size int) *sortedRun[T] {
+	if class := bits.Len(uint(size - 1)); class < pooledSizes {
+		if r, reused := m.spent[class].Get().(*sortedRun[T]); reused {
+			return r
+		}
+		size = 1 << class
+	}
+	return &sortedRun[T]{epochs: make([]uint64, 0, size), records: make([]T, 0, size)}
+}
+
+// reuse takes back a run that has left its backlog.
+func (m *runMaker[T]) reuse(r *sortedRun[T]) {
+	if class := bits.Len(uint(cap(r.records) - 1)); class < pooledSizes && !r.pinned {
+		*r = sortedRun[T]{epochs: r.epochs[:0], records: r.records[:0]}
+		m.spent[class].Put(r)
+	}
 }
 
 // sort is a radix sort of indexes. It skips the bits in which no epochs differ.
@@ -112,8 +129,9 @@ func (b *backlog[T]) drop(count int, maker *runMaker[T]) {
 	if r.offset += count; r.offset < len(r.epochs) {
 		b.runs[0].epoch = r.epochs[r.offset]
 		b.runs.sink()
-	} else if b.runs.pop(); !r.pinned {
-		maker.spent.Put(r)
+	} else {
+		b.runs.pop()
+		maker.reuse(r)
 	}
 }
 
@@ -149,8 +167,8 @@ func (b *backlog[T]) sweep(last uint64, maker *runMaker[T], take func(epochs []u
 		take(epochs[:count], r.records[r.offset:][:count])
 		if r.offset, taken = r.offset+count, taken+count; count < len(epochs) {
 			b.runs.push(epochs[count], swept.turn, r)
-		} else if !r.pinned {
-			maker.spent.Put(r)
+		} else {
+			maker.reuse(r)
 		}
 	}
 	return taken
